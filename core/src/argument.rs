@@ -1,0 +1,162 @@
+//! Arguments: operands as a caller gives them, before a form decides how to hold them.
+
+use core::ops::{Neg, Not};
+
+use crate::{Operand, OperandFlags, Register, Value, amd, sass};
+
+/// An operand to build an instruction from: a register, a number or any other [`Value`].
+///
+/// Numbers are never rounded or truncated. A float operand takes an `f32`, an `f64` or
+/// [`Argument::bits`], and not a bare integer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Argument {
+    pub(crate) given: Given,
+    pub(crate) flags: OperandFlags,
+    pub(crate) placement: Placement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Given {
+    Value(Value),
+    Integer(i64),
+    Float(f64),
+    Bits(u64),
+    /// An integer in text, which may stand for the bits of a float.
+    TextInteger(i64),
+    /// A decimal in text, which rounds to the operand's type.
+    TextFloat(f64),
+    /// An address in text: a branch aims at it, and any other operand takes it as a literal.
+    TextAddress(i64),
+    Addresses(amd::AddressList),
+}
+
+/// Where an AMD constant goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Placement {
+    Shortest,
+    Literal,
+    Inline,
+}
+
+impl Argument {
+    #[inline]
+    pub(crate) const fn new(given: Given) -> Self {
+        Self { given, flags: OperandFlags::empty(), placement: Placement::Shortest }
+    }
+
+    /// The bit pattern of a value of the operand's own type.
+    pub const fn bits(bits: u64) -> Self {
+        Self::new(Given::Bits(bits))
+    }
+
+    /// The absolute value: `|v1|`.
+    pub const fn abs(self) -> Self {
+        let flags = self.flags.difference(OperandFlags::NEG).union(OperandFlags::ABS);
+        Self { flags, ..self }
+    }
+
+    /// The same value with these flags as well.
+    pub const fn with(self, flags: OperandFlags) -> Self {
+        Self { flags: self.flags.union(flags), ..self }
+    }
+}
+
+impl Register {
+    /// The absolute value: `|v1|`.
+    pub fn abs(self) -> Argument {
+        Argument::from(self).abs()
+    }
+
+    /// The high 16 bits: `v1.h` or `R1.H1`.
+    pub fn high(self) -> Argument {
+        Argument::from(self).with(OperandFlags::HIGH)
+    }
+}
+
+macro_rules! flag_operators {
+    ($($type:ty),*) => {$(
+        impl Neg for $type {
+            type Output = Argument;
+
+            fn neg(self) -> Argument {
+                let argument = Argument::from(self);
+                Argument { flags: argument.flags ^ OperandFlags::NEG, ..argument }
+            }
+        }
+
+        impl Not for $type {
+            type Output = Argument;
+
+            fn not(self) -> Argument {
+                let argument = Argument::from(self);
+                Argument { flags: argument.flags ^ OperandFlags::NOT, ..argument }
+            }
+        }
+    )*};
+}
+flag_operators!(Argument, Register);
+
+macro_rules! conversions {
+    ($($type:ty => |$value:ident| $argument:expr,)*) => {$(
+        impl From<$type> for Argument {
+            #[inline]
+            fn from($value: $type) -> Self {
+                $argument
+            }
+        }
+    )*};
+}
+conversions! {
+    Value => |value| Self::new(Given::Value(value)),
+    Operand => |operand| Self::from(operand.value()).with(operand.flags()),
+    Register => |register| Value::Register(register).into(),
+    amd::WaitCounts => |counts| Value::Wait(counts).into(),
+    amd::AddressList => |list| Self::new(Given::Addresses(list)),
+    sass::Constant => |constant| Value::Constant(constant).into(),
+    i32 => |value| i64::from(value).into(),
+    u32 => |value| i64::from(value).into(),
+    i64 => |value| Self::new(Given::Integer(value)),
+    f32 => |value| f64::from(value).into(),
+    f64 => |value| Self::new(Given::Float(value)),
+}
+
+/// The operands of one instruction, in the order of its text: a tuple or a slice of anything that
+/// converts to an [`Argument`], or one such thing alone.
+pub trait Arguments {
+    /// Calls `take` with them.
+    fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T;
+}
+
+impl<A: Into<Argument>> Arguments for A {
+    fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T {
+        take(&[self.into()])
+    }
+}
+
+impl Arguments for &[Argument] {
+    fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T {
+        take(self)
+    }
+}
+
+macro_rules! tuples {
+    ($(($($type:ident $index:tt),*))*) => {$(
+        impl<$($type: Into<Argument>),*> Arguments for ($($type,)*) {
+            #[inline]
+            fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T {
+                take(&[$(self.$index.into()),*])
+            }
+        }
+    )*};
+}
+tuples! {
+    ()
+    (A 0)
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+}

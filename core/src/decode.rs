@@ -1,0 +1,94 @@
+//! Scanning and decoding, of one instruction or a run of them.
+
+use crate::target::dispatch;
+use crate::{Error, Instruction, Opcode, Target};
+
+/// Where execution goes after an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Flow {
+    /// To the next instruction.
+    Next,
+    /// To the branch target.
+    Branch,
+    /// To the branch target or the next instruction.
+    ConditionalBranch,
+    /// To an address in registers.
+    IndirectBranch,
+    /// To the branch target, saving the return address.
+    Call,
+    /// To an address in registers, saving the return address.
+    IndirectCall,
+    /// To the trap handler.
+    Trap,
+    /// Nowhere: the program ends.
+    End,
+}
+
+/// What [`scan`] finds out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Scan {
+    /// The instruction's size in bytes.
+    pub length: usize,
+    /// Its operation; the first of the two in VOPD.
+    pub opcode: Opcode,
+    /// Where execution goes after it.
+    pub flow: Flow,
+}
+
+/// Finds the length, opcode and flow of the instruction that `code` starts with.
+///
+/// It agrees with [`decode`] wherever that succeeds, but does not look for illegal fields.
+#[inline]
+pub fn scan(target: Target, code: &[u8]) -> Result<Scan, Error> {
+    dispatch!(target.require_isa()?, scan::scan(target, code))
+}
+
+/// Decodes the instruction that `code` starts with.
+///
+/// It does not [`validate`](Instruction::validate), because a debugger must show what is there.
+#[inline]
+pub fn decode(target: Target, code: &[u8]) -> Result<Instruction, Error> {
+    dispatch!(target.require_isa()?, decode::decode(target, code))
+}
+
+/// Decodes all of `code`, giving each instruction's offset with it. After an error it goes on behind
+/// the [`length`](Error::length) that the error gives.
+pub fn instructions(target: Target, code: &[u8]) -> Instructions<'_> {
+    Instructions { target, code, offset: 0 }
+}
+
+/// The iterator of [`instructions`].
+#[derive(Clone, Debug)]
+pub struct Instructions<'a> {
+    target: Target,
+    code: &'a [u8],
+    offset: usize,
+}
+
+impl Instructions<'_> {
+    /// The offset of the next item, and so the end of the last.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+}
+
+impl Iterator for Instructions<'_> {
+    type Item = (usize, Result<Instruction, Error>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        const SHORTEST_INSTRUCTION: usize = 4;
+        let offset = self.offset;
+        let rest = self.code.get(offset..).filter(|rest| !rest.is_empty())?;
+        let decoded = decode(self.target, rest);
+        self.offset += match &decoded {
+            Ok(instruction) => instruction.length(),
+            Err(error) => error.length().unwrap_or(SHORTEST_INSTRUCTION).min(rest.len()),
+        };
+        Some((offset, decoded))
+    }
+}

@@ -1,0 +1,47 @@
+//! Forms: the ways in which a target can encode an opcode.
+
+use core::fmt;
+
+use crate::target::dispatch;
+use crate::{Encoding, Opcode, Target};
+
+/// One way to encode one opcode on one target. [`Target::forms`] lists them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Form {
+    pub(crate) target: Target,
+    pub(crate) opcode: Opcode,
+    pub(crate) id: FormId,
+}
+
+/// Where a form is in its vendor's tables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct FormId {
+    /// What is particular to the opcode.
+    pub row: u16,
+    /// The fields, which many opcodes share.
+    pub shape: u16,
+}
+
+impl Form {
+    /// The target that has it.
+    pub fn target(self) -> Target {
+        self.target
+    }
+
+    /// The operation that it encodes.
+    pub fn opcode(self) -> Opcode {
+        self.opcode
+    }
+
+    /// Its kind. An opcode can have several forms of one kind, which differ in their operands.
+    pub fn encoding(self) -> Encoding {
+        let encoding = self.target.isa().and_then(|isa| dispatch!(isa, form::encoding(self.id)));
+        encoding.unwrap_or(Encoding(u16::MAX))
+    }
+}
+
+impl fmt::Debug for Form {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?} {:?} {:?} #{}", self.target, self.opcode, self.encoding(), self.id.shape)
+    }
+}

@@ -1,0 +1,141 @@
+//! The instruction: one type for both vendors.
+
+use crate::form::FormId;
+use crate::target::dispatch;
+use crate::{Error, ErrorKind, Flow, Form, Modifier, Opcode, Operand, Target, Value, amd, sass};
+
+pub(crate) const MAX_OPERANDS: usize = 8;
+
+/// One machine instruction, by its meaning: two are equal when they encode to the same bytes for
+/// the same target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Instruction {
+    /// `Operand::OFF` past `operand_count`.
+    pub(crate) operands: [Operand; MAX_OPERANDS],
+    /// The values of the form's modifiers, in slots that each vendor's tables assign.
+    pub(crate) modifiers: [u64; 2],
+    /// The ignored bits that differ from their usual value, low word first.
+    pub(crate) ignored: [u64; 2],
+    pub(crate) extra: Extra,
+    pub(crate) form: Form,
+    pub(crate) operand_count: u8,
+    pub(crate) length: u8,
+}
+
+/// What only some instructions have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Extra {
+    Amd { literal: u32, paired: Option<FormId> },
+    Addresses(amd::AddressList),
+    Sass { guard: sass::Guard, control: sass::Control },
+}
+
+impl Instruction {
+    /// No instruction of any target is longer than this many bytes.
+    pub const MAX_LENGTH: usize = 32;
+
+    #[inline]
+    pub(crate) const fn blank(form: Form, length: u8, extra: Extra) -> Self {
+        let operands = [Operand::OFF; MAX_OPERANDS];
+        Self { operands, modifiers: [0; 2], ignored: [0; 2], extra, form, operand_count: 0, length }
+    }
+
+    /// The target that it is for.
+    #[inline]
+    pub fn target(&self) -> Target {
+        self.form.target
+    }
+
+    /// Its operation; the first of the two in VOPD.
+    #[inline]
+    pub fn opcode(&self) -> Opcode {
+        self.form.opcode
+    }
+
+    /// How it is encoded.
+    #[inline]
+    pub fn form(&self) -> Form {
+        self.form
+    }
+
+    /// Its size in bytes.
+    #[inline]
+    pub fn length(&self) -> usize {
+        usize::from(self.length)
+    }
+
+    /// Its operands, in the order of its text.
+    #[inline]
+    pub fn operands(&self) -> &[Operand] {
+        self.operands.get(..usize::from(self.operand_count)).unwrap_or(&[])
+    }
+
+    /// Replaces an operand, in the same form. [`encode`](Self::encode) refuses one that does not fit.
+    pub fn set_operand(&mut self, index: usize, operand: impl Into<Operand>) -> Result<(), Error> {
+        let count = usize::from(self.operand_count);
+        let slot = self.operands.get_mut(index).filter(|_| index < count);
+        *slot
+            .ok_or(Error::new(ErrorKind::OperandCount, "the instruction has no such operand"))? =
+            operand.into();
+        Ok(())
+    }
+
+    /// The value of a modifier: 1 or 0 for a flag, and `None` if this form does not have it.
+    pub fn modifier(&self, modifier: Modifier) -> Option<i32> {
+        self.modifiers().find(|&(other, _)| other == modifier).map(|(_, value)| value)
+    }
+
+    /// Each modifier that this form has, with its value.
+    pub fn modifiers(&self) -> impl Iterator<Item = (Modifier, i32)> {
+        (0..).map_while(|index| dispatch!(self.target().isa()?, form::modifier(self, index)))
+    }
+
+    /// Where execution goes after it.
+    pub fn flow(&self) -> Flow {
+        let flow = self.target().isa().and_then(|isa| dispatch!(isa, form::flow(self.form.id)));
+        flow.unwrap_or(Flow::Next)
+    }
+
+    /// Where it branches to, if it has a branch operand and stands at `address`.
+    #[inline]
+    pub fn branch_target(&self, address: u64) -> Option<u64> {
+        let end = address.wrapping_add(u64::from(self.length));
+        self.operands().iter().find_map(|operand| match operand.value() {
+            Value::Branch(offset) => Some(end.wrapping_add_signed(offset.into())),
+            _ => None,
+        })
+    }
+
+    /// The bits that the vendor's tools accept and do not print, where they differ from what those
+    /// tools write. Bit 0 is the lowest bit of the first byte.
+    #[inline]
+    pub fn ignored_bits(&self) -> u128 {
+        let [low, high] = self.ignored;
+        u128::from(high) << 64 | u128::from(low)
+    }
+
+    /// The same instruction without [`ignored_bits`](Self::ignored_bits).
+    pub fn canonical(&self) -> Self {
+        Self { ignored: [0; 2], ..*self }
+    }
+
+    /// Writes its bytes to the start of `code`, and returns how many there are.
+    ///
+    /// It refuses what does not fit the form's fields, and then writes nothing. It does not
+    /// [`validate`](Self::validate).
+    #[inline]
+    pub fn encode(&self, code: &mut [u8]) -> Result<usize, Error> {
+        let code = code.get_mut(..self.length()).ok_or_else(|| {
+            Error::new(ErrorKind::BufferTooSmall, "the instruction needs {} bytes")
+                .with(u32::from(self.length))
+                .with_length(self.length())
+        })?;
+        dispatch!(self.target().require_isa()?, encode::encode(self, code)).map(|()| self.length())
+    }
+
+    /// Checks the rules that hold across fields, such as the constant bus limit, register alignment,
+    /// VOPD banks and SASS control bits.
+    pub fn validate(&self) -> Result<(), Error> {
+        dispatch!(self.target().require_isa()?, validate::validate(self))
+    }
+}

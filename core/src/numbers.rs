@@ -1,0 +1,103 @@
+//! Opcodes, modifiers and encodings: numbers from append-only lists, the same in every release.
+
+use core::fmt;
+
+use gpuisa_tables as tables;
+
+macro_rules! numbered {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+        pub struct $name(pub(crate) u16);
+
+        impl $name {
+            /// Its number, which depends on neither the release nor the Cargo features.
+            pub const fn number(self) -> u16 {
+                self.0
+            }
+
+            /// The inverse of [`number`](Self::number). No target has one that is not assigned.
+            pub const fn from_number(number: u16) -> Self {
+                Self(number)
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                match self.name() {
+                    Some(name) => f.write_str(name),
+                    None => write!(f, "{}({})", stringify!($name), self.0),
+                }
+            }
+        }
+    };
+}
+
+numbered! {
+    /// An operation, whatever its target and form. See [`amd::op`](crate::amd::op) and
+    /// [`sass::op`](crate::sass::op).
+    Opcode
+}
+
+numbered! {
+    /// A setting of a whole instruction, such as `glc`, `offset` or `.RELU`. See
+    /// [`amd::modifier`](crate::amd::modifier) and [`sass::modifier`](crate::sass::modifier).
+    Modifier
+}
+
+numbered! {
+    /// A kind of form, such as VOP2 or VOP3. See [`amd::encoding`](crate::amd::encoding) and
+    /// [`sass::encoding`](crate::sass::encoding).
+    Encoding
+}
+
+impl Opcode {
+    /// The mnemonic on the newest target that has it. `None` without the `text` feature.
+    pub fn name(self) -> Option<&'static str> {
+        crate::Target::all().rev().find_map(|target| target.mnemonic(self))
+    }
+}
+
+impl Modifier {
+    /// The name in assembly text.
+    pub fn name(self) -> Option<&'static str> {
+        name(self.0, tables::AMD_MODIFIER_NAMES, tables::SASS_MODIFIER_NAMES)
+    }
+}
+
+impl Encoding {
+    /// The vendor's name for it.
+    pub fn name(self) -> Option<&'static str> {
+        name(self.0, tables::AMD_ENCODING_NAMES, tables::SASS_ENCODING_NAMES)
+    }
+}
+
+fn name(number: u16, amd: &[&'static str], sass: &[&'static str]) -> Option<&'static str> {
+    match number.checked_sub(tables::SASS_BASE) {
+        Some(index) => sass.get(usize::from(index)).copied(),
+        None => amd.get(usize::from(number)).copied(),
+    }
+}
+
+/// Defines a module of constants of type `$type`, from one of the tables' `for_each` macros.
+macro_rules! constants {
+    ($(#[$doc:meta])* $module:ident: $type:ident from $($list:ident),+) => {
+        $(#[$doc])*
+        pub mod $module {
+            use $crate::{$type as Numbered, numbers::constant_items};
+            $(gpuisa_tables::$list!(constant_items);)+
+        }
+    };
+}
+
+macro_rules! constant_items {
+    ($($constant:ident $name:literal $number:literal,)*) => {
+        $(
+            #[doc = concat!("`", $name, "`")]
+            pub const $constant: Numbered = Numbered::from_number($number);
+        )*
+    };
+}
+
+pub(crate) use {constant_items, constants};

@@ -1,0 +1,184 @@
+//! Operands, as an instruction holds them.
+
+use core::fmt;
+
+use bitflags::bitflags;
+
+use crate::{Register, RegisterFile, amd, sass};
+
+/// One operand of an [`Instruction`](crate::Instruction): a [`Value`], and flags that apply to it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Operand(u64);
+
+bitflags! {
+    /// What is done to an operand on its way in or out.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct OperandFlags: u16 {
+        /// Negated: `-v1`. It applies after `ABS`.
+        const NEG = 1;
+        /// The absolute value: `|v1|`.
+        const ABS = 1 << 1;
+        /// Sign-extended: `sext(v1)`.
+        const SEXT = 1 << 2;
+        /// The high 16 bits: `v1.h`, its bit of `op_sel`, or `R1.H1`.
+        const HIGH = 1 << 3;
+        /// Inverted: `!P0`.
+        const NOT = 1 << 4;
+    }
+}
+
+/// What an operand is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Value {
+    /// One or more registers.
+    Register(Register),
+    /// A number in a field of its own, as the field's bits.
+    Immediate(u32),
+    /// A branch target, in bytes from the end of the instruction.
+    Branch(i32),
+    /// An operand that is left out: `off`.
+    Off,
+    /// AMD: an integer from -16 to 64 that takes no extra word.
+    InlineInteger(i8),
+    /// AMD: a float that takes no extra word.
+    InlineFloat(amd::InlineFloat),
+    /// AMD: the instruction's [`literal`](crate::Instruction::literal).
+    Literal,
+    /// AMD: the instruction's [`addresses`](crate::Instruction::addresses).
+    Addresses,
+    /// AMD: the counters of `s_waitcnt`.
+    Wait(amd::WaitCounts),
+    /// SASS: the bits of a 32-bit float.
+    Float32(u32),
+    /// SASS: a place in a constant bank.
+    Constant(sass::Constant),
+}
+
+/// The low byte of an operand: what its payload means. Registers take `REGISTER` plus their file.
+pub(crate) mod tag {
+    pub const OFF: u8 = 0;
+    pub const INLINE_INTEGER: u8 = 1;
+    pub const INLINE_FLOAT: u8 = 2;
+    pub const LITERAL: u8 = 3;
+    pub const IMMEDIATE: u8 = 4;
+    pub const BRANCH: u8 = 5;
+    pub const ADDRESSES: u8 = 6;
+    pub const WAIT: u8 = 7;
+    pub const FLOAT32: u8 = 8;
+    pub const CONSTANT: u8 = 9;
+    pub const REGISTER: u8 = 0x40;
+}
+
+impl Operand {
+    pub(crate) const OFF: Self = Self::pack(tag::OFF, 0, 0);
+
+    /// The packed layout lets the decoder make an operand without a branch on its kind.
+    #[inline]
+    pub(crate) const fn pack(tag: u8, count: u8, payload: u32) -> Self {
+        Self(tag as u64 | (count as u64) << 8 | (payload as u64) << 32)
+    }
+
+    /// An operand without flags.
+    #[inline]
+    pub const fn new(value: Value) -> Self {
+        match value {
+            Value::Register(Register { file, count, first }) => {
+                Self::pack(tag::REGISTER + file.0, count, first as u32)
+            }
+            Value::Immediate(bits) => Self::pack(tag::IMMEDIATE, 0, bits),
+            Value::Branch(offset) => Self::pack(tag::BRANCH, 0, offset as u32),
+            Value::Off => Self::OFF,
+            Value::InlineInteger(value) => Self::pack(tag::INLINE_INTEGER, 0, value as u32),
+            Value::InlineFloat(value) => Self::pack(tag::INLINE_FLOAT, 0, value as u32),
+            Value::Literal => Self::pack(tag::LITERAL, 0, 0),
+            Value::Addresses => Self::pack(tag::ADDRESSES, 0, 0),
+            Value::Wait(counts) => Self::pack(tag::WAIT, 0, counts.pack()),
+            Value::Float32(bits) => Self::pack(tag::FLOAT32, 0, bits),
+            Value::Constant(constant) => {
+                let (byte, payload) = constant.pack();
+                Self::pack(tag::CONSTANT, byte, payload)
+            }
+        }
+    }
+
+    /// What the operand is.
+    #[inline]
+    pub const fn value(self) -> Value {
+        let payload = self.payload();
+        match self.tag() {
+            tag @ tag::REGISTER.. => {
+                let file = RegisterFile(tag - tag::REGISTER);
+                Value::Register(Register::new(file, payload as u16, self.count()))
+            }
+            tag::IMMEDIATE => Value::Immediate(payload),
+            tag::BRANCH => Value::Branch(payload as i32),
+            tag::INLINE_INTEGER => Value::InlineInteger(payload as i8),
+            tag::INLINE_FLOAT => Value::InlineFloat(amd::InlineFloat::from_index(payload)),
+            tag::LITERAL => Value::Literal,
+            tag::ADDRESSES => Value::Addresses,
+            tag::WAIT => Value::Wait(amd::WaitCounts::unpack(payload)),
+            tag::FLOAT32 => Value::Float32(payload),
+            tag::CONSTANT => Value::Constant(sass::Constant::unpack(self.count(), payload)),
+            _ => Value::Off,
+        }
+    }
+
+    /// Its registers, if it is a register operand.
+    #[inline]
+    pub const fn register(self) -> Option<Register> {
+        match self.value() {
+            Value::Register(register) => Some(register),
+            _ => None,
+        }
+    }
+
+    /// What is done to the value.
+    #[inline]
+    pub const fn flags(self) -> OperandFlags {
+        OperandFlags::from_bits_retain((self.0 >> 16) as u16)
+    }
+
+    /// The same value with exactly these flags.
+    #[inline]
+    pub const fn with_flags(self, flags: OperandFlags) -> Self {
+        Self(self.0 & !0xffff_0000 | (flags.bits() as u64) << 16)
+    }
+
+    #[inline]
+    pub(crate) const fn tag(self) -> u8 {
+        self.0 as u8
+    }
+
+    #[inline]
+    pub(crate) const fn count(self) -> u8 {
+        (self.0 >> 8) as u8
+    }
+
+    #[inline]
+    pub(crate) const fn payload(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+}
+
+impl From<Value> for Operand {
+    #[inline]
+    fn from(value: Value) -> Self {
+        Self::new(value)
+    }
+}
+
+impl From<Register> for Operand {
+    #[inline]
+    fn from(register: Register) -> Self {
+        Self::new(Value::Register(register))
+    }
+}
+
+impl fmt::Debug for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?}", self.value())?;
+        self.flags().iter_names().try_for_each(|(name, _)| write!(f, " {name}"))
+    }
+}

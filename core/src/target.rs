@@ -1,0 +1,239 @@
+//! Targets: a chip, and the modes that change how its code reads.
+
+use core::fmt;
+
+use bitflags::bitflags;
+use gpuisa_tables::{self as tables, CHIPS, Chip, feature};
+
+use crate::{Error, ErrorKind, Form, Opcode};
+
+/// A chip and, on AMD, its wave size.
+///
+/// ```
+/// use gpuisa::{Target, WaveSize};
+///
+/// assert_eq!(Target::from_name("tonga")?, Target::GFX802);
+/// let wide = Target::GFX1100.with_wave_size(WaveSize::Wave64)?;
+/// assert_eq!(wide.wave_size(), WaveSize::Wave64);
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Target {
+    chip: u8,
+    modes: Modes,
+}
+
+bitflags! {
+    /// Departures from a chip's defaults.
+    #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+    struct Modes: u8 {
+        const WAVE64 = 1;
+        const XNACK_ON = 1 << 1;
+        const XNACK_OFF = 1 << 2;
+    }
+}
+
+const TARGET_ID_SETTINGS: [(&str, Modes); 2] =
+    [(":xnack+", Modes::XNACK_ON), (":xnack-", Modes::XNACK_OFF)];
+
+/// Who makes a chip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Vendor {
+    /// GCN, RDNA and CDNA.
+    Amd,
+    /// SASS.
+    Nvidia,
+}
+
+/// How many lanes run in step, and so how wide a lane mask is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum WaveSize {
+    /// 32 lanes, as in every NVIDIA warp.
+    Wave32,
+    /// 64 lanes.
+    Wave64,
+}
+
+/// The tables of a target whose family is built in.
+#[derive(Clone, Copy)]
+pub(crate) enum Isa {
+    Amd(&'static tables::amd::Isa),
+    Sass(&'static tables::sass::Isa),
+}
+
+/// Calls the function of this name in the target's vendor module, with its tables first.
+macro_rules! dispatch {
+    ($isa:expr, $($path:ident)::+ ($($argument:expr),*)) => {
+        match $isa {
+            $crate::target::Isa::Amd(isa) => $crate::amd::$($path)::+(isa, $($argument),*),
+            $crate::target::Isa::Sass(isa) => $crate::sass::$($path)::+(isa, $($argument),*),
+        }
+    };
+}
+pub(crate) use dispatch;
+
+macro_rules! chips {
+    ($($constant:ident $name:literal $number:literal,)*) => {
+        $(
+            #[doc = concat!("`", $name, "`, in its default modes.")]
+            pub const $constant: Self = Self { chip: $number, modes: Modes::empty() };
+        )*
+    };
+}
+
+impl Target {
+    tables::for_each_chip!(chips);
+
+    /// Every chip whose family is built in, in its default modes.
+    pub fn all() -> impl DoubleEndedIterator<Item = Self> + Clone {
+        Self::known().filter(|target| target.isa().is_some())
+    }
+
+    fn known() -> impl DoubleEndedIterator<Item = Self> + Clone {
+        (0..CHIPS.len() as u8).map(|chip| Self { chip, modes: Modes::empty() })
+    }
+
+    /// The target that its vendor spells so: `gfx1100`, `tonga`, `gfx801:xnack-`, `sm_90a`, `SM90`.
+    pub fn from_name(name: &str) -> Result<Self, Error> {
+        let name = name.as_bytes();
+        let colon = name.iter().position(|&byte| byte == b':').unwrap_or(name.len());
+        let (chip, setting) = name.split_at_checked(colon).unwrap_or_default();
+        let is_chip = |known: &&str| known.as_bytes().eq_ignore_ascii_case(chip);
+        let mut target = Self::known()
+            .find(|target| is_chip(&target.name()) || target.aliases().iter().any(is_chip))
+            .ok_or(Error::new(ErrorKind::UnknownTarget, "unknown target"))?;
+        if !setting.is_empty() {
+            let known = TARGET_ID_SETTINGS.iter().find(|(text, _)| text.as_bytes() == setting);
+            let lacking = Error::new(ErrorKind::UnknownTarget, "{} has no such target feature");
+            target.modes =
+                known.filter(|_| target.has(feature::XNACK)).ok_or(lacking.with(target))?.1;
+        }
+        target.require_isa().map(|_| target)
+    }
+
+    /// The chip that an ELF header's flags name: by `EF_AMDGPU_MACH`, or by a cubin's SM number.
+    pub fn from_elf_number(vendor: Vendor, number: u8) -> Result<Self, Error> {
+        let unknown = Error::new(ErrorKind::UnknownTarget, "unknown target, number {} in ELF");
+        let target = Self::known()
+            .find(|target| target.vendor() == vendor && target.chip().elf_number == number)
+            .ok_or(unknown.with(u32::from(number)))?;
+        target.require_isa().map(|_| target)
+    }
+
+    /// The chip's name, without modes.
+    pub fn name(self) -> &'static str {
+        self.chip().name
+    }
+
+    /// The chip's other names.
+    pub fn aliases(self) -> &'static [&'static str] {
+        self.chip().aliases
+    }
+
+    /// Who makes the chip.
+    pub fn vendor(self) -> Vendor {
+        match self.chip().isa {
+            tables::Isa::Amd(_) => Vendor::Amd,
+            tables::Isa::Sass(_) => Vendor::Nvidia,
+        }
+    }
+
+    /// The wave size that code is read and written for. It defaults to 32 where the chip has both.
+    #[inline]
+    pub fn wave_size(self) -> WaveSize {
+        let narrow = self.has(feature::WAVE32) || self.vendor() == Vendor::Nvidia;
+        match narrow && !self.modes.contains(Modes::WAVE64) {
+            true => WaveSize::Wave32,
+            false => WaveSize::Wave64,
+        }
+    }
+
+    /// This target with another wave size, if the chip has it.
+    pub fn with_wave_size(mut self, size: WaveSize) -> Result<Self, Error> {
+        if self.has(feature::WAVE32) {
+            self.modes.set(Modes::WAVE64, size == WaveSize::Wave64);
+        } else if size != self.wave_size() {
+            return Err(Error::new(ErrorKind::UnknownTarget, "{} has no such wave size").with(self));
+        }
+        Ok(self)
+    }
+
+    /// Every form that this target has.
+    pub fn forms(self) -> impl Iterator<Item = Form> {
+        let count = self.isa().map_or(0, |isa| dispatch!(isa, form::count()));
+        (0..count).filter_map(move |index| dispatch!(self.isa()?, form::nth(self, index)))
+    }
+
+    /// How this target spells `opcode`. `None` if it lacks it, or without the `text` feature.
+    pub fn mnemonic(self, opcode: Opcode) -> Option<&'static str> {
+        dispatch!(self.isa()?, form::mnemonic(self, opcode)).filter(|name| !name.is_empty())
+    }
+
+    #[inline]
+    fn chip(self) -> &'static Chip {
+        let [first, ..] = &CHIPS;
+        CHIPS.get(usize::from(self.chip)).unwrap_or(first)
+    }
+
+    #[inline]
+    pub(crate) fn features(self) -> u16 {
+        self.chip().features
+    }
+
+    #[inline]
+    pub(crate) fn has(self, feature: u16) -> bool {
+        self.features() & feature != 0
+    }
+
+    /// The `cfg!` tests let the linker drop the code of a vendor whose families are all off.
+    #[inline]
+    pub(crate) fn isa(self) -> Option<Isa> {
+        match self.chip().isa {
+            tables::Isa::Amd(isa) if cfg!(any(feature = "gfx8", feature = "gfx11")) => {
+                isa.map(Isa::Amd)
+            }
+            tables::Isa::Sass(isa) if cfg!(any(feature = "sm_86", feature = "sm_90")) => {
+                isa.map(Isa::Sass)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn require_isa(self) -> Result<Isa, Error> {
+        self.isa().ok_or_else(|| {
+            Error::new(
+                ErrorKind::UnknownTarget,
+                "this build leaves out {}: turn on its Cargo feature",
+            )
+            .with(self)
+        })
+    }
+}
+
+/// The name that [`Target::from_name`] reads. The wave size is not part of it.
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())?;
+        let mut settings = TARGET_ID_SETTINGS.iter().filter(|(_, mode)| self.modes.contains(*mode));
+        settings.try_for_each(|(text, _)| f.write_str(text))
+    }
+}
+
+impl fmt::Debug for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{self}{}", if self.modes.contains(Modes::WAVE64) { " wave64" } else { "" })
+    }
+}
+
+impl core::str::FromStr for Target {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::from_name(name)
+    }
+}

@@ -1,0 +1,11 @@
+//! Instructions as text, in the caller's buffers.
+
+pub(crate) mod cursor;
+pub(crate) mod expression;
+pub(crate) mod float;
+pub(crate) mod notes;
+mod parser;
+mod printer;
+
+pub use parser::{Parsed, Parser, Symbol, Symbols, Warning};
+pub use printer::{Printer, Style};

@@ -1,0 +1,62 @@
+//! The notes that end a line of exact text: `{ignored:0x400, illegal}`.
+
+use crate::text::cursor::{Cursor, is_word_byte};
+use crate::writer::Writer;
+use crate::{Error, Instruction};
+
+/// What exact text says beyond the vendor's syntax, in the same way for both vendors.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Notes {
+    /// As [`Instruction::ignored`].
+    pub ignored: [u64; 2],
+    /// The instruction breaks a rule, so the parser must not validate it.
+    pub illegal: bool,
+}
+
+pub(crate) fn print(instruction: &Instruction, out: &mut Writer) {
+    let (ignored, illegal) = (instruction.ignored_bits(), instruction.validate().is_err());
+    if ignored == 0 && !illegal {
+        return;
+    }
+    out.text(" {");
+    if ignored != 0 {
+        out.text("ignored:0x");
+        for nibble in (0..32 - ignored.leading_zeros() / 4).rev() {
+            out.digits::<16>((ignored >> (nibble * 4)) as u64 & 0xf);
+        }
+        out.text(if illegal { ", " } else { "" });
+    }
+    out.text(if illegal { "illegal}" } else { "}" });
+}
+
+/// Takes the notes at the cursor, if there are any.
+#[inline]
+pub(crate) fn parse(cursor: &mut Cursor) -> Result<Notes, Error> {
+    let mut notes = Notes::default();
+    if !cursor.eat(b'{') {
+        return Ok(notes);
+    }
+    loop {
+        if cursor.eat_word("illegal") {
+            notes.illegal = true;
+        } else if cursor.eat_word_then("ignored", b':') {
+            let bits =
+                wide_hex(cursor).ok_or_else(|| cursor.error("expected up to 128 bits in hex"))?;
+            notes.ignored = [bits as u64, (bits >> 64) as u64];
+        } else {
+            return Err(cursor.error("expected `ignored:` or `illegal`"));
+        }
+        if !cursor.eat(b',') {
+            return cursor.expect(b'}', "expected a closing brace").map(|()| notes);
+        }
+    }
+}
+
+fn wide_hex(cursor: &mut Cursor) -> Option<u128> {
+    let digits = cursor.rest().strip_prefix(b"0x")?.iter().take_while(|&&byte| is_word_byte(byte));
+    let count = Some(digits.clone().count()).filter(|count| (1..=32).contains(count))?;
+    let mut values = digits.map(|&digit| char::from(digit).to_digit(16));
+    let bits = values.try_fold(0, |bits, digit| Some(bits << 4 | u128::from(digit?)))?;
+    cursor.advance(count + 2);
+    Some(bits)
+}

@@ -1,0 +1,90 @@
+//! The parser, its options, and the symbols that a caller lends it.
+
+use crate::target::dispatch;
+use crate::text::cursor::Cursor;
+use crate::{Error, Instruction, Target};
+
+/// What a name in an expression stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Symbol {
+    /// A number, as if its digits stood there.
+    Constant(i64),
+    /// A label, or anything else that is only known later. A branch aims at it, and any other AMD
+    /// operand takes it as a literal, so that an instruction's length never depends on its value.
+    Address(u64),
+}
+
+/// The caller's symbol table.
+pub trait Symbols {
+    /// What `name` stands for.
+    fn resolve(&self, name: &str) -> Option<Symbol>;
+}
+
+impl<F: Fn(&str) -> Option<Symbol>> Symbols for F {
+    fn resolve(&self, name: &str) -> Option<Symbol> {
+        self(name)
+    }
+}
+
+/// Something that the author of a line should know, though it parsed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A literal holds only the high word of a 64-bit float, and the low word was not zero.
+    LowWordLost,
+    /// The SASS text gave no control bits, and got the slow, safe default.
+    DefaultControl,
+}
+
+impl Warning {
+    /// A sentence for people.
+    pub const fn message(self) -> &'static str {
+        match self {
+            Self::LowWordLost => "a literal holds only the high 32 bits of this 64-bit float",
+            Self::DefaultControl => "no control bits are given, so slow and safe ones are used",
+        }
+    }
+}
+
+/// What [`Parser::parse`] gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parsed {
+    /// The instruction.
+    pub instruction: Instruction,
+    /// What its author should know.
+    pub warning: Option<Warning>,
+}
+
+/// Parses instructions in either style.
+#[derive(Clone, Copy)]
+pub struct Parser<'a> {
+    pub(crate) target: Target,
+    pub(crate) address: u64,
+    pub(crate) symbols: Option<&'a dyn Symbols>,
+}
+
+impl<'a> Parser<'a> {
+    /// A parser for an instruction at address 0, with no symbols.
+    pub const fn new(target: Target) -> Self {
+        Self { target, address: 0, symbols: None }
+    }
+
+    /// Where the instruction will be, for branches to labels and addresses.
+    pub const fn address(self, address: u64) -> Self {
+        Self { address, ..self }
+    }
+
+    /// Resolves names in expressions through `symbols`.
+    pub const fn symbols(self, symbols: &'a dyn Symbols) -> Self {
+        Self { symbols: Some(symbols), ..self }
+    }
+
+    /// Parses and validates one instruction, which a comment may follow. An error has a
+    /// [`span`](Error::span) within `line`.
+    pub fn parse(&self, line: &str) -> Result<Parsed, Error> {
+        let mut cursor = Cursor::new(line, self.symbols);
+        dispatch!(self.target.require_isa()?, parse::parse(self, &mut cursor))
+    }
+}

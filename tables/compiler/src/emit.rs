@@ -1,0 +1,30 @@
+//! Small helpers for writing Rust source.
+
+use std::fmt::Display;
+
+/// An array expression.
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    format!("[{}]", items.join(",\n"))
+}
+
+/// A spec's name as the name of a Rust constant.
+pub fn constant_name(name: &str) -> String {
+    let name = name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let prefix = if name.starts_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
+    format!("{prefix}{name}")
+}
+
+/// A macro `name!(callback)` that calls `callback! { CONSTANT "name" number, .. }`, so that the
+/// core can give the numbers its own types.
+pub fn for_each_macro<'a>(name: &str, items: impl IntoIterator<Item = (&'a str, u16)>) -> String {
+    let items: String = items
+        .into_iter()
+        .map(|(name, number)| format!("{} {name:?} {number},\n", constant_name(name)))
+        .collect();
+    format!(
+        "/// Calls the given macro with each constant's identifier, name and number.\n\
+         #[macro_export]\n\
+         macro_rules! {name} {{ ($callback:ident) => {{ $callback! {{ {items} }} }} }}\n"
+    )
+}

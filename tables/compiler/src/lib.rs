@@ -1,0 +1,48 @@
+//! Parses and checks `spec/`, and compiles it into the Rust source of `gpuisa-tables`.
+
+#![forbid(unsafe_code)]
+
+pub mod amd;
+mod emit;
+mod hash;
+mod names;
+pub mod numbers;
+pub mod sass;
+pub mod source;
+pub mod targets;
+
+use std::path::Path;
+
+use numbers::Numbers;
+use source::{Result, Sources};
+use targets::Targets;
+
+/// What the specs of both vendors refer to.
+pub struct Shared {
+    /// The text of every spec file.
+    pub sources: Sources,
+    /// The append-only lists.
+    pub numbers: Numbers,
+    /// The chips and their instruction sets.
+    pub targets: Targets,
+}
+
+impl Shared {
+    /// Parses the vendor-neutral part of `sources`.
+    pub fn parse(sources: Sources) -> Result<Self> {
+        let numbers = Numbers::parse(&sources)?;
+        let targets = Targets::parse(&sources)?;
+        Ok(Self { sources, numbers, targets })
+    }
+}
+
+/// Compiles the spec in `folder` for these Cargo features, into file names and their Rust source.
+pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, String)>> {
+    let shared = Shared::parse(Sources::read(folder)?)?;
+    Ok(vec![
+        ("hash.rs", include_str!("hash.rs").to_owned()),
+        ("shared.rs", shared.numbers.emit() + &shared.targets.emit(features)),
+        ("amd.rs", amd::compile(&shared, features)?),
+        ("sass.rs", sass::compile(&shared, features)?),
+    ])
+}

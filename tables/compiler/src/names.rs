@@ -1,0 +1,95 @@
+//! Builds the perfect hash tables of mnemonics.
+
+use std::collections::BTreeMap;
+
+use crate::emit::list;
+use crate::hash::{bucket, hash, slot};
+use crate::source::{Error, Result};
+
+/// The text of all names, each stored once however many tables hold it.
+#[derive(Default)]
+pub struct Pool {
+    pub text: String,
+    offsets: BTreeMap<String, usize>,
+}
+
+impl Pool {
+    fn intern(&mut self, name: &str) -> usize {
+        let offset = *self.offsets.entry(name.to_owned()).or_insert_with(|| {
+            self.text.push_str(name);
+            self.text.len() - name.len()
+        });
+        offset << 8 | name.len()
+    }
+}
+
+/// Names and their numbers, each in a slot of its own.
+pub struct NameTable {
+    seeds: Vec<u16>,
+    slots: Vec<Option<(String, u16)>>,
+}
+
+impl NameTable {
+    pub fn new(names: &BTreeMap<String, u16>) -> Result<Self> {
+        let mut slots = vec![None; names.len() + names.len() / 16 + 1];
+        let mut seeds = vec![0; names.len() / 3 + 1];
+        let mut buckets = vec![Vec::new(); seeds.len()];
+        for (name, &value) in names {
+            let hash = hash(name.as_bytes());
+            buckets[bucket(hash, seeds.len())].push((hash, name, value));
+        }
+        // Large buckets go first, while most slots are still free.
+        let mut buckets: Vec<_> = buckets.into_iter().enumerate().collect();
+        buckets.sort_by_key(|(_, members)| std::cmp::Reverse(members.len()));
+        for (index, members) in buckets {
+            let place = |seed| {
+                let mut taken = Vec::new();
+                for &(hash, ..) in &members {
+                    let slot = slot(hash, seed, slots.len());
+                    (slots[slot].is_none() && !taken.contains(&slot)).then(|| taken.push(slot))?;
+                }
+                Some((seed, taken))
+            };
+            let (seed, taken) = (0..=u16::MAX)
+                .find_map(place)
+                .ok_or_else(|| Error(format!("no perfect hash separates {members:?}")))?;
+            seeds[index] = seed;
+            for (slot, (_, name, value)) in taken.into_iter().zip(members) {
+                slots[slot] = Some((name.clone(), value));
+            }
+        }
+        Ok(Self { seeds, slots })
+    }
+
+    /// The slot that `NameTable::text` takes to give `name` back.
+    pub fn slot_of(&self, name: &str) -> usize {
+        let hash = hash(name.as_bytes());
+        slot(hash, self.seeds[bucket(hash, self.seeds.len())], self.slots.len())
+    }
+
+    /// The Rust expression of this table. The caller emits `pool.text` as `NAME_POOL`.
+    pub fn emit(&self, pool: &mut Pool) -> String {
+        let names = self.slots.iter().map(|slot| slot.as_ref().map_or(0, |s| pool.intern(&s.0)));
+        format!(
+            "NameTable {{ pool: NAME_POOL, seeds: &{}, names: &{}, values: &{} }}",
+            list(&self.seeds),
+            list(names.map(|name| format!("Name({name})"))),
+            list(self.slots.iter().map(|slot| slot.as_ref().map_or(0, |s| s.1))),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_gets_its_own_slot_in_any_letter_case() {
+        let names = (0..3000).map(|n| (format!("v_op{n}_f32"), n)).collect();
+        let table = NameTable::new(&names).unwrap();
+        for (name, value) in names {
+            let slot = table.slot_of(&name.to_uppercase());
+            assert_eq!(table.slots[slot], Some((name, value)));
+        }
+    }
+}

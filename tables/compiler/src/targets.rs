@@ -1,0 +1,120 @@
+//! The chips, and the instruction sets that they run.
+
+use crate::emit::{constant_name, for_each_macro, list};
+use crate::source::{Line, Result, Sources};
+
+/// An instruction set: one column of a vendor's spec.
+pub struct Isa {
+    /// The column's name.
+    pub name: String,
+    /// `amd` or `sass`.
+    pub vendor: String,
+    /// The Cargo feature that selects it.
+    pub family: String,
+}
+
+/// One processor.
+pub struct Chip {
+    /// The vendor's name for it.
+    pub name: String,
+    /// Its index in [`Targets::isas`].
+    pub isa: usize,
+    /// Its features, as bits in the order of [`Targets::features`].
+    pub features: u16,
+    aliases: Vec<String>,
+    elf_number: u8,
+}
+
+/// The content of `targets.txt`.
+#[derive(Default)]
+pub struct Targets {
+    /// Each vendor's instruction sets, oldest first.
+    pub isas: Vec<Isa>,
+    /// What sets chips apart.
+    pub features: Vec<String>,
+    /// The chips, by number.
+    pub chips: Vec<Chip>,
+}
+
+impl Targets {
+    pub(crate) fn parse(sources: &Sources) -> Result<Self> {
+        let mut targets = Self::default();
+        for line in sources.lines("targets.txt") {
+            let word = |index| line.word(index).map(str::to_owned);
+            match line.word(0)? {
+                "isa" => {
+                    targets.isas.push(Isa { name: word(1)?, vendor: word(2)?, family: word(3)? })
+                }
+                "feature" => targets.features.push(word(1)?),
+                "chip" => targets.chips.push(targets.parse_chip(&line)?),
+                other => return Err(line.error(format!("unknown statement `{other}`"))),
+            }
+        }
+        Ok(targets)
+    }
+
+    fn parse_chip(&self, line: &Line) -> Result<Chip> {
+        let items = |index| Ok(line.word(index)?.split(',').filter(|&item| item != "-"));
+        let mut features = 0;
+        for name in items(4)? {
+            let unknown = || line.error(format!("unknown feature `{name}`"));
+            features |= self.feature(name).ok_or_else(unknown)?;
+        }
+        let isa = line.word(2)?;
+        Ok(Chip {
+            name: line.word(1)?.to_owned(),
+            isa: self.isa(isa).ok_or_else(|| line.error(format!("unknown isa `{isa}`")))?,
+            elf_number: line.number(line.word(3)?)?,
+            features,
+            aliases: items(5)?.map(str::to_owned).collect(),
+        })
+    }
+
+    /// The bit of the feature `name`.
+    pub fn feature(&self, name: &str) -> Option<u16> {
+        self.features.iter().position(|feature| feature == name).map(|index| 1 << index)
+    }
+
+    /// The index of the instruction set `name`.
+    pub fn isa(&self, name: &str) -> Option<usize> {
+        self.isas.iter().position(|isa| isa.name == name)
+    }
+
+    /// Whether the instruction set `isa` is in `range`: `gfx8`, `gfx8..`, `..gfx11` or `gfx8..gfx11`,
+    /// ends included. `None` when `range` is not such a range.
+    pub fn in_range(&self, isa: usize, range: &str) -> Option<bool> {
+        let (first, last) = range.split_once("..").unwrap_or((range, range));
+        let first = if first.is_empty() { 0 } else { self.isa(first)? };
+        let last = if last.is_empty() { usize::MAX } else { self.isa(last)? };
+        Some((first..=last).contains(&isa))
+    }
+
+    pub(crate) fn emit(&self, cargo_features: &[&str]) -> String {
+        let chips = list(self.chips.iter().map(|chip| {
+            let Isa { name, vendor, family } = &self.isas[chip.isa];
+            let variant = if vendor == "amd" { "Amd" } else { "Sass" };
+            let tables = match cargo_features.contains(&family.as_str()) {
+                true => format!("Some(&{vendor}::{})", constant_name(name)),
+                false => "None".to_owned(),
+            };
+            format!(
+                "Chip {{ name: {:?}, aliases: &{:?}, isa: Isa::{variant}({tables}), elf_number: {}, features: {} }}",
+                chip.name, chip.aliases, chip.elf_number, chip.features
+            )
+        }));
+        let features: String = (self.features.iter().enumerate())
+            .map(|(bit, name)| {
+                format!("/// `{name}`\npub const {}: u16 = 1 << {bit};\n", constant_name(name))
+            })
+            .collect();
+        let count = self.chips.len();
+        format!(
+            "/// Every chip, by number.\npub static CHIPS: [Chip; {count}] = {chips};\n\
+             /// The bits of [`Chip::features`].\npub mod feature {{ {features} }}\n{}",
+            for_each_macro(
+                "for_each_chip",
+                self.chips.iter().map(|chip| chip.name.as_str()).zip(0..)
+            )
+        )
+    }
+}

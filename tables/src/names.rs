@@ -1,0 +1,45 @@
+//! Mnemonic lookup by perfect hash.
+
+include!(concat!(env!("OUT_DIR"), "/hash.rs"));
+
+/// A name in a [`NameTable`]'s pool: its offset times 256, plus its length.
+#[derive(Clone, Copy)]
+pub struct Name(pub u32);
+
+/// Maps each of a fixed set of names to a number.
+pub struct NameTable {
+    /// The text of all names.
+    pub pool: &'static str,
+    /// For each bucket, the seed that gives its names slots of their own.
+    pub seeds: &'static [u16],
+    /// The name in each slot.
+    pub names: &'static [Name],
+    /// The number in each slot.
+    pub values: &'static [u16],
+}
+
+impl NameTable {
+    /// The table of a build without text support.
+    pub const EMPTY: Self = Self { pool: "", seeds: &[], names: &[], values: &[] };
+
+    /// The text of the name in `slot`.
+    #[inline]
+    pub fn text(&self, slot: u16) -> &'static str {
+        let text = |&Name(name): &Name| {
+            let start = (name >> 8) as usize;
+            self.pool.get(start..start + (name & 0xff) as usize)
+        };
+        self.names.get(usize::from(slot)).and_then(text).unwrap_or("")
+    }
+
+    /// The number of `name`, in any letter case.
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<u16> {
+        let hash = hash(name);
+        let seed = *self.seeds.get(bucket(hash, self.seeds.len()))?;
+        let slot = slot(hash, seed, self.names.len());
+        let known = self.text(slot as u16).as_bytes();
+        let same = known == name || known.eq_ignore_ascii_case(name);
+        self.values.get(slot).copied().filter(|_| same && !name.is_empty())
+    }
+}
