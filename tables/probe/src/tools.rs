@@ -1,0 +1,83 @@
+//! Finds the vendors' programs, installs those that are missing, and runs them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use anyhow::{Context, Result, ensure};
+
+/// Where Debian's LLVM 22 packages put their programs, headers and libraries.
+pub const LLVM_ROOT: &str = "/usr/lib/llvm-22";
+const CUDA_VERSION: &str = "13.5.*";
+
+/// The root of this repository.
+pub fn workspace() -> &'static Path {
+    let probe = Path::new(env!("CARGO_MANIFEST_DIR"));
+    probe.ancestors().nth(2).expect("this crate is two folders below the root")
+}
+
+/// The file or folder `target/oracles/NAME`, which `make` creates if it is not there yet. `make` gets
+/// a scratch path, so that a run that is cut short leaves nothing half made.
+pub fn cached(name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let cache = workspace().join("target/oracles");
+    let path = cache.join(name);
+    if !path.exists() {
+        eprintln!("making {}", path.display());
+        fs::create_dir_all(&cache)?;
+        let scratch = tempfile::tempdir_in(&cache)?;
+        let made = scratch.path().join(name);
+        make(&made).with_context(|| format!("cannot make {name}"))?;
+        fs::rename(made, &path)?;
+    }
+    Ok(path)
+}
+
+/// The file at `path`, after installing the Debian package that holds it if need be.
+pub fn debian_file(package: &str, path: impl Into<PathBuf>) -> Result<PathBuf> {
+    let path = path.into();
+    if !path.exists() {
+        eprintln!("installing {package}");
+        let apt = |arguments: &[&str]| run(Command::new("apt-get").arg("-qy").args(arguments));
+        apt(&["update"])
+            .and_then(|_| apt(&["install", "--no-install-recommends", package]))
+            .with_context(|| {
+                format!("{} is missing: run `sudo apt-get install {package}`", path.display())
+            })?;
+    }
+    Ok(path)
+}
+
+/// One of LLVM 22's programs, such as `llvm-mc`, `llvm-objdump` or `llc`.
+pub fn llvm(program: &str) -> Result<Command> {
+    let mut command = Command::new(debian_file("llvm-22", format!("{LLVM_ROOT}/bin/{program}"))?);
+    // Some inputs crash it, and a symbolised stack trace takes longer than a whole batch.
+    command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    Ok(command)
+}
+
+/// A program of the CUDA toolkit, from the PyPI package `nvidia-cuda-PACKAGE`.
+pub fn cuda(package: &str, program: &str) -> Result<Command> {
+    let package = format!("nvidia-cuda-{package}");
+    let folder = cached(&package, |folder| {
+        let mut pip = Command::new("python3");
+        pip.args(["-m", "pip", "install", "--no-deps", "--target"]).arg(folder);
+        run(pip.arg(format!("{package}=={CUDA_VERSION}"))).map(drop)
+    })?;
+    Ok(Command::new(folder.join("nvidia/cu13/bin").join(program)))
+}
+
+/// Runs a command that must succeed, and returns its standard output.
+pub fn run(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
+    let complaints = String::from_utf8_lossy(&output.stderr);
+    let first_complaints: Vec<_> = complaints.lines().take(40).collect();
+    ensure!(output.status.success(), "{command:?} failed:\n{}", first_complaints.join("\n"));
+    Ok(output.stdout)
+}
+
+/// A file that holds `contents` until it is dropped.
+pub fn scratch_file(contents: impl AsRef<[u8]>) -> io::Result<tempfile::NamedTempFile> {
+    let file = tempfile::NamedTempFile::new()?;
+    fs::write(&file, contents)?;
+    Ok(file)
+}

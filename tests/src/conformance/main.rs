@@ -1,0 +1,58 @@
+//! Compares gpuisa with the vendors' tools, and fails on any difference outside a documented class.
+
+mod libclc;
+mod report;
+mod tally;
+mod vectors;
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+
+use tally::Tally;
+
+type Check = fn(&Options) -> Result<Vec<Tally>>;
+
+const CHECKS: &[(&str, Check)] = &[
+    ("amd-core", vectors::amd_core),
+    ("amd-written", vectors::amd_written),
+    ("libclc", libclc::check),
+    ("sass-core", vectors::sass_core),
+];
+
+/// Compares gpuisa with llvm-mc, llvm-objdump and nvdisasm, which it installs if need be
+#[derive(Parser)]
+struct Options {
+    /// The folder that holds vectors/
+    shared: PathBuf,
+    /// Try fewer cases in the sweeps
+    #[arg(long)]
+    quick: bool,
+    /// Run this check alone; may be repeated
+    #[arg(long, value_parser = PossibleValuesParser::new(CHECKS.iter().map(|(name, _)| name)))]
+    only: Vec<String>,
+    /// Write every difference to FILE, those in classes too
+    #[arg(long, value_name = "FILE")]
+    dump: Option<PathBuf>,
+}
+
+fn main() -> Result<ExitCode> {
+    let options = Options::parse();
+    let mut tallies = Vec::new();
+    for (name, check) in CHECKS {
+        if options.only.is_empty() || options.only.iter().any(|only| only == name) {
+            eprintln!("checking {name}");
+            tallies.extend(check(&options).with_context(|| format!("cannot check {name}"))?);
+        }
+    }
+    report::print(&tallies);
+    if let Some(path) = &options.dump {
+        fs::write(path, report::every_difference(&tallies))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(if tallies.iter().all(Tally::passed) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,99 @@
+//! Counts the cases of one comparison, and sorts its differences into classes.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+
+/// A documented way to differ from an oracle.
+pub struct Class<Case = Comparison> {
+    pub name: &'static str,
+    /// The proof that the oracle is at fault, or the design decision.
+    pub reason: &'static str,
+    pub applies: fn(&Case) -> bool,
+}
+
+/// One input, with our answer and the oracle's. A check may record a case of its own type instead.
+pub struct Comparison {
+    pub input: String,
+    pub ours: String,
+    pub theirs: String,
+}
+
+impl Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}\n    ours:   {}\n    theirs: {}", self.input, self.ours, self.theirs)
+    }
+}
+
+/// One row of the report.
+pub struct Tally {
+    pub name: String,
+    pub agreed: usize,
+    /// The cases of each class, by its name and reason.
+    pub classified: BTreeMap<(&'static str, &'static str), Vec<String>>,
+    pub differences: Vec<String>,
+}
+
+impl Tally {
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), agreed: 0, classified: BTreeMap::new(), differences: Vec::new() }
+    }
+
+    pub fn agree(&mut self) {
+        self.agreed += 1;
+    }
+
+    /// Counts a difference under the first of `classes` that applies, or else as a failure.
+    pub fn differ<Case: Display>(&mut self, case: &Case, classes: &[Class<Case>]) {
+        let cases = match classes.iter().find(|class| (class.applies)(case)) {
+            Some(class) => self.classified.entry((class.name, class.reason)).or_default(),
+            None => &mut self.differences,
+        };
+        cases.push(case.to_string());
+    }
+
+    /// Counts a case in which we must give exactly the oracle's answer.
+    pub fn compare(&mut self, input: impl Display, ours: anyhow::Result<String>, theirs: &str) {
+        let ours = ours.unwrap_or_else(|error| format!("error: {error}"));
+        if ours == theirs {
+            self.agree();
+        } else {
+            self.differ(&Comparison { input: input.to_string(), ours, theirs: theirs.into() }, &[]);
+        }
+    }
+
+    pub fn in_classes(&self) -> usize {
+        self.classified.values().map(Vec::len).sum()
+    }
+
+    pub fn rows(&self) -> usize {
+        self.agreed + self.in_classes() + self.differences.len()
+    }
+
+    /// A comparison in which nothing agreed has shown nothing, so it fails too.
+    pub fn passed(&self) -> bool {
+        self.agreed > 0 && self.differences.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLASSES: &[Class<i32>] = &[Class { name: "negative", reason: "", applies: |n| *n < 0 }];
+
+    #[test]
+    fn only_a_difference_outside_every_class_fails() {
+        let mut tally = Tally::new("");
+        tally.agree();
+        tally.differ(&-1, CLASSES);
+        assert!(tally.passed());
+        tally.differ(&1, CLASSES);
+        assert!(!tally.passed());
+        assert_eq!((tally.rows(), tally.in_classes()), (3, 1));
+    }
+
+    #[test]
+    fn a_comparison_without_cases_fails() {
+        assert!(!Tally::new("").passed());
+    }
+}
