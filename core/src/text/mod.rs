@@ -4,8 +4,10 @@ pub(crate) mod cursor;
 pub(crate) mod expression;
 pub(crate) mod float;
 pub(crate) mod notes;
+mod evaluate;
 mod parser;
 mod printer;
 
+pub use evaluate::evaluate;
 pub use parser::{Parsed, Parser, Symbol, Symbols, Warning};
 pub use printer::{Printer, Style};
