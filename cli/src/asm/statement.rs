@@ -1,0 +1,58 @@
+//! Tells what a line holds, from its first word.
+
+use crate::input::text::Span;
+
+pub enum Statement<'a> {
+    /// `name:`, and the rest of the line.
+    Label {
+        name: Span<'a>,
+        rest: Span<'a>,
+    },
+    /// `name = value`
+    Assignment {
+        name: Span<'a>,
+        value: Span<'a>,
+    },
+    /// `.name arguments`
+    Directive {
+        name: Span<'a>,
+        arguments: Span<'a>,
+    },
+    Instruction(Span<'a>),
+}
+
+impl<'a> Statement<'a> {
+    /// `None` for a line with only blanks and comments.
+    #[inline]
+    pub fn read(line: Span<'a>) -> Option<Self> {
+        let line = Some(line.trim_start()).filter(|line| !line.is_at_end())?;
+        let (name, rest) = split_name(line);
+        Some(match rest.text.as_bytes() {
+            _ if name.text.is_empty() => Self::Instruction(line),
+            [b':', ..] => Self::Label { name, rest: rest.split_at(1).1 },
+            [b'=', ..] => Self::Assignment { name, value: rest.split_at(1).1 },
+            _ if name.text.starts_with('.') => Self::Directive { name, arguments: rest },
+            _ => Self::Instruction(line),
+        })
+    }
+}
+
+/// The name that `span` starts with, which may be empty, and what follows the blanks behind it.
+#[inline]
+pub fn split_name(span: Span<'_>) -> (Span<'_>, Span<'_>) {
+    let (name, rest) = span.split_at(name_length(span.text));
+    (name, rest.trim_start())
+}
+
+/// Whether `text` can name a label.
+pub fn is_name(text: &str) -> bool {
+    !matches!(text, "" | ".") && name_length(text) == text.len()
+}
+
+fn name_length(text: &str) -> usize {
+    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
+    match text.as_bytes() {
+        [b'0'..=b'9', ..] => 0,
+        bytes => bytes.iter().position(|byte| !in_name(byte)).unwrap_or(bytes.len()),
+    }
+}

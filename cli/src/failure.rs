@@ -1,0 +1,50 @@
+//! The ways in which a command ends badly, and the exit status of each.
+
+use std::process::ExitCode;
+use std::{fmt, io};
+
+use crate::diagnostic;
+
+const BAD_INPUT: u8 = 1;
+const BAD_USAGE: u8 = 2;
+
+/// The failures that need more than a message. Any other error is bad input.
+#[derive(Debug)]
+pub enum Failure {
+    /// The command line is at fault.
+    Usage(String),
+    /// The input is at fault, and each fault has been shown.
+    Reported,
+}
+
+impl Failure {
+    pub fn no_target() -> Self {
+        Self::Usage("the input does not state its target: give --target, such as gfx1100".into())
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Usage(message) => message,
+            Self::Reported => "the input has errors",
+        })
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// Tells the user what they do not know yet, and gives the exit status.
+pub fn report(error: anyhow::Error) -> ExitCode {
+    // The reader has all that it wants, as with `| head`.
+    if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let status = match error.downcast_ref() {
+        Some(Failure::Reported) => return BAD_INPUT.into(),
+        Some(Failure::Usage(_)) => BAD_USAGE,
+        None => BAD_INPUT,
+    };
+    diagnostic::error(format_args!("{error:#}"));
+    status.into()
+}

@@ -1,0 +1,64 @@
+//! Reading files: as text, as hex, as ELF or as raw code.
+
+mod elf;
+pub mod hex;
+pub mod program;
+pub mod text;
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use hex::Unit;
+use text::Source;
+
+/// The contents of a file, or of standard input.
+pub struct File {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl File {
+    /// Reads `path`, where `-` is standard input.
+    pub fn read(path: &Path) -> Result<Self> {
+        let (name, bytes) = if path == "-" {
+            let mut bytes = Vec::new();
+            ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        } else {
+            (path.display().to_string(), fs::read(path))
+        };
+        let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
+        Ok(Self { name, bytes })
+    }
+}
+
+/// Where machine code comes from.
+#[derive(clap::Args)]
+pub struct CodeOptions {
+    /// An ELF code object or raw code, unless --hex or --words is given; - is standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+    /// Read text that gives bytes in memory order: `fa04`, `fa 04` or `[0xfa,0x04]`
+    #[arg(long, conflicts_with = "words")]
+    hex: bool,
+    /// Read text that gives 32-bit or 64-bit words: `BF810000` or `0xbf810000,`
+    #[arg(long)]
+    words: bool,
+}
+
+impl CodeOptions {
+    /// What the numbers of the text are, if the input is text.
+    pub fn unit(&self) -> Option<Unit> {
+        self.hex.then_some(Unit::Bytes).or(self.words.then_some(Unit::Words))
+    }
+
+    /// The input's bytes, or those that its text gives.
+    pub fn read(&self) -> Result<File> {
+        let file = File::read(&self.file)?;
+        let Some(unit) = self.unit() else { return Ok(file) };
+        let bytes = hex::read(&Source::new(&file), unit)?;
+        Ok(File { bytes, ..file })
+    }
+}
