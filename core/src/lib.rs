@@ -20,6 +20,7 @@ mod argument;
 mod build;
 mod decode;
 mod error;
+mod float;
 mod form;
 #[cfg(feature = "arbitrary")]
 mod generate;

@@ -137,6 +137,14 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    /// Takes the string in double quotes that starts here, and gives what is between them.
+    pub fn quoted(&mut self) -> Option<&'a str> {
+        let length = self.rest().strip_prefix(b"\"")?.iter().position(|&byte| byte == b'"')?;
+        let text = self.line.get(self.position + 1..self.position + 1 + length)?;
+        self.advance(length + 2);
+        Some(text)
+    }
+
     /// A syntax error at the next token.
     #[cold]
     pub fn error(&self, message: &'static str) -> Error {

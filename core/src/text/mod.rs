@@ -1,6 +1,7 @@
 //! Instructions as text, in the caller's buffers.
 
 pub(crate) mod cursor;
+mod decimal;
 pub(crate) mod expression;
 pub(crate) mod float;
 pub(crate) mod notes;
