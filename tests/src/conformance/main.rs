@@ -1,6 +1,7 @@
 //! Compares gpuisa with the vendors' tools, and fails on any difference outside a documented class.
 
 mod libclc;
+mod listings;
 mod report;
 mod tally;
 mod vectors;
@@ -21,6 +22,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("amd-core", vectors::amd_core),
     ("amd-written", vectors::amd_written),
     ("libclc", libclc::check),
+    ("listings", listings::check),
     ("sass-core", vectors::sass_core),
 ];
 

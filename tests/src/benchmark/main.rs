@@ -1,0 +1,130 @@
+//! Times gpuisa and LLVM 22 on the same compiled code, in the same run.
+
+mod llvm;
+mod ours;
+
+use std::fs;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
+use gpuisa::{Instruction, Target};
+use gpuisa_probe::tools;
+use gpuisa_tests::dialect::Dialect;
+use gpuisa_tests::{command, corpus};
+
+/// Times gpuisa and LLVM 22 on compiled libclc, which it installs if need be
+#[derive(Parser)]
+struct Options {
+    /// Time this job alone; may be repeated
+    #[arg(long)]
+    only: Vec<Job>,
+    /// Time this target alone; may be repeated
+    #[arg(long, default_values_t = corpus::TARGETS)]
+    target: Vec<Target>,
+    /// How often each side runs. They take turns, and the best time of each counts
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Job {
+    /// Bytes to instructions, with every operand and modifier ready
+    Decode,
+    /// Bytes to vendor text
+    Print,
+    /// Instructions to bytes
+    Encode,
+    /// A file of text to a file of code, as a whole process
+    Asm,
+}
+
+impl Job {
+    /// Its name, and how many times as fast as LLVM it is meant to be.
+    fn title_and_goal(self) -> (&'static str, f64) {
+        match self {
+            Self::Decode => ("decode", 30.0),
+            Self::Print => ("decode and print", 12.0),
+            Self::Encode => ("encode", 4.0),
+            Self::Asm => ("asm command", 15.0),
+        }
+    }
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let jobs = if options.only.is_empty() { Job::value_variants() } else { &options.only };
+    let shim = llvm::load()?;
+    println!("target    job               instructions  gpuisa ns    LLVM ns   ratio  goal");
+    for &target in &options.target {
+        let code = corpus::code(&corpus::object(target)?)?;
+        let decoded = gpuisa::instructions(target, &code).map(|(_, decoded)| decoded);
+        let instructions = decoded.collect::<Result<Vec<_>, _>>()?;
+        let layer = llvm::Layer::new(&shim, target, &code)?;
+        let race = Race { rounds: options.rounds, count: instructions.len() };
+        for &job in jobs {
+            let [ours, theirs] = match job {
+                Job::Decode => race.run(|| ours::decode(target, &code), || layer.decode()),
+                Job::Print => race.run(|| ours::print(target, &code), || layer.print()),
+                Job::Encode => race.run(|| ours::encode(&instructions), || layer.encode()),
+                Job::Asm => race.assemblers(target, &instructions),
+            }?;
+            let ((title, goal), ratio) = (job.title_and_goal(), theirs / ours);
+            println!(
+                "{:10}{title:18}{:12}{ours:11.1}{theirs:11.1}{ratio:8.1}{goal:6}  {}",
+                target.name(),
+                race.count,
+                if ratio >= goal { "met" } else { "MISSED" }
+            );
+        }
+    }
+    Ok(())
+}
+
+struct Race {
+    rounds: u32,
+    /// How many instructions each side must get through.
+    count: usize,
+}
+
+impl Race {
+    /// The best time of each side, in nanoseconds per instruction.
+    fn run(
+        &self,
+        mut ours: impl FnMut() -> Result<usize>,
+        mut theirs: impl FnMut() -> Result<usize>,
+    ) -> Result<[f64; 2]> {
+        let mut best = [Duration::MAX; 2];
+        for _ in 0..self.rounds {
+            best = [best[0].min(self.time(&mut ours)?), best[1].min(self.time(&mut theirs)?)];
+        }
+        Ok(best.map(|time| time.as_nanos() as f64 / self.count as f64))
+    }
+
+    fn time(&self, side: impl FnOnce() -> Result<usize>) -> Result<Duration> {
+        let start = Instant::now();
+        let done = side()?;
+        let time = start.elapsed();
+        ensure!(done == self.count, "one side stopped after {done} of {} instructions", self.count);
+        Ok(time)
+    }
+
+    /// `gpuisa asm` against `llvm-mc -filetype=obj`, on the vendor text of `instructions`.
+    fn assemblers(&self, target: Target, instructions: &[Instruction]) -> Result<[f64; 2]> {
+        let text: String = instructions.iter().map(|it| format!("{it}\n")).collect();
+        let text = tools::scratch_file(text)?;
+        let folder = tempfile::tempdir()?;
+        let (raw, object) = (folder.path().join("code.bin"), folder.path().join("code.o"));
+
+        let mut gpuisa = Command::new(command::build()?);
+        gpuisa.args(["asm", "--target", target.name()]).arg(text.path()).arg("-o").arg(&raw);
+        let mut llvm_mc = Dialect::new(target).llvm_mc().command()?;
+        llvm_mc.arg("-filetype=obj").arg(text.path()).arg("-o").arg(&object);
+
+        let assemble = |command: &mut Command| tools::run(command).map(|_| self.count);
+        let times = self.run(|| assemble(&mut gpuisa), || assemble(&mut llvm_mc))?;
+        ensure!(fs::read(raw)? == corpus::code(&object)?, "the assemblers made different code");
+        Ok(times)
+    }
+}

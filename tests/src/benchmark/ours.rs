@@ -1,0 +1,53 @@
+//! The loops that the benchmark times in gpuisa. The target is opaque and every result is kept, so the
+//! optimiser can leave out nothing. Each returns the number of instructions.
+
+use std::hint::black_box;
+
+use anyhow::Result;
+use gpuisa::text::{Printer, Style};
+use gpuisa::{Instruction, Target};
+
+#[inline(never)]
+pub fn decode(target: Target, code: &[u8]) -> Result<usize> {
+    decode_each(target, code, |instruction| {
+        black_box(instruction);
+        Ok(())
+    })
+}
+
+#[inline(never)]
+pub fn print(target: Target, code: &[u8]) -> Result<usize> {
+    let printer = black_box(Printer::new(Style::Vendor));
+    let mut text = [0; Printer::MAX_LENGTH];
+    decode_each(target, code, |instruction| {
+        let length = printer.print(instruction, &mut text)?;
+        black_box(&text[..length]);
+        Ok(())
+    })
+}
+
+#[inline(never)]
+pub fn encode(instructions: &[Instruction]) -> Result<usize> {
+    let mut bytes = [0; Instruction::MAX_LENGTH];
+    for instruction in black_box(instructions) {
+        let length = instruction.encode(&mut bytes)?;
+        black_box(&bytes[..length]);
+    }
+    Ok(instructions.len())
+}
+
+fn decode_each(
+    target: Target,
+    code: &[u8],
+    mut visit: impl FnMut(&Instruction) -> Result<(), gpuisa::Error>,
+) -> Result<usize> {
+    let (target, mut code, mut count) = black_box((target, code, 0));
+    while !code.is_empty() {
+        let decoded = gpuisa::decode(target, code);
+        let instruction = decoded.as_ref().map_err(|error| *error)?;
+        visit(instruction)?;
+        code = &code[instruction.length()..];
+        count += 1;
+    }
+    Ok(count)
+}
