@@ -8,6 +8,7 @@
 pub mod amd;
 pub mod names;
 pub mod sass;
+pub mod symbols;
 
 /// One processor.
 pub struct Chip {

@@ -2,10 +2,10 @@
 
 pub(crate) mod cursor;
 mod decimal;
+mod evaluate;
 pub(crate) mod expression;
 pub(crate) mod float;
 pub(crate) mod notes;
-mod evaluate;
 mod parser;
 mod printer;
 

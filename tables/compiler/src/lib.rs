@@ -9,6 +9,7 @@ mod names;
 pub mod numbers;
 pub mod sass;
 pub mod source;
+mod symbols;
 pub mod targets;
 
 use std::path::Path;
@@ -44,5 +45,6 @@ pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, St
         ("shared.rs", shared.numbers.emit() + &shared.targets.emit(features)),
         ("amd.rs", amd::compile(&shared, features)?),
         ("sass.rs", sass::compile(&shared, features)?),
+        ("symbols.rs", symbols::compile(&shared, features)?),
     ])
 }

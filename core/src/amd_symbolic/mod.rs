@@ -1,0 +1,28 @@
+//! AMD's symbolic immediates: fields that text spells with names, such as `hwreg(HW_REG_MODE)`.
+
+#[cfg(feature = "text")]
+mod text;
+pub(crate) mod wait;
+
+use gpuisa_tables::symbols::{Symbols, Syntax};
+
+#[cfg(feature = "text")]
+pub(crate) use text::{parse, print, starts_dpp16};
+
+/// An attribute's number stands above its channel.
+const CHANNEL_BITS: u32 = 2;
+
+/// Whether text can spell `bits`. It always can in a syntax that also takes a plain number.
+#[inline]
+pub(crate) fn is_valid(symbols: &Symbols, syntax: Syntax, bits: u32) -> bool {
+    match syntax {
+        Syntax::Dpp16 => symbols.dpp_controls.allows(bits),
+        Syntax::ExportTarget => symbols.export_targets.allows(bits),
+        Syntax::Attribute => symbols.attributes.allows(bits >> CHANNEL_BITS),
+        Syntax::InterpSlot => symbols.interpolation_slots.allows(bits),
+        Syntax::Dim => symbols.dimensions.allows(bits),
+        Syntax::SdwaSelect => symbols.sdwa_selects.allows(bits),
+        Syntax::SdwaUnused => symbols.sdwa_unused.allows(bits),
+        _ => true,
+    }
+}

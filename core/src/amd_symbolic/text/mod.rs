@@ -1,0 +1,76 @@
+//! Printing and parsing of symbolic immediates. Each syntax has a `print` and a `parse`.
+
+mod buffer_format;
+pub(super) mod counters;
+mod delay;
+mod dpp;
+mod hwreg;
+mod message;
+mod names;
+mod swizzle;
+#[cfg(all(test, feature = "gfx8", feature = "gfx11"))]
+mod tests;
+mod words;
+
+use gpuisa_tables::symbols::{Symbols, Syntax};
+
+use crate::Error;
+use crate::text::cursor::Cursor;
+use crate::writer::Writer;
+
+pub(crate) use dpp::starts_dpp16;
+
+/// Prints `bits` as llvm-mc does or, if `exact` and that text would lose some, as a number.
+pub(crate) fn print(symbols: &Symbols, syntax: Syntax, bits: u32, exact: bool, out: &mut Writer) {
+    match syntax {
+        Syntax::Hwreg => hwreg::print(symbols, bits, out),
+        Syntax::Sendmsg => message::print(symbols, bits, exact, out),
+        Syntax::DelayAlu => delay::print(symbols, bits, exact, out),
+        Syntax::Depctr => counters::print_dependencies(symbols, bits, out),
+        Syntax::Swizzle => swizzle::print(symbols, bits, exact, out),
+        Syntax::GprIdx => words::print_index_modes(symbols, bits, out),
+        Syntax::BufferFormat => buffer_format::print(symbols, bits, out),
+        Syntax::Dpp16 => dpp::print_control(symbols, bits, out),
+        Syntax::Dpp8 => dpp::OCTET.print(bits, out),
+        Syntax::ExportTarget => names::print(symbols.export_targets, bits, out),
+        Syntax::Attribute => words::print_attribute(symbols, bits, out),
+        Syntax::InterpSlot => names::print(symbols.interpolation_slots, bits, out),
+        Syntax::Dim => names::print(symbols.dimensions, bits, out),
+        Syntax::SdwaSelect => names::print(symbols.sdwa_selects, bits, out),
+        Syntax::SdwaUnused => names::print(symbols.sdwa_unused, bits, out),
+        Syntax::Version => words::print_version(symbols, bits, out),
+    }
+}
+
+/// Takes a value in any spelling that llvm-mc has for it.
+pub(crate) fn parse(symbols: &Symbols, syntax: Syntax, cursor: &mut Cursor) -> Result<u32, Error> {
+    match syntax {
+        Syntax::Hwreg => hwreg::parse(symbols, cursor),
+        Syntax::Sendmsg => message::parse(symbols, cursor),
+        Syntax::DelayAlu => delay::parse(symbols, cursor),
+        Syntax::Depctr => counters::parse_dependencies(symbols, cursor),
+        Syntax::Swizzle => swizzle::parse(symbols, cursor),
+        Syntax::GprIdx => words::parse_index_modes(symbols, cursor),
+        Syntax::BufferFormat => buffer_format::parse(symbols, cursor),
+        Syntax::Dpp16 => dpp::parse_control(symbols, cursor),
+        Syntax::Dpp8 => dpp::OCTET.parse(cursor),
+        Syntax::ExportTarget => {
+            names::expect(symbols.export_targets, cursor, "expected an export target, such as mrt0")
+        }
+        Syntax::Attribute => words::parse_attribute(symbols, cursor),
+        Syntax::InterpSlot => {
+            names::expect(symbols.interpolation_slots, cursor, "expected p10, p20 or p0")
+        }
+        Syntax::Dim => words::parse_dimension(symbols, cursor),
+        Syntax::SdwaSelect => names::expect(
+            symbols.sdwa_selects,
+            cursor,
+            "expected BYTE_0 to 3, WORD_0, WORD_1 or DWORD",
+        ),
+        Syntax::SdwaUnused => {
+            let message = "expected UNUSED_PAD, UNUSED_SEXT or UNUSED_PRESERVE";
+            names::expect(symbols.sdwa_unused, cursor, message)
+        }
+        Syntax::Version => words::parse_version(symbols, cursor),
+    }
+}

@@ -1,0 +1,139 @@
+//! The tokens of symbolic immediates: names from a group, and numbers within bounds.
+
+use gpuisa_tables::symbols::{Entry, Names};
+
+use crate::text::cursor::Cursor;
+use crate::text::expression;
+use crate::writer::Writer;
+use crate::{Error, ErrorKind};
+
+/// Prints the name of `value`, or the number if it has none.
+pub(super) fn print(names: &Names, value: u32, out: &mut Writer) {
+    let Some(entry) = names.entry(value) else {
+        out.decimal(value.into());
+        return;
+    };
+    out.text(names.prefix).text(entry.name);
+    if let Some(number) = number_of(entry, value) {
+        out.decimal(number.into());
+    }
+}
+
+/// The number that goes with the name of `value`.
+pub(super) fn number_of(entry: &Entry, value: u32) -> Option<u32> {
+    Some(u32::from(entry.number?) + value - u32::from(entry.first))
+}
+
+/// The value of the entry's name with `number`.
+pub(super) fn value_of(entry: &Entry, number: i64) -> Option<u32> {
+    let step = u16::try_from(number.checked_sub(entry.number?.into())?).ok()?;
+    entry.first.checked_add(step).filter(|&value| value <= entry.last).map(u32::from)
+}
+
+/// The value that `word` names.
+#[inline]
+pub(super) fn find(names: &Names, word: &[u8]) -> Option<u32> {
+    let word = word.strip_prefix(names.prefix.as_bytes())?;
+    names.entries.iter().find_map(|entry| match entry.number {
+        None => (entry.name.as_bytes() == word).then_some(entry.first.into()),
+        Some(_) => match word.strip_prefix(entry.name.as_bytes())? {
+            [b'0', _, ..] => None,
+            digits => value_of(entry, decimal(digits)?),
+        },
+    })
+}
+
+pub(super) fn decimal(digits: &[u8]) -> Option<i64> {
+    let push = |value: i64, &digit| {
+        value.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
+    };
+    digits.iter().try_fold(0, push).filter(|_| !digits.is_empty())
+}
+
+/// Takes a name of the group, if one is next. One that only other targets have is an error.
+#[inline]
+pub(super) fn take(names: &Names, cursor: &mut Cursor) -> Result<Option<u32>, Error> {
+    let word = cursor.peek_word().as_bytes();
+    match find(names, word) {
+        Some(value) => {
+            cursor.advance(word.len());
+            Ok(Some(value))
+        }
+        None if is_foreign(names, word) => Err(not_on_target(cursor)),
+        None => Ok(None),
+    }
+}
+
+/// Takes a name of the group, which must be next.
+#[inline]
+pub(super) fn expect(
+    names: &Names,
+    cursor: &mut Cursor,
+    message: &'static str,
+) -> Result<u32, Error> {
+    take(names, cursor)?.ok_or_else(|| cursor.error(message))
+}
+
+pub(super) fn is_foreign(names: &Names, word: &[u8]) -> bool {
+    let word = word.strip_prefix(names.prefix.as_bytes()).unwrap_or_default();
+    let is_number = |rest: &[u8]| rest.iter().all(u8::is_ascii_digit);
+    let is_here = |name: &str| names.entries.iter().any(|entry| entry.name == name);
+    let mut foreign = names.foreign.iter().filter(|name| !is_here(name));
+    foreign.any(|name| word.strip_prefix(name.as_bytes()).is_some_and(is_number))
+}
+
+#[cold]
+pub(super) fn not_on_target(cursor: &Cursor) -> Error {
+    let start = cursor.position();
+    Error::new(ErrorKind::BadOperand, "only other targets have this name")
+        .at(start..start + cursor.peek_word().len())
+}
+
+/// An error in what the cursor has taken since `start`.
+#[cold]
+pub(super) fn refuse(cursor: &Cursor, start: usize, message: &'static str) -> Error {
+    Error::new(ErrorKind::BadOperand, message).at(cursor.since(start))
+}
+
+/// Takes an expression whose value is from `least` to `most`.
+pub(super) fn bounded(
+    cursor: &mut Cursor,
+    what: &'static &str,
+    least: i32,
+    most: u32,
+) -> Result<u32, Error> {
+    let start = cursor.position();
+    match expression::constant(cursor)? {
+        value if (least.into()..=most.into()).contains(&value) => Ok(value as u32),
+        _ => {
+            Err(refuse(cursor, start, "{} must be from {} to {}").with(what).with(least).with(most))
+        }
+    }
+}
+
+/// Takes a 16-bit immediate without a sign.
+pub(super) fn unsigned_immediate(cursor: &mut Cursor) -> Result<u32, Error> {
+    bounded(cursor, &"the immediate", 0, u16::MAX.into())
+}
+
+/// Takes a 16-bit immediate with or without a sign.
+pub(super) fn immediate(cursor: &mut Cursor) -> Result<u32, Error> {
+    bounded(cursor, &"the immediate", i16::MIN.into(), u16::MAX.into()).map(|bits| bits & 0xffff)
+}
+
+/// Takes `name(` and gives the name, or takes nothing.
+#[inline]
+pub(super) fn call<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    let mut ahead = *cursor;
+    let name = ahead.word();
+    (!name.is_empty() && ahead.eat(b'(')).then(|| *cursor = ahead).map(|()| name)
+}
+
+pub(super) fn comma(cursor: &mut Cursor) -> Result<(), Error> {
+    cursor.expect(b',', "expected a comma")
+}
+
+#[inline]
+pub(super) fn close(cursor: &mut Cursor) -> Result<(), Error> {
+    cursor.expect(b')', "expected a closing parenthesis")
+}

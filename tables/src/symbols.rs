@@ -1,0 +1,150 @@
+//! The shape of the tables of AMD's symbolic immediates.
+
+/// A way to write the value of a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    /// `hwreg(HW_REG_MODE, 0, 4)`
+    Hwreg,
+    /// `sendmsg(MSG_GS, GS_OP_CUT, 0)`
+    Sendmsg,
+    /// `instid0(VALU_DEP_1) | instskip(NEXT)`
+    DelayAlu,
+    /// `depctr_sa_sdst(0)`
+    Depctr,
+    /// `swizzle(SWAP,16)`
+    Swizzle,
+    /// `gpr_idx(SRC0,DST)`
+    GprIdx,
+    /// `[BUF_FMT_32_FLOAT]`
+    BufferFormat,
+    /// `row_shl:1`
+    Dpp16,
+    /// `[0,1,2,3,4,5,6,7]`
+    Dpp8,
+    /// `mrt0`
+    ExportTarget,
+    /// `attr3.x`
+    Attribute,
+    /// `p10`
+    InterpSlot,
+    /// `SQ_RSRC_IMG_2D`
+    Dim,
+    /// `BYTE_0`
+    SdwaSelect,
+    /// `UNUSED_PAD`
+    SdwaUnused,
+    /// `UC_VERSION_GFX11`
+    Version,
+}
+
+/// One instruction set's column of `spec/amd-symbols.txt`, which describes each member.
+#[allow(missing_docs)]
+pub struct Symbols {
+    pub wait_counters: &'static [Field; 3],
+    pub dependency_counters: &'static [Field],
+    pub delay_fields: &'static [Field; 3],
+    pub delay_causes: &'static Names,
+    pub delay_skips: &'static Names,
+    pub hwreg_fields: &'static [Field; 3],
+    pub hardware_registers: &'static Names,
+    pub message_fields: &'static [Field; 3],
+    pub plain_messages: &'static Names,
+    pub gs_messages: &'static Names,
+    pub gs_done_messages: &'static Names,
+    pub system_messages: &'static Names,
+    pub gs_operations: &'static Names,
+    pub system_operations: &'static Names,
+    pub index_modes: &'static Names,
+    pub versions: &'static Names,
+    pub version_flags: &'static Names,
+    pub swizzle_modes: &'static Names,
+    pub data_formats: &'static Names,
+    pub number_formats: &'static Names,
+    pub unified_formats: &'static Names,
+    pub dpp_controls: &'static Names,
+    pub export_targets: &'static Names,
+    pub attributes: &'static Names,
+    pub interpolation_slots: &'static Names,
+    pub dimensions: &'static Names,
+    pub sdwa_selects: &'static Names,
+    pub sdwa_unused: &'static Names,
+}
+
+/// A named part of an immediate, in one or two runs of bits.
+pub struct Field {
+    /// Its name in text.
+    pub name: &'static str,
+    /// For each run: its bits within the field's value, and how far left they stand in the immediate.
+    pub runs: [(u16, u8); 2],
+}
+
+impl Field {
+    /// The largest value.
+    #[inline]
+    pub fn maximum(&self) -> u32 {
+        self.runs.iter().fold(0, |all, &(mask, _)| all | u32::from(mask))
+    }
+
+    /// The field's value in `bits`.
+    #[inline]
+    pub fn get(&self, bits: u32) -> u32 {
+        self.runs.iter().fold(0, |all, &(mask, shift)| all | bits >> shift & u32::from(mask))
+    }
+
+    /// An immediate that holds only `value`.
+    #[inline]
+    pub fn place(&self, value: u32) -> u32 {
+        self.runs.iter().fold(0, |all, &(mask, shift)| all | (value & u32::from(mask)) << shift)
+    }
+
+    /// Its bits in the immediate.
+    #[inline]
+    pub fn mask(&self) -> u32 {
+        self.place(u32::MAX)
+    }
+}
+
+/// The names of a field's values. Only `legal` is filled without the `text` feature.
+pub struct Names {
+    /// What all the names start with, and the entries leave out.
+    pub prefix: &'static str,
+    /// The names, by rising value.
+    pub entries: &'static [Entry],
+    /// The names that only other instruction sets have.
+    pub foreign: &'static [&'static str],
+    /// A bit for each legal value, in a group where not all are.
+    pub legal: &'static [u8],
+}
+
+/// The name of one value or a run of them.
+pub struct Entry {
+    /// The name, without the prefix.
+    pub name: &'static str,
+    /// The first value.
+    pub first: u16,
+    /// The last value.
+    pub last: u16,
+    /// The number that goes with the name for the first value.
+    pub number: Option<u8>,
+}
+
+impl Names {
+    /// A group with nothing in it.
+    pub const EMPTY: Self = Self { prefix: "", entries: &[], foreign: &[], legal: &[] };
+
+    /// Whether `value` is legal.
+    #[inline]
+    pub fn allows(&self, value: u32) -> bool {
+        self.legal.get(value as usize / 8).is_some_and(|byte| byte >> (value % 8) & 1 != 0)
+    }
+
+    /// The entry that names `value`.
+    #[inline]
+    pub fn entry(&self, value: u32) -> Option<&'static Entry> {
+        let holds = |entry: &&Entry| (entry.first.into()..=entry.last.into()).contains(&value);
+        // Most groups count from 0 without a gap.
+        self.entries.get(value as usize).filter(holds).or_else(|| self.entries.iter().find(holds))
+    }
+}
+
+include!(concat!(env!("OUT_DIR"), "/symbols.rs"));
