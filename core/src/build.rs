@@ -1,7 +1,9 @@
 //! Building: from an opcode and typed operands to an instruction in its shortest legal form.
 
 use crate::target::dispatch;
-use crate::{Argument, Arguments, Encoding, Error, Instruction, Modifier, Opcode, Target};
+use crate::{
+    Argument, Arguments, Encoding, Error, Instruction, Modifier, Opcode, Target, Vendor, sass,
+};
 
 /// Builds an instruction that has no modifiers. See [`Builder`] for the rest.
 pub fn build(
@@ -20,12 +22,22 @@ pub struct Builder<'a> {
     pub(crate) modifiers: &'a [(Modifier, i32)],
     pub(crate) encoding: Option<Encoding>,
     pub(crate) paired: Option<(Opcode, &'a [Argument])>,
+    pub(crate) guard: Option<sass::Guard>,
+    pub(crate) control: Option<sass::Control>,
 }
 
 impl<'a> Builder<'a> {
     /// Starts an instruction for `target`.
     pub const fn new(target: Target, opcode: Opcode) -> Self {
-        Self { target, opcode, modifiers: &[], encoding: None, paired: None }
+        Self {
+            target,
+            opcode,
+            modifiers: &[],
+            encoding: None,
+            paired: None,
+            guard: None,
+            control: None,
+        }
     }
 
     /// Sets these modifiers. A flag takes 1 or 0, and one that is left out takes its default.
@@ -49,6 +61,11 @@ impl<'a> Builder<'a> {
     }
 
     fn build_from(&self, operands: &[Argument]) -> Result<Instruction, Error> {
+        if (self.guard.is_some() || self.control.is_some())
+            && self.target.vendor() != Vendor::Nvidia
+        {
+            return Err(sass::NOT_SASS);
+        }
         dispatch!(self.target.require_isa()?, build::build(self, operands))
     }
 }

@@ -24,6 +24,8 @@ bitflags! {
         const HIGH = 1 << 3;
         /// Inverted: `!P0`.
         const NOT = 1 << 4;
+        /// SASS: kept in the operand cache for the next instruction: `R1.reuse`.
+        const REUSE = 1 << 5;
     }
 }
 

@@ -1,46 +1,59 @@
-//! SKELETON
+//! NVIDIA's SASS: its opcodes, modifiers and registers, and what only its instructions have.
+//!
+//! ```
+//! use gpuisa::sass::{Control, Guard, PT, c, modifier, op, p, r};
+//! use gpuisa::{Builder, Target};
+//!
+//! let instruction = Builder::new(Target::SM_90, op::VIMNMX3)
+//!     .modifiers(&[(modifier::U32, 1)])
+//!     .guard(Guard::unless(p(1)))
+//!     .control(Control::stalling(1).with_write_barrier(Some(2)))
+//!     .build((r(0), r(1).reuse(), c(0, 0x160), r(3), !PT))?;
+//! assert_eq!(
+//!     format!("{instruction:#}"),
+//!     "[B------:R-:W2:-:S01] @!P1 VIMNMX3.U32 R0, R1.reuse, c[0x0][0x160], R3, !PT ;"
+//! );
+//! # Ok::<(), gpuisa::Error>(())
+//! ```
+
+pub(crate) mod build;
+mod codec;
+mod constant;
+mod control;
+pub(crate) mod decode;
+pub(crate) mod encode;
+pub(crate) mod form;
+#[cfg(feature = "arbitrary")]
+pub(crate) mod generate;
+#[cfg(feature = "text")]
+pub(crate) mod parse;
+#[cfg(feature = "text")]
+pub(crate) mod print;
+mod register;
+pub(crate) mod scan;
+#[cfg(feature = "text")]
+mod spelling;
+pub(crate) mod validate;
+
+pub use constant::{Constant, c, cx};
+pub(crate) use control::NOT_SASS;
+pub use control::{Control, Guard};
+pub use register::{PT, RZ, URZ, p, r, ur};
+
 crate::numbers::constants! {
     /// Opcodes.
     op: Opcode from for_each_sass_opcode
 }
 crate::numbers::constants! {
-    /// Modifiers.
+    /// Modifiers. Most are flags, named for their suffix. One with a name such as `format` is the value
+    /// of a whole field, and reaches the reserved values that nvdisasm prints as `???0` or `INVALID3`.
     modifier: Modifier from for_each_sass_modifier
 }
 crate::numbers::constants! {
-    /// Encodings.
+    /// Encodings, named for the kinds of their three sources: `R` for a register, `U` for a uniform
+    /// one, `I` for an immediate, `C` for `c[][]` and `Cx` for `cx[][]`.
     encoding: Encoding from for_each_sass_encoding
 }
-macro_rules! skeleton { ($($m:ident { $($i:item)* })*) => { $(pub(crate) mod $m { #![allow(unused)]
- use crate::{*, form::FormId, writer::Writer, text::{*, cursor::Cursor}}; use gpuisa_tables::sass::Isa; $($i)* })* } }
-const NO: crate::Error = crate::Error::new(crate::ErrorKind::UnknownOpcode, "SKELETON");
-skeleton! {
- form {
-  /// An upper bound on the indices of `nth`.
-  pub fn count(_: &'static Isa) -> usize { 0 }
-  pub fn nth(_: &'static Isa, _: Target, _: usize) -> Option<Form> { None }
-  pub fn mnemonic(_: &'static Isa, _: Target, _: Opcode) -> Option<&'static str> { None }
-  pub fn encoding(_: &'static Isa, _: FormId) -> Option<Encoding> { None }
-  pub fn flow(_: &'static Isa, _: FormId) -> Option<Flow> { None }
-  pub fn modifier(_: &'static Isa, _: &Instruction, _: usize) -> Option<(Modifier, i32)> { None }
- }
- scan { pub fn scan(_: &'static Isa, _: Target, _: &[u8]) -> Result<Scan, Error> { Err(super::NO) } }
- decode { pub fn decode(_: &'static Isa, _: Target, _: &[u8]) -> Result<Instruction, Error> { Err(super::NO) } }
- encode { pub fn encode(_: &'static Isa, _: &Instruction, _: &mut [u8]) -> Result<(), Error> { Err(super::NO) } }
- validate { pub fn validate(_: &'static Isa, _: &Instruction) -> Result<(), Error> { Err(super::NO) } }
- build { pub fn build(_: &'static Isa, _: &Builder, _: &[Argument]) -> Result<Instruction, Error> { Err(super::NO) } }
- print { pub fn print(_: &'static Isa, _: &Instruction, _: &Printer, _: &mut Writer) {} }
- parse { pub fn parse(_: &'static Isa, _: &Parser, _: &mut Cursor) -> Result<Parsed, Error> { Err(super::NO) } }
- generate { #[cfg(feature = "arbitrary")] pub fn instruction(_: &'static Isa, _: Form, _: &mut arbitrary::Unstructured) -> arbitrary::Result<Instruction> { Err(arbitrary::Error::EmptyChoose) } }
-}
-macro_rules! placeholder { ($($n:ident)*) => {$(/// SKELETON
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)] #[cfg_attr(feature = "defmt", derive(defmt::Format))] pub struct $n(u32);)*} }
-placeholder!(Guard Control Constant);
-impl Constant {
-    pub(crate) const fn pack(self) -> (u8, u32) {
-        (0, self.0)
-    }
-    pub(crate) const fn unpack(_: u8, p: u32) -> Self {
-        Self(p)
-    }
-}
+
+/// The size in bytes of every instruction.
+const LENGTH: usize = 16;

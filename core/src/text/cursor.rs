@@ -39,6 +39,11 @@ impl<'a> Cursor<'a> {
         self.line.as_bytes().get(self.position..).unwrap_or(&[])
     }
 
+    /// A copy for which the line ends after `length` more bytes.
+    pub fn limited(&self, length: usize) -> Self {
+        Self { line: self.line.get(..self.position + length).unwrap_or(self.line), ..*self }
+    }
+
     /// The next byte, or 0 at the end.
     #[inline]
     pub fn peek(&self) -> u8 {

@@ -33,11 +33,6 @@ pub(crate) fn parse(cursor: &mut Cursor) -> Result<Option<f64>, Error> {
     }
 }
 
-/// Takes the digits that start here as a whole number, rounded to an `f64`.
-pub(crate) fn parse_whole(cursor: &mut Cursor) -> Result<f64, Error> {
-    take_float(cursor, cursor.rest(), 10)
-}
-
 #[inline(never)]
 fn take_float(cursor: &mut Cursor, text: &[u8], radix: u32) -> Result<f64, Error> {
     let (numeral, rest) = Numeral::split(text, radix)

@@ -1,0 +1,25 @@
+//! The parts of SASS text. Where printing and parsing must agree, they stand side by side.
+
+pub(super) mod control;
+pub(super) mod float;
+pub(super) mod operand;
+pub(super) mod register;
+
+use crate::text::cursor::Cursor;
+
+/// Takes a name up to the next dot. It is empty if none starts here.
+pub(super) fn take_segment<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
+    let ends = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'?');
+    let segment = cursor.rest().split(ends).next().unwrap_or_default();
+    if !segment.is_empty() {
+        cursor.advance(segment.len());
+    }
+    segment
+}
+
+fn decimal(digits: &[u8]) -> Option<u16> {
+    let push = |value: u16, &digit| {
+        value.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)? as u16)
+    };
+    digits.iter().try_fold(0, push).filter(|_| !digits.is_empty())
+}

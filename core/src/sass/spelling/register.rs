@@ -1,0 +1,40 @@
+//! Registers in text: `R1`, `RZ`, `UR4`, `PT`.
+
+use super::super::register::unchanging;
+use super::{decimal, take_segment};
+use crate::text::cursor::Cursor;
+use crate::writer::Writer;
+use crate::{OperandFlags, Register, RegisterFile};
+
+/// What may follow an operand, each after a dot, in nvdisasm's order.
+pub(crate) const SUFFIXES: [(&str, OperandFlags); 2] =
+    [("reuse", OperandFlags::REUSE), ("H1", OperandFlags::HIGH)];
+
+const FILES: [RegisterFile; 4] =
+    [RegisterFile::R, RegisterFile::UR, RegisterFile::P, RegisterFile::UP];
+
+pub(crate) fn print(register: Register, out: &mut Writer) {
+    out.text(register.file.name());
+    match unchanging(register.file) {
+        (number, letter) if number == register.first => out.byte(letter),
+        _ => out.decimal(register.first.into()),
+    };
+}
+
+/// Takes a register, or nothing.
+pub(crate) fn take(cursor: &mut Cursor) -> Option<Register> {
+    let mut ahead = *cursor;
+    let name = take_segment(&mut ahead);
+    let register = FILES.into_iter().find_map(|file| {
+        let (number, letter) = unchanging(file);
+        let first = match name.strip_prefix(file.name().as_bytes())? {
+            digits if digits == [letter] => number,
+            // `R255` is no register, and must not be read as `RZ`.
+            digits => {
+                decimal(digits).map(|first| if first == number { u16::MAX } else { first })?
+            }
+        };
+        Some(Register::new(file, first, 1))
+    });
+    register.inspect(|_| *cursor = ahead)
+}
