@@ -3,6 +3,7 @@
 mod libclc;
 mod listings;
 mod report;
+mod sass;
 mod tally;
 mod vectors;
 
@@ -24,6 +25,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("libclc", libclc::check),
     ("listings", listings::check),
     ("sass-core", vectors::sass_core),
+    ("sass-sweep", sass::check),
 ];
 
 /// Compares gpuisa with llvm-mc, llvm-objdump and nvdisasm, which it installs if need be
