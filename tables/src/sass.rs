@@ -108,7 +108,7 @@ pub struct Slot {
 pub enum Codec {
     /// A register of the file with this number. All ones is `RZ`, `URZ` or `PT`.
     Register(u8),
-    /// A signed integer.
+    /// An integer, which prints without a sign.
     Integer,
     /// A 32-bit float.
     Float32,

@@ -42,7 +42,7 @@ pub(super) fn read(slot: &Slot, word: u128) -> Operand {
 }
 
 #[inline]
-pub(super) fn signed(field: Bits, bits: u32) -> i32 {
+fn signed(field: Bits, bits: u32) -> i32 {
     let spare = u32::BITS - field.width();
     (bits.wrapping_shl(spare) as i32).wrapping_shr(spare)
 }

@@ -3,7 +3,7 @@
 use gpuisa_tables::sass::{Isa, MNEMONICS, Slot};
 
 use super::spelling::{control, float, register};
-use super::{Constant, Guard, codec, form};
+use super::{Constant, Guard, form};
 use crate::text::{Printer, notes};
 use crate::writer::Writer;
 use crate::{Instruction, Operand, OperandFlags, Value};
@@ -52,7 +52,7 @@ fn print_operand(slot: &Slot, operand: Operand, exact: bool, out: &mut Writer) {
     }
     match operand.value() {
         Value::Register(register) => register::print(register, out),
-        Value::Immediate(bits) => drop(out.signed_hex(codec::signed(slot.value, bits).into())),
+        Value::Immediate(bits) => drop(out.hex(bits.into())),
         Value::Float32(bits) => float::print(bits, exact, out),
         Value::Constant(constant) => print_constant(slot, constant, out),
         // Only `set_operand` can put anything else here, and `encode` refuses it.
