@@ -1,5 +1,7 @@
 //! Rechecks the facts in `tables/spec` by running the oracles, and reports each difference.
 
+mod sass;
+
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -11,6 +13,7 @@ type Recheck = fn() -> Result<Vec<String>>;
 
 #[rustfmt::skip]
 const VENDORS: &[(&str, Recheck)] = &[
+    ("sass", sass::recheck),
 ];
 
 /// Rechecks the ISA specs against llvm-mc and nvdisasm

@@ -4,6 +4,7 @@ mod libclc;
 mod listings;
 mod report;
 mod sass;
+mod symbolic;
 mod tally;
 mod vectors;
 
@@ -21,6 +22,7 @@ type Check = fn(&Options) -> Result<Vec<Tally>>;
 
 const CHECKS: &[(&str, Check)] = &[
     ("amd-core", vectors::amd_core),
+    ("amd-symbolic", symbolic::check),
     ("amd-written", vectors::amd_written),
     ("libclc", libclc::check),
     ("listings", listings::check),

@@ -1,0 +1,95 @@
+//! Sweeps every value of each AMD symbolic immediate against llvm-mc, in both directions.
+
+use anyhow::{Context, Result};
+use gpuisa::Target;
+use gpuisa::text::Style;
+use gpuisa_tests::dialect::Dialect;
+
+use crate::Options;
+use crate::tally::{Class, Comparison, Tally};
+
+const GFX8: &[Target] = &[Target::GFX803];
+const GFX11: &[Target] = &[Target::GFX1100];
+const BOTH: &[Target] = &[Target::GFX803, Target::GFX1100];
+
+/// An instruction, and the first bit and the width of its symbolic field.
+#[rustfmt::skip]
+const FIELDS: &[(&[Target], &str, u32, u32)] = &[
+    (BOTH,  "s_waitcnt 0",                                0, 16),
+    (BOTH,  "s_getreg_b32 s0, 0",                         0, 16),
+    (BOTH,  "s_sendmsg 0",                                0, 16),
+    (BOTH,  "ds_swizzle_b32 v0, v0",                      0, 16),
+    (BOTH,  "tbuffer_load_format_x v0, off, s[0:3], 0",   19, 7),
+    (BOTH,  "v_mov_b32_dpp v0, v0 row_shl:1",             40, 9),
+    (BOTH,  "exp mrt0 off, off, off, off",                4, 6),
+    (GFX8,  "s_set_gpr_idx_mode 0",                       0, 4),
+    (GFX8,  "v_interp_mov_f32 v0, p10, attr0.x",          0, 16),
+    (GFX8,  "v_mov_b32_sdwa v0, v0 dst_sel:BYTE_0",       40, 2),
+    (GFX11, "s_sendmsg_rtn_b32 s0, 0",                    0, 8),
+    (GFX11, "s_delay_alu 0",                              0, 16),
+    (GFX11, "s_waitcnt_depctr 0",                         0, 16),
+    (GFX11, "s_version 0",                                0, 16),
+    (GFX11, "lds_param_load v0, attr0.x",                 8, 8),
+    (GFX11, "image_load v0, v0, s[0:7] dmask:1 dim:1D",   2, 3),
+    (GFX11, "v_mov_b32_dpp v0, v0 dpp8:[0,0,0,0,0,0,0,0]", 52, 12),
+];
+
+const REFUSED: &str = "refused";
+
+/// Applied only where llvm-mc has refused to assemble the text that it printed.
+const UNSPELLABLE: &[Class] = &[Class {
+    name: "value without a spelling",
+    reason: "llvm-mc refuses the text that it prints for the value",
+    applies: |case| case.ours == REFUSED,
+}];
+
+pub fn check(options: &Options) -> Result<Vec<Tally>> {
+    let mut tallies = Vec::new();
+    for &target in BOTH {
+        let dialect = Dialect::new(target);
+        let codes = codes(dialect, options.quick)?;
+        let printed = dialect.llvm_mc().disassemble(&codes)?;
+        let texts: Vec<_> =
+            printed.iter().map(|printed| printed.text().unwrap_or(REFUSED)).collect();
+        let assembled = dialect.llvm_mc().assemble(&texts)?;
+        let mut printing = Tally::new(format!("{target} symbolic, bytes to text"));
+        let mut parsing = Tally::new(format!("{target} symbolic, text to bytes"));
+        for ((code, text), assembled) in codes.iter().zip(texts).zip(assembled) {
+            let ours = dialect.disassemble(code, Style::Vendor).unwrap_or(REFUSED.into());
+            if ours == text {
+                printing.agree();
+            } else {
+                let classes = if assembled.bytes().is_none() { UNSPELLABLE } else { &[] };
+                printing.differ(
+                    &Comparison { input: hex::encode(code), ours, theirs: text.into() },
+                    classes,
+                );
+            }
+            let [ours, theirs] = [dialect.assemble(text).ok().as_deref(), assembled.bytes()]
+                .map(|bytes| bytes.map_or(REFUSED.into(), hex::encode));
+            parsing.compare(text, Ok(ours), &theirs);
+        }
+        tallies.extend([printing, parsing]);
+    }
+    Ok(tallies)
+}
+
+/// Each instruction of the target with each value of its field, or a spread of them if `quick`.
+fn codes(dialect: Dialect, quick: bool) -> Result<Vec<Vec<u8>>> {
+    const QUICK_STRIDE: u64 = 61;
+    let fields: Vec<_> = FIELDS.iter().filter(|field| field.0.contains(&dialect.target)).collect();
+    let lines: Vec<_> = fields.iter().map(|field| field.1).collect();
+    let mut codes = Vec::new();
+    for (&&(_, line, start, width), plain) in fields.iter().zip(dialect.llvm_mc().assemble(&lines)?)
+    {
+        let plain = plain.bytes().with_context(|| format!("llvm-mc refuses {line}"))?;
+        let word = plain.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+        let cleared = word & !(((1 << width) - 1) << start);
+        let values =
+            (0..1 << width).filter(|value| !quick || *value < 512 || value % QUICK_STRIDE == 0);
+        codes.extend(
+            values.map(|value| (cleared | value << start).to_le_bytes()[..plain.len()].to_vec()),
+        );
+    }
+    Ok(codes)
+}
