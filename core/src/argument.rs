@@ -35,7 +35,6 @@ pub(crate) enum Given {
 pub(crate) enum Placement {
     Shortest,
     Literal,
-    Inline,
 }
 
 impl Argument {

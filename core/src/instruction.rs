@@ -40,6 +40,20 @@ impl Instruction {
         Self { operands, modifiers: [0; 2], ignored: [0; 2], extra, form, operand_count: 0, length }
     }
 
+    #[inline]
+    pub(crate) fn push_operand(&mut self, operand: Operand) {
+        if let Some(free) = self.operands.get_mut(usize::from(self.operand_count)) {
+            *free = operand;
+            self.operand_count += 1;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn add_ignored_bits(&mut self, bits: u128) {
+        let all = self.ignored_bits() | bits;
+        self.ignored = [all as u64, (all >> 64) as u64];
+    }
+
     /// The target that it is for.
     #[inline]
     pub fn target(&self) -> Target {

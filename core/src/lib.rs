@@ -16,7 +16,6 @@ pub mod sass;
 #[cfg(feature = "text")]
 pub mod text;
 
-mod amd_symbolic;
 mod argument;
 mod build;
 mod decode;

@@ -60,17 +60,14 @@ pub enum Value {
 
 /// The low byte of an operand: what its payload means. Registers take `REGISTER` plus their file.
 pub(crate) mod tag {
-    pub const OFF: u8 = 0;
-    pub const INLINE_INTEGER: u8 = 1;
-    pub const INLINE_FLOAT: u8 = 2;
-    pub const LITERAL: u8 = 3;
+    pub use gpuisa_tables::tag::*;
+
     pub const IMMEDIATE: u8 = 4;
     pub const BRANCH: u8 = 5;
     pub const ADDRESSES: u8 = 6;
     pub const WAIT: u8 = 7;
     pub const FLOAT32: u8 = 8;
     pub const CONSTANT: u8 = 9;
-    pub const REGISTER: u8 = 0x40;
 }
 
 impl Operand {

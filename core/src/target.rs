@@ -5,6 +5,7 @@ use core::fmt;
 use bitflags::bitflags;
 use gpuisa_tables::{self as tables, CHIPS, Chip, feature};
 
+use crate::error::Detail;
 use crate::{Error, ErrorKind, Form, Opcode};
 
 /// A chip and, on AMD, its wave size.
@@ -171,6 +172,21 @@ impl Target {
     /// How this target spells `opcode`. `None` if it lacks it, or without the `text` feature.
     pub fn mnemonic(self, opcode: Opcode) -> Option<&'static str> {
         dispatch!(self.isa()?, form::mnemonic(self, opcode)).filter(|name| !name.is_empty())
+    }
+
+    /// The error for an opcode that this target does not have.
+    #[cold]
+    pub(crate) fn lacks(self, opcode: Opcode) -> Error {
+        let has_it = |other: &Self| other.forms().any(|form| form.opcode == opcode);
+        let error = |message| {
+            Error::new(ErrorKind::NotOnTarget, message)
+                .with(self)
+                .with(Detail::Opcode(self, opcode))
+        };
+        match Self::all().find(has_it) {
+            Some(other) => error("{} does not have {}; {} does").with(other),
+            None => error("{} does not have {}"),
+        }
     }
 
     #[inline]

@@ -10,6 +10,20 @@ pub mod names;
 pub mod sass;
 pub mod symbols;
 
+/// The tags of the operands that tables can name. `gpuisa` has the others.
+pub mod tag {
+    /// No operand.
+    pub const OFF: u8 = 0;
+    /// An inline integer.
+    pub const INLINE_INTEGER: u8 = 1;
+    /// An inline float.
+    pub const INLINE_FLOAT: u8 = 2;
+    /// The literal.
+    pub const LITERAL: u8 = 3;
+    /// A register of file 0. The other files follow.
+    pub const REGISTER: u8 = 0x20;
+}
+
 /// One processor.
 pub struct Chip {
     /// The vendor's name for it.

@@ -1,64 +1,104 @@
-//! SKELETON
-crate::numbers::constants! {
-    /// Opcodes.
-    op: Opcode from for_each_amd_opcode
+//! AMD's GCN, RDNA and CDNA: opcodes, modifiers, registers, and what only they have.
+//!
+//! ```
+//! use gpuisa::amd::{modifier::*, op::*, s, v, Off};
+//! use gpuisa::{Builder, Target, build};
+//!
+//! let add = build(Target::GFX1100, V_ADD_F32, (v(0), s(2), -v(1).abs()))?;
+//! assert_eq!(add.to_string(), "v_add_f32_e64 v0, s2, -|v1|");
+//!
+//! let load = Builder::new(Target::GFX1100, GLOBAL_LOAD_B32)
+//!     .modifiers(&[(OFFSET, -16), (GLC, 1)])
+//!     .build((v(0), v(2).span(2), Off))?;
+//! assert_eq!(load.to_string(), "global_load_b32 v0, v[2:3], off offset:-16 glc");
+//! # Ok::<(), gpuisa::Error>(())
+//! ```
+
+pub(crate) mod build;
+pub(crate) mod decode;
+pub(crate) mod encode;
+pub(crate) mod form;
+#[cfg(feature = "arbitrary")]
+pub(crate) mod generate;
+#[cfg(feature = "text")]
+pub(crate) mod parse;
+#[cfg(feature = "text")]
+pub(crate) mod print;
+pub(crate) mod scan;
+pub(crate) mod validate;
+
+mod address_list;
+mod constant;
+mod modifiers;
+mod registers;
+mod symbolic;
+mod width;
+
+pub use crate::Value::Off;
+pub use address_list::AddressList;
+pub use constant::{InlineFloat, lit, literal_word};
+pub(crate) use registers::write_register;
+pub use registers::{EXEC, M0, NULL, SCC, VCC, s, ttmp, v};
+pub use symbolic::wait::WaitCounts;
+
+use crate::instruction::Extra;
+use crate::numbers::constants;
+use crate::target::Isa;
+use crate::{Instruction, Opcode, Operand};
+
+constants! {
+    /// Opcodes. One that a later generation only renamed has a constant for each name.
+    op: Opcode from for_each_amd_opcode, for_each_amd_opcode_alias
 }
-crate::numbers::constants! {
-    /// Modifiers.
+constants! {
+    /// Modifiers. One that text spells by name, such as `dpp_ctrl`, takes the value of its field.
     modifier: Modifier from for_each_amd_modifier
 }
-crate::numbers::constants! {
+constants! {
     /// Encodings.
     encoding: Encoding from for_each_amd_encoding
 }
-macro_rules! skeleton { ($($m:ident { $($i:item)* })*) => { $(pub(crate) mod $m { #![allow(unused)]
- use crate::{*, form::FormId, writer::Writer, text::{*, cursor::Cursor}}; use gpuisa_tables::amd::Isa; $($i)* })* } }
-const NO: crate::Error = crate::Error::new(crate::ErrorKind::UnknownOpcode, "SKELETON");
-skeleton! {
- form {
-  /// An upper bound on the indices of `nth`.
-  pub fn count(_: &'static Isa) -> usize { 0 }
-  pub fn nth(_: &'static Isa, _: Target, _: usize) -> Option<Form> { None }
-  pub fn mnemonic(_: &'static Isa, _: Target, _: Opcode) -> Option<&'static str> { None }
-  pub fn encoding(_: &'static Isa, _: FormId) -> Option<Encoding> { None }
-  pub fn flow(_: &'static Isa, _: FormId) -> Option<Flow> { None }
-  pub fn modifier(_: &'static Isa, _: &Instruction, _: usize) -> Option<(Modifier, i32)> { None }
- }
- scan { pub fn scan(_: &'static Isa, _: Target, _: &[u8]) -> Result<Scan, Error> { Err(super::NO) } }
- decode { pub fn decode(_: &'static Isa, _: Target, _: &[u8]) -> Result<Instruction, Error> { Err(super::NO) } }
- encode { pub fn encode(_: &'static Isa, _: &Instruction, _: &mut [u8]) -> Result<(), Error> { Err(super::NO) } }
- validate { pub fn validate(_: &'static Isa, _: &Instruction) -> Result<(), Error> { Err(super::NO) } }
- build { pub fn build(_: &'static Isa, _: &Builder, _: &[Argument]) -> Result<Instruction, Error> { Err(super::NO) } }
- print { pub fn print(_: &'static Isa, _: &Instruction, _: &Printer, _: &mut Writer) {} }
- parse { pub fn parse(_: &'static Isa, _: &Parser, _: &mut Cursor) -> Result<Parsed, Error> { Err(super::NO) } }
- generate { #[cfg(feature = "arbitrary")] pub fn instruction(_: &'static Isa, _: Form, _: &mut arbitrary::Unstructured) -> arbitrary::Result<Instruction> { Err(arbitrary::Error::EmptyChoose) } }
-}
-macro_rules! placeholder { ($($n:ident)*) => {$(/// SKELETON
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)] #[cfg_attr(feature = "defmt", derive(defmt::Format))] pub struct $n(u32);)*} }
-placeholder!(WaitCounts AddressList);
-/// SKELETON
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub enum InlineFloat {
-    /** x */
-    Half,
-}
-impl InlineFloat {
-    pub(crate) const fn from_index(_: u32) -> Self {
-        Self::Half
+
+/// What only AMD instructions have.
+impl Instruction {
+    /// The word that each [`Value::Literal`](crate::Value::Literal) operand stands for. For a 64-bit
+    /// float it is the high word.
+    pub fn literal(&self) -> Option<u64> {
+        let is_literal = |operand: &Operand| operand.tag() == crate::operand::tag::LITERAL;
+        self.operands().iter().any(is_literal).then_some(self.literal_word().into())
     }
-}
-impl WaitCounts {
-    pub(crate) const fn pack(self) -> u32 {
-        self.0
+
+    /// The registers that a [`Value::Addresses`](crate::Value::Addresses) operand stands for.
+    pub fn addresses(&self) -> Option<AddressList> {
+        match self.extra {
+            Extra::Addresses(list) => Some(list),
+            _ => None,
+        }
     }
-    pub(crate) const fn unpack(p: u32) -> Self {
-        Self(p)
+
+    /// The second operation of a VOPD instruction, and its operands: the last of
+    /// [`operands`](Self::operands).
+    pub fn paired(&self) -> Option<(Opcode, &[Operand])> {
+        let (Isa::Amd(isa), Some(id)) = (self.target().isa()?, self.paired_id()) else {
+            return None;
+        };
+        let first_count = form::shape(isa, self.form.id).operands.len();
+        Some((form::opcode(isa, id), self.operands().get(first_count..)?))
     }
-}
-pub(crate) fn write_register<'w, 'b>(
-    out: &'w mut crate::writer::Writer<'b>,
-    r: crate::Register,
-) -> &'w mut crate::writer::Writer<'b> {
-    out.text(r.file.name()).decimal(r.first.into())
+
+    #[inline]
+    fn literal_word(&self) -> u32 {
+        match self.extra {
+            Extra::Amd { literal, .. } => literal,
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    fn paired_id(&self) -> Option<crate::form::FormId> {
+        match self.extra {
+            Extra::Amd { paired, .. } => paired,
+            _ => None,
+        }
+    }
 }

@@ -73,7 +73,7 @@ impl NameTable {
         format!(
             "NameTable {{ pool: NAME_POOL, seeds: &{}, names: &{}, values: &{} }}",
             list(&self.seeds),
-            list(names.map(|name| format!("Name({name})"))),
+            list(names.map(|name| format!("crate::names::Name({name})"))),
             list(self.slots.iter().map(|slot| slot.as_ref().map_or(0, |s| s.1))),
         )
     }

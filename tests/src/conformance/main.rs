@@ -1,5 +1,6 @@
 //! Compares gpuisa with the vendors' tools, and fails on any difference outside a documented class.
 
+mod amd_sweep;
 mod libclc;
 mod listings;
 mod report;
@@ -23,6 +24,7 @@ type Check = fn(&Options) -> Result<Vec<Tally>>;
 const CHECKS: &[(&str, Check)] = &[
     ("amd-core", vectors::amd_core),
     ("amd-symbolic", symbolic::check),
+    ("amd-sweep", amd_sweep::check),
     ("amd-written", vectors::amd_written),
     ("libclc", libclc::check),
     ("listings", listings::check),

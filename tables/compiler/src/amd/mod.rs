@@ -1,8 +1,99 @@
-//! The AMD spec.
+//! The AMD spec: `docs/spec.md` describes its notation.
 
-use crate::{Shared, source::Result};
+mod check;
+mod condition;
+mod emit;
+mod expand;
+mod field;
+mod layout;
+mod rows;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
 
-pub(crate) fn compile(_: &Shared, _: &[&str]) -> Result<String> {
-    Ok("/// gfx8\npub static GFX8: Isa = Isa {};\n/// gfx11\npub static GFX11: Isa = Isa {};"
-        .into())
+use std::collections::BTreeMap;
+
+use crate::Shared;
+use crate::source::{Line, Result};
+use condition::Facts;
+use expand::Templates;
+pub use field::Field;
+pub use layout::Format;
+use layout::Layouts;
+use rows::{Names, Row};
+use shape::Shape;
+use vocabulary::Vocabulary;
+
+/// The spec as it holds for one instruction set.
+pub struct Isa {
+    /// Its index in the targets.
+    index: usize,
+    vocabulary: Vocabulary,
+    names: Names,
+    /// Each format's instructions, by the value of its opcode field.
+    pub formats: BTreeMap<Format, BTreeMap<u32, Entry>>,
+}
+
+/// One value of a format's opcode field.
+pub struct Entry {
+    /// How this instruction set spells it.
+    pub mnemonic: String,
+    opcode: u16,
+    /// The row that it comes from.
+    line: Line,
+    /// The most specific first.
+    shapes: Vec<Shape>,
+}
+
+impl Entry {
+    /// For each of its forms, the word with all operands zero, and the bits that it ignores and
+    /// reserves.
+    pub fn frames(&self) -> impl Iterator<Item = (u128, u128, u128)> {
+        self.shapes.iter().map(|shape| (shape.usual, shape.ignored, shape.reserved))
+    }
+}
+
+impl Isa {
+    /// Reads and checks the spec for the instruction set at `index` in the targets.
+    pub fn parse(shared: &Shared, index: usize) -> Result<Self> {
+        let known = condition::known_words(shared)?;
+        let facts = Facts::new(shared, index, &known);
+        let vocabulary = Vocabulary::parse(&facts)?;
+        let layouts = Layouts::parse(&facts)?;
+        let templates = Templates::parse(&shared.sources)?;
+        let names = Names::parse(&facts)?;
+        let mut formats: BTreeMap<Format, BTreeMap<u32, Entry>> = BTreeMap::new();
+        for row in Row::parse_all(&facts, &vocabulary)? {
+            let opcode = shared.numbers.amd.opcodes.number(&row.name, &row.line)?;
+            for (op, shape) in templates.expand(&facts, &vocabulary, &layouts, &row)? {
+                let entries = formats.entry(shape.format.clone()).or_default();
+                let entry = entries.entry(op).or_insert_with(|| Entry {
+                    mnemonic: names.mnemonic(&row.name).to_owned(),
+                    opcode,
+                    line: row.line.clone(),
+                    shapes: Vec::new(),
+                });
+                if entry.line.place != row.line.place {
+                    return Err(row
+                        .line
+                        .error(format!("{} has the same opcode", entry.line.place)));
+                }
+                entry.shapes.push(shape);
+            }
+        }
+        for entry in formats.values_mut().flat_map(BTreeMap::values_mut) {
+            entry.shapes.sort_by_key(|shape| std::cmp::Reverse(shape.select_mask.count_ones()));
+        }
+        let isa = Self { index, vocabulary, names, formats };
+        check::one_form_for_each_word(&isa)?;
+        Ok(isa)
+    }
+}
+
+/// Every instruction set is checked, whether or not its feature is on.
+pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<String> {
+    let amd = shared.targets.isas.iter().enumerate().filter(|(_, isa)| isa.vendor == "amd");
+    let isas = amd.map(|(index, _)| Isa::parse(shared, index)).collect::<Result<Vec<_>>>()?;
+    emit::tables(shared, &isas, features)
 }

@@ -56,10 +56,7 @@ impl Emitter<'_> {
         }
         let mut pool = Pool::default();
         let table = self.mnemonics.emit(&mut pool);
-        format!(
-            "use crate::names::Name;\n{heading} = {table};\nconst NAME_POOL: &str = {:?};\n",
-            pool.text
-        )
+        format!("\n{heading} = {table};\nconst NAME_POOL: &str = {:?};\n", pool.text)
     }
 
     fn isa(&mut self, architecture: &Architecture) -> Result<String> {

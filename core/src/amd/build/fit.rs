@@ -1,0 +1,296 @@
+//! Fitting a caller's operands and modifiers to one form.
+
+use gpuisa_tables::amd::{
+    Classes, Codec, Isa, ModifierField, Rules, Shape, Sign, Slot, SlotTraits,
+};
+
+use super::{Refusal, Request};
+use crate::amd::constant::{self, Placed};
+use crate::amd::modifier::OP_SEL;
+use crate::amd::modifiers::{self, Values};
+use crate::amd::registers::{VGPR_TAG, meaning, operand_of};
+use crate::amd::scan::WORD;
+use crate::amd::symbolic::wait;
+use crate::amd::width::Widths;
+use crate::amd::{WaitCounts, encode, form};
+use crate::argument::Given;
+use crate::error::Detail;
+use crate::form::FormId;
+use crate::instruction::Extra;
+use crate::{Argument, Error, ErrorKind, Form, Instruction, Operand, OperandFlags, Value};
+
+/// An argument's flag for text that says `.l` or `.h`. It never reaches an instruction.
+pub(in crate::amd) const NAMED_HALF: OperandFlags = OperandFlags::from_bits_retain(1 << 15);
+
+/// An instruction of one form, as far as it is built.
+pub(in crate::amd) struct Attempt {
+    pub instruction: Instruction,
+    pub(super) paired: Option<FormId>,
+    literal: Option<u32>,
+    pub lost_low_word: bool,
+    /// How many arguments it has taken. Errors count in these, as a caller may leave operands out.
+    taken: u8,
+}
+
+const fn bad(message: &'static str) -> Error {
+    Error::new(ErrorKind::BadOperand, message)
+}
+
+impl Attempt {
+    #[inline]
+    pub(super) fn new(request: &Request, id: FormId, shape: &Shape) -> Self {
+        let form = Form { target: request.builder.target, opcode: request.builder.opcode, id };
+        let instruction =
+            Instruction::blank(form, shape.length, Extra::Amd { literal: 0, paired: None });
+        Self { instruction, paired: None, literal: None, lost_low_word: false, taken: 0 }
+    }
+
+    #[inline]
+    pub(super) fn finish(&mut self) {
+        if let Extra::Amd { .. } = self.instruction.extra {
+            self.instruction.extra =
+                Extra::Amd { literal: self.literal.unwrap_or(0), paired: self.paired };
+            self.instruction.length += WORD as u8 * u8::from(self.literal.is_some());
+        }
+    }
+
+    pub(super) fn add_operation(
+        &mut self,
+        isa: &Isa,
+        request: &Request,
+        shape: &'static Shape,
+        arguments: &[Argument],
+    ) -> Result<(), Refusal> {
+        let omits_optional = arguments.len() != shape.operands.len();
+        let is_omitted = |slot: &Slot| omits_optional && slot.traits.contains(SlotTraits::OPTIONAL);
+        if omits_optional
+            && shape.operands.iter().filter(|slot| !is_omitted(slot)).count() != arguments.len()
+        {
+            let error =
+                Error::new(ErrorKind::OperandCount, "the number of operands must be {}, not {}");
+            return Err(Refusal {
+                progress: 0,
+                error: error.with(shape.operands.len() as u32).with(arguments.len() as u32),
+            });
+        }
+        let (values, halves) =
+            modifier_values(isa, request, shape).map_err(|error| Refusal { progress: 1, error })?;
+        self.instruction.modifiers = [values.bits, 0];
+        let widths = Widths { shape, conditions: form::conditions(request.builder.target), values };
+
+        let mut arguments = arguments.iter();
+        for &slot in shape.operands {
+            let index = usize::from(self.instruction.operand_count);
+            let argument = if is_omitted(slot) { None } else { arguments.next() };
+            let operand = match argument {
+                Some(_) if request.from_text && request.validated && is_repeat(shape, index) => {
+                    Ok(self.instruction.operands.get(index - 1).copied().unwrap_or(Operand::OFF))
+                }
+                Some(argument) => self.operand(isa, request, &widths, slot, argument),
+                None => Ok(implied(isa, &widths, slot)),
+            };
+            let operand = match halves {
+                Some(halves) => {
+                    operand.and_then(|operand| select_half(shape, halves, index, argument, operand))
+                }
+                None => operand,
+            };
+            let fitting = operand.and_then(|operand| {
+                encode::operand_bits(isa, &widths, &self.instruction, slot, index, operand)
+                    .map(|_| operand)
+                    .map_err(|misfit| {
+                        encode::explain(misfit, &widths, &self.instruction, slot, operand)
+                    })
+            });
+            let refusal = |error: Error| Refusal {
+                progress: 2 + self.taken,
+                error: error.at_operand(self.taken.into()),
+            };
+            let operand = fitting.map_err(refusal)?;
+            self.instruction.push_operand(operand);
+            self.taken += u8::from(argument.is_some());
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn operand(
+        &mut self,
+        isa: &Isa,
+        request: &Request,
+        widths: &Widths,
+        slot: &Slot,
+        argument: &Argument,
+    ) -> Result<Operand, Error> {
+        let mut flags = argument.flags.difference(NAMED_HALF);
+        let value = match (argument.given, slot.codec) {
+            (Given::Value(Value::Register(register)), _) => {
+                let is_half = slot.traits.contains(SlotTraits::HALF)
+                    && Operand::from(register).tag() == VGPR_TAG;
+                if argument.flags.contains(NAMED_HALF) && !is_half {
+                    return Err(bad("this operand is not half of a VGPR"));
+                }
+                Value::Register(match register.count {
+                    0 => register.span(widths.lane_mask()),
+                    count if widths.stands_for_address(slot, count) => {
+                        let end = u32::from(register.first) + u32::from(count);
+                        if end <= 256 { register.span(widths.count(slot)) } else { register }
+                    }
+                    _ => register,
+                })
+            }
+            (Given::Value(Value::Literal), _) => return Err(bad("give the literal's value")),
+            (Given::Value(Value::Wait(counts)), _) => {
+                Value::Wait(wait::clamp_maximum(isa.symbols, counts))
+            }
+            (Given::Value(value), _) => value,
+            (Given::Addresses(list), _) => {
+                self.instruction.extra = Extra::Addresses(list);
+                Value::Addresses
+            }
+            (_, Codec::Immediate(format)) => {
+                Value::Immediate(field_bits(slot, format.sign, argument)?)
+            }
+            (Given::TextAddress(target), Codec::Branch) => {
+                let end = request.address.wrapping_add(self.instruction.length.into());
+                Value::Branch(i32::try_from(target.wrapping_sub(end as i64)).unwrap_or(i32::MAX))
+            }
+            (Given::TextInteger(_), Codec::Branch) => Value::Branch(
+                i32::from(field_bits(slot, Sign::Either, argument)? as i16) * WORD as i32,
+            ),
+            (_, Codec::Wait) => {
+                let bits = field_bits(slot, Sign::Either, argument)?;
+                let counters = wait::encode(isa.symbols, WaitCounts::NONE).unwrap_or(0);
+                self.instruction.add_ignored_bits(slot.bits.place(bits & !counters));
+                Value::Wait(wait::decode(isa.symbols, bits))
+            }
+            _ if slot.accepts.intersects(Classes::INLINE) => {
+                let signs = OperandFlags::NEG | OperandFlags::ABS;
+                let folds =
+                    slot.traits.contains(SlotTraits::FLOAT) && slot.flags & signs.bits() as u8 == 0;
+                let folded = if folds && widths.shape.rules.contains(Rules::FOLDS_SIGNS) {
+                    flags & signs
+                } else {
+                    OperandFlags::empty()
+                };
+                flags -= folded;
+                self.constant(constant::place(slot.number, argument, folded)?)?
+            }
+            _ => return Err(encode::expected(slot)),
+        };
+        Ok(Operand::new(value).with_flags(flags))
+    }
+
+    fn constant(&mut self, placed: Placed) -> Result<Value, Error> {
+        let bits = match placed {
+            Placed::Inline(operand) => return Ok(operand.value()),
+            Placed::Literal(bits) | Placed::Rounded(bits) => bits,
+        };
+        self.lost_low_word |= matches!(placed, Placed::Rounded(_));
+        match self.literal.replace(bits) {
+            Some(other) if other != bits => {
+                Err(bad("an instruction has only one literal, and this one's is {}")
+                    .with(Detail::Hex(other.into())))
+            }
+            _ => Ok(Value::Literal),
+        }
+    }
+}
+
+/// With `compr`, llvm-mc reads only the first source of each pair.
+#[inline]
+fn is_repeat(shape: &Shape, index: usize) -> bool {
+    shape.rules.contains(Rules::PAIRED_SOURCES) && matches!(index, 2 | 4)
+}
+
+/// The operand that a field of zeros holds.
+fn implied(isa: &Isa, widths: &Widths, slot: &Slot) -> Operand {
+    match slot.codec {
+        Codec::Immediate(_) => Value::Immediate(0).into(),
+        _ => operand_of(meaning(isa, slot.base.into()), widths.count(slot)),
+    }
+}
+
+fn field_bits(slot: &Slot, sign: Sign, argument: &Argument) -> Result<u32, Error> {
+    let (value, sign) = match argument.given {
+        Given::Integer(value) | Given::TextInteger(value) => (value, sign),
+        Given::Bits(bits) => (bits as i64, Sign::Unsigned),
+        _ => return Err(encode::expected(slot)),
+    };
+    let range = modifiers::range(sign, slot.bits);
+    match range.contains(&value) {
+        true => Ok(slot.bits.get(slot.bits.place(value as u32))),
+        false => {
+            Err(bad("expected a number from {} to {}").with(*range.start()).with(*range.end()))
+        }
+    }
+}
+
+/// The values of the form's modifiers, and the `op_sel` that stands for HIGH flags.
+#[inline]
+fn modifier_values(
+    isa: &Isa,
+    request: &Request,
+    shape: &Shape,
+) -> Result<(Values, Option<i32>), Error> {
+    let (mut values, mut halves, mut seen) = (Values::defaults(shape), None, 0);
+    for &(modifier, value) in request.builder.modifiers {
+        let error = |message| Error::new(ErrorKind::BadModifier, message).with(modifier);
+        let field =
+            modifiers::find(shape, modifier).ok_or_else(|| error("this form takes no {}"))?;
+        if seen & modifiers::bit(modifier) != 0 {
+            return Err(error("{} is given twice"));
+        }
+        seen |= modifiers::bit(modifier);
+        if modifiers::shows_halves(field) {
+            let has_half =
+                |(slot, _): &(&&Slot, usize)| slot.flags & OperandFlags::HIGH.bits() as u8 != 0;
+            let entries = shape.operands.iter().zip(modifiers::op_sel_entries(shape));
+            if value & !entries.filter(has_half).fold(0, |all, (_, entry)| all | 1 << entry) != 0 {
+                return Err(error("{} picks a half of an operand that has none"));
+            }
+            halves = Some(value);
+        } else {
+            check_value(isa, field, value)?;
+            values.set(modifier, value);
+        }
+    }
+    Ok((values, halves))
+}
+
+#[inline]
+fn check_value(isa: &Isa, field: &ModifierField, value: i32) -> Result<(), Error> {
+    let error =
+        |message| Err(Error::new(ErrorKind::BadModifier, message).with(modifiers::name(field)));
+    let range = modifiers::value_range(field);
+    if !range.contains(&value.into()) {
+        error("{} must be from {} to {}")
+            .map_err(|error| error.with(*range.start()).with(*range.end()))
+    } else if field.fixed && value != field.default.into() {
+        error("with these operands, {} must be {}").map_err(|error| error.with(field.default))
+    } else if !modifiers::has_meaning(isa, &field.format, value as u32) {
+        error("this target has no such {}")
+    } else {
+        Ok(())
+    }
+}
+
+/// Applies an operand's entry in `op_sel`.
+fn select_half(
+    shape: &Shape,
+    halves: i32,
+    index: usize,
+    argument: Option<&Argument>,
+    operand: Operand,
+) -> Result<Operand, Error> {
+    let high = modifiers::op_sel_entries(shape)
+        .nth(index)
+        .is_some_and(|entry| halves.wrapping_shr(entry as u32) & 1 == 1);
+    let is_named =
+        argument.is_some_and(|argument| argument.flags.intersects(NAMED_HALF | OperandFlags::HIGH));
+    if is_named && high != operand.flags().contains(OperandFlags::HIGH) {
+        return Err(Error::new(ErrorKind::BadModifier, "{} picks the other half of this operand")
+            .with(OP_SEL));
+    }
+    Ok(if high { operand.with_flags(operand.flags() | OperandFlags::HIGH) } else { operand })
+}

@@ -1,0 +1,272 @@
+//! Constants: which are inline, and what word the others leave in the literal.
+
+use gpuisa_tables::amd::Number;
+
+use crate::argument::{Given, Placement};
+use crate::float::{FloatFormat, narrow};
+use crate::{Argument, Error, ErrorKind, Operand, OperandFlags, Value};
+
+/// A float that takes no extra word. It has the width of its operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+#[repr(u8)]
+pub enum InlineFloat {
+    /// 0.5
+    Half,
+    /// -0.5
+    MinusHalf,
+    /// 1.0
+    One,
+    /// -1.0
+    MinusOne,
+    /// 2.0
+    Two,
+    /// -2.0
+    MinusTwo,
+    /// 4.0
+    Four,
+    /// -4.0
+    MinusFour,
+    /// 1 / (2 pi)
+    InverseTwoPi,
+}
+
+impl InlineFloat {
+    pub(crate) const fn from_index(index: u32) -> Self {
+        match index {
+            0 => Self::Half,
+            1 => Self::MinusHalf,
+            2 => Self::One,
+            3 => Self::MinusOne,
+            4 => Self::Two,
+            5 => Self::MinusTwo,
+            6 => Self::Four,
+            7 => Self::MinusFour,
+            _ => Self::InverseTwoPi,
+        }
+    }
+
+    /// Its value in a 64-bit operand.
+    pub fn to_f64(self) -> f64 {
+        f64::from_bits(F64.bits(self))
+    }
+}
+
+/// Puts a number in the literal even where an inline constant would do.
+pub fn lit(number: impl Into<Argument>) -> Argument {
+    Argument { placement: Placement::Literal, ..number.into() }
+}
+
+/// A literal with exactly these bits, whatever the operand's type.
+pub fn literal_word(bits: u32) -> Argument {
+    lit(Argument::new(Given::TextInteger(bits.into())))
+}
+
+/// The patterns of the inline floats in one float format.
+#[derive(Clone, Copy)]
+pub(super) struct Patterns {
+    width: u32,
+    half: u64,
+    /// Adding this doubles a value.
+    exponent_unit: u64,
+    inverse_two_pi: u64,
+}
+
+pub(super) const F16: Patterns =
+    Patterns { width: 16, half: 0x3800, exponent_unit: 1 << 10, inverse_two_pi: 0x3118 };
+const BF16: Patterns =
+    Patterns { width: 16, half: 0x3f00, exponent_unit: 1 << 7, inverse_two_pi: 0x3e22 };
+const F32: Patterns =
+    Patterns { width: 32, half: 0x3f00_0000, exponent_unit: 1 << 23, inverse_two_pi: 0x3e22_f983 };
+const F64: Patterns = Patterns {
+    width: 64,
+    half: 0x3fe0 << 48,
+    exponent_unit: 1 << 52,
+    inverse_two_pi: 0x3fc4_5f30_6dc9_c882,
+};
+
+impl Patterns {
+    fn sign(self) -> u64 {
+        1u64.wrapping_shl(self.width - 1)
+    }
+
+    pub fn bits(self, float: InlineFloat) -> u64 {
+        match float {
+            InlineFloat::InverseTwoPi => self.inverse_two_pi,
+            _ => {
+                (self.half + float as u64 / 2 * self.exponent_unit)
+                    | (float as u64 % 2 * self.sign())
+            }
+        }
+    }
+
+    #[inline]
+    fn find(self, bits: u64) -> Option<Value> {
+        let above_half = (bits & !self.sign()).wrapping_sub(self.half);
+        let doublings = above_half.wrapping_shr(self.exponent_unit.trailing_zeros());
+        let index = match doublings < 4 && above_half & (self.exponent_unit - 1) == 0 {
+            true => doublings as u32 * 2 + u32::from(bits & self.sign() != 0),
+            false if bits == self.inverse_two_pi => InlineFloat::InverseTwoPi as u32,
+            false => return None,
+        };
+        Some(Value::InlineFloat(InlineFloat::from_index(index)))
+    }
+}
+
+/// The inline constant that gives an operand of this type these bits.
+#[inline]
+pub(super) fn inline(number: Number, bits: u64) -> Option<Value> {
+    let small =
+        |value: i64| (-16..=64).contains(&value).then_some(Value::InlineInteger(value as i8));
+    let (word, half) = (i64::from(bits as i32), i64::from(bits as i16));
+    match number {
+        Number::B32 | Number::F32 | Number::I16 => small(word).or_else(|| F32.find(bits)),
+        Number::F16 => small(half).or_else(|| F16.find(bits & 0xffff)),
+        Number::Bf16 => small(half).or_else(|| BF16.find(bits & 0xffff)),
+        Number::F16x2 => small(word).or_else(|| F16.find(bits)),
+        Number::Bf16x2 => small(word).or_else(|| BF16.find(bits)),
+        Number::F16Twice if bits >> 16 == bits & 0xffff => inline(Number::F16, bits),
+        Number::F16Twice => small(word),
+        Number::I64 | Number::F64 => small(bits as i64).or_else(|| F64.find(bits)),
+        Number::K16 | Number::K32 | Number::Raw32 => None,
+    }
+}
+
+/// Where a constant goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Placed {
+    Inline(Operand),
+    Literal(u32),
+    /// The high word of a double whose low word was not zero.
+    Rounded(u32),
+}
+
+const fn misfit(message: &'static str) -> Error {
+    Error::new(ErrorKind::BadOperand, message)
+}
+
+/// Places `argument` for an operand of this type. `fold` has the flags to apply to the value itself,
+/// for want of bits to hold them.
+pub(super) fn place(
+    number: Number,
+    argument: &Argument,
+    fold: OperandFlags,
+) -> Result<Placed, Error> {
+    let forced = argument.placement == Placement::Literal;
+    let mut bits = match argument.given {
+        Given::TextAddress(address) => {
+            return word(address).map(|bits| Placed::Literal(bits as u32));
+        }
+        Given::Integer(_) if is_float(number) => {
+            return Err(misfit("a float operand takes a float or explicit bits, not an integer"));
+        }
+        // The hardware widens a literal with zeros or with its sign, as the opcode pleases.
+        Given::Integer(value)
+            if number == Number::I64 && !(-16..=i32::MAX.into()).contains(&value) =>
+        {
+            return Err(misfit("a literal in a 64-bit operand holds only 0 to 0x7fffffff"));
+        }
+        Given::Integer(value) => integer_bits(number, value, false)?,
+        Given::TextInteger(value) if fold.is_empty() || number != Number::F64 => {
+            integer_bits(number, value, forced)?
+        }
+        Given::Bits(bits) => explicit_bits(number, bits)?,
+        Given::Float(value) => float_bits(number, value, true)?,
+        Given::TextFloat(value) => float_bits(number, value, false)?,
+        _ => return Err(misfit("expected a number")),
+    };
+    let sign = 1u64.wrapping_shl(element_width(number) - 1);
+    bits &= if fold.contains(OperandFlags::ABS) { !sign } else { u64::MAX };
+    bits ^= if fold.contains(OperandFlags::NEG) { sign } else { 0 };
+
+    let is_rounded = matches!(argument.given, Given::TextFloat(_)) && number == Number::F64;
+    let find =
+        |bits| inline(number, bits).filter(|_| !forced).map(|value| Placed::Inline(value.into()));
+    if let Some(placed) = find(bits) {
+        return Ok(placed);
+    }
+    match number {
+        Number::F64 if bits as u32 == 0 => Ok(Placed::Literal((bits >> 32) as u32)),
+        Number::F64 if is_rounded => {
+            Ok(find(bits >> 32 << 32).unwrap_or(Placed::Rounded((bits >> 32) as u32)))
+        }
+        Number::F64 => Err(misfit("a literal holds only the high 32 bits of a 64-bit float")),
+        Number::I64 if matches!(argument.given, Given::TextFloat(_) | Given::Float(_)) => {
+            Err(misfit("a 64-bit integer operand takes no float but the inline ones"))
+        }
+        Number::I64 => word(bits as i64).map(|bits| Placed::Literal(bits as u32)),
+        _ => Ok(Placed::Literal(bits as u32)),
+    }
+}
+
+fn is_float(number: Number) -> bool {
+    !matches!(number, Number::B32 | Number::I16 | Number::I64 | Number::Raw32)
+}
+
+fn element_width(number: Number) -> u32 {
+    match number {
+        Number::B32 | Number::F32 | Number::K32 | Number::Raw32 => 32,
+        Number::I64 | Number::F64 => 64,
+        _ => 16,
+    }
+}
+
+fn word(value: i64) -> Result<u64, Error> {
+    let fits = (i32::MIN.into()..=u32::MAX.into()).contains(&value);
+    fits.then_some(u64::from(value as u32)).ok_or(misfit("the number does not fit 32 bits"))
+}
+
+/// `any_word` lets `lit()` put any 32 bits in the literal of a 16-bit operand.
+#[inline]
+fn integer_bits(number: Number, value: i64, any_word: bool) -> Result<u64, Error> {
+    let fits_half = (i16::MIN.into()..=u16::MAX.into()).contains(&value);
+    match number {
+        Number::F16 | Number::Bf16 if fits_half => Ok(u64::from(value as u16)),
+        Number::F16 | Number::Bf16 | Number::I16 | Number::K16 if !fits_half && !any_word => {
+            Err(misfit("the number does not fit 16 bits"))
+        }
+        Number::I64 => Ok(value as u64),
+        Number::F64 if !any_word && inline(number, value as u64).is_some() => Ok(value as u64),
+        Number::F64 => word(value).map(|high| high << 32),
+        _ => word(value),
+    }
+}
+
+fn explicit_bits(number: Number, bits: u64) -> Result<u64, Error> {
+    let width = match number {
+        Number::F16x2 | Number::Bf16x2 | Number::F16Twice => 32,
+        // Whether the hardware widens bit 31 depends on the opcode.
+        Number::I64 if inline(number, bits).is_none() => 31,
+        _ => element_width(number),
+    };
+    let fits = bits.checked_shr(width).is_none_or(|rest| rest == 0);
+    fits.then_some(bits).ok_or(misfit("there are more bits than the operand has"))
+}
+
+fn float_bits(number: Number, value: f64, must_be_exact: bool) -> Result<u64, Error> {
+    let to = |format| {
+        let narrowed = narrow(value, format);
+        match narrowed.exact {
+            false if must_be_exact => {
+                Err(misfit("the operand's type cannot hold this float exactly"))
+            }
+            false if narrowed.overflow || narrowed.underflow => {
+                Err(misfit("the float is out of the operand's range"))
+            }
+            _ => Ok(u64::from(narrowed.bits)),
+        }
+    };
+    match number {
+        Number::I64 | Number::F64 => Ok(value.to_bits()),
+        Number::B32 | Number::F32 | Number::K32 | Number::Raw32 => to(FloatFormat::F32),
+        Number::I16 if must_be_exact => Err(misfit("a 16-bit integer operand takes no float")),
+        Number::I16 => to(FloatFormat::F16).and_then(|_| to(FloatFormat::F32)),
+        Number::F16 | Number::F16x2 | Number::F16Twice | Number::K16 => to(FloatFormat::F16),
+        // The hardware's bfloat16 for 1/(2 pi) is cut short, not rounded.
+        Number::Bf16 | Number::Bf16x2 if value.to_bits() == 0.15915494f64.to_bits() => {
+            Ok(BF16.inverse_two_pi)
+        }
+        Number::Bf16 | Number::Bf16x2 => to(FloatFormat::BF16),
+    }
+}

@@ -1,0 +1,127 @@
+//! Finding forms in the tables, and what is known of them.
+
+use gpuisa_tables::amd::{self as tables, Isa, SHAPES_PER_ROW, Shape, Slot, Usage};
+use gpuisa_tables::feature;
+
+use super::modifiers;
+use crate::form::FormId;
+use crate::{Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, Target, WaveSize};
+
+/// The target's features, with `WAVE32` only where that mode is on.
+#[inline]
+pub(super) fn conditions(target: Target) -> u16 {
+    match target.wave_size() {
+        WaveSize::Wave64 => target.features() & !feature::WAVE32,
+        _ => target.features(),
+    }
+}
+
+#[inline]
+pub(super) fn is_available(shape: &Shape, conditions: u16) -> bool {
+    shape.needs & !conditions | shape.lacks & conditions == 0
+}
+
+/// Every id comes from these tables, so the fallback is never taken.
+#[inline]
+pub(super) fn shape(isa: &Isa, id: FormId) -> &'static Shape {
+    isa.shapes.get(usize::from(id.shape)).unwrap_or(&tables::NO_SHAPE)
+}
+
+#[inline]
+pub(super) fn opcode(isa: &Isa, id: FormId) -> Opcode {
+    Opcode(isa.rows.get(usize::from(id.row)).map_or(0, |row| row.opcode))
+}
+
+/// The shapes of a row, the most specific first.
+#[inline]
+pub(super) fn shapes_of_row(
+    isa: &Isa,
+    row: u16,
+) -> impl DoubleEndedIterator<Item = (FormId, &'static Shape)> + Clone + use<> {
+    let first = isa.rows.get(usize::from(row)).map_or(u16::MAX, |row| row.shape);
+    let rest = isa.shapes.get(usize::from(first)..).unwrap_or(&[]);
+    let count = rest.first().map_or(0, |shape| usize::from(shape.siblings));
+    let shapes = rest.get(..count).unwrap_or(&[]).iter().enumerate();
+    shapes.map(move |(index, shape)| (FormId { row, shape: first + index as u16 }, shape))
+}
+
+#[inline]
+pub(super) fn rows_of(isa: &Isa, opcode: Opcode) -> [u16; 2] {
+    isa.rows_by_opcode.get(usize::from(opcode.0)).copied().unwrap_or([u16::MAX; 2])
+}
+
+/// The shapes of an opcode, row by row, the plainest of each first.
+#[inline]
+pub(super) fn shapes_of(
+    isa: &Isa,
+    opcode: Opcode,
+) -> impl Iterator<Item = (FormId, &'static Shape)> + Clone {
+    let [short, long] = rows_of(isa, opcode);
+    shapes_of_row(isa, short).rev().chain(shapes_of_row(isa, long).rev())
+}
+
+/// Each operand with its slot, through both halves of VOPD.
+#[inline]
+pub(super) fn slots<'i>(
+    isa: &Isa,
+    instruction: &'i Instruction,
+) -> impl Iterator<Item = (&'static Slot, Operand)> + use<'i> {
+    let second = instruction.paired_id().map_or(&[][..], |id| shape(isa, id).operands);
+    let slots = shape(isa, instruction.form.id).operands.iter().chain(second);
+    slots.copied().zip(instruction.operands.iter().copied())
+}
+
+/// An upper bound on the indices of [`nth`].
+pub(crate) fn count(isa: &Isa) -> usize {
+    isa.rows.len() * SHAPES_PER_ROW
+}
+
+pub(crate) fn nth(isa: &Isa, target: Target, index: usize) -> Option<Form> {
+    let (id, shape) =
+        shapes_of_row(isa, (index / SHAPES_PER_ROW) as u16).nth(index % SHAPES_PER_ROW)?;
+    let is_form = shape.usage == Usage::Form && is_available(shape, conditions(target));
+    is_form.then(|| Form { target, opcode: opcode(isa, id), id })
+}
+
+pub(crate) fn mnemonic(isa: &Isa, target: Target, opcode: Opcode) -> Option<&'static str> {
+    let (id, _) =
+        shapes_of(isa, opcode).find(|(_, shape)| is_available(shape, conditions(target)))?;
+    Some(row_mnemonic(isa, id))
+}
+
+#[inline]
+pub(super) fn row_mnemonic(isa: &Isa, id: FormId) -> &'static str {
+    isa.row_mnemonics.get(usize::from(id.row)).map_or("", |&slot| isa.mnemonics.text(slot))
+}
+
+pub(crate) fn encoding(isa: &Isa, id: FormId) -> Option<Encoding> {
+    Some(Encoding(shape(isa, id).encoding))
+}
+
+pub(crate) fn flow(isa: &Isa, id: FormId) -> Option<Flow> {
+    Some(flow_of(shape(isa, id)))
+}
+
+#[inline]
+pub(super) fn flow_of(shape: &Shape) -> Flow {
+    match shape.flow {
+        tables::Flow::Next => Flow::Next,
+        tables::Flow::Branch => Flow::Branch,
+        tables::Flow::ConditionalBranch => Flow::ConditionalBranch,
+        tables::Flow::IndirectBranch => Flow::IndirectBranch,
+        tables::Flow::Call => Flow::Call,
+        tables::Flow::IndirectCall => Flow::IndirectCall,
+        tables::Flow::Trap => Flow::Trap,
+        tables::Flow::End => Flow::End,
+    }
+}
+
+pub(crate) fn modifier(
+    isa: &Isa,
+    instruction: &Instruction,
+    index: usize,
+) -> Option<(Modifier, i32)> {
+    let shape = shape(isa, instruction.form.id);
+    let field = shape.modifiers.fields.get(index)?;
+    Some((modifiers::name(field), modifiers::value(instruction, shape, field)))
+}

@@ -1,0 +1,138 @@
+//! The values of an instruction's modifiers, and the numbers that fit a field.
+
+use core::ops::RangeInclusive;
+
+use gpuisa_tables::amd::{
+    Bits, Immediate, Isa, ModifierField, PLACES, Shape, Sign, SlotTraits, Style, ones,
+};
+
+use super::symbolic;
+use crate::{Instruction, Modifier, OperandFlags};
+
+/// Modifier values, each in its place.
+#[derive(Clone, Copy)]
+pub(super) struct Values {
+    pub bits: u64,
+    /// A bit for each modifier that the form has. The others' places may hold anything.
+    present: u64,
+}
+
+impl Values {
+    #[inline]
+    pub fn defaults(shape: &Shape) -> Self {
+        Self { bits: shape.modifiers.defaults, present: shape.modifiers.allowed }
+    }
+
+    #[inline]
+    pub fn of(instruction: &Instruction, shape: &Shape) -> Self {
+        let [bits, _] = instruction.modifiers;
+        Self { bits, present: shape.modifiers.allowed }
+    }
+
+    /// The value of `modifier`, or 0 if the form lacks it.
+    #[inline]
+    pub fn get(self, modifier: Modifier) -> i32 {
+        match PLACES.get(usize::from(modifier.0)) {
+            Some(place) if self.present & bit(modifier) != 0 => {
+                let bits =
+                    self.bits.wrapping_shr(place.start.into()) as u32 & ones(place.width.into());
+                if place.signed { sign_extend(bits, place.width.into()) } else { bits as i32 }
+            }
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    pub fn is_set(self, modifier: Modifier) -> bool {
+        self.get(modifier) != 0
+    }
+
+    #[inline]
+    pub fn set(&mut self, modifier: Modifier, value: i32) {
+        if let Some(place) = PLACES.get(usize::from(modifier.0)) {
+            let mask = u64::from(ones(place.width.into())).wrapping_shl(place.start.into());
+            self.bits = self.bits & !mask | (value as u64).wrapping_shl(place.start.into()) & mask;
+        }
+    }
+}
+
+/// A modifier's bit in a set of them, or none for a number that AMD does not use.
+#[inline]
+pub(super) fn bit(modifier: Modifier) -> u64 {
+    1u64.checked_shl(modifier.0.into()).unwrap_or(0)
+}
+
+#[inline]
+pub(super) fn name(field: &ModifierField) -> Modifier {
+    Modifier(field.modifier.into())
+}
+
+#[inline]
+pub(super) fn find(shape: &Shape, modifier: Modifier) -> Option<&'static ModifierField> {
+    shape.modifiers.fields.iter().copied().find(|field| name(field) == modifier)
+}
+
+/// Whether this is the `op_sel` that only shows the operands' HIGH flags.
+#[inline]
+pub(super) fn shows_halves(field: &ModifierField) -> bool {
+    matches!(field.format.style, Style::Halves | Style::HalvesOrWhole | Style::QuietHalves)
+}
+
+#[inline]
+pub(super) fn value(instruction: &Instruction, shape: &Shape, field: &ModifierField) -> i32 {
+    if !shows_halves(field) {
+        return Values::of(instruction, shape).get(name(field));
+    }
+    let entries = instruction.operands.iter().zip(op_sel_entries(shape));
+    entries.fold(0, |all, (operand, entry)| {
+        all | i32::from(operand.flags().contains(OperandFlags::HIGH)) << entry
+    })
+}
+
+/// For each operand, its entry in `op_sel`: the sources come first, and then the result.
+pub(super) fn op_sel_entries(shape: &Shape) -> impl Iterator<Item = usize> {
+    let (all, sources) = (shape.operands.len(), source_count(shape));
+    (0..all).map(move |index| index.checked_sub(all - sources).unwrap_or(sources))
+}
+
+pub(super) fn source_count(shape: &Shape) -> usize {
+    shape.operands.iter().filter(|slot| !slot.traits.contains(SlotTraits::RESULT)).count()
+}
+
+#[inline]
+pub(super) fn sign_extend(bits: u32, width: u32) -> i32 {
+    let spare = 32u32.wrapping_sub(width);
+    (bits.wrapping_shl(spare) as i32).wrapping_shr(spare)
+}
+
+/// The number that a field's bits stand for.
+#[inline]
+pub(super) fn number(format: &Immediate, field: Bits, bits: u32) -> i32 {
+    if format.sign == Sign::Signed { sign_extend(bits, field.total_width()) } else { bits as i32 }
+}
+
+/// The numbers that fit a field.
+#[inline]
+pub(super) fn range(sign: Sign, field: Bits) -> RangeInclusive<i64> {
+    let all = i64::from(ones(field.total_width()));
+    match sign {
+        Sign::Unsigned => 0..=all,
+        Sign::Signed => -(all / 2) - 1..=all / 2,
+        Sign::Either => -(all / 2) - 1..=all,
+    }
+}
+
+/// The values that fit a modifier. One with a bias shares its field with other meanings, and is a flag.
+#[inline]
+pub(super) fn value_range(field: &ModifierField) -> RangeInclusive<i64> {
+    if field.bias == 0 { range(field.format.sign, field.bits) } else { 0..=1 }
+}
+
+/// Whether a number that fits its field also means something.
+#[inline]
+pub(super) fn has_meaning(isa: &Isa, format: &Immediate, bits: u32) -> bool {
+    match format.style {
+        Style::Symbolic(syntax) => symbolic::is_valid(isa.symbols, syntax, bits),
+        _ => true,
+    }
+}

@@ -1,0 +1,217 @@
+//! From text to an instruction: the line is read into arguments and modifiers, and then built.
+
+mod modifier;
+mod operand;
+mod register;
+
+use core::ops::Range;
+
+use gpuisa_tables::amd::{Isa, Shape, Suffix};
+use heapless::Vec;
+
+use super::build::{self, Request};
+use super::print::SUFFIXES;
+use super::{encode, form, modifiers};
+use crate::instruction::MAX_OPERANDS;
+use crate::text::cursor::Cursor;
+use crate::text::{Parsed, Parser, Warning, notes};
+use crate::{Argument, Builder, Error, ErrorKind, Instruction, Modifier, Opcode, Target, target};
+
+const MAX_MODIFIERS: usize = 12;
+
+/// A part of the line, compactly.
+#[derive(Clone, Copy, Default)]
+struct Span(u32, u32);
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Self {
+        Self(range.start as u32, range.end as u32)
+    }
+}
+
+/// What a line has said so far.
+struct Line<'a> {
+    isa: &'a Isa,
+    target: Target,
+    arguments: Vec<Argument, MAX_OPERANDS>,
+    argument_spans: Vec<Span, MAX_OPERANDS>,
+    modifiers: Vec<(Modifier, i32), MAX_MODIFIERS>,
+    modifier_spans: Vec<Span, MAX_MODIFIERS>,
+}
+
+/// A mnemonic, as read.
+#[derive(Clone, Copy)]
+struct Operation {
+    opcode: Opcode,
+    suffix: Option<Suffix>,
+    span: Span,
+}
+
+pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<Parsed, Error> {
+    let target = parser.target;
+    let mut line = Line {
+        isa,
+        target,
+        arguments: Vec::new(),
+        argument_spans: Vec::new(),
+        modifiers: Vec::new(),
+        modifier_spans: Vec::new(),
+    };
+    let first = line.operation(cursor)?;
+    let first_count = line.arguments.len();
+    let mut second = None;
+    if cursor.rest().starts_with(b"::") {
+        cursor.advance(2);
+        second = Some(line.operation(cursor)?.opcode);
+    }
+    let notes_start = cursor.position();
+    let notes = notes::parse(cursor)?;
+    if !cursor.at_end() {
+        return Err(cursor.error("expected the end of the line"));
+    }
+
+    let (operands, second_operands) =
+        line.arguments.split_at_checked(first_count).unwrap_or_default();
+    let paired = second.map(|opcode| (opcode, second_operands));
+    let builder =
+        Builder { paired, ..Builder::new(target, first.opcode).modifiers(&line.modifiers) };
+    let request = Request {
+        builder,
+        operands,
+        suffix: first.suffix,
+        address: parser.address,
+        from_text: true,
+        validated: !notes.illegal,
+    };
+    let attempt = build::choose(isa, &request).map_err(|error| line.locate(error, first.span))?;
+    let mut instruction = attempt.instruction;
+    line.check_order(&instruction)?;
+    if notes.ignored != [0; 2] {
+        instruction.ignored = notes.ignored;
+        encode::word(isa, &instruction).map_err(|error| error.at(cursor.since(notes_start)))?;
+    }
+    Ok(Parsed { instruction, warning: attempt.lost_low_word.then_some(Warning::LowWordLost) })
+}
+
+impl Line<'_> {
+    /// Reads a mnemonic, its operands and its modifiers. Commas are optional, as in llvm-mc.
+    #[inline]
+    fn operation(&mut self, cursor: &mut Cursor) -> Result<Operation, Error> {
+        let operation = self.mnemonic(cursor)?;
+        // Operands with a syntax of their own stand at the same place in all forms of an opcode.
+        let mut shapes = form::shapes_of(self.isa, operation.opcode);
+        let (_, guide) = shapes
+            .next()
+            .ok_or_else(|| self.locate(self.target.lacks(operation.opcode), operation.span))?;
+        let first = self.arguments.len();
+        while !cursor.at_end() && !matches!(cursor.rest(), [b'{', ..] | [b':', b':', ..]) {
+            let index = self.arguments.len() - first;
+            self.operand_or_modifier(operation.opcode, guide, index, cursor)?;
+            cursor.eat(b',');
+        }
+        Ok(operation)
+    }
+
+    #[inline]
+    fn operand_or_modifier(
+        &mut self,
+        opcode: Opcode,
+        guide: &Shape,
+        index: usize,
+        cursor: &mut Cursor,
+    ) -> Result<(), Error> {
+        let start = cursor.position();
+        let argument = match register::plain(cursor) {
+            Some(argument) => argument,
+            None if self.modifier(opcode, cursor)? => return Ok(()),
+            None => self.operand(opcode, guide.operands.get(index).copied(), index, cursor)?,
+        };
+        let span = cursor.since(start);
+        if self.modifiers.iter().any(|&(modifier, _)| modifier != super::modifier::FORMAT) {
+            return Err(
+                Error::new(ErrorKind::Syntax, "an operand cannot follow a modifier").at(span)
+            );
+        }
+        if self.arguments.push(argument).is_err()
+            || self.argument_spans.push(span.clone().into()).is_err()
+        {
+            return Err(Error::new(ErrorKind::OperandCount, "too many operands").at(span));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn mnemonic(&self, cursor: &mut Cursor) -> Result<Operation, Error> {
+        let start = cursor.position();
+        let word = cursor.word().as_bytes();
+        if word.is_empty() {
+            return Err(cursor.error("expected an instruction"));
+        }
+        let (name, suffix) = split_suffix(word);
+        let span = cursor.since(start);
+        match self.isa.mnemonics.find(name) {
+            Some(number) => Ok(Operation { opcode: Opcode(number), suffix, span: span.into() }),
+            None => Err(unknown_mnemonic(self.target, name).at(span)),
+        }
+    }
+
+    /// Gives an error the span of the operand or modifier that it names.
+    #[cold]
+    fn locate(&self, error: Error, otherwise: Span) -> Error {
+        let operand = error.operand().and_then(|index| self.argument_spans.get(index));
+        let modifiers = self.modifiers.iter().zip(&self.modifier_spans);
+        let modifier =
+            modifiers.rev().find(|((modifier, _), _)| Some(*modifier) == error.modifier());
+        let Span(start, end) =
+            operand.or(modifier.map(|(_, span)| span)).copied().unwrap_or(otherwise);
+        error.at(start as usize..end as usize)
+    }
+
+    /// llvm-mc takes modifiers only in the order in which it prints them.
+    #[inline]
+    fn check_order(&self, instruction: &Instruction) -> Result<(), Error> {
+        let fields = form::shape(self.isa, instruction.form.id).modifiers.fields;
+        let rank = |modifier| {
+            let is_policy =
+                fields.iter().any(|field| modifiers::name(field) == modifier && field.policy);
+            fields.iter().position(|field| {
+                if is_policy { field.policy } else { modifiers::name(field) == modifier }
+            })
+        };
+        match self
+            .modifiers
+            .array_windows()
+            .find(|[(earlier, _), (later, _)]| rank(*earlier) > rank(*later))
+        {
+            Some(&[(earlier, _), (later, _)]) => {
+                let error = Error::new(ErrorKind::BadModifier, "{} must come before {}")
+                    .with(later)
+                    .with(earlier);
+                Err(self.locate(error, Span::default()))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+#[inline]
+fn split_suffix(word: &[u8]) -> (&[u8], Option<Suffix>) {
+    let split = SUFFIXES.iter().find_map(|&(text, suffix)| {
+        let (name, end) = word.split_at_checked(word.len().checked_sub(text.len())?)?;
+        end.eq_ignore_ascii_case(text.as_bytes()).then_some((name, Some(suffix)))
+    });
+    split.unwrap_or((word, None))
+}
+
+#[cold]
+fn unknown_mnemonic(target: Target, name: &[u8]) -> Error {
+    let has_it = |other: &Target| matches!(other.isa(), Some(target::Isa::Amd(isa)) if isa.mnemonics.find(name).is_some());
+    match Target::all().find(has_it) {
+        Some(other) => {
+            Error::new(ErrorKind::NotOnTarget, "{} does not have this instruction; {} does")
+                .with(target)
+                .with(other)
+        }
+        None => Error::new(ErrorKind::UnknownMnemonic, "unknown instruction"),
+    }
+}

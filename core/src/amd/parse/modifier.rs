@@ -1,0 +1,173 @@
+//! Reading modifiers: `glc`, `noglc`, `offset:16`, `op_sel:[0,1]`, `mul:2`, `row_shl:1`.
+
+use gpuisa_tables::amd::{FIRST_FILE_KEYWORD, KEYWORDS, ModifierField, Rules, Style, ones};
+use gpuisa_tables::symbols::Syntax;
+
+use super::Line;
+use crate::amd::modifier::{DPP_CTRL, FORMAT, OMOD};
+use crate::amd::print::OUTPUT_SCALES;
+use crate::amd::{form, modifiers, symbolic};
+use crate::error::Detail;
+use crate::text::cursor::Cursor;
+use crate::text::expression;
+use crate::{Error, ErrorKind, Modifier, Opcode};
+
+/// The two parts of an old buffer format: each one's name, first bit and width.
+const FORMAT_PARTS: [(&str, u32, u32); 2] = [("dfmt", 0, 4), ("nfmt", 4, 3)];
+
+const fn bad(message: &'static str) -> Error {
+    Error::new(ErrorKind::BadModifier, message)
+}
+
+impl Line<'_> {
+    /// Reads a modifier, if one starts here.
+    #[inline]
+    pub(super) fn modifier(&mut self, opcode: Opcode, cursor: &mut Cursor) -> Result<bool, Error> {
+        let start = cursor.position();
+        let word = cursor.peek_word();
+        let Some((modifier, negated)) = self.modifier_named(word) else { return Ok(false) };
+        let mut shapes = form::shapes_of(self.isa, opcode);
+        let Some((shape, field)) =
+            shapes.find_map(|(_, shape)| Some((shape, modifiers::find(shape, modifier)?)))
+        else {
+            return self.foreign_modifier(opcode, modifier, *cursor);
+        };
+        let value = match field.format.style {
+            Style::Flag => {
+                cursor.word();
+                Ok(i64::from(!negated))
+            }
+            _ if negated => return Ok(false),
+            Style::Symbolic(Syntax::Dpp16) => {
+                symbolic::parse(self.isa.symbols, Syntax::Dpp16, cursor).map(i64::from)
+            }
+            _ if modifier == FORMAT
+                && word != "format"
+                && shape.rules.contains(Rules::SPLIT_FORMAT) =>
+            {
+                split_format(field, cursor)
+            }
+            _ if modifier == FORMAT && word != "format" => {
+                Err(cursor.error("this target takes only `format:`"))
+            }
+            _ => self.value_after_colon(field, cursor),
+        };
+        let span = cursor.since(start);
+        let located =
+            |error: Error| if error.span().is_some() { error } else { error.at(span.clone()) };
+        let value = i32::try_from(value.map_err(located)?)
+            .map_err(|_| located(bad("{} is out of range").with(modifier)))?;
+        if self.modifiers.push((modifier, value)).is_err()
+            || self.modifier_spans.push(span.clone().into()).is_err()
+        {
+            return Err(bad("too many modifiers").at(span));
+        }
+        Ok(true)
+    }
+
+    /// The modifier that starts with `word`, and whether it has a `no` in front.
+    #[inline]
+    fn modifier_named(&self, word: &str) -> Option<(Modifier, bool)> {
+        let find = |name: &[u8]| KEYWORDS.find(name).map(Modifier);
+        match word.as_bytes() {
+            [] => None,
+            name if let Some(keyword) = find(name) => {
+                (keyword.0 < FIRST_FILE_KEYWORD && keyword != OMOD && keyword != DPP_CTRL)
+                    .then_some((keyword, false))
+            }
+            b"mul" | b"div" => Some((OMOD, false)),
+            b"dfmt" | b"nfmt" => Some((FORMAT, false)),
+            [b'n', b'o', name @ ..] => {
+                find(name).filter(|keyword| keyword.0 < FIRST_FILE_KEYWORD).map(|flag| (flag, true))
+            }
+            _ => symbolic::starts_dpp16(self.isa.symbols, word).then_some((DPP_CTRL, false)),
+        }
+    }
+
+    /// A modifier of other instructions is an error, unless the caller has a symbol of that name.
+    #[cold]
+    fn foreign_modifier(
+        &self,
+        opcode: Opcode,
+        modifier: Modifier,
+        mut cursor: Cursor,
+    ) -> Result<bool, Error> {
+        let start = cursor.position();
+        let word = cursor.word();
+        if cursor.peek() != b':'
+            && cursor.symbols.is_some_and(|symbols| symbols.resolve(word).is_some())
+        {
+            return Ok(false);
+        }
+        let error = bad("on {}, {} takes no {}")
+            .with(self.target)
+            .with(Detail::Opcode(self.target, opcode))
+            .with(modifier);
+        Err(error.at(cursor.since(start)))
+    }
+
+    fn value_after_colon(&self, field: &ModifierField, cursor: &mut Cursor) -> Result<i64, Error> {
+        let name = cursor.word();
+        cursor.expect(b':', "expected a colon and a value")?;
+        match field.format.style {
+            Style::Symbolic(syntax) => {
+                symbolic::parse(self.isa.symbols, syntax, cursor).map(i64::from)
+            }
+            // llvm-mc passes over entries for sources that the instruction lacks.
+            Style::List => Ok(bit_list(cursor)? & i64::from(ones(field.bits.total_width()))),
+            _ if modifiers::shows_halves(field) => bit_list(cursor),
+            Style::Omod => match (name, expression::constant(cursor)?) {
+                (_, 1) => Ok(0),
+                scale => {
+                    let index = OUTPUT_SCALES.iter().position(|&known| known == scale);
+                    index.map(|index| index as i64 + 1).ok_or(bad("expected mul:2, mul:4 or div:2"))
+                }
+            },
+            // AMD's own assembler writes the set bit as `bound_ctrl:0`.
+            Style::BoundControl => {
+                expression::constant(cursor).map(|value| if value == 0 { 1 } else { value })
+            }
+            _ => expression::constant(cursor),
+        }
+    }
+}
+
+fn bit_list(cursor: &mut Cursor) -> Result<i64, Error> {
+    const LONGEST: u32 = 4;
+    cursor.expect(b'[', "expected a list such as [0,1]")?;
+    let mut bits = 0;
+    for index in 0..LONGEST {
+        let start = cursor.position();
+        match expression::constant(cursor)? {
+            entry @ (0 | 1) => bits |= entry << index,
+            _ => return Err(bad("an entry must be 0 or 1").at(cursor.since(start))),
+        }
+        if index + 1 == LONGEST || !cursor.eat(b',') {
+            break;
+        }
+    }
+    cursor.expect(b']', "expected a closing bracket").map(|()| bits)
+}
+
+/// Reads `dfmt:` and `nfmt:`, either or both, in either order.
+fn split_format(field: &ModifierField, cursor: &mut Cursor) -> Result<i64, Error> {
+    let (mut format, mut seen) = (i64::from(field.default), 0);
+    let mut ahead = *cursor;
+    while let Some(&(_, shift, width)) =
+        FORMAT_PARTS.iter().find(|(name, ..)| ahead.eat_word_then(name, b':'))
+    {
+        let (value, mask) = (expression::constant(&mut ahead)?, i64::from(ones(width)));
+        *cursor = ahead;
+        if !(0..=mask).contains(&value) || seen & mask << shift != 0 {
+            return Err(bad("dfmt goes up to 15 and nfmt up to 7, and each stands once"));
+        }
+        format = format & !(mask << shift) | value << shift;
+        seen |= mask << shift;
+        ahead.eat(b',');
+    }
+    if seen == 0 {
+        Err(cursor.error("expected a colon and a value after this"))
+    } else {
+        Ok(format)
+    }
+}

@@ -1,0 +1,122 @@
+//! Reading operands, with their `neg`, `abs`, `sext` and `lit`.
+
+use gpuisa_tables::amd::{Codec, Slot, Style};
+
+use super::{Line, register};
+use crate::amd::symbolic::{self, wait};
+use crate::amd::{AddressList, form, lit};
+use crate::argument::Given;
+use crate::text::cursor::Cursor;
+use crate::text::{Symbol, expression, float};
+use crate::{Argument, Error, Opcode, OperandFlags, Value};
+
+impl Line<'_> {
+    /// Reads the operand at `index`. `slot` tells whether it has a syntax of its own.
+    pub(super) fn operand(
+        &self,
+        opcode: Opcode,
+        slot: Option<&Slot>,
+        index: usize,
+        cursor: &mut Cursor,
+    ) -> Result<Argument, Error> {
+        let bits = |bits: u32| Argument::bits(bits.into());
+        match slot.map(|slot| slot.codec) {
+            Some(Codec::Wait) => return wait::parse(self.isa.symbols, cursor).map(bits),
+            Some(Codec::Immediate(format)) => {
+                if let Style::Symbolic(syntax) = format.style {
+                    return symbolic::parse(self.isa.symbols, syntax, cursor).map(bits);
+                }
+            }
+            _ => {}
+        }
+        if cursor.peek() == b'[' && self.takes_address_list(opcode, index) {
+            return address_list(cursor);
+        }
+        if cursor.eat_word("off") {
+            return Ok(Value::Off.into());
+        }
+        if cursor.eat_word_then("sext", b'(') {
+            return closed(value(cursor, false)?.with(OperandFlags::SEXT), b')', cursor);
+        }
+        negated(cursor)
+    }
+
+    fn takes_address_list(&self, opcode: Opcode, index: usize) -> bool {
+        let mut slots =
+            form::shapes_of(self.isa, opcode).filter_map(|(_, shape)| shape.operands.get(index));
+        slots.any(|slot| matches!(slot.codec, Codec::Addresses(_)))
+    }
+}
+
+/// A list of one is just that register.
+fn address_list(cursor: &mut Cursor) -> Result<Argument, Error> {
+    let mut list = AddressList::default();
+    register::list(cursor, |register| list.push(register))?;
+    let mut registers = list.registers();
+    Ok(match (registers.next(), registers.next()) {
+        (Some(only), None) => only.into(),
+        _ => list.into(),
+    })
+}
+
+fn closed(argument: Argument, close: u8, cursor: &mut Cursor) -> Result<Argument, Error> {
+    let message =
+        if close == b'|' { "expected a closing bar" } else { "expected a closing parenthesis" };
+    cursor.expect(close, message).map(|()| argument)
+}
+
+/// A minus is the modifier only before a register or an absolute value. Otherwise it is arithmetic.
+fn negated(cursor: &mut Cursor) -> Result<Argument, Error> {
+    let mut ahead = *cursor;
+    if ahead.eat(b'-') {
+        if ahead.peek() == b'-' {
+            return Err(cursor.error("two minus signs are ambiguous: write neg(-1)"));
+        }
+        if ahead.peek() == b'|' || ahead.peek_word() == "abs" || register::starts_here(ahead) {
+            *cursor = ahead;
+            return Ok(absolute(cursor)?.with(OperandFlags::NEG));
+        }
+    }
+    if cursor.eat_word_then("neg", b'(') {
+        return closed(absolute(cursor)?.with(OperandFlags::NEG), b')', cursor);
+    }
+    absolute(cursor)
+}
+
+fn absolute(cursor: &mut Cursor) -> Result<Argument, Error> {
+    if cursor.eat(b'|') {
+        closed(value(cursor, true)?.with(OperandFlags::ABS), b'|', cursor)
+    } else if cursor.eat_word_then("abs", b'(') {
+        closed(value(cursor, false)?.with(OperandFlags::ABS), b')', cursor)
+    } else {
+        value(cursor, false)
+    }
+}
+
+fn value(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
+    if !cursor.peek().is_ascii_digit() {
+        if let Some(register) = register::any(cursor)? {
+            return Ok(register);
+        }
+        if cursor.eat_word_then("lit", b'(') {
+            return closed(lit(number(cursor, false)?), b')', cursor);
+        }
+    }
+    number(cursor, in_bars)
+}
+
+/// Between bars, `|` cannot be an operator, so only a primary expression stands there.
+fn number(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
+    let mut ahead = *cursor;
+    let negative = ahead.eat(b'-');
+    if let Some(magnitude) = float::parse(&mut ahead)? {
+        *cursor = ahead;
+        return Ok(Argument::new(Given::TextFloat(if negative { -magnitude } else { magnitude })));
+    }
+    Ok(Argument::new(
+        match if in_bars { expression::primary(cursor)? } else { expression::expression(cursor)? } {
+            Symbol::Constant(value) => Given::TextInteger(value),
+            Symbol::Address(address) => Given::TextAddress(address as i64),
+        },
+    ))
+}

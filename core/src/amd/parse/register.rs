@@ -1,0 +1,168 @@
+//! Reading registers: `v1`, `v1.h`, `s[2:3]`, `[s2, s3]`, `vcc_lo`.
+
+use gpuisa_tables::amd::{FIRST_FILE_KEYWORD, KEYWORDS};
+
+use crate::amd::build::NAMED_HALF;
+use crate::amd::registers::{Naming, naming};
+use crate::text::cursor::{Cursor, is_word_byte};
+use crate::text::expression;
+use crate::{Argument, Error, ErrorKind, OperandFlags, Register, RegisterFile};
+
+/// Takes `v12`, `s3` or `v[4:5]`, written just so. Most operands are.
+#[inline]
+pub(super) fn plain(cursor: &mut Cursor) -> Option<Argument> {
+    let text = cursor.rest();
+    let (file, rest) = match text {
+        [b'v', rest @ ..] => (RegisterFile::V, rest),
+        [b's', rest @ ..] => (RegisterFile::S, rest),
+        _ => return None,
+    };
+    let (register, rest) = match rest.strip_prefix(b"[") {
+        Some(rest) => {
+            let (first, rest) = small_number(rest)?;
+            let (last, rest) = small_number(rest.strip_prefix(b":")?)?;
+            (
+                Register::new(file, first, u8::try_from(last.checked_sub(first)? + 1).ok()?),
+                rest.strip_prefix(b"]")?,
+            )
+        }
+        None => small_number(rest).map(|(first, rest)| (Register::new(file, first, 1), rest))?,
+    };
+    if rest.first().is_some_and(|&byte| is_word_byte(byte)) {
+        return None;
+    }
+    cursor.advance(text.len() - rest.len());
+    Some(register.into())
+}
+
+/// A number of up to three digits, which cannot be octal.
+#[inline]
+fn small_number(text: &[u8]) -> Option<(u16, &[u8])> {
+    let digit = |byte: &u8| u16::from(byte - b'0');
+    match text {
+        [a @ b'1'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', rest @ ..] => {
+            Some((digit(a) * 100 + digit(b) * 10 + digit(c), rest))
+        }
+        [a @ b'1'..=b'9', b @ b'0'..=b'9', rest @ ..] => Some((digit(a) * 10 + digit(b), rest)),
+        [a @ b'0'..=b'9', rest @ ..] => Some((digit(a), rest)),
+        _ => None,
+    }
+}
+
+/// Takes a register in any spelling, if one starts here.
+pub(super) fn any(cursor: &mut Cursor) -> Result<Option<Argument>, Error> {
+    if cursor.peek() == b'[' {
+        return joined(cursor).map(|register| Some(register.into()));
+    }
+    Ok(named(cursor)?.map(|(register, flags)| Argument::from(register).with(flags)))
+}
+
+pub(super) fn starts_here(mut cursor: Cursor) -> bool {
+    any(&mut cursor) != Ok(None)
+}
+
+/// Calls `take` with each register of `[a, b, c]`.
+pub(super) fn list(
+    cursor: &mut Cursor,
+    mut take: impl FnMut(Register) -> Result<(), Error>,
+) -> Result<(), Error> {
+    cursor.expect(b'[', "expected a list of registers")?;
+    loop {
+        let start = cursor.position();
+        let Some((register, _)) = named(cursor)?.filter(|(_, flags)| flags.is_empty()) else {
+            return Err(cursor.error("expected a register"));
+        };
+        take(register).map_err(|error| error.at(cursor.since(start)))?;
+        if !cursor.eat(b',') {
+            return cursor.expect(b']', "expected a comma or a closing bracket");
+        }
+    }
+}
+
+/// `[s2, s3]` is `s[2:3]`.
+fn joined(cursor: &mut Cursor) -> Result<Register, Error> {
+    let mut all = Register::new(RegisterFile::V, 0, 0);
+    list(cursor, |next| {
+        let follows =
+            next.file == all.file && next.first.checked_sub(all.first) == Some(all.count.into());
+        all = match (all.count, next.count) {
+            (0, 1) => next,
+            (count, 1) if follows => all.span(count.saturating_add(1)),
+            _ => {
+                return Err(Error::new(
+                    ErrorKind::BadOperand,
+                    "a list must have single, consecutive registers",
+                ));
+            }
+        };
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+fn file(name: &[u8]) -> Option<RegisterFile> {
+    let number = KEYWORDS.find(name)?.checked_sub(FIRST_FILE_KEYWORD)?;
+    Some(RegisterFile(number as u8))
+}
+
+fn named(cursor: &mut Cursor) -> Result<Option<(Register, OperandFlags)>, Error> {
+    let word = cursor.peek_word().as_bytes();
+    let (name, flags) = match word {
+        [name @ .., b'.', b'l'] => (name, NAMED_HALF),
+        [name @ .., b'.', b'h'] => (name, NAMED_HALF | OperandFlags::HIGH),
+        _ => (word, OperandFlags::empty()),
+    };
+    let of_kind = |name, kind| file(name).filter(|&file| naming(file) == kind);
+    let register = match (file(name).map(|file| (file, naming(file))), name) {
+        (Some((file, Naming::Numbered)), _) if flags.is_empty() => return range(file, cursor),
+        (Some((file, Naming::Halves)), _) => Some(Register::new(file, 0, 2)),
+        (Some((file, Naming::Single)), _) => Some(Register::new(file, 0, 1)),
+        (_, [pair @ .., b'_', b'l', b'o']) => {
+            of_kind(pair, Naming::Halves).map(|file| Register::new(file, 0, 1))
+        }
+        (_, [pair @ .., b'_', b'h', b'i']) => {
+            of_kind(pair, Naming::Halves).map(|file| Register::new(file, 1, 1))
+        }
+        _ => {
+            let letters =
+                name.iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1);
+            let (prefix, digits) = name.split_at_checked(letters).unwrap_or_default();
+            let number = digits.iter().fold(0u16, |number, digit| {
+                number.saturating_mul(10).saturating_add((digit - b'0').into())
+            });
+            of_kind(prefix, Naming::Numbered)
+                .filter(|_| !digits.is_empty())
+                .map(|file| Register::new(file, number, 1))
+        }
+    };
+    if register.is_some() {
+        cursor.advance(word.len());
+    }
+    Ok(register.map(|register| (register, flags)))
+}
+
+/// Takes `v[first]` or `v[first:last]`. A bare `v` can be a symbol.
+fn range(
+    file: RegisterFile,
+    cursor: &mut Cursor,
+) -> Result<Option<(Register, OperandFlags)>, Error> {
+    let mut ahead = *cursor;
+    ahead.word();
+    if !ahead.eat(b'[') {
+        return Ok(None);
+    }
+    let first = expression::constant(&mut ahead)?;
+    let last = if ahead.eat(b':') { expression::constant(&mut ahead)? } else { first };
+    ahead.expect(b']', "expected a closing bracket")?;
+    let flags = match () {
+        () if ahead.eat_word(".l") => NAMED_HALF,
+        () if ahead.eat_word(".h") => NAMED_HALF | OperandFlags::HIGH,
+        () => OperandFlags::empty(),
+    };
+    let span = ahead.since(cursor.position());
+    *cursor = ahead;
+    match (u16::try_from(first), u8::try_from(last.saturating_sub(first).saturating_add(1))) {
+        (Ok(first), Ok(count @ 1..)) => Ok(Some((Register::new(file, first, count), flags))),
+        _ => Err(Error::new(ErrorKind::BadOperand, "there is no such range of registers").at(span)),
+    }
+}

@@ -1,0 +1,96 @@
+//! From an instruction to text.
+
+mod modifier;
+mod operand;
+
+use gpuisa_tables::amd::{Isa, Shape, SlotTraits, Style, Suffix};
+use gpuisa_tables::feature;
+
+pub(super) use self::modifier::OUTPUT_SCALES;
+use super::{form, modifiers};
+use crate::form::FormId;
+use crate::text::{Printer, notes};
+use crate::writer::Writer;
+use crate::{Instruction, Operand, OperandFlags, Value};
+
+/// What printing one instruction needs at hand.
+struct Context<'a> {
+    isa: &'a Isa,
+    instruction: &'a Instruction,
+    printer: &'a Printer<'a>,
+    shape: &'static Shape,
+}
+
+#[inline]
+pub(crate) fn print(isa: &Isa, instruction: &Instruction, printer: &Printer, out: &mut Writer) {
+    let context =
+        Context { isa, instruction, printer, shape: form::shape(isa, instruction.form.id) };
+    context.operation(instruction.form.id, context.shape, &instruction.operands, out);
+    if let Some(id) = instruction.paired_id() {
+        let operands = instruction.operands.get(context.shape.operands.len()..).unwrap_or(&[]);
+        context.operation(id, form::shape(isa, id), operands, out.text(" :: "));
+    }
+    context.modifiers(out);
+    if printer.is_exact() {
+        notes::print(instruction, out);
+    }
+}
+
+pub(super) const SUFFIXES: [(&str, Suffix); 5] = [
+    ("_e32", Suffix::E32),
+    ("_e64", Suffix::E64),
+    ("_sdwa", Suffix::Sdwa),
+    ("_e64_dpp", Suffix::E64Dpp),
+    ("_dpp", Suffix::Dpp),
+];
+
+impl Context<'_> {
+    #[inline]
+    fn operation(&self, id: FormId, shape: &Shape, operands: &[Operand], out: &mut Writer) {
+        out.text(form::row_mnemonic(self.isa, id));
+        // Without operands, nothing else tells one form from another.
+        let is_needed =
+            shape.operands.is_empty() && shape.suffix != Suffix::E32 && self.printer.is_exact();
+        if shape.shows_suffix || is_needed {
+            match shape.suffix {
+                Suffix::E32 => out.text("_e32"),
+                other => out.text(
+                    SUFFIXES
+                        .iter()
+                        .find(|(_, suffix)| *suffix == other)
+                        .map_or("", |(text, _)| text),
+                ),
+            };
+        }
+        if shape.operands.len() == 1 && self.is_silent_default(shape, operands) {
+            return;
+        }
+        let mut comma = false;
+        for (slot, &operand) in shape.operands.iter().zip(operands) {
+            if comma {
+                out.byte(b',');
+            }
+            self.operand(slot, operand, out.byte(b' '));
+            comma = !slot.traits.contains(SlotTraits::NO_COMMA);
+        }
+    }
+
+    /// `s_endpgm` shows its operand only when that is not 0.
+    fn is_silent_default(&self, shape: &Shape, operands: &[Operand]) -> bool {
+        shape.operands.iter().all(|slot| slot.traits.contains(SlotTraits::OPTIONAL))
+            && operands.first() == Some(&Value::Immediate(0).into())
+    }
+
+    /// Whether 16-bit VGPRs show `.l` and `.h`. They do wherever nothing else could show a high half.
+    fn names_halves(&self) -> bool {
+        let has_high = || {
+            self.instruction
+                .operands
+                .iter()
+                .any(|operand| operand.flags().contains(OperandFlags::HIGH))
+        };
+        let op_sel = || modifiers::find(self.shape, super::modifier::OP_SEL);
+        self.printer.true16.unwrap_or_else(|| self.instruction.target().has(feature::TRUE16))
+            || has_high() && op_sel().is_none_or(|field| field.format.style != Style::HalvesOrWhole)
+    }
+}

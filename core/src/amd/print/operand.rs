@@ -1,0 +1,153 @@
+//! Printing operands.
+
+use gpuisa_tables::amd::{Codec, Number, Rules, Slot, SlotTraits};
+
+use super::Context;
+use crate::amd::constant::{self, Placed};
+use crate::amd::registers::{VGPR_TAG, alignment};
+use crate::amd::scan::WORD;
+use crate::amd::symbolic::wait;
+use crate::amd::{InlineFloat, modifiers, write_register};
+use crate::argument::Given;
+use crate::operand::tag;
+use crate::writer::Writer;
+use crate::{Argument, Operand, OperandFlags, Register, RegisterFile, Value};
+
+const FLOAT_TEXTS: [&str; 9] =
+    ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
+
+impl Context<'_> {
+    #[inline]
+    pub(super) fn operand(&self, slot: &Slot, operand: Operand, out: &mut Writer) {
+        if operand.flags().is_empty() {
+            self.value(slot, operand, out)
+        } else {
+            self.with_flags(slot, operand, out)
+        }
+    }
+
+    fn with_flags(&self, slot: &Slot, operand: Operand, out: &mut Writer) {
+        let has = |flag| operand.flags().contains(flag);
+        let (open, close) = match (has(OperandFlags::NEG), has(OperandFlags::ABS)) {
+            (true, true) => ("-|", "|"),
+            (false, true) => ("|", "|"),
+            // `-1` would be another constant than 1 with its sign bit flipped.
+            (true, false) if operand.tag() < tag::REGISTER => ("neg(", ")"),
+            (true, false) => ("-", ""),
+            (false, false) if has(OperandFlags::SEXT) => ("sext(", ")"),
+            (false, false) => ("", ""),
+        };
+        self.value(slot, operand, out.text(open));
+        out.text(close);
+    }
+
+    #[inline]
+    fn value(&self, slot: &Slot, operand: Operand, out: &mut Writer) {
+        match operand.value() {
+            Value::Register(register) => self.register(register, out),
+            Value::InlineInteger(value) => drop(out.decimal(value.into())),
+            other => self.other_value(slot, other, out),
+        }
+        if slot.traits.contains(SlotTraits::HALF)
+            && operand.tag() == VGPR_TAG
+            && self.names_halves()
+        {
+            out.text(if operand.flags().contains(OperandFlags::HIGH) { ".h" } else { ".l" });
+        }
+    }
+
+    #[inline]
+    fn register(&self, mut register: Register, out: &mut Writer) {
+        if !self.printer.is_exact() {
+            // The hardware and llvm-mc both pass over the low bits of a scalar range.
+            register.first &= !(alignment(register) - 1);
+        }
+        let letter = match register.file {
+            RegisterFile::V => b'v',
+            RegisterFile::S => b's',
+            _ => {
+                write_register(out, register);
+                return;
+            }
+        };
+        let first = i64::from(register.first);
+        match register.count {
+            1 => out.byte(letter).decimal(first),
+            count => out
+                .bytes(&[letter, b'['])
+                .decimal(first)
+                .byte(b':')
+                .decimal(first + i64::from(count) - 1)
+                .byte(b']'),
+        };
+    }
+
+    fn other_value(&self, slot: &Slot, value: Value, out: &mut Writer) {
+        match (value, slot.codec) {
+            (Value::InlineFloat(float), _) => self.inline_float(slot.number, float, out),
+            (Value::Literal, _) => self.literal(slot.number, out),
+            (Value::Immediate(0), _)
+                if self.shape.rules.contains(Rules::ZERO_OFFSET_IS_NULL)
+                    && slot.traits.contains(SlotTraits::OPTIONAL) =>
+            {
+                out.text("null");
+            }
+            (Value::Immediate(bits), Codec::Immediate(format)) => {
+                self.number(format.style, modifiers::number(format, slot.bits, bits), out);
+            }
+            (Value::Branch(offset), _) => match self.printer.label {
+                Some(label) => drop(out.text(label)),
+                None => drop(out.decimal(((offset / WORD as i32) as u16).into())),
+            },
+            (Value::Wait(counts), _) => wait::print(self.isa.symbols, counts, out),
+            (Value::Addresses, _) => {
+                for (index, register) in
+                    self.instruction.addresses().unwrap_or_default().registers().enumerate()
+                {
+                    self.register(register, out.text(if index == 0 { "[" } else { ", " }));
+                }
+                out.byte(b']');
+            }
+            _ => drop(out.text("off")),
+        }
+    }
+
+    fn inline_float(&self, number: Number, float: InlineFloat, out: &mut Writer) {
+        match number {
+            Number::I16 if !self.printer.is_exact() => out.hex(constant::F16.bits(float)),
+            Number::F16Twice if self.printer.is_exact() => {
+                out.hex(constant::F16.bits(float) * 0x1_0001)
+            }
+            Number::I64 | Number::F64 if float == InlineFloat::InverseTwoPi => {
+                out.text("0.15915494309189532")
+            }
+            _ => out.text(FLOAT_TEXTS.get(float as usize).unwrap_or(&"")),
+        };
+    }
+
+    fn literal(&self, number: Number, out: &mut Writer) {
+        let word = self.instruction.literal_word();
+        let bits = u64::from(word);
+        let shown = if matches!(number, Number::I16 | Number::F16) { bits & 0xffff } else { bits };
+        // llvm-mc prints these two kinds of literal as the inline constant of the same value.
+        let disguise = match number {
+            Number::F64 => constant::inline(number, bits << 32),
+            Number::Raw32 => constant::inline(Number::B32, bits),
+            _ => None,
+        };
+        let needs_lit = if self.printer.is_exact() {
+            let text = Argument::new(Given::TextInteger(shown as i64));
+            constant::place(number, &text, OperandFlags::empty()) != Ok(Placed::Literal(word))
+        } else {
+            number != Number::F64 && constant::inline(number, bits).is_some()
+        };
+        match disguise {
+            _ if needs_lit => drop(out.text("lit(").hex(bits).byte(b')')),
+            Some(Value::InlineInteger(value)) => drop(out.decimal(value.into())),
+            Some(Value::InlineFloat(float)) if !self.printer.is_exact() => {
+                self.inline_float(number, float, out)
+            }
+            _ => drop(out.hex(shown)),
+        }
+    }
+}

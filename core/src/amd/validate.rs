@@ -1,0 +1,216 @@
+//! The rules that hold across fields.
+
+use gpuisa_tables::amd::{
+    Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Slot, SlotTraits,
+};
+use gpuisa_tables::feature;
+
+use super::modifier::{DIM, DMASK, DST_SEL};
+use super::modifiers::{self, Values};
+use super::registers::{VGPR_TAG, alignment, class_of};
+use super::width::FIRST_MSAA_DIMENSION;
+use super::{encode, form};
+use crate::operand::tag;
+use crate::{Error, ErrorKind, Instruction, Operand, RegisterFile, Target};
+
+const fn broken(message: &'static str) -> Error {
+    Error::new(ErrorKind::BrokenRule, message)
+}
+
+pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
+    let (shape, target) = (form::shape(isa, instruction.form.id), instruction.target());
+    let values = Values::of(instruction, shape);
+    if values.bits != shape.modifiers.defaults || !shape.rules.is_empty() {
+        for field in shape.modifiers.fields {
+            modifier(shape, field, values.get(modifiers::name(field)), target)?;
+        }
+    }
+    for (index, (slot, given)) in form::slots(isa, instruction).enumerate() {
+        operand(isa, slot, given, target).map_err(|error| error.at_operand(index))?;
+    }
+    across_operands(isa, instruction)
+}
+
+#[inline]
+pub(super) fn modifier(
+    shape: &Shape,
+    field: &ModifierField,
+    value: i32,
+    target: Target,
+) -> Result<(), Error> {
+    const DWORD: i32 = 6;
+    let name = modifiers::name(field);
+    let has = |rule| shape.rules.contains(rule);
+    let message = match name {
+        _ if value as u32 & !field.format.legal != 0 => {
+            return Err(broken("on {}, this instruction cannot have that {}")
+                .with(target)
+                .with(name));
+        }
+        DST_SEL if has(Rules::WHOLE_ACCUMULATOR) && value != DWORD => {
+            "{} must be DWORD, as the destination is also read"
+        }
+        DMASK if has(Rules::ONE_CHANNEL) && value.count_ones() != 1 => {
+            "{} must have exactly one bit set"
+        }
+        DMASK if has(Rules::ATOMIC_CHANNELS) && !matches!(value, 1 | 3) => "{} must be 0x1 or 0x3",
+        DMASK if has(Rules::COMPARE_SWAP_CHANNELS) && !matches!(value, 3 | 15) => {
+            "{} must be 0x3 or 0xf"
+        }
+        DIM if has(Rules::MULTISAMPLE) && value < FIRST_MSAA_DIMENSION => {
+            "{} must be an MSAA dimension"
+        }
+        _ => return Ok(()),
+    };
+    Err(broken(message).with(name))
+}
+
+#[inline]
+pub(super) fn operand(
+    isa: &Isa,
+    slot: &Slot,
+    operand: Operand,
+    target: Target,
+) -> Result<(), Error> {
+    if let Codec::Immediate(format) = slot.codec {
+        let is_legal = operand.payload() & !format.legal == 0;
+        return if is_legal { Ok(()) } else { Err(broken("this offset cannot be negative")) };
+    }
+    let Some(register) = operand.register().filter(|_| operand.tag() != VGPR_TAG) else {
+        return Ok(());
+    };
+    let class = class_of(isa, operand);
+    if class == Classes::XNACK_MASK && !target.has(feature::XNACK) {
+        Err(broken("{} has no {}").with(target).with(register))
+    } else if !slot.legal.intersects(class) {
+        Err(broken("{} cannot stand here").with(register))
+    } else if register.first & (alignment(register) - 1) != 0 {
+        Err(broken("{} must start at a multiple of {}")
+            .with(register)
+            .with(u32::from(alignment(register))))
+    } else {
+        Ok(())
+    }
+}
+
+/// Operands that are `off` break none of these rules, so it also serves for part of an instruction.
+#[inline]
+pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
+    let shape = form::shape(isa, instruction.form.id);
+    if shape.scalar_limit != 0 {
+        constant_bus(isa, instruction, shape)?;
+    }
+    if let Some(second) = instruction.paired_id() {
+        banks(instruction, shape, form::shape(isa, second))?;
+    }
+    if shape.rules.contains(Rules::PAIRED_SOURCES) {
+        let (pairs, _) = instruction.operands.get(1..5).unwrap_or(&[]).as_chunks();
+        if pairs.iter().any(|[first, second]| first != second) {
+            return Err(broken("with compr, each source stands twice in a row"));
+        }
+    }
+    Ok(())
+}
+
+/// A vector instruction has room for only one or two distinct scalar values.
+#[inline]
+fn constant_bus(isa: &Isa, instruction: &Instruction, shape: &'static Shape) -> Result<(), Error> {
+    let mut read = heapless::Vec::<Operand, 4>::new();
+    let second = instruction.paired_id().and_then(|id| form::shape(isa, id).implicit_read);
+    if let Some(tag) = shape.implicit_read.or(second) {
+        let is_mask = tag == tag::REGISTER + RegisterFile::VCC.0;
+        let count = if is_mask { encode::widths(instruction, shape).lane_mask() } else { 1 };
+        read.push(Operand::pack(tag, count, 0)).ok();
+    }
+    for (index, (slot, operand)) in form::slots(isa, instruction).enumerate() {
+        let Some(value) =
+            scalar_value(isa, shape, slot, operand, index).filter(|value| !read.contains(value))
+        else {
+            continue;
+        };
+        if read.len() >= shape.scalar_limit.into() || read.push(value).is_err() {
+            return Err(too_many_scalars(instruction.target(), shape, &read).at_operand(index));
+        }
+    }
+    Ok(())
+}
+
+/// What an operand puts on the constant bus.
+#[inline]
+fn scalar_value(
+    isa: &Isa,
+    shape: &Shape,
+    slot: &Slot,
+    operand: Operand,
+    index: usize,
+) -> Option<Operand> {
+    const LANE: usize = 2;
+    const ON_THE_BUS: Classes = Classes::SGPR
+        .union(Classes::XNACK_MASK)
+        .union(Classes::M0)
+        .union(Classes::EXEC)
+        .union(Classes::STATUS);
+    match operand.tag() {
+        _ if slot.traits.contains(SlotTraits::RESULT) => None,
+        // The one literal counts twice when it is read at two widths.
+        tag::LITERAL => Some(Operand::pack(
+            tag::LITERAL,
+            matches!(slot.number, Number::I64 | Number::F64).into(),
+            0,
+        )),
+        ..=VGPR_TAG => None,
+        _ => {
+            let class = class_of(isa, operand);
+            let is_free = class == Classes::M0
+                && index == LANE
+                && shape.rules.contains(Rules::M0_LANE_IS_FREE);
+            let count = if class == Classes::STATUS { 1 } else { operand.count() };
+            (ON_THE_BUS.intersects(class) && !is_free)
+                .then(|| Operand::pack(operand.tag(), count, operand.payload()))
+        }
+    }
+}
+
+#[cold]
+fn too_many_scalars(target: Target, shape: &Shape, read: &[Operand]) -> Error {
+    let error = match shape.scalar_limit {
+        1 => broken("on {}, this instruction reads at most one scalar value, and already reads {}"),
+        _ => broken(
+            "on {}, this instruction reads at most two scalar values, and already reads {} and {}",
+        ),
+    };
+    read.iter().fold(error.with(target), |error, value| match value.register() {
+        Some(register) => error.with(register),
+        None => error.with(&"a literal"),
+    })
+}
+
+/// The two operations of VOPD read each source position from different VGPR banks.
+fn banks(instruction: &Instruction, first: &Shape, second: &Shape) -> Result<(), Error> {
+    const BANKS: [u32; 3] = [4, 4, 2];
+    let (left, right) =
+        (sources(instruction, first, 0), sources(instruction, second, first.operands.len()));
+    for ((left, right), banks) in left.into_iter().zip(right).zip(BANKS) {
+        if let (Some((_, left)), Some((index, right))) = (left, right)
+            && (left ^ right) & (banks - 1) == 0
+        {
+            let error = broken(
+                "v{} and v{} are in the same one of {} banks, so the two operations cannot both read them",
+            );
+            return Err(error.with(left).with(right).with(banks).at_operand(index));
+        }
+    }
+    Ok(())
+}
+
+/// For each source position that holds a VGPR, the operand's index and the register's number.
+fn sources(instruction: &Instruction, shape: &Shape, start: usize) -> [Option<(usize, u32)>; 3] {
+    let vgpr = |position: usize| {
+        let operand = instruction
+            .operands
+            .get(start + position)
+            .filter(|_| position < shape.operands.len())?;
+        (operand.tag() == VGPR_TAG).then_some((start + position, operand.payload()))
+    };
+    [vgpr(1), vgpr(2), if shape.rules.contains(Rules::ACCUMULATES) { vgpr(0) } else { vgpr(3) }]
+}

@@ -1,0 +1,114 @@
+//! How many registers an operand takes, where the wave size or the modifiers decide it.
+
+use core::ops::RangeInclusive;
+
+use gpuisa_tables::amd::{Rules, Shape, Slot, Width};
+use gpuisa_tables::feature;
+
+use super::modifier::{A16, D16, DIM, DMASK, IDXEN, OFFEN, TFE};
+use super::modifiers::Values;
+
+/// An address list has at most this many entries. The last takes all that is left.
+const LIST_ENTRIES: u8 = 5;
+
+/// For each `dim`, its coordinates and its gradients.
+const DIMENSIONS: [(u8, u8); 8] = [(1, 2), (2, 4), (3, 6), (3, 4), (2, 2), (3, 4), (3, 4), (4, 4)];
+pub(super) const FIRST_MSAA_DIMENSION: i32 = 6;
+
+/// All that widths depend on.
+#[derive(Clone, Copy)]
+pub(super) struct Widths {
+    pub shape: &'static Shape,
+    pub conditions: u16,
+    pub values: Values,
+}
+
+impl Widths {
+    /// The registers of a lane mask.
+    #[inline]
+    pub fn lane_mask(&self) -> u8 {
+        if self.conditions & feature::WAVE32 == 0 { 2 } else { 1 }
+    }
+
+    /// The registers that `slot` takes. None means `off`.
+    #[inline]
+    pub fn count(&self, slot: &Slot) -> u8 {
+        let [narrow, wide] = slot.counts;
+        let count = if self.conditions & feature::WAVE32 == 0 { wide } else { narrow };
+        if slot.width == Width::Fixed { count } else { self.varying(slot.width, count) }
+    }
+
+    fn varying(&self, width: Width, count: u8) -> u8 {
+        let flag = |modifier| u8::from(self.values.is_set(modifier));
+        match width {
+            Width::Fixed => count,
+            Width::PlusTfe => count + flag(TFE),
+            Width::BufferAddress => flag(IDXEN) + flag(OFFEN),
+            Width::ImageData => self.image_data(self.values.get(DMASK).count_ones().max(1) as u8),
+            Width::GatherData => self.image_data(4),
+            Width::ImageAddress => self.address_words(),
+            Width::Unstated => *self.unstated_range().start(),
+        }
+    }
+
+    fn image_data(&self, channels: u8) -> u8 {
+        let packed = self.values.is_set(D16) && self.conditions & feature::UNPACKED_D16 == 0;
+        (if packed { channels.div_ceil(2) } else { channels }) + u8::from(self.values.is_set(TFE))
+    }
+
+    fn has(&self, rule: Rules) -> u8 {
+        u8::from(self.shape.rules.contains(rule))
+    }
+
+    fn words_before_gradients(&self) -> u8 {
+        self.has(Rules::OFFSET) + self.has(Rules::BIAS) + self.has(Rules::COMPARAND)
+    }
+
+    fn address_words(&self) -> u8 {
+        let a16 = self.values.is_set(A16);
+        if self.shape.rules.contains(Rules::RAY) {
+            return self.has(Rules::NODE64) + if a16 { 8 } else { 11 };
+        }
+        let (coordinates, gradients) =
+            DIMENSIONS.get(self.values.get(DIM) as usize).copied().unwrap_or_default();
+        let coordinates =
+            coordinates * (1 - self.has(Rules::NO_COORDINATES)) + self.has(Rules::LOD);
+        // Each of the two directions packs its own 16-bit gradients.
+        let gradients =
+            if self.has(Rules::G16) == 1 { gradients.div_ceil(4) * 2 } else { gradients };
+        self.words_before_gradients()
+            + gradients * self.has(Rules::GRADIENTS)
+            + if a16 { coordinates.div_ceil(2) } else { coordinates }
+    }
+
+    /// The width of each entry of an address list.
+    pub fn list_counts(&self) -> impl Iterator<Item = u8> + use<> {
+        let words = self.address_words();
+        let (counts, entries) = match self.shape.rules.contains(Rules::RAY) {
+            // The node and the extent, then the origin, the direction and its inverse.
+            true => (
+                [1 + self.has(Rules::NODE64), 1, 3, 3, 3],
+                LIST_ENTRIES - u8::from(self.values.is_set(A16)),
+            ),
+            false => ([1, 1, 1, 1, words.saturating_sub(LIST_ENTRIES - 1)], words),
+        };
+        counts.into_iter().take(entries.into())
+    }
+
+    /// The widths that an address can have, over all dimensions.
+    fn unstated_range(&self) -> RangeInclusive<u8> {
+        let (first, gradients) = (self.words_before_gradients(), self.has(Rules::GRADIENTS));
+        first + gradients + 1..=(first + 6 * gradients + 3 + self.has(Rules::LOD)).max(4)
+    }
+
+    /// Whether `given` registers can be written for an image address. The bytes hold only where it
+    /// starts, and old assemblers had no widths between 4 and 8.
+    pub fn stands_for_address(&self, slot: &Slot, given: u8) -> bool {
+        let range = match slot.width {
+            Width::Unstated => self.unstated_range(),
+            Width::ImageAddress => self.address_words()..=self.address_words(),
+            _ => return false,
+        };
+        range.contains(&given) || given == 8 && (5..8).contains(range.end())
+    }
+}

@@ -1,0 +1,89 @@
+//! The text that the sweep assembles.
+
+use anyhow::Result;
+use gpuisa::text::Style;
+use gpuisa::{Form, Instruction};
+use gpuisa_tests::dialect::Dialect;
+use gpuisa_tests::entropy::Entropy;
+
+/// How many of [`OPERANDS`] each operand of each form tries.
+const OPERANDS_PER_PLACE: usize = 20;
+/// A form tries all of its own modifiers, and one in this many of the others.
+const FOREIGN_MODIFIER_ODDS: usize = 6;
+
+const OPERANDS: &str = "\
+    v0 v127 v128 v255 v256 v1.l v1.h v200.l v200.h v[2:3] v[3:5] v[4:7] v[4:8] v[8:15] v[255:256] [v2,v3] [v7] v[1+1] \
+    s0 s101 s104 s[2:3] s[3:4] s[4:6] s[4:7] s[6:9] s[8:15] s[16:31] s[100:103] [s2,s3] ttmp3 ttmp13 ttmp[4:5] ttmp[4:7] \
+    ttmp[4:11] vcc vcc_lo vcc_hi [vcc_lo,vcc_hi] exec exec_lo exec_hi m0 null scc src_vccz execz lds_direct shared_base \
+    src_private_limit flat_scratch flat_scratch_lo xnack_mask xnack_mask_hi tba tma_lo off \
+    0 1 64 65 -1 -16 -17 2+3 0x1234 0x3800 0xffff 0x10000 0x38003800 0x3f000000 0x3fe00000 0xffffffff 0x100000000 -32769 \
+    0x3fe0000000000000 0.0 0.5 -4.0 0.1 1.5 -0.0 0.15915494 0.15915494309189532 65536.0 1e-9 1e50 lit(1) lit(0.5) lit(-1) \
+    -v1 |v1| -|v1| neg(v1) abs(v1) sext(v1) -s2 |s2| -v[2:3] |v[2:3]| -v1.l |v1.h| neg(1) neg(0.5) -|0.5| abs(-2.0) \
+    neg(0x1234) |0x1234| sext(1) -vcc_lo";
+
+const MODIFIERS: &str = "\
+    clamp noclamp mul:1 mul:2 mul:3 div:2 op_sel:[0,0] op_sel:[1,0] op_sel:[0,1,0] op_sel:[0,0,1] op_sel:[0,0,0,1] \
+    op_sel_hi:[0,0] op_sel_hi:[1,0,1] neg_lo:[1,0] neg_lo:[0,0,1] neg_hi:[0,1,0] high row_shl:1 quad_perm:[3,2,1,0] \
+    row_mask:3 bank_mask:16 bound_ctrl:0 bound_ctrl:1 fi:0 fi:1 dpp8:[7,6,5,4,3,2,1,0] dst_sel:BYTE_1 \
+    dst_unused:UNUSED_SEXT src0_sel:WORD_0 src1_sel:WORD_1 offset:0 offset:-1 offset:4095 offset:4096 offset:65535 \
+    offset0:255 offset1:256 gds nogds glc noglc slc dlc idxen offen lds tfe format:5 dmask:0x0 dmask:0x7 unorm r128 a16 \
+    lwe da d16 done compr vm row_en wait_exp:7 wait_vdst:15";
+
+const SUFFIXES: [&str; 6] = ["", "_e32", "_e64", "_sdwa", "_dpp", "_e64_dpp"];
+
+/// For each form: valid lines, and lines with one suffix, operand or modifier changed.
+pub fn near(dialect: Dialect, forms: &[Form], entropy: &mut Entropy) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for &form in forms {
+        let name = form.target().mnemonic(form.opcode()).unwrap_or_default();
+        for suffix in SUFFIXES {
+            let (_, mut parts) = draw(dialect, form, entropy)?;
+            lines.push(parts.join(" "));
+            parts[0] = format!("{name}{suffix}");
+            lines.push(parts.join(" "));
+        }
+        let (instruction, parts) = draw(dialect, form, entropy)?;
+        lines.extend((1..parts.len()).map(|place| replaced(&parts, place, "")));
+        let operand_parts =
+            instruction.operands().len() + 2 * usize::from(instruction.paired().is_some());
+        for place in 1..parts.len().min(operand_parts + 1) {
+            for operand in
+                entropy.0.choose_multiple(OPERANDS.split_whitespace(), OPERANDS_PER_PLACE)
+            {
+                let comma = if parts[place].ends_with(',') { "," } else { "" };
+                let line = replaced(&parts, place, &format!("{operand}{comma}"));
+                lines.push(if entropy.0.bool() { line.replacen(&parts[0], name, 1) } else { line });
+            }
+        }
+        for modifier in MODIFIERS.split_whitespace() {
+            let key = modifier.trim_start_matches("no").split(':').next().unwrap_or(modifier);
+            let is_own = instruction.modifiers().any(|(own, _)| own.name() == Some(key));
+            if is_own || entropy.0.usize(..FOREIGN_MODIFIER_ODDS) == 0 {
+                let place = parts.iter().position(|part| part.split(':').next() == Some(key));
+                lines.push(replaced(&parts, place.unwrap_or(parts.len()), modifier));
+            }
+        }
+    }
+    Ok(lines)
+}
+
+fn draw(dialect: Dialect, form: Form, entropy: &mut Entropy) -> Result<(Instruction, Vec<String>)> {
+    let instruction = entropy.instruction(form);
+    Ok((instruction, split(&dialect.print_at(&instruction, Style::Vendor, 0)?)))
+}
+
+/// The line with `new` at `place`, which may be just past its end.
+fn replaced(parts: &[String], place: usize, new: &str) -> String {
+    let after = parts.get(place + 1..).unwrap_or_default();
+    format!("{} {new} {}", parts[..place].join(" "), after.join(" ")).trim_end().to_owned()
+}
+
+/// Splits at spaces outside brackets.
+fn split(line: &str) -> Vec<String> {
+    let mut depth = 0;
+    let parts = line.split(|c| {
+        depth += i32::from("[(".contains(c)) - i32::from("])".contains(c));
+        c == ' ' && depth == 0
+    });
+    parts.map(str::to_owned).collect()
+}
