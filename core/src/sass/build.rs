@@ -12,6 +12,7 @@ use crate::{
     Argument, Builder, Error, ErrorKind, Form, Instruction, Modifier, Operand, OperandFlags, Value,
 };
 
+#[inline(never)]
 pub(crate) fn build(
     isa: &'static Isa,
     builder: &Builder,
@@ -22,8 +23,8 @@ pub(crate) fn build(
             Error::new(ErrorKind::NotOnTarget, "{} has no paired operations").with(builder.target)
         );
     }
-    let instruction =
-        select(isa, builder, builder.modifiers, arguments).map_err(|misfit| misfit.error)?;
+    let instruction = select(isa, builder, builder.modifiers.iter().copied(), arguments)
+        .map_err(|misfit| misfit.error)?;
     validate::validate(isa, &instruction).map(|()| instruction)
 }
 
@@ -70,6 +71,7 @@ enum Progress {
     OperandCount,
     OperandKind(usize),
     Modifier(usize),
+    MissingModifier,
     OperandValue(usize),
 }
 
@@ -83,7 +85,7 @@ impl Progress {
 pub(super) fn select(
     isa: &'static Isa,
     builder: &Builder,
-    wishes: &[impl Wish],
+    wishes: impl Iterator<Item = impl Wish> + Clone,
     arguments: &[Argument],
 ) -> Result<Instruction, Misfit> {
     let Builder { target, opcode, .. } = *builder;
@@ -97,7 +99,7 @@ pub(super) fn select(
         let wanted =
             |shape: &&Shape| builder.encoding.is_none_or(|wanted| wanted.0 == shape.encoding);
         let Some(shape) = form::shape(isa, form.id).filter(wanted) else { continue };
-        let values = grant(shape, wishes);
+        let values = grant(shape, wishes.clone());
         // A form that has the modifiers is closer than any that lacks them.
         let granted = values.is_ok();
         match fit(isa, builder, form, shape, values, arguments) {
@@ -147,9 +149,9 @@ fn fit(
 }
 
 /// The value of each group: the one wished for, or else its default.
-fn grant(shape: &Shape, wishes: &[impl Wish]) -> Result<GroupValues, Misfit> {
+fn grant(shape: &Shape, wishes: impl Iterator<Item = impl Wish>) -> Result<GroupValues, Misfit> {
     let mut chosen = [None; size_of::<GroupValues>()];
-    for (index, wish) in wishes.iter().enumerate() {
+    for (index, wish) in wishes.enumerate() {
         let granted = shape.groups.iter().zip(&mut chosen).any(|(group, chosen)| {
             wish.value_in(group).is_some_and(|value| *chosen.get_or_insert(value) == value)
         });
@@ -164,7 +166,7 @@ fn grant(shape: &Shape, wishes: &[impl Wish]) -> Result<GroupValues, Misfit> {
         *value = chosen.or_else(default).ok_or_else(|| {
             let example = group.choices.iter().find_map(|choice| choice.modifier).map(Modifier);
             let error = Error::new(ErrorKind::BadModifier, "a modifier is missing, such as .{}");
-            Progress::Modifier(wishes.len())
+            Progress::MissingModifier
                 .ends_in(error.with(example.map_or(Detail::None, Detail::Modifier)))
         })?;
     }

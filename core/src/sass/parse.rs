@@ -4,18 +4,17 @@ use core::ops::Range;
 
 use gpuisa_tables::sass::{Group, Isa, MNEMONICS};
 
-use super::build::{Wish, select};
+use super::build::{Misfit, Wish, select};
 use super::form::GroupValues;
 use super::spelling::{control, operand, register, take_segment};
-use super::{Guard, encode, validate};
+use super::{Control, Guard, encode, validate};
 use crate::argument::Given;
 use crate::instruction::MAX_OPERANDS;
 use crate::text::cursor::Cursor;
 use crate::text::{Parsed, Parser, Warning, notes};
-use crate::{Argument, Builder, Error, ErrorKind, Opcode, Value};
+use crate::{Argument, Builder, Error, ErrorKind, Instruction, Opcode, Value};
 
 /// A modifier's text, and where it ends in the line.
-#[derive(Clone, Copy, Default)]
 struct Suffix<'a> {
     text: &'a [u8],
     end: usize,
@@ -40,48 +39,82 @@ impl Wish for Suffix<'_> {
     }
 }
 
+/// The suffixes of a mnemonic. Each form reads them from the line anew, which takes no room.
+#[derive(Clone)]
+struct Suffixes<'a>(Cursor<'a>);
+
+impl<'a> Iterator for Suffixes<'a> {
+    type Item = Suffix<'a>;
+
+    fn next(&mut self) -> Option<Suffix<'a>> {
+        let start = self.0.eat(b'.').then_some(self.0.position())?;
+        let text = take_segment(&mut self.0);
+        Some(Suffix { text, end: start + text.len() })
+    }
+}
+
+/// The steps are not inlined, so that their stack frames do not add up.
+#[inline(never)]
 pub(crate) fn parse(
     isa: &'static Isa,
     parser: &Parser,
     cursor: &mut Cursor,
 ) -> Result<Parsed, Error> {
-    let line_start = cursor.position();
-    let control = control::parse(cursor)?;
-    let control_span = cursor.since(line_start);
-    if let Some(control) = control {
-        encode::control_bits(&isa.common, control)
-            .map_err(|error| error.at(control_span.clone()))?;
-    }
-    let guard = parse_guard(isa, cursor)?;
     let start = cursor.position();
-    let opcode = parse_mnemonic(cursor)?;
-    let suffixes = parse_suffixes(cursor)?;
-    let name_span = cursor.since(start);
-    let operands = Operands::parse(cursor)?;
-    let notes_start = cursor.position();
+    let mut builder = Builder::new(parser.target, Opcode(0));
+    builder.control = parse_control(isa, cursor)?;
+    let control_span = cursor.since(start);
+    builder.guard = parse_guard(isa, cursor)?;
+    let name_start = cursor.position();
+    builder.opcode = parse_mnemonic(cursor)?;
+    let suffixes = Suffixes(*cursor);
+    skip_suffixes(cursor)?;
+    let name_span = cursor.since(name_start);
+    let mut operands = Operands::NONE;
+    operands.parse(cursor)?;
+
+    let mut selected = select(isa, &builder, suffixes, operands.arguments());
+    let instruction = selected.as_mut().map_err(|Misfit { error, .. }| {
+        let operand = error.operand().and_then(|index| operands.span(index));
+        error.at(error.span().or(operand).unwrap_or(name_span))
+    })?;
+    let rule_span = if builder.control.is_some() { control_span } else { cursor.since(start) };
+    finish(isa, instruction, rule_span, cursor)?;
+    let warning = builder.control.is_none().then_some(Warning::DefaultControl);
+    Ok(Parsed { instruction: *instruction, warning })
+}
+
+/// Takes the notes and the end of the line, and validates unless the notes say not to.
+#[inline(never)]
+fn finish(
+    isa: &'static Isa,
+    instruction: &mut Instruction,
+    rule_span: Range<usize>,
+    cursor: &mut Cursor,
+) -> Result<(), Error> {
+    let start = cursor.position();
     let notes = notes::parse(cursor)?;
-    let (notes_span, whole) = (cursor.since(notes_start), cursor.since(line_start));
+    instruction.ignored = notes.ignored;
+    encode::word(isa, instruction).map_err(|error| error.at(cursor.since(start)))?;
     cursor.eat(b';');
     if !cursor.at_end() {
         return Err(cursor.error("expected a comma or the end of the line"));
     }
-
-    let builder = Builder { guard, control, ..Builder::new(parser.target, opcode) };
-    let mut instruction =
-        select(isa, &builder, &suffixes, operands.arguments()).map_err(|misfit| {
-            let error = misfit.error;
-            let operand = error.operand().and_then(|index| operands.span(index));
-            error.at(error.span().or(operand).unwrap_or(name_span))
-        })?;
-    instruction.ignored = notes.ignored;
-    encode::word(isa, &instruction).map_err(|error| error.at(notes_span))?;
-    if !notes.illegal {
-        let span = if control.is_some() { control_span } else { whole };
-        validate::validate(isa, &instruction).map_err(|error| error.at(span))?;
+    match notes.illegal {
+        true => Ok(()),
+        false => validate::validate(isa, instruction).map_err(|error| error.at(rule_span)),
     }
-    Ok(Parsed { instruction, warning: control.is_none().then_some(Warning::DefaultControl) })
 }
 
+#[inline(never)]
+fn parse_control(isa: &Isa, cursor: &mut Cursor) -> Result<Option<Control>, Error> {
+    let start = cursor.position();
+    let Some(control) = control::parse(cursor)? else { return Ok(None) };
+    encode::control_bits(&isa.common, control).map_err(|error| error.at(cursor.since(start)))?;
+    Ok(Some(control))
+}
+
+#[inline(never)]
 fn parse_guard(isa: &Isa, cursor: &mut Cursor) -> Result<Option<Guard>, Error> {
     let start = cursor.position();
     if !cursor.eat(b'@') {
@@ -105,25 +138,27 @@ fn parse_mnemonic(cursor: &mut Cursor) -> Result<Opcode, Error> {
     }
 }
 
-fn parse_suffixes<'a>(
-    cursor: &mut Cursor<'a>,
-) -> Result<heapless::Vec<Suffix<'a>, { size_of::<GroupValues>() }>, Error> {
-    let mut suffixes = heapless::Vec::<Suffix, _>::new();
+#[inline(never)]
+fn skip_suffixes(cursor: &mut Cursor) -> Result<(), Error> {
+    let all = Suffixes(*cursor);
+    let mut count = 0;
     while cursor.eat(b'.') {
         let start = cursor.position();
         let text = take_segment(cursor);
-        let refuse = |message| Error::new(ErrorKind::BadModifier, message).at(cursor.since(start));
         if text.is_empty() {
             return Err(cursor.error("expected a modifier"));
         }
-        if suffixes.iter().any(|earlier| earlier.text == text && !text.starts_with(b"?")) {
-            return Err(refuse("this modifier is given twice"));
-        }
-        suffixes
-            .push(Suffix { text, end: start + text.len() })
-            .map_err(|_| refuse("too many modifiers"))?;
+        let fault = if count == size_of::<GroupValues>() {
+            "too many modifiers"
+        } else if all.clone().take(count).any(|earlier| earlier.text.eq_ignore_ascii_case(text)) {
+            "this modifier is given twice"
+        } else {
+            count += 1;
+            continue;
+        };
+        return Err(Error::new(ErrorKind::BadModifier, fault).at(cursor.since(start)));
     }
-    Ok(suffixes)
+    Ok(())
 }
 
 /// The operands of a line, and where each is.
@@ -134,23 +169,28 @@ struct Operands {
 }
 
 impl Operands {
-    fn parse(cursor: &mut Cursor) -> Result<Self, Error> {
-        let arguments = [Argument::new(Given::Value(Value::Off)); _];
-        let mut operands = Self { arguments, spans: [(0, 0); _], count: 0 };
+    const NONE: Self = Self {
+        arguments: [Argument::new(Given::Value(Value::Off)); _],
+        spans: [(0, 0); _],
+        count: 0,
+    };
+
+    #[inline(never)]
+    fn parse(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
         let mut more = !cursor.at_end() && cursor.peek() != b'{';
         while more {
             let start = cursor.position();
             let argument = operand::parse(cursor)?;
             let span = cursor.since(start);
-            let free = operands.arguments.iter_mut().zip(&mut operands.spans).nth(operands.count);
+            let free = self.arguments.iter_mut().zip(&mut self.spans).nth(self.count);
             let (place, place_span) = free.ok_or_else(|| {
                 Error::new(ErrorKind::OperandCount, "too many operands").at(span.clone())
             })?;
             (*place, *place_span) = (argument, (span.start as u32, span.end as u32));
-            operands.count += 1;
+            self.count += 1;
             more = cursor.eat(b',');
         }
-        Ok(operands)
+        Ok(())
     }
 
     fn arguments(&self) -> &[Argument] {

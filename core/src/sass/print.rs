@@ -8,6 +8,7 @@ use crate::text::{Printer, notes};
 use crate::writer::Writer;
 use crate::{Instruction, Operand, OperandFlags, Value};
 
+#[inline(never)]
 pub(crate) fn print(
     isa: &'static Isa,
     instruction: &Instruction,
