@@ -1,0 +1,171 @@
+//! `asm` on whole files.
+
+use std::fs;
+
+use crate::run::{Outcome, gpuisa, gpuisa_with};
+
+const SASS: &str = "VIMNMX3.U32 R1, R30, 0x1, RZ, PT ;";
+const CONTROL: &str = "[B------:R-:W-:-:S01]";
+
+fn asm(text: impl AsRef<[u8]>) -> Outcome {
+    gpuisa("asm --target gfx803", text)
+}
+
+#[track_caller]
+fn assert_lines(text: &str, expected: &str) {
+    assert_eq!(asm(text).output().trim_end().replace('\n', " "), expected);
+}
+
+#[test]
+fn labels_may_come_before_or_after_their_use() {
+    assert_lines(
+        "top: s_branch done\n s_cbranch_scc0 top\n s_branch .\nalso: done:",
+        "020082bf feff84bf ffff82bf",
+    );
+}
+
+#[test]
+fn a_label_in_an_operand_takes_a_literal_whatever_its_value() {
+    assert_lines("a: s_mov_b32 s0, b - a\nb: .long c\nc:", "ff0080be08000000 0c000000");
+}
+
+#[test]
+fn each_line_sees_the_latest_value_of_a_symbol() {
+    assert_lines(
+        ".set n, 1\nv_mov_b32 v[n], n\nn = n + 1\n.long n, end\n.equ n, 9\nend:",
+        "8102027e 020000000c000000",
+    );
+}
+
+#[test]
+fn a_later_constant_takes_a_literal_but_cannot_name_a_register() {
+    assert_lines("s_mov_b32 s0, n\n.set n, 1", "ff0080be01000000");
+    asm("v_mov_b32 v[n], 0\n.set n, 1").says(1, &[":1:"]);
+}
+
+#[test]
+fn data_must_fit_its_size() {
+    assert_lines(
+        ".byte 1, -1, 255\n.short 0x1234\n.long 1 << 31\n.quad -2",
+        "01ffff 3412 00000080 feffffffffffffff",
+    );
+    asm(".byte 1, 256\n.short -32769\n.long 1 2\n.long")
+        .says(1, &["256 does not fit 8 bits", ":1:10", ":2:8", ":3:9", ":4:"]);
+}
+
+#[test]
+fn comments_of_every_kind_are_skipped() {
+    let text = "# a\n; b /* c\n// d /* e\n/* f\ns_nop 9 é */ s_nop /* ; */ 1 // g\ns_nop 2 ; h\n";
+    assert_lines(text, "010080bf 020080bf");
+    asm("s_nop 0\n /* open\ns_nop 1").says(1, &["never closed", ":2:2"]);
+}
+
+#[test]
+fn text_from_other_editors_gives_the_same_code() {
+    let text = ".text\na: s_nop 1 // one\n\ts_branch a\n";
+    let utf16 = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes);
+    let variants: [Vec<u8>; 7] = [
+        text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
+        text.replace(' ', "\u{a0}").into(),
+        text.trim_end().into(),
+        format!("\u{feff}{text}").into(),
+        [b"; caf\xe9\n", text.as_bytes()].concat(),
+        utf16.collect(),
+    ];
+    for variant in variants {
+        assert_eq!(asm(variant).output(), "010080bf\nfeff82bf\n");
+    }
+}
+
+#[test]
+fn an_error_has_a_line_a_column_and_a_caret() {
+    let caret = "2 |   v_add_f32_e64 v0, s1, s2\n  |                         ^^";
+    asm("s_nop 0\n  v_add_f32_e64 v0, s1, s2\n").says(1, &["error: ", "<stdin>:2:25", caret]);
+}
+
+#[test]
+fn every_bad_line_is_reported_in_order_and_no_code_is_printed() {
+    let text = "s_branch nowhere\nv_frobnicate v0\ns_nop 0\n.rept 4\na:\na:\n.set a, 1\n";
+    let complaints =
+        [":1:10", ":2:1", "`.rept` is not supported", "already defined", ":6:1", ":7:6"];
+    let outcome = asm(text).says(1, &complaints);
+    assert_eq!((outcome.stderr.matches("error: ").count(), outcome.stdout.as_str()), (5, ""));
+}
+
+#[test]
+fn an_instruction_of_another_target_names_that_target() {
+    asm("s_delay_alu 0").says(1, &["gfx11"]);
+}
+
+#[test]
+fn a_branch_that_cannot_reach_its_label_is_an_error() {
+    asm(format!("s_branch far\n{}far:", ".quad 0\n".repeat(1 << 14))).says(1, &[":1:10"]);
+}
+
+#[test]
+fn text_cannot_send_escapes_through_an_error() {
+    let mut coloured = crate::run::command("asm --target gfx803");
+    coloured.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1");
+    let output = coloured.stdin(crate::run::file_of("oops \x1b]0;title\x07")).output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(stderr.contains("title") && !stderr.contains("\x1b]"), "{stderr:?}");
+}
+
+#[test]
+fn a_warning_is_shown_and_the_code_is_still_made() {
+    let outcome = asm("v_rcp_f64 v[0:1], 1.1").says(0, &["warning: ", "high 32 bits", ":1:1"]);
+    assert_eq!(outcome.stdout, "ff4a007e9999f13f\n");
+}
+
+#[test]
+fn directives_choose_the_target_and_the_wave_size() {
+    let text =
+        ".target gfx1100\nv_cmp_eq_u32 vcc_lo, v1, v1\n.wave_size 64\nv_cmp_eq_u32 vcc, v1, v1";
+    assert_eq!(gpuisa("asm", text).output(), "0103947c\n0103947c\n");
+    asm(".target gfx1100").says(1, &["for gfx1100, but --target is gfx803"]);
+    asm(".wave_size 32").says(1, &["gfx803", ":1:12"]);
+    gpuisa("asm", ".target gfx1\ns_nop 0").says(1, &["unknown target", ":1:9"]);
+}
+
+#[test]
+fn out_is_written_whole_or_left_untouched() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("code.bin");
+    let asm = |text| gpuisa_with("asm --target gfx803 -o", &out, text);
+    asm("oops").says(1, &[]);
+    assert!(!out.exists());
+    assert_eq!(asm("s_nop 1").output(), "");
+    asm("s_nop 2\noops").says(1, &[]);
+    assert_eq!(fs::read(&out).unwrap(), [1, 0, 0x80, 0xbf]);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    gpuisa_with("asm --target gfx803 -o", out.join("x"), "s_nop 0").says(1, &["cannot write"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn out_keeps_its_link_and_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let (real, link) = (folder.path().join("real"), folder.path().join("link"));
+    fs::write(&real, "old").unwrap();
+    fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
+    symlink(&real, &link).unwrap();
+    gpuisa_with("asm --target gfx803 -o", &link, "s_nop 1").output();
+    assert_eq!(fs::read(&real).unwrap(), [1, 0, 0x80, 0xbf]);
+    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn default_control_bits_are_announced_once() {
+    let outcome = gpuisa("asm --target sm_90", format!("{SASS}\n{SASS}\nnext:\n{SASS}"));
+    assert_eq!(outcome.says(0, &["no control bits"]).stderr.matches("warning").count(), 1);
+}
+
+#[test]
+fn a_function_gives_control_bits_throughout_or_not_at_all() {
+    let asm = |text| gpuisa("asm --target sm_90", text);
+    asm(format!("{CONTROL} {SASS}\n.L0:\n{SASS}")).says(1, &["lacks control bits", ":3:1"]);
+    asm(format!("{SASS}\n{CONTROL} {SASS}")).says(1, &["has control bits", ":2:1"]);
+    assert_eq!(asm(format!("f: {CONTROL} {SASS}\ng: {SASS}")).code().len(), 32);
+}
