@@ -1,7 +1,7 @@
 //! Seeded randomness for the instruction generator, so that every run tries the same cases.
 
 use arbitrary::Unstructured;
-use gpuisa::{Form, Instruction};
+use gpuisa::{Form, Instruction, Target, WaveSize};
 
 /// More than the generator draws for one instruction.
 const BYTES_PER_DRAW: usize = 512;
@@ -26,5 +26,27 @@ impl Entropy {
     pub fn instruction(&mut self, form: Form) -> Instruction {
         self.draw(|entropy| form.arbitrary_instruction(entropy))
             .unwrap_or_else(|error| panic!("cannot generate {form:?}: {error}"))
+    }
+}
+
+/// Every chip in each of its wave sizes.
+pub fn targets() -> impl Iterator<Item = Target> {
+    let sizes = [WaveSize::Wave32, WaveSize::Wave64];
+    Target::all()
+        .flat_map(move |chip| sizes.into_iter().flat_map(move |it| chip.with_wave_size(it)))
+}
+
+/// Calls `check` with `count` instructions of each form of each target.
+pub fn for_each_form(count: usize, mut check: impl FnMut(Instruction, &mut Entropy)) {
+    let mut entropy = Entropy::new(1);
+    for target in targets() {
+        assert_ne!(target.forms().count(), 0, "{target:?} has no forms");
+        for form in target.forms() {
+            for _ in 0..count {
+                let instruction = entropy.instruction(form);
+                assert_eq!(instruction.form(), form);
+                check(instruction, &mut entropy);
+            }
+        }
     }
 }

@@ -4,9 +4,11 @@
 
 #![no_std]
 
+use gpuisa::amd::AddressList;
+use gpuisa::sass::{Control, Guard};
 use gpuisa::text::{self, Parser, Printer, Symbols};
 use gpuisa::{Argument, Builder, Error, Form, Instruction, Operand, Target, Vendor, WaveSize};
-use gpuisa::{Encoding, Modifier, Opcode};
+use gpuisa::{Encoding, Modifier, Opcode, Register};
 
 // Profiles that unwind, as those of `cargo test` and `cargo clippy` do, need std's handler.
 #[cfg(panic = "unwind")]
@@ -61,6 +63,14 @@ exports! {
         instruction.modifiers().for_each(keep);
         instruction.modifier(modifier);
         (instruction.flow(), instruction.branch_target(address), instruction.canonical());
+    }
+    gpuisa_inspect_vendor_parts(instruction: &Instruction, registers: &[Register]) {
+        (instruction.literal(), instruction.paired(), instruction.guard(), instruction.control());
+        instruction.addresses().iter().flat_map(AddressList::registers).for_each(keep);
+        AddressList::new(registers);
+    }
+    gpuisa_edit_sass(instruction: &mut Instruction, guard: Guard, control: Control) {
+        (instruction.set_guard(guard), instruction.set_control(control));
     }
     gpuisa_edit(instruction: &mut Instruction, index: usize, operand: Operand) {
         instruction.set_operand(index, operand);

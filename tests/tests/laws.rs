@@ -1,0 +1,105 @@
+//! The laws on seeded random input: the same checks that the fuzz targets make.
+
+use std::collections::HashSet;
+
+use arbitrary::Arbitrary;
+use gpuisa::{Instruction, Target};
+use gpuisa_tests::dialect::encode;
+use gpuisa_tests::entropy::{Entropy, for_each_form, targets};
+
+#[test]
+fn generated_instructions_are_legal_and_decode_to_themselves() {
+    for_each_form(24, |instruction, _| {
+        gpuisa_laws::is_legal(&instruction);
+        gpuisa_laws::roundtrip(&instruction);
+    });
+}
+
+#[test]
+fn generated_instructions_parse_back_from_exact_text() {
+    for_each_form(12, |instruction, entropy| {
+        gpuisa_laws::reparse(&instruction, 16 * entropy.0.u64(..1 << 20));
+    });
+}
+
+#[test]
+fn scan_agrees_with_decode_on_every_form() {
+    for_each_form(4, |instruction, _| {
+        let code = encode(&instruction).unwrap();
+        assert_eq!(gpuisa_laws::reencode(instruction.target(), &code), Some(instruction));
+    });
+}
+
+/// Random bytes seldom hit an opcode, so these are instructions with a few bits flipped.
+#[test]
+fn damaged_instructions_that_still_decode_keep_every_bit() {
+    let (mut decoded, mut refused) = (0, 0);
+    for_each_form(16, |instruction, Entropy(random)| {
+        let mut code = [0; Instruction::MAX_LENGTH];
+        random.fill(&mut code);
+        let length = instruction.encode(&mut code).unwrap();
+        for _ in 0..random.usize(1..=6) {
+            code[random.usize(..length)] ^= 1 << random.u8(..8);
+        }
+        match gpuisa_laws::reencode(instruction.target(), &code) {
+            Some(damaged) => {
+                gpuisa_laws::reparse(&damaged, 0);
+                decoded += 1;
+            }
+            None => refused += 1,
+        }
+    });
+    assert!(decoded > 100_000 && refused > 10_000, "{decoded} decoded, {refused} refused");
+}
+
+#[test]
+fn random_bytes_are_covered_by_instructions_and_errors_without_gaps() {
+    let mut code = vec![0; (1 << 18) + 3];
+    Entropy::new(2).0.fill(&mut code);
+    for target in targets() {
+        let mut items = gpuisa::instructions(target, &code);
+        let mut end = 0;
+        while let Some((offset, decoded)) = items.next() {
+            assert_eq!(offset, end);
+            assert_eq!(gpuisa_laws::reencode(target, &code[offset..]), decoded.ok());
+            end = items.offset();
+            assert!(end > offset);
+        }
+        assert_eq!(end, code.len());
+    }
+}
+
+#[test]
+fn damaged_text_gives_a_lawful_instruction_or_an_error_within_the_line() {
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        "", " ", ",", "-", "|", "(", ")", "[", "]", ":", "::", ".", ".h", "{", "/*", "é", "0", "7",
+        "0x", "1.5", "1e999", "99999999999999999999", "/0", "<<64", "n", "l", "v", "s", "R", "neg(",
+    ];
+    let (mut parsed, mut refused) = (0, 0);
+    for_each_form(8, |instruction, Entropy(random)| {
+        let piece = PIECES[random.usize(..PIECES.len())];
+        let line = gpuisa_laws::splice(&instruction, random.usize(..), random.usize(..4), piece);
+        match gpuisa_laws::any_text(instruction.target(), &line) {
+            true => parsed += 1,
+            false => refused += 1,
+        }
+    });
+    assert!(parsed > 1_000 && refused > 1_000, "{parsed} parsed, {refused} refused");
+}
+
+/// It draws exactly as `cargo fuzz run roundtrip` does.
+#[test]
+fn the_roundtrip_generator_reaches_every_form_of_every_target() {
+    const MOST_DRAWS: usize = 20_000_000;
+    let mut unreached: HashSet<_> = targets().flat_map(Target::forms).collect();
+    assert!(!unreached.is_empty());
+    let mut entropy = Entropy::new(3);
+    for _ in 0..MOST_DRAWS {
+        unreached.remove(&entropy.draw(|bytes| Instruction::arbitrary(bytes)).unwrap().form());
+        if unreached.is_empty() {
+            return;
+        }
+    }
+    panic!("{} forms were never drawn, such as {:?}", unreached.len(), unreached.iter().next());
+}
