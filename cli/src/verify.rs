@@ -37,6 +37,7 @@ pub fn run(options: &Options) -> Result<()> {
         }
     }
     ensure!(faults == 0, "{}: {faults} of {} instructions failed", file.name, verified + faults);
+    ensure!(verified > 0, "{} holds no code", file.name);
     output::to_stdout(|out| Ok(writeln!(out, "{}: {verified} instructions verified", file.name)?))
 }
 

@@ -46,6 +46,9 @@ pub fn run(options: &Options) -> Result<()> {
     let mut assembly = Assembler::new(&options.target)?.assemble(Span { text: &text, start: 0 })?;
     assembly.diagnostics.extend(unclosed_comment);
     diagnostic::report(&source, assembly.diagnostics)?;
+    if assembly.code.is_empty() {
+        diagnostic::warning(format_args!("{} holds no code", source.name));
+    }
 
     match &options.output {
         Some(path) => output::to_file(path, &assembly.code),

@@ -50,9 +50,18 @@ pub fn is_name(text: &str) -> bool {
 }
 
 fn name_length(text: &str) -> usize {
-    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
+    // A table, because this runs over the mnemonic of every line.
+    const IN_NAME: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
+            byte += 1;
+        }
+        table
+    };
     match text.as_bytes() {
         [b'0'..=b'9', ..] => 0,
-        bytes => bytes.iter().position(|byte| !in_name(byte)).unwrap_or(bytes.len()),
+        bytes => bytes.iter().position(|&byte| !IN_NAME[usize::from(byte)]).unwrap_or(bytes.len()),
     }
 }

@@ -53,8 +53,11 @@ impl<'a> Span<'a> {
         self.text.strip_prefix(prefix).map(|rest| self.part(rest))
     }
 
+    #[inline]
     pub fn trim_start(self) -> Self {
-        self.part(self.text.trim_start())
+        let rest = self.text.trim_ascii_start();
+        let is_plain = rest.as_bytes().first().is_none_or(u8::is_ascii_graphic);
+        self.part(if is_plain { rest } else { rest.trim_start() })
     }
 
     /// Whether it is empty or a comment.

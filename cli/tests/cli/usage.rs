@@ -21,6 +21,12 @@ fn a_missing_file_is_bad_input() {
 }
 
 #[test]
+fn empty_input_does_not_pass_unremarked() {
+    gpuisa("asm --target gfx803", "// nothing").says(0, &["warning", "no code"]);
+    gpuisa("verify --target gfx803", "").says(1, &["no code"]);
+}
+
+#[test]
 fn every_listed_name_is_a_target() {
     let listing = gpuisa("targets", "").output();
     assert_eq!(listing.lines().count(), gpuisa::Target::all().count());
