@@ -3,7 +3,13 @@
 #![cfg(not(test))]
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|instruction: gpuisa::Instruction| {
+use gpuisa::Instruction;
+use libfuzzer_sys::arbitrary::Unstructured;
+
+// A typed parameter would let libFuzzer skip, unseen, each input on which the generator gives up.
+libfuzzer_sys::fuzz_target!(|entropy: &[u8]| {
+    let generated = Unstructured::new(entropy).arbitrary::<Instruction>();
+    let instruction = generated.expect("any bytes make an instruction");
     gpuisa_laws::is_legal(&instruction);
     gpuisa_laws::roundtrip(&instruction);
 });
