@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use arbitrary::Arbitrary;
 use gpuisa::{Instruction, Target};
 use gpuisa_tests::dialect::encode;
 use gpuisa_tests::entropy::{Entropy, for_each_form, targets};
@@ -96,7 +95,7 @@ fn the_roundtrip_generator_reaches_every_form_of_every_target() {
     assert!(!unreached.is_empty());
     let mut entropy = Entropy::new(3);
     for _ in 0..MOST_DRAWS {
-        unreached.remove(&entropy.draw(|bytes| Instruction::arbitrary(bytes)).unwrap().form());
+        unreached.remove(&entropy.draw(|bytes| bytes.arbitrary::<Instruction>()).unwrap().form());
         if unreached.is_empty() {
             return;
         }
