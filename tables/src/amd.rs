@@ -279,6 +279,12 @@ bitflags! {
         const SPLIT_FORMAT = 1 << 18;
         /// Neg and abs on a constant change the constant, as there are no bits for them.
         const FOLDS_SIGNS = 1 << 19;
+/// It goes through a sampler.
+const SAMPLES = 1 << 20;
+/// `sext()` of a whole integer constant is that constant.
+const DROPS_SEXT = 1 << 21;
+/// `op_sel` lists only the sources.
+const NO_RESULT_IN_OP_SEL = 1 << 22;
     }
 }
 
@@ -294,11 +300,11 @@ bitflags! {
         const XNACK_MASK = 1 << 2;
         /// `m0`
         const M0 = 1 << 3;
-        /// `exec`
+        /// `exec` and `exec_lo`
         const EXEC = 1 << 4;
         /// `null`
         const NULL = 1 << 5;
-        /// Read-only values, such as `src_scc`.
+        /// Read-only flags, such as `src_scc`.
         const STATUS = 1 << 6;
         /// `src_lds_direct`
         const LDS_DIRECT = 1 << 7;
@@ -308,6 +314,10 @@ bitflags! {
         const LITERAL = 1 << 9;
         /// Not an operand: it calls for an SDWA or DPP word.
         const EXTENSION = 1 << 10;
+/// `exec_hi`
+const EXEC_HI = 1 << 11;
+/// The ends of an address window, such as `src_shared_base`.
+const APERTURE = 1 << 12;
     }
 }
 
@@ -518,8 +528,6 @@ pub struct ModifierField {
     pub format: Immediate,
     /// Its value when it is not given.
     pub default: u8,
-    /// What the field holds for the value 0.
-    pub bias: u8,
     /// Whether the form is only for the default value.
     pub fixed: bool,
     /// Whether it prints even with the default value.

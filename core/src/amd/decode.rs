@@ -116,9 +116,9 @@ fn read_operation(
 fn read_modifiers(isa: &Isa, shape: &Shape, word: u128) -> Result<Values, Fault> {
     let mut values = Values::defaults(shape);
     if word & shape.modifiers.mask != shape.modifiers.usual {
-        for field in shape.modifiers.fields {
-            let bits = field.bits.get(word).wrapping_sub(field.bias.into());
-            if field.bias != 0 && bits > 1 || !modifiers::has_meaning(isa, &field.format, bits) {
+        for field in shape.modifiers.fields.iter().filter(|field| !field.fixed) {
+            let bits = field.bits.get(word);
+            if !modifiers::has_meaning(isa, &field.format, bits) {
                 return Err(Fault::Modifier(modifiers::name(field)));
             }
             values.set(modifiers::name(field), modifiers::number(&field.format, field.bits, bits));

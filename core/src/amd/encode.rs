@@ -108,11 +108,11 @@ fn modifier_bits(shape: &Shape, values: Values) -> u128 {
     if values.bits == shape.modifiers.defaults {
         return shape.modifiers.usual;
     }
-    shape.modifiers.fields.iter().fold(0, |word, field| {
-        word | field
-            .bits
-            .place((values.get(modifiers::name(field)) as u32).wrapping_add(field.bias.into()))
-    })
+    shape
+        .modifiers
+        .fields
+        .iter()
+        .fold(0, |word, field| word | field.bits.place(values.get(modifiers::name(field)) as u32))
 }
 
 /// The bits that hold `operand`, which is the one at `index`.

@@ -2,7 +2,7 @@
 //! encoder has a say, so that a fault in one of them cannot hide the instructions that show it.
 
 use arbitrary::{Error, Result, Unstructured};
-use gpuisa_tables::amd::{Classes, Codec, Isa, Rules, Shape, Slot, Usage, ones};
+use gpuisa_tables::amd::{Classes, Codec, Isa, Rules, Slot, SlotTraits, Usage, Width, ones};
 
 use super::decode::spare_bits;
 use super::modifiers::{self, Values};
@@ -41,9 +41,10 @@ pub(crate) fn instruction(
     instruction.modifiers = [widths.values.bits, 0];
     instruction.operand_count = form::slots(isa, &instruction).count() as u8;
 
-    // Operands with the least choice get the constant bus first.
+    // Operands with the least choice get the constant bus and the VGPR banks first.
     let freedom = |slot: &Slot| match slot.bits.width {
         0 => 0,
+        _ if slot.traits.contains(SlotTraits::RESULT) => 0,
         _ => 1 + u8::from(slot.legal.intersects(Classes::VGPR | Classes::INLINE)),
     };
     let blank = instruction;
@@ -97,7 +98,7 @@ fn modifiers(
         .iter()
         .filter(|field| !field.fixed && !modifiers::shows_halves(field))
     {
-        let count = if field.bias == 0 { ones(field.bits.total_width()) + 1 } else { 2 };
+        let count = ones(field.bits.total_width()) + 1;
         let start = if entropy.arbitrary()? {
             entropy.int_in_range(0..=count - 1)?
         } else {
@@ -110,11 +111,16 @@ fn modifiers(
         })?;
         widths.values.set(modifiers::name(field), value);
     }
-    let has_list =
-        |shape: &Shape| shape.operands.iter().any(|slot| matches!(slot.codec, Codec::Addresses(_)));
-    if has_list(shape) && widths.list_counts().count() < 2 {
-        const THREE_DIMENSIONS: i32 = 2;
-        widths.values.set(modifier::DIM, THREE_DIMENSIONS);
+    // These values suit every image opcode.
+    const THREE_DIMENSIONS: i32 = 2;
+    for slot in shape.operands {
+        let is_lone_entry =
+            matches!(slot.codec, Codec::Addresses(_)) && widths.list_counts().count() < 2;
+        match slot.width {
+            _ if widths.exists(slot) && !is_lone_entry => {}
+            Width::GatherData => widths.values.set(modifier::TFE, 0),
+            _ => widths.values.set(modifier::DIM, THREE_DIMENSIONS),
+        }
     }
     Ok(widths)
 }

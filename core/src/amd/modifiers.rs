@@ -3,7 +3,7 @@
 use core::ops::RangeInclusive;
 
 use gpuisa_tables::amd::{
-    Bits, Immediate, Isa, ModifierField, PLACES, Shape, Sign, SlotTraits, Style, ones,
+    Bits, Immediate, Isa, ModifierField, PLACES, Rules, Shape, Sign, SlotTraits, Style, ones,
 };
 
 use super::symbolic;
@@ -91,12 +91,24 @@ pub(super) fn value(instruction: &Instruction, shape: &Shape, field: &ModifierFi
 
 /// For each operand, its entry in `op_sel`: the sources come first, and then the result.
 pub(super) fn op_sel_entries(shape: &Shape) -> impl Iterator<Item = usize> {
-    let (all, sources) = (shape.operands.len(), source_count(shape));
-    (0..all).map(move |index| index.checked_sub(all - sources).unwrap_or(sources))
+    let (results, last) = (result_count(shape), result_entry(shape));
+    (0..shape.operands.len()).map(move |index| index.checked_sub(results).unwrap_or(last))
 }
 
-pub(super) fn source_count(shape: &Shape) -> usize {
-    shape.operands.iter().filter(|slot| !slot.traits.contains(SlotTraits::RESULT)).count()
+/// How many entries `op_sel` prints.
+#[cfg(feature = "text")]
+pub(super) fn op_sel_length(shape: &Shape) -> usize {
+    result_entry(shape)
+        + usize::from(result_count(shape) != 0 && !shape.rules.contains(Rules::NO_RESULT_IN_OP_SEL))
+}
+
+fn result_count(shape: &Shape) -> usize {
+    shape.operands.iter().filter(|slot| slot.traits.contains(SlotTraits::RESULT)).count()
+}
+
+fn result_entry(shape: &Shape) -> usize {
+    shape.operands.len() - result_count(shape)
+        + usize::from(shape.rules.contains(Rules::ACCUMULATES))
 }
 
 #[inline]
@@ -120,12 +132,6 @@ pub(super) fn range(sign: Sign, field: Bits) -> RangeInclusive<i64> {
         Sign::Signed => -(all / 2) - 1..=all / 2,
         Sign::Either => -(all / 2) - 1..=all,
     }
-}
-
-/// The values that fit a modifier. One with a bias shares its field with other meanings, and is a flag.
-#[inline]
-pub(super) fn value_range(field: &ModifierField) -> RangeInclusive<i64> {
-    if field.bias == 0 { range(field.format.sign, field.bits) } else { 0..=1 }
 }
 
 /// Whether a number that fits its field also means something.

@@ -11,7 +11,7 @@ use super::registers::{VGPR_TAG, alignment, class_of};
 use super::width::FIRST_MSAA_DIMENSION;
 use super::{encode, form};
 use crate::operand::tag;
-use crate::{Error, ErrorKind, Instruction, Operand, RegisterFile, Target};
+use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags, RegisterFile, Target};
 
 const fn broken(message: &'static str) -> Error {
     Error::new(ErrorKind::BrokenRule, message)
@@ -23,6 +23,11 @@ pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error
     if values.bits != shape.modifiers.defaults || !shape.rules.is_empty() {
         for field in shape.modifiers.fields {
             modifier(shape, field, values.get(modifiers::name(field)), target)?;
+        }
+        let widths = encode::widths(instruction, shape);
+        if let Some(index) = shape.operands.iter().position(|slot| !widths.exists(slot)) {
+            return Err(broken("this opcode has no form as wide as its modifiers ask for")
+                .at_operand(index));
         }
     }
     for (index, (slot, given)) in form::slots(isa, instruction).enumerate() {
@@ -119,7 +124,8 @@ fn constant_bus(isa: &Isa, instruction: &Instruction, shape: &'static Shape) -> 
     let second = instruction.paired_id().and_then(|id| form::shape(isa, id).implicit_read);
     if let Some(tag) = shape.implicit_read.or(second) {
         let is_mask = tag == tag::REGISTER + RegisterFile::VCC.0;
-        let count = if is_mask { encode::widths(instruction, shape).lane_mask() } else { 1 };
+        // llvm-mc counts all of vcc, even in wave32.
+        let count = if is_mask { 2 } else { 1 };
         read.push(Operand::pack(tag, count, 0)).ok();
     }
     for (index, (slot, operand)) in form::slots(isa, instruction).enumerate() {
@@ -145,11 +151,6 @@ fn scalar_value(
     index: usize,
 ) -> Option<Operand> {
     const LANE: usize = 2;
-    const ON_THE_BUS: Classes = Classes::SGPR
-        .union(Classes::XNACK_MASK)
-        .union(Classes::M0)
-        .union(Classes::EXEC)
-        .union(Classes::STATUS);
     match operand.tag() {
         _ if slot.traits.contains(SlotTraits::RESULT) => None,
         // The one literal counts twice when it is read at two widths.
@@ -164,9 +165,8 @@ fn scalar_value(
             let is_free = class == Classes::M0
                 && index == LANE
                 && shape.rules.contains(Rules::M0_LANE_IS_FREE);
-            let count = if class == Classes::STATUS { 1 } else { operand.count() };
-            (ON_THE_BUS.intersects(class) && !is_free)
-                .then(|| Operand::pack(operand.tag(), count, operand.payload()))
+            let is_on_bus = !class.intersects(Classes::NULL | Classes::LDS_DIRECT) && !is_free;
+            is_on_bus.then(|| operand.with_flags(OperandFlags::empty()))
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use core::ops::RangeInclusive;
 
-use gpuisa_tables::amd::{Rules, Shape, Slot, Width};
+use gpuisa_tables::amd::{Codec, Number, Rules, Shape, Slot, Width};
 use gpuisa_tables::feature;
 
 use super::modifier::{A16, D16, DIM, DMASK, IDXEN, OFFEN, TFE};
@@ -36,6 +36,12 @@ impl Widths {
         let [narrow, wide] = slot.counts;
         let count = if self.conditions & feature::WAVE32 == 0 { wide } else { narrow };
         if slot.width == Width::Fixed { count } else { self.varying(slot.width, count) }
+    }
+
+    /// How text writes a constant. llvm-mc takes that of an eight-register operand for a double.
+    #[inline]
+    pub fn number_in_text(&self, slot: &Slot) -> Number {
+        if self.count(slot) == 8 { Number::F64 } else { slot.number }
     }
 
     fn varying(&self, width: Width, count: u8) -> u8 {
@@ -95,10 +101,28 @@ impl Widths {
         counts.into_iter().take(entries.into())
     }
 
+    /// Whether the opcode has the width that the modifiers ask of `slot`.
+    pub fn exists(&self, slot: &Slot) -> bool {
+        let words = || self.address_words();
+        match (slot.codec, slot.width) {
+            _ if self.shape.rules.contains(Rules::RAY) => true,
+            (Codec::Addresses(_), _) => words() <= self.most_address_words(),
+            (_, Width::ImageAddress) => words() <= *self.unstated_range().end(),
+            (_, Width::GatherData) => self.count(slot) != 3,
+            _ => true,
+        }
+    }
+
+    fn most_address_words(&self) -> u8 {
+        let body =
+            if self.shape.rules.contains(Rules::SAMPLES) { 3 + self.has(Rules::LOD) } else { 4 };
+        self.words_before_gradients() + 6 * self.has(Rules::GRADIENTS) + body
+    }
+
     /// The widths that an address can have, over all dimensions.
     fn unstated_range(&self) -> RangeInclusive<u8> {
-        let (first, gradients) = (self.words_before_gradients(), self.has(Rules::GRADIENTS));
-        first + gradients + 1..=(first + 6 * gradients + 3 + self.has(Rules::LOD)).max(4)
+        self.words_before_gradients() + self.has(Rules::GRADIENTS) + 1
+            ..=self.most_address_words().max(4)
     }
 
     /// Whether `given` registers can be written for an image address. The bytes hold only where it

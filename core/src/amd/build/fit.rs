@@ -12,7 +12,7 @@ use crate::amd::registers::{VGPR_TAG, meaning, operand_of};
 use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
 use crate::amd::width::Widths;
-use crate::amd::{WaitCounts, encode, form};
+use crate::amd::{WaitCounts, encode, form, v};
 use crate::argument::Given;
 use crate::error::Detail;
 use crate::form::FormId;
@@ -83,7 +83,11 @@ impl Attempt {
             let index = usize::from(self.instruction.operand_count);
             let argument = if is_omitted(slot) { None } else { arguments.next() };
             let operand = match argument {
-                Some(_) if request.from_text && request.validated && is_repeat(shape, index) => {
+                Some(argument)
+                    if request.from_text
+                        && request.validated
+                        && is_repeat(shape, index, argument) =>
+                {
                     Ok(self.instruction.operands.get(index - 1).copied().unwrap_or(Operand::OFF))
                 }
                 Some(argument) => self.operand(isa, request, &widths, slot, argument),
@@ -174,7 +178,14 @@ impl Attempt {
                     OperandFlags::empty()
                 };
                 flags -= folded;
-                self.constant(constant::place(slot.number, argument, folded)?)?
+                if widths.shape.rules.contains(Rules::DROPS_SEXT)
+                    && !slot.traits.contains(SlotTraits::FLOAT)
+                {
+                    flags -= OperandFlags::SEXT;
+                }
+                let number =
+                    if request.from_text { widths.number_in_text(slot) } else { slot.number };
+                self.constant(constant::place(number, argument, folded)?)?
             }
             _ => return Err(encode::expected(slot)),
         };
@@ -199,8 +210,15 @@ impl Attempt {
 
 /// With `compr`, llvm-mc reads only the first source of each pair.
 #[inline]
-fn is_repeat(shape: &Shape, index: usize) -> bool {
-    shape.rules.contains(Rules::PAIRED_SOURCES) && matches!(index, 2 | 4)
+fn is_repeat(shape: &Shape, index: usize, argument: &Argument) -> bool {
+    let is_source = || match argument.given {
+        Given::Value(Value::Register(register)) => register == v(register.first.min(255)),
+        given => given == Given::Value(Value::Off),
+    };
+    shape.rules.contains(Rules::PAIRED_SOURCES)
+        && matches!(index, 2 | 4)
+        && argument.flags.is_empty()
+        && is_source()
 }
 
 /// The operand that a field of zeros holds.
@@ -246,10 +264,12 @@ fn modifier_values(
             let has_half =
                 |(slot, _): &(&&Slot, usize)| slot.flags & OperandFlags::HIGH.bits() as u8 != 0;
             let entries = shape.operands.iter().zip(modifiers::op_sel_entries(shape));
-            if value & !entries.filter(has_half).fold(0, |all, (_, entry)| all | 1 << entry) != 0 {
+            let usable = entries.filter(has_half).fold(0, |all, (_, entry)| all | 1 << entry);
+            // llvm-mc passes over the other entries.
+            if value & !usable != 0 && !request.from_text {
                 return Err(error("{} picks a half of an operand that has none"));
             }
-            halves = Some(value);
+            halves = Some(value & usable).filter(|_| value != 0);
         } else {
             check_value(isa, field, value)?;
             values.set(modifier, value);
@@ -262,12 +282,12 @@ fn modifier_values(
 fn check_value(isa: &Isa, field: &ModifierField, value: i32) -> Result<(), Error> {
     let error =
         |message| Err(Error::new(ErrorKind::BadModifier, message).with(modifiers::name(field)));
-    let range = modifiers::value_range(field);
-    if !range.contains(&value.into()) {
+    let range = modifiers::range(field.format.sign, field.bits);
+    if field.fixed && value != field.default.into() {
+        error("with these operands, {} must be {}").map_err(|error| error.with(field.default))
+    } else if !field.fixed && !range.contains(&value.into()) {
         error("{} must be from {} to {}")
             .map_err(|error| error.with(*range.start()).with(*range.end()))
-    } else if field.fixed && value != field.default.into() {
-        error("with these operands, {} must be {}").map_err(|error| error.with(field.default))
     } else if !modifiers::has_meaning(isa, &field.format, value as u32) {
         error("this target has no such {}")
     } else {

@@ -37,6 +37,8 @@ struct Line<'a> {
     argument_spans: Vec<Span, MAX_OPERANDS>,
     modifiers: Vec<(Modifier, i32), MAX_MODIFIERS>,
     modifier_spans: Vec<Span, MAX_MODIFIERS>,
+    /// It has a buffer format in the old spelling, which stands before the last operand.
+    has_early_format: bool,
 }
 
 /// A mnemonic, as read.
@@ -56,6 +58,7 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
         argument_spans: Vec::new(),
         modifiers: Vec::new(),
         modifier_spans: Vec::new(),
+        has_early_format: false,
     };
     let first = line.operation(cursor)?;
     let first_count = line.arguments.len();
@@ -127,7 +130,7 @@ impl Line<'_> {
             None => self.operand(opcode, guide.operands.get(index).copied(), index, cursor)?,
         };
         let span = cursor.since(start);
-        if self.modifiers.iter().any(|&(modifier, _)| modifier != super::modifier::FORMAT) {
+        if self.modifiers.len() > usize::from(self.has_early_format) {
             return Err(
                 Error::new(ErrorKind::Syntax, "an operand cannot follow a modifier").at(span)
             );

@@ -32,6 +32,8 @@ impl Line<'_> {
         else {
             return self.foreign_modifier(opcode, modifier, *cursor);
         };
+        let is_split = shape.rules.contains(Rules::SPLIT_FORMAT);
+        self.has_early_format |= modifier == FORMAT && is_split == (word != "format");
         let value = match field.format.style {
             Style::Flag => {
                 cursor.word();
@@ -41,12 +43,7 @@ impl Line<'_> {
             Style::Symbolic(Syntax::Dpp16) => {
                 symbolic::parse(self.isa.symbols, Syntax::Dpp16, cursor).map(i64::from)
             }
-            _ if modifier == FORMAT
-                && word != "format"
-                && shape.rules.contains(Rules::SPLIT_FORMAT) =>
-            {
-                split_format(field, cursor)
-            }
+            _ if modifier == FORMAT && word != "format" && is_split => split_format(field, cursor),
             _ if modifier == FORMAT && word != "format" => {
                 Err(cursor.error("this target takes only `format:`"))
             }

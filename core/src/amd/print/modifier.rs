@@ -39,7 +39,7 @@ impl Context<'_> {
                 if !(self.printer.is_exact()
                     && self.instruction.operands.iter().any(is_high_scalar)) => {}
             Style::Halves | Style::HalvesOrWhole | Style::QuietHalves => {
-                list(name, value, modifiers::source_count(self.shape) as u32 + 1, out);
+                list(name, value, modifiers::op_sel_length(self.shape) as u32, out);
             }
             Style::List => list(name, value, field.bits.total_width(), out),
             style @ Style::Symbolic(Syntax::Dpp16) => self.number(style, value, out.byte(b' ')),

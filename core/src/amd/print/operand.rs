@@ -7,7 +7,7 @@ use crate::amd::constant::{self, Placed};
 use crate::amd::registers::{VGPR_TAG, alignment};
 use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
-use crate::amd::{InlineFloat, modifiers, write_register};
+use crate::amd::{InlineFloat, encode, modifiers, write_register};
 use crate::argument::Given;
 use crate::operand::tag;
 use crate::writer::Writer;
@@ -28,11 +28,14 @@ impl Context<'_> {
 
     fn with_flags(&self, slot: &Slot, operand: Operand, out: &mut Writer) {
         let has = |flag| operand.flags().contains(flag);
+        let is_vendor_lit = operand.tag() == tag::LITERAL
+            && !self.printer.is_exact()
+            && self.needs_lit(slot.number);
         let (open, close) = match (has(OperandFlags::NEG), has(OperandFlags::ABS)) {
             (true, true) => ("-|", "|"),
             (false, true) => ("|", "|"),
             // `-1` would be another constant than 1 with its sign bit flipped.
-            (true, false) if operand.tag() < tag::REGISTER => ("neg(", ")"),
+            (true, false) if operand.tag() < tag::REGISTER && !is_vendor_lit => ("neg(", ")"),
             (true, false) => ("-", ""),
             (false, false) if has(OperandFlags::SEXT) => ("sext(", ")"),
             (false, false) => ("", ""),
@@ -84,7 +87,10 @@ impl Context<'_> {
 
     fn other_value(&self, slot: &Slot, value: Value, out: &mut Writer) {
         match (value, slot.codec) {
-            (Value::InlineFloat(float), _) => self.inline_float(slot.number, float, out),
+            (Value::InlineFloat(float), _) => {
+                let number = encode::widths(self.instruction, self.shape).number_in_text(slot);
+                self.inline_float(number, float, out);
+            }
             (Value::Literal, _) => self.literal(slot.number, out),
             (Value::Immediate(0), _)
                 if self.shape.rules.contains(Rules::ZERO_OFFSET_IS_NULL)
@@ -125,29 +131,37 @@ impl Context<'_> {
         };
     }
 
-    fn literal(&self, number: Number, out: &mut Writer) {
+    /// The bits of the literal that llvm-mc prints.
+    fn shown_bits(&self, number: Number) -> u64 {
+        let bits = u64::from(self.instruction.literal_word());
+        if matches!(number, Number::I16 | Number::F16) { bits & 0xffff } else { bits }
+    }
+
+    /// Whether the literal prints in `lit()`. llvm-mc leaves it out in some places that need it.
+    fn needs_lit(&self, number: Number) -> bool {
         let word = self.instruction.literal_word();
-        let bits = u64::from(word);
-        let shown = if matches!(number, Number::I16 | Number::F16) { bits & 0xffff } else { bits };
+        if !self.printer.is_exact() {
+            return number != Number::F64 && constant::inline(number, word.into()).is_some();
+        }
+        let text = Argument::new(Given::TextInteger(self.shown_bits(number) as i64));
+        constant::place(number, &text, OperandFlags::empty()) != Ok(Placed::Literal(word))
+    }
+
+    fn literal(&self, number: Number, out: &mut Writer) {
+        let bits = u64::from(self.instruction.literal_word());
         // llvm-mc prints these two kinds of literal as the inline constant of the same value.
         let disguise = match number {
             Number::F64 => constant::inline(number, bits << 32),
             Number::Raw32 => constant::inline(Number::B32, bits),
             _ => None,
         };
-        let needs_lit = if self.printer.is_exact() {
-            let text = Argument::new(Given::TextInteger(shown as i64));
-            constant::place(number, &text, OperandFlags::empty()) != Ok(Placed::Literal(word))
-        } else {
-            number != Number::F64 && constant::inline(number, bits).is_some()
-        };
         match disguise {
-            _ if needs_lit => drop(out.text("lit(").hex(bits).byte(b')')),
-            Some(Value::InlineInteger(value)) => drop(out.decimal(value.into())),
+            _ if self.needs_lit(number) => out.text("lit(").hex(bits).byte(b')'),
+            Some(Value::InlineInteger(value)) => out.decimal(value.into()),
             Some(Value::InlineFloat(float)) if !self.printer.is_exact() => {
-                self.inline_float(number, float, out)
+                return self.inline_float(number, float, out);
             }
-            _ => drop(out.hex(shown)),
-        }
+            _ => out.hex(self.shown_bits(number)),
+        };
     }
 }

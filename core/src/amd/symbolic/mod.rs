@@ -11,8 +11,10 @@ pub(crate) use text::{parse, print, starts_dpp16};
 
 /// An attribute's number stands above its channel.
 const CHANNEL_BITS: u32 = 2;
+/// `gpr_idx` has a bit for each source and for the destination.
+const INDEXED_OPERANDS: u32 = 4;
 
-/// Whether text can spell `bits`. It always can in a syntax that also takes a plain number.
+/// Whether text can spell `bits`. Most syntaxes take any plain number.
 #[inline]
 pub(crate) fn is_valid(symbols: &Symbols, syntax: Syntax, bits: u32) -> bool {
     match syntax {
@@ -23,6 +25,7 @@ pub(crate) fn is_valid(symbols: &Symbols, syntax: Syntax, bits: u32) -> bool {
         Syntax::Dim => symbols.dimensions.allows(bits),
         Syntax::SdwaSelect => symbols.sdwa_selects.allows(bits),
         Syntax::SdwaUnused => symbols.sdwa_unused.allows(bits),
+        Syntax::GprIdx => bits < 1 << INDEXED_OPERANDS,
         _ => true,
     }
 }

@@ -61,14 +61,7 @@ fn refuses_all(isa: &Isa, slot: &Slot, other: &Shape) -> bool {
     if common == 0 || !matches!(slot.codec, Codec::Code | Codec::HalfCode) {
         return false;
     }
-    // A modifier in the same field holds its bias, or one more.
-    let in_range = |word: u128| {
-        let biased = other.modifiers.iter().filter(|modifier| modifier.bias != 0);
-        biased
-            .into_iter()
-            .all(|m| (0..2).any(|value| word & m.field.mask() == m.field.place(value + m.bias)))
-    };
-    let selects = |word: u128| (word ^ other.usual) & common == 0 && in_range(word);
+    let selects = |word: u128| (word ^ other.usual) & common == 0;
     let mut values = (0..1 << slot.field.width).filter(|&value| selects(slot.field.place(value)));
     values.all(|value| {
         let code = &isa.vocabulary.codes[(slot.base + (value << slot.scale)) as usize];

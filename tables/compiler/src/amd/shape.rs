@@ -73,7 +73,6 @@ pub struct Modifier {
     pub field: Field,
     pub format: Immediate,
     pub default: u32,
-    pub bias: u32,
     pub fixed: bool,
     pub required: bool,
     pub always: bool,

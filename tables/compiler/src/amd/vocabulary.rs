@@ -69,15 +69,17 @@ impl Vocabulary {
     }
 
     fn add_codes(&mut self, facts: &Facts, line: &Line) -> Result<()> {
-        let (range, what, class) = (line.word(1)?, line.word(2)?, line.word(3)?);
-        let only = BTreeSet::from([class.to_owned()]);
-        self.sets.insert(class.to_owned(), Set { accepts: only.clone(), legal: only });
+        let (range, what, classes) = (line.word(1)?, line.word(2)?, line.word(3)?.split(','));
+        for class in classes.clone() {
+            let only = BTreeSet::from([class.to_owned()]);
+            self.sets.insert(class.to_owned(), Set { accepts: only.clone(), legal: only });
+        }
         if !facts.holds(line.word(4)?, line)? {
             return Ok(());
         }
         let (first, last) = range.split_once("..").unwrap_or((range, range));
         let (first, last): (u32, u32) = (line.number(first)?, line.number(last)?);
-        for code in first..=last {
+        for (code, class) in (first..=last).zip(classes.cycle()) {
             let free = self.codes.get_mut(code as usize).filter(|entry| entry.is_none());
             *free.ok_or_else(|| line.error(format!("code {code} is not free")))? = Some(Code {
                 what: what.to_owned(),

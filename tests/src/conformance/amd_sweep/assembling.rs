@@ -11,12 +11,16 @@ use crate::tally::{Class, Tally};
 
 struct Case {
     line: String,
+    /// Whether llvm-mc prints our bytes just as we do.
+    reads_ours_alike: bool,
     ours: Result<Vec<u8>>,
     theirs: Assembled,
     /// What llvm-mc prints for its own bytes.
     their_bytes: Disassembled,
     /// What llvm-mc assembles from our instruction, spelled with `.l` and `.h`.
     in_true16: Assembled,
+    /// What llvm-mc assembles from the line itself, where it takes `.l` and `.h`.
+    line_in_true16: Assembled,
 }
 
 const CLASSES: &[Class<Case>] = &[
@@ -34,12 +38,74 @@ const CLASSES: &[Class<Case>] = &[
         },
     },
     Class {
+        name: "truncates",
+        reason: "numbers are never truncated, where llvm-mc keeps the low bits of one or flushes it to 0",
+        applies: |case| {
+            let is_float = |word: &str| word.contains(['.', 'e']) && word.parse::<f64>().is_ok();
+            let has_float = case.line.split([' ', ',', '(', ')', '|']).any(is_float);
+            let refuses_it = |error: &anyhow::Error| {
+                ["integer", "branch", "out of the operand's range"]
+                    .iter()
+                    .any(|cause| error.to_string().contains(cause))
+            };
+            let is_too_large = |error: &anyhow::Error| {
+                ["expected a number from", "does not fit"]
+                    .iter()
+                    .any(|cause| error.to_string().contains(cause))
+            };
+            let float_is_cut = has_float
+                && (case.ours.as_ref().is_err_and(refuses_it)
+                    || case.line.starts_with("s_setreg_imm32"));
+            case.theirs.bytes().is_some()
+                && (float_is_cut
+                    || case.line.starts_with("s_") && case.ours.as_ref().is_err_and(is_too_large))
+        },
+    },
+    Class {
+        name: "cannot read its own text",
+        reason: "llvm-mc prints our bytes as we do, but refuses that constant or op_sel, or makes the literal inline",
+        applies: |case| {
+            let is_signed_double = case.line.contains("_f64")
+                && ["|0x", "neg(0x"].iter().any(|text| case.line.contains(text));
+            let has = |parts: &[&str]| parts.iter().all(|part| case.line.contains(part));
+            let is_odd =
+                has(&["lit("]) || has(&["v_fmac_f16", "op_sel"]) || has(&["16", "0.15915494"]);
+            case.reads_ours_alike && (is_odd || is_signed_double)
+        },
+    },
+    Class {
+        name: "lds_direct in VOPD",
+        reason: "on this target llvm-mc calls lds_direct unsupported in every other format",
+        applies: |case| {
+            case.ours.is_err() && case.line.contains("::") && case.line.contains("lds_direct")
+        },
+    },
+    Class {
+        name: "overrides the line",
+        reason: "llvm-mc sets gds though the line says nogds",
+        applies: |case| {
+            case.ours.is_err()
+                && case.line.ends_with(" nogds")
+                && case.their_bytes.text().is_some_and(|text| text.ends_with(" gds"))
+        },
+    },
+    Class {
         name: "true16 is spelling",
         reason: "`v1`, `v1.l` and `v1.h` always parse, in any mix, to the bytes of llvm-mc's true16 spelling",
         applies: |case| {
-            matches!(&case.in_true16, Assembled::Instruction { bytes, text, .. }
-                if case.ours.as_ref().is_ok_and(|ours| ours == bytes) && (text.contains(".l") || text.contains(".h")))
+            let gives_ours = |theirs: &Assembled| {
+                theirs.bytes().is_some() && theirs.bytes() == case.ours.as_deref().ok()
+            };
+            let has_halves =
+                |text: &str| [".l", ".h", "op_sel"].iter().any(|mark| text.contains(mark));
+            let respelled_has_halves =
+                matches!(&case.in_true16, Assembled::Instruction { text, .. } if has_halves(text));
+            (has_halves(&case.line)
+                || respelled_has_halves
+                || case.line.starts_with("v_mov_b16")
+                || case.line.starts_with("v_swap_b16"))
                 && case.theirs.bytes().is_none()
+                && (gives_ours(&case.in_true16) || gives_ours(&case.line_in_true16))
         },
     },
 ];
@@ -56,18 +122,34 @@ pub fn compare(dialect: Dialect, lines: &[String]) -> Result<Tally> {
             differing.push((line.clone(), ours, theirs));
         }
     }
-    let their_bytes: Vec<_> =
-        differing.iter().map(|(.., theirs)| theirs.bytes().unwrap_or(&[0; 4])).collect();
     let true16 = Dialect { true16: dialect.true16.map(|_| true), ..dialect };
-    let respell = |bytes: &Vec<u8>| true16.disassemble(bytes, Style::Vendor).ok();
-    let respelled: Vec<_> = differing
-        .iter()
-        .map(|(_, ours, _)| ours.as_ref().ok().and_then(respell).unwrap_or_default())
-        .collect();
-    let proofs =
-        llvm_mc.disassemble(&their_bytes)?.into_iter().zip(true16.llvm_mc().assemble(&respelled)?);
-    for ((line, ours, theirs), (their_bytes, in_true16)) in differing.into_iter().zip(proofs) {
-        tally.differ(&Case { line, ours, theirs, their_bytes, in_true16 }, CLASSES);
+    let (mut lines, mut our_bytes, mut their_bytes, mut respelled) =
+        (vec![], vec![], vec![], vec![]);
+    for (line, ours, theirs) in &differing {
+        let bytes = ours.as_deref().unwrap_or_default();
+        lines.push(line);
+        our_bytes.push(bytes);
+        their_bytes.push(theirs.bytes().unwrap_or_default());
+        respelled.push(true16.disassemble(bytes, Style::Vendor).unwrap_or_default());
+    }
+    let their_bytes = llvm_mc.disassemble(&their_bytes)?;
+    let llvm_mc = true16.llvm_mc();
+    let (our_bytes, in_true16, line_in_true16) = (
+        llvm_mc.disassemble(&our_bytes)?,
+        llvm_mc.assemble(&respelled)?,
+        llvm_mc.assemble(&lines)?,
+    );
+    for (index, (line, ours, theirs)) in differing.into_iter().enumerate() {
+        let case = Case {
+            line,
+            ours,
+            theirs,
+            reads_ours_alike: our_bytes[index].text() == Some(&respelled[index]),
+            their_bytes: their_bytes[index].clone(),
+            in_true16: in_true16[index].clone(),
+            line_in_true16: line_in_true16[index].clone(),
+        };
+        tally.differ(&case, CLASSES);
     }
     Ok(tally)
 }

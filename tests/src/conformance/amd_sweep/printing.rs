@@ -3,8 +3,9 @@
 use std::fmt;
 
 use anyhow::Result;
+use gpuisa::amd::modifier::DST_UNUSED;
 use gpuisa::text::Style;
-use gpuisa::{Instruction, OperandFlags};
+use gpuisa::{Error, ErrorKind, Instruction, OperandFlags};
 use gpuisa_probe::llvm_mc::{Assembled, Disassembled};
 use gpuisa_tests::dialect::{Dialect, encode};
 
@@ -44,6 +45,52 @@ const CLASSES: &[Class<Case>] = &[
             case.theirs.text().is_some()
                 && case.their_text.bytes().is_none()
                 && (case.ours.is_err() || case.our_text_holds() || case.is_illegal())
+        },
+    },
+    Class {
+        name: "loses bits",
+        reason: "llvm-mc's text assembles to other bytes, and ours to these; or it reads a reserved dst_unused or opcode as another",
+        applies: |case| {
+            let reserved = |error: &anyhow::Error| {
+                error.downcast_ref().is_some_and(|error: &Error| {
+                    error.modifier() == Some(DST_UNUSED) || error.kind() == ErrorKind::UnknownOpcode
+                })
+            };
+            let disagrees =
+                case.their_text.bytes().is_some_and(|bytes| !case.bytes.starts_with(bytes));
+            let is_ours_better = case.our_text.bytes() != case.their_text.bytes()
+                && (case.our_text_holds() || case.is_illegal());
+            disagrees && (is_ours_better || case.ours.as_ref().is_err_and(reserved))
+        },
+    },
+    Class {
+        name: "true16 is spelling",
+        reason: "both spellings decode alike, where llvm-mc has other opcodes and ignored bits in each, and so drops `.l` or refuses",
+        applies: |case| {
+            let Ok((instruction, _)) = &case.ours else { return false };
+            let true16 = Dialect { true16: Some(true), ..case.dialect };
+            let text = true16.print_at(instruction, Style::Vendor, 0).unwrap_or_default();
+            let whole = text.replace(".l", "");
+            let is_16_bit = text
+                .split(' ')
+                .next()
+                .is_some_and(|name| name.starts_with("v_") && name.contains("16"));
+            let only_in_true16 =
+                case.dialect.true16 == Some(false) && case.our_text.bytes().is_none();
+            is_16_bit
+                && (instruction.ignored_bits() != 0 || only_in_true16)
+                && case.theirs.text().is_none_or(|theirs| theirs == whole)
+        },
+    },
+    Class {
+        name: "lds_direct in VOPD",
+        reason: "on this target llvm-mc calls lds_direct unsupported in every other format",
+        applies: |case| {
+            case.ours.is_err()
+                && case
+                    .theirs
+                    .text()
+                    .is_some_and(|text| text.contains("::") && text.contains("lds_direct"))
         },
     },
     Class {

@@ -9,9 +9,10 @@ const INSTRUCTIONS_PER_FORM: usize = 12;
 const SCRAMBLES_PER_FORM: usize = 24;
 /// The longest instruction.
 const LENGTH: usize = 12;
+const NO_OP: [u8; 4] = 0xbf80_0000u32.to_le_bytes();
 
 /// For each form: valid instructions, one with each bit flipped, and some with a byte or more at
-/// random. All are padded, so that none is cut short.
+/// random. None is cut short.
 pub fn near(forms: &[Form], entropy: &mut Entropy) -> Result<Vec<Vec<u8>>> {
     let mut words = Vec::new();
     for &form in forms {
@@ -33,6 +34,11 @@ pub fn near(forms: &[Form], entropy: &mut Entropy) -> Result<Vec<Vec<u8>>> {
             words.push(bytes);
         }
     }
-    words.iter_mut().for_each(|bytes| bytes.resize_with(LENGTH, || entropy.0.u8(..)));
+    for bytes in &mut words {
+        bytes.extend(NO_OP.iter().cycle().take(LENGTH - bytes.len()));
+        // Bytes to spare slow llvm-mc down. If it needs more, it says so, and that is a difference.
+        let decoded = forms.first().and_then(|form| gpuisa::decode(form.target(), bytes).ok());
+        bytes.truncate(decoded.map_or(LENGTH, |instruction| instruction.length()));
+    }
     Ok(words)
 }

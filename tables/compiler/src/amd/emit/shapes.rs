@@ -123,12 +123,12 @@ impl Emitter<'_> {
             all(&|m| u128::from(m.required) << m.number),
             all(&|m| self.places.place(m.number, m.default)),
             all(&|m| m.field.mask()),
-            all(&|m| m.field.place(m.default + m.bias)),
+            all(&|m| m.field.place(m.default)),
         );
         let fields = list(modifiers.iter().map(|modifier| {
-            let Modifier { number, field, format, default, bias, fixed, always, policy, .. } = modifier;
+            let Modifier { number, field, format, default, fixed, always, policy, .. } = modifier;
             let value = format!(
-                "ModifierField {{ modifier: {number}, bits: {field}, format: {}, default: {default}, bias: {bias}, \
+                "ModifierField {{ modifier: {number}, bits: {field}, format: {}, default: {default}, \
                  fixed: {fixed}, always: {always}, policy: {policy} }}",
                 immediate(format)
             );

@@ -82,10 +82,8 @@ impl<'a> Draft<'a> {
                     ty.counts = ty.unpacked.map_or(ty.counts, |count| [count; 2]);
                 }
             }
-            ["suffix", suffix] => drop(self.shape.suffix.get_or_insert((suffix.to_owned(), true))),
-            ["suffix", suffix, "hidden"] => {
-                drop(self.shape.suffix.get_or_insert((suffix.to_owned(), false)))
-            }
+            ["suffix", suffix] => self.set_suffix(suffix, true),
+            ["suffix", suffix, "hidden"] => self.set_suffix(suffix, false),
             ["flow", flow] => self.shape.flow = Some(flow.to_owned()),
             ["rule", rule] => self.shape.rules.push(rule.to_owned()),
             ["needs", name] => self.shape.needs |= feature(name)?,
@@ -124,6 +122,11 @@ impl<'a> Draft<'a> {
             self.shape = Shape { format, length, usual, ignored: unnamed, ..self.shape.clone() };
         }
         Ok(())
+    }
+
+    /// The first suffix whose condition holds is the one.
+    fn set_suffix(&mut self, suffix: &str, shows: bool) {
+        self.shape.suffix.get_or_insert((suffix.to_owned(), shows));
     }
 
     fn claim(&mut self, line: &Line, name: &str) -> Result<Field> {
@@ -262,7 +265,7 @@ impl<'a> Draft<'a> {
                 legal: options.number("legal")?.unwrap_or(u32::MAX),
             },
             default: options.number("default")?.or(fixed).unwrap_or(0),
-            bias: options.number("bias")?.unwrap_or(0),
+
             fixed: fixed.is_some(),
             required: options.flag("required") || fixed == Some(1),
             always: options.flag("always"),

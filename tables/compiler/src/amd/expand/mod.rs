@@ -53,9 +53,11 @@ impl Templates {
             let Some(op) = opcode_field(&facts, heading, row)? else { continue };
             let encoding = heading.word(1)?.replace('$', &row.table);
             let encoding = facts.shared.numbers.amd.encodings.number(&encoding, heading)?;
-            let mut draft = Draft::new(facts.clone(), vocabulary, layouts, row, encoding);
-            let shape = self.apply(&mut draft, body).and_then(|()| draft.finish(heading, op));
-            forms.push((op, shape.map_err(|error| row.line.error(error))?));
+            for facts in variants(&facts, body)? {
+                let mut draft = Draft::new(facts, vocabulary, layouts, row, encoding);
+                let shape = self.apply(&mut draft, body).and_then(|()| draft.finish(heading, op));
+                forms.push((op, shape.map_err(|error| row.line.error(error))?));
+            }
         }
         if forms.is_empty() {
             Err(row.line.error("no form applies to this row"))
@@ -72,11 +74,26 @@ impl Templates {
                     let block = self.blocks.get(name).ok_or_else(|| line.error("no such block"))?;
                     self.apply(draft, block)?;
                 }
+                [keyword, _] if keyword == "twice" => {}
                 _ => draft.apply(line, words)?,
             }
         }
         Ok(())
     }
+}
+
+/// `twice TRAIT` makes a form once without the trait and once with it.
+fn variants<'a>(facts: &Facts<'a>, body: &[Line]) -> Result<Vec<Facts<'a>>> {
+    let mut variants = vec![facts.clone()];
+    for line in body.iter().filter(|line| line.words[0] == "twice") {
+        if let Some([_, name]) = facts.filter(line)? {
+            facts.check_known(name, line)?;
+            let mut with_it = facts.clone();
+            with_it.holding.insert(name.clone());
+            variants.push(with_it);
+        }
+    }
+    Ok(variants)
 }
 
 /// A line with a `*` stands for one line for each of 0, 1 and 2.
