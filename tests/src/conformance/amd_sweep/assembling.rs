@@ -68,8 +68,10 @@ const CLASSES: &[Class<Case>] = &[
             let is_signed_double = case.line.contains("_f64")
                 && ["|0x", "neg(0x"].iter().any(|text| case.line.contains(text));
             let has = |parts: &[&str]| parts.iter().all(|part| case.line.contains(part));
-            let is_odd =
-                has(&["lit("]) || has(&["v_fmac_f16", "op_sel"]) || has(&["16", "0.15915494"]);
+            let is_odd = has(&["lit("])
+                || has(&["v_fmac_f16", "op_sel"])
+                || has(&["v_cndmask_b16", "op_sel"])
+                || has(&["16", "0.15915494"]);
             case.reads_ours_alike && (is_odd || is_signed_double)
         },
     },
