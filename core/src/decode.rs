@@ -50,7 +50,8 @@ pub fn scan(target: Target, code: &[u8]) -> Result<Scan, Error> {
 /// Decodes the instruction that `code` starts with.
 ///
 /// It does not [`validate`](Instruction::validate), because a debugger must show what is there.
-#[inline]
+// In the caller's loop, all that depends on the target is worked out once.
+#[inline(always)]
 pub fn decode(target: Target, code: &[u8]) -> Result<Instruction, Error> {
     dispatch!(target.require_isa()?, decode::decode(target, code))
 }

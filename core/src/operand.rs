@@ -79,6 +79,12 @@ impl Operand {
         Self(tag as u64 | (count as u64) << 8 | (payload as u64) << 32)
     }
 
+    /// From the layout that [`LaneCode`](gpuisa_tables::lanes::LaneCode) shares.
+    #[inline]
+    pub(crate) const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     /// An operand without flags.
     #[inline]
     pub const fn new(value: Value) -> Self {

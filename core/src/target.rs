@@ -200,6 +200,12 @@ impl Target {
         self.chip().features
     }
 
+    /// The chip's features, with `WAVE32` only where that mode is on.
+    #[inline]
+    pub(crate) fn conditions(self) -> u16 {
+        self.features() & !(feature::WAVE32 * u16::from(self.modes.contains(Modes::WAVE64)))
+    }
+
     #[inline]
     pub(crate) fn has(self, feature: u16) -> bool {
         self.features() & feature != 0

@@ -49,8 +49,31 @@ impl<'a> Writer<'a> {
         bytes.iter().fold(self, |out, &byte| out.byte(byte))
     }
 
+    /// The first `length` bytes of `padded`. Copying them all is faster, where they fit.
+    #[inline]
+    pub fn padded<const N: usize>(&mut self, padded: &[u8; N], length: usize) -> &mut Self {
+        match self.buffer.get_mut(self.length..).and_then(|rest| rest.first_chunk_mut()) {
+            Some(place) => {
+                *place = *padded;
+                self.length += length;
+                self
+            }
+            None => self.bytes_near_the_end(padded.get(..length).unwrap_or(padded)),
+        }
+    }
+
     #[inline]
     pub fn decimal(&mut self, value: i64) -> &mut Self {
+        match u8::try_from(value) {
+            Ok(small) => {
+                let (digits, length) = small_decimal(small);
+                self.padded(&digits.to_le_bytes(), length as usize)
+            }
+            Err(_) => self.large_decimal(value),
+        }
+    }
+
+    fn large_decimal(&mut self, value: i64) -> &mut Self {
         if value < 0 {
             self.byte(b'-');
         }
@@ -60,7 +83,17 @@ impl<'a> Writer<'a> {
     /// Lower-case digits after `0x`.
     #[inline]
     pub fn hex(&mut self, value: u64) -> &mut Self {
-        self.text("0x").digits::<16>(value)
+        let Ok(word) = u32::try_from(value) else { return self.text("0x").digits::<16>(value) };
+        let length = (word | 1).ilog2() / 4 + 1;
+        // Spread the nibbles over eight bytes, and turn them all into digits at once.
+        let mut nibbles = u64::from(word << (32 - 4 * length));
+        nibbles = (nibbles | nibbles << 16) & 0x0000_ffff_0000_ffff;
+        nibbles = (nibbles | nibbles << 8) & 0x00ff_00ff_00ff_00ff;
+        nibbles = (nibbles | nibbles << 4) & 0x0f0f_0f0f_0f0f_0f0f;
+        const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+        let letters = (nibbles + 6 * EACH_BYTE) >> 4 & EACH_BYTE;
+        let digits = nibbles + u64::from(b'0') * EACH_BYTE + letters * u64::from(b'a' - b'0' - 10);
+        self.text("0x").padded(&digits.to_be_bytes(), length as usize)
     }
 
     /// `-0x10` for -16.
@@ -85,6 +118,25 @@ impl<'a> Writer<'a> {
         }
         digits.iter().skip(digits.len() - count).fold(self, |out, &digit| out.byte(digit))
     }
+}
+
+/// The digits of `value`, the first in the low byte, and how many they are.
+#[inline]
+pub(crate) fn small_decimal(value: u8) -> (u32, u32) {
+    /// The digits, and their number in the top byte.
+    static DECIMALS: [u32; 256] = {
+        let mut table = [0; 256];
+        let (mut rest, mut value) = (table.as_mut_slice(), 0);
+        while let [entry, others @ ..] = rest {
+            let length = 1 + (value >= 10) as u32 + (value >= 100) as u32;
+            let digits = (value / 100) | (value / 10 % 10) << 8 | (value % 10) << 16 | 0x30_3030;
+            *entry = digits >> (8 * (3 - length)) | length << 24;
+            (rest, value) = (others, value + 1);
+        }
+        table
+    };
+    let entry = DECIMALS.get(usize::from(value)).copied().unwrap_or(0);
+    (entry & 0xff_ffff, entry >> 24 & 3)
 }
 
 /// The text that a writer left in `buffer`.

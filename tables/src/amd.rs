@@ -5,16 +5,14 @@
 
 use bitflags::bitflags;
 
+use crate::lanes::{LaneCode, Lanes};
 use crate::names::NameTable;
 use crate::symbols::{Symbols, Syntax};
-use crate::tag;
 
 /// One AMD instruction set.
 pub struct Isa {
-    /// For each value of a word's top nine bits, its index in `formats`.
-    pub dispatch: &'static [u8; 512],
-    /// The formats.
-    pub formats: &'static [&'static Format],
+    /// For each value of a word's top nine bits, its format.
+    pub formats: &'static [Option<&'static Format>; 512],
     /// Every format's rows, by opcode field.
     pub rows: &'static [Row],
     /// Every row's shapes. Rows with the same operands and traits share theirs.
@@ -23,6 +21,10 @@ pub struct Isa {
     pub rows_by_opcode: &'static [[u16; 2]],
     /// What each operand code means.
     pub codes: &'static [Code; 512],
+    /// The same codes, for [`Lane`]s.
+    pub lane_codes: &'static [LaneCode; 512],
+    /// The shapes' lanes.
+    pub lanes: &'static [Lanes],
     /// For each operand tag, its first code, or `u16::MAX`.
     pub first_codes: &'static [u16; 128],
     /// Symbolic immediates.
@@ -56,7 +58,9 @@ impl Bits {
     /// The value of a field that has one part.
     #[inline]
     pub const fn get_low(self, word: u128) -> u32 {
-        word.wrapping_shr(self.start as u32) as u32 & ones(self.width as u32)
+        // No field crosses bit 64, and a narrow shift is far cheaper.
+        let half = if self.start < 64 { word as u64 } else { (word >> 64) as u64 };
+        half.wrapping_shr(self.start as u32) as u32 & ones(self.width as u32)
     }
 
     /// The value of the field.
@@ -114,11 +118,14 @@ pub struct Row {
     pub opcode: u16,
     /// The first of its shapes in [`Isa::shapes`], or `u16::MAX` where there is no such opcode.
     pub shape: u16,
+    /// That shape's index in [`Isa::lanes`], so that most words need not look at it.
+    pub lanes: u16,
 }
 
 /// All of a form but its opcode.
 pub struct Shape {
-    /// The bits that tell it from the row's other shapes. The first shape that matches is the one.
+    /// The bits that tell it from the row's other shapes. One with an extension word comes first,
+    /// and otherwise the first that matches is the one.
     pub select_mask: u64,
     /// Their values.
     pub select_value: u64,
@@ -126,6 +133,8 @@ pub struct Shape {
     pub frame: &'static Frame,
     /// The operands, in the order of the text.
     pub operands: &'static [&'static Slot],
+    /// Its index in [`Isa::lanes`].
+    pub lanes: u16,
     /// The modifiers.
     pub modifiers: &'static Modifiers,
     /// The format that it is in.
@@ -164,7 +173,16 @@ pub static NO_SHAPE: Shape = Shape {
     select_value: 0,
     frame: &Frame { usual: 0, reserved: 0, ignored: 0, flags: 0 },
     operands: &[],
-    modifiers: &Modifiers { fields: &[], allowed: 0, required: 0, defaults: 0, mask: 0, usual: 0 },
+    lanes: u16::MAX,
+    modifiers: &Modifiers {
+        fields: &[],
+        allowed: 0,
+        required: 0,
+        defaults: 0,
+        are_silent_by_default: true,
+        mask: 0,
+        usual: 0,
+    },
     format: &Format {
         op: Bits { start: 0, width: 0, high_start: 0, high_width: 0 },
         first_row: 0,
@@ -233,6 +251,20 @@ pub enum Suffix {
     Sdwa,
     Dpp,
     E64Dpp,
+}
+
+impl Suffix {
+    /// Its text, padded, and that text's length.
+    #[inline]
+    pub const fn padded(self) -> (&'static [u8; 8], usize) {
+        match self {
+            Self::E32 => (b"_e32    ", 4),
+            Self::E64 => (b"_e64    ", 4),
+            Self::Sdwa => (b"_sdwa   ", 5),
+            Self::Dpp => (b"_dpp    ", 4),
+            Self::E64Dpp => (b"_e64_dpp", 8),
+        }
+    }
 }
 
 bitflags! {
@@ -512,6 +544,8 @@ pub struct Modifiers {
     pub required: u64,
     /// Their default values, each in its [`PLACES`] entry.
     pub defaults: u64,
+    /// Whether text shows none of them when they have those values.
+    pub are_silent_by_default: bool,
     /// All their bits.
     pub mask: u128,
     /// Those bits with the default values.

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod amd;
+pub mod lanes;
 pub mod names;
 pub mod sass;
 pub mod symbols;
@@ -22,6 +23,11 @@ pub mod tag {
     pub const LITERAL: u8 = 3;
     /// A register of file 0. The other files follow.
     pub const REGISTER: u8 = 0x20;
+
+    /// A register of this file.
+    pub const fn register(file: u8) -> u8 {
+        REGISTER + file
+    }
 }
 
 /// One processor.

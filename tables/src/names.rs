@@ -32,6 +32,18 @@ impl NameTable {
         self.names.get(usize::from(slot)).and_then(text).unwrap_or("")
     }
 
+    /// The same text with whatever follows it in the pool, and its length.
+    #[inline]
+    pub fn padded(&self, slot: u16) -> (&'static [u8; 48], usize) {
+        let padded = |&Name(name): &Name| {
+            Some((
+                self.pool.as_bytes().get((name >> 8) as usize..)?.first_chunk()?,
+                (name & 0xff) as usize,
+            ))
+        };
+        self.names.get(usize::from(slot)).and_then(padded).unwrap_or((&[0; 48], 0))
+    }
+
     /// The number of `name`, in any letter case.
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<u16> {
@@ -39,7 +51,23 @@ impl NameTable {
         let seed = *self.seeds.get(bucket(hash, self.seeds.len()))?;
         let slot = slot(hash, seed, self.names.len());
         let known = self.text(slot as u16).as_bytes();
-        let same = known == name || known.eq_ignore_ascii_case(name);
+        let same = is_same(known, name) || known.eq_ignore_ascii_case(name);
         self.values.get(slot).copied().filter(|_| same && !name.is_empty())
     }
+}
+
+/// Whether two names of 8 to 24 bytes are equal, by three overlapping words and without a call.
+#[inline]
+fn is_same(left: &[u8], right: &[u8]) -> bool {
+    let words = |name: &[u8]| {
+        let middle = name.get(name.len().checked_sub(8)? / 2..)?;
+        Some(
+            [name.first_chunk()?, middle.first_chunk()?, name.last_chunk()?]
+                .map(|word| u64::from_le_bytes(*word)),
+        )
+    };
+    left.len() == right.len()
+        && left.len() <= 24
+        && words(left).is_some()
+        && words(left) == words(right)
 }

@@ -1,17 +1,21 @@
 //! From bytes to an instruction.
 
-use gpuisa_tables::amd::{Bits, Classes, Codec, Isa, Shape, Slot, Width};
+use gpuisa_tables::amd::{Bits, Codec, Isa, Shape, Slot};
 
+use super::lanes::{self, Reading};
 use super::modifiers::{self, Values};
 use super::registers::{FIRST_VGPR, HIGH_HALF, meaning, operand_of};
 use super::scan::{self, Found, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
-use super::{AddressList, WaitCounts, form, v};
+use super::{AddressList, WaitCounts, v};
 use crate::error::Detail;
+use crate::form::FormId;
 use crate::instruction::Extra;
 use crate::operand::tag;
-use crate::{Error, ErrorKind, Form, Instruction, Modifier, Operand, OperandFlags, Target, Value};
+use crate::{
+    Error, ErrorKind, Form, Instruction, Modifier, Opcode, Operand, OperandFlags, Target, Value,
+};
 
 /// What is wrong with a word whose form is known. It is small, to keep the good path fast.
 #[derive(Clone, Copy)]
@@ -22,17 +26,48 @@ enum Fault {
     SecondOpcode,
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
+    // Each load here waits for the one before, so the shape itself is left alone.
+    if let Some((bytes, _)) = code.split_first_chunk::<{ 3 * WORD }>()
+        && let Some(word) = bytes.first_chunk().copied().map(u64::from_le_bytes)
+        && let Some(format) = scan::format_of(isa, word.into())
+        && let Some(index) = scan::row_of(format, word.into())
+        && let Some(row) = isa.rows.get(usize::from(index))
+        && let Some(lanes) = isa.lanes.get(usize::from(row.lanes))
+        && lanes.is_whole & (word & lanes.mask == lanes.usual)
+        && let Reading { operands, has_literal, is_sure: true } =
+            lanes::read(isa, lanes, target.conditions(), word)
+    {
+        let form = Form {
+            target,
+            opcode: Opcode(row.opcode),
+            id: FormId { row: index, shape: row.shape },
+        };
+        let next_word = bytes.get(format.length.into()..).and_then(<[u8]>::first_chunk);
+        let literal = next_word.copied().map_or(0, u32::from_le_bytes) * u32::from(has_literal);
+        let length = format.length + WORD as u8 * u8::from(has_literal);
+        let blank = Instruction::blank(form, length, Extra::Amd { literal, paired: None });
+        return Ok(Instruction {
+            operands,
+            modifiers: [lanes.modifiers, 0],
+            operand_count: lanes.operand_count,
+            ..blank
+        });
+    }
+    decode_any(isa, target, code)
+}
+
+#[inline(never)]
+fn decode_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
     let word = scan::load(code);
-    let conditions = form::conditions(target);
-    let Some(found) = scan::identify(isa, conditions, word) else {
+    let Some(found) = scan::identify(isa, target.conditions(), word) else {
         return Err(scan::unidentified(isa, target, word, code.len()));
     };
     let Found { id, opcode, shape } = found;
     let plain = Extra::Amd { literal: 0, paired: None };
     let mut instruction = Instruction::blank(Form { target, opcode, id }, shape.length, plain);
-    match read(isa, conditions, shape, word, &mut instruction) {
+    match read(isa, shape, word, &mut instruction) {
         Ok(()) if instruction.length() <= code.len() => Ok(instruction),
         Ok(()) => Err(Error::truncated(instruction.length())),
         Err(fault) => Err(explain(isa, fault, target, found, word, code.len())),
@@ -40,84 +75,85 @@ pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instructi
 }
 
 #[inline]
-fn read(
-    isa: &Isa,
-    conditions: u16,
-    shape: &'static Shape,
-    word: u128,
-    out: &mut Instruction,
-) -> Result<(), Fault> {
-    let mut classes = read_operation(isa, conditions, shape, word, out)?;
-    let mut paired = None;
+fn read(isa: &Isa, shape: &'static Shape, word: u128, out: &mut Instruction) -> Result<(), Fault> {
+    let conditions = out.target().conditions();
+    let (mut unread, mut has_literal) = (u8::MAX, false);
+    if let Some(lanes) = isa.lanes.get(usize::from(shape.lanes))
+        && lanes.operand_count > 1
+        && let reading @ Reading { is_sure: true, .. } =
+            lanes::read(isa, lanes, conditions, word as u64)
+    {
+        (out.operands, has_literal, unread) =
+            (reading.operands, reading.has_literal, lanes.elsewhere);
+    }
+    out.operand_count = shape.operands.len() as u8;
+    has_literal |= read_operation(isa, shape, word, 0, unread, out)?;
     if let Some(format) = shape.paired {
         let second = scan::find_in(isa, format, conditions, word).ok_or(Fault::SecondOpcode)?;
-        classes |= read_second_operation(isa, conditions, second.shape, word, out)?;
-        paired = Some(second.id);
+        out.operand_count += second.shape.operands.len() as u8;
+        out.extra = Extra::Amd { literal: 0, paired: Some(second.id) };
+        has_literal |= read_operation(isa, second.shape, word, shape.operands.len(), u8::MAX, out)?;
     }
-    if let Extra::Amd { .. } = out.extra {
-        let has_literal = classes.contains(Classes::LITERAL);
-        let next_word = word.wrapping_shr(u32::from(shape.length) * 8) as u32;
-        out.extra = Extra::Amd { literal: if has_literal { next_word } else { 0 }, paired };
-        out.length += WORD as u8 * u8::from(has_literal);
+    if has_literal {
+        let literal = word.wrapping_shr(u32::from(shape.length) * 8) as u32;
+        out.extra = Extra::Amd { literal, paired: out.paired_id() };
+        out.length += WORD as u8;
     }
     Ok(())
 }
 
-#[inline(never)]
-fn read_second_operation(
-    isa: &Isa,
-    conditions: u16,
-    shape: &'static Shape,
-    word: u128,
-    out: &mut Instruction,
-) -> Result<Classes, Fault> {
-    read_operation(isa, conditions, shape, word, out)
-}
-
-/// Appends one operation's operands, and gives the classes of their codes.
-#[inline(always)]
+/// Reads one operation, whose operands start at `first`: its modifiers, its flags, and the operands
+/// that have a bit in `unread`. Tells whether one of those is the literal.
+#[inline]
 fn read_operation(
     isa: &Isa,
-    conditions: u16,
     shape: &'static Shape,
     word: u128,
+    first: usize,
+    mut unread: u8,
     out: &mut Instruction,
-) -> Result<Classes, Fault> {
+) -> Result<bool, Fault> {
     let unusual = word ^ shape.frame.usual;
     if unusual & shape.frame.reserved != 0 {
         return Err(Fault::Reserved((unusual & shape.frame.reserved).trailing_zeros() as u8));
     }
     out.add_ignored_bits(unusual & shape.frame.ignored);
-    let widths = Widths { shape, conditions, values: read_modifiers(isa, shape, word)? };
+    let widths = Widths {
+        shape,
+        conditions: out.target().conditions(),
+        values: read_modifiers(isa, shape, word)?,
+    };
     out.modifiers = [widths.values.bits, 0];
 
-    let first = usize::from(out.operand_count);
-    let mut classes = Classes::empty();
-    for slot in shape.operands {
-        let index = out.operand_count;
-        let operand = if matches!(slot.codec, Codec::Code) && slot.width == Width::Fixed {
-            let code =
-                u32::from(slot.base) + slot.bits.get_low(word).wrapping_shl(slot.scale.into());
-            read_code(isa, slot, code, widths.count(slot), &mut classes)
-        } else {
-            read_other(isa, &widths, slot, word, out, &mut classes)
-        };
-        out.push_operand(operand.ok_or(Fault::Operand(index))?);
+    let mut has_literal = false;
+    while let Some(slot) =
+        shape.operands.get(unread.trailing_zeros() as usize).filter(|_| unread != 0)
+    {
+        let index = first + unread.trailing_zeros() as usize;
+        let operand = read_operand(isa, &widths, slot, word, out);
+        let (place, operand) =
+            out.operands.get_mut(index).zip(operand).ok_or(Fault::Operand(index as u8))?;
+        *place = operand;
+        has_literal |= operand.tag() == tag::LITERAL;
+        unread &= unread - 1;
     }
     if word & shape.frame.flags != 0 {
         for (operand, slot) in out.operands.iter_mut().skip(first).zip(shape.operands) {
             *operand = operand.with_flags(operand.flags() | read_flags(slot, word));
         }
     }
-    Ok(classes)
+    Ok(has_literal)
 }
 
 #[inline]
 fn read_modifiers(isa: &Isa, shape: &Shape, word: u128) -> Result<Values, Fault> {
     let mut values = Values::defaults(shape);
     if word & shape.modifiers.mask != shape.modifiers.usual {
-        for field in shape.modifiers.fields.iter().filter(|field| !field.fixed) {
+        for field in shape.modifiers.fields {
             let bits = field.bits.get(word);
+            if bits == field.default.into() || field.fixed {
+                continue;
+            }
             if !modifiers::has_meaning(isa, &field.format, bits) {
                 return Err(Fault::Modifier(modifiers::name(field)));
             }
@@ -128,29 +164,23 @@ fn read_modifiers(isa: &Isa, shape: &Shape, word: u128) -> Result<Values, Fault>
 }
 
 #[inline]
-fn read_code(
-    isa: &Isa,
-    slot: &Slot,
-    code: u32,
-    count: u8,
-    classes: &mut Classes,
-) -> Option<Operand> {
+fn read_code(isa: &Isa, slot: &Slot, code: u32, count: u8) -> Option<Operand> {
     let code = meaning(isa, code);
-    *classes |= code.class;
     (slot.accepts.intersects(code.class) & (count <= code.room)).then(|| operand_of(code, count))
 }
 
-fn read_other(
+#[inline]
+fn read_operand(
     isa: &Isa,
     widths: &Widths,
     slot: &Slot,
     word: u128,
     out: &mut Instruction,
-    classes: &mut Classes,
 ) -> Option<Operand> {
     let bits = slot.bits.get(word);
     let code = u32::from(slot.base) + bits.wrapping_shl(slot.scale.into());
-    let mut register = |code| read_code(isa, slot, code, widths.count(slot), classes);
+    let count = widths.count(slot);
+    let register = |code| read_code(isa, slot, code, count);
     let operand = match slot.codec {
         Codec::Immediate(format) => {
             return modifiers::has_meaning(isa, format, bits)
@@ -168,11 +198,13 @@ fn read_other(
             out.extra = Extra::Addresses(read_addresses(widths, bits, others, word)?);
             Value::Addresses.into()
         }
-        Codec::Code if widths.count(slot) == 0 => Operand::OFF,
+        Codec::Code if count == 0 => Operand::OFF,
         Codec::Enabled(bit) if !is_set(word, bit) => Operand::OFF,
         Codec::Code | Codec::HalfCode | Codec::Enabled(_) => return register(code),
     };
-    out.add_ignored_bits(word & spare_bits(isa, widths, slot, word));
+    if bits != 0 || matches!(slot.codec, Codec::Addresses(_)) {
+        out.add_ignored_bits(word & spare_bits(isa, widths, slot, word));
+    }
     Some(operand)
 }
 
@@ -208,15 +240,13 @@ fn is_set(word: u128, bit: u8) -> bool {
     word.checked_shr(bit.into()).is_some_and(|rest| rest & 1 == 1)
 }
 
-/// The flags in bits of their own. HIGH can also be part of the code.
+/// The flags in bits of their own, which are all among the first 64. HIGH can also be part of the code.
 #[inline]
 fn read_flags(slot: &Slot, word: u128) -> OperandFlags {
-    let flags = slot
-        .flag_bits
-        .iter()
-        .rev()
-        .fold(0, |flags, &bit| flags << 1 | u16::from(is_set(word, bit)));
-    OperandFlags::from_bits_retain(flags)
+    let flag = |bit: u8| (word as u64).wrapping_shr(bit.into()) as u16 & u16::from(bit != u8::MAX);
+    OperandFlags::from_bits_retain(
+        slot.flag_bits.iter().rev().fold(0, |flags, &bit| flags << 1 | flag(bit)),
+    )
 }
 
 #[cold]

@@ -3,12 +3,12 @@
 use gpuisa_tables::amd::{Classes, Codec, Isa, Rules, Shape, Slot, Width, ones};
 
 use super::decode::spare_bits;
-use super::form;
 use super::modifiers::{self, Values};
 use super::registers::{HIGH_HALF, VGPR_TAG, code_of, meaning, operand_of};
 use super::scan::WORD;
 use super::symbolic::wait;
 use super::width::Widths;
+use super::{form, lanes};
 use crate::form::FormId;
 use crate::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags, Value};
@@ -30,14 +30,19 @@ pub(super) enum Misfit {
 
 #[inline]
 pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> Result<(), Error> {
-    let bytes = word(isa, instruction)?.to_le_bytes();
-    for (to, from) in code.as_chunks_mut::<WORD>().0.iter_mut().zip(bytes.as_chunks().0) {
-        *to = *from;
+    let word = lanes::write(isa, instruction).map_or_else(|| word(isa, instruction), Ok)?;
+    // Stores that may overlap fill one, two or three words without a branch on the length.
+    let (words, _) = code.as_chunks_mut::<WORD>();
+    let last = words.len().saturating_sub(1);
+    for index in [2, 1, 0] {
+        if let Some(to) = words.get_mut(last.min(index)) {
+            *to = ((word >> (32 * index)) as u32).to_le_bytes();
+        }
     }
     Ok(())
 }
 
-#[inline]
+#[inline(never)]
 pub(super) fn word(isa: &Isa, instruction: &Instruction) -> Result<u128, Error> {
     let shape = form::shape(isa, instruction.form.id);
     let mut word = operation(isa, instruction, instruction.form.id, 0)?;
@@ -98,7 +103,7 @@ fn operation(
 pub(super) fn widths(instruction: &Instruction, shape: &'static Shape) -> Widths {
     Widths {
         shape,
-        conditions: form::conditions(instruction.target()),
+        conditions: instruction.target().conditions(),
         values: Values::of(instruction, shape),
     }
 }
@@ -145,10 +150,7 @@ fn other_bits(
     if flags.bits() & !u16::from(slot.flags) != 0 {
         return Err(Misfit::Flags);
     }
-    let mut word = 0;
-    for (flag, &bit) in slot.flag_bits.iter().enumerate() {
-        word |= u128::from(flags.bits() >> flag & 1).checked_shl(bit.into()).unwrap_or(0);
-    }
+    let mut word = if flags.is_empty() { 0 } else { flag_bits(slot, flags).into() };
     let code =
         || checked_code(isa, slot, operand.with_flags(OperandFlags::empty()), widths.count(slot));
     let field = match (slot.codec, operand.value()) {
@@ -205,6 +207,14 @@ fn other_bits(
         _ => return Err(Misfit::Kind),
     };
     Ok(word | slot.bits.place(field))
+}
+
+/// The flags that have bits of their own, which are all among the first 64.
+#[inline]
+fn flag_bits(slot: &Slot, flags: OperandFlags) -> u64 {
+    slot.flag_bits.iter().enumerate().fold(0, |word, (flag, &bit)| {
+        word | u64::from(flags.bits() >> flag & u16::from(bit != u8::MAX)).wrapping_shl(bit.into())
+    })
 }
 
 /// The code of an operand without flags, if decoding it gives the operand back.

@@ -1,19 +1,15 @@
 //! Finding forms in the tables, and what is known of them.
 
 use gpuisa_tables::amd::{self as tables, Isa, SHAPES_PER_ROW, Shape, Slot, Usage};
-use gpuisa_tables::feature;
 
 use super::modifiers;
 use crate::form::FormId;
-use crate::{Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, Target, WaveSize};
+use crate::{Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, Target};
 
-/// The target's features, with `WAVE32` only where that mode is on.
+/// Whether it has an SDWA, DPP or address word.
 #[inline]
-pub(super) fn conditions(target: Target) -> u16 {
-    match target.wave_size() {
-        WaveSize::Wave64 => target.features() & !feature::WAVE32,
-        _ => target.features(),
-    }
+pub(super) fn is_extended(shape: &Shape) -> bool {
+    shape.length > shape.format.length
 }
 
 #[inline]
@@ -32,12 +28,12 @@ pub(super) fn opcode(isa: &Isa, id: FormId) -> Opcode {
     Opcode(isa.rows.get(usize::from(id.row)).map_or(0, |row| row.opcode))
 }
 
-/// The shapes of a row, the most specific first.
+/// The shapes of a row: the most specific first, and those with an extension word last.
 #[inline]
 pub(super) fn shapes_of_row(
     isa: &Isa,
     row: u16,
-) -> impl DoubleEndedIterator<Item = (FormId, &'static Shape)> + Clone + use<> {
+) -> impl Iterator<Item = (FormId, &'static Shape)> + Clone + use<> {
     let first = isa.rows.get(usize::from(row)).map_or(u16::MAX, |row| row.shape);
     let rest = isa.shapes.get(usize::from(first)..).unwrap_or(&[]);
     let count = rest.first().map_or(0, |shape| usize::from(shape.siblings));
@@ -50,14 +46,14 @@ pub(super) fn rows_of(isa: &Isa, opcode: Opcode) -> [u16; 2] {
     isa.rows_by_opcode.get(usize::from(opcode.0)).copied().unwrap_or([u16::MAX; 2])
 }
 
-/// The shapes of an opcode, row by row, the plainest of each first.
+/// The shapes of an opcode, the shorter row's first.
 #[inline]
 pub(super) fn shapes_of(
     isa: &Isa,
     opcode: Opcode,
 ) -> impl Iterator<Item = (FormId, &'static Shape)> + Clone {
     let [short, long] = rows_of(isa, opcode);
-    shapes_of_row(isa, short).rev().chain(shapes_of_row(isa, long).rev())
+    shapes_of_row(isa, short).chain(shapes_of_row(isa, long))
 }
 
 /// Each operand with its slot, through both halves of VOPD.
@@ -66,9 +62,11 @@ pub(super) fn slots<'i>(
     isa: &Isa,
     instruction: &'i Instruction,
 ) -> impl Iterator<Item = (&'static Slot, Operand)> + use<'i> {
+    let first = shape(isa, instruction.form.id).operands;
     let second = instruction.paired_id().map_or(&[][..], |id| shape(isa, id).operands);
-    let slots = shape(isa, instruction.form.id).operands.iter().chain(second);
-    slots.copied().zip(instruction.operands.iter().copied())
+    instruction.operands.iter().enumerate().map_while(|(index, &operand)| {
+        Some((*first.get(index).or_else(|| second.get(index - first.len()))?, operand))
+    })
 }
 
 /// An upper bound on the indices of [`nth`].
@@ -79,19 +77,25 @@ pub(crate) fn count(isa: &Isa) -> usize {
 pub(crate) fn nth(isa: &Isa, target: Target, index: usize) -> Option<Form> {
     let (id, shape) =
         shapes_of_row(isa, (index / SHAPES_PER_ROW) as u16).nth(index % SHAPES_PER_ROW)?;
-    let is_form = shape.usage == Usage::Form && is_available(shape, conditions(target));
+    let is_form = shape.usage == Usage::Form && is_available(shape, target.conditions());
     is_form.then(|| Form { target, opcode: opcode(isa, id), id })
 }
 
 pub(crate) fn mnemonic(isa: &Isa, target: Target, opcode: Opcode) -> Option<&'static str> {
     let (id, _) =
-        shapes_of(isa, opcode).find(|(_, shape)| is_available(shape, conditions(target)))?;
-    Some(row_mnemonic(isa, id))
+        shapes_of(isa, opcode).find(|(_, shape)| is_available(shape, target.conditions()))?;
+    Some(isa.mnemonics.text(mnemonic_slot(isa, id)))
+}
+
+#[cfg(feature = "text")]
+#[inline]
+pub(super) fn padded_mnemonic(isa: &Isa, id: FormId) -> (&'static [u8; 48], usize) {
+    isa.mnemonics.padded(mnemonic_slot(isa, id))
 }
 
 #[inline]
-pub(super) fn row_mnemonic(isa: &Isa, id: FormId) -> &'static str {
-    isa.row_mnemonics.get(usize::from(id.row)).map_or("", |&slot| isa.mnemonics.text(slot))
+fn mnemonic_slot(isa: &Isa, id: FormId) -> u16 {
+    isa.row_mnemonics.get(usize::from(id.row)).copied().unwrap_or(u16::MAX)
 }
 
 pub(crate) fn encoding(isa: &Isa, id: FormId) -> Option<Encoding> {

@@ -21,7 +21,7 @@ pub(crate) fn instruction(
     form: Form,
     entropy: &mut Unstructured,
 ) -> Result<Instruction> {
-    let (shape, conditions) = (form::shape(isa, form.id), form::conditions(form.target));
+    let (shape, conditions) = (form::shape(isa, form.id), form.target.conditions());
     let paired = shape.paired.map(|format| {
         let shapes =
             (0..format.row_count).flat_map(|op| form::shapes_of_row(isa, format.first_row + op));
@@ -73,7 +73,7 @@ fn edgy(entropy: &mut Unstructured) -> Result<u32> {
         0 => word & 0xffff,
         1 => word & 0x7f,
         2 => word | !0x1f,
-        3 => word & 0x8000_0000 | 0x3f00_0000 + (word & 0x01e0_0000),
+        3 => word & 0x8000_0000 | (0x3f00_0000 + (word & 0x01e0_0000)),
         4 => word & 0xbc00 | 0x3800,
         5 => word as i16 as u32,
         _ => word,

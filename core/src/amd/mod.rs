@@ -29,6 +29,7 @@ pub(crate) mod validate;
 
 mod address_list;
 mod constant;
+mod lanes;
 mod modifiers;
 mod registers;
 mod symbolic;

@@ -1,6 +1,6 @@
 //! Finding a word's form and length, without its operands.
 
-use gpuisa_tables::amd::{Classes, Format, Isa, Shape, Usage};
+use gpuisa_tables::amd::{Classes, Codec, Format, Isa, Shape, Usage, ones};
 
 use super::form;
 use super::registers::meaning;
@@ -21,7 +21,7 @@ pub(super) struct Found {
 #[inline]
 pub(crate) fn scan(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
     let word = load(code);
-    let conditions = form::conditions(target);
+    let conditions = target.conditions();
     let Some(first) = identify(isa, conditions, word) else {
         return Err(unidentified(isa, target, word, code.len()));
     };
@@ -47,9 +47,8 @@ pub(super) fn load(code: &[u8]) -> u128 {
 }
 
 #[inline]
-fn format_of(isa: &Isa, word: u128) -> Option<&'static Format> {
-    let index = isa.dispatch.get((word as u32 >> 23) as usize)?;
-    isa.formats.get(usize::from(*index)).copied()
+pub(super) fn format_of(isa: &Isa, word: u128) -> Option<&'static Format> {
+    *isa.formats.get((word as u32 >> 23) as usize)?
 }
 
 #[inline]
@@ -58,25 +57,33 @@ pub(super) fn identify(isa: &Isa, conditions: u16, word: u128) -> Option<Found> 
 }
 
 #[inline]
-fn row_of(format: &Format, word: u128) -> Option<u16> {
-    let op = format.op.get_low(word) as u16;
+pub(super) fn row_of(format: &Format, word: u128) -> Option<u16> {
+    let op = (word as u32).wrapping_shr(format.op.start.into()) as u16
+        & ones(format.op.width.into()) as u16;
     (op < format.row_count).then(|| format.first_row.wrapping_add(op))
 }
 
 #[inline]
 pub(super) fn find_in(isa: &Isa, format: &Format, conditions: u16, word: u128) -> Option<Found> {
-    let (id, shape) = form::shapes_of_row(isa, row_of(format, word)?).find(|(_, shape)| {
-        word as u64 & shape.select_mask == shape.select_value
+    let mut found = None;
+    for (id, shape) in form::shapes_of_row(isa, row_of(format, word)?) {
+        // A word that selects an extension also has the bits of the plain form before it.
+        if word as u64 & shape.select_mask == shape.select_value
             && form::is_available(shape, conditions)
+            && (found.is_none() || form::is_extended(shape))
             && shape.usage != Usage::Spelling
-    })?;
-    Some(Found { id, opcode: form::opcode(isa, id), shape })
+        {
+            found = Some((id, shape));
+        }
+    }
+    found.map(|(id, shape)| Found { id, opcode: form::opcode(isa, id), shape })
 }
 
 #[inline]
 pub(super) fn has_literal(isa: &Isa, shape: &Shape, word: u128) -> bool {
     shape.operands.iter().any(|slot| {
-        slot.accepts.contains(Classes::LITERAL)
+        matches!(slot.codec, Codec::Code | Codec::HalfCode)
+            && slot.accepts.contains(Classes::LITERAL)
             && meaning(isa, u32::from(slot.base) + slot.bits.get_low(word)).class
                 == Classes::LITERAL
     })
@@ -98,7 +105,7 @@ pub(super) fn unidentified(isa: &Isa, target: Target, word: u128, available: usi
     if available < needed {
         return Error::truncated(needed);
     }
-    let conditions = form::conditions(target);
+    let conditions = target.conditions();
     let shapes =
         format.and_then(|format| row_of(format, word)).map(|row| form::shapes_of_row(isa, row));
     let known = shapes

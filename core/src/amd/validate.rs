@@ -20,7 +20,10 @@ const fn broken(message: &'static str) -> Error {
 pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     let (shape, target) = (form::shape(isa, instruction.form.id), instruction.target());
     let values = Values::of(instruction, shape);
-    if values.bits != shape.modifiers.defaults || !shape.rules.is_empty() {
+    // Only in image instructions can the defaults break a rule.
+    if values.bits != shape.modifiers.defaults
+        || shape.modifiers.allowed & modifiers::bit(DMASK) != 0
+    {
         for field in shape.modifiers.fields {
             modifier(shape, field, values.get(modifiers::name(field)), target)?;
         }
@@ -30,8 +33,17 @@ pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error
                 .at_operand(index));
         }
     }
+    // VGPRs and inline constants break no rule by themselves, and most operands are those.
+    let mut scalars = 0;
     for (index, (slot, given)) in form::slots(isa, instruction).enumerate() {
-        operand(isa, slot, given, target).map_err(|error| error.at_operand(index))?;
+        if !matches!(given.tag(), VGPR_TAG | tag::INLINE_INTEGER | tag::INLINE_FLOAT) {
+            operand(isa, slot, given, target).map_err(|error| error.at_operand(index))?;
+            scalars += u8::from(!slot.traits.contains(SlotTraits::RESULT));
+        }
+    }
+    let has_spare_bus = scalars + u8::from(shape.implicit_read.is_some()) <= shape.scalar_limit;
+    if has_spare_bus && shape.paired.is_none() && !shape.rules.contains(Rules::PAIRED_SOURCES) {
+        return Ok(());
     }
     across_operands(isa, instruction)
 }

@@ -15,6 +15,12 @@ const LIST_ENTRIES: u8 = 5;
 const DIMENSIONS: [(u8, u8); 8] = [(1, 2), (2, 4), (3, 6), (3, 4), (2, 2), (3, 4), (3, 4), (4, 4)];
 pub(super) const FIRST_MSAA_DIMENSION: i32 = 6;
 
+/// The one of these, for wave32 and for wave64, that holds.
+#[inline]
+pub(super) fn for_wave<T: Copy>([narrow, wide]: &[T; 2], conditions: u16) -> T {
+    *(if conditions & feature::WAVE32 == 0 { wide } else { narrow })
+}
+
 /// All that widths depend on.
 #[derive(Clone, Copy)]
 pub(super) struct Widths {
@@ -27,14 +33,13 @@ impl Widths {
     /// The registers of a lane mask.
     #[inline]
     pub fn lane_mask(&self) -> u8 {
-        if self.conditions & feature::WAVE32 == 0 { 2 } else { 1 }
+        for_wave(&[1, 2], self.conditions)
     }
 
     /// The registers that `slot` takes. None means `off`.
     #[inline]
     pub fn count(&self, slot: &Slot) -> u8 {
-        let [narrow, wide] = slot.counts;
-        let count = if self.conditions & feature::WAVE32 == 0 { wide } else { narrow };
+        let count = for_wave(&slot.counts, self.conditions);
         if slot.width == Width::Fixed { count } else { self.varying(slot.width, count) }
     }
 
@@ -44,6 +49,7 @@ impl Widths {
         if self.count(slot) == 8 { Number::F64 } else { slot.number }
     }
 
+    #[inline]
     fn varying(&self, width: Width, count: u8) -> u8 {
         let flag = |modifier| u8::from(self.values.is_set(modifier));
         match width {
@@ -70,6 +76,7 @@ impl Widths {
         self.has(Rules::OFFSET) + self.has(Rules::BIAS) + self.has(Rules::COMPARAND)
     }
 
+    #[inline(never)]
     fn address_words(&self) -> u8 {
         let a16 = self.values.is_set(A16);
         if self.shape.rules.contains(Rules::RAY) {

@@ -10,55 +10,56 @@ use crate::{Error, ErrorKind};
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'a> {
     line: &'a str,
-    position: usize,
-    /// Where the last token ended.
-    token_end: usize,
+    rest: &'a [u8],
+    /// How many bytes follow the last token.
+    after_token: usize,
     pub symbols: Option<&'a dyn Symbols>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(line: &'a str, symbols: Option<&'a dyn Symbols>) -> Self {
-        let mut cursor = Self { line, position: 0, token_end: 0, symbols };
+        let mut cursor = Self { line, rest: line.as_bytes(), after_token: 0, symbols };
         cursor.advance(0);
         cursor
     }
 
     #[inline]
     pub fn position(&self) -> usize {
-        self.position
+        self.line.len().wrapping_sub(self.rest.len())
     }
 
     /// From `start` to the end of the last token.
     #[inline]
     pub fn since(&self, start: usize) -> Range<usize> {
-        start..self.token_end.max(start)
+        start..self.line.len().wrapping_sub(self.after_token).max(start)
     }
 
     #[inline]
     pub fn rest(&self) -> &'a [u8] {
-        self.line.as_bytes().get(self.position..).unwrap_or(&[])
+        self.rest
     }
 
     /// A copy for which the line ends after `length` more bytes.
     pub fn limited(&self, length: usize) -> Self {
-        Self { line: self.line.get(..self.position + length).unwrap_or(self.line), ..*self }
+        let line = self.line.get(..self.position() + length).unwrap_or(self.line);
+        let cut = self.line.len() - line.len();
+        let rest = line.as_bytes().get(self.position()..).unwrap_or(&[]);
+        Self { line, rest, after_token: self.after_token.saturating_sub(cut), ..*self }
     }
 
     /// The next byte, or 0 at the end.
     #[inline]
     pub fn peek(&self) -> u8 {
-        self.line.as_bytes().get(self.position).copied().unwrap_or(0)
+        self.rest.first().copied().unwrap_or(0)
     }
 
     /// Takes a token of `length` bytes.
     #[inline]
     pub fn advance(&mut self, length: usize) {
-        self.position += length;
-        self.token_end = self.position;
-        while self.peek() == b' ' {
-            self.position += 1;
-        }
-        if matches!(self.peek(), b'\t'..=b'\r' | b'/' | 0x80..) {
+        let rest = self.rest.get(length..).unwrap_or(&[]);
+        self.after_token = rest.len();
+        self.rest = rest.strip_prefix(b" ").unwrap_or(rest);
+        if matches!(self.rest, [..=b' ' | b'/' | 0x80.., ..]) {
             self.skip_rare_blanks();
         }
     }
@@ -66,7 +67,7 @@ impl<'a> Cursor<'a> {
     #[cold]
     fn skip_rare_blanks(&mut self) {
         loop {
-            self.position += match self.rest() {
+            let length = match self.rest {
                 [b' ' | b'\t'..=b'\r', ..] => 1,
                 // A no-break space, as text from a web page has.
                 [0xc2, 0xa0, ..] => 2,
@@ -77,7 +78,8 @@ impl<'a> Cursor<'a> {
                     }
                 }
                 _ => return,
-            }
+            };
+            self.rest = self.rest.get(length..).unwrap_or(&[]);
         }
     }
 
@@ -106,9 +108,9 @@ impl<'a> Cursor<'a> {
         let rest = self.rest();
         let length = match rest {
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => 0,
-            _ => rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len()),
+            _ => word_length(rest),
         };
-        self.line.get(self.position..self.position + length).unwrap_or("")
+        self.line.get(self.position()..self.position() + length).unwrap_or("")
     }
 
     /// Takes the identifier that starts here, or gives `""`.
@@ -145,7 +147,7 @@ impl<'a> Cursor<'a> {
     /// Takes the string in double quotes that starts here, and gives what is between them.
     pub fn quoted(&mut self) -> Option<&'a str> {
         let length = self.rest().strip_prefix(b"\"")?.iter().position(|&byte| byte == b'"')?;
-        let text = self.line.get(self.position + 1..self.position + 1 + length)?;
+        let text = self.line.get(self.position() + 1..self.position() + 1 + length)?;
         self.advance(length + 2);
         Some(text)
     }
@@ -161,8 +163,27 @@ impl<'a> Cursor<'a> {
             }
             length => length,
         };
-        Error::new(ErrorKind::Syntax, message).at(self.position..self.position + length)
+        Error::new(ErrorKind::Syntax, message).at(self.position()..self.position() + length)
     }
+}
+
+/// Passes over lower-case letters, digits and `_` eight at a time, since mnemonics are long.
+#[inline]
+fn word_length(text: &[u8]) -> usize {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let mut length = 0;
+    for chunk in text.as_chunks().0 {
+        let bytes = u64::from_le_bytes(*chunk);
+        let at_least = |byte: u8| (bytes & (0x7f * EACH)) + u64::from(0x80 - byte) * EACH;
+        let within = |first: u8, last: u8| at_least(first) & !at_least(last + 1);
+        let others = (bytes | !(within(b'a', b'z') | within(b'0', b'9') | within(b'_', b'_')))
+            & (0x80 * EACH);
+        length += others.trailing_zeros() as usize / 8;
+        if others != 0 {
+            break;
+        }
+    }
+    length + text.iter().skip(length).take_while(|&&byte| is_word_byte(byte)).count()
 }
 
 #[inline]

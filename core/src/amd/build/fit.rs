@@ -12,7 +12,7 @@ use crate::amd::registers::{VGPR_TAG, meaning, operand_of};
 use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
 use crate::amd::width::Widths;
-use crate::amd::{WaitCounts, encode, form, v};
+use crate::amd::{WaitCounts, encode, v};
 use crate::argument::Given;
 use crate::error::Detail;
 use crate::form::FormId;
@@ -32,17 +32,39 @@ pub(in crate::amd) struct Attempt {
     taken: u8,
 }
 
+/// Where an operand goes.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    widths: &'a Widths,
+    slot: &'a Slot,
+    index: usize,
+    /// The `op_sel` that stands for HIGH flags, if one is given.
+    halves: Option<i32>,
+}
+
 const fn bad(message: &'static str) -> Error {
     Error::new(ErrorKind::BadOperand, message)
 }
 
 impl Attempt {
     #[inline]
-    pub(super) fn new(request: &Request, id: FormId, shape: &Shape) -> Self {
-        let form = Form { target: request.builder.target, opcode: request.builder.opcode, id };
-        let instruction =
-            Instruction::blank(form, shape.length, Extra::Amd { literal: 0, paired: None });
+    pub fn new(request: &Request) -> Self {
+        let form = Form {
+            target: request.builder.target,
+            opcode: request.builder.opcode,
+            id: FormId::default(),
+        };
+        let instruction = Instruction::blank(form, 0, Extra::Amd { literal: 0, paired: None });
         Self { instruction, paired: None, literal: None, lost_low_word: false, taken: 0 }
+    }
+
+    /// Starts on a form, and drops what an earlier one left.
+    #[inline]
+    pub(super) fn start(&mut self, request: &Request, id: FormId, shape: &Shape) {
+        if self.instruction.length != 0 {
+            *self = Self::new(request);
+        }
+        (self.instruction.form.id, self.instruction.length) = (id, shape.length);
     }
 
     #[inline]
@@ -76,45 +98,69 @@ impl Attempt {
         let (values, halves) =
             modifier_values(isa, request, shape).map_err(|error| Refusal { progress: 1, error })?;
         self.instruction.modifiers = [values.bits, 0];
-        let widths = Widths { shape, conditions: form::conditions(request.builder.target), values };
+        let widths = Widths { shape, conditions: request.builder.target.conditions(), values };
 
         let mut arguments = arguments.iter();
         for &slot in shape.operands {
             let index = usize::from(self.instruction.operand_count);
             let argument = if is_omitted(slot) { None } else { arguments.next() };
-            let operand = match argument {
-                Some(argument)
-                    if request.from_text
-                        && request.validated
-                        && is_repeat(shape, index, argument) =>
-                {
-                    Ok(self.instruction.operands.get(index - 1).copied().unwrap_or(Operand::OFF))
-                }
-                Some(argument) => self.operand(isa, request, &widths, slot, argument),
-                None => Ok(implied(isa, &widths, slot)),
+            let place = Place { widths: &widths, slot, index, halves };
+            let operand = match argument
+                .and_then(|argument| self.plain_register(isa, &place, argument))
+            {
+                Some(operand) => operand,
+                None => self.fitted(isa, request, &place, argument).map_err(|error| Refusal {
+                    progress: 2 + self.taken,
+                    error: error.at_operand(self.taken.into()),
+                })?,
             };
-            let operand = match halves {
-                Some(halves) => {
-                    operand.and_then(|operand| select_half(shape, halves, index, argument, operand))
-                }
-                None => operand,
-            };
-            let fitting = operand.and_then(|operand| {
-                encode::operand_bits(isa, &widths, &self.instruction, slot, index, operand)
-                    .map(|_| operand)
-                    .map_err(|misfit| {
-                        encode::explain(misfit, &widths, &self.instruction, slot, operand)
-                    })
-            });
-            let refusal = |error: Error| Refusal {
-                progress: 2 + self.taken,
-                error: error.at_operand(self.taken.into()),
-            };
-            let operand = fitting.map_err(refusal)?;
             self.instruction.push_operand(operand);
             self.taken += u8::from(argument.is_some());
         }
         Ok(())
+    }
+
+    /// The common case: a register that fits just as it is.
+    #[inline]
+    fn plain_register(&self, isa: &Isa, place: &Place, argument: &Argument) -> Option<Operand> {
+        let Given::Value(Value::Register(register)) = argument.given else { return None };
+        let is_plain = argument.flags.is_empty()
+            && place.halves.is_none()
+            && matches!(place.slot.codec, Codec::Code);
+        let operand = Some(register.into()).filter(|_| is_plain)?;
+        encode::operand_bits(isa, place.widths, &self.instruction, place.slot, place.index, operand)
+            .ok()
+            .map(|_| operand)
+    }
+
+    /// The operand that `argument` makes in this place, or that the form implies without one.
+    #[inline]
+    fn fitted(
+        &mut self,
+        isa: &Isa,
+        request: &Request,
+        place: &Place,
+        argument: Option<&Argument>,
+    ) -> Result<Operand, Error> {
+        let Place { widths, slot, index, halves } = *place;
+        let mut operand = match argument {
+            Some(argument)
+                if request.from_text
+                    && request.validated
+                    && is_repeat(widths.shape, index, argument) =>
+            {
+                self.instruction.operands.get(index - 1).copied().unwrap_or(Operand::OFF)
+            }
+            Some(argument) => self.operand(isa, request, widths, slot, argument)?,
+            None => implied(isa, widths, slot),
+        };
+        if let Some(halves) = halves {
+            operand = select_half(widths.shape, halves, index, argument, operand)?;
+        }
+        match encode::operand_bits(isa, widths, &self.instruction, slot, index, operand) {
+            Ok(_) => Ok(operand),
+            Err(misfit) => Err(encode::explain(misfit, widths, &self.instruction, slot, operand)),
+        }
     }
 
     #[inline]

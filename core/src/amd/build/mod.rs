@@ -41,28 +41,32 @@ pub(crate) fn build(
         from_text: false,
         validated: true,
     };
-    choose(isa, &request).map(|attempt| attempt.instruction)
+    let mut attempt = Attempt::new(&request);
+    choose(isa, &request, &mut attempt).map(|()| attempt.instruction)
 }
 
+/// Leaves the instruction in `attempt`, which is too large to hand back cheaply.
 #[inline]
-pub(super) fn choose(isa: &Isa, request: &Request) -> Result<Attempt, Error> {
+pub(super) fn choose(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Result<(), Error> {
     let Builder { target, opcode, modifiers, .. } = request.builder;
-    let conditions = form::conditions(target);
+    let conditions = target.conditions();
     let given = modifiers.iter().fold(0, |set, &(modifier, _)| set | modifiers::bit(modifier));
     let mut best: Option<Refusal> = None;
     // SDWA and DPP only stand in where neither the short nor the long plain form will do.
-    for extended in [false, true] {
-        for (id, shape) in form::shapes_of(isa, opcode) {
-            let takes_modifiers =
-                given & !shape.modifiers.allowed | shape.modifiers.required & !given == 0;
-            if (shape.length > shape.format.length) != extended
-                || !takes_modifiers
-                || !is_wanted(request, shape, conditions)
-            {
-                continue;
+    let [short, long] = form::rows_of(isa, opcode);
+    for &(row, extended) in &[(short, false), (long, false), (short, true), (long, true)] {
+        for (id, shape) in form::shapes_of_row(isa, row) {
+            match form::is_extended(shape) {
+                true if !extended => break,
+                false if extended => continue,
+                _ if !is_wanted(request, shape, conditions) => continue,
+                _ if given & !shape.modifiers.allowed | shape.modifiers.required & !given != 0 => {
+                    continue;
+                }
+                _ => {}
             }
-            match attempt(isa, request, id, shape) {
-                Ok(attempt) => return Ok(attempt),
+            match try_form(isa, request, id, shape, attempt) {
+                Ok(()) => return Ok(()),
                 Err(refusal)
                     if best.as_ref().is_none_or(|best| refusal.outranks(best, extended)) =>
                 {
@@ -91,14 +95,15 @@ fn is_wanted(request: &Request, shape: &Shape, conditions: u16) -> bool {
 }
 
 #[inline]
-fn attempt(
+fn try_form(
     isa: &Isa,
     request: &Request,
     id: FormId,
     shape: &'static Shape,
-) -> Result<Attempt, Refusal> {
+    attempt: &mut Attempt,
+) -> Result<(), Refusal> {
     let last = |error| Refusal { progress: u8::MAX, error };
-    let mut attempt = Attempt::new(request, id, shape);
+    attempt.start(request, id, shape);
     attempt.add_operation(isa, request, shape, request.operands)?;
     match (shape.paired, request.builder.paired) {
         (None, None) => {}
@@ -128,7 +133,7 @@ fn attempt(
     if request.validated {
         validate::validate(isa, &attempt.instruction).map_err(last)?;
     }
-    Ok(attempt)
+    Ok(())
 }
 
 #[cold]
@@ -141,7 +146,7 @@ fn not_a_half(target: Target, opcode: Opcode) -> Error {
 #[cold]
 fn no_candidate(isa: &Isa, request: &Request, given: u64) -> Error {
     let Builder { target, opcode, modifiers, .. } = request.builder;
-    let conditions = form::conditions(target);
+    let conditions = target.conditions();
     let shapes = form::shapes_of(isa, opcode).map(|(_, shape)| shape);
     let name = Detail::Opcode(target, opcode);
     let mismatches = |shape: &&Shape| {

@@ -9,8 +9,7 @@ use core::ops::Range;
 use gpuisa_tables::amd::{Isa, Shape, Suffix};
 use heapless::Vec;
 
-use super::build::{self, Request};
-use super::print::SUFFIXES;
+use super::build::{self, Attempt, Request};
 use super::{encode, form, modifiers};
 use crate::instruction::MAX_OPERANDS;
 use crate::text::cursor::Cursor;
@@ -86,14 +85,18 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
         from_text: true,
         validated: !notes.illegal,
     };
-    let attempt = build::choose(isa, &request).map_err(|error| line.locate(error, first.span))?;
-    let mut instruction = attempt.instruction;
-    line.check_order(&instruction)?;
+    let mut attempt = Attempt::new(&request);
+    build::choose(isa, &request, &mut attempt).map_err(|error| line.locate(error, first.span))?;
+    let instruction = &mut attempt.instruction;
+    line.check_order(instruction)?;
     if notes.ignored != [0; 2] {
         instruction.ignored = notes.ignored;
-        encode::word(isa, &instruction).map_err(|error| error.at(cursor.since(notes_start)))?;
+        encode::word(isa, instruction).map_err(|error| error.at(cursor.since(notes_start)))?;
     }
-    Ok(Parsed { instruction, warning: attempt.lost_low_word.then_some(Warning::LowWordLost) })
+    Ok(Parsed {
+        instruction: *instruction,
+        warning: attempt.lost_low_word.then_some(Warning::LowWordLost),
+    })
 }
 
 impl Line<'_> {
@@ -124,12 +127,23 @@ impl Line<'_> {
         cursor: &mut Cursor,
     ) -> Result<(), Error> {
         let start = cursor.position();
-        let argument = match register::plain(cursor) {
-            Some(argument) => argument,
-            None if self.modifier(opcode, cursor)? => return Ok(()),
-            None => self.operand(opcode, guide.operands.get(index).copied(), index, cursor)?,
-        };
-        let span = cursor.since(start);
+        // Wait counts and the like start with words that are neither registers nor modifiers.
+        let slot = guide.operands.get(index).copied();
+        if let Some(argument) = slot.and_then(|slot| self.symbolic_operand(slot, cursor)) {
+            return self.add_argument(argument?, cursor.since(start));
+        }
+        if let Some(register) = register::plain(cursor) {
+            return self.add_argument(register.into(), cursor.since(start));
+        }
+        if cursor.peek().is_ascii_alphabetic() && self.modifier(opcode, cursor)? {
+            return Ok(());
+        }
+        let argument = self.operand(opcode, index, cursor)?;
+        self.add_argument(argument, cursor.since(start))
+    }
+
+    #[inline(always)]
+    fn add_argument(&mut self, argument: Argument, span: Range<usize>) -> Result<(), Error> {
         if self.modifiers.len() > usize::from(self.has_early_format) {
             return Err(
                 Error::new(ErrorKind::Syntax, "an operand cannot follow a modifier").at(span)
@@ -199,9 +213,19 @@ impl Line<'_> {
 
 #[inline]
 fn split_suffix(word: &[u8]) -> (&[u8], Option<Suffix>) {
-    let split = SUFFIXES.iter().find_map(|&(text, suffix)| {
-        let (name, end) = word.split_at_checked(word.len().checked_sub(text.len())?)?;
-        end.eq_ignore_ascii_case(text.as_bytes()).then_some((name, Some(suffix)))
+    // Comparing words ignores letter case at no cost.
+    const LOWER_CASE: u64 = 0x2020_2020_2020_2020;
+    let short = || word.iter().fold(0, |tail: u64, &byte| tail >> 8 | u64::from(byte) << 56);
+    let tail = word.last_chunk().map_or_else(short, |tail| u64::from_le_bytes(*tail));
+    let suffixes = [Suffix::E32, Suffix::E64, Suffix::Sdwa, Suffix::E64Dpp, Suffix::Dpp];
+    let split = suffixes.into_iter().find_map(|suffix| {
+        let (text, length) = suffix.padded();
+        let spare = 64 - 8 * length as u32;
+        let matches = (tail ^ u64::from_le_bytes(*text).wrapping_shl(spare)).wrapping_shr(spare)
+            & !LOWER_CASE
+            == 0;
+        let name = word.get(..word.len().checked_sub(length)?).filter(|_| matches)?;
+        Some((name, Some(suffix)))
     });
     split.unwrap_or((word, None))
 }

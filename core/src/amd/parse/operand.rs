@@ -1,6 +1,6 @@
 //! Reading operands, with their `neg`, `abs`, `sext` and `lit`.
 
-use gpuisa_tables::amd::{Codec, Slot, Style};
+use gpuisa_tables::amd::{Codec, Immediate, Slot, Style};
 
 use super::{Line, register};
 use crate::amd::symbolic::{self, wait};
@@ -11,23 +11,33 @@ use crate::text::{Symbol, expression, float};
 use crate::{Argument, Error, Opcode, OperandFlags, Value};
 
 impl Line<'_> {
-    /// Reads the operand at `index`. `slot` tells whether it has a syntax of its own.
+    /// Reads an operand that has a syntax of its own, if `slot` is for one.
+    #[inline]
+    pub(super) fn symbolic_operand(
+        &self,
+        slot: &Slot,
+        cursor: &mut Cursor,
+    ) -> Option<Result<Argument, Error>> {
+        let bits = match slot.codec {
+            Codec::Wait => wait::parse(self.isa.symbols, cursor),
+            Codec::Immediate(&Immediate { style: Style::Symbolic(syntax), .. }) => {
+                symbolic::parse(self.isa.symbols, syntax, cursor)
+            }
+            _ => return None,
+        };
+        Some(bits.map(|bits| Argument::bits(bits.into())))
+    }
+
+    /// Reads any other operand, which is the one at `index`.
+    #[inline]
     pub(super) fn operand(
         &self,
         opcode: Opcode,
-        slot: Option<&Slot>,
         index: usize,
         cursor: &mut Cursor,
     ) -> Result<Argument, Error> {
-        let bits = |bits: u32| Argument::bits(bits.into());
-        match slot.map(|slot| slot.codec) {
-            Some(Codec::Wait) => return wait::parse(self.isa.symbols, cursor).map(bits),
-            Some(Codec::Immediate(format)) => {
-                if let Style::Symbolic(syntax) = format.style {
-                    return symbolic::parse(self.isa.symbols, syntax, cursor).map(bits);
-                }
-            }
-            _ => {}
+        if cursor.peek().is_ascii_digit() {
+            return number(cursor, false);
         }
         if cursor.peek() == b'[' && self.takes_address_list(opcode, index) {
             return address_list(cursor);
@@ -94,6 +104,9 @@ fn absolute(cursor: &mut Cursor) -> Result<Argument, Error> {
 }
 
 fn value(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
+    if let Some(register) = register::plain(cursor) {
+        return Ok(register.into());
+    }
     if !cursor.peek().is_ascii_digit() {
         if let Some(register) = register::any(cursor)? {
             return Ok(register);

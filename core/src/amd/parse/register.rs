@@ -8,31 +8,40 @@ use crate::text::cursor::{Cursor, is_word_byte};
 use crate::text::expression;
 use crate::{Argument, Error, ErrorKind, OperandFlags, Register, RegisterFile};
 
-/// Takes `v12`, `s3` or `v[4:5]`, written just so. Most operands are.
-#[inline]
-pub(super) fn plain(cursor: &mut Cursor) -> Option<Argument> {
+/// Takes `v12`, `s[4:5]`, `vcc` or `exec_lo`, written just so. Most operands are.
+#[inline(always)]
+pub(super) fn plain(cursor: &mut Cursor) -> Option<Register> {
     let text = cursor.rest();
-    let (file, rest) = match text {
-        [b'v', rest @ ..] => (RegisterFile::V, rest),
-        [b's', rest @ ..] => (RegisterFile::S, rest),
-        _ => return None,
-    };
-    let (register, rest) = match rest.strip_prefix(b"[") {
-        Some(rest) => {
-            let (first, rest) = small_number(rest)?;
-            let (last, rest) = small_number(rest.strip_prefix(b":")?)?;
-            (
-                Register::new(file, first, u8::try_from(last.checked_sub(first)? + 1).ok()?),
-                rest.strip_prefix(b"]")?,
-            )
+    let (register, rest) = match text {
+        [b'v', b'c', b'c', rest @ ..] => low_or_whole(RegisterFile::VCC, rest),
+        [b'e', b'x', b'e', b'c', rest @ ..] => low_or_whole(RegisterFile::EXEC, rest),
+        [letter @ (b'v' | b's'), rest @ ..] => {
+            numbered(if *letter == b'v' { RegisterFile::V } else { RegisterFile::S }, rest)?
         }
-        None => small_number(rest).map(|(first, rest)| (Register::new(file, first, 1), rest))?,
+        _ => return None,
     };
     if rest.first().is_some_and(|&byte| is_word_byte(byte)) {
         return None;
     }
     cursor.advance(text.len() - rest.len());
-    Some(register.into())
+    Some(register)
+}
+
+#[inline]
+fn low_or_whole(file: RegisterFile, text: &[u8]) -> (Register, &[u8]) {
+    text.strip_prefix(b"_lo")
+        .map_or((Register::new(file, 0, 2), text), |rest| (Register::new(file, 0, 1), rest))
+}
+
+#[inline(always)]
+fn numbered(file: RegisterFile, text: &[u8]) -> Option<(Register, &[u8])> {
+    let Some(rest) = text.strip_prefix(b"[") else {
+        return small_number(text).map(|(first, rest)| (Register::new(file, first, 1), rest));
+    };
+    let (first, rest) = small_number(rest)?;
+    let (last, rest) = small_number(rest.strip_prefix(b":")?)?;
+    let count = u8::try_from(last.checked_sub(first)? + 1).ok()?;
+    Some((Register::new(file, first, count), rest.strip_prefix(b"]")?))
 }
 
 /// A number of up to three digits, which cannot be octal.
@@ -58,7 +67,7 @@ pub(super) fn any(cursor: &mut Cursor) -> Result<Option<Argument>, Error> {
 }
 
 pub(super) fn starts_here(mut cursor: Cursor) -> bool {
-    any(&mut cursor) != Ok(None)
+    plain(&mut cursor).is_some() || !cursor.peek().is_ascii_digit() && any(&mut cursor) != Ok(None)
 }
 
 /// Calls `take` with each register of `[a, b, c]`.

@@ -36,41 +36,23 @@ pub(crate) fn print(isa: &Isa, instruction: &Instruction, printer: &Printer, out
     }
 }
 
-pub(super) const SUFFIXES: [(&str, Suffix); 5] = [
-    ("_e32", Suffix::E32),
-    ("_e64", Suffix::E64),
-    ("_sdwa", Suffix::Sdwa),
-    ("_e64_dpp", Suffix::E64Dpp),
-    ("_dpp", Suffix::Dpp),
-];
-
 impl Context<'_> {
     #[inline]
     fn operation(&self, id: FormId, shape: &Shape, operands: &[Operand], out: &mut Writer) {
-        out.text(form::row_mnemonic(self.isa, id));
+        let (mnemonic, length) = form::padded_mnemonic(self.isa, id);
+        out.padded(mnemonic, length);
         // Without operands, nothing else tells one form from another.
         let is_needed =
             shape.operands.is_empty() && shape.suffix != Suffix::E32 && self.printer.is_exact();
-        if shape.shows_suffix || is_needed {
-            match shape.suffix {
-                Suffix::E32 => out.text("_e32"),
-                other => out.text(
-                    SUFFIXES
-                        .iter()
-                        .find(|(_, suffix)| *suffix == other)
-                        .map_or("", |(text, _)| text),
-                ),
-            };
-        }
+        let (suffix, length) = shape.suffix.padded();
+        out.padded(suffix, length * usize::from(shape.shows_suffix | is_needed));
         if shape.operands.len() == 1 && self.is_silent_default(shape, operands) {
             return;
         }
         let mut comma = false;
         for (slot, &operand) in shape.operands.iter().zip(operands) {
-            if comma {
-                out.byte(b',');
-            }
-            self.operand(slot, operand, out.byte(b' '));
+            out.padded(if comma { b", " } else { b"  " }, 1 + usize::from(comma));
+            self.operand(slot, operand, out);
             comma = !slot.traits.contains(SlotTraits::NO_COMMA);
         }
     }

@@ -15,6 +15,10 @@ pub(in crate::amd) const OUTPUT_SCALES: [(&str, i64); 3] = [("mul", 2), ("mul", 
 impl Context<'_> {
     #[inline]
     pub(super) fn modifiers(&self, out: &mut Writer) {
+        let is_default = self.instruction.modifiers == [self.shape.modifiers.defaults, 0];
+        if is_default && self.shape.modifiers.are_silent_by_default {
+            return;
+        }
         for field in self.shape.modifiers.fields {
             let value = modifiers::value(self.instruction, self.shape, field);
             if value != field.default.into() || field.always || field.fixed && value != 0 {

@@ -10,23 +10,55 @@ use crate::amd::symbolic::wait;
 use crate::amd::{InlineFloat, encode, modifiers, write_register};
 use crate::argument::Given;
 use crate::operand::tag;
-use crate::writer::Writer;
+use crate::writer::{Writer, small_decimal};
 use crate::{Argument, Operand, OperandFlags, Register, RegisterFile, Value};
 
 const FLOAT_TEXTS: [&str; 9] =
     ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
 
+/// Writes `v7`, `s[2:3]` or `64`, and tells whether the operand was such a one. These kinds follow each
+/// other at random, so it picks among them with as few branches as it can.
+#[inline]
+fn write_plain(operand: Operand, out: &mut Writer) -> bool {
+    const SGPR_TAG: u8 = tag::register(RegisterFile::S.0);
+    let (first, more) = (operand.payload(), u32::from(operand.count().saturating_sub(1)));
+    let is_sgpr = (operand.tag() == SGPR_TAG) & (first & (more | more >> 1) & 3 == 0);
+    let is_register = (operand.tag() == VGPR_TAG) | is_sgpr;
+    if !(is_register | (operand.tag() == tag::INLINE_INTEGER)) | (first > 255 - more) {
+        return false;
+    }
+    let letter = if is_sgpr { b's' } else { b'v' };
+    let (digits, length) = small_decimal(first as u8);
+    if more == 0 {
+        let text = if is_register { digits << 8 | u32::from(letter) } else { digits };
+        out.padded(&text.to_le_bytes(), (length + u32::from(is_register)) as usize);
+    } else {
+        let (last, last_length) = small_decimal((first + more) as u8);
+        out.bytes(&[letter, b'[']).padded(&digits.to_le_bytes(), length as usize);
+        out.byte(b':').padded(&last.to_le_bytes(), last_length as usize).byte(b']');
+    }
+    true
+}
+
+#[inline]
+fn write_padded(text: &[u8; 8], length: usize, out: &mut Writer) {
+    out.padded(text, length);
+}
+
 impl Context<'_> {
     #[inline]
     pub(super) fn operand(&self, slot: &Slot, operand: Operand, out: &mut Writer) {
-        if operand.flags().is_empty() {
-            self.value(slot, operand, out)
-        } else {
-            self.with_flags(slot, operand, out)
+        let is_bare = operand.flags().is_empty() & !slot.traits.contains(SlotTraits::HALF);
+        if !(is_bare && write_plain(operand, out)) {
+            self.with_flags(slot, operand, out);
         }
     }
 
+    #[inline(never)]
     fn with_flags(&self, slot: &Slot, operand: Operand, out: &mut Writer) {
+        if operand.flags().is_empty() {
+            return self.value(slot, operand, out);
+        }
         let has = |flag| operand.flags().contains(flag);
         let is_vendor_lit = operand.tag() == tag::LITERAL
             && !self.printer.is_exact()
@@ -40,13 +72,14 @@ impl Context<'_> {
             (false, false) if has(OperandFlags::SEXT) => ("sext(", ")"),
             (false, false) => ("", ""),
         };
-        self.value(slot, operand, out.text(open));
-        out.text(close);
+        self.value(slot, operand, open.bytes().fold(&mut *out, Writer::byte));
+        close.bytes().fold(out, Writer::byte);
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, slot: &Slot, operand: Operand, out: &mut Writer) {
         match operand.value() {
+            _ if write_plain(operand, out) => {}
             Value::Register(register) => self.register(register, out),
             Value::InlineInteger(value) => drop(out.decimal(value.into())),
             other => self.other_value(slot, other, out),
@@ -61,28 +94,18 @@ impl Context<'_> {
 
     #[inline]
     fn register(&self, mut register: Register, out: &mut Writer) {
+        // These two stand in a third of all compiled instructions.
+        let suffix = if register.count == 1 { 3 } else { 0 };
+        match (register.file, register.first) {
+            (RegisterFile::VCC, 0) => return write_padded(b"vcc_lo  ", 3 + suffix, out),
+            (RegisterFile::EXEC, 0) => return write_padded(b"exec_lo ", 4 + suffix, out),
+            _ => {}
+        }
         if !self.printer.is_exact() {
             // The hardware and llvm-mc both pass over the low bits of a scalar range.
             register.first &= !(alignment(register) - 1);
         }
-        let letter = match register.file {
-            RegisterFile::V => b'v',
-            RegisterFile::S => b's',
-            _ => {
-                write_register(out, register);
-                return;
-            }
-        };
-        let first = i64::from(register.first);
-        match register.count {
-            1 => out.byte(letter).decimal(first),
-            count => out
-                .bytes(&[letter, b'['])
-                .decimal(first)
-                .byte(b':')
-                .decimal(first + i64::from(count) - 1)
-                .byte(b']'),
-        };
+        write_register(out, register);
     }
 
     fn other_value(&self, slot: &Slot, value: Value, out: &mut Writer) {
@@ -159,7 +182,8 @@ impl Context<'_> {
             _ if self.needs_lit(number) => out.text("lit(").hex(bits).byte(b')'),
             Some(Value::InlineInteger(value)) => out.decimal(value.into()),
             Some(Value::InlineFloat(float)) if !self.printer.is_exact() => {
-                return self.inline_float(number, float, out);
+                self.inline_float(number, float, out);
+                out
             }
             _ => out.hex(self.shown_bits(number)),
         };

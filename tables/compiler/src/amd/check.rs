@@ -8,8 +8,9 @@ pub fn one_form_for_each_word(isa: &Isa) -> Result<()> {
     for (format, entries) in &isa.formats {
         for (&op, entry) in entries {
             no_other_format_takes(isa, format, op, entry)?;
-            let shapes: Vec<_> =
+            let mut shapes: Vec<_> =
                 entry.shapes.iter().filter(|shape| shape.usage != Usage::Spelling).collect();
+            shapes.sort_by_key(|shape| !shape.is_extended());
             for (index, earlier) in shapes.iter().enumerate() {
                 if !shapes[index + 1..].iter().all(|later| are_apart(isa, earlier, later)) {
                     return Err(entry.line.error("a word could decode as two forms of this row"));

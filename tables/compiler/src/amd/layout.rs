@@ -20,7 +20,7 @@ pub struct Format {
 }
 
 impl Format {
-    pub(super) fn prefix_mask(&self) -> u32 {
+    pub(crate) fn prefix_mask(&self) -> u32 {
         !(u32::MAX >> self.prefix_width)
     }
 

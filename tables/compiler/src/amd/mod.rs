@@ -42,7 +42,7 @@ pub struct Entry {
     opcode: u16,
     /// The row that it comes from.
     line: Line,
-    /// The most specific first.
+    /// The most specific first, and those with an extension word last.
     shapes: Vec<Shape>,
 }
 
@@ -83,7 +83,9 @@ impl Isa {
             }
         }
         for entry in formats.values_mut().flat_map(BTreeMap::values_mut) {
-            entry.shapes.sort_by_key(|shape| std::cmp::Reverse(shape.select_mask.count_ones()));
+            entry.shapes.sort_by_key(|shape| {
+                (shape.is_extended(), std::cmp::Reverse(shape.select_mask.count_ones()))
+            });
         }
         let isa = Self { index, vocabulary, names, formats };
         check::one_form_for_each_word(&isa)?;

@@ -26,6 +26,12 @@ pub struct Shape {
     pub usage: Usage,
 }
 
+impl Shape {
+    pub fn is_extended(&self) -> bool {
+        self.length > self.format.length
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Usage {
     #[default]

@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use gpuisa::Form;
+use gpuisa::amd::modifier::{DST_SEL, SRC0_SEL, SRC1_SEL};
 use gpuisa_tests::dialect::encode;
 use gpuisa_tests::entropy::Entropy;
 
 const INSTRUCTIONS_PER_FORM: usize = 12;
 const SCRAMBLES_PER_FORM: usize = 24;
+const RESERVED_SELECTS: usize = 4;
 /// The longest instruction.
 const LENGTH: usize = 12;
 const NO_OP: [u8; 4] = 0xbf80_0000u32.to_le_bytes();
@@ -40,5 +42,14 @@ pub fn near(forms: &[Form], entropy: &mut Entropy) -> Result<Vec<Vec<u8>>> {
         let decoded = forms.first().and_then(|form| gpuisa::decode(form.target(), bytes).ok());
         bytes.truncate(decoded.map_or(LENGTH, |instruction| instruction.length()));
     }
+    // Each reserved SDWA select crashes llvm-mc, and finding the culprit takes a second. A few will do.
+    let mut reserved_selects = 0;
+    words.retain(|bytes| {
+        let error = forms.first().and_then(|form| gpuisa::decode(form.target(), bytes).err());
+        let is_reserved =
+            matches!(error.and_then(|error| error.modifier()), Some(DST_SEL | SRC0_SEL | SRC1_SEL));
+        reserved_selects += usize::from(is_reserved);
+        !is_reserved || reserved_selects <= RESERVED_SELECTS
+    });
     Ok(words)
 }

@@ -8,7 +8,7 @@ use crate::emit::{constant_name, list};
 pub fn meanings(shared: &Shared, isa: &Isa) -> String {
     list(isa.vocabulary.codes.iter().map(|code| {
         let Some(code) = code else {
-            return "Code { class: Classes::empty(), payload: 0, tag: tag::OFF, room: 0, max_count: 0 }".to_owned();
+            return "Code { class: Classes::empty(), payload: 0, tag: crate::tag::OFF, room: 0, max_count: 0 }".to_owned();
         };
         let (tag, payload, room, max_count) = meaning(shared, code);
         let class = constant_name(&code.class);
@@ -19,7 +19,7 @@ pub fn meanings(shared: &Shared, isa: &Isa) -> String {
 fn meaning(shared: &Shared, code: &Code) -> (String, i64, u32, u8) {
     const ANY_WIDTH: u32 = 255;
     let index = i64::from(code.index);
-    let constant = |tag: &str, payload| (format!("tag::{tag}"), payload, ANY_WIDTH, 0);
+    let constant = |tag: &str, payload| (format!("crate::tag::{tag}"), payload, ANY_WIDTH, 0);
     let Some(file) = shared.numbers.register_files.names.iter().position(|name| *name == code.what)
     else {
         return match code.what.as_str() {
@@ -30,7 +30,7 @@ fn meaning(shared: &Shared, code: &Code) -> (String, i64, u32, u8) {
             _ => constant("OFF", 0),
         };
     };
-    let tag = format!("tag::REGISTER + {file}");
+    let tag = format!("crate::tag::register({file})");
     match code.class.as_str() {
         // These read as wide as the operand is, under one name.
         "null" => (tag, 0, ANY_WIDTH, 1),
@@ -46,9 +46,9 @@ pub fn first_codes(shared: &Shared, isa: &Isa) -> String {
         [("natural", "INLINE_INTEGER"), ("float", "INLINE_FLOAT"), ("literal", "LITERAL")];
     let constants = constants.map(|(what, tag)| (what, tag.to_owned()));
     let files = shared.numbers.register_files.names.iter().enumerate();
-    let files = files.map(|(file, name)| (name.as_str(), format!("REGISTER + {file}")));
+    let files = files.map(|(file, name)| (name.as_str(), format!("register({file})")));
     let entries = constants.into_iter().chain(files).filter_map(|(what, tag)| {
-        Some(format!("codes[(tag::{tag}) as usize] = {};", isa.vocabulary.first_code(what)?))
+        Some(format!("codes[crate::tag::{tag} as usize] = {};", isa.vocabulary.first_code(what)?))
     });
     format!("{{ let mut codes = [u16::MAX; 128]; {} codes }}", entries.collect::<String>())
 }

@@ -1,6 +1,7 @@
 //! Writes the checked spec as the Rust source of its tables.
 
 mod codes;
+mod lanes;
 mod places;
 mod shapes;
 
@@ -14,6 +15,8 @@ use crate::names::{NameTable, Pool};
 use crate::source::{Error, Result};
 use places::Places;
 
+/// The printer copies this many bytes of the name pool at once.
+const LONGEST_NAME: usize = 48;
 const NONE: u16 = u16::MAX;
 /// The decoder picks a format by this many of a word's top bits.
 const DISPATCH_BITS: u32 = 9;
@@ -43,13 +46,21 @@ struct Emitter<'a> {
     places: Places,
     statics: Statics,
     pool: Pool,
+    /// Those of the instruction set at hand.
+    lanes: Vec<String>,
     text: bool,
 }
 
 pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String> {
     let (places, text) = (Places::assign(shared, isas)?, features.contains(&"text"));
-    let mut emitter =
-        Emitter { shared, places, statics: Statics::default(), pool: Pool::default(), text };
+    let mut emitter = Emitter {
+        shared,
+        places,
+        statics: Statics::default(),
+        pool: Pool::default(),
+        lanes: Vec::new(),
+        text,
+    };
     let mut source = emitter.places.emit() + &older_names(shared, isas)?;
     for isa in isas {
         let target = &shared.targets.isas[isa.index];
@@ -69,7 +80,8 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
          /// The keyword number of register file 0.\n\
          pub const FIRST_FILE_KEYWORD: u16 = {FIRST_FILE_KEYWORD};\n\
          #[allow(dead_code)] const NAME_POOL: &str = {:?};\n",
-        emitter.statics.source, emitter.pool.text
+        emitter.statics.source,
+        emitter.pool.text + &" ".repeat(LONGEST_NAME)
     ))
 }
 
@@ -97,6 +109,9 @@ fn mnemonics(shared: &Shared, isa: &Isa) -> Result<BTreeMap<String, u16>> {
     let entries = isa.formats.values().flat_map(BTreeMap::values);
     let mut names: BTreeMap<_, _> =
         entries.map(|entry| (entry.mnemonic.clone(), entry.opcode)).collect();
+    if let Some(name) = names.keys().find(|name| name.len() > LONGEST_NAME) {
+        return Err(Error(format!("`{name}` is longer than {LONGEST_NAME} bytes")));
+    }
     for line in &isa.names.parsed {
         let opcode = shared.numbers.amd.opcodes.number(line.word(1)?, line)?;
         if names.insert(line.word(0)?.to_owned(), opcode).is_some() {
@@ -111,15 +126,19 @@ impl Emitter<'_> {
         let (formats, rows) = self.formats(isa);
         let (mut shapes, mut first_shapes) = (Vec::new(), BTreeMap::new());
         let row_items = rows.iter().map(|entry| {
-            let Some(entry) = entry else { return format!("Row {{ opcode: 0, shape: {NONE} }}") };
+            let Some(entry) = entry else {
+                return format!("Row {{ opcode: 0, shape: {NONE}, lanes: {NONE} }}");
+            };
             let group = self.shapes(&entry.shapes, &formats);
             let first = *first_shapes.entry(group.clone()).or_insert_with(|| {
                 shapes.extend_from_slice(&group);
                 shapes.len() - group.len()
             });
-            format!("Row {{ opcode: {}, shape: {first} }}", entry.opcode)
+            let lanes = self.lanes(&entry.shapes[0]);
+            format!("Row {{ opcode: {}, shape: {first}, lanes: {lanes} }}", entry.opcode)
         });
         let row_items = list(row_items);
+        let codes = self.statics.refer("[Code; 512]", codes::meanings(self.shared, isa));
         let (mnemonics, row_mnemonics) = if self.text {
             let table = NameTable::new(&mnemonics(self.shared, isa)?)?;
             let slots =
@@ -130,14 +149,14 @@ impl Emitter<'_> {
         };
         Ok(format!(
             "/// The tables of one instruction set.\n\
-             pub static {name}: Isa = Isa {{ dispatch: &{}, formats: &{}, rows: &{row_items}, shapes: &{}, \
-             rows_by_opcode: &{}, codes: &{}, first_codes: &{}, symbols: &crate::symbols::{name}, \
+             pub static {name}: Isa = Isa {{ formats: &{}, rows: &{row_items}, shapes: &{}, \
+             rows_by_opcode: &{}, codes: {codes}, lane_codes: &LaneCode::all({codes}), \
+             lanes: &{}, first_codes: &{}, symbols: &crate::symbols::{name}, \
              mnemonics: {mnemonics}, row_mnemonics: &{row_mnemonics} }};\n",
-            dispatch(isa),
-            list(formats.values()),
+            dispatch(isa, &formats),
             list(shapes),
             rows_by_opcode(&rows)?,
-            codes::meanings(self.shared, isa),
+            list(std::mem::take(&mut self.lanes)),
             codes::first_codes(self.shared, isa),
         ))
     }
@@ -189,17 +208,26 @@ impl Emitter<'_> {
     }
 }
 
-fn dispatch(isa: &Isa) -> String {
+fn dispatch(isa: &Isa, statics: &BTreeMap<&Format, String>) -> String {
     list((0..1 << DISPATCH_BITS).map(|top: u32| {
-        let formats = isa.formats.iter().enumerate();
-        let matching = formats.filter(|(_, (format, entries))| {
-            let word = top << (32 - DISPATCH_BITS);
-            format.matches(word) && entries.values().all(Entry::starts_a_word)
+        let matching = isa.formats.iter().filter(|(format, entries)| {
+            format.matches(top << (32 - DISPATCH_BITS))
+                && entries.values().all(Entry::starts_a_word)
         });
-        matching
-            .max_by_key(|(_, (format, _))| format.prefix_width)
-            .map_or(u8::MAX, |(index, _)| index as u8)
+        let longest = matching.max_by_key(|(format, _)| format.prefix_width);
+        option(longest.map(|(format, _)| statics[format].clone()))
     }))
+}
+
+fn option(value: Option<String>) -> String {
+    value.map_or("None".to_owned(), |value| format!("Some({value})"))
+}
+
+fn union(type_name: &str, flags: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let members = flags
+        .into_iter()
+        .map(|flag| format!(".union({type_name}::{})", constant_name(flag.as_ref())));
+    format!("{type_name}::empty(){}", members.collect::<String>())
 }
 
 fn rows_by_opcode(rows: &[Option<&Entry>]) -> Result<String> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Shared;
+use crate::amd::shape::Modifier;
 use crate::amd::{Field, Isa};
 use crate::emit::list;
 use crate::source::{Error, Result};
@@ -51,8 +52,11 @@ impl Places {
         Ok(Self(places))
     }
 
-    pub fn place(&self, modifier: u16, value: u32) -> u128 {
-        self.0[usize::from(modifier)].field.place(value)
+    /// The default values of these modifiers, each in its place.
+    pub fn defaults(&self, modifiers: &[Modifier]) -> u128 {
+        modifiers.iter().fold(0, |all, modifier| {
+            all | self.0[usize::from(modifier.number)].field.place(modifier.default)
+        })
     }
 
     pub fn emit(&self) -> String {

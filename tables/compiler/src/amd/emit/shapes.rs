@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Emitter;
+use super::{Emitter, lanes, option, union};
 use crate::amd::Format;
 use crate::amd::shape::{Codec, Immediate, Modifier, Shape, Slot};
-use crate::emit::{constant_name, list};
+use crate::emit::list;
 
 const PLAIN_STYLES: [&str; 10] = [
     "Flag",
@@ -59,20 +59,30 @@ impl Emitter<'_> {
         let suffix: String =
             suffix.split('_').filter(|part| !part.is_empty()).map(capitalised).collect();
         format!(
-            "Shape {{ select_mask: {select_mask}, select_value: {}, frame: {}, operands: {}, modifiers: {}, \
+            "Shape {{ select_mask: {select_mask}, select_value: {}, frame: {}, operands: {}, lanes: {}, modifiers: {}, \
              format: {}, paired: {}, rules: {}, needs: {needs}, lacks: {lacks}, encoding: {encoding}, \
              length: {length}, scalar_limit: {scalar_limit}, implicit_read: {}, flow: Flow::{}, \
              suffix: Suffix::{suffix}, shows_suffix: {shows_suffix}, usage: Usage::{usage:?}, siblings: {siblings} }}",
             usual & select_mask,
             self.statics.refer("Frame", frame),
             self.statics.refer(&format!("[&Slot; {}]", shape.slots.len()), slots),
+            self.lanes(shape),
             self.modifiers(&shape.modifiers),
             formats[&shape.format],
             option(shape.paired.as_ref().map(|format| formats[format].clone())),
             union("Rules", &shape.rules),
-            option(shape.implicit_read.map(|file| format!("tag::REGISTER + {file}"))),
+            option(shape.implicit_read.map(|file| format!("crate::tag::register({file})"))),
             shape.flow.as_deref().unwrap_or("Next"),
         )
+    }
+
+    /// The index of the shape's lanes, which many shapes share.
+    pub(super) fn lanes(&mut self, shape: &Shape) -> usize {
+        let lanes = lanes::lanes(shape, self.places.defaults(&shape.modifiers));
+        self.lanes.iter().position(|known| *known == lanes).unwrap_or_else(|| {
+            self.lanes.push(lanes);
+            self.lanes.len() - 1
+        })
     }
 
     fn slot(&mut self, slot: &Slot) -> String {
@@ -118,10 +128,12 @@ impl Emitter<'_> {
             modifiers.iter().fold(0, |all, modifier| all | part(modifier))
         };
         let summary = format!(
-            "allowed: {}, required: {}, defaults: {}, mask: {}, usual: {}",
+            "allowed: {}, required: {}, defaults: {}, are_silent_by_default: {}, mask: {}, usual: {}",
             all(&|m| 1 << m.number),
             all(&|m| u128::from(m.required) << m.number),
-            all(&|m| self.places.place(m.number, m.default)),
+            self.places.defaults(modifiers),
+            // One without bits shows something else: the operands' halves, or the form.
+            modifiers.iter().all(|m| !m.always && !m.required && m.field.width != 0),
             all(&|m| m.field.mask()),
             all(&|m| m.field.place(m.default)),
         );
@@ -145,17 +157,6 @@ fn immediate(Immediate { style, sign, legal }: &Immediate) -> String {
         format!("Symbolic(Syntax::{style})")
     };
     format!("Immediate {{ style: Style::{style}, sign: Sign::{sign}, legal: {legal} }}")
-}
-
-fn union(type_name: &str, flags: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let members = flags
-        .into_iter()
-        .map(|flag| format!(".union({type_name}::{})", constant_name(flag.as_ref())));
-    format!("{type_name}::empty(){}", members.collect::<String>())
-}
-
-fn option(value: Option<String>) -> String {
-    value.map_or("None".to_owned(), |value| format!("Some({value})"))
 }
 
 fn capitalised(word: &str) -> String {

@@ -1,0 +1,104 @@
+//! The fast paths of decoding and encoding. See [`gpuisa_tables::lanes`].
+
+use gpuisa_tables::amd::Isa;
+use gpuisa_tables::lanes::{Lane, LaneCode, Lanes, NumberLane};
+
+use super::form;
+use super::registers::code_of;
+use super::scan::WORD;
+use super::width::for_wave;
+use crate::instruction::MAX_OPERANDS;
+use crate::{Instruction, Operand, OperandFlags, Value};
+
+/// What the lanes make of a word.
+pub(super) struct Reading {
+    pub operands: [Operand; MAX_OPERANDS],
+    pub has_literal: bool,
+    /// Whether every lane vouches for its operand.
+    pub is_sure: bool,
+}
+
+/// The operands of some lanes, as far as they go.
+#[derive(Default)]
+struct Tally {
+    all_bits: u64,
+    literal_bit: u32,
+}
+
+impl Tally {
+    /// The operand that `field` means in `lane`.
+    #[inline(always)]
+    fn add(&mut self, isa: &Isa, lane: &Lane, conditions: u16, field: u32) -> Operand {
+        let [first, ..] = isa.lane_codes;
+        let index = (u32::from(lane.base) + field) as usize % isa.lane_codes.len();
+        let code = isa.lane_codes.get(index).unwrap_or(first);
+        let bits = code.filtered(for_wave(&lane.filters, conditions));
+        self.all_bits |= bits;
+        self.literal_bit |= code.literal_bit();
+        Operand::from_bits(bits)
+    }
+
+    #[inline(always)]
+    fn is_sure(&self) -> bool {
+        self.all_bits & LaneCode::DOUBTS == 0
+    }
+}
+
+#[inline(always)]
+fn number_operand(lane: NumberLane, bits: u16) -> Operand {
+    let branch = Value::Branch(i32::from(bits as i16) * WORD as i32);
+    Operand::new(if lane.is_branch { branch } else { Value::Immediate(bits.into()) })
+}
+
+#[inline(always)]
+pub(super) fn read(isa: &Isa, lanes: &Lanes, conditions: u16, word: u64) -> Reading {
+    let (mut operands, mut tally) = ([Operand::OFF; MAX_OPERANDS], Tally::default());
+    for (lane, read) in lanes.lanes.iter().zip(&mut operands) {
+        let field = word.rotate_right(lane.rotation.into()) as u32 & u32::from(lane.mask);
+        *read = tally.add(isa, lane, conditions, field);
+    }
+    if word & lanes.signs != 0 {
+        for (lane, read) in lanes.lanes.iter().zip(&mut operands) {
+            let [neg, abs] =
+                lane.sign_bits.map(|bit| (word & lanes.signs).wrapping_shr(bit.into()) as u16 & 1);
+            *read = read.with_flags(OperandFlags::from_bits_retain(neg | abs << 1));
+        }
+    }
+    if let Some(lane) = lanes.number {
+        let [first, second, ..] = &mut operands;
+        *(if lane.is_second { second } else { first }) = number_operand(lane, word as u16);
+    }
+    Reading { operands, has_literal: tally.literal_bit != 0, is_sure: tally.is_sure() }
+}
+
+/// The word of an instruction that is only operands that surely fit.
+#[inline]
+pub(super) fn write(isa: &Isa, instruction: &Instruction) -> Option<u128> {
+    let (id, conditions) = (instruction.form.id, instruction.target().conditions());
+    let shape = form::shape(isa, id);
+    let lanes = isa.lanes.get(usize::from(shape.lanes)).filter(|lanes| lanes.is_whole)?;
+    let op = u64::from(id.row.wrapping_sub(shape.format.first_row));
+    let mut word = lanes.usual | op.wrapping_shl(shape.format.op.start.into());
+    let mut is_sure =
+        (instruction.modifiers == [lanes.modifiers, 0]) & (instruction.ignored_bits() == 0);
+    let mut tally = Tally::default();
+    let mut number_index = usize::MAX;
+    if let Some(lane) = lanes.number {
+        number_index = lane.is_second.into();
+        let given = *instruction.operands.get(number_index)?;
+        let bits = (given.payload() / if lane.is_branch { WORD as u32 } else { 1 }) as u16;
+        is_sure &= number_operand(lane, bits) == given;
+        word |= u64::from(bits);
+    }
+    for (index, (lane, &given)) in lanes.lanes.iter().zip(&instruction.operands).enumerate() {
+        // Bits that the field cannot hold drop out here, and the operand then reads as another.
+        let field = code_of(isa, given).wrapping_sub(lane.base.into()) & u32::from(lane.mask);
+        is_sure &= (tally.add(isa, lane, conditions, field) == given) | (index == number_index);
+        word |= u64::from(field).rotate_left(lane.rotation.into());
+    }
+    let has_literal = tally.literal_bit != 0;
+    let literal = u128::from(instruction.literal_word());
+    let literal = if shape.length == WORD as u8 { literal << 32 } else { literal << 64 };
+    (is_sure & tally.is_sure() & (has_literal == (instruction.length > shape.length)))
+        .then_some(u128::from(word) | literal)
+}
