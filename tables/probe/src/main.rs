@@ -1,18 +1,24 @@
 //! Rechecks the facts in `tables/spec` by running the oracles, and reports each difference.
 
+mod amd;
 mod sass;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
+use gpuisa_probe::tools;
+use gpuisa_spec_compiler::Shared;
+use gpuisa_spec_compiler::source::Sources;
 
 /// Rechecks one vendor's spec, and describes each fact on which the oracle disagrees.
-type Recheck = fn() -> Result<Vec<String>>;
+type Recheck = fn(&Shared) -> Result<Vec<String>>;
 
 #[rustfmt::skip]
 const VENDORS: &[(&str, Recheck)] = &[
+    ("amd", amd::recheck),
     ("sass", sass::recheck),
 ];
 
@@ -22,16 +28,21 @@ struct Options {
     /// Recheck this spec alone
     #[arg(value_parser = PossibleValuesParser::new(VENDORS.iter().map(|(name, _)| name)))]
     vendor: Option<String>,
+    /// Read the specs from this folder in place of tables/spec
+    #[arg(long, value_name = "FOLDER")]
+    spec: Option<PathBuf>,
 }
 
 fn main() -> Result<ExitCode> {
-    let chosen = Options::parse().vendor;
+    let Options { vendor: chosen, spec } = Options::parse();
+    let folder = spec.unwrap_or_else(|| tools::workspace().join("tables/spec"));
+    let shared = Shared::parse(Sources::read(&folder)?)?;
     let mut status = ExitCode::SUCCESS;
     for (name, recheck) in VENDORS {
         if chosen.as_ref().is_some_and(|chosen| chosen != name) {
             continue;
         }
-        let differences = recheck()?;
+        let differences = recheck(&shared)?;
         for difference in &differences {
             println!("{name}: {difference}");
             status = ExitCode::FAILURE;

@@ -1,10 +1,9 @@
 //! Rechecks each fact of the SASS spec against nvdisasm, from the spec alone and not through gpuisa.
 
 use anyhow::Result;
-use gpuisa_probe::{nvdisasm, tools};
+use gpuisa_probe::nvdisasm;
 use gpuisa_spec_compiler::Shared;
 use gpuisa_spec_compiler::sass::{Architecture, Bits, Form};
-use gpuisa_spec_compiler::source::Sources;
 
 /// What the spec says that nvdisasm makes of a word.
 #[derive(Debug)]
@@ -26,10 +25,9 @@ struct Fact {
     expected: Expected,
 }
 
-pub fn recheck() -> Result<Vec<String>> {
-    let shared = Shared::parse(Sources::read(&tools::workspace().join("tables/spec"))?)?;
+pub fn recheck(shared: &Shared) -> Result<Vec<String>> {
     let mut differences = Vec::new();
-    for architecture in Architecture::all(&shared)? {
+    for architecture in Architecture::all(shared)? {
         let forms = architecture.forms.iter().map(|form| Probe::new(&architecture, form));
         let facts: Vec<_> = forms.flat_map(Probe::facts).collect();
         let words: Vec<_> =

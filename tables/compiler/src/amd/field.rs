@@ -6,7 +6,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Field {
     /// The lowest bit.
-    pub start: u32,
+    pub(super) start: u32,
     /// How many bits follow from there.
     pub width: u32,
     high_start: u32,

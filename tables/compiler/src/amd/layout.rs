@@ -24,7 +24,8 @@ impl Format {
         !(u32::MAX >> self.prefix_width)
     }
 
-    pub(super) fn matches(&self, word: u32) -> bool {
+    /// Whether a first word has its prefix. So may a format with a longer one, which then wins.
+    pub fn matches(&self, word: u32) -> bool {
         word & self.prefix_mask() == self.prefix
     }
 }

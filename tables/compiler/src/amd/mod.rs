@@ -7,6 +7,7 @@ mod expand;
 mod field;
 mod layout;
 mod rows;
+mod sample;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -22,7 +23,9 @@ pub use field::Field;
 pub use layout::Format;
 use layout::Layouts;
 use rows::{Names, Row};
+pub use sample::Sample;
 use shape::Shape;
+pub use vocabulary::Code;
 use vocabulary::Vocabulary;
 
 /// The spec as it holds for one instruction set.
@@ -47,10 +50,9 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// For each of its forms, the word with all operands zero, and the bits that it ignores and
-    /// reserves.
-    pub fn frames(&self) -> impl Iterator<Item = (u128, u128, u128)> {
-        self.shapes.iter().map(|shape| (shape.usual, shape.ignored, shape.reserved))
+    /// The file and line of its row.
+    pub fn place(&self) -> &str {
+        &self.line.place
     }
 }
 
@@ -90,6 +92,21 @@ impl Isa {
         let isa = Self { index, vocabulary, names, formats };
         check::one_form_for_each_word(&isa)?;
         Ok(isa)
+    }
+
+    /// What each operand code means, if anything.
+    pub fn codes(&self) -> &[Option<Code>] {
+        &self.vocabulary.codes
+    }
+
+    /// Each `synonym` line of `codes.txt`.
+    pub fn register_synonyms(&self) -> &[Line] {
+        &self.vocabulary.synonyms
+    }
+
+    /// Each line of `names.txt` whose name the parser takes, with the mnemonic that it stands for.
+    pub fn aliases(&self) -> impl Iterator<Item = (&Line, &str)> {
+        self.names.parsed.iter().map(|line| (line, self.names.mnemonic(&line.words[1])))
     }
 }
 

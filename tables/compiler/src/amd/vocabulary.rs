@@ -10,7 +10,7 @@ use crate::source::{Line, Result};
 pub struct Code {
     /// A register file, or a kind of constant.
     pub what: String,
-    pub class: String,
+    pub(super) class: String,
     /// Its place in its range.
     pub index: u32,
     /// How long that range is.

@@ -1,0 +1,49 @@
+//! Rechecks the facts of the AMD spec against llvm-mc, from the spec alone and not through gpuisa.
+
+mod bits;
+mod codes;
+mod names;
+mod opcodes;
+mod subject;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use gpuisa_spec_compiler::Shared;
+use gpuisa_spec_compiler::amd::Isa;
+
+use subject::Subject;
+
+/// For each fact that a check looked at, how the oracle disagrees, if it does.
+type Verdicts = Vec<Option<String>>;
+type Check = fn(&Subject) -> Result<Verdicts>;
+
+const CHECKS: [(&str, Check); 7] = [
+    ("forms", opcodes::forms),
+    ("free opcodes", opcodes::free),
+    ("aliases", names::aliases),
+    ("operand codes", codes::meanings),
+    ("register synonyms", codes::synonyms),
+    ("ignored bits", bits::ignored),
+    ("reserved bits", bits::reserved),
+];
+
+pub fn recheck(shared: &Shared) -> Result<Vec<String>> {
+    let mut differences = Vec::new();
+    let mut seen = BTreeSet::new();
+    // Chips that the spec cannot tell apart have the same facts.
+    let chips = shared.targets.chips.iter().filter(|chip| seen.insert((chip.isa, chip.features)));
+    for chip in chips.filter(|chip| shared.targets.isas[chip.isa].vendor == "amd") {
+        let isa = Isa::parse(shared, chip.isa)?;
+        let subject = Subject::new(&shared.targets, chip, &isa)?;
+        let mut counts = Vec::new();
+        for (name, check) in CHECKS {
+            let verdicts = check(&subject)?;
+            counts.push(format!("{} {name}", verdicts.len()));
+            let failures = verdicts.into_iter().flatten();
+            differences.extend(failures.map(|failure| format!("{}: {failure}", chip.name)));
+        }
+        println!("amd: rechecked on {}: {}", chip.name, counts.join(", "));
+    }
+    Ok(differences)
+}
