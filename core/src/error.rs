@@ -4,7 +4,7 @@ use core::fmt;
 use core::ops::Range;
 
 use crate::writer::Writer;
-use crate::{Modifier, Opcode, Register, Target};
+use crate::{Modifier, Opcode, Register, Target, amd};
 
 /// The class of an [`Error`]. The numbers never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -189,8 +189,11 @@ impl Detail {
                 Some(name) => out.text(name),
                 None => out.text("opcode ").decimal(opcode.0.into()),
             },
+            // Text never spells these two by their names.
+            Self::Modifier(amd::modifier::OMOD) => out.text("mul or div"),
+            Self::Modifier(amd::modifier::DPP_CTRL) => out.text("row_shl, quad_perm or the like"),
             Self::Modifier(modifier) => out.text(modifier.name().unwrap_or("an unknown modifier")),
-            Self::Register(register) => crate::amd::write_register(out, register),
+            Self::Register(register) => amd::write_register(out, register),
         };
     }
 }

@@ -320,3 +320,22 @@ fn scanning_and_decoding_tell_where_execution_goes() {
         assert_eq!((decoded.flow(), decoded.branch_target(0x100)), (flow, target));
     }
 }
+
+#[test]
+fn an_upper_case_symbol_is_not_taken_for_a_register() {
+    use gpuisa::text::{Parser, Symbol};
+    let symbols = |name: &str| (name == "S0").then_some(Symbol::Constant(3));
+    let parser = Parser::new(Target::GFX1100).symbols(&symbols);
+    let text = |line| parser.parse(line).unwrap().instruction.to_string();
+    assert_eq!(text("s_mov_b32 s0, S0"), "s_mov_b32 s0, 3");
+    assert_eq!(text("s_mov_b32 s0, S1"), "s_mov_b32 s0, s1");
+}
+
+#[test]
+fn braces_and_double_minus_signs_read_as_in_llvm_mc() {
+    let parse = |line| gpuisa::text::Parser::new(Target::GFX803).parse(line);
+    let same = |left, right| assert_eq!(parse(left).unwrap(), parse(right).unwrap());
+    same("s_getreg_b32 s0, {id: 1, offset: 2, size: 3}", "s_getreg_b32 s0, hwreg(1, 2, 3)");
+    same("s_mov_b32 s0, --3", "s_mov_b32 s0, 3");
+    assert!(parse("v_ceil_f32 v0, --1").is_err());
+}

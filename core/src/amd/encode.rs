@@ -292,6 +292,9 @@ pub(super) fn explain(
         }
         (Misfit::Width, _) => match (widths.count(slot), slot.width) {
             (0, _) => error("expected `off`, as neither idxen nor offen is set"),
+            (count, Width::Fixed) if matches!(slot.counts, [narrow, wide] if narrow != wide) => {
+                error("in this wave size, the width in registers must be {}").with(count)
+            }
             (1, Width::Fixed) => error("expected a single register"),
             (count, Width::Fixed) => error("expected a range of {} registers").with(count),
             (count, Width::Unstated) => {

@@ -43,10 +43,14 @@ impl Widths {
         if slot.width == Width::Fixed { count } else { self.varying(slot.width, count) }
     }
 
-    /// How text writes a constant. llvm-mc takes that of an eight-register operand for a double.
+    /// How text writes a constant. For an accumulator, llvm-mc goes by its width and not its type.
     #[inline]
     pub fn number_in_text(&self, slot: &Slot) -> Number {
-        if self.count(slot) == 8 { Number::F64 } else { slot.number }
+        match self.count(slot) {
+            8 => Number::I64,
+            4 => Number::B32,
+            _ => slot.number,
+        }
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::text::Symbols;
+use crate::text::{Symbol, Symbols};
 use crate::{Error, ErrorKind};
 
 /// Always rests on the first byte of a token: taking one also skips the blanks and `/* */` behind it.
@@ -150,6 +150,20 @@ impl<'a> Cursor<'a> {
         let text = self.line.get(self.position() + 1..self.position() + 1 + length)?;
         self.advance(length + 2);
         Some(text)
+    }
+
+    /// The identifier that starts here, as a register's or modifier's name. Those are in lower case,
+    /// and stand in another only where the caller has no constant of that name.
+    #[inline]
+    pub fn peek_keyword(&self) -> &'a str {
+        let word = self.peek_word();
+        let is_constant = || {
+            matches!(
+                self.symbols.and_then(|symbols| symbols.resolve(word)),
+                Some(Symbol::Constant(_))
+            )
+        };
+        if word.bytes().any(|byte| byte.is_ascii_uppercase()) && is_constant() { "" } else { word }
     }
 
     /// A syntax error at the next token.

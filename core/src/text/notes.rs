@@ -29,6 +29,15 @@ pub(crate) fn print(instruction: &Instruction, out: &mut Writer) {
     out.text(if illegal { "illegal}" } else { "}" });
 }
 
+/// Whether notes follow, and not some other syntax in braces.
+#[inline]
+pub(crate) fn start_here(cursor: &Cursor) -> bool {
+    cursor.peek() == b'{' && {
+        let mut ahead = *cursor;
+        ahead.eat(b'{') && matches!(ahead.peek_word(), "ignored" | "illegal")
+    }
+}
+
 /// Takes the notes at the cursor, if there are any.
 #[inline]
 pub(crate) fn parse(cursor: &mut Cursor) -> Result<Notes, Error> {

@@ -178,7 +178,7 @@ impl Attempt {
                 let is_half = slot.traits.contains(SlotTraits::HALF)
                     && Operand::from(register).tag() == VGPR_TAG;
                 if argument.flags.contains(NAMED_HALF) && !is_half {
-                    return Err(bad("this operand is not half of a VGPR"));
+                    return Err(bad("on this target, this operand cannot be half of a VGPR"));
                 }
                 Value::Register(match register.count {
                     0 => register.span(widths.lane_mask()),

@@ -76,7 +76,13 @@ pub(super) fn choose(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Res
             }
         }
     }
-    Err(best.map_or_else(|| no_candidate(isa, request, given), |refusal| refusal.error))
+    Err(match best {
+        Some(Refusal { error, progress: 0 }) => {
+            missing_modifier(isa, request, given).unwrap_or(error)
+        }
+        Some(refusal) => refusal.error,
+        None => no_candidate(isa, request, given),
+    })
 }
 
 impl Refusal {
@@ -140,6 +146,18 @@ fn try_form(
 fn not_a_half(target: Target, opcode: Opcode) -> Error {
     Error::new(ErrorKind::NotOnTarget, "{} cannot be this half of a VOPD instruction")
         .with(Detail::Opcode(target, opcode))
+}
+
+/// The modifier that would make the number of operands right, as `glc` does for an atomic's result.
+#[cold]
+fn missing_modifier(isa: &Isa, request: &Request, given: u64) -> Option<Error> {
+    let mut shapes = form::shapes_of(isa, request.builder.opcode).map(|(_, shape)| shape);
+    let shape = shapes.find(|shape| {
+        !form::is_extended(shape) && shape.operands.len() == request.operands.len()
+    })?;
+    let missing = Some(shape.modifiers.required & !given).filter(|&missing| missing != 0)?;
+    let error = Error::new(ErrorKind::BadModifier, "with these operands, the instruction needs {}");
+    Some(error.with(Modifier(missing.trailing_zeros() as u16)))
 }
 
 /// Why no form was even worth trying.

@@ -110,7 +110,7 @@ impl Line<'_> {
             .next()
             .ok_or_else(|| self.locate(self.target.lacks(operation.opcode), operation.span))?;
         let first = self.arguments.len();
-        while !cursor.at_end() && !matches!(cursor.rest(), [b'{', ..] | [b':', b':', ..]) {
+        while !cursor.at_end() && !cursor.rest().starts_with(b"::") && !notes::start_here(cursor) {
             let index = self.arguments.len() - first;
             self.operand_or_modifier(operation.opcode, guide, index, cursor)?;
             cursor.eat(b',');

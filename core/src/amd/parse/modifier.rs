@@ -24,7 +24,7 @@ impl Line<'_> {
     #[inline]
     pub(super) fn modifier(&mut self, opcode: Opcode, cursor: &mut Cursor) -> Result<bool, Error> {
         let start = cursor.position();
-        let word = cursor.peek_word();
+        let word = cursor.peek_keyword();
         let Some((modifier, negated)) = self.modifier_named(word) else { return Ok(false) };
         let mut shapes = form::shapes_of(self.isa, opcode);
         let Some((shape, field)) =

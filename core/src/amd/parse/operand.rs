@@ -48,7 +48,16 @@ impl Line<'_> {
         if cursor.eat_word_then("sext", b'(') {
             return closed(value(cursor, false)?.with(OperandFlags::SEXT), b')', cursor);
         }
+        if cursor.rest().starts_with(b"--") && self.takes_flags(opcode, index) {
+            return Err(cursor.error("two minus signs are ambiguous: write neg(-1)"));
+        }
         negated(cursor)
+    }
+
+    fn takes_flags(&self, opcode: Opcode, index: usize) -> bool {
+        let mut slots =
+            form::shapes_of(self.isa, opcode).filter_map(|(_, shape)| shape.operands.get(index));
+        slots.any(|slot| slot.flags != 0)
     }
 
     fn takes_address_list(&self, opcode: Opcode, index: usize) -> bool {
@@ -79,9 +88,6 @@ fn closed(argument: Argument, close: u8, cursor: &mut Cursor) -> Result<Argument
 fn negated(cursor: &mut Cursor) -> Result<Argument, Error> {
     let mut ahead = *cursor;
     if ahead.eat(b'-') {
-        if ahead.peek() == b'-' {
-            return Err(cursor.error("two minus signs are ambiguous: write neg(-1)"));
-        }
         if ahead.peek() == b'|' || ahead.peek_word() == "abs" || register::starts_here(ahead) {
             *cursor = ahead;
             return Ok(absolute(cursor)?.with(OperandFlags::NEG));
@@ -111,7 +117,14 @@ fn value(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
         if let Some(register) = register::any(cursor)? {
             return Ok(register);
         }
+        let mut ahead = *cursor;
+        if ahead.eat(b'-') && register::starts_here(ahead) {
+            return Err(cursor.error("neg stands outside abs, as in -|v1|, and only once"));
+        }
         if cursor.eat_word_then("lit", b'(') {
+            if register::starts_here(*cursor) {
+                return Err(cursor.error("lit() takes a number"));
+            }
             return closed(lit(number(cursor, false)?), b')', cursor);
         }
     }

@@ -115,7 +115,7 @@ fn file(name: &[u8]) -> Option<RegisterFile> {
 }
 
 fn named(cursor: &mut Cursor) -> Result<Option<(Register, OperandFlags)>, Error> {
-    let word = cursor.peek_word().as_bytes();
+    let word = cursor.peek_keyword().as_bytes();
     let (name, flags) = match word {
         [name @ .., b'.', b'l'] => (name, NAMED_HALF),
         [name @ .., b'.', b'h'] => (name, NAMED_HALF | OperandFlags::HIGH),

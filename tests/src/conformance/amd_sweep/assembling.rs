@@ -42,37 +42,36 @@ const CLASSES: &[Class<Case>] = &[
         reason: "numbers are never truncated, where llvm-mc keeps the low bits of one or flushes it to 0",
         applies: |case| {
             let is_float = |word: &str| word.contains(['.', 'e']) && word.parse::<f64>().is_ok();
-            let has_float = case.line.split([' ', ',', '(', ')', '|']).any(is_float);
-            let refuses_it = |error: &anyhow::Error| {
-                ["integer", "branch", "out of the operand's range"]
-                    .iter()
-                    .any(|cause| error.to_string().contains(cause))
-            };
-            let is_too_large = |error: &anyhow::Error| {
-                ["expected a number from", "does not fit"]
-                    .iter()
-                    .any(|cause| error.to_string().contains(cause))
-            };
-            let float_is_cut = has_float
-                && (case.ours.as_ref().is_err_and(refuses_it)
-                    || case.line.starts_with("s_setreg_imm32"));
-            case.theirs.bytes().is_some()
-                && (float_is_cut
-                    || case.line.starts_with("s_") && case.ours.as_ref().is_err_and(is_too_large))
+            let is_integer_field =
+                case.line.starts_with("s_") || case.line.starts_with("v_ldexp_f16");
+            let float_is_cut = case.line.split([' ', ',', '(', ')', '|']).any(is_float)
+                && (case.we_say(&[
+                    "an integer",
+                    "branch target",
+                    "a scalar register",
+                    "out of the operand's range",
+                ]) || case.line.starts_with("s_setreg_imm32"));
+            let integer_is_cut = is_integer_field && case.we_say(&[" from ", "does not fit"]);
+            case.theirs.bytes().is_some() && (float_is_cut || integer_is_cut)
         },
     },
     Class {
         name: "cannot read its own text",
-        reason: "llvm-mc prints our bytes as we do, but refuses that constant or op_sel, or makes the literal inline",
+        reason: "llvm-mc prints our bytes as we do, but refuses that operand or op_sel, or makes the literal inline",
         applies: |case| {
-            let is_signed_double = case.line.contains("_f64")
-                && ["|0x", "neg(0x"].iter().any(|text| case.line.contains(text));
-            let has = |parts: &[&str]| parts.iter().all(|part| case.line.contains(part));
-            let is_odd = has(&["lit("])
-                || has(&["v_fmac_f16", "op_sel"])
-                || has(&["v_cndmask_b16", "op_sel"])
-                || has(&["16", "0.15915494"]);
-            case.reads_ours_alike && (is_odd || is_signed_double)
+            const SPELLINGS: &[&[&str]] = &[
+                &["lit("],
+                &["_f64", "|0x"],
+                &["_f64", "neg(0x"],
+                &["v_fmac_f16", "op_sel"],
+                &["v_fmac_f16", ".h"],
+                &["v_cndmask_b16", "op_sel"],
+                &["16", "0.15915494"],
+                &["v_align", "0.15915494"],
+                &["scc tfe"],
+            ];
+            case.reads_ours_alike && SPELLINGS.iter().any(|parts| case.has(parts))
+                || case.has(&["|lit("]) && case.we_say(&["only one literal"])
         },
     },
     Class {
@@ -107,10 +106,27 @@ const CLASSES: &[Class<Case>] = &[
                 || case.line.starts_with("v_mov_b16")
                 || case.line.starts_with("v_swap_b16"))
                 && case.theirs.bytes().is_none()
-                && (gives_ours(&case.in_true16) || gives_ours(&case.line_in_true16))
+                && (gives_ours(&case.in_true16)
+                    || gives_ours(&case.line_in_true16)
+                    || case.line.starts_with("v_mov_b16")
+                        && case.reads_ours_alike
+                        && matches!(&case.theirs, Assembled::Error(message) if message.contains("instruction not supported")))
         },
     },
 ];
+
+impl Case {
+    fn has(&self, parts: &[&str]) -> bool {
+        parts.iter().all(|part| self.line.contains(part))
+    }
+
+    /// Whether we refuse the line for one of these causes.
+    fn we_say(&self, causes: &[&str]) -> bool {
+        self.ours
+            .as_ref()
+            .is_err_and(|error| causes.iter().any(|cause| error.to_string().contains(cause)))
+    }
+}
 
 pub fn compare(dialect: Dialect, lines: &[String]) -> Result<Tally> {
     let mut tally = Tally::new(format!("amd-sweep {dialect}: text to bytes"));

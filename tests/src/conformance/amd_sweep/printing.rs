@@ -58,9 +58,12 @@ const CLASSES: &[Class<Case>] = &[
             };
             let disagrees =
                 case.their_text.bytes().is_some_and(|bytes| !case.bytes.starts_with(bytes));
+            // It takes a bad SDWA or DPP word for the next instruction.
+            let drops_a_word = case.ours.is_err()
+                && matches!(&case.theirs, Disassembled::Instruction { text, length: 4, .. } if text == "v_nop");
             let is_ours_better = case.our_text.bytes() != case.their_text.bytes()
                 && (case.our_text_holds() || case.is_illegal());
-            disagrees && (is_ours_better || case.ours.as_ref().is_err_and(reserved))
+            disagrees && (is_ours_better || case.ours.as_ref().is_err_and(reserved) || drops_a_word)
         },
     },
     Class {
