@@ -44,9 +44,13 @@ pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instructi
             opcode: Opcode(row.opcode),
             id: FormId { row: index, shape: row.shape },
         };
-        let next_word = bytes.get(format.length.into()..).and_then(<[u8]>::first_chunk);
-        let literal = next_word.copied().map_or(0, u32::from_le_bytes) * u32::from(has_literal);
-        let length = format.length + WORD as u8 * u8::from(has_literal);
+        let (mut literal, mut length) = (0, format.length);
+        if has_literal {
+            // As a branch, this lets the next instruction start before the lanes are done.
+            core::hint::cold_path();
+            let next_word = bytes.get(length.into()..).and_then(<[u8]>::first_chunk);
+            (literal, length) = (next_word.copied().map_or(0, u32::from_le_bytes), length + WORD as u8);
+        }
         let blank = Instruction::blank(form, length, Extra::Amd { literal, paired: None });
         return Ok(Instruction {
             operands,

@@ -52,22 +52,26 @@ fn number_operand(lane: NumberLane, bits: u16) -> Operand {
 
 #[inline(always)]
 pub(super) fn read(isa: &Isa, lanes: &Lanes, conditions: u16, word: u64) -> Reading {
-    let (mut operands, mut tally) = ([Operand::OFF; MAX_OPERANDS], Tally::default());
-    for (lane, read) in lanes.lanes.iter().zip(&mut operands) {
+    // Four variables stay in registers, where an array would go through memory and stall.
+    let mut tally = Tally::default();
+    let mut read = |lane: &Lane| {
         let field = word.rotate_right(lane.rotation.into()) as u32 & u32::from(lane.mask);
-        *read = tally.add(isa, lane, conditions, field);
-    }
-    if word & lanes.signs != 0 {
-        for (lane, read) in lanes.lanes.iter().zip(&mut operands) {
-            let [neg, abs] =
-                lane.sign_bits.map(|bit| (word & lanes.signs).wrapping_shr(bit.into()) as u16 & 1);
-            *read = read.with_flags(OperandFlags::from_bits_retain(neg | abs << 1));
-        }
+        tally.add(isa, lane, conditions, field)
+    };
+    let [lane_a, lane_b, lane_c, lane_d] = &lanes.lanes;
+    let (mut a, mut b, mut c, mut d) = (read(lane_a), read(lane_b), read(lane_c), read(lane_d));
+    if let signs @ 1.. = word & lanes.signs {
+        let signed = |operand: Operand, lane: &Lane| {
+            let [neg, abs] = lane.sign_bits.map(|bit| signs.wrapping_shr(bit.into()) as u16 & 1);
+            operand.with_flags(OperandFlags::from_bits_retain(neg | abs << 1))
+        };
+        (a, b, c, d) = (signed(a, lane_a), signed(b, lane_b), signed(c, lane_c), signed(d, lane_d));
     }
     if let Some(lane) = lanes.number {
-        let [first, second, ..] = &mut operands;
-        *(if lane.is_second { second } else { first }) = number_operand(lane, word as u16);
+        let number = number_operand(lane, word as u16);
+        (a, b) = if lane.is_second { (a, number) } else { (number, b) };
     }
+    let operands = [a, b, c, d, Operand::OFF, Operand::OFF, Operand::OFF, Operand::OFF];
     Reading { operands, has_literal: tally.literal_bit != 0, is_sure: tally.is_sure() }
 }
 
