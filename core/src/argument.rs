@@ -16,6 +16,10 @@ pub struct Argument {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    not(feature = "text"),
+    expect(dead_code, reason = "only the parser makes some of these")
+)]
 pub(crate) enum Given {
     Value(Value),
     Integer(i64),

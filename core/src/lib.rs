@@ -25,6 +25,8 @@ mod form;
 #[cfg(feature = "arbitrary")]
 mod generate;
 mod instruction;
+#[cfg(feature = "defmt")]
+mod logging;
 mod numbers;
 mod operand;
 mod register;

@@ -97,6 +97,7 @@ impl<'a> Writer<'a> {
     }
 
     /// `-0x10` for -16.
+    #[cfg(feature = "text")]
     pub fn signed_hex(&mut self, value: i64) -> &mut Self {
         if value < 0 {
             self.byte(b'-');

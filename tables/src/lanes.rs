@@ -10,19 +10,23 @@ use crate::amd::{Classes, Code};
 pub struct Lanes {
     /// The bits of the lanes' NEG and ABS flags.
     pub signs: u64,
-    /// All bits but those, the opcode's and the operands'.
+    /// All bits but those, the offset's, the opcode's and the operands'.
     pub mask: u64,
     /// Those bits with default modifiers, no other flags and no ignored bits.
     pub usual: u64,
     /// The default modifier values.
     pub modifiers: u64,
+    /// The low bits of the word that hold a memory offset.
+    pub offset_mask: u16,
+    /// Where that offset goes among the modifier values.
+    pub offset_place: u8,
     /// The first operands. One that is not a plain code, or is not there, reads as `off`.
     pub lanes: [Lane; 4],
     /// The one operand that is a plain number, if there is one.
     pub number: Option<NumberLane>,
     /// How many operands the shape has.
     pub operand_count: u8,
-    /// A bit for each operand that no lane holds.
+    /// A bit for each operand that no lane holds, or holds only with the usual modifiers.
     pub elsewhere: u8,
     /// Whether the lanes hold all of the shape's usual word, on every chip.
     pub is_whole: bool,
@@ -47,8 +51,17 @@ pub struct Lane {
 pub struct NumberLane {
     /// Whether it is the second operand and not the first.
     pub is_second: bool,
-    /// Whether it is a branch target and not an immediate.
-    pub is_branch: bool,
+    /// What it is.
+    pub kind: NumberKind,
+}
+
+/// The [`Codec`](crate::amd::Codec)s that a [`NumberLane`] can have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum NumberKind {
+    Immediate,
+    Branch,
+    Wait,
 }
 
 const NO_ROOM_FOR_TWO: u16 = 1 << 13;

@@ -49,12 +49,13 @@ pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instructi
             // As a branch, this lets the next instruction start before the lanes are done.
             core::hint::cold_path();
             let next_word = bytes.get(length.into()..).and_then(<[u8]>::first_chunk);
-            (literal, length) = (next_word.copied().map_or(0, u32::from_le_bytes), length + WORD as u8);
+            (literal, length) =
+                (next_word.copied().map_or(0, u32::from_le_bytes), length + WORD as u8);
         }
         let blank = Instruction::blank(form, length, Extra::Amd { literal, paired: None });
         return Ok(Instruction {
             operands,
-            modifiers: [lanes.modifiers, 0],
+            modifiers: lanes::modifiers(lanes, word),
             operand_count: lanes.operand_count,
             ..blank
         });

@@ -1,12 +1,13 @@
 //! The fast paths of decoding and encoding. See [`gpuisa_tables::lanes`].
 
 use gpuisa_tables::amd::Isa;
-use gpuisa_tables::lanes::{Lane, LaneCode, Lanes, NumberLane};
+use gpuisa_tables::lanes::{Lane, LaneCode, Lanes, NumberKind, NumberLane};
 
-use super::form;
 use super::registers::code_of;
 use super::scan::WORD;
+use super::symbolic::wait;
 use super::width::for_wave;
+use super::{WaitCounts, form};
 use crate::instruction::MAX_OPERANDS;
 use crate::{Instruction, Operand, OperandFlags, Value};
 
@@ -44,10 +45,30 @@ impl Tally {
     }
 }
 
+/// `None` for wait counts beside ignored bits.
 #[inline(always)]
-fn number_operand(lane: NumberLane, bits: u16) -> Operand {
-    let branch = Value::Branch(i32::from(bits as i16) * WORD as i32);
-    Operand::new(if lane.is_branch { branch } else { Value::Immediate(bits.into()) })
+fn number_operand(isa: &Isa, lane: NumberLane, bits: u16) -> Option<Operand> {
+    Some(Operand::new(match lane.kind {
+        NumberKind::Immediate => Value::Immediate(bits.into()),
+        NumberKind::Branch => Value::Branch(i32::from(bits as i16) * WORD as i32),
+        NumberKind::Wait => Value::Wait(wait_counts(isa, bits.into())?),
+    }))
+}
+
+#[inline(never)]
+fn wait_counts(isa: &Isa, bits: u32) -> Option<WaitCounts> {
+    Some(wait::decode(isa.symbols, bits))
+        .filter(|&counts| wait::encode(isa.symbols, counts) == Some(bits))
+}
+
+/// The modifier values of a word whose other modifiers are the usual ones.
+#[inline(always)]
+pub(super) fn modifiers(lanes: &Lanes, word: u64) -> [u64; 2] {
+    [
+        lanes.modifiers
+            | (word & u64::from(lanes.offset_mask)).wrapping_shl(lanes.offset_place.into()),
+        0,
+    ]
 }
 
 #[inline(always)]
@@ -68,7 +89,9 @@ pub(super) fn read(isa: &Isa, lanes: &Lanes, conditions: u16, word: u64) -> Read
         (a, b, c, d) = (signed(a, lane_a), signed(b, lane_b), signed(c, lane_c), signed(d, lane_d));
     }
     if let Some(lane) = lanes.number {
-        let number = number_operand(lane, word as u16);
+        let number = number_operand(isa, lane, word as u16);
+        tally.all_bits |= if number.is_some() { 0 } else { LaneCode::DOUBTS };
+        let number = number.unwrap_or(Operand::OFF);
         (a, b) = if lane.is_second { (a, number) } else { (number, b) };
     }
     let operands = [a, b, c, d, Operand::OFF, Operand::OFF, Operand::OFF, Operand::OFF];
@@ -83,15 +106,21 @@ pub(super) fn write(isa: &Isa, instruction: &Instruction) -> Option<u128> {
     let lanes = isa.lanes.get(usize::from(shape.lanes)).filter(|lanes| lanes.is_whole)?;
     let op = u64::from(id.row.wrapping_sub(shape.format.first_row));
     let mut word = lanes.usual | op.wrapping_shl(shape.format.op.start.into());
+    let [values, _] = instruction.modifiers;
+    word |= values.wrapping_shr(lanes.offset_place.into()) & u64::from(lanes.offset_mask);
     let mut is_sure =
-        (instruction.modifiers == [lanes.modifiers, 0]) & (instruction.ignored_bits() == 0);
+        (instruction.modifiers == modifiers(lanes, word)) & (instruction.ignored_bits() == 0);
     let mut tally = Tally::default();
     let mut number_index = usize::MAX;
     if let Some(lane) = lanes.number {
         number_index = lane.is_second.into();
         let given = *instruction.operands.get(number_index)?;
-        let bits = (given.payload() / if lane.is_branch { WORD as u32 } else { 1 }) as u16;
-        is_sure &= number_operand(lane, bits) == given;
+        let bits = match given.value() {
+            Value::Branch(offset) => (offset / WORD as i32) as u16,
+            Value::Wait(counts) => wait::encode(isa.symbols, counts)? as u16,
+            _ => given.payload() as u16,
+        };
+        is_sure &= number_operand(isa, lane, bits) == Some(given);
         word |= u64::from(bits);
     }
     for (index, (lane, &given)) in lanes.lanes.iter().zip(&instruction.operands).enumerate() {

@@ -9,7 +9,9 @@ use super::{decode, encode, form, modifiers, validate};
 use crate::error::Detail;
 use crate::form::FormId;
 use crate::{Argument, Builder, Encoding, Error, ErrorKind, Instruction, Modifier, Opcode, Target};
-pub(super) use fit::{Attempt, NAMED_HALF};
+pub(super) use fit::Attempt;
+#[cfg(feature = "text")]
+pub(super) use fit::NAMED_HALF;
 
 /// What a builder or a line of text asks for.
 pub(super) struct Request<'a> {

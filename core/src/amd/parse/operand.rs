@@ -87,11 +87,11 @@ fn closed(argument: Argument, close: u8, cursor: &mut Cursor) -> Result<Argument
 /// A minus is the modifier only before a register or an absolute value. Otherwise it is arithmetic.
 fn negated(cursor: &mut Cursor) -> Result<Argument, Error> {
     let mut ahead = *cursor;
-    if ahead.eat(b'-') {
-        if ahead.peek() == b'|' || ahead.peek_word() == "abs" || register::starts_here(ahead) {
-            *cursor = ahead;
-            return Ok(absolute(cursor)?.with(OperandFlags::NEG));
-        }
+    if ahead.eat(b'-')
+        && (ahead.peek() == b'|' || ahead.peek_word() == "abs" || register::starts_here(ahead))
+    {
+        *cursor = ahead;
+        return Ok(absolute(cursor)?.with(OperandFlags::NEG));
     }
     if cursor.eat_word_then("neg", b'(') {
         return closed(absolute(cursor)?.with(OperandFlags::NEG), b')', cursor);

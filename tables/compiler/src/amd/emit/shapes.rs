@@ -78,7 +78,7 @@ impl Emitter<'_> {
 
     /// The index of the shape's lanes, which many shapes share.
     pub(super) fn lanes(&mut self, shape: &Shape) -> usize {
-        let lanes = lanes::lanes(shape, self.places.defaults(&shape.modifiers));
+        let lanes = lanes::lanes(shape, &self.places);
         self.lanes.iter().position(|known| *known == lanes).unwrap_or_else(|| {
             self.lanes.push(lanes);
             self.lanes.len() - 1
