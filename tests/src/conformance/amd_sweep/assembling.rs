@@ -68,7 +68,7 @@ const CLASSES: &[Class<Case>] = &[
                 &["v_cndmask_b16", "op_sel"],
                 &["16", "0.15915494"],
                 &["v_align", "0.15915494"],
-                &["scc tfe"],
+                &["scc", "tfe"],
             ];
             case.reads_ours_alike && SPELLINGS.iter().any(|parts| case.has(parts))
                 || case.has(&["|lit("]) && case.we_say(&["only one literal"])
