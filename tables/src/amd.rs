@@ -101,6 +101,8 @@ pub const fn ones(width: u32) -> u32 {
 pub struct Format {
     /// The opcode field.
     pub op: Bits,
+    /// Ones, as many as that field has bits.
+    pub op_mask: u16,
     /// The index in [`Isa::rows`] of opcode 0.
     pub first_row: u16,
     /// One more than its highest opcode.
@@ -185,6 +187,7 @@ pub static NO_SHAPE: Shape = Shape {
     },
     format: &Format {
         op: Bits { start: 0, width: 0, high_start: 0, high_width: 0 },
+        op_mask: 0,
         first_row: 0,
         row_count: 0,
         length: 0,

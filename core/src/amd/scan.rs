@@ -1,6 +1,6 @@
 //! Finding a word's form and length, without its operands.
 
-use gpuisa_tables::amd::{Classes, Codec, Format, Isa, Shape, Usage, ones};
+use gpuisa_tables::amd::{Classes, Codec, Format, Isa, Shape, Usage};
 
 use super::form;
 use super::registers::meaning;
@@ -58,8 +58,7 @@ pub(super) fn identify(isa: &Isa, conditions: u16, word: u128) -> Option<Found> 
 
 #[inline]
 pub(super) fn row_of(format: &Format, word: u128) -> Option<u16> {
-    let op = (word as u32).wrapping_shr(format.op.start.into()) as u16
-        & ones(format.op.width.into()) as u16;
+    let op = (word as u32).wrapping_shr(format.op.start.into()) as u16 & format.op_mask;
     (op < format.row_count).then(|| format.first_row.wrapping_add(op))
 }
 

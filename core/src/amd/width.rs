@@ -53,7 +53,7 @@ impl Widths {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn varying(&self, width: Width, count: u8) -> u8 {
         let flag = |modifier| u8::from(self.values.is_set(modifier));
         match width {
@@ -67,6 +67,7 @@ impl Widths {
         }
     }
 
+    #[inline(never)]
     fn image_data(&self, channels: u8) -> u8 {
         let packed = self.values.is_set(D16) && self.conditions & feature::UNPACKED_D16 == 0;
         (if packed { channels.div_ceil(2) } else { channels }) + u8::from(self.values.is_set(TFE))

@@ -197,7 +197,10 @@ fn word_length(text: &[u8]) -> usize {
             break;
         }
     }
-    length + text.iter().skip(length).take_while(|&&byte| is_word_byte(byte)).count()
+    while text.get(length).is_some_and(|&byte| is_word_byte(byte)) {
+        length += 1;
+    }
+    length
 }
 
 #[inline]

@@ -134,7 +134,7 @@ impl Attempt {
     }
 
     /// The operand that `argument` makes in this place, or that the form implies without one.
-    #[inline]
+    #[inline(never)]
     fn fitted(
         &mut self,
         isa: &Isa,

@@ -55,7 +55,10 @@ pub(super) fn choose(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Res
     let given = modifiers.iter().fold(0, |set, &(modifier, _)| set | modifiers::bit(modifier));
     let mut best: Option<Refusal> = None;
     // SDWA and DPP only stand in where neither the short nor the long plain form will do.
-    let [short, long] = form::rows_of(isa, opcode);
+    let [mut short, long] = form::rows_of(isa, opcode);
+    if request.suffix == Some(Suffix::E64) && long != u16::MAX {
+        short = u16::MAX;
+    }
     for &(row, extended) in &[(short, false), (long, false), (short, true), (long, true)] {
         for (id, shape) in form::shapes_of_row(isa, row) {
             match form::is_extended(shape) {
@@ -102,7 +105,7 @@ fn is_wanted(request: &Request, shape: &Shape, conditions: u16) -> bool {
         && request.builder.encoding.is_none_or(|encoding| encoding == Encoding(shape.encoding))
 }
 
-#[inline]
+#[inline(never)]
 fn try_form(
     isa: &Isa,
     request: &Request,

@@ -13,7 +13,8 @@ use super::build::{self, Attempt, Request};
 use super::{encode, form, modifiers};
 use crate::instruction::MAX_OPERANDS;
 use crate::text::cursor::Cursor;
-use crate::text::{Parsed, Parser, Warning, notes};
+use crate::text::notes::{self, Notes};
+use crate::text::{Parsed, Parser, Warning};
 use crate::{Argument, Builder, Error, ErrorKind, Instruction, Modifier, Opcode, Target, target};
 
 const MAX_MODIFIERS: usize = 12;
@@ -67,7 +68,7 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
         second = Some(line.operation(cursor)?.opcode);
     }
     let notes_start = cursor.position();
-    let notes = notes::parse(cursor)?;
+    let notes = if cursor.rest().is_empty() { Notes::default() } else { notes::parse(cursor)? };
     if !cursor.at_end() {
         return Err(cursor.error("expected the end of the line"));
     }
@@ -88,7 +89,9 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
     let mut attempt = Attempt::new(&request);
     build::choose(isa, &request, &mut attempt).map_err(|error| line.locate(error, first.span))?;
     let instruction = &mut attempt.instruction;
-    line.check_order(instruction)?;
+    if line.modifiers.len() > 1 {
+        line.check_order(instruction)?;
+    }
     if notes.ignored != [0; 2] {
         instruction.ignored = notes.ignored;
         encode::word(isa, instruction).map_err(|error| error.at(cursor.since(notes_start)))?;

@@ -37,7 +37,7 @@ impl Line<'_> {
         cursor: &mut Cursor,
     ) -> Result<Argument, Error> {
         if cursor.peek().is_ascii_digit() {
-            return number(cursor, false);
+            return plain_integer(cursor).map_or_else(|| number(cursor, false), Ok);
         }
         if cursor.peek() == b'[' && self.takes_address_list(opcode, index) {
             return address_list(cursor);
@@ -129,6 +129,29 @@ fn value(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
         }
     }
     number(cursor, in_bars)
+}
+
+/// Takes a short decimal or hex number that is a whole operand, as most constants are.
+#[inline]
+fn plain_integer(cursor: &mut Cursor) -> Option<Argument> {
+    const LONGEST: usize = 8;
+    let text = cursor.rest();
+    let (radix, mut rest) = match text {
+        [b'0', b'x', digits @ ..] => (16, digits),
+        [b'0', b'0'..=b'9', ..] => return None,
+        _ => (10, text),
+    };
+    let (mut value, mut count) = (0, 0);
+    while let [byte, others @ ..] = rest
+        && let Some(digit) =
+            char::from(*byte).to_digit(16).filter(|&digit| digit < radix && count < LONGEST)
+    {
+        (value, count, rest) = (value * radix + digit, count + 1, others);
+    }
+    (count != 0 && matches!(rest, [] | [b',', ..])).then(|| {
+        cursor.advance(text.len() - rest.len());
+        Argument::new(Given::TextInteger(value.into()))
+    })
 }
 
 /// Between bars, `|` cannot be an operator, so only a primary expression stands there.

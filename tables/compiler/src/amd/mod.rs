@@ -86,7 +86,9 @@ impl Isa {
         }
         for entry in formats.values_mut().flat_map(BTreeMap::values_mut) {
             entry.shapes.sort_by_key(|shape| {
-                (shape.is_extended(), std::cmp::Reverse(shape.select_mask.count_ones()))
+                // The fast path takes only the first, and words seldom set a selecting bit such as `lds`.
+                let set_bits = (shape.usual & shape.select_mask).count_ones();
+                (shape.is_extended(), std::cmp::Reverse(shape.select_mask.count_ones()), set_bits)
             });
         }
         let isa = Self { index, vocabulary, names, formats };

@@ -179,8 +179,9 @@ impl Emitter<'_> {
             sources.sort();
             sources.dedup();
             let value = format!(
-                "Format {{ op: {}, first_row: {}, row_count: {count}, length: {}, sources: &{} }}",
+                "Format {{ op: {}, op_mask: {}, first_row: {}, row_count: {count}, length: {}, sources: &{} }}",
                 format.op,
+                (1 << format.op.width) - 1,
                 rows.len(),
                 format.length,
                 list(sources)
