@@ -38,6 +38,16 @@ pub enum ErrorKind {
     Syntax = 12,
     /// The text names a symbol that the caller does not know.
     UnknownSymbol = 13,
+    /// A branch aims at a label that was never bound.
+    UnboundLabel = 14,
+    /// A label is bound twice, is not this assembler's, or stands where no branch target can.
+    BadLabel = 15,
+    /// A branch cannot reach its target.
+    OutOfReach = 16,
+    /// A patch would change the instruction's length, or needs more bytes than it has.
+    DoesNotFit = 17,
+    /// No instruction starts at this offset, or the one that does cannot take this kind of patch.
+    BadSite = 18,
 }
 
 /// Why something failed, and where. [`Display`](fmt::Display) gives a sentence for people.

@@ -12,6 +12,7 @@
 extern crate std;
 
 pub mod amd;
+pub mod inspect;
 pub mod sass;
 #[cfg(feature = "text")]
 pub mod text;

@@ -20,6 +20,7 @@ pub(crate) mod encode;
 pub(crate) mod form;
 #[cfg(feature = "arbitrary")]
 pub(crate) mod generate;
+pub(crate) mod inspect;
 #[cfg(feature = "text")]
 pub(crate) mod parse;
 #[cfg(feature = "text")]

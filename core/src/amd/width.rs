@@ -132,7 +132,7 @@ impl Widths {
     }
 
     /// The widths that an address can have, over all dimensions.
-    fn unstated_range(&self) -> RangeInclusive<u8> {
+    pub fn unstated_range(&self) -> RangeInclusive<u8> {
         self.words_before_gradients() + self.has(Rules::GRADIENTS) + 1
             ..=self.most_address_words().max(4)
     }
