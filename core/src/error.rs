@@ -1,10 +1,13 @@
 //! The one error type, which names a cause and a place without a heap.
 
+mod detail;
+
 use core::fmt;
 use core::ops::Range;
 
+use crate::Modifier;
 use crate::writer::Writer;
-use crate::{Modifier, Opcode, Register, Target, amd};
+pub(crate) use detail::Detail;
 
 /// The class of an [`Error`]. The numbers never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,85 +54,89 @@ pub enum ErrorKind {
 }
 
 /// Why something failed, and where. [`Display`](fmt::Display) gives a sentence for people.
+// Firmware has one in nearly every frame. As plain words without padding, it is built in place.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
     length: u8,
-    operand: Option<u8>,
-    span: Option<(u32, u32)>,
+    /// One more than the operand's index, or 0.
+    operand: u8,
+    count: u8,
+    /// The kind of each detail in turn, a byte each.
+    kinds: u32,
     /// The message, with `{}` for each detail in turn.
     template: &'static str,
-    details: [Detail; 3],
+    values: [[u32; 2]; 3],
+    /// The value of a `Detail::Text`, of which a message has at most one.
+    text: &'static &'static str,
+    /// The start, and one more than the end; or zeros.
+    #[cfg(feature = "text")]
+    span: (u32, u32),
 }
 
-/// A value to put into a message.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Detail {
-    None,
-    Number(i64),
-    Hex(u64),
-    /// Behind a second reference, to keep errors small.
-    Text(&'static &'static str),
-    Target(Target),
-    /// Spelled as on this target.
-    Opcode(Target, Opcode),
-    Modifier(Modifier),
-    Register(Register),
-}
-
-macro_rules! details {
-    ($($type:ty => $variant:ident,)*) => {$(
-        impl From<$type> for Detail {
-            #[inline]
-            fn from(value: $type) -> Self {
-                Self::$variant(value.into())
-            }
-        }
-    )*};
-}
-details! {
-    u8 => Number,
-    i32 => Number,
-    u32 => Number,
-    i64 => Number,
-    &'static &'static str => Text,
-    Target => Target,
-    Modifier => Modifier,
-    Register => Register,
-}
-
+// Where a step is not inlined, it costs a copy on the stack.
 impl Error {
     /// No message is longer than this many bytes.
     pub const MAX_MESSAGE_LENGTH: usize = 256;
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn new(kind: ErrorKind, template: &'static str) -> Self {
-        Self { kind, length: 0, operand: None, span: None, template, details: [Detail::None; 3] }
+        Self {
+            kind,
+            length: 0,
+            operand: 0,
+            count: 0,
+            kinds: 0,
+            template,
+            values: [[0; 2]; 3],
+            text: &"",
+            #[cfg(feature = "text")]
+            span: (0, 0),
+        }
     }
 
     /// Fills the template's next `{}`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with(mut self, detail: impl Into<Detail>) -> Self {
-        if let Some(free) = self.details.iter_mut().find(|detail| matches!(detail, Detail::None)) {
-            *free = detail.into();
+        let detail = detail.into();
+        if let Detail::Text(text) = detail {
+            self.text = text;
         }
-        self
+        let ((kind, value), [first, second, _]) = (detail.pack(), self.values);
+        let value = [value as u32, (value >> 32) as u32];
+        self.values = match self.count {
+            0 => [value, [0; 2], [0; 2]],
+            1 => [first, value, [0; 2]],
+            2 => [first, second, value],
+            _ => return self,
+        };
+        Self {
+            kinds: self.kinds | u32::from(kind) << (8 * self.count),
+            count: self.count + 1,
+            ..self
+        }
     }
 
-    #[inline]
+    fn details(&self) -> impl Iterator<Item = Detail> {
+        self.values.iter().zip(self.kinds.to_le_bytes()).map(|(&[low, high], kind)| {
+            Detail::unpack(kind, u64::from(high) << 32 | u64::from(low), self.text)
+        })
+    }
+
+    #[inline(always)]
     pub(crate) const fn with_length(self, length: usize) -> Self {
         Self { length: length as u8, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn at_operand(self, index: usize) -> Self {
-        Self { operand: Some(index as u8), ..self }
+        Self { operand: (index as u8).wrapping_add(1), ..self }
     }
 
     #[cfg(feature = "text")]
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn at(self, span: Range<usize>) -> Self {
-        Self { span: Some((span.start as u32, span.end as u32)), ..self }
+        Self { span: (span.start as u32, (span.end as u32).saturating_add(1)), ..self }
     }
 
     #[cold]
@@ -151,60 +158,41 @@ impl Error {
 
     /// The index of the operand at fault, from 0.
     pub fn operand(&self) -> Option<usize> {
-        self.operand.map(usize::from)
+        usize::from(self.operand).checked_sub(1)
     }
 
     /// The modifier at fault.
     pub fn modifier(&self) -> Option<Modifier> {
-        self.details.iter().find_map(|detail| match detail {
-            Detail::Modifier(modifier) => Some(*modifier),
+        self.details().find_map(|detail| match detail {
+            Detail::Modifier(modifier) => Some(modifier),
             _ => None,
         })
     }
 
     /// The bytes of the parsed text that are at fault.
     pub fn span(&self) -> Option<Range<usize>> {
-        self.span.map(|(start, end)| start as usize..end as usize)
+        #[cfg(feature = "text")]
+        return Some(self.span.0 as usize..self.span.1.checked_sub(1)? as usize);
+        #[cfg(not(feature = "text"))]
+        None
     }
 
     /// Writes as much of the message as fits, without `core::fmt`, and returns its whole length.
     pub fn write_message(&self, buffer: &mut [u8]) -> usize {
         let mut out = Writer::new(buffer);
         // In text, the span already shows which operand it is.
-        if let (Some(index), None) = (self.operand, self.span) {
-            out.text("operand ").decimal(i64::from(index) + 1).text(": ");
+        if let (Some(index), None) = (self.operand(), self.span()) {
+            out.text("operand ").decimal(index as i64 + 1).text(": ");
         }
-        let mut details = self.details.iter();
+        let mut details = self.details();
         for byte in self.template.bytes() {
             match byte {
-                b'{' => details.next().unwrap_or(&Detail::None).write(&mut out),
+                b'{' => details.next().unwrap_or(Detail::None).write(&mut out),
                 b'}' => {}
                 _ => drop(out.byte(byte)),
             }
         }
         out.length()
-    }
-}
-
-impl Detail {
-    fn write(self, out: &mut Writer) {
-        match self {
-            Self::None => out,
-            Self::Number(number) => out.decimal(number),
-            Self::Hex(bits) => out.hex(bits),
-            Self::Text(text) => out.text(text),
-            Self::Target(target) => out.text(target.name()),
-            Self::Opcode(target, opcode) => match target.mnemonic(opcode).or_else(|| opcode.name())
-            {
-                Some(name) => out.text(name),
-                None => out.text("opcode ").decimal(opcode.0.into()),
-            },
-            // Text never spells these two by their names.
-            Self::Modifier(amd::modifier::OMOD) => out.text("mul or div"),
-            Self::Modifier(amd::modifier::DPP_CTRL) => out.text("row_shl, quad_perm or the like"),
-            Self::Modifier(modifier) => out.text(modifier.name().unwrap_or("an unknown modifier")),
-            Self::Register(register) => amd::write_register(out, register),
-        };
     }
 }
 

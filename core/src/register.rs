@@ -26,6 +26,11 @@ impl RegisterFile {
         self.0
     }
 
+    /// The inverse of [`number`](Self::number), if a file has that number.
+    pub fn from_number(number: u8) -> Option<Self> {
+        (usize::from(number) < REGISTER_FILE_NAMES.len()).then_some(Self(number))
+    }
+
     /// The name in assembly text.
     pub fn name(self) -> &'static str {
         REGISTER_FILE_NAMES.get(usize::from(self.0)).copied().unwrap_or("")

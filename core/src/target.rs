@@ -125,6 +125,42 @@ impl Target {
         target.require_isa().map(|_| target)
     }
 
+    /// The chip and its modes as one number, which depends on neither the release nor the Cargo
+    /// features. The low 16 bits are the chip.
+    pub const fn number(self) -> u32 {
+        self.chip as u32 | (self.modes.bits() as u32) << 16
+    }
+
+    /// The inverse of [`number`](Self::number). It takes wave64 for any chip that has it.
+    #[inline]
+    pub fn from_number(number: u32) -> Result<Self, Error> {
+        let unknown = || {
+            Error::new(ErrorKind::UnknownTarget, "no target has the number {}")
+                .with(Detail::Hex(number.into()))
+        };
+        let chip =
+            u8::try_from(number & 0xffff).ok().filter(|&chip| usize::from(chip) < CHIPS.len());
+        let modes = u8::try_from(number >> 16).ok().and_then(Modes::from_bits);
+        let (chip, modes) = chip.zip(modes).ok_or_else(unknown)?;
+        let target = Self { chip, modes: modes - Modes::WAVE64 };
+        if !target.modes.is_empty() {
+            let is_setting = TARGET_ID_SETTINGS.iter().any(|&(_, setting)| setting == target.modes);
+            if !is_setting || !target.has(feature::XNACK) {
+                return Err(unknown());
+            }
+        }
+        target.require_isa()?;
+        match modes.contains(Modes::WAVE64) {
+            true => target.with_wave_size(WaveSize::Wave64),
+            false => Ok(target),
+        }
+    }
+
+    /// From a [`number`](Self::number) that is known to be a target's.
+    pub(crate) const fn unpack(number: u32) -> Self {
+        Self { chip: number as u8, modes: Modes::from_bits_retain((number >> 16) as u8) }
+    }
+
     /// The chip's name, without modes.
     pub fn name(self) -> &'static str {
         self.chip().name
@@ -211,29 +247,28 @@ impl Target {
         self.features() & feature != 0
     }
 
-    /// The `cfg!` tests let the linker drop the code of a vendor whose families are all off.
-    #[inline]
+    /// Inlined, the constants let the optimiser drop the code of a vendor whose families are all off.
+    #[inline(always)]
     pub(crate) fn isa(self) -> Option<Isa> {
         match self.chip().isa {
-            tables::Isa::Amd(isa) if cfg!(any(feature = "gfx8", feature = "gfx11")) => {
-                isa.map(Isa::Amd)
-            }
-            tables::Isa::Sass(isa) if cfg!(any(feature = "sm_86", feature = "sm_90")) => {
-                isa.map(Isa::Sass)
-            }
+            tables::Isa::Amd(isa) if tables::HAS_AMD => isa.map(Isa::Amd),
+            tables::Isa::Sass(isa) if tables::HAS_SASS => isa.map(Isa::Sass),
             _ => None,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn require_isa(self) -> Result<Isa, Error> {
-        self.isa().ok_or_else(|| {
-            Error::new(
-                ErrorKind::UnknownTarget,
-                "this build leaves out {}: turn on its Cargo feature",
-            )
-            .with(self)
-        })
+        match self.isa() {
+            Some(isa) => Ok(isa),
+            None => Err(self.left_out()),
+        }
+    }
+
+    #[inline(always)]
+    fn left_out(self) -> Error {
+        let message = "this build leaves out {}: turn on its Cargo feature";
+        Error::new(ErrorKind::UnknownTarget, message).with(self)
     }
 }
 

@@ -157,13 +157,14 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn peek_keyword(&self) -> &'a str {
         let word = self.peek_word();
-        let is_constant = || {
-            matches!(
-                self.symbols.and_then(|symbols| symbols.resolve(word)),
-                Some(Symbol::Constant(_))
-            )
-        };
+        let is_constant = || matches!(self.resolve(word), Some(Symbol::Constant(_)));
         if word.bytes().any(|byte| byte.is_ascii_uppercase()) && is_constant() { "" } else { word }
+    }
+
+    /// The library's one call through a pointer, which the measure of its stack knows by this name.
+    #[inline(never)]
+    pub fn resolve(&self, name: &str) -> Option<Symbol> {
+        self.symbols?.resolve(name)
     }
 
     /// A syntax error at the next token.

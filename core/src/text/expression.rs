@@ -230,7 +230,7 @@ fn atom(cursor: &mut Cursor, is_address: &mut bool) -> Result<i64, Error> {
         ("", _) => return Err(cursor.error("expected a number or an expression")),
         (name, _) => name,
     };
-    match cursor.symbols.and_then(|symbols| symbols.resolve(name)) {
+    match cursor.resolve(name) {
         Some(Symbol::Constant(value)) => Ok(value),
         Some(Symbol::Address(address)) => {
             *is_address = true;

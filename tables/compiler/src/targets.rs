@@ -108,8 +108,14 @@ impl Targets {
             })
             .collect();
         let count = self.chips.len();
+        let [has_amd, has_sass] = ["amd", "sass"].map(|vendor| {
+            let is_on = |isa: &Isa| cargo_features.contains(&isa.family.as_str());
+            self.isas.iter().any(|isa| isa.vendor == vendor && is_on(isa))
+        });
         format!(
             "/// Every chip, by number.\npub static CHIPS: [Chip; {count}] = {chips};\n\
+             /// Whether any AMD family is on.\npub const HAS_AMD: bool = {has_amd};\n\
+             /// Whether any SASS family is on.\npub const HAS_SASS: bool = {has_sass};\n\
              /// The bits of [`Chip::features`].\npub mod feature {{ {features} }}\n{}",
             for_each_macro(
                 "for_each_chip",

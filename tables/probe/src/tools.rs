@@ -66,6 +66,16 @@ pub fn cuda(package: &str, program: &str) -> Result<Command> {
     Ok(Command::new(folder.join("nvidia/cu13/bin").join(program)))
 }
 
+/// Installs Rust's standard library for the target `triple`, if it is missing.
+pub fn rust_target(triple: &str) -> Result<()> {
+    let folder = run(Command::new("rustc").args(["--print=target-libdir", "--target", triple]))?;
+    if !Path::new(str::from_utf8(&folder)?.trim_end()).exists() {
+        run(Command::new("rustup").args(["target", "add", triple]))
+            .with_context(|| format!("Rust's library for {triple} is missing"))?;
+    }
+    Ok(())
+}
+
 /// Runs a command that must succeed, and returns its standard output.
 pub fn run(command: &mut Command) -> Result<Vec<u8>> {
     let output = command.output().with_context(|| format!("cannot start {command:?}"))?;

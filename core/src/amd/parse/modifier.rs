@@ -91,9 +91,7 @@ impl Line<'_> {
     ) -> Result<bool, Error> {
         let start = cursor.position();
         let word = cursor.word();
-        if cursor.peek() != b':'
-            && cursor.symbols.is_some_and(|symbols| symbols.resolve(word).is_some())
-        {
+        if cursor.peek() != b':' && cursor.resolve(word).is_some() {
             return Ok(false);
         }
         let error = bad("on {}, {} takes no {}")

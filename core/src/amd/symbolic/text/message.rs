@@ -129,5 +129,5 @@ fn take_name(symbols: &Symbols, cursor: &mut Cursor) -> Result<Option<u32>, Erro
 }
 
 fn is_symbol(cursor: &Cursor, word: &str) -> bool {
-    cursor.symbols.is_some_and(|symbols| symbols.resolve(word).is_some())
+    cursor.resolve(word).is_some()
 }

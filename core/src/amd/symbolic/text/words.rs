@@ -91,11 +91,11 @@ pub(super) fn print_version(symbols: &Symbols, bits: u32, out: &mut Writer) {
 
 /// Takes an expression in which the names of versions and flags are symbols.
 pub(super) fn parse_version(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
-    let callers = cursor.symbols;
+    let outer = *cursor;
     let resolve = |name: &str| {
         let groups = [symbols.versions, symbols.version_flags];
         let value = groups.iter().find_map(|group| names::find(group, name.as_bytes()));
-        value.map(|value| Symbol::Constant(value.into())).or_else(|| callers?.resolve(name))
+        value.map(|value| Symbol::Constant(value.into())).or_else(|| outer.resolve(name))
     };
     let mut inner = *cursor;
     inner.symbols = Some(&resolve);

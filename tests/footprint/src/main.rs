@@ -1,0 +1,55 @@
+//! An image that holds nothing but the library's verbs, each with all its arguments opaque and its
+//! result on its own stack. It is measured, and never run.
+
+#![cfg_attr(target_os = "none", no_std, no_main)]
+
+use core::hint::black_box;
+
+use gpuisa::{Instruction, Target};
+
+/// Defines `verbs::*`, which the measure finds by name, and `link`, which keeps them in the image.
+macro_rules! verbs {
+    ($($(#[$when:meta])* $name:ident($($argument:ident: $type:ty),*) => $call:expr;)*) => {
+        mod verbs {
+            use super::*;
+            $($(#[$when])* pub fn $name($($argument: $type),*) {
+                black_box(&$call);
+            })*
+        }
+
+        fn link() {
+            $($(#[$when])* black_box(verbs::$name as *const ());)*
+        }
+    };
+}
+
+verbs! {
+    scan(target: Target, code: &[u8]) => gpuisa::scan(target, code);
+    decode(target: Target, code: &[u8]) => gpuisa::decode(target, code);
+    encode(instruction: &Instruction, code: &mut [u8]) => instruction.encode(code);
+    validate(instruction: &Instruction) => instruction.validate();
+    #[cfg(feature = "text")]
+    print(printer: &gpuisa::text::Printer, instruction: &Instruction, text: &mut [u8])
+        => printer.print(instruction, text);
+    #[cfg(feature = "text")]
+    parse(parser: &gpuisa::text::Parser, line: &str) => parser.parse(line);
+    #[cfg(feature = "text")]
+    explain(error: &gpuisa::Error, text: &mut [u8]) => error.write_message(text);
+}
+
+#[cfg(target_os = "none")]
+#[unsafe(no_mangle)]
+extern "C" fn _start() {
+    link();
+}
+
+#[cfg(target_os = "none")]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    loop {}
+}
+
+#[cfg(not(target_os = "none"))]
+fn main() {
+    link();
+}

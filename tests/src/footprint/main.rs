@@ -1,0 +1,116 @@
+//! Measures the flash, static RAM and stack that each family takes on a Cortex-M4.
+
+mod image;
+mod stack;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use gpuisa_probe::tools;
+use gpuisa_spec_compiler::Shared;
+use gpuisa_spec_compiler::source::Sources;
+use rayon::prelude::*;
+
+use image::Image;
+
+const KIB: u64 = 1024;
+
+/// Builds each family alone for a Cortex-M4, and fails if one takes more than its limits
+#[derive(Parser)]
+struct Options {
+    /// Measure this Cargo feature alone; may be repeated
+    #[arg(long)]
+    family: Vec<String>,
+    /// Measure only the builds that have limits
+    #[arg(long)]
+    quick: bool,
+    /// Also list the largest symbols, and each verb's deepest chain of calls
+    #[arg(long)]
+    explain: bool,
+}
+
+/// One build.
+struct Case {
+    family: String,
+    is_amd: bool,
+    text: bool,
+}
+
+impl Case {
+    fn flash_limit(&self) -> Option<u64> {
+        match (self.is_amd, self.text) {
+            (true, false) => Some(64 * KIB),
+            (true, true) => Some(160 * KIB),
+            (false, false) => Some(96 * KIB),
+            (false, true) => None,
+        }
+    }
+
+    fn stack_limit(&self) -> Option<u64> {
+        self.is_amd.then_some(if self.text { 2 * KIB } else { KIB })
+    }
+}
+
+fn cases(options: &Options) -> Result<Vec<Case>> {
+    let spec = Shared::parse(Sources::read(&tools::workspace().join("tables/spec"))?)?;
+    let mut cases = Vec::<Case>::new();
+    for isa in spec.targets.isas {
+        let is_wanted = options.family.is_empty() || options.family.contains(&isa.family);
+        if is_wanted && cases.iter().all(|case| case.family != isa.family) {
+            let is_amd = isa.vendor == "amd";
+            cases.extend([false, true].map(|text| Case {
+                family: isa.family.clone(),
+                is_amd,
+                text,
+            }));
+        }
+    }
+    cases.retain(|case| !options.quick || case.flash_limit().is_some());
+    ensure!(!cases.is_empty(), "no family has this name");
+    Ok(cases)
+}
+
+/// Prints a row of the table, and tells whether it is within the limits.
+fn measure(case: &Case, folder: &Path, explain: bool) -> Result<bool> {
+    let image = Image::build(&case.family, case.text, folder)?;
+    let (sizes, chains) = (image.sizes()?, stack::deepest_chains(&image.disassembly()?)?);
+    let stack = chains.iter().map(stack::Chain::bytes).max().unwrap_or(0);
+    let limited =
+        [(sizes.flash(), case.flash_limit()), (sizes.ram, Some(0)), (stack, case.stack_limit())];
+    let passed = limited.iter().all(|&(size, limit)| limit.is_none_or(|limit| size <= limit));
+    let limit = |limit: Option<u64>| limit.map_or("-".into(), |limit| limit.to_string());
+    let mut report = format!(
+        "{:10}{:5}{:8}{:8}{:8}{:>8}{:5}{stack:7}{:>7}  {}",
+        case.family,
+        if case.text { "yes" } else { "no" },
+        sizes.code,
+        sizes.constants,
+        sizes.flash(),
+        limit(case.flash_limit()),
+        sizes.ram,
+        limit(case.stack_limit()),
+        if passed { "met" } else { "MISSED" }
+    );
+    if explain {
+        report.extend(image.largest_symbols()?.iter().map(|symbol| format!("\n    {symbol}")));
+        report.extend(chains.iter().map(|chain| format!("\n    {chain}")));
+    }
+    println!("{report}");
+    Ok(passed)
+}
+
+fn main() -> Result<ExitCode> {
+    let options = Options::parse();
+    let cases = cases(&options)?;
+    tools::rust_target(image::TRIPLE)?;
+    println!("family    text     code  tables   flash   limit  RAM  stack  limit");
+    // Cargo locks its folder, so each of the two lines of work has its own.
+    let halves = cases.par_chunks(cases.len().div_ceil(2)).enumerate().map(|(index, cases)| {
+        let folder = tools::workspace().join(format!("target/footprint/{index}"));
+        cases.iter().try_fold(true, |all, case| Ok(measure(case, &folder, options.explain)? && all))
+    });
+    let passed = halves.collect::<Result<Vec<_>>>()?.into_iter().all(|passed| passed);
+    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
