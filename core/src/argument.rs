@@ -2,7 +2,7 @@
 
 use core::ops::{Neg, Not};
 
-use crate::{Operand, OperandFlags, Register, Value, amd, sass};
+use crate::{Instruction, Label, Operand, OperandFlags, Register, Value, amd, sass};
 
 /// An operand to build an instruction from: a register, a number or any other [`Value`].
 ///
@@ -32,6 +32,8 @@ pub(crate) enum Given {
     /// An address in text: a branch aims at it, and any other operand takes it as a literal.
     TextAddress(i64),
     Addresses(amd::AddressList),
+    /// Only an assembler takes it.
+    Label(Label),
 }
 
 /// Where an AMD constant goes.
@@ -61,6 +63,20 @@ impl Argument {
     /// The same value with these flags as well.
     pub const fn with(self, flags: OperandFlags) -> Self {
         Self { flags: self.flags.union(flags), ..self }
+    }
+}
+
+impl Instruction {
+    /// The argument that builds the operand at `index` again, with the literal or the address list
+    /// that it stands for.
+    pub fn argument(&self, index: usize) -> Option<Argument> {
+        let operand = *self.operands().get(index)?;
+        let argument = match operand.value() {
+            Value::Literal => amd::literal_word(self.literal()? as u32),
+            Value::Addresses => self.addresses()?.into(),
+            _ => return Some(operand.into()),
+        };
+        Some(argument.with(operand.flags()))
     }
 }
 
@@ -115,6 +131,7 @@ conversions! {
     Register => |register| Value::Register(register).into(),
     amd::WaitCounts => |counts| Value::Wait(counts).into(),
     amd::AddressList => |list| Self::new(Given::Addresses(list)),
+    Label => |label| Self::new(Given::Label(label)),
     sass::Constant => |constant| Value::Constant(constant).into(),
     i32 => |value| i64::from(value).into(),
     u32 => |value| i64::from(value).into(),

@@ -5,8 +5,8 @@ mod detail;
 use core::fmt;
 use core::ops::Range;
 
-use crate::Modifier;
 use crate::writer::Writer;
+use crate::{Label, Modifier};
 pub(crate) use detail::Detail;
 
 /// The class of an [`Error`]. The numbers never change.
@@ -165,6 +165,14 @@ impl Error {
     pub fn modifier(&self) -> Option<Modifier> {
         self.details().find_map(|detail| match detail {
             Detail::Modifier(modifier) => Some(modifier),
+            _ => None,
+        })
+    }
+
+    /// The label at fault.
+    pub fn label(&self) -> Option<Label> {
+        self.details().find_map(|detail| match detail {
+            Detail::Label(label) => Some(label),
             _ => None,
         })
     }

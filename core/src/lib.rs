@@ -13,11 +13,13 @@ extern crate std;
 
 pub mod amd;
 pub mod inspect;
+pub mod patch;
 pub mod sass;
 #[cfg(feature = "text")]
 pub mod text;
 
 mod argument;
+mod assembler;
 mod build;
 mod decode;
 mod error;
@@ -30,11 +32,13 @@ mod instruction;
 mod logging;
 mod numbers;
 mod operand;
+mod output;
 mod register;
 mod target;
 mod writer;
 
 pub use argument::{Argument, Arguments};
+pub use assembler::{Assembler, Label, LabelSlot};
 pub use build::{Builder, build};
 pub use decode::{Flow, Instructions, Scan, decode, instructions, scan};
 pub use error::{Error, ErrorKind};

@@ -179,6 +179,14 @@ impl Target {
         }
     }
 
+    /// The multiple of bytes that every instruction's address and length are: 4, or 16 in SASS.
+    pub fn instruction_alignment(self) -> usize {
+        match self.vendor() {
+            Vendor::Amd => 4,
+            Vendor::Nvidia => 16,
+        }
+    }
+
     /// The wave size that code is read and written for. It defaults to 32 where the chip has both.
     #[inline]
     pub fn wave_size(self) -> WaveSize {

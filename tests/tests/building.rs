@@ -1,16 +1,7 @@
 //! An instruction is its opcode, operands and modifiers: they are enough to build it again.
 
-use gpuisa::{Argument, Builder, Error, Instruction, Operand, Value, amd};
+use gpuisa::{Builder, Error, Instruction};
 use gpuisa_tests::entropy::for_each_form;
-
-fn arguments(instruction: &Instruction, operands: &[Operand]) -> Vec<Argument> {
-    let argument = |operand: &Operand| match operand.value() {
-        Value::Literal => amd::literal_word(instruction.literal().unwrap() as u32),
-        Value::Addresses => instruction.addresses().unwrap().into(),
-        value => value.into(),
-    };
-    operands.iter().map(|operand| argument(operand).with(operand.flags())).collect()
-}
 
 fn rebuild(instruction: &Instruction) -> Result<Instruction, Error> {
     let modifiers: Vec<_> = instruction.modifiers().collect();
@@ -20,7 +11,7 @@ fn rebuild(instruction: &Instruction) -> Result<Instruction, Error> {
     if let (Some(guard), Some(control)) = (instruction.guard(), instruction.control()) {
         builder = builder.guard(guard).control(control);
     }
-    let operands = arguments(instruction, instruction.operands());
+    let operands: Vec<_> = (0..).map_while(|index| instruction.argument(index)).collect();
     let Some((opcode, paired)) = instruction.paired() else { return builder.build(&operands[..]) };
     let (first, second) = operands.split_at(operands.len() - paired.len());
     builder.paired(opcode, second).build(first)

@@ -29,6 +29,19 @@ fn scan_agrees_with_decode_on_every_form() {
     });
 }
 
+#[test]
+fn setting_one_field_changes_it_alone_or_nothing() {
+    let (mut set, mut refused) = (0, 0);
+    for_each_form(2, |instruction, entropy| {
+        let donor = entropy.instruction(instruction.form());
+        match gpuisa_laws::one_field(&instruction, &donor, entropy.0.usize(..)) {
+            true => set += 1,
+            false => refused += 1,
+        }
+    });
+    assert!(set > 2 * refused && refused > 100, "{set} set, {refused} refused");
+}
+
 /// Random bytes seldom hit an opcode, so these are instructions with a few bits flipped.
 #[test]
 fn damaged_instructions_that_still_decode_keep_every_bit() {

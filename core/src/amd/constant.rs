@@ -161,12 +161,6 @@ pub(super) fn place(
         Given::Integer(_) if is_float(number) => {
             return Err(misfit("a float operand takes a float or explicit bits, not an integer"));
         }
-        // The hardware widens a literal with zeros or with its sign, as the opcode pleases.
-        Given::Integer(value)
-            if number == Number::I64 && !(-16..=i32::MAX.into()).contains(&value) =>
-        {
-            return Err(misfit("a literal in a 64-bit operand holds only 0 to 0x7fffffff"));
-        }
         Given::Integer(value) => integer_bits(number, value, false)?,
         Given::TextInteger(value) if fold.is_empty() || number != Number::F64 => {
             integer_bits(number, value, forced)?
@@ -194,6 +188,13 @@ pub(super) fn place(
         Number::F64 => Err(misfit("a literal holds only the high 32 bits of a 64-bit float")),
         Number::I64 if matches!(argument.given, Given::TextFloat(_) | Given::Float(_)) => {
             Err(misfit("a 64-bit integer operand takes no float but the inline ones"))
+        }
+        // The hardware widens a literal with zeros or with its sign, as the opcode pleases.
+        Number::I64
+            if matches!(argument.given, Given::Integer(_) | Given::Bits(_))
+                && bits > i32::MAX as u64 =>
+        {
+            Err(misfit("a literal in a 64-bit operand holds only 0 to 0x7fffffff"))
         }
         Number::I64 => word(bits as i64).map(|bits| Placed::Literal(bits as u32)),
         _ => Ok(Placed::Literal(bits as u32)),

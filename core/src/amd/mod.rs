@@ -23,6 +23,7 @@ pub(crate) mod generate;
 pub(crate) mod inspect;
 #[cfg(feature = "text")]
 pub(crate) mod parse;
+pub(crate) mod patch;
 #[cfg(feature = "text")]
 pub(crate) mod print;
 pub(crate) mod scan;
@@ -41,7 +42,7 @@ pub use address_list::AddressList;
 pub use constant::{InlineFloat, lit, literal_word};
 pub(crate) use registers::write_register;
 pub use registers::{EXEC, M0, NULL, SCC, VCC, s, ttmp, v};
-pub use symbolic::wait::WaitCounts;
+pub use symbolic::wait::{Counter, WaitCounts};
 
 use crate::instruction::Extra;
 use crate::numbers::constants;
@@ -86,6 +87,18 @@ impl Instruction {
         };
         let first_count = form::shape(isa, self.form.id).operands.len();
         Some((form::opcode(isa, id), self.operands().get(first_count..)?))
+    }
+
+    /// The counters of `s_waitcnt`.
+    pub fn wait_counts(&self) -> Option<WaitCounts> {
+        self.find_wait_counts().map(|(_, counts)| counts)
+    }
+
+    /// The same, with the index of their operand.
+    pub(crate) fn find_wait_counts(&self) -> Option<(usize, WaitCounts)> {
+        let index =
+            self.operands.iter().position(|operand| operand.tag() == crate::operand::tag::WAIT)?;
+        Some((index, WaitCounts::unpack(self.operands.get(index)?.payload())))
     }
 
     #[inline]

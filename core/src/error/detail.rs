@@ -1,7 +1,7 @@
 //! The values that go into an error's message.
 
 use crate::writer::Writer;
-use crate::{Modifier, Opcode, Register, RegisterFile, Target, amd};
+use crate::{Label, Modifier, Opcode, Register, RegisterFile, Target, amd};
 
 /// A value to put into a message.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +16,7 @@ pub(crate) enum Detail {
     Opcode(Target, Opcode),
     Modifier(Modifier),
     Register(Register),
+    Label(Label),
 }
 
 macro_rules! details {
@@ -37,6 +38,7 @@ details! {
     Target => Target,
     Modifier => Modifier,
     Register => Register,
+    Label => Label,
 }
 
 impl Detail {
@@ -55,6 +57,7 @@ impl Detail {
             Self::Register(Register { file, count, first }) => {
                 (7, pair(u32::from(file.0) | u32::from(count) << 8, first))
             }
+            Self::Label(label) => (8, label.number().into()),
         }
     }
 
@@ -68,6 +71,7 @@ impl Detail {
             5 => Self::Opcode(Target::unpack(low), Opcode(high)),
             6 => Self::Modifier(Modifier(low as u16)),
             7 => Self::Register(Register::new(RegisterFile(low as u8), high, (low >> 8) as u8)),
+            8 => Self::Label(Label::from_number(low)),
             _ => Self::None,
         }
     }
@@ -88,6 +92,7 @@ impl Detail {
             Self::Modifier(amd::modifier::OMOD) => out.text("mul or div"),
             Self::Modifier(amd::modifier::DPP_CTRL) => out.text("row_shl, quad_perm or the like"),
             Self::Modifier(modifier) => out.text(modifier.name().unwrap_or("an unknown modifier")),
+            Self::Label(label) => out.decimal(label.number().into()),
             Self::Register(register) => amd::write_register(out, register),
         };
     }

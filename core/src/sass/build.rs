@@ -191,7 +191,7 @@ fn is_of_kind(slot: &Slot, given: Given) -> bool {
     }
 }
 
-fn operand(slot: &Slot, argument: &Argument) -> Result<Operand, Error> {
+pub(super) fn operand(slot: &Slot, argument: &Argument) -> Result<Operand, Error> {
     const TOO_WIDE: Error = refuse("the immediate does not fit in 32 bits");
     let value = match (slot.codec, argument.given) {
         (_, Given::Value(value)) => value,

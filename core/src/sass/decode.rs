@@ -38,7 +38,7 @@ fn guard(common: &Common, word: u128) -> Guard {
 }
 
 #[inline]
-fn control(common: &Common, word: u128) -> Control {
+pub(super) fn control(common: &Common, word: u128) -> Control {
     let barrier = |field: Bits| {
         Some(field.get(word) as u8).filter(|&barrier| u32::from(barrier) != field.maximum())
     };

@@ -28,6 +28,7 @@ pub(crate) mod generate;
 pub(crate) mod inspect;
 #[cfg(feature = "text")]
 pub(crate) mod parse;
+pub(crate) mod patch;
 #[cfg(feature = "text")]
 pub(crate) mod print;
 mod register;

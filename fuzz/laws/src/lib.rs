@@ -1,6 +1,10 @@
 //! The library's laws. Each function panics when its law is broken, with a message from which to write
 //! a regression test.
 
+mod one_field;
+
+pub use one_field::one_field;
+
 use gpuisa::text::{Parser, Printer, Style, Symbol};
 use gpuisa::{Error, ErrorKind, Instruction, Target, decode, scan};
 

@@ -5,7 +5,10 @@
 
 use core::hint::black_box;
 
-use gpuisa::{Instruction, Target};
+use gpuisa::amd::Counter;
+use gpuisa::patch::{Detour, Patcher, Trampolines};
+use gpuisa::sass::{Control, Guard};
+use gpuisa::{Argument, Instruction, Modifier, Opcode, Target};
 
 /// Defines `verbs::*`, which the measure finds by name, and `link`, which keeps them in the image.
 macro_rules! verbs {
@@ -28,6 +31,21 @@ verbs! {
     decode(target: Target, code: &[u8]) => gpuisa::decode(target, code);
     encode(instruction: &Instruction, code: &mut [u8]) => instruction.encode(code);
     validate(instruction: &Instruction) => instruction.validate();
+    find(code: &Patcher, opcode: Opcode, at: usize) => (code.find(opcode), code.find_after(opcode, at));
+    set_operand(code: &mut Patcher, at: usize, index: usize, operand: Argument)
+        => code.set_operand(at, index, operand);
+    set_modifier(code: &mut Patcher, at: usize, modifier: Modifier, value: i32)
+        => code.set_modifier(at, modifier, value);
+    set_wait_count(code: &mut Patcher, at: usize, counter: Counter, count: Option<u8>)
+        => code.set_wait_count(at, counter, count);
+    branch_target(code: &Patcher, at: usize) => code.branch_target(at);
+    set_branch_target(code: &mut Patcher, at: usize, to: u64) => code.set_branch_target(at, to);
+    set_guard(code: &mut Patcher, at: usize, guard: Guard) => code.set_guard(at, guard);
+    control(code: &Patcher, at: usize) => code.control(at);
+    set_control(code: &mut Patcher, at: usize, control: Control) => code.set_control(at, control);
+    replace(code: &mut Patcher, at: usize, new: &[u8]) => code.replace(at, new);
+    divert(code: &mut Patcher, at: usize, detour: Detour, space: &mut Trampolines)
+        => code.divert(at, detour, space);
     #[cfg(feature = "text")]
     print(printer: &gpuisa::text::Printer, instruction: &Instruction, text: &mut [u8])
         => printer.print(instruction, text);

@@ -254,6 +254,30 @@ impl Attempt {
     }
 }
 
+/// The operand that `argument` makes in an instruction that is already whole, and the literal then.
+pub(in crate::amd) fn refit(
+    isa: &Isa,
+    instruction: &mut Instruction,
+    widths: &Widths,
+    slot: &Slot,
+    literal: Option<u32>,
+    argument: &Argument,
+) -> Result<(Operand, Option<u32>), Error> {
+    let builder = crate::Builder::new(instruction.target(), instruction.opcode());
+    let request = Request {
+        builder,
+        operands: &[],
+        suffix: None,
+        address: 0,
+        from_text: false,
+        validated: true,
+    };
+    let mut attempt = Attempt { instruction: *instruction, literal, ..Attempt::new(&request) };
+    let operand = attempt.operand(isa, &request, widths, slot, argument)?;
+    *instruction = attempt.instruction;
+    Ok((operand, attempt.literal))
+}
+
 /// With `compr`, llvm-mc reads only the first source of each pair.
 #[inline]
 fn is_repeat(shape: &Shape, index: usize, argument: &Argument) -> bool {
@@ -325,7 +349,11 @@ fn modifier_values(
 }
 
 #[inline]
-fn check_value(isa: &Isa, field: &ModifierField, value: i32) -> Result<(), Error> {
+pub(in crate::amd) fn check_value(
+    isa: &Isa,
+    field: &ModifierField,
+    value: i32,
+) -> Result<(), Error> {
     let error =
         |message| Err(Error::new(ErrorKind::BadModifier, message).with(modifiers::name(field)));
     let range = modifiers::range(field.format.sign, field.bits);

@@ -1,6 +1,6 @@
 //! Choosing the shortest form that holds what a caller asks for.
 
-mod fit;
+pub(super) mod fit;
 
 use gpuisa_tables::amd::{Isa, Shape, Suffix, Usage};
 use gpuisa_tables::feature;

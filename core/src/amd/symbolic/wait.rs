@@ -17,6 +17,20 @@ pub struct WaitCounts {
     packed: u32,
 }
 
+/// One of the counters of `s_waitcnt`. The numbers never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+#[repr(u8)]
+pub enum Counter {
+    /// `vmcnt`
+    Vm = 0,
+    /// `expcnt`
+    Exp = 1,
+    /// `lgkmcnt`
+    Lgkm = 2,
+}
+
 const SLOT_BITS: u32 = 10;
 const SLOT_MASK: u32 = (1 << SLOT_BITS) - 1;
 
@@ -54,6 +68,19 @@ impl WaitCounts {
     /// What [`lgkm`](Self::lgkm) set.
     pub const fn lgkm_count(self) -> Option<u8> {
         self.count(2)
+    }
+
+    /// The count of `counter`, if it is waited for.
+    pub const fn count_of(self, counter: Counter) -> Option<u8> {
+        self.count(counter as u32)
+    }
+
+    /// The same with another [`count_of`](Self::count_of) `counter`.
+    pub const fn with_count(self, counter: Counter, count: Option<u8>) -> Self {
+        match count {
+            Some(count) => self.with(counter as u32, count),
+            None => Self { packed: self.packed & !(SLOT_MASK << (counter as u32 * SLOT_BITS)) },
+        }
     }
 
     #[inline]

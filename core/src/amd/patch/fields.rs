@@ -1,0 +1,78 @@
+//! Setting one operand or modifier, in the same form.
+
+use gpuisa_tables::amd::Isa;
+
+use crate::amd::build::fit;
+use crate::amd::modifiers::{self, Values};
+use crate::amd::{encode, form};
+use crate::argument::{Given, Placement};
+use crate::instruction::Extra;
+use crate::operand::tag;
+use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Operand, OperandFlags, Value};
+
+pub(crate) fn set_operand(
+    isa: &Isa,
+    instruction: &mut Instruction,
+    index: usize,
+    argument: &Argument,
+) -> Result<(), Error> {
+    let first = form::shape(isa, instruction.form.id);
+    let (shape, position) = match (instruction.paired_id(), index.checked_sub(first.operands.len()))
+    {
+        (Some(second), Some(position)) => (form::shape(isa, second), position),
+        _ => (first, index),
+    };
+    let Some(slot) = shape.operands.get(position) else { return Ok(()) };
+
+    let is_literal = |operand: &Operand| operand.tag() == tag::LITERAL;
+    let literals = instruction.operands.iter().filter(|operand| is_literal(operand)).count();
+    let was_literal = instruction.operands.get(index).is_some_and(is_literal);
+    let shared = (literals > usize::from(was_literal)).then(|| instruction.literal_word());
+    let must_be_literal = was_literal && shared.is_none();
+    let placement = if must_be_literal { Placement::Literal } else { argument.placement };
+
+    // These two say nothing of the bits in their field that they leave without meaning.
+    if !matches!(argument.given, Given::Value(Value::Wait(_) | Value::Off)) {
+        let kept = instruction.ignored_bits() & !slot.bits.mask();
+        instruction.ignored = [0; 2];
+        instruction.add_ignored_bits(kept);
+    }
+    let widths = encode::widths(instruction, shape);
+    let argument = Argument { placement, ..*argument };
+    let (operand, literal) = fit::refit(isa, instruction, &widths, slot, shared, &argument)?;
+    if literal.is_some() != (literals != 0) {
+        let message = "adding or removing the literal would change the length";
+        return Err(Error::new(ErrorKind::DoesNotFit, message));
+    }
+    if let (Extra::Amd { literal: word, .. }, Some(literal)) = (&mut instruction.extra, literal) {
+        *word = literal;
+    }
+    instruction.set_operand(index, operand)
+}
+
+pub(crate) fn set_modifier(
+    isa: &Isa,
+    instruction: &mut Instruction,
+    modifier: Modifier,
+    value: i32,
+) -> Result<(), Error> {
+    let shape = form::shape(isa, instruction.form.id);
+    let error = |message| Error::new(ErrorKind::BadModifier, message).with(modifier);
+    let field = modifiers::find(shape, modifier).ok_or_else(|| error("this form takes no {}"))?;
+    if !modifiers::shows_halves(field) {
+        fit::check_value(isa, field, value)?;
+        let mut values = Values::of(instruction, shape);
+        values.set(modifier, value);
+        instruction.modifiers = [values.bits, 0];
+        return Ok(());
+    }
+    for (operand, entry) in instruction.operands.iter_mut().zip(modifiers::op_sel_entries(shape)) {
+        let mut flags = operand.flags();
+        flags.set(OperandFlags::HIGH, value.wrapping_shr(entry as u32) & 1 == 1);
+        *operand = operand.with_flags(flags);
+    }
+    match modifiers::value(instruction, shape, field) == value {
+        true => Ok(()),
+        false => Err(error("{} picks a half of an operand that has none")),
+    }
+}

@@ -1,0 +1,86 @@
+//! Where an instruction cannot be replaced or moved.
+
+use gpuisa_tables::amd::Isa;
+
+use super::step::{Kind, immediate, step};
+use crate::error::Detail;
+use crate::patch::{Change, decode_at, no_instruction};
+use crate::{Error, ErrorKind, Flow, Register, Target};
+
+/// The bits of `s_clause` that hold one less than its number of instructions.
+const CLAUSE_LENGTH: u32 = 0x3f;
+/// Compilers finish an address within a few instructions. The limit keeps the walk linear.
+const LONGEST_SEQUENCE: usize = 16;
+
+/// Gives the length of the instruction that is to change.
+pub(crate) fn check_site(
+    isa: &Isa,
+    target: Target,
+    code: &[u8],
+    change: &Change,
+) -> Result<usize, Error> {
+    let refuse = |message, offset: usize| {
+        Err(Error::new(ErrorKind::BadSite, message).with(Detail::Hex(offset as u64)))
+    };
+    let length = length_at(target, code, change.offset)?;
+    let (mut offset, mut clause, mut left_in_clause) = (0, 0, 0u32);
+    while offset <= change.offset {
+        let here = step(isa, target, code, offset);
+        let is_site = offset == change.offset;
+        match here.kind {
+            _ if is_site && left_in_clause != 0 => {
+                return refuse("the site is inside the s_clause at offset {}", clause);
+            }
+            Kind::ReadsPc if change.offset < sequence_end(target, code, offset) => {
+                return refuse("the site is inside the s_getpc_b64 sequence at offset {}", offset);
+            }
+            Kind::Clause | Kind::Delay if is_site && change.detour.keeps_original => {
+                return refuse(
+                    "the instruction at offset {} applies to the next, and cannot move",
+                    offset,
+                );
+            }
+            _ if is_site => return Ok(length),
+            Kind::Clause => {
+                (clause, left_in_clause) = (offset, (immediate(code, offset) & CLAUSE_LENGTH) + 1)
+            }
+            _ => left_in_clause = left_in_clause.saturating_sub(1),
+        }
+        offset += here.length;
+    }
+    Err(no_instruction(change.offset))
+}
+
+#[inline(never)]
+fn length_at(target: Target, code: &[u8], offset: usize) -> Result<usize, Error> {
+    decode_at(target, code, offset).as_ref().map(|site| site.length()).map_err(|error| *error)
+}
+
+/// The end of the instructions that make an address from the one read at `offset`. They name the low
+/// word of the result, and then the high word.
+#[inline(never)]
+fn sequence_end(target: Target, code: &[u8], mut offset: usize) -> usize {
+    let mut awaited: Option<Register> = None;
+    let mut has_low = false;
+    for _ in 0..LONGEST_SEQUENCE {
+        let decoded = decode_at(target, code, offset);
+        let Some(instruction) = decoded.as_ref().ok().filter(|it| it.flow() == Flow::Next) else {
+            break;
+        };
+        offset += instruction.length();
+        let mut named = instruction.operands().iter().filter_map(|operand| operand.register());
+        let Some(pair) = awaited else {
+            awaited = named.next();
+            continue;
+        };
+        let names = |word| {
+            let half = Register::new(pair.file, pair.first.wrapping_add(word), 1);
+            named.clone().any(|register| register.overlaps(half))
+        };
+        has_low |= names(0);
+        if has_low && names(1) {
+            break;
+        }
+    }
+    offset
+}

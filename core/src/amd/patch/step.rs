@@ -1,0 +1,63 @@
+//! Walking through a function, with as much of each instruction as a patch must know.
+
+use gpuisa_tables::amd::Isa;
+
+use crate::amd::scan::{self, WORD};
+use crate::amd::{form, op};
+use crate::{Flow, Target};
+
+/// What an instruction is to those around it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Other,
+    /// A vector operation that is not transcendental.
+    Valu,
+    Transcendental,
+    /// It makes the next instructions a clause.
+    Clause,
+    /// It tells what the next instructions depend on.
+    Delay,
+    /// It reads its own address.
+    ReadsPc,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub length: usize,
+    pub kind: Kind,
+    pub flow: Flow,
+}
+
+/// The instruction at `offset`. Bytes that do not decode are a step too, as in `instructions`.
+#[inline(never)]
+pub(super) fn step(isa: &Isa, target: Target, code: &[u8], offset: usize) -> Step {
+    match scan::scan(isa, target, code.get(offset..).unwrap_or_default()) {
+        Ok(scan) => {
+            let is_vector = |(_, shape): (_, &gpuisa_tables::amd::Shape)| shape.scalar_limit != 0;
+            let kind = match scan.opcode {
+                op::S_CLAUSE => Kind::Clause,
+                op::S_DELAY_ALU => Kind::Delay,
+                op::S_GETPC_B64 => Kind::ReadsPc,
+                op::V_RCP_F32 => Kind::Transcendental,
+                opcode if form::shapes_of(isa, opcode).any(is_vector) => Kind::Valu,
+                _ => Kind::Other,
+            };
+            Step { length: scan.length, kind, flow: scan.flow }
+        }
+        Err(error) => {
+            Step { length: error.length().unwrap_or(WORD), kind: Kind::Other, flow: Flow::Next }
+        }
+    }
+}
+
+/// The immediate of the clause or delay at `offset`: the low half of its one word.
+pub(super) fn immediate(code: &[u8], offset: usize) -> u32 {
+    let bytes = code.get(offset..).and_then(<[u8]>::first_chunk);
+    bytes.map_or(0, |&bytes| u16::from_le_bytes(bytes).into())
+}
+
+pub(super) fn set_immediate(code: &mut [u8], offset: usize, bits: u32) {
+    if let Some(bytes) = code.get_mut(offset..).and_then(<[u8]>::first_chunk_mut) {
+        *bytes = (bits as u16).to_le_bytes();
+    }
+}

@@ -1,0 +1,200 @@
+//! Labels. The branches that wait for one need no storage: until it is bound, each aims at the one
+//! before it, and the first at itself.
+
+use super::Assembler;
+use crate::error::Detail;
+use crate::output::Output;
+use crate::{Error, ErrorKind, Instruction, decode};
+
+/// A place in an [`Assembler`]'s code, which a branch can name before or after it is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Label(u32);
+
+impl Label {
+    /// Its number. An assembler counts its labels from 0.
+    pub const fn number(self) -> u32 {
+        self.0
+    }
+
+    /// The inverse of [`number`](Self::number).
+    pub const fn from_number(number: u32) -> Self {
+        Self(number)
+    }
+}
+
+/// Room for one [`Label`]. It is a `u32` of which every value is safe, and zero is free.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct LabelSlot(u32);
+
+#[derive(Clone, Copy)]
+enum State {
+    Unused,
+    /// With the offset of the latest branch to it.
+    Awaited(usize),
+    Bound(usize),
+}
+
+const STATE_BITS: u32 = 2;
+
+impl LabelSlot {
+    /// It holds no label.
+    pub const FREE: Self = Self(0);
+
+    fn new(state: State) -> Result<Self, Error> {
+        let (tag, offset) = match state {
+            State::Unused => (1, 0),
+            State::Awaited(offset) => (2, offset),
+            State::Bound(offset) => (3, offset),
+        };
+        match offset <= (u32::MAX >> STATE_BITS) as usize {
+            true => Ok(Self((offset as u32) << STATE_BITS | tag)),
+            false => {
+                Err(Error::new(ErrorKind::OutOfReach, "labels reach only the first GiB of code"))
+            }
+        }
+    }
+
+    fn state(self) -> Option<State> {
+        let offset = (self.0 >> STATE_BITS) as usize;
+        match self.0 & ((1 << STATE_BITS) - 1) {
+            1 => Some(State::Unused),
+            2 => Some(State::Awaited(offset)),
+            3 => Some(State::Bound(offset)),
+            _ => None,
+        }
+    }
+}
+
+impl<const LABELS: usize> Assembler<'_, LABELS> {
+    /// A new label, to [`bind`](Self::bind) later.
+    pub fn label(&mut self) -> Result<Label, Error> {
+        self.add_label(State::Unused)
+    }
+
+    /// A new label at the next instruction.
+    pub fn label_here(&mut self) -> Result<Label, Error> {
+        self.add_label(State::Bound(self.length()))
+    }
+
+    /// Puts `label` at the next instruction, and aims the branches that wait for it.
+    pub fn bind(&mut self, label: Label) -> Result<(), Error> {
+        let bound = LabelSlot::new(State::Bound(self.length()))?;
+        match self.state(label)? {
+            State::Bound(_) => return Err(bad_label("label {} is already bound", label)),
+            State::Awaited(latest) if self.output.code.is_some() => {
+                self.aim_waiting(label, latest, false)?;
+                self.aim_waiting(label, latest, true)?;
+            }
+            _ => {}
+        }
+        self.store(label, bound);
+        Ok(())
+    }
+
+    /// The offset of `label`, once it is bound.
+    pub fn offset_of(&self, label: Label) -> Option<usize> {
+        match self.state(label) {
+            Ok(State::Bound(offset)) => Some(offset),
+            _ => None,
+        }
+    }
+
+    pub(super) fn branch_to(
+        &mut self,
+        branch: &mut Instruction,
+        label: Label,
+    ) -> Result<(), Error> {
+        let here = self.length();
+        let awaited = LabelSlot::new(State::Awaited(here))?;
+        let (to, slot) = match self.state(label)? {
+            State::Bound(offset) => (offset, None),
+            State::Awaited(earlier) => (earlier, Some(awaited)),
+            State::Unused => (here, Some(awaited)),
+        };
+        // If this branch cannot reach an earlier one, then that one cannot reach the label.
+        let culprit = if slot.is_some() { to } else { here };
+        self.output.branch(branch, to as u64).map_err(|error| naming(error, culprit, label))?;
+        if let Some(slot) = slot {
+            self.store(label, slot);
+        }
+        Ok(())
+    }
+
+    /// Follows the waiting branches back from the one at `offset`.
+    fn aim_waiting(&mut self, label: Label, mut offset: usize, writes: bool) -> Result<(), Error> {
+        let Output { target, length: here, .. } = self.output;
+        let code = self.output.code.as_deref_mut().and_then(|code| code.get_mut(..here));
+        let code = code.unwrap_or_default();
+        let lost = || bad_label("a branch to label {} was overwritten", label);
+        loop {
+            let mut branch =
+                decode(target, code.get(offset..).ok_or_else(lost)?).or(Err(lost()))?;
+            let earlier = branch.branch_target(offset as u64).filter(|&to| to <= offset as u64);
+            let earlier = earlier.ok_or_else(lost)? as usize;
+            let code = Some(&mut *code).filter(|_| writes);
+            Output { target, code, length: offset, address: 0 }
+                .branch(&mut branch, here as u64)
+                .map_err(|error| naming(error, offset, label))?;
+            if core::mem::replace(&mut offset, earlier) == earlier {
+                return Ok(());
+            }
+        }
+    }
+
+    pub(super) fn check_labels(&mut self) -> Result<(), Error> {
+        for (number, slot) in (0..=u32::MAX).zip(self.slots()) {
+            if let Some(State::Awaited(offset)) = slot.state() {
+                let message = "the branch at {} aims at label {}, which is never bound";
+                let error = Error::new(ErrorKind::UnboundLabel, message);
+                return Err(error.with(Detail::Hex(offset as u64)).with(Label(number)));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn label_count(&self) -> u32 {
+        self.slots().partition_point(|&slot| slot != LabelSlot::FREE) as u32
+    }
+
+    fn add_label(&mut self, state: State) -> Result<Label, Error> {
+        let label = Label(self.label_count());
+        if label.0 as usize >= self.slots().len() {
+            let error = Error::new(ErrorKind::BufferTooSmall, "there is room for only {} labels");
+            return Err(error.with(label.0));
+        }
+        self.store(label, LabelSlot::new(state)?);
+        Ok(label)
+    }
+
+    fn state(&self, label: Label) -> Result<State, Error> {
+        let state = self.slots().get(label.0 as usize).and_then(|slot| slot.state());
+        state.ok_or_else(|| bad_label("this assembler has no label {}", label))
+    }
+
+    fn slots(&self) -> &[LabelSlot] {
+        self.borrowed_slots.as_deref().unwrap_or(&self.own_slots)
+    }
+
+    fn store(&mut self, label: Label, slot: LabelSlot) {
+        let slots = self.borrowed_slots.as_deref_mut().unwrap_or(&mut self.own_slots);
+        if let Some(place) = slots.get_mut(label.0 as usize) {
+            *place = slot;
+        }
+    }
+}
+
+fn bad_label(message: &'static str, label: Label) -> Error {
+    Error::new(ErrorKind::BadLabel, message).with(label)
+}
+
+/// Names the label in the error of a branch that is out of reach.
+fn naming(error: Error, offset: usize, label: Label) -> Error {
+    match error.kind() {
+        ErrorKind::OutOfReach => Error::new(error.kind(), "the branch at {} cannot reach label {}")
+            .with(Detail::Hex(offset as u64))
+            .with(label),
+        _ => error,
+    }
+}

@@ -1,0 +1,162 @@
+//! A stream of instructions with labels, in the caller's storage.
+
+mod labels;
+#[cfg(feature = "text")]
+mod text;
+
+pub use labels::{Label, LabelSlot};
+
+use crate::argument::Given;
+use crate::instruction::MAX_OPERANDS;
+use crate::output::Output;
+use crate::{Argument, Arguments, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value};
+
+/// Writes instructions one after the other, and aims branches at labels.
+///
+/// It holds `LABELS` labels itself, or borrows [slots](Self::with_labels) for them. Any number of
+/// branches can aim at each. A call that fails writes nothing, so the caller can try something else.
+///
+/// ```
+/// use gpuisa::amd::{op::*, s, v};
+/// use gpuisa::{Assembler, Target};
+///
+/// let mut code = [0; 64];
+/// let mut asm = Assembler::<4>::new(Target::GFX1100, &mut code);
+/// let again = asm.label_here()?;
+/// asm.emit(V_ADD_F32, (v(0), s(2), v(0)))?;
+/// asm.emit(S_SUB_U32, (s(3), s(3), 1))?;
+/// asm.emit(S_CBRANCH_SCC0, again)?;
+/// assert_eq!(asm.finish()?[8..], [0xfd, 0xff, 0xa1, 0xbf]);
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
+pub struct Assembler<'a, const LABELS: usize = 0> {
+    output: Output<'a>,
+    own_slots: [LabelSlot; LABELS],
+    borrowed_slots: Option<&'a mut [LabelSlot]>,
+}
+
+impl<'a> Assembler<'a> {
+    /// Goes on behind the first `length` bytes of `code`, with the labels that an earlier assembler
+    /// left in `slots`. Without `code` it only [measures](Self::measuring).
+    pub fn resume(
+        target: Target,
+        code: Option<&'a mut [u8]>,
+        length: usize,
+        slots: &'a mut [LabelSlot],
+    ) -> Self {
+        let output = Output { target, code, length, address: 0 };
+        Self { output, own_slots: [], borrowed_slots: Some(slots) }
+    }
+
+    /// Writes to `code`, with a label for each of `slots`, which it clears.
+    pub fn with_labels(target: Target, code: &'a mut [u8], slots: &'a mut [LabelSlot]) -> Self {
+        slots.fill(LabelSlot::FREE);
+        Self::resume(target, Some(code), 0, slots)
+    }
+}
+
+impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
+    /// Writes to `code`.
+    pub fn new(target: Target, code: &'a mut [u8]) -> Self {
+        let output = Output { target, code: Some(code), length: 0, address: 0 };
+        Self { output, ..Self::measuring(target) }
+    }
+
+    /// Writes nothing, and only counts the [`length`](Self::length). It finds every error but a
+    /// forward branch that is out of reach.
+    pub fn measuring(target: Target) -> Self {
+        let output = Output { target, code: None, length: 0, address: 0 };
+        Self { output, own_slots: [LabelSlot::FREE; LABELS], borrowed_slots: None }
+    }
+
+    /// The target that it writes for.
+    pub fn target(&self) -> Target {
+        self.output.target
+    }
+
+    /// The number of bytes so far, and so the offset of the next instruction.
+    pub fn length(&self) -> usize {
+        self.output.length
+    }
+
+    /// Appends the shortest legal form of an instruction. Its branch target may be a [`Label`].
+    pub fn emit(&mut self, opcode: Opcode, operands: impl Arguments) -> Result<(), Error> {
+        self.emit_with(Builder::new(self.target(), opcode), operands)
+    }
+
+    /// The same, for an instruction with modifiers or anything else that takes a [`Builder`].
+    pub fn emit_with(&mut self, builder: Builder, operands: impl Arguments) -> Result<(), Error> {
+        operands.with_slice(|operands| {
+            let label = |(index, argument): (usize, &Argument)| match argument.given {
+                Given::Label(label) => Some((index, label)),
+                _ => None,
+            };
+            match operands.iter().enumerate().find_map(label) {
+                Some((index, label)) => self.emit_branch(&builder, operands, index, label),
+                None => {
+                    self.emit_instruction(builder.build(operands).as_ref().map_err(|error| *error)?)
+                }
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn emit_branch(
+        &mut self,
+        builder: &Builder,
+        operands: &[Argument],
+        index: usize,
+        label: Label,
+    ) -> Result<(), Error> {
+        let mut operands = heapless::Vec::<_, MAX_OPERANDS>::from_slice(operands)
+            .or(Err(Error::new(ErrorKind::OperandCount, "too many operands")))?;
+        if let Some(operand) = operands.get_mut(index) {
+            operand.given = Given::Value(Value::Branch(0));
+        }
+        let mut branch = builder.build(operands.as_slice())?;
+        self.check_target(&branch)?;
+        self.branch_to(&mut branch, label)
+    }
+
+    /// Appends an instruction as it is, without validating it. A branch keeps its distance.
+    pub fn emit_instruction(&mut self, instruction: &Instruction) -> Result<(), Error> {
+        self.check_target(instruction)?;
+        self.output.instruction(instruction)
+    }
+
+    /// Appends data, or code that is already encoded.
+    pub fn emit_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.output.bytes(bytes)
+    }
+
+    /// Appends no-ops up to the next multiple of `alignment`, a power of two.
+    pub fn align(&mut self, alignment: usize) -> Result<(), Error> {
+        if !alignment.is_power_of_two() {
+            let error =
+                Error::new(ErrorKind::BadOperand, "an alignment of {} is not a power of two");
+            return Err(error.with(alignment as i64));
+        }
+        let gap = self.length().wrapping_neg() & (alignment - 1);
+        if !gap.is_multiple_of(self.target().instruction_alignment()) {
+            let error = Error::new(ErrorKind::DoesNotFit, "no-ops cannot fill a gap of {} bytes");
+            return Err(error.with(gap as i64));
+        }
+        self.output.pad(gap)
+    }
+
+    /// Checks that every label that a branch aims at is bound, and gives the code: none, if it only
+    /// measured.
+    pub fn finish(mut self) -> Result<&'a mut [u8], Error> {
+        self.check_labels()?;
+        let Output { code, length, .. } = self.output;
+        Ok(code.and_then(|code| code.get_mut(..length)).unwrap_or_default())
+    }
+
+    fn check_target(&self, instruction: &Instruction) -> Result<(), Error> {
+        if instruction.target() == self.target() {
+            return Ok(());
+        }
+        let message = "the instruction is for {}, and the code is for another chip or mode";
+        Err(Error::new(ErrorKind::NotOnTarget, message).with(instruction.target()))
+    }
+}

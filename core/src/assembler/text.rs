@@ -1,0 +1,126 @@
+//! Lines of text, with labels by name.
+
+use core::cell::Cell;
+use core::ops::Range;
+
+use super::{Assembler, Label};
+use crate::text::cursor::Cursor;
+use crate::text::{Parser, Symbol};
+use crate::{Error, ErrorKind};
+
+/// One line of the text: `again: s_sub_u32 s0, s0, 1 // count`.
+struct Line<'t> {
+    /// The name that it binds.
+    label: Option<&'t str>,
+    /// All behind that.
+    statement: &'t str,
+    /// Where in the text the line is, and where its statement starts.
+    span: Range<usize>,
+    statement_start: usize,
+}
+
+fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let mut next = 0;
+    core::iter::from_fn(move || {
+        let (start, rest) = (next, text.get(next..)?);
+        let line = rest.get(..rest.bytes().position(|byte| byte == b'\n').unwrap_or(rest.len()))?;
+        next += line.len() + 1;
+        let mut cursor = Cursor::new(line, None);
+        let name = cursor.word();
+        let is_label = !name.is_empty() && cursor.eat(b':') && cursor.peek() != b':';
+        let skipped = if is_label { cursor.position() } else { 0 };
+        Some(Line {
+            label: is_label.then_some(name),
+            statement: line.get(skipped..)?,
+            span: start..start + line.len(),
+            statement_start: start + skipped,
+        })
+    })
+}
+
+/// The labels that a text can name.
+struct Names<'t> {
+    text: &'t str,
+    shared: &'t [(&'t str, Label)],
+    /// The number of the first label that is the text's own.
+    first_own: u32,
+}
+
+impl Names<'_> {
+    fn shared(&self, name: &str) -> Option<Label> {
+        self.shared.iter().find(|(known, _)| *known == name).map(|&(_, label)| label)
+    }
+
+    fn own(&self) -> impl Iterator<Item = &str> {
+        lines(self.text).filter_map(|line| line.label).filter(|name| self.shared(name).is_none())
+    }
+
+    fn find(&self, name: &str) -> Option<Label> {
+        let own = || self.own().position(|known| known == name);
+        let number = |index| Label::from_number(self.first_own.wrapping_add(index as u32));
+        self.shared(name).or_else(|| own().map(number))
+    }
+}
+
+impl<const LABELS: usize> Assembler<'_, LABELS> {
+    /// Appends instructions from text in either style, one on each line.
+    ///
+    /// A line that starts with `name:` binds a label, and a branch may name one. `labels` gives names
+    /// to labels that the text shares with other code. Any other name is the text's own, and takes a
+    /// label's room; finding it takes a search through the text.
+    ///
+    /// It stops at the first line that fails, and keeps those before. The error has a
+    /// [`span`](Error::span) within `text`.
+    ///
+    /// ```
+    /// # use gpuisa::{Assembler, Target};
+    /// let mut code = [0; 64];
+    /// let mut asm = Assembler::<4>::new(Target::GFX803, &mut code);
+    /// let done = asm.label()?;
+    /// asm.emit_text("again: s_cbranch_execz done\n s_branch again", &[("done", done)])?;
+    /// asm.bind(done)?;
+    /// assert_eq!(asm.finish()?, [0x01, 0x00, 0x88, 0xbf, 0xfe, 0xff, 0x82, 0xbf]);
+    /// # Ok::<(), gpuisa::Error>(())
+    /// ```
+    pub fn emit_text(&mut self, text: &str, labels: &[(&str, Label)]) -> Result<(), Error> {
+        let names = Names { text, shared: labels, first_own: self.label_count() };
+        for _ in names.own() {
+            self.label().map_err(|error| error.at(0..text.len()))?;
+        }
+        for line in lines(text) {
+            self.emit_line(&line, &names).map_err(|error| {
+                let shift = |offset: usize| offset.saturating_add(line.statement_start);
+                error.at(error.span().map_or(line.span, |span| shift(span.start)..shift(span.end)))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn emit_line(&mut self, line: &Line, names: &Names) -> Result<(), Error> {
+        if let Some(label) = line.label.and_then(|name| names.find(name)) {
+            self.bind(label)?;
+        }
+        if Cursor::new(line.statement, None).at_end() {
+            return Ok(());
+        }
+        // Each label stands for this instruction's own address, until the branch is aimed.
+        let (here, named, is_alone) = (self.length() as u64, Cell::new(None), Cell::new(true));
+        let symbols = |name: &str| {
+            let label = names.find(name)?;
+            is_alone.set(is_alone.get() && named.replace(Some(label)).is_none_or(|it| it == label));
+            Some(Symbol::Address(here))
+        };
+        let parser = Parser::new(self.target()).address(here).symbols(&symbols);
+        let mut instruction = parser.parse(line.statement)?.instruction;
+        match named.get() {
+            None => self.emit_instruction(&instruction),
+            Some(label) if is_alone.get() && instruction.branch_target(here) == Some(here) => {
+                self.branch_to(&mut instruction, label)
+            }
+            Some(_) => Err(Error::new(
+                ErrorKind::BadLabel,
+                "a label stands only alone, as a branch target",
+            )),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Machine code on its way into the caller's buffer, for the assembler and for patches.
+
+use crate::error::Detail;
+use crate::operand::tag;
+use crate::target::dispatch;
+use crate::{Error, ErrorKind, Instruction, Operand, Target, Value};
+
+/// Appends to a buffer, or only counts. Each step writes all that it is given, or nothing.
+pub(crate) struct Output<'a> {
+    pub target: Target,
+    /// `None` to count.
+    pub code: Option<&'a mut [u8]>,
+    pub length: usize,
+    /// Where the buffer's first byte will run.
+    pub address: u64,
+}
+
+impl Output<'_> {
+    pub fn next_address(&self) -> u64 {
+        self.address.wrapping_add(self.length as u64)
+    }
+
+    /// The length after `more` bytes, if there is room for them.
+    pub fn end_after(&self, more: usize) -> Result<usize, Error> {
+        let room = self.code.as_ref().map_or(isize::MAX as usize, |code| code.len());
+        match self.length.saturating_add(more) {
+            end if end <= room => Ok(end),
+            end => Err(Error::new(
+                ErrorKind::BufferTooSmall,
+                "the code needs {} bytes, and has room for {}",
+            )
+            .with(end as i64)
+            .with(room as i64)),
+        }
+    }
+
+    #[inline(never)]
+    pub fn bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let end = self.end_after(bytes.len())?;
+        if let Some(code) = &mut self.code {
+            code.iter_mut().skip(self.length).zip(bytes).for_each(|(to, &byte)| *to = byte);
+        }
+        self.length = end;
+        Ok(())
+    }
+
+    pub fn instruction(&mut self, instruction: &Instruction) -> Result<(), Error> {
+        let end = self.end_after(instruction.length())?;
+        let mut scratch = [0; Instruction::MAX_LENGTH];
+        let place = self.code.as_mut().and_then(|code| code.get_mut(self.length..));
+        instruction.encode(place.unwrap_or(&mut scratch))?;
+        self.length = end;
+        Ok(())
+    }
+
+    /// Appends `branch`, aimed at the address `to`.
+    pub fn branch(&mut self, branch: &mut Instruction, to: u64) -> Result<(), Error> {
+        let from = self.next_address();
+        let distance = to.wrapping_sub(from).wrapping_sub(branch.length() as u64) as i64;
+        let operand = branch.operands.iter_mut().find(|operand| operand.tag() == tag::BRANCH);
+        let operand = operand.ok_or(NO_BRANCH)?;
+        if let Ok(distance) = i32::try_from(distance) {
+            *operand = Operand::new(Value::Branch(distance));
+            match self.instruction(branch) {
+                Err(error) if error.kind() == ErrorKind::BadOperand => {}
+                result => return result,
+            }
+        }
+        let error = Error::new(ErrorKind::OutOfReach, "the branch at {} cannot reach {}");
+        Err(error.with(Detail::Hex(from)).with(Detail::Hex(to)))
+    }
+
+    /// Appends an unconditional branch to the address `to`.
+    #[inline(never)]
+    pub fn jump(&mut self, to: u64) -> Result<(), Error> {
+        let mut jump = dispatch!(self.target.require_isa()?, patch::jump(self.target));
+        self.branch(jump.as_mut().map_err(|error| *error)?, to)
+    }
+
+    /// Appends `length` bytes of no-ops, which must be a whole number of them.
+    #[inline(never)]
+    pub fn pad(&mut self, length: usize) -> Result<(), Error> {
+        let end = self.end_after(length)?;
+        if length != 0 {
+            let no_op = dispatch!(self.target.require_isa()?, patch::no_op(self.target));
+            let no_op = no_op.as_ref().map_err(|error| *error)?;
+            while self.length < end && self.code.is_some() {
+                self.instruction(no_op)?;
+            }
+        }
+        self.length = end;
+        Ok(())
+    }
+}
+
+const NO_BRANCH: Error = Error::new(ErrorKind::BadSite, "the instruction has no branch target");

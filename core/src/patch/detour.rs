@@ -1,0 +1,190 @@
+//! Putting other code in an instruction's place: right there, or in a trampoline.
+
+use super::{Patcher, decode_at};
+use crate::error::Detail;
+use crate::output::Output;
+use crate::target::dispatch;
+use crate::{Error, ErrorKind};
+
+/// What runs when execution comes to a diverted instruction.
+///
+/// The code is whole, legal instructions, such as an [`Assembler`](crate::Assembler) makes. A branch
+/// in it must stay within it, or aim at its end.
+#[derive(Clone, Copy, Debug)]
+pub struct Detour<'a> {
+    pub(crate) before: &'a [u8],
+    pub(crate) keeps_original: bool,
+    pub(crate) after: &'a [u8],
+}
+
+impl<'a> Detour<'a> {
+    /// `before`, the instruction, and then `after`, which a branch that is taken does not reach.
+    pub const fn around(before: &'a [u8], after: &'a [u8]) -> Self {
+        Self { before, keeps_original: true, after }
+    }
+
+    /// `code`, and then the instruction.
+    pub const fn before(code: &'a [u8]) -> Self {
+        Self::around(code, &[])
+    }
+
+    /// The instruction, and then `code`.
+    pub const fn after(code: &'a [u8]) -> Self {
+        Self::around(&[], code)
+    }
+
+    /// `code`, and not the instruction.
+    pub const fn instead(code: &'a [u8]) -> Self {
+        Self { keeps_original: false, ..Self::after(code) }
+    }
+}
+
+/// The caller's space for trampolines, which [`Patcher::divert`] fills from its start.
+#[derive(Debug)]
+pub struct Trampolines<'a> {
+    space: &'a mut [u8],
+    address: u64,
+    length: usize,
+}
+
+impl<'a> Trampolines<'a> {
+    /// `space` will run at `address`.
+    pub const fn new(space: &'a mut [u8], address: u64) -> Self {
+        Self { space, address, length: 0 }
+    }
+
+    /// The trampolines so far.
+    pub fn code(&self) -> &[u8] {
+        self.space.get(..self.length).unwrap_or_default()
+    }
+}
+
+/// A replacement or a diversion, for the vendor's hooks.
+pub(crate) struct Change<'a> {
+    pub offset: usize,
+    /// Of the instruction that is there.
+    pub length: usize,
+    pub detour: Detour<'a>,
+    pub is_in_place: bool,
+}
+
+impl Patcher<'_> {
+    /// Puts `code` in the place of the instruction at `offset`, and pads it with no-ops. It is whole,
+    /// legal instructions, or none, and a branch in it keeps its distance.
+    ///
+    /// Like [`divert`](Self::divert), it reads the code from its start. It refuses an offset inside
+    /// an instruction, an `s_clause` or an `s_getpc_b64` address sequence. It mends each
+    /// `s_delay_alu` that counts across the site, and drops a dependency that no longer fits one.
+    pub fn replace(&mut self, offset: usize, code: &[u8]) -> Result<(), Error> {
+        let mut change =
+            Change { offset, length: 0, detour: Detour::instead(code), is_in_place: true };
+        self.check(&mut change)?;
+        let Some(gap) = change.length.checked_sub(code.len()) else {
+            let error = Error::new(ErrorKind::DoesNotFit, "{} bytes do not fit in the place of {}");
+            return Err(error.with(code.len() as i64).with(change.length as u32));
+        };
+        self.site(offset, false).pad(gap)?;
+        dispatch!(self.target.require_isa()?, patch::mend_hints(self.target, self.code, &change));
+        let mut site = self.site(offset, true);
+        site.bytes(code)?;
+        site.pad(gap)
+    }
+
+    /// Puts a branch in the place of the instruction at `offset`, to a new trampoline that runs
+    /// `detour` and branches back. Returns the trampoline's address.
+    ///
+    /// A branch that moves keeps its target, and an `s_delay_alu` dependency moves with its
+    /// instruction. Beside what [`replace`](Self::replace) refuses, it does not move an instruction
+    /// whose meaning depends on its place. Wait states, wait counts, barriers and free registers are
+    /// the caller's to look after.
+    pub fn divert(
+        &mut self,
+        offset: usize,
+        detour: Detour,
+        trampolines: &mut Trampolines,
+    ) -> Result<u64, Error> {
+        let mut change = Change { offset, length: 0, detour, is_in_place: false };
+        self.check(&mut change)?;
+        let Trampolines { address, length, .. } = *trampolines;
+        let mut output = Output { target: self.target, code: None, length, address };
+        let start = output.next_address();
+        self.write_trampoline(&change, &mut output)?;
+        self.write_entry(&change, start, false)?;
+        let size = output.length - length;
+        let overlaps = start.wrapping_sub(self.address) < self.code.len() as u64
+            || self.address.wrapping_sub(start) < size as u64;
+        if overlaps {
+            let error = Error::new(ErrorKind::BadSite, "a trampoline at {} would overlap the code");
+            return Err(error.with(Detail::Hex(start)));
+        }
+        output = Output { code: Some(trampolines.space), length, ..output };
+        output.end_after(size)?;
+
+        self.write_trampoline(&change, &mut output)?;
+        trampolines.length = output.length;
+        dispatch!(self.target.require_isa()?, patch::mend_hints(self.target, self.code, &change));
+        self.write_entry(&change, start, true).map(|()| start)
+    }
+
+    /// Checks the site and the new code, and fills in the length of what is there.
+    #[inline(never)]
+    fn check(&self, change: &mut Change) -> Result<(), Error> {
+        self.check_code(change.detour.before, change.is_in_place)?;
+        self.check_code(change.detour.after, change.is_in_place)?;
+        change.length = dispatch!(
+            self.target.require_isa()?,
+            patch::check_site(self.target, self.code, change)
+        )?;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn check_code(&self, code: &[u8], may_leave: bool) -> Result<(), Error> {
+        let mut offset = 0;
+        while offset < code.len() {
+            let decoded = decode_at(self.target, code, offset);
+            let instruction = decoded.as_ref().map_err(|error| *error)?;
+            instruction.validate()?;
+            let target = instruction.branch_target(offset as u64);
+            if !may_leave && target.is_some_and(|target| target > code.len() as u64) {
+                let error =
+                    Error::new(ErrorKind::OutOfReach, "the branch at {} leaves the detour's code");
+                return Err(error.with(Detail::Hex(offset as u64)));
+            }
+            offset += instruction.length();
+        }
+        Ok(())
+    }
+
+    fn write_trampoline(&self, change: &Change, output: &mut Output) -> Result<(), Error> {
+        output.bytes(change.detour.before)?;
+        dispatch!(self.target.require_isa()?, patch::carry_hints(self.code, change, output))?;
+        if change.detour.keeps_original {
+            self.write_original(change.offset, output)?;
+        }
+        output.bytes(change.detour.after)?;
+        output.jump(self.address_of(change.offset + change.length))
+    }
+
+    #[inline(never)]
+    fn write_original(&self, offset: usize, output: &mut Output) -> Result<(), Error> {
+        let mut decoded = self.instruction(offset);
+        let original = decoded.as_mut().map_err(|error| *error)?;
+        match original.branch_target(self.address_of(offset)) {
+            Some(target) => output.branch(original, target),
+            None => output.instruction(original),
+        }
+    }
+
+    /// No instruction is shorter than a branch.
+    fn write_entry(&mut self, change: &Change, trampoline: u64, writes: bool) -> Result<(), Error> {
+        let mut site = self.site(change.offset, writes);
+        site.jump(trampoline)?;
+        site.pad((change.offset + change.length).saturating_sub(site.length))
+    }
+
+    fn site(&mut self, offset: usize, writes: bool) -> Output<'_> {
+        let code = Some(&mut *self.code).filter(|_| writes);
+        Output { target: self.target, code, length: offset, address: self.address }
+    }
+}

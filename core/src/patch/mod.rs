@@ -1,0 +1,108 @@
+//! Changes to code in place: one field, one instruction, or a detour through a trampoline.
+//!
+//! A change either succeeds or leaves every byte as it was.
+//!
+//! ```
+//! use gpuisa::amd::{Counter, op::S_WAITCNT};
+//! use gpuisa::{Target, patch::Patcher};
+//!
+//! let mut code = [0x07, 0xfc, 0x89, 0xbf]; // s_waitcnt lgkmcnt(0)
+//! let mut patcher = Patcher::new(Target::GFX1100, &mut code);
+//! let wait = patcher.find(S_WAITCNT).unwrap();
+//! patcher.set_wait_count(wait, Counter::Vm, Some(0))?;
+//! assert_eq!(patcher.instruction(wait)?.to_string(), "s_waitcnt vmcnt(0) lgkmcnt(0)");
+//! # Ok::<(), gpuisa::Error>(())
+//! ```
+
+mod detour;
+mod fields;
+
+pub(crate) use detour::Change;
+pub use detour::{Detour, Trampolines};
+
+use crate::error::Detail;
+use crate::{Error, ErrorKind, Instruction, Opcode, Target, decode};
+
+/// Code to change: a whole function, or several.
+///
+/// Each method takes the offset of an instruction, as [`find`](Self::find) and
+/// [`instructions`](crate::instructions) give it.
+#[derive(Debug)]
+pub struct Patcher<'a> {
+    target: Target,
+    code: &'a mut [u8],
+    address: u64,
+}
+
+impl<'a> Patcher<'a> {
+    /// For code at address 0.
+    pub const fn new(target: Target, code: &'a mut [u8]) -> Self {
+        Self { target, code, address: 0 }
+    }
+
+    /// Where the code runs. Branch targets and trampolines are given by their addresses.
+    pub const fn address(mut self, address: u64) -> Self {
+        self.address = address;
+        self
+    }
+
+    /// The code as it is now.
+    pub const fn code(&self) -> &[u8] {
+        self.code
+    }
+
+    /// The offset of the first instruction with this opcode, in either half of VOPD. It passes over
+    /// what does not decode.
+    pub fn find(&self, opcode: Opcode) -> Option<usize> {
+        self.search(opcode, 0, true)
+    }
+
+    /// The same, behind the instruction at `offset`.
+    pub fn find_after(&self, opcode: Opcode, offset: usize) -> Option<usize> {
+        self.search(opcode, offset, false)
+    }
+
+    fn search(&self, opcode: Opcode, mut offset: usize, mut counts: bool) -> Option<usize> {
+        let has_opcode = |instruction: &Instruction| {
+            instruction.opcode() == opcode || instruction.paired().is_some_and(|it| it.0 == opcode)
+        };
+        while offset < self.code.len() {
+            offset += match &self.instruction(offset) {
+                Ok(instruction) if counts && has_opcode(instruction) => return Some(offset),
+                Ok(instruction) => instruction.length(),
+                Err(error) => error.length().unwrap_or(self.target.instruction_alignment()),
+            };
+            counts = true;
+        }
+        None
+    }
+
+    /// The instruction at `offset`, which has its operands, modifiers and wait counts to read.
+    #[inline(never)]
+    pub fn instruction(&self, offset: usize) -> Result<Instruction, Error> {
+        decode_at(self.target, self.code, offset)
+    }
+
+    fn address_of(&self, offset: usize) -> u64 {
+        self.address.wrapping_add(offset as u64)
+    }
+}
+
+/// The one copy of the decoder in firmware that only patches.
+#[inline(never)]
+pub(crate) fn decode_at(target: Target, code: &[u8], offset: usize) -> Result<Instruction, Error> {
+    match code.get(offset..).filter(|_| is_place(target, code, offset)) {
+        Some(rest) => decode(target, rest),
+        None => Err(no_instruction(offset)),
+    }
+}
+
+fn is_place(target: Target, code: &[u8], offset: usize) -> bool {
+    offset < code.len() && offset.is_multiple_of(target.instruction_alignment())
+}
+
+#[cold]
+pub(crate) fn no_instruction(offset: usize) -> Error {
+    Error::new(ErrorKind::BadSite, "no instruction starts at offset {}")
+        .with(Detail::Hex(offset as u64))
+}
