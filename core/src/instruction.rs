@@ -25,9 +25,16 @@ pub struct Instruction {
 /// What only some instructions have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Extra {
-    Amd { literal: u32, paired: Option<FormId> },
+    Amd {
+        /// The literal has its low word first.
+        literal: [u32; 2],
+        paired: Option<FormId>,
+    },
     Addresses(amd::AddressList),
-    Sass { guard: sass::Guard, control: sass::Control },
+    Sass {
+        guard: sass::Guard,
+        control: sass::Control,
+    },
 }
 
 impl Instruction {
@@ -121,7 +128,8 @@ impl Instruction {
     }
 
     /// The bits that the vendor's tools accept and do not print, where they differ from what those
-    /// tools write. Bit 0 is the lowest bit of the first byte.
+    /// tools write. Bit 0 is the lowest bit of the first byte. An AMD image instruction of five words
+    /// has none in its fourth, and those of its fifth stand there.
     #[inline]
     pub fn ignored_bits(&self) -> u128 {
         let [low, high] = self.ignored;

@@ -6,7 +6,6 @@
 #![forbid(unsafe_code)]
 
 pub mod amd;
-pub mod lanes;
 pub mod names;
 pub mod sass;
 pub mod symbols;

@@ -30,6 +30,16 @@ impl AddressList {
         entries.map(|(first, count)| v(first.into()).span(count))
     }
 
+    /// The list that an operand of just this register stands for.
+    pub(super) fn of_one(register: Register) -> Option<Self> {
+        Self::new(&[register]).ok()
+    }
+
+    /// Its entry, if it has just one.
+    pub(super) fn as_only_entry(&self) -> Option<Register> {
+        self.registers().next().filter(|_| self.length == 1)
+    }
+
     pub(super) fn push(&mut self, register: Register) -> Result<(), Error> {
         let error = |message| Err(Error::new(ErrorKind::BadOperand, message));
         let end = u32::from(register.first) + u32::from(register.count);

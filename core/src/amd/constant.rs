@@ -133,6 +133,12 @@ pub(super) fn inline(number: Number, bits: u64) -> Option<Value> {
     }
 }
 
+/// A literal as an instruction holds it: the low word first.
+#[inline]
+pub(super) const fn words(literal: u64) -> [u32; 2] {
+    [literal as u32, (literal >> 32) as u32]
+}
+
 /// Where a constant goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Placed {

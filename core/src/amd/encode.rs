@@ -1,162 +1,154 @@
 //! From an instruction to bytes.
 
-use gpuisa_tables::amd::{Classes, Codec, Isa, Rules, Shape, Slot, Width, ones};
+use gpuisa_tables::amd::{
+    AGPR_TAG, AddressBytes, Bits, Codec, FIRST_AGPR, FIRST_VGPR, Isa, NO_BIT, Rules, Shape, Slot,
+    Width, Words,
+};
 
-use super::decode::spare_bits;
+use super::misfit::{Misfit, explain};
 use super::modifiers::{self, Values};
-use super::registers::{HIGH_HALF, VGPR_TAG, code_of, meaning, operand_of};
-use super::scan::WORD;
+use super::registers::{HIGH_HALF, VGPR_TAG, code_of, operand_of};
+use super::scan::{self, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
-use super::{form, lanes};
+use super::{AddressList, form, ignored, lanes};
 use crate::form::FormId;
 use crate::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags, Value};
 
-/// Why an operand does not fit its field. It is small, to keep the good path fast.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Misfit {
-    Kind,
-    NoSuchRegister,
-    Width,
-    Alignment,
-    Range,
-    Flags,
-    HalfOutOfReach,
-    SameParity,
-    Unpaired,
-    ListShape,
-}
-
 #[inline]
 pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> Result<(), Error> {
-    let word = lanes::write(isa, instruction).map_or_else(|| word(isa, instruction), Ok)?;
+    let Some(words) = lanes::encode(isa, instruction) else {
+        return encode_any(isa, instruction, code);
+    };
     // Stores that may overlap fill one, two or three words without a branch on the length.
-    let (words, _) = code.as_chunks_mut::<WORD>();
-    let last = words.len().saturating_sub(1);
-    for index in [2, 1, 0] {
-        if let Some(to) = words.get_mut(last.min(index)) {
-            *to = ((word >> (32 * index)) as u32).to_le_bytes();
+    let (places, _) = code.as_chunks_mut::<WORD>();
+    let last = places.len().saturating_sub(1);
+    for (index, word) in words.into_iter().enumerate().rev() {
+        if let Some(place) = places.get_mut(last.min(index)) {
+            *place = word.to_le_bytes();
         }
     }
     Ok(())
 }
 
 #[inline(never)]
-pub(super) fn word(isa: &Isa, instruction: &Instruction) -> Result<u128, Error> {
-    let shape = form::shape(isa, instruction.form.id);
-    let mut word = operation(isa, instruction, instruction.form.id, 0)?;
+pub(super) fn encode_any(
+    isa: &Isa,
+    instruction: &Instruction,
+    code: &mut [u8],
+) -> Result<(), Error> {
+    let (shape, mut words) = (form::shape(isa, instruction.form.id), Words::default());
+    add_operation(isa, instruction, instruction.form.id, 0, &mut words)?;
     if let Some(second) = instruction.paired_id() {
-        word |= second_operation(isa, instruction, second, shape.operands.len())?;
+        add_operation(isa, instruction, second, shape.operand_count(), &mut words)?;
     }
     let has_literal = instruction
         .operands
         .iter()
         .fold(false, |any, operand| any | (operand.tag() == tag::LITERAL));
-    if has_literal != (instruction.length > shape.length) {
-        return Err(Error::new(
-            ErrorKind::BadOperand,
-            "adding or removing the literal would change the length",
-        ));
+    if has_literal != (literal_size(instruction, shape) != 0) {
+        let message = "adding or removing the literal would change the length";
+        return Err(Error::new(ErrorKind::BadOperand, message));
     }
-    word |= u128::from(instruction.literal_word()).wrapping_shl(u32::from(shape.length) * 8);
-    if instruction.ignored_bits() != 0 {
-        check_ignored_bits(isa, instruction, word)?;
+    let behind = words.0.get_mut(usize::from(shape.kind().length) / WORD..);
+    if let Some([low, high, ..]) = behind {
+        (*low, *high) =
+            (instruction.literal_bits() as u32, (instruction.literal_bits() >> 32) as u32);
     }
-    Ok(word ^ instruction.ignored_bits())
+    if instruction.ignored != [0; 2] {
+        add_ignored_bits(isa, instruction, &mut words)?;
+    }
+    let (places, _) = code.as_chunks_mut();
+    places.iter_mut().zip(words.0).for_each(|(place, word)| *place = word.to_le_bytes());
+    Ok(())
+}
+
+/// How many bytes the literal of an instruction of this shape has.
+#[inline]
+pub(super) fn literal_size(instruction: &Instruction, shape: Shape) -> usize {
+    instruction.length.wrapping_sub(shape.kind().length).into()
+}
+
+/// Adds the bits of one operation, whose operands start at `first`.
+#[inline(never)]
+fn add_operation(
+    isa: &Isa,
+    instruction: &Instruction,
+    id: FormId,
+    first: usize,
+    words: &mut Words,
+) -> Result<(), Error> {
+    let widths = widths(instruction, form::shape(isa, id));
+    let shape = widths.shape;
+    words.0.iter_mut().zip(shape.frame_words()).for_each(|(word, frame)| *word |= frame.usual);
+    if let Some(format) = scan::format(isa, shape.kind().format) {
+        let op = form::place_of(isa, id.row).wrapping_sub(format.first_row);
+        words.set(scan::op_field(format), op.into());
+    }
+    if widths.values != Values::defaults(shape) {
+        for field in shape.modifiers() {
+            words.set(field.bits, widths.values.get(modifiers::name(field)) as u32);
+        }
+    }
+    let operands = instruction.operands.iter().enumerate().skip(first);
+    for (slot, (index, &operand)) in shape.operands().zip(operands) {
+        add_operand(isa, &widths, instruction, slot, index, operand, words).map_err(|misfit| {
+            explain(misfit, &widths, instruction, slot, operand).at_operand(index)
+        })?;
+    }
+    Ok(())
+}
+
+#[inline]
+pub(super) fn widths(instruction: &Instruction, shape: Shape) -> Widths {
+    Widths { shape, conditions: instruction.target().conditions(), values: Values::of(instruction) }
+}
+
+/// Adds the bits that hold `operand`, which is the one at `index`.
+#[inline(always)]
+pub(super) fn add_operand(
+    isa: &Isa,
+    widths: &Widths,
+    instruction: &Instruction,
+    slot: Slot,
+    index: usize,
+    operand: Operand,
+    words: &mut Words,
+) -> Result<(), Misfit> {
+    let is_plain = matches!(slot.codec, Codec::Code)
+        & (slot.width == Width::Fixed)
+        & (slot.agpr_bit == NO_BIT);
+    if is_plain && operand.flags().is_empty() && operand.tag() != tag::LITERAL {
+        let code = checked_code(isa, slot, operand, code_of(isa, operand), widths.count(slot))?;
+        words.set(slot.bits, field_of(slot, code)?);
+        return Ok(());
+    }
+    add_other_operand(isa, widths, instruction, slot, index, operand, words)
 }
 
 #[inline(never)]
-fn second_operation(
-    isa: &Isa,
-    instruction: &Instruction,
-    id: FormId,
-    first: usize,
-) -> Result<u128, Error> {
-    operation(isa, instruction, id, first)
-}
-
-/// The bits of one operation, whose operands start at `first`.
-#[inline(always)]
-fn operation(
-    isa: &Isa,
-    instruction: &Instruction,
-    id: FormId,
-    first: usize,
-) -> Result<u128, Error> {
-    let widths = widths(instruction, form::shape(isa, id));
-    let shape = widths.shape;
-    let op = id.row.wrapping_sub(shape.format.first_row);
-    let mut word =
-        shape.frame.usual | shape.format.op.place(op.into()) | modifier_bits(shape, widths.values);
-    let operands = instruction.operands.iter().enumerate().skip(first);
-    for (slot, (index, &operand)) in shape.operands.iter().zip(operands) {
-        word |=
-            operand_bits(isa, &widths, instruction, slot, index, operand).map_err(|misfit| {
-                explain(misfit, &widths, instruction, slot, operand).at_operand(index)
-            })?;
-    }
-    Ok(word)
-}
-
-#[inline]
-pub(super) fn widths(instruction: &Instruction, shape: &'static Shape) -> Widths {
-    Widths {
-        shape,
-        conditions: instruction.target().conditions(),
-        values: Values::of(instruction, shape),
-    }
-}
-
-#[inline]
-fn modifier_bits(shape: &Shape, values: Values) -> u128 {
-    if values.bits == shape.modifiers.defaults {
-        return shape.modifiers.usual;
-    }
-    shape
-        .modifiers
-        .fields
-        .iter()
-        .fold(0, |word, field| word | field.bits.place(values.get(modifiers::name(field)) as u32))
-}
-
-/// The bits that hold `operand`, which is the one at `index`.
-#[inline(always)]
-pub(super) fn operand_bits(
+fn add_other_operand(
     isa: &Isa,
     widths: &Widths,
     instruction: &Instruction,
-    slot: &Slot,
+    slot: Slot,
     index: usize,
     operand: Operand,
-) -> Result<u128, Misfit> {
-    if matches!(slot.codec, Codec::Code) && slot.width == Width::Fixed && operand.flags().is_empty()
-    {
-        let field = field_of(slot, checked_code(isa, slot, operand, widths.count(slot))?)?;
-        return Ok(u128::from(field).wrapping_shl(slot.bits.start.into()));
-    }
-    other_bits(isa, widths, instruction, slot, index, operand)
-}
-
-fn other_bits(
-    isa: &Isa,
-    widths: &Widths,
-    instruction: &Instruction,
-    slot: &Slot,
-    index: usize,
-    operand: Operand,
-) -> Result<u128, Misfit> {
-    let flags = operand.flags();
-    if flags.bits() & !u16::from(slot.flags) != 0 {
+    words: &mut Words,
+) -> Result<(), Misfit> {
+    let flags = operand.flags().bits();
+    if flags & !u16::from(slot.flags) != 0 {
         return Err(Misfit::Flags);
+    } else if flags != 0 {
+        slot.flag_bits
+            .iter()
+            .enumerate()
+            .for_each(|(flag, &bit)| words.raise(bit, flags >> flag & 1 == 1));
     }
-    let mut word = if flags.is_empty() { 0 } else { flag_bits(slot, flags).into() };
-    let code =
-        || checked_code(isa, slot, operand.with_flags(OperandFlags::empty()), widths.count(slot));
     let field = match (slot.codec, operand.value()) {
         (Codec::Immediate(format), Value::Immediate(bits)) => {
-            let fits =
-                bits <= ones(slot.bits.total_width()) && modifiers::has_meaning(isa, format, bits);
+            let fits = bits <= slot.bits.maximum() && modifiers::has_meaning(isa, format, bits);
             fits.then_some(bits).ok_or(Misfit::Range)?
         }
         (Codec::Branch, Value::Branch(offset)) => {
@@ -168,60 +160,103 @@ fn other_bits(
             wait::encode(isa.symbols, counts).ok_or(Misfit::Range)?
         }
         (Codec::Addresses(others), Value::Addresses) => {
-            let list = instruction.addresses().unwrap_or_default();
-            if !list.registers().map(|entry| entry.count).eq(widths.list_counts())
-                || list.registers().count() < 2
-            {
-                return Err(Misfit::ListShape);
-            }
-            let numbers = list
-                .registers()
-                .zip(0..)
-                .fold(0, |all, (entry, at)| all | u64::from(entry.first).wrapping_shl(at * 8));
-            word |= others.place((numbers >> 8) as u32);
-            numbers as u32
+            let list = instruction.addresses().filter(|list| list.as_only_entry().is_none());
+            return add_addresses(widths, slot.bits, others, list.unwrap_or_default(), words);
         }
-        (Codec::Off | Codec::Enabled(_), Value::Off) => 0,
-        (Codec::Code, Value::Off) if widths.count(slot) == 0 => 0,
+        (Codec::Addresses(others), Value::Register(only)) if instruction.addresses().is_none() => {
+            let list = AddressList::of_one(only).ok_or(Misfit::Kind)?;
+            return add_addresses(widths, slot.bits, others, list, words);
+        }
+        (Codec::Off | Codec::Enabled(_), Value::Off) => return Ok(()),
+        (Codec::Code, Value::Off) if widths.count(slot) == 0 => return Ok(()),
         (Codec::Code, _) if widths.count(slot) == 0 => return Err(Misfit::Width),
-        (Codec::Code, _) => field_of(slot, code()?)?,
-        (Codec::HalfCode, _) => field_of(slot, half_code(code()?, operand)?)?,
-        (Codec::Opposite, _) => {
-            let (code, other) =
-                (code()?, instruction.operands.first().map_or(0, |first| first.payload()));
-            field_of(
-                slot,
-                ((code ^ other) & 1 == 1).then_some(code & !1).ok_or(Misfit::SameParity)?,
-            )?
-        }
-        (Codec::Enabled(bit), _) => {
-            let twin =
-                instruction.operands.get(index.wrapping_sub(1)).filter(|_| index.is_multiple_of(2));
-            let differs = twin.is_some_and(|&twin| twin != operand && twin != Operand::OFF);
-            if differs && widths.shape.rules.contains(Rules::PAIRED_SOURCES) {
-                return Err(Misfit::Unpaired);
-            }
-            word |= 1u128.wrapping_shl(bit.into());
-            field_of(slot, code()?)?
+        (Codec::Code | Codec::HalfCode | Codec::Opposite | Codec::Enabled(_), _) => {
+            field_of(slot, held_code(isa, widths, instruction, slot, index, operand, words)?)?
         }
         _ => return Err(Misfit::Kind),
     };
-    Ok(word | slot.bits.place(field))
+    words.set(slot.bits, field);
+    Ok(())
 }
 
-/// The flags that have bits of their own, which are all among the first 64.
+/// The code that the field holds for `operand`. What it cannot hold goes to its other bits.
 #[inline]
-fn flag_bits(slot: &Slot, flags: OperandFlags) -> u64 {
-    slot.flag_bits.iter().enumerate().fold(0, |word, (flag, &bit)| {
-        word | u64::from(flags.bits() >> flag & u16::from(bit != u8::MAX)).wrapping_shl(bit.into())
-    })
+fn held_code(
+    isa: &Isa,
+    widths: &Widths,
+    instruction: &Instruction,
+    slot: Slot,
+    index: usize,
+    operand: Operand,
+    words: &mut Words,
+) -> Result<u32, Misfit> {
+    let bare = operand.with_flags(OperandFlags::empty());
+    // The code for a literal of two words is the one below the literal's.
+    let is_long = bare.tag() == tag::LITERAL && literal_size(instruction, widths.shape) > WORD;
+    let code = code_of(isa, bare).wrapping_sub(is_long.into());
+    let code = checked_code(isa, slot, bare, code, widths.count(slot))?;
+    match slot.codec {
+        Codec::HalfCode => half_code(code, operand),
+        Codec::Opposite => {
+            let other = instruction.operands.first().map_or(0, |first| first.payload());
+            ((code ^ other) & 1 == 1).then_some(code & !1).ok_or(Misfit::SameParity)
+        }
+        Codec::Enabled(bit) => {
+            let twin =
+                instruction.operands.get(index.wrapping_sub(1)).filter(|_| index.is_multiple_of(2));
+            let differs = twin.is_some_and(|&twin| twin != operand && twin != Operand::OFF);
+            words.raise(bit, true);
+            if differs && widths.shape.has(Rules::PAIRED_SOURCES) {
+                Err(Misfit::Unpaired)
+            } else {
+                Ok(code)
+            }
+        }
+        _ if slot.agpr_bit != NO_BIT && code >= FIRST_VGPR => {
+            let other_file = if code < FIRST_AGPR { AGPR_TAG } else { VGPR_TAG };
+            let mut earlier = widths.shape.operands().zip(instruction.operands).take(index);
+            if earlier
+                .any(|(other, given)| other.agpr_bit == slot.agpr_bit && given.tag() == other_file)
+            {
+                return Err(Misfit::MixedFiles);
+            }
+            words.raise(slot.agpr_bit, code >= FIRST_AGPR);
+            Ok(FIRST_VGPR + code % FIRST_VGPR)
+        }
+        _ => Ok(code),
+    }
 }
 
-/// The code of an operand without flags, if decoding it gives the operand back.
+fn add_addresses(
+    widths: &Widths,
+    first: Bits,
+    others: AddressBytes,
+    list: AddressList,
+    words: &mut Words,
+) -> Result<(), Misfit> {
+    let (mut counts, mut fields, mut field) = (widths.list_counts(others), others.fields(), first);
+    for entry in list.registers() {
+        counts.next().filter(|&count| count == entry.count).ok_or(Misfit::ListShape)?;
+        words.set(field, entry.first.into());
+        field = fields.next().unwrap_or(field);
+    }
+    if counts.next().is_none() && widths.holds_list(others) {
+        Ok(())
+    } else {
+        Err(Misfit::ListShape)
+    }
+}
+
+/// `code`, if decoding it gives back the operand, which has no flags.
 #[inline]
-fn checked_code(isa: &Isa, slot: &Slot, operand: Operand, count: u8) -> Result<u32, Misfit> {
-    let code = code_of(isa, operand);
-    let meant = meaning(isa, code);
+fn checked_code(
+    isa: &Isa,
+    slot: Slot,
+    operand: Operand,
+    code: u32,
+    count: u8,
+) -> Result<u32, Misfit> {
+    let meant = isa.codes.meaning(code);
     if (operand_of(meant, count) == operand)
         & slot.accepts.intersects(meant.class)
         & (count <= meant.room)
@@ -237,10 +272,10 @@ fn checked_code(isa: &Isa, slot: &Slot, operand: Operand, count: u8) -> Result<u
 }
 
 #[inline]
-fn field_of(slot: &Slot, code: u32) -> Result<u32, Misfit> {
-    let steps = code.wrapping_sub(slot.base.into());
+fn field_of(slot: Slot, code: u32) -> Result<u32, Misfit> {
+    let steps = slot.steps(code);
     let field = steps.wrapping_shr(slot.scale.into());
-    match field <= ones(slot.bits.width.into()) {
+    match field <= slot.bits.maximum() {
         true if field.wrapping_shl(slot.scale.into()) == steps => Ok(field),
         true => Err(Misfit::Alignment),
         false => Err(Misfit::Kind),
@@ -259,98 +294,19 @@ fn half_code(code: u32, operand: Operand) -> Result<u32, Misfit> {
 
 /// Ignored bits must stay ignored, and must not turn the word into another form.
 #[cold]
-fn check_ignored_bits(isa: &Isa, instruction: &Instruction, word: u128) -> Result<(), Error> {
-    let widths = widths(instruction, form::shape(isa, instruction.form.id));
-    let spare = widths
-        .shape
-        .operands
-        .iter()
-        .fold(0, |all, slot| all | spare_bits(isa, &widths, slot, word));
-    let found = super::scan::identify(isa, widths.conditions, word ^ instruction.ignored_bits());
-    match instruction.ignored_bits() & !(spare | widths.shape.frame.ignored) {
-        0 if found.is_some_and(|found| found.id == instruction.form.id) => Ok(()),
-        0 => {
-            Err(Error::new(ErrorKind::BadModifier, "these ignored bits would make it another form"))
-        }
-        bits => Err(Error::new(ErrorKind::BadModifier, "bit {} is not an ignored bit here")
-            .with(bits.trailing_zeros())),
+fn add_ignored_bits(isa: &Isa, instruction: &Instruction, words: &mut Words) -> Result<(), Error> {
+    let (id, given) = (instruction.form.id, ignored::of(instruction));
+    let mut stray = given;
+    for id in [id, instruction.paired_id().unwrap_or(id)] {
+        let possible = ignored::possible(isa, &widths(instruction, form::shape(isa, id)), words);
+        stray.0.iter_mut().zip(possible.0).for_each(|(stray, possible)| *stray &= !possible);
     }
-}
-
-#[cold]
-pub(super) fn explain(
-    misfit: Misfit,
-    widths: &Widths,
-    instruction: &Instruction,
-    slot: &Slot,
-    operand: Operand,
-) -> Error {
-    let error = |message| Error::new(ErrorKind::BadOperand, message);
-    match (misfit, operand.register()) {
-        (Misfit::NoSuchRegister, Some(register)) => {
-            error("{} has no {}").with(instruction.target()).with(register)
-        }
-        (Misfit::Width, _) => match (widths.count(slot), slot.width) {
-            (0, _) => error("expected `off`, as neither idxen nor offen is set"),
-            (count, Width::Fixed) if matches!(slot.counts, [narrow, wide] if narrow != wide) => {
-                error("in this wave size, the width in registers must be {}").with(count)
-            }
-            (1, Width::Fixed) => error("expected a single register"),
-            (count, Width::Fixed) => error("expected a range of {} registers").with(count),
-            (count, Width::Unstated) => {
-                error("this opcode takes no address of that width; the least is {}").with(count)
-            }
-            (count, _) => {
-                error("with these modifiers, the width in registers must be {}").with(count)
-            }
-        },
-        (Misfit::Alignment, _) => error("the first register must be a multiple of {}")
-            .with(1u32.wrapping_shl(slot.scale.into())),
-        (Misfit::Range, _) if matches!(slot.codec, Codec::Branch) => {
-            error("a branch reaches only whole words, up to 128 KiB away")
-        }
-        (Misfit::Range, _) => error("the value is out of this operand's range"),
-        (Misfit::Flags, _) => error("this operand cannot take that neg, abs, sext or high half"),
-        (Misfit::HalfOutOfReach, _) => error("this encoding reaches only the halves of v0 to v127"),
-        (Misfit::SameParity, _) => error("one destination must be even and the other odd"),
-        (Misfit::Unpaired, _) => error("with compr, each register stands twice in a row"),
-        (Misfit::ListShape, _) => {
-            error("with these modifiers, the address has {} registers in {} entries")
-                .with(widths.list_counts().fold(0, u8::wrapping_add))
-                .with(widths.list_counts().count() as u32)
-        }
-        _ if operand.tag() == tag::LITERAL && slot.accepts.contains(Classes::INLINE) => {
-            error("on {}, this operand takes an inline constant, but no literal")
-                .with(instruction.target())
-        }
-        _ => expected(slot),
+    words.0.iter_mut().zip(given.0).for_each(|(word, given)| *word ^= given);
+    let found = scan::identify(isa, form::presence(isa, instruction.target().conditions()), words);
+    let bad = |message| Error::new(ErrorKind::BadModifier, message);
+    match stray.lowest_bit() {
+        NO_BIT if found.is_some_and(|(found, _)| found == id) => Ok(()),
+        NO_BIT => Err(bad("these ignored bits would make it another form")),
+        bit => Err(bad("bit {} is not an ignored bit here").with(bit)),
     }
-}
-
-/// Says what `slot` takes.
-#[cold]
-pub(super) fn expected(slot: &Slot) -> Error {
-    let takes = |class| slot.legal.contains(class);
-    let message = match slot.codec {
-        Codec::Immediate(_) => "expected an integer",
-        Codec::Branch => "expected a branch target",
-        Codec::Wait => "expected wait counts",
-        Codec::Off => "expected `off`",
-        Codec::Addresses(_) => "expected a list of VGPRs",
-        Codec::Enabled(_) => "expected a VGPR or `off`",
-        _ if slot.bits.width == 0 && takes(Classes::LITERAL) => "expected a number",
-        _ if slot.bits.width == 0 => "this encoding takes only vcc here",
-        _ => match (takes(Classes::VGPR), takes(Classes::SGPR), takes(Classes::INLINE)) {
-            (true, true, _) => "this register or constant cannot stand here",
-            (true, false, true) => "expected a VGPR or an inline constant",
-            (true, false, false) => "expected a VGPR",
-            (false, true, true) => "expected a scalar register or a constant",
-            (false, true, false) if takes(Classes::EXEC | Classes::M0) => {
-                "expected a scalar register"
-            }
-            (false, true, false) => "expected an SGPR",
-            (false, false, _) => "expected `null`",
-        },
-    };
-    Error::new(ErrorKind::BadOperand, message)
 }

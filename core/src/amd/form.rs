@@ -1,72 +1,129 @@
 //! Finding forms in the tables, and what is known of them.
 
-use gpuisa_tables::amd::{self as tables, Isa, SHAPES_PER_ROW, Shape, Slot, Usage};
+use gpuisa_tables::amd::{self as tables, Isa, OWN_NAME, Presence, Row, Shape, Slot, Usage};
 
 use super::modifiers;
+use super::width::for_wave;
 use crate::form::FormId;
 use crate::{Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, Target};
 
-/// Whether it has an SDWA, DPP or address word.
+/// No row has more shapes than this on one target.
+const SHAPES_PER_ROW: usize = 16;
+
+/// The shapes that a target has in its wave size.
 #[inline]
-pub(super) fn is_extended(shape: &Shape) -> bool {
-    shape.length > shape.format.length
+pub(super) fn presence(isa: &Isa, conditions: u16) -> Presence {
+    for_wave(&isa.presence, conditions)
 }
 
 #[inline]
-pub(super) fn is_available(shape: &Shape, conditions: u16) -> bool {
-    shape.needs & !conditions | shape.lacks & conditions == 0
+pub(super) fn shape(isa: &Isa, id: FormId) -> Shape {
+    Shape::new(isa.family, id.shape)
 }
 
-/// Every id comes from these tables, so the fallback is never taken.
 #[inline]
-pub(super) fn shape(isa: &Isa, id: FormId) -> &'static Shape {
-    isa.shapes.get(usize::from(id.shape)).unwrap_or(&tables::NO_SHAPE)
+fn row(isa: &Isa, index: u16) -> Row {
+    isa.rows.get(usize::from(index)).copied().unwrap_or(Row(u32::MAX))
 }
 
 #[inline]
 pub(super) fn opcode(isa: &Isa, id: FormId) -> Opcode {
-    Opcode(isa.rows.get(usize::from(id.row)).map_or(0, |row| row.opcode))
+    Opcode(row(isa, id.row).opcode())
 }
 
-/// The shapes of a row: the most specific first, and those with an extension word last.
-#[inline]
-pub(super) fn shapes_of_row(
-    isa: &Isa,
-    row: u16,
-) -> impl Iterator<Item = (FormId, &'static Shape)> + Clone + use<> {
-    let first = isa.rows.get(usize::from(row)).map_or(u16::MAX, |row| row.shape);
-    let rest = isa.shapes.get(usize::from(first)..).unwrap_or(&[]);
-    let count = rest.first().map_or(0, |shape| usize::from(shape.siblings));
-    let shapes = rest.get(..count).unwrap_or(&[]).iter().enumerate();
-    shapes.map(move |(index, shape)| (FormId { row, shape: first + index as u16 }, shape))
+/// The shapes of a row that some target has: the shortest first, and among those the most specific.
+#[derive(Clone)]
+pub(super) struct Shapes {
+    family: &'static tables::Family,
+    presence: Presence,
+    next: Option<FormId>,
 }
 
-#[inline]
-pub(super) fn rows_of(isa: &Isa, opcode: Opcode) -> [u16; 2] {
-    isa.rows_by_opcode.get(usize::from(opcode.0)).copied().unwrap_or([u16::MAX; 2])
+impl Shapes {
+    #[inline]
+    pub fn of_row(isa: &Isa, presence: Presence, index: u16) -> Self {
+        let next = Some(FormId { row: index, shape: row(isa, index).shape() });
+        Self { family: isa.family, presence, next }
+    }
 }
 
-/// The shapes of an opcode, the shorter row's first.
+impl Iterator for Shapes {
+    type Item = (FormId, Shape);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let id = self.next?;
+            let shape = Shape::new(self.family, id.shape);
+            self.next =
+                (!shape.is_last()).then(|| FormId { shape: id.shape.wrapping_add(1), ..id });
+            if shape.is_in(self.presence) {
+                return Some((id, shape));
+            }
+        }
+    }
+}
+
+/// Each rival row, with the place that it shares with another.
 #[inline]
-pub(super) fn shapes_of(
-    isa: &Isa,
-    opcode: Opcode,
-) -> impl Iterator<Item = (FormId, &'static Shape)> + Clone {
-    let [short, long] = rows_of(isa, opcode);
-    shapes_of_row(isa, short).chain(shapes_of_row(isa, long))
+pub(super) fn rivals(isa: &Isa) -> impl Iterator<Item = (u16, u16)> + use<> {
+    let first = isa.rows.len().wrapping_sub(isa.rivals.len()) as u16;
+    isa.rivals
+        .iter()
+        .enumerate()
+        .map(move |(index, &place)| (first.wrapping_add(index as u16), place))
+}
+
+/// Where the opcode field of a row's formats leads.
+#[inline]
+pub(super) fn place_of(isa: &Isa, row: u16) -> u16 {
+    let rival = usize::from(row).wrapping_add(isa.rivals.len()).wrapping_sub(isa.rows.len());
+    isa.rivals.get(rival).copied().unwrap_or(row)
+}
+
+/// The shapes of an opcode, in either wave size.
+#[inline]
+pub(super) fn shapes_of(isa: &Isa, opcode: Opcode) -> Shapes {
+    let [presence, _] = isa.presence;
+    let (block, bit) = (isa.opcodes.get(usize::from(opcode.0 / 32)), 1 << (opcode.0 % 32));
+    let first = block.filter(|block| block.present & bit != 0).and_then(|block| {
+        let rank = usize::from(block.earlier) + (block.present & (bit - 1)).count_ones() as usize;
+        isa.rows_by_opcode.get(rank).copied()
+    });
+    let shapes = Shapes::of_row(isa, presence, first.unwrap_or(u16::MAX));
+    if isa.rivals.is_empty() || shapes.clone().next().is_some() {
+        return shapes;
+    }
+    rival_shapes(isa, opcode).unwrap_or(shapes)
+}
+
+#[inline(never)]
+fn rival_shapes(isa: &Isa, opcode: Opcode) -> Option<Shapes> {
+    let [presence, _] = isa.presence;
+    let rows = rivals(isa).filter(|&(index, _)| row(isa, index).opcode() == opcode.0);
+    let mut all = rows.map(|(index, _)| Shapes::of_row(isa, presence, index));
+    all.find(|shapes| shapes.clone().next().is_some())
+}
+
+/// The shape of the operation that has the operand at `index`, and that operand's slot.
+#[inline]
+pub(super) fn slot(isa: &Isa, instruction: &Instruction, index: usize) -> Option<(Shape, Slot)> {
+    let first = shape(isa, instruction.form.id);
+    let (shape, index) = match index.checked_sub(first.operand_count()) {
+        Some(index) => (shape(isa, instruction.paired_id()?), index),
+        None => (first, index),
+    };
+    Some((shape, shape.operand(index)?))
 }
 
 /// Each operand with its slot, through both halves of VOPD.
 #[inline]
-pub(super) fn slots<'i>(
-    isa: &Isa,
-    instruction: &'i Instruction,
-) -> impl Iterator<Item = (&'static Slot, Operand)> + use<'i> {
-    let first = shape(isa, instruction.form.id).operands;
-    let second = instruction.paired_id().map_or(&[][..], |id| shape(isa, id).operands);
-    instruction.operands.iter().enumerate().map_while(|(index, &operand)| {
-        Some((*first.get(index).or_else(|| second.get(index - first.len()))?, operand))
-    })
+pub(super) fn slots<'a>(
+    isa: &'a Isa,
+    instruction: &'a Instruction,
+) -> impl Iterator<Item = (Slot, Operand)> {
+    let operands = instruction.operands.iter().enumerate();
+    operands.map_while(|(index, &operand)| Some((slot(isa, instruction, index)?.1, operand)))
 }
 
 /// An upper bound on the indices of [`nth`].
@@ -75,16 +132,19 @@ pub(crate) fn count(isa: &Isa) -> usize {
 }
 
 pub(crate) fn nth(isa: &Isa, target: Target, index: usize) -> Option<Form> {
-    let (id, shape) =
-        shapes_of_row(isa, (index / SHAPES_PER_ROW) as u16).nth(index % SHAPES_PER_ROW)?;
-    let is_form = shape.usage == Usage::Form && is_available(shape, target.conditions());
-    is_form.then(|| Form { target, opcode: opcode(isa, id), id })
+    let (presence, row) = (presence(isa, target.conditions()), (index / SHAPES_PER_ROW) as u16);
+    let (id, shape) = Shapes::of_row(isa, presence, row).nth(index % SHAPES_PER_ROW)?;
+    (shape.kind().usage == Usage::Form).then(|| Form { target, opcode: opcode(isa, id), id })
+}
+
+/// A form of `opcode`, if the target has one in its wave size.
+pub(super) fn first_of(isa: &Isa, target: Target, opcode: Opcode) -> Option<FormId> {
+    let presence = presence(isa, target.conditions());
+    shapes_of(isa, opcode).find(|(_, shape)| shape.is_in(presence)).map(|(id, _)| id)
 }
 
 pub(crate) fn mnemonic(isa: &Isa, target: Target, opcode: Opcode) -> Option<&'static str> {
-    let (id, _) =
-        shapes_of(isa, opcode).find(|(_, shape)| is_available(shape, target.conditions()))?;
-    Some(isa.mnemonics.text(mnemonic_slot(isa, id)))
+    Some(isa.mnemonics.text(mnemonic_slot(isa, first_of(isa, target, opcode)?)))
 }
 
 #[cfg(feature = "text")]
@@ -95,11 +155,30 @@ pub(super) fn padded_mnemonic(isa: &Isa, id: FormId) -> (&'static [u8; 48], usiz
 
 #[inline]
 fn mnemonic_slot(isa: &Isa, id: FormId) -> u16 {
-    isa.row_mnemonics.get(usize::from(id.row)).copied().unwrap_or(u16::MAX)
+    match isa.row_mnemonics.get(usize::from(id.row)) {
+        Some(&slot) if slot != OWN_NAME => slot,
+        _ => {
+            let own = isa.own_names.iter().find(|[_, named]| *named == opcode(isa, id).0);
+            own.map_or(OWN_NAME, |&[slot, _]| slot)
+        }
+    }
+}
+
+/// The opcode that this instruction set, or one of its family, calls `name`.
+#[cfg(feature = "text")]
+#[inline]
+pub(super) fn opcode_named(isa: &Isa, name: &[u8]) -> Option<Opcode> {
+    match isa.mnemonics.find(name)? {
+        number @ ..OWN_NAME => Some(Opcode(number)),
+        marked => {
+            let own = isa.own_names.iter().find(|&&[slot, _]| slot | OWN_NAME == marked);
+            own.map(|&[_, number]| Opcode(number))
+        }
+    }
 }
 
 pub(crate) fn encoding(isa: &Isa, id: FormId) -> Option<Encoding> {
-    Some(Encoding(shape(isa, id).encoding))
+    Some(Encoding(shape(isa, id).kind().encoding.into()))
 }
 
 pub(crate) fn flow(isa: &Isa, id: FormId) -> Option<Flow> {
@@ -107,8 +186,8 @@ pub(crate) fn flow(isa: &Isa, id: FormId) -> Option<Flow> {
 }
 
 #[inline]
-pub(super) fn flow_of(shape: &Shape) -> Flow {
-    match shape.flow {
+pub(super) fn flow_of(shape: Shape) -> Flow {
+    match shape.behaviour().flow {
         tables::Flow::Next => Flow::Next,
         tables::Flow::Branch => Flow::Branch,
         tables::Flow::ConditionalBranch => Flow::ConditionalBranch,
@@ -126,6 +205,6 @@ pub(crate) fn modifier(
     index: usize,
 ) -> Option<(Modifier, i32)> {
     let shape = shape(isa, instruction.form.id);
-    let field = shape.modifiers.fields.get(index)?;
+    let field = shape.modifiers().nth(index)?;
     Some((modifiers::name(field), modifiers::value(instruction, shape, field)))
 }

@@ -2,19 +2,21 @@
 //! encoder has a say, so that a fault in one of them cannot hide the instructions that show it.
 
 use arbitrary::{Error, Result, Unstructured};
-use gpuisa_tables::amd::{Classes, Codec, Isa, Rules, Slot, SlotTraits, Usage, Width, ones};
+use gpuisa_tables::amd::{
+    Classes, Codec, FIRST_AGPR, FIRST_VGPR, Isa, ModifierTraits, Rules, Slot, SlotTraits, Width,
+    Words, ones,
+};
 
-use super::decode::spare_bits;
+use super::form::Shapes;
 use super::modifiers::{self, Values};
-use super::registers::{FIRST_VGPR, HIGH_HALF, VGPR_TAG, meaning, operand_of};
-use super::scan::WORD;
+use super::registers::{HIGH_HALF, VGPR_TAG, operand_of};
+use super::scan::{self, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
-use super::{AddressList, form, modifier, v, validate};
+use super::{AddressList, form, ignored, modifier, v, validate};
+use crate::form::FormId;
 use crate::instruction::Extra;
 use crate::{Form, Instruction, Operand, OperandFlags, Value};
-
-const CODES: u32 = 512;
 
 pub(crate) fn instruction(
     isa: &Isa,
@@ -22,48 +24,76 @@ pub(crate) fn instruction(
     entropy: &mut Unstructured,
 ) -> Result<Instruction> {
     let (shape, conditions) = (form::shape(isa, form.id), form.target.conditions());
-    let paired = shape.paired.map(|format| {
-        let shapes =
-            (0..format.row_count).flat_map(|op| form::shapes_of_row(isa, format.first_row + op));
-        let mut halves =
-            shapes.filter(|(_, shape)| shape.usage == Usage::SecondHalf).map(|(id, _)| id);
-        let index = entropy.choose_index(halves.clone().count())?;
-        halves.nth(index).ok_or(Error::EmptyChoose)
-    });
-    let paired = paired.transpose()?;
-    let mut instruction = Instruction::blank(form, shape.length, Extra::Amd { literal: 0, paired });
+    let paired = match shape.kind().paired {
+        0 => None,
+        format => Some(second_half(isa, format, conditions, entropy)?),
+    };
+    let mut instruction =
+        Instruction::blank(form, shape.kind().length, Extra::Amd { literal: [0; 2], paired });
     let widths = modifiers(
         isa,
         form,
         Widths { shape, conditions, values: Values::defaults(shape) },
         entropy,
     )?;
-    instruction.modifiers = [widths.values.bits, 0];
+    widths.values.add_to(&mut instruction);
+    if let Some(shape) = paired.map(|id| form::shape(isa, id)) {
+        modifiers(isa, form, Widths { shape, values: Values::defaults(shape), ..widths }, entropy)?
+            .values
+            .add_to(&mut instruction);
+    }
     instruction.operand_count = form::slots(isa, &instruction).count() as u8;
 
     // Operands with the least choice get the constant bus and the VGPR banks first.
-    let freedom = |slot: &Slot| match slot.bits.width {
+    let freedom = |slot: Slot| match slot.bits.width {
         0 => 0,
-        _ if slot.traits.contains(SlotTraits::RESULT) => 0,
+        _ if slot.is(SlotTraits::RESULT) => 0,
         _ => 1 + u8::from(slot.legal.intersects(Classes::VGPR | Classes::INLINE)),
     };
     let blank = instruction;
     for round in 0..3 {
         for (index, (slot, _)) in
-            form::slots(isa, &blank).enumerate().filter(|(_, (slot, _))| freedom(slot) == round)
+            form::slots(isa, &blank).enumerate().filter(|(_, (slot, _))| freedom(*slot) == round)
         {
             add_operand(isa, &widths, slot, index, &mut instruction, entropy)?;
         }
     }
     if instruction.literal().is_some() {
-        instruction.extra = Extra::Amd { literal: edgy(entropy)?, paired };
-        instruction.length += WORD as u8;
+        let mut literals =
+            form::slots(isa, &instruction).filter(|(_, operand)| operand.value() == Value::Literal);
+        let classes = literals.by_ref().fold(Classes::all(), |all, (slot, _)| all & slot.legal);
+        drop(literals);
+        let is_long = classes.contains(Classes::LITERAL64)
+            && (!classes.contains(Classes::LITERAL) || entropy.arbitrary()?);
+        let high = if is_long && entropy.ratio(3, 4)? { edgy(entropy)? } else { 0 };
+        let literal = [edgy(entropy)?, high];
+        instruction.extra = Extra::Amd { literal, paired };
+        instruction.length += (WORD as u8) << u8::from(is_long);
     }
     if entropy.ratio(1, 4)? {
-        instruction
-            .add_ignored_bits(entropy.arbitrary::<u128>()? & ignorable(isa, &widths, &instruction));
+        let mut bits = ignorable(isa, &widths, &instruction);
+        bits.0
+            .iter_mut()
+            .filter(|word| **word != 0)
+            .try_for_each(|word| entropy.arbitrary().map(|drawn: u32| *word &= drawn))?;
+        ignored::keep(&mut instruction, &bits);
     }
     Ok(instruction)
+}
+
+/// A second operation of VOPD, in the format at `index`.
+fn second_half(
+    isa: &Isa,
+    index: u8,
+    conditions: u16,
+    entropy: &mut Unstructured,
+) -> Result<FormId> {
+    let format = scan::format(isa, index).ok_or(Error::IncorrectFormat)?;
+    let rows = format.first_row..format.first_row + format.row_count;
+    let shapes = rows.flat_map(|row| Shapes::of_row(isa, form::presence(isa, conditions), row));
+    let mut halves = shapes.filter(|(_, shape)| shape.kind().format == index).map(|(id, _)| id);
+    let index = entropy.choose_index(halves.clone().count())?;
+    halves.nth(index).ok_or(Error::EmptyChoose)
 }
 
 /// A word, often one of those that have a spelling of their own.
@@ -93,29 +123,27 @@ fn modifiers(
 ) -> Result<Widths> {
     let shape = widths.shape;
     for field in shape
-        .modifiers
-        .fields
-        .iter()
-        .filter(|field| !field.fixed && !modifiers::shows_halves(field))
+        .modifiers()
+        .filter(|field| !field.is(ModifierTraits::FIXED) && !modifiers::shows_halves(field))
     {
-        let count = ones(field.bits.total_width()) + 1;
+        let count = field.bits.maximum() + 1;
         let start = if entropy.arbitrary()? {
             entropy.int_in_range(0..=count - 1)?
         } else {
             field.default.into()
         };
-        let value = first_from(start & field.format.legal, count, |bits| {
-            let value = modifiers::number(&field.format, field.bits, bits);
+        let value = first_from(start & field.format.legal_bits(), count, |bits| {
+            let value = modifiers::number(field.format, field.bits, bits);
             let is_legal = validate::modifier(shape, field, value, form.target).is_ok();
-            (is_legal && modifiers::has_meaning(isa, &field.format, bits)).then_some(value)
+            (is_legal && modifiers::has_meaning(isa, field.format, bits)).then_some(value)
         })?;
         widths.values.set(modifiers::name(field), value);
     }
     // These values suit every image opcode.
     const THREE_DIMENSIONS: i32 = 2;
-    for slot in shape.operands {
+    for slot in shape.operands() {
         let is_lone_entry =
-            matches!(slot.codec, Codec::Addresses(_)) && widths.list_counts().count() < 2;
+            matches!(slot.codec, Codec::Addresses(bytes) if !widths.holds_list(bytes));
         match slot.width {
             _ if widths.exists(slot) && !is_lone_entry => {}
             Width::GatherData => widths.values.set(modifier::TFE, 0),
@@ -128,15 +156,15 @@ fn modifiers(
 fn add_operand(
     isa: &Isa,
     widths: &Widths,
-    slot: &Slot,
+    slot: Slot,
     index: usize,
     instruction: &mut Instruction,
     entropy: &mut Unstructured,
 ) -> Result<()> {
-    let all_bits = ones(slot.bits.total_width());
+    let all_bits = slot.bits.maximum();
     let value = match slot.codec {
         Codec::Immediate(format) => {
-            let start = edgy(entropy)? & all_bits & format.legal;
+            let start = edgy(entropy)? & all_bits & format.legal_bits();
             first_from(start, all_bits + 1, |bits| {
                 modifiers::has_meaning(isa, format, bits).then_some(Value::Immediate(bits))
             })?
@@ -146,18 +174,21 @@ fn add_operand(
         Codec::Wait => {
             Value::Wait(wait::decode(isa.symbols, entropy.arbitrary::<u16>()?.into())).into()
         }
-        Codec::Addresses(_) => {
+        Codec::Addresses(bytes) => {
             let mut list = AddressList::default();
-            for count in widths.list_counts() {
+            for count in widths.list_counts(bytes) {
                 let first = entropy.int_in_range(0..=256 - u16::from(count))?;
                 list.push(v(first).span(count)).map_err(|_| Error::IncorrectFormat)?;
             }
-            instruction.extra = Extra::Addresses(list);
-            Value::Addresses.into()
+            list.as_only_entry().map_or_else(
+                || {
+                    instruction.extra = Extra::Addresses(list);
+                    Value::Addresses.into()
+                },
+                Operand::from,
+            )
         }
-        Codec::Enabled(_)
-            if widths.shape.rules.contains(Rules::PAIRED_SOURCES) && index.is_multiple_of(2) =>
-        {
+        Codec::Enabled(_) if widths.shape.has(Rules::PAIRED_SOURCES) && index.is_multiple_of(2) => {
             instruction.operands.get(index - 1).copied().unwrap_or(Operand::OFF)
         }
         Codec::Enabled(_) if entropy.ratio(1, 3)? => Operand::OFF,
@@ -176,34 +207,34 @@ fn add_operand(
 fn coded_operand(
     isa: &Isa,
     widths: &Widths,
-    slot: &Slot,
+    slot: Slot,
     index: usize,
     instruction: &Instruction,
     entropy: &mut Unstructured,
 ) -> Result<Operand> {
     // Each kind of operand gets a fair share, however few codes it has.
-    let starts = [FIRST_VGPR..=CODES - 1, 0..=101, 102..=127, 128..=208, 233..=254, 255..=255];
+    let starts = [FIRST_VGPR..=FIRST_AGPR - 1, 0..=101, 102..=127, 128..=208, 230..=253, 254..=255];
     let kind = entropy.choose(&starts)?.clone();
     let start = entropy.int_in_range(kind)?;
     let in_field = |code: u32| {
-        code.checked_sub(slot.base.into())
-            .filter(|steps| steps >> slot.scale <= ones(slot.bits.width.into()))
+        Some(slot.steps(code)).filter(|steps| steps >> slot.scale <= slot.bits.maximum())
     };
-    let start = if in_field(start).is_some() {
-        start
-    } else {
-        u32::from(slot.base)
-            + entropy.int_in_range(0..=ones((slot.bits.width + slot.scale).into()))?
+    let start = match in_field(start) {
+        Some(_) => start,
+        None => slot.code(entropy.int_in_range(0..=slot.bits.maximum())?),
     };
-    let count = widths.count(slot);
-    first_from(start, CODES, |code| {
+    let (count, is_agpr) =
+        (widths.count(slot), takes_agpr(widths, slot, index, instruction, entropy)?);
+    first_from(start, FIRST_AGPR, |code| {
         let parity = instruction.operands.first()?.payload() & 1;
         let is_held = match slot.codec {
             Codec::Opposite => in_field(code)? & 1 != parity,
             Codec::HalfCode => in_field(code).is_some() && code < FIRST_VGPR + HIGH_HALF,
             _ => in_field(code)? & ones(slot.scale.into()) == 0,
         };
-        let meant = meaning(isa, code);
+        let code =
+            if is_agpr && code >= FIRST_VGPR { code - FIRST_VGPR + FIRST_AGPR } else { code };
+        let meant = isa.codes.meaning(code);
         let operand = operand_of(meant, count);
         let mut trial = *instruction;
         trial.set_operand(index, operand).ok()?;
@@ -217,18 +248,36 @@ fn coded_operand(
     })
 }
 
-/// The bits that this instruction ignores, without those that could select another form.
-fn ignorable(isa: &Isa, widths: &Widths, instruction: &Instruction) -> u128 {
-    let enables = form::slots(isa, instruction).fold(0, |word, (slot, operand)| match slot.codec {
-        Codec::Enabled(bit) if operand != Operand::OFF => word | 1 << bit,
-        _ => word,
+/// Whether a vector register in `slot` is to be an AGPR. Operands that share the bit for it agree.
+fn takes_agpr(
+    widths: &Widths,
+    slot: Slot,
+    index: usize,
+    instruction: &Instruction,
+    entropy: &mut Unstructured,
+) -> Result<bool> {
+    if !slot.legal.contains(Classes::AGPR | Classes::VGPR) {
+        return Ok(slot.legal.contains(Classes::AGPR));
+    }
+    let mut others = widths.shape.operands().zip(instruction.operands).enumerate();
+    let settled = others.find(|(at, (other, operand))| {
+        *at != index && other.agpr_bit == slot.agpr_bit && operand.register().is_some()
     });
-    let spare = widths
-        .shape
-        .operands
-        .iter()
-        .fold(0, |all, slot| all | spare_bits(isa, widths, slot, enables));
-    let selecting = form::shapes_of_row(isa, instruction.form.id.row)
-        .fold(0, |all, (_, shape)| all | shape.select_mask);
-    (spare | widths.shape.frame.ignored) & !u128::from(selecting)
+    settled.map_or_else(|| entropy.arbitrary(), |(_, (_, operand))| Ok(operand.tag() != VGPR_TAG))
+}
+
+/// The bits that this instruction ignores, without those that could select another form.
+fn ignorable(isa: &Isa, widths: &Widths, instruction: &Instruction) -> Words {
+    let mut enables = Words::default();
+    for (slot, operand) in form::slots(isa, instruction) {
+        if let Codec::Enabled(bit) = slot.codec {
+            enables.raise(bit, operand != Operand::OFF);
+        }
+    }
+    let mut bits = ignored::possible(isa, widths, &enables);
+    let siblings = form::shapes_of(isa, instruction.opcode()).map(|(_, shape)| shape.kind());
+    for kind in siblings.filter(|kind| kind.format == widths.shape.kind().format) {
+        bits.0.iter_mut().zip(kind.select_mask).for_each(|(word, selecting)| *word &= !selecting);
+    }
+    bits
 }

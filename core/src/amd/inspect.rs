@@ -1,52 +1,106 @@
 //! What the tables say of an instruction's operands, registers, memory and bits.
 
 use gpuisa_tables::amd::{
-    Bits, Classes, Codec, Isa, Number, Rules, Shape, Slot, SlotTraits, Width,
+    Bits, Classes, Codec, Effects, Isa, Number, Shape, Slot, SlotTraits, Space, Width, Words,
 };
+use gpuisa_tables::feature;
 
-use super::{encode, form, modifiers};
-use crate::inspect::{Access, MemoryAccess, OperandInfo, OperandPart, RegisterUses, Role};
-use crate::{Instruction, Opcode, Operand, OperandFlags, RegisterFile, Target, Value};
+use super::modifier::{DPP_CTRL, DPP8, DST_SEL, DST_UNUSED, GDS, GLC, LWE, TFE};
+use super::registers::VGPR_TAG;
+use super::{EXEC, M0, SCC, VCC, encode, form, modifiers, scan};
+use crate::inspect::{
+    Access, AddressSpace, MemoryAccess, MemoryOperation, OperandInfo, OperandPart, RegisterUses,
+    Role,
+};
+use crate::{Instruction, Opcode, OperandFlags, Register, RegisterFile, Target, Value};
 
 const REGISTER_BITS: u16 = 32;
 
+/// The registers that an instruction can use without naming them, and the effects that read and write each.
+const IMPLICIT: [(Register, Effects, Effects); 5] = [
+    (EXEC, Effects::READS_EXEC, Effects::WRITES_EXEC),
+    (VCC, Effects::READS_VCC, Effects::empty()),
+    (SCC, Effects::READS_SCC, Effects::WRITES_SCC),
+    (M0, Effects::READS_M0, Effects::WRITES_M0),
+    (
+        Register::new(RegisterFile::FLAT_SCRATCH, 0, 2),
+        Effects::READS_FLAT_SCRATCH,
+        Effects::empty(),
+    ),
+];
+
 pub(crate) fn supports(isa: &Isa, target: Target, opcode: Opcode) -> bool {
-    form::shapes_of(isa, opcode).any(|(_, shape)| form::is_available(shape, target.conditions()))
+    form::first_of(isa, target, opcode).is_some()
 }
 
 /// The shape of each operation, with the index of its first operand.
-fn operations(
-    isa: &Isa,
-    instruction: &Instruction,
-) -> impl Iterator<Item = (&'static Shape, usize)> {
+fn operations(isa: &Isa, instruction: &Instruction) -> impl Iterator<Item = (Shape, usize)> {
     let first = form::shape(isa, instruction.form.id);
-    let second = instruction.paired_id().map(|id| (form::shape(isa, id), first.operands.len()));
+    let second = instruction.paired_id().map(|id| (form::shape(isa, id), first.operand_count()));
     [(first, 0)].into_iter().chain(second)
 }
 
 pub(crate) fn operand(isa: &Isa, instruction: &Instruction, index: usize) -> Option<OperandInfo> {
-    let (shape, slot) = operations(isa, instruction).find_map(|(shape, first)| {
-        Some((shape, *shape.operands.get(index.checked_sub(first)?)?))
-    })?;
-    let access = match slot.traits.contains(SlotTraits::RESULT) {
-        true if shape.rules.contains(Rules::ACCUMULATES) => Access::ReadWrite,
+    let (shape, slot) = form::slot(isa, instruction, index)?;
+    let first = operations(isa, instruction)
+        .map(|(_, first)| first)
+        .filter(|&first| first <= index)
+        .last()?;
+    let results = shape.operands().filter(|slot| slot.is(SlotTraits::RESULT)).count();
+    let (is_first_result, is_first_source) =
+        (index == first && results != 0, index == first + results);
+    let effects = shape.effects();
+    let access = match slot.is(SlotTraits::RESULT) {
+        true if is_first_result && keeps_old_result(instruction, shape, slot) => Access::ReadWrite,
         true => Access::Write,
+        false if is_first_source && writes_source(instruction, shape) => Access::ReadWrite,
         false => Access::Read,
     };
-    Some(OperandInfo { access, width: width(instruction, shape, slot), is_redirectable: false })
+    let is_vgpr = instruction.operands.get(index)?.tag() == VGPR_TAG;
+    let target = instruction.target();
+    let is_redirectable = is_first_result && effects.contains(Effects::RELATIVE_RESULT)
+        || is_first_source && effects.contains(Effects::RELATIVE_SOURCE)
+        || is_vgpr && target.has(feature::INDEX_MODE) && effects.contains(Effects::VALU)
+        || is_vgpr && target.has(feature::VGPR_MSB);
+    Some(OperandInfo { access, width: width(instruction, shape, slot), is_redirectable })
 }
 
-fn width(instruction: &Instruction, shape: &'static Shape, slot: &Slot) -> u16 {
+/// Whether the first result's old value is read, or partly kept.
+fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool {
+    const PRESERVE: i32 = 2;
+    const DWORD: i32 = 6;
+    let value = |modifier| instruction.modifier(modifier);
+    let is_set = |modifier| value(modifier).is_some_and(|value| value != 0);
+    // DPP leaves the lanes that it does not write as they are.
+    let is_dpp = value(DPP_CTRL).or(value(DPP8)).is_some() && slot.accepts.contains(Classes::VGPR);
+    shape.effects().contains(Effects::READS_RESULT)
+        || is_dpp
+        || value(DST_UNUSED) == Some(PRESERVE) && value(DST_SEL) != Some(DWORD)
+        || is_set(TFE)
+        || is_set(LWE)
+}
+
+/// A buffer or image atomic that returns a value puts it where its data was.
+fn writes_source(instruction: &Instruction, shape: Shape) -> bool {
+    let returns = || instruction.modifier(GLC).is_some_and(|value| value & 1 == 1);
+    let has_result = || shape.operands().any(|slot| slot.is(SlotTraits::RESULT));
+    let is_in_place =
+        matches!(shape.behaviour().space, Space::Buffer | Space::Image | Space::Constant);
+    shape.effects().contains(Effects::WRITES_SOURCE)
+        || shape.effects().contains(Effects::ATOMIC) && is_in_place && !has_result() && returns()
+}
+
+fn width(instruction: &Instruction, shape: Shape, slot: Slot) -> u16 {
     let widths = encode::widths(instruction, shape);
     let registers = match (slot.codec, slot.width) {
         (Codec::Immediate(_) | Codec::Branch | Codec::Wait | Codec::Off, _) => {
             return slot.bits.total_width() as u16;
         }
-        (Codec::Addresses(_), _) => widths.list_counts().fold(0, u8::wrapping_add),
+        (Codec::Addresses(bytes), _) => widths.list_counts(bytes).fold(0, u8::wrapping_add),
         (_, Width::Unstated) => *widths.unstated_range().end(),
         _ => widths.count(slot),
     };
-    match slot.number {
+    match slot.ty.number {
         Number::I16 | Number::F16 | Number::Bf16 | Number::K16 if registers == 1 => 16,
         _ => u16::from(registers) * REGISTER_BITS,
     }
@@ -75,31 +129,61 @@ pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut Registe
             _ => {}
         }
     }
-    for (shape, _) in operations(isa, instruction) {
-        let read = shape.implicit_read.and_then(|tag| Operand::pack(tag, 1, 0).register());
-        if let Some(register) = read {
-            let lane_mask = encode::widths(instruction, shape).lane_mask();
-            let count = if register.file == RegisterFile::VCC { lane_mask } else { 1 };
-            uses.add(register.span(count), Access::Read, None);
-        }
+    let lane_mask = encode::widths(instruction, form::shape(isa, instruction.form.id)).lane_mask();
+    let mut effects = operations(isa, instruction)
+        .fold(Effects::empty(), |all, (shape, _)| all | shape.effects());
+    if instruction.modifier(GDS) == Some(1) {
+        effects |= Effects::READS_M0;
+    }
+    for (register, reads, writes) in IMPLICIT {
+        let access = match (effects.intersects(reads), effects.intersects(writes)) {
+            (true, true) => Access::ReadWrite,
+            (true, false) => Access::Read,
+            (false, true) => Access::Write,
+            (false, false) => continue,
+        };
+        uses.add(
+            if register.count == 0 { register.span(lane_mask) } else { register },
+            access,
+            None,
+        );
     }
 }
 
-pub(crate) fn memory(_: &Isa, _: &Instruction) -> Option<MemoryAccess> {
-    None
+pub(crate) fn memory(isa: &Isa, instruction: &Instruction) -> Option<MemoryAccess> {
+    let shape = form::shape(isa, instruction.form.id);
+    let operation = match shape.effects() {
+        effects if effects.contains(Effects::ATOMIC) => MemoryOperation::Atomic,
+        effects if effects.contains(Effects::STORES) => MemoryOperation::Store,
+        effects if effects.contains(Effects::LOADS) => MemoryOperation::Load,
+        _ => return None,
+    };
+    let space = match shape.behaviour().space {
+        Space::None => return None,
+        Space::Constant => AddressSpace::Constant,
+        Space::Lds if instruction.modifier(GDS) == Some(1) => AddressSpace::Gds,
+        Space::Lds => AddressSpace::Shared,
+        Space::Buffer => AddressSpace::Buffer,
+        Space::Image => AddressSpace::Image,
+        Space::Flat => AddressSpace::Flat,
+        Space::Global => AddressSpace::Global,
+        Space::Scratch => AddressSpace::Private,
+    };
+    Some(MemoryAccess { operation, space })
 }
 
 /// The role of a bit, and its place in the value that it is part of.
 pub(crate) fn bit(isa: &Isa, instruction: &Instruction, bit: usize) -> (Role, usize) {
     let first = form::shape(isa, instruction.form.id);
-    if let Some(place) = bit.checked_sub(8 * usize::from(first.length)) {
+    if let Some(place) = bit.checked_sub(8 * usize::from(first.kind().length)) {
         return (Role::Literal, place);
     }
     let owned = operations(isa, instruction).find_map(|(shape, first_operand)| {
         let opcode = if first_operand == 0 { Role::Opcode } else { Role::PairedOpcode };
-        let mut operands = shape.operands.iter().zip(first_operand..);
-        let mut fields = shape.modifiers.fields.iter();
-        (place_in(shape.format.op, bit).map(|place| (opcode, place)))
+        let mut operands = shape.operands().zip(first_operand..);
+        let mut fields = shape.modifiers();
+        let op = scan::op_field(scan::format(isa, shape.kind().format)?);
+        (place_in(op, bit).map(|place| (opcode, place)))
             .or_else(|| {
                 operands.find_map(|(slot, index)| {
                     operand_part(slot, bit).map(|(part, place)| (Role::Operand(index, part), place))
@@ -111,11 +195,13 @@ pub(crate) fn bit(isa: &Isa, instruction: &Instruction, bit: usize) -> (Role, us
                 })
             })
     });
-    let is_ignored = first.frame.ignored.checked_shr(bit as u32).is_some_and(|rest| rest & 1 == 1);
+    let is_ignored = operations(isa, instruction)
+        .filter_map(|(shape, _)| shape.frame_words().nth(bit / 32))
+        .any(|frame| frame.ignored >> (bit % 32) & 1 == 1);
     owned.unwrap_or((if is_ignored { Role::Ignored } else { Role::Fixed }, 0))
 }
 
-fn operand_part(slot: &Slot, bit: usize) -> Option<(OperandPart, usize)> {
+fn operand_part(slot: Slot, bit: usize) -> Option<(OperandPart, usize)> {
     const HIGH_HALF_PLACE: usize = 7;
     if let Some(flag) = slot.flag_bits.iter().position(|&at| usize::from(at) == bit) {
         return Some((OperandPart::Flag(OperandFlags::from_bits_retain(1 << flag)), 0));
@@ -127,8 +213,14 @@ fn operand_part(slot: &Slot, bit: usize) -> Option<(OperandPart, usize)> {
         }
         (_, Some(place)) => Some((OperandPart::Value, place)),
         (Codec::Enabled(at), _) if usize::from(at) == bit => Some((OperandPart::Enable, 0)),
+        _ if usize::from(slot.agpr_bit) == bit && slot.accepts.contains(Classes::VGPR) => {
+            Some((OperandPart::Value, slot.bits.total_width() as usize))
+        }
         (Codec::Addresses(others), _) => {
-            Some((OperandPart::Value, slot.bits.total_width() as usize + place_in(others, bit)?))
+            let mut bytes = others.fields().zip(1..);
+            bytes.find_map(|(field, entry)| {
+                Some((OperandPart::Value, 8 * entry + place_in(field, bit)?))
+            })
         }
         _ => None,
     }
@@ -136,6 +228,8 @@ fn operand_part(slot: &Slot, bit: usize) -> Option<(OperandPart, usize)> {
 
 /// Which bit of the value of `field` stands at `bit`.
 fn place_in(field: Bits, bit: usize) -> Option<usize> {
-    let value = field.get(1u128.checked_shl(bit as u32)?);
+    let mut words = Words::default();
+    words.raise(bit.try_into().ok()?, true);
+    let value = words.get(field);
     (value != 0).then(|| value.trailing_zeros() as usize)
 }

@@ -31,7 +31,9 @@ pub(crate) mod validate;
 
 mod address_list;
 mod constant;
+mod ignored;
 mod lanes;
+mod misfit;
 mod modifiers;
 mod registers;
 mod symbolic;
@@ -41,7 +43,7 @@ pub use crate::Value::Off;
 pub use address_list::AddressList;
 pub use constant::{InlineFloat, lit, literal_word};
 pub(crate) use registers::write_register;
-pub use registers::{EXEC, M0, NULL, SCC, VCC, s, ttmp, v};
+pub use registers::{EXEC, M0, NULL, SCC, VCC, a, s, ttmp, v};
 pub use symbolic::wait::{Counter, WaitCounts};
 
 use crate::instruction::Extra;
@@ -64,11 +66,17 @@ constants! {
 
 /// What only AMD instructions have.
 impl Instruction {
-    /// The word that each [`Value::Literal`](crate::Value::Literal) operand stands for. For a 64-bit
-    /// float it is the high word.
+    /// The bits that each [`Value::Literal`](crate::Value::Literal) operand stands for: one word or, with
+    /// a [long literal](Self::has_long_literal), two. For a 64-bit float, one word is the high one.
     pub fn literal(&self) -> Option<u64> {
         let is_literal = |operand: &Operand| operand.tag() == crate::operand::tag::LITERAL;
-        self.operands().iter().any(is_literal).then_some(self.literal_word().into())
+        self.operands().iter().any(is_literal).then_some(self.literal_bits())
+    }
+
+    /// Whether its literal has two words, as `lit64(1)` has on gfx1250.
+    pub fn has_long_literal(&self) -> bool {
+        let Some(Isa::Amd(isa)) = self.target().isa() else { return false };
+        encode::literal_size(self, form::shape(isa, self.form.id)) > scan::WORD
     }
 
     /// The registers that a [`Value::Addresses`](crate::Value::Addresses) operand stands for.
@@ -85,7 +93,7 @@ impl Instruction {
         let (Isa::Amd(isa), Some(id)) = (self.target().isa()?, self.paired_id()) else {
             return None;
         };
-        let first_count = form::shape(isa, self.form.id).operands.len();
+        let first_count = form::shape(isa, self.form.id).operand_count();
         Some((form::opcode(isa, id), self.operands().get(first_count..)?))
     }
 
@@ -102,9 +110,9 @@ impl Instruction {
     }
 
     #[inline]
-    fn literal_word(&self) -> u32 {
+    fn literal_bits(&self) -> u64 {
         match self.extra {
-            Extra::Amd { literal, .. } => literal,
+            Extra::Amd { literal: [low, high], .. } => u64::from(high) << 32 | u64::from(low),
             _ => 0,
         }
     }

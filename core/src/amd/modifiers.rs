@@ -10,36 +10,34 @@ use super::symbolic;
 use crate::{Instruction, Modifier, OperandFlags};
 
 /// Modifier values, each in its place.
-#[derive(Clone, Copy)]
-pub(super) struct Values {
-    pub bits: u64,
-    /// A bit for each modifier that the form has. The others' places may hold anything.
-    present: u64,
-}
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Values(u64);
 
 impl Values {
     #[inline]
-    pub fn defaults(shape: &Shape) -> Self {
-        Self { bits: shape.modifiers.defaults, present: shape.modifiers.allowed }
+    pub fn defaults(shape: Shape) -> Self {
+        let [low, high] = shape.modifier_set().defaults.map(u64::from);
+        Self(high << 32 | low)
     }
 
     #[inline]
-    pub fn of(instruction: &Instruction, shape: &Shape) -> Self {
+    pub fn of(instruction: &Instruction) -> Self {
         let [bits, _] = instruction.modifiers;
-        Self { bits, present: shape.modifiers.allowed }
+        Self(bits)
     }
 
-    /// The value of `modifier`, or 0 if the form lacks it.
+    /// Adds them to those of the other half of VOPD, if there is one.
+    #[inline]
+    pub fn add_to(self, instruction: &mut Instruction) {
+        instruction.modifiers = [Self::of(instruction).0 | self.0, 0];
+    }
+
+    /// The value of a modifier that some form of this encoding has, or 0 if this form lacks it.
     #[inline]
     pub fn get(self, modifier: Modifier) -> i32 {
-        match PLACES.get(usize::from(modifier.0)) {
-            Some(place) if self.present & bit(modifier) != 0 => {
-                let bits =
-                    self.bits.wrapping_shr(place.start.into()) as u32 & ones(place.width.into());
-                if place.signed { sign_extend(bits, place.width.into()) } else { bits as i32 }
-            }
-            _ => 0,
-        }
+        let Some(place) = PLACES.get(usize::from(modifier.0)) else { return 0 };
+        let bits = self.0.wrapping_shr(place.start.into()) as u32 & ones(place.width.into());
+        if place.signed { sign_extend(bits, place.width.into()) } else { bits as i32 }
     }
 
     #[inline]
@@ -51,15 +49,9 @@ impl Values {
     pub fn set(&mut self, modifier: Modifier, value: i32) {
         if let Some(place) = PLACES.get(usize::from(modifier.0)) {
             let mask = u64::from(ones(place.width.into())).wrapping_shl(place.start.into());
-            self.bits = self.bits & !mask | (value as u64).wrapping_shl(place.start.into()) & mask;
+            self.0 = self.0 & !mask | (value as u64).wrapping_shl(place.start.into()) & mask;
         }
     }
-}
-
-/// A modifier's bit in a set of them, or none for a number that AMD does not use.
-#[inline]
-pub(super) fn bit(modifier: Modifier) -> u64 {
-    1u64.checked_shl(modifier.0.into()).unwrap_or(0)
 }
 
 #[inline]
@@ -68,8 +60,8 @@ pub(super) fn name(field: &ModifierField) -> Modifier {
 }
 
 #[inline]
-pub(super) fn find(shape: &Shape, modifier: Modifier) -> Option<&'static ModifierField> {
-    shape.modifiers.fields.iter().copied().find(|field| name(field) == modifier)
+pub(super) fn find(shape: Shape, modifier: Modifier) -> Option<&'static ModifierField> {
+    shape.modifiers().find(|field| name(field) == modifier)
 }
 
 /// Whether this is the `op_sel` that only shows the operands' HIGH flags.
@@ -79,9 +71,9 @@ pub(super) fn shows_halves(field: &ModifierField) -> bool {
 }
 
 #[inline]
-pub(super) fn value(instruction: &Instruction, shape: &Shape, field: &ModifierField) -> i32 {
+pub(super) fn value(instruction: &Instruction, shape: Shape, field: &ModifierField) -> i32 {
     if !shows_halves(field) {
-        return Values::of(instruction, shape).get(name(field));
+        return Values::of(instruction).get(name(field));
     }
     let entries = instruction.operands.iter().zip(op_sel_entries(shape));
     entries.fold(0, |all, (operand, entry)| {
@@ -90,25 +82,24 @@ pub(super) fn value(instruction: &Instruction, shape: &Shape, field: &ModifierFi
 }
 
 /// For each operand, its entry in `op_sel`: the sources come first, and then the result.
-pub(super) fn op_sel_entries(shape: &Shape) -> impl Iterator<Item = usize> {
+pub(super) fn op_sel_entries(shape: Shape) -> impl Iterator<Item = usize> {
     let (results, last) = (result_count(shape), result_entry(shape));
-    (0..shape.operands.len()).map(move |index| index.checked_sub(results).unwrap_or(last))
+    (0..shape.operand_count()).map(move |index| index.checked_sub(results).unwrap_or(last))
 }
 
 /// How many entries `op_sel` prints.
 #[cfg(feature = "text")]
-pub(super) fn op_sel_length(shape: &Shape) -> usize {
+pub(super) fn op_sel_length(shape: Shape) -> usize {
     result_entry(shape)
-        + usize::from(result_count(shape) != 0 && !shape.rules.contains(Rules::NO_RESULT_IN_OP_SEL))
+        + usize::from(result_count(shape) != 0 && !shape.has(Rules::NO_RESULT_IN_OP_SEL))
 }
 
-fn result_count(shape: &Shape) -> usize {
-    shape.operands.iter().filter(|slot| slot.traits.contains(SlotTraits::RESULT)).count()
+fn result_count(shape: Shape) -> usize {
+    shape.operands().filter(|slot| slot.is(SlotTraits::RESULT)).count()
 }
 
-fn result_entry(shape: &Shape) -> usize {
-    shape.operands.len() - result_count(shape)
-        + usize::from(shape.rules.contains(Rules::ACCUMULATES))
+fn result_entry(shape: Shape) -> usize {
+    shape.operand_count() - result_count(shape) + usize::from(shape.has(Rules::ACCUMULATES))
 }
 
 #[inline]
@@ -119,7 +110,7 @@ pub(super) fn sign_extend(bits: u32, width: u32) -> i32 {
 
 /// The number that a field's bits stand for.
 #[inline]
-pub(super) fn number(format: &Immediate, field: Bits, bits: u32) -> i32 {
+pub(super) fn number(format: Immediate, field: Bits, bits: u32) -> i32 {
     if format.sign == Sign::Signed { sign_extend(bits, field.total_width()) } else { bits as i32 }
 }
 
@@ -136,7 +127,7 @@ pub(super) fn range(sign: Sign, field: Bits) -> RangeInclusive<i64> {
 
 /// Whether a number that fits its field also means something.
 #[inline]
-pub(super) fn has_meaning(isa: &Isa, format: &Immediate, bits: u32) -> bool {
+pub(super) fn has_meaning(isa: &Isa, format: Immediate, bits: u32) -> bool {
     match format.style {
         Style::Symbolic(syntax) => symbolic::is_valid(isa.symbols, syntax, bits),
         _ => true,

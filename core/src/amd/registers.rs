@@ -16,6 +16,11 @@ pub const fn s(number: u16) -> Register {
     Register::new(RegisterFile::S, number, 1)
 }
 
+/// An accumulator register of CDNA. `a(0).span(4)` is `a[0:3]`.
+pub const fn a(number: u16) -> Register {
+    Register::new(RegisterFile::A, number, 1)
+}
+
 /// A trap handler's scalar register.
 pub const fn ttmp(number: u16) -> Register {
     Register::new(RegisterFile::TTMP, number, 1)
@@ -55,7 +60,7 @@ pub(super) enum Naming {
 pub(super) fn naming(file: RegisterFile) -> Naming {
     use RegisterFile as File;
     match file {
-        File::V | File::S | File::TTMP | File::R | File::UR | File::P | File::UP => {
+        File::V | File::A | File::S | File::TTMP | File::R | File::UR | File::P | File::UP => {
             Naming::Numbered
         }
         File::VCC | File::EXEC | File::FLAT_SCRATCH | File::XNACK_MASK | File::TBA | File::TMA => {
@@ -83,29 +88,20 @@ pub(crate) fn write_register<'w, 'b>(
 }
 
 pub(super) const VGPR_TAG: u8 = tag::REGISTER + RegisterFile::V.0;
-/// The code of `v0`.
-pub(super) const FIRST_VGPR: u32 = 256;
 /// The bit of a 16-bit operand's code that picks the high half of a VGPR.
 pub(super) const HIGH_HALF: u32 = 128;
 
-/// What `code` means.
-#[inline]
-pub(super) fn meaning(isa: &Isa, code: u32) -> &'static Code {
-    let [first, ..] = isa.codes;
-    isa.codes.get(code as usize % isa.codes.len()).unwrap_or(first)
-}
-
 /// The operand that `code` names in a field of `count` registers.
 #[inline]
-pub(super) fn operand_of(code: &Code, count: u8) -> Operand {
+pub(super) fn operand_of(code: Code, count: u8) -> Operand {
     Operand::pack(code.tag, count.min(code.max_count), i32::from(code.payload) as u32)
 }
 
-/// The code that would name `operand`. Only [`meaning`] tells whether it does.
+/// The code that would name `operand`. Only its meaning tells whether it does.
 #[inline]
 pub(super) fn code_of(isa: &Isa, operand: Operand) -> u32 {
     const LAST_NATURAL: i32 = 64;
-    let first = isa.first_codes.get(usize::from(operand.tag()) % isa.first_codes.len());
+    let first = isa.codes.firsts.get(usize::from(operand.tag()) % isa.codes.firsts.len());
     let payload = operand.payload() as i32;
     // The negative integers follow the others, going down.
     let step = if payload < 0 { LAST_NATURAL.wrapping_sub(payload) } else { payload };
@@ -115,14 +111,14 @@ pub(super) fn code_of(isa: &Isa, operand: Operand) -> u32 {
 /// The class of an operand that fits its field.
 #[inline]
 pub(super) fn class_of(isa: &Isa, operand: Operand) -> Classes {
-    meaning(isa, code_of(isa, operand)).class
+    isa.codes.meaning(code_of(isa, operand)).class
 }
 
 /// The multiple that a register's number must be.
 #[inline]
 pub(super) fn alignment(register: Register) -> u16 {
     match register.count {
-        _ if register.file == RegisterFile::V => 1,
+        _ if matches!(register.file, RegisterFile::V | RegisterFile::A) => 1,
         ..=1 => 1,
         2 => 2,
         _ => 4,

@@ -1,130 +1,148 @@
 //! Finding a word's form and length, without its operands.
 
-use gpuisa_tables::amd::{Classes, Codec, Format, Isa, Shape, Usage};
+use gpuisa_tables::amd::{Bits, Classes, Codec, Format, Isa, Presence, Shape, Usage, Words};
 
-use super::form;
-use super::registers::meaning;
+use super::form::{self, Shapes};
 use crate::error::Detail;
 use crate::form::FormId;
-use crate::{Error, ErrorKind, Opcode, Scan, Target};
+use crate::{Error, ErrorKind, Scan, Target};
 
 pub(super) const WORD: usize = 4;
-
-/// A form that a word belongs to.
-#[derive(Clone, Copy)]
-pub(super) struct Found {
-    pub id: FormId,
-    pub opcode: Opcode,
-    pub shape: &'static Shape,
-}
+/// No instruction has more words: an image instruction with thirteen addresses has so many.
+const MOST_WORDS: usize = 5;
 
 #[inline]
 pub(crate) fn scan(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
-    let word = load(code);
-    let conditions = target.conditions();
-    let Some(first) = identify(isa, conditions, word) else {
-        return Err(unidentified(isa, target, word, code.len()));
-    };
-    let mut literal = has_literal(isa, first.shape, word);
-    if let Some(format) = first.shape.paired {
-        let second = find_in(isa, format, conditions, word)
-            .ok_or_else(|| unidentified(isa, target, word, code.len()))?;
-        literal |= has_literal(isa, second.shape, word);
+    let (words, presence) = (load(code), form::presence(isa, target.conditions()));
+    let unknown = || unidentified(isa, target, &words, code.len());
+    let (id, shape) = identify(isa, presence, &words).ok_or_else(unknown)?;
+    let mut literal = literal_size(isa, shape, &words);
+    if let format @ 1.. = shape.kind().paired {
+        let (_, second) = find_in(isa, format, presence, &words).ok_or_else(unknown)?;
+        literal = literal.max(literal_size(isa, second, &words));
     }
-    match usize::from(first.shape.length) + WORD * usize::from(literal) {
+    match usize::from(shape.kind().length) + literal {
         length if length > code.len() => Err(Error::truncated(length)),
-        length => Ok(Scan { length, opcode: first.opcode, flow: form::flow_of(first.shape) }),
+        length => Ok(Scan { length, opcode: form::opcode(isa, id), flow: form::flow_of(shape) }),
     }
 }
 
-/// The first 16 bytes, with zeros for those that `code` lacks.
+/// The first words, with zeros for those that `code` lacks.
 #[inline]
-pub(super) fn load(code: &[u8]) -> u128 {
-    match code.first_chunk() {
-        Some(bytes) => u128::from_le_bytes(*bytes),
-        None => code.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte)),
+pub(super) fn load(code: &[u8]) -> Words {
+    let (mut words, (chunks, _)) = (Words::default(), code.as_chunks());
+    for (index, word) in words.0.iter_mut().enumerate().take(MOST_WORDS) {
+        *word = chunks.get(index).copied().map_or(0, u32::from_le_bytes);
     }
+    words
+}
+
+/// The index of the format of an instruction that starts with `word`.
+#[inline]
+pub(super) fn format_index(isa: &Isa, word: u32) -> u8 {
+    isa.dispatch.get((word >> 23) as usize).copied().unwrap_or(0)
 }
 
 #[inline]
-pub(super) fn format_of(isa: &Isa, word: u128) -> Option<&'static Format> {
-    *isa.formats.get((word as u32 >> 23) as usize)?
+pub(super) fn format(isa: &Isa, index: u8) -> Option<&'static Format> {
+    isa.formats.get(usize::from(index))
+}
+
+/// The opcode field of a format.
+#[inline]
+pub(super) fn op_field(format: &Format) -> Bits {
+    Bits::new(format.op_start, format.op_mask.trailing_ones() as u8)
 }
 
 #[inline]
-pub(super) fn identify(isa: &Isa, conditions: u16, word: u128) -> Option<Found> {
-    find_in(isa, format_of(isa, word)?, conditions, word)
+pub(super) fn identify(isa: &Isa, presence: Presence, words: &Words) -> Option<(FormId, Shape)> {
+    find_in(isa, format_index(isa, words.from(0)), presence, words)
 }
 
 #[inline]
-pub(super) fn row_of(format: &Format, word: u128) -> Option<u16> {
-    let op = (word as u32).wrapping_shr(format.op.start.into()) as u16 & format.op_mask;
+pub(super) fn row_of(format: &Format, word: u32) -> Option<u16> {
+    let op = word.wrapping_shr(format.op_start.into()) as u16 & format.op_mask;
     (op < format.row_count).then(|| format.first_row.wrapping_add(op))
 }
 
-#[inline]
-pub(super) fn find_in(isa: &Isa, format: &Format, conditions: u16, word: u128) -> Option<Found> {
-    let mut found = None;
-    for (id, shape) in form::shapes_of_row(isa, row_of(format, word)?) {
-        // A word that selects an extension also has the bits of the plain form before it.
-        if word as u64 & shape.select_mask == shape.select_value
-            && form::is_available(shape, conditions)
-            && (found.is_none() || form::is_extended(shape))
-            && shape.usage != Usage::Spelling
-        {
-            found = Some((id, shape));
+pub(super) fn find_in(
+    isa: &Isa,
+    format_index: u8,
+    presence: Presence,
+    words: &Words,
+) -> Option<(FormId, Shape)> {
+    let place = row_of(format(isa, format_index)?, words.from(0))?;
+    let (mut row, mut rivals) = (place, form::rivals(isa));
+    loop {
+        let mut found = None;
+        for (id, shape) in Shapes::of_row(isa, presence, row) {
+            let kind = shape.kind();
+            // A word that selects an extension also has the bits of the plain form before it.
+            if kind.format == format_index
+                && (found.is_none() || kind.is_extended)
+                && kind.usage != Usage::Spelling
+                && kind.is_selected_by(words)
+            {
+                found = Some((id, shape));
+            }
         }
+        if found.is_some() {
+            return found;
+        }
+        (row, _) = rivals.find(|&(_, other)| other == place)?;
     }
-    found.map(|(id, shape)| Found { id, opcode: form::opcode(isa, id), shape })
 }
 
+/// How many bytes of literal a code of this class calls for.
 #[inline]
-pub(super) fn has_literal(isa: &Isa, shape: &Shape, word: u128) -> bool {
-    shape.operands.iter().any(|slot| {
-        matches!(slot.codec, Codec::Code | Codec::HalfCode)
-            && slot.accepts.contains(Classes::LITERAL)
-            && meaning(isa, u32::from(slot.base) + slot.bits.get_low(word)).class
-                == Classes::LITERAL
-    })
+pub(super) fn size_of_literal(class: Classes) -> usize {
+    usize::from(class.intersects(Classes::LITERAL)) * WORD
+        + usize::from(class.intersects(Classes::LITERAL64)) * 2 * WORD
 }
 
-/// The length that the format alone tells.
-pub(super) fn likely_length(isa: &Isa, word: u128) -> Option<usize> {
-    let format = format_of(isa, word)?;
-    let mut classes = format.sources.iter().map(|source| meaning(isa, source.get_low(word)).class);
-    let extended = classes.any(|class| class.intersects(Classes::LITERAL | Classes::EXTENSION));
-    Some(usize::from(format.length) + WORD * usize::from(extended))
+pub(super) fn literal_size(isa: &Isa, shape: Shape, words: &Words) -> usize {
+    let coded = shape.operands().filter(|slot| matches!(slot.codec, Codec::Code | Codec::HalfCode));
+    let classes = coded.fold(Classes::empty(), |all, slot| {
+        all | isa.codes.meaning(slot.code(words.get(slot.bits))).class & slot.accepts
+    });
+    size_of_literal(classes).min(2 * WORD)
 }
 
-/// Why no form has this word, of which `available` bytes are real.
+/// The length that the format alone tells, or 0.
+pub(super) fn likely_length(isa: &Isa, words: &Words) -> usize {
+    let Some(format) = format(isa, format_index(isa, words.from(0))) else { return 0 };
+    let more = format.sources.iter().map(|&[start, width]| {
+        let code = isa.codes.meaning(words.get(Bits::new(start, width)));
+        let is_extension = code.class == Classes::EXTENSION && code.room != 0;
+        if is_extension { WORD } else { size_of_literal(code.class) }
+    });
+    usize::from(format.length) + more.max().unwrap_or(0)
+}
+
+/// Why no form has these words, of which `available` bytes are real.
 #[cold]
-pub(super) fn unidentified(isa: &Isa, target: Target, word: u128, available: usize) -> Error {
-    let format = format_of(isa, word).filter(|_| available >= WORD);
-    let needed = format.map_or(WORD, |format| format.length.into());
+pub(super) fn unidentified(isa: &Isa, target: Target, words: &Words, available: usize) -> Error {
+    let (first, presence) = (words.from(0), form::presence(isa, target.conditions()));
+    let index = format_index(isa, first);
+    let format = format(isa, index).filter(|_| available >= WORD);
+    let needed = format.map_or(0, |format| format.length.into()).max(WORD);
     if available < needed {
         return Error::truncated(needed);
     }
-    let conditions = target.conditions();
-    let shapes =
-        format.and_then(|format| row_of(format, word)).map(|row| form::shapes_of_row(isa, row));
-    let known = shapes
-        .and_then(|mut shapes| shapes.find(|(_, shape)| form::is_available(shape, conditions)));
+    let row = format.and_then(|format| row_of(format, first)).unwrap_or(u16::MAX);
+    let known = Shapes::of_row(isa, presence, row).find(|(_, shape)| shape.kind().format == index);
     let error = match known {
-        Some((id, shape)) if shape.paired.is_none() => {
-            let opcode = Detail::Opcode(target, form::opcode(isa, id));
-            let wrong = word as u64 & shape.select_mask ^ shape.select_value;
-            Error::new(
-                ErrorKind::IllegalField,
-                "illegal field: no form of {} has this value in bit {}",
-            )
-            .with(opcode)
-            .with(wrong.trailing_zeros())
+        Some((id, shape)) if shape.kind().paired == 0 => {
+            let message = "illegal field: no form of {} has this value in bit {}";
+            Error::new(ErrorKind::IllegalField, message)
+                .with(Detail::Opcode(target, form::opcode(isa, id)))
+                .with(shape.kind().first_wrong_bit(words))
         }
         _ => {
             Error::new(ErrorKind::UnknownOpcode, "unknown opcode: no {} instruction starts with {}")
                 .with(target)
-                .with(Detail::Hex(u64::from(word as u32)))
+                .with(Detail::Hex(first.into()))
         }
     };
-    error.with_length(likely_length(isa, word).unwrap_or(0))
+    error.with_length(likely_length(isa, words))
 }

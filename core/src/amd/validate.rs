@@ -1,7 +1,7 @@
 //! The rules that hold across fields.
 
 use gpuisa_tables::amd::{
-    Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Slot, SlotTraits,
+    Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Slot, SlotTraits, Space,
 };
 use gpuisa_tables::feature;
 
@@ -19,16 +19,14 @@ const fn broken(message: &'static str) -> Error {
 
 pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     let (shape, target) = (form::shape(isa, instruction.form.id), instruction.target());
-    let values = Values::of(instruction, shape);
+    let values = Values::of(instruction);
     // Only in image instructions can the defaults break a rule.
-    if values.bits != shape.modifiers.defaults
-        || shape.modifiers.allowed & modifiers::bit(DMASK) != 0
-    {
-        for field in shape.modifiers.fields {
+    if values != Values::defaults(shape) || shape.behaviour().space == Space::Image {
+        for field in shape.modifiers() {
             modifier(shape, field, values.get(modifiers::name(field)), target)?;
         }
         let widths = encode::widths(instruction, shape);
-        if let Some(index) = shape.operands.iter().position(|slot| !widths.exists(slot)) {
+        if let Some(index) = shape.operands().position(|slot| !widths.exists(slot)) {
             return Err(broken("this opcode has no form as wide as its modifiers ask for")
                 .at_operand(index));
         }
@@ -38,11 +36,12 @@ pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error
     for (index, (slot, given)) in form::slots(isa, instruction).enumerate() {
         if !matches!(given.tag(), VGPR_TAG | tag::INLINE_INTEGER | tag::INLINE_FLOAT) {
             operand(isa, slot, given, target).map_err(|error| error.at_operand(index))?;
-            scalars += u8::from(!slot.traits.contains(SlotTraits::RESULT));
+            scalars += u8::from(!slot.is(SlotTraits::RESULT));
         }
     }
-    let has_spare_bus = scalars + u8::from(shape.implicit_read.is_some()) <= shape.scalar_limit;
-    if has_spare_bus && shape.paired.is_none() && !shape.rules.contains(Rules::PAIRED_SOURCES) {
+    let has_spare_bus = scalars + u8::from(shape.behaviour().implicit_scalar != 0)
+        <= shape.behaviour().scalar_limit;
+    if has_spare_bus && instruction.paired_id().is_none() && !shape.has(Rules::PAIRED_SOURCES) {
         return Ok(());
     }
     across_operands(isa, instruction)
@@ -50,16 +49,16 @@ pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error
 
 #[inline]
 pub(super) fn modifier(
-    shape: &Shape,
+    shape: Shape,
     field: &ModifierField,
     value: i32,
     target: Target,
 ) -> Result<(), Error> {
     const DWORD: i32 = 6;
     let name = modifiers::name(field);
-    let has = |rule| shape.rules.contains(rule);
+    let has = |rule| shape.has(rule);
     let message = match name {
-        _ if value as u32 & !field.format.legal != 0 => {
+        _ if value as u32 & !field.format.legal_bits() != 0 => {
             return Err(broken("on {}, this instruction cannot have that {}")
                 .with(target)
                 .with(name));
@@ -85,19 +84,19 @@ pub(super) fn modifier(
 #[inline]
 pub(super) fn operand(
     isa: &Isa,
-    slot: &Slot,
+    slot: Slot,
     operand: Operand,
     target: Target,
 ) -> Result<(), Error> {
     if let Codec::Immediate(format) = slot.codec {
-        let is_legal = operand.payload() & !format.legal == 0;
+        let is_legal = operand.payload() & !format.legal_bits() == 0;
         return if is_legal { Ok(()) } else { Err(broken("this offset cannot be negative")) };
     }
     let Some(register) = operand.register().filter(|_| operand.tag() != VGPR_TAG) else {
         return Ok(());
     };
     let class = class_of(isa, operand);
-    if class == Classes::XNACK_MASK && !target.has(feature::XNACK) {
+    if class == Classes::UNCOMMON && !target.has(feature::XNACK) {
         Err(broken("{} has no {}").with(target).with(register))
     } else if !slot.legal.intersects(class) {
         Err(broken("{} cannot stand here").with(register))
@@ -114,13 +113,13 @@ pub(super) fn operand(
 #[inline]
 pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     let shape = form::shape(isa, instruction.form.id);
-    if shape.scalar_limit != 0 {
+    if shape.behaviour().scalar_limit != 0 {
         constant_bus(isa, instruction, shape)?;
     }
     if let Some(second) = instruction.paired_id() {
         banks(instruction, shape, form::shape(isa, second))?;
     }
-    if shape.rules.contains(Rules::PAIRED_SOURCES) {
+    if shape.has(Rules::PAIRED_SOURCES) {
         let (pairs, _) = instruction.operands.get(1..5).unwrap_or(&[]).as_chunks();
         if pairs.iter().any(|[first, second]| first != second) {
             return Err(broken("with compr, each source stands twice in a row"));
@@ -131,10 +130,11 @@ pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<()
 
 /// A vector instruction has room for only one or two distinct scalar values.
 #[inline]
-fn constant_bus(isa: &Isa, instruction: &Instruction, shape: &'static Shape) -> Result<(), Error> {
+fn constant_bus(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<(), Error> {
     let mut read = heapless::Vec::<Operand, 4>::new();
-    let second = instruction.paired_id().and_then(|id| form::shape(isa, id).implicit_read);
-    if let Some(tag) = shape.implicit_read.or(second) {
+    let second =
+        instruction.paired_id().map_or(0, |id| form::shape(isa, id).behaviour().implicit_scalar);
+    if let tag @ 1.. = shape.behaviour().implicit_scalar.max(second) {
         let is_mask = tag == tag::REGISTER + RegisterFile::VCC.0;
         // llvm-mc counts all of vcc, even in wave32.
         let count = if is_mask { 2 } else { 1 };
@@ -146,7 +146,7 @@ fn constant_bus(isa: &Isa, instruction: &Instruction, shape: &'static Shape) -> 
         else {
             continue;
         };
-        if read.len() >= shape.scalar_limit.into() || read.push(value).is_err() {
+        if read.len() >= shape.behaviour().scalar_limit.into() || read.push(value).is_err() {
             return Err(too_many_scalars(instruction.target(), shape, &read).at_operand(index));
         }
     }
@@ -157,26 +157,25 @@ fn constant_bus(isa: &Isa, instruction: &Instruction, shape: &'static Shape) -> 
 #[inline]
 fn scalar_value(
     isa: &Isa,
-    shape: &Shape,
-    slot: &Slot,
+    shape: Shape,
+    slot: Slot,
     operand: Operand,
     index: usize,
 ) -> Option<Operand> {
     const LANE: usize = 2;
     match operand.tag() {
-        _ if slot.traits.contains(SlotTraits::RESULT) => None,
+        _ if slot.is(SlotTraits::RESULT) => None,
         // The one literal counts twice when it is read at two widths.
         tag::LITERAL => Some(Operand::pack(
             tag::LITERAL,
-            matches!(slot.number, Number::I64 | Number::F64).into(),
+            matches!(slot.ty.number, Number::I64 | Number::F64).into(),
             0,
         )),
         ..=VGPR_TAG => None,
         _ => {
             let class = class_of(isa, operand);
-            let is_free = class == Classes::M0
-                && index == LANE
-                && shape.rules.contains(Rules::M0_LANE_IS_FREE);
+            let is_free =
+                class == Classes::M0 && index == LANE && shape.has(Rules::M0_LANE_IS_FREE);
             let is_on_bus = !class.intersects(Classes::NULL | Classes::LDS_DIRECT) && !is_free;
             is_on_bus.then(|| operand.with_flags(OperandFlags::empty()))
         }
@@ -184,8 +183,8 @@ fn scalar_value(
 }
 
 #[cold]
-fn too_many_scalars(target: Target, shape: &Shape, read: &[Operand]) -> Error {
-    let error = match shape.scalar_limit {
+fn too_many_scalars(target: Target, shape: Shape, read: &[Operand]) -> Error {
+    let error = match shape.behaviour().scalar_limit {
         1 => broken("on {}, this instruction reads at most one scalar value, and already reads {}"),
         _ => broken(
             "on {}, this instruction reads at most two scalar values, and already reads {} and {}",
@@ -198,10 +197,10 @@ fn too_many_scalars(target: Target, shape: &Shape, read: &[Operand]) -> Error {
 }
 
 /// The two operations of VOPD read each source position from different VGPR banks.
-fn banks(instruction: &Instruction, first: &Shape, second: &Shape) -> Result<(), Error> {
+fn banks(instruction: &Instruction, first: Shape, second: Shape) -> Result<(), Error> {
     const BANKS: [u32; 3] = [4, 4, 2];
     let (left, right) =
-        (sources(instruction, first, 0), sources(instruction, second, first.operands.len()));
+        (sources(instruction, first, 0), sources(instruction, second, first.operand_count()));
     for ((left, right), banks) in left.into_iter().zip(right).zip(BANKS) {
         if let (Some((_, left)), Some((index, right))) = (left, right)
             && (left ^ right) & (banks - 1) == 0
@@ -216,13 +215,13 @@ fn banks(instruction: &Instruction, first: &Shape, second: &Shape) -> Result<(),
 }
 
 /// For each source position that holds a VGPR, the operand's index and the register's number.
-fn sources(instruction: &Instruction, shape: &Shape, start: usize) -> [Option<(usize, u32)>; 3] {
+fn sources(instruction: &Instruction, shape: Shape, start: usize) -> [Option<(usize, u32)>; 3] {
     let vgpr = |position: usize| {
         let operand = instruction
             .operands
             .get(start + position)
-            .filter(|_| position < shape.operands.len())?;
+            .filter(|_| position < shape.operand_count())?;
         (operand.tag() == VGPR_TAG).then_some((start + position, operand.payload()))
     };
-    [vgpr(1), vgpr(2), if shape.rules.contains(Rules::ACCUMULATES) { vgpr(0) } else { vgpr(3) }]
+    [vgpr(1), vgpr(2), if shape.has(Rules::ACCUMULATES) { vgpr(0) } else { vgpr(3) }]
 }

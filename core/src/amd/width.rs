@@ -2,14 +2,11 @@
 
 use core::ops::RangeInclusive;
 
-use gpuisa_tables::amd::{Codec, Number, Rules, Shape, Slot, Width};
+use gpuisa_tables::amd::{AddressBytes, Codec, Number, Rules, Shape, Slot, Width};
 use gpuisa_tables::feature;
 
 use super::modifier::{A16, D16, DIM, DMASK, IDXEN, OFFEN, TFE};
 use super::modifiers::Values;
-
-/// An address list has at most this many entries. The last takes all that is left.
-const LIST_ENTRIES: u8 = 5;
 
 /// For each `dim`, its coordinates and its gradients.
 const DIMENSIONS: [(u8, u8); 8] = [(1, 2), (2, 4), (3, 6), (3, 4), (2, 2), (3, 4), (3, 4), (4, 4)];
@@ -24,7 +21,7 @@ pub(super) fn for_wave<T: Copy>([narrow, wide]: &[T; 2], conditions: u16) -> T {
 /// All that widths depend on.
 #[derive(Clone, Copy)]
 pub(super) struct Widths {
-    pub shape: &'static Shape,
+    pub shape: Shape,
     pub conditions: u16,
     pub values: Values,
 }
@@ -38,18 +35,18 @@ impl Widths {
 
     /// The registers that `slot` takes. None means `off`.
     #[inline]
-    pub fn count(&self, slot: &Slot) -> u8 {
-        let count = for_wave(&slot.counts, self.conditions);
+    pub fn count(&self, slot: Slot) -> u8 {
+        let count = for_wave(&slot.ty.counts, self.conditions);
         if slot.width == Width::Fixed { count } else { self.varying(slot.width, count) }
     }
 
     /// How text writes a constant. For an accumulator, llvm-mc goes by its width and not its type.
     #[inline]
-    pub fn number_in_text(&self, slot: &Slot) -> Number {
+    pub fn number_in_text(&self, slot: Slot) -> Number {
         match self.count(slot) {
             8 => Number::I64,
             4 => Number::B32,
-            _ => slot.number,
+            _ => slot.ty.number,
         }
     }
 
@@ -74,7 +71,7 @@ impl Widths {
     }
 
     fn has(&self, rule: Rules) -> u8 {
-        u8::from(self.shape.rules.contains(rule))
+        u8::from(self.shape.has(rule))
     }
 
     fn words_before_gradients(&self) -> u8 {
@@ -84,7 +81,7 @@ impl Widths {
     #[inline(never)]
     fn address_words(&self) -> u8 {
         let a16 = self.values.is_set(A16);
-        if self.shape.rules.contains(Rules::RAY) {
+        if self.shape.has(Rules::RAY) {
             return self.has(Rules::NODE64) + if a16 { 8 } else { 11 };
         }
         let (coordinates, gradients) =
@@ -99,25 +96,34 @@ impl Widths {
             + if a16 { coordinates.div_ceil(2) } else { coordinates }
     }
 
-    /// The width of each entry of an address list.
-    pub fn list_counts(&self) -> impl Iterator<Item = u8> + use<> {
-        let words = self.address_words();
-        let (counts, entries) = match self.shape.rules.contains(Rules::RAY) {
-            // The node and the extent, then the origin, the direction and its inverse.
-            true => (
-                [1 + self.has(Rules::NODE64), 1, 3, 3, 3],
-                LIST_ENTRIES - u8::from(self.values.is_set(A16)),
-            ),
-            false => ([1, 1, 1, 1, words.saturating_sub(LIST_ENTRIES - 1)], words),
+    /// The width of each entry of an address list in these bytes. The last takes all that is left.
+    pub fn list_counts(&self, bytes: AddressBytes) -> impl Iterator<Item = u8> + use<> {
+        let (words, room) = (self.address_words(), bytes.count + 1);
+        let is_ray = self.shape.has(Rules::RAY);
+        // The node and the extent, then the origin, the direction and its inverse.
+        let ray = [1 + self.has(Rules::NODE64), 1, 3, 3, 3];
+        let entries = if is_ray {
+            ray.len() as u8 - u8::from(self.values.is_set(A16))
+        } else {
+            words.min(room)
         };
-        counts.into_iter().take(entries.into())
+        (0..entries).map(move |index| match ray.get(usize::from(index)) {
+            Some(&count) if is_ray => count,
+            _ if index + 1 == room => words.wrapping_sub(index),
+            _ => 1,
+        })
+    }
+
+    /// Whether the form is one for a list as long as the modifiers make it.
+    pub fn holds_list(&self, bytes: AddressBytes) -> bool {
+        self.list_counts(bytes).count() > 1
     }
 
     /// Whether the opcode has the width that the modifiers ask of `slot`.
-    pub fn exists(&self, slot: &Slot) -> bool {
+    pub fn exists(&self, slot: Slot) -> bool {
         let words = || self.address_words();
         match (slot.codec, slot.width) {
-            _ if self.shape.rules.contains(Rules::RAY) => true,
+            _ if self.shape.has(Rules::RAY) => true,
             (Codec::Addresses(_), _) => words() <= self.most_address_words(),
             (_, Width::ImageAddress) => words() <= *self.unstated_range().end(),
             (_, Width::GatherData) => self.count(slot) != 3,
@@ -126,8 +132,7 @@ impl Widths {
     }
 
     fn most_address_words(&self) -> u8 {
-        let body =
-            if self.shape.rules.contains(Rules::SAMPLES) { 3 + self.has(Rules::LOD) } else { 4 };
+        let body = if self.shape.has(Rules::SAMPLES) { 3 + self.has(Rules::LOD) } else { 4 };
         self.words_before_gradients() + 6 * self.has(Rules::GRADIENTS) + body
     }
 
@@ -139,7 +144,7 @@ impl Widths {
 
     /// Whether `given` registers can be written for an image address. The bytes hold only where it
     /// starts, and old assemblers had no widths between 4 and 8.
-    pub fn stands_for_address(&self, slot: &Slot, given: u8) -> bool {
+    pub fn stands_for_address(&self, slot: Slot, given: u8) -> bool {
         let range = match slot.width {
             Width::Unstated => self.unstated_range(),
             Width::ImageAddress => self.address_words()..=self.address_words(),

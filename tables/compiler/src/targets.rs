@@ -1,5 +1,7 @@
 //! The chips, and the instruction sets that they run.
 
+use std::collections::HashMap;
+
 use crate::emit::{constant_name, for_each_macro, list};
 use crate::source::{Line, Result, Sources};
 
@@ -30,6 +32,8 @@ pub struct Chip {
 pub struct Targets {
     /// Each vendor's instruction sets, oldest first.
     pub isas: Vec<Isa>,
+    /// The first and last instruction set that each name stands for: its own, a family's or a group's.
+    spans: HashMap<String, (usize, usize)>,
     /// What sets chips apart.
     pub features: Vec<String>,
     /// The chips, by number.
@@ -43,7 +47,12 @@ impl Targets {
             let word = |index| line.word(index).map(str::to_owned);
             match line.word(0)? {
                 "isa" => {
-                    targets.isas.push(Isa { name: word(1)?, vendor: word(2)?, family: word(3)? })
+                    targets.add_isa(Isa { name: word(1)?, vendor: word(2)?, family: word(3)? })
+                }
+                "group" => {
+                    let span =
+                        targets.span(line.word(2)?).ok_or_else(|| line.error("unknown range"))?;
+                    targets.spans.insert(word(1)?, span);
                 }
                 "feature" => targets.features.push(word(1)?),
                 "chip" => targets.chips.push(targets.parse_chip(&line)?),
@@ -51,6 +60,13 @@ impl Targets {
             }
         }
         Ok(targets)
+    }
+
+    fn add_isa(&mut self, isa: Isa) {
+        let index = self.isas.len();
+        self.spans.entry(isa.family.clone()).or_insert((index, index)).1 = index;
+        self.spans.insert(isa.name.clone(), (index, index));
+        self.isas.push(isa);
     }
 
     fn parse_chip(&self, line: &Line) -> Result<Chip> {
@@ -83,10 +99,14 @@ impl Targets {
     /// Whether the instruction set `isa` is in `range`: `gfx8`, `gfx8..`, `..gfx11` or `gfx8..gfx11`,
     /// ends included. `None` when `range` is not such a range.
     pub fn in_range(&self, isa: usize, range: &str) -> Option<bool> {
+        self.span(range).map(|(first, last)| (first..=last).contains(&isa))
+    }
+
+    fn span(&self, range: &str) -> Option<(usize, usize)> {
         let (first, last) = range.split_once("..").unwrap_or((range, range));
-        let first = if first.is_empty() { 0 } else { self.isa(first)? };
-        let last = if last.is_empty() { usize::MAX } else { self.isa(last)? };
-        Some((first..=last).contains(&isa))
+        let first = if first.is_empty() { 0 } else { self.spans.get(first)?.0 };
+        let last = if last.is_empty() { usize::MAX } else { self.spans.get(last)?.1 };
+        Some((first, last))
     }
 
     pub(crate) fn emit(&self, cargo_features: &[&str]) -> String {

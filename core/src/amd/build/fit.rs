@@ -1,14 +1,15 @@
 //! Fitting a caller's operands and modifiers to one form.
 
 use gpuisa_tables::amd::{
-    Classes, Codec, Isa, ModifierField, Rules, Shape, Sign, Slot, SlotTraits,
+    Classes, Codec, Isa, ModifierField, ModifierTraits, Rules, Shape, Sign, Slot, SlotTraits, Words,
 };
 
 use super::{Refusal, Request};
 use crate::amd::constant::{self, Placed};
+use crate::amd::misfit::{self, Misfit};
 use crate::amd::modifier::OP_SEL;
 use crate::amd::modifiers::{self, Values};
-use crate::amd::registers::{VGPR_TAG, meaning, operand_of};
+use crate::amd::registers::{VGPR_TAG, operand_of};
 use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
 use crate::amd::width::Widths;
@@ -26,7 +27,7 @@ pub(in crate::amd) const NAMED_HALF: OperandFlags = OperandFlags::from_bits_reta
 pub(in crate::amd) struct Attempt {
     pub instruction: Instruction,
     pub(super) paired: Option<FormId>,
-    literal: Option<u32>,
+    literal: Option<u64>,
     pub lost_low_word: bool,
     /// How many arguments it has taken. Errors count in these, as a caller may leave operands out.
     taken: u8,
@@ -36,7 +37,7 @@ pub(in crate::amd) struct Attempt {
 #[derive(Clone, Copy)]
 struct Place<'a> {
     widths: &'a Widths,
-    slot: &'a Slot,
+    slot: Slot,
     index: usize,
     /// The `op_sel` that stands for HIGH flags, if one is given.
     halves: Option<i32>,
@@ -54,25 +55,26 @@ impl Attempt {
             opcode: request.builder.opcode,
             id: FormId::default(),
         };
-        let instruction = Instruction::blank(form, 0, Extra::Amd { literal: 0, paired: None });
+        let instruction = Instruction::blank(form, 0, Extra::Amd { literal: [0; 2], paired: None });
         Self { instruction, paired: None, literal: None, lost_low_word: false, taken: 0 }
     }
 
     /// Starts on a form, and drops what an earlier one left.
     #[inline]
-    pub(super) fn start(&mut self, request: &Request, id: FormId, shape: &Shape) {
+    pub(super) fn start(&mut self, request: &Request, id: FormId, shape: Shape) {
         if self.instruction.length != 0 {
             *self = Self::new(request);
         }
-        (self.instruction.form.id, self.instruction.length) = (id, shape.length);
+        (self.instruction.form.id, self.instruction.length) = (id, shape.kind().length);
     }
 
     #[inline]
     pub(super) fn finish(&mut self) {
         if let Extra::Amd { .. } = self.instruction.extra {
-            self.instruction.extra =
-                Extra::Amd { literal: self.literal.unwrap_or(0), paired: self.paired };
-            self.instruction.length += WORD as u8 * u8::from(self.literal.is_some());
+            self.instruction.extra = Extra::Amd {
+                literal: constant::words(self.literal.unwrap_or(0)),
+                paired: self.paired,
+            };
         }
     }
 
@@ -80,28 +82,28 @@ impl Attempt {
         &mut self,
         isa: &Isa,
         request: &Request,
-        shape: &'static Shape,
+        shape: Shape,
         arguments: &[Argument],
     ) -> Result<(), Refusal> {
-        let omits_optional = arguments.len() != shape.operands.len();
-        let is_omitted = |slot: &Slot| omits_optional && slot.traits.contains(SlotTraits::OPTIONAL);
+        let omits_optional = arguments.len() != shape.operand_count();
+        let is_omitted = |slot: Slot| omits_optional && slot.is(SlotTraits::OPTIONAL);
         if omits_optional
-            && shape.operands.iter().filter(|slot| !is_omitted(slot)).count() != arguments.len()
+            && shape.operands().filter(|&slot| !is_omitted(slot)).count() != arguments.len()
         {
             let error =
                 Error::new(ErrorKind::OperandCount, "the number of operands must be {}, not {}");
             return Err(Refusal {
                 progress: 0,
-                error: error.with(shape.operands.len() as u32).with(arguments.len() as u32),
+                error: error.with(shape.operand_count() as u32).with(arguments.len() as u32),
             });
         }
         let (values, halves) =
             modifier_values(isa, request, shape).map_err(|error| Refusal { progress: 1, error })?;
-        self.instruction.modifiers = [values.bits, 0];
+        values.add_to(&mut self.instruction);
         let widths = Widths { shape, conditions: request.builder.target.conditions(), values };
 
         let mut arguments = arguments.iter();
-        for &slot in shape.operands {
+        for slot in shape.operands() {
             let index = usize::from(self.instruction.operand_count);
             let argument = if is_omitted(slot) { None } else { arguments.next() };
             let place = Place { widths: &widths, slot, index, halves };
@@ -120,6 +122,21 @@ impl Attempt {
         Ok(())
     }
 
+    /// Whether the encoder will take `operand` in this place.
+    #[inline(always)]
+    fn check(&self, isa: &Isa, place: &Place, operand: Operand) -> Result<(), Misfit> {
+        let Place { widths, slot, index, .. } = *place;
+        encode::add_operand(
+            isa,
+            widths,
+            &self.instruction,
+            slot,
+            index,
+            operand,
+            &mut Words::default(),
+        )
+    }
+
     /// The common case: a register that fits just as it is.
     #[inline]
     fn plain_register(&self, isa: &Isa, place: &Place, argument: &Argument) -> Option<Operand> {
@@ -128,9 +145,7 @@ impl Attempt {
             && place.halves.is_none()
             && matches!(place.slot.codec, Codec::Code);
         let operand = Some(register.into()).filter(|_| is_plain)?;
-        encode::operand_bits(isa, place.widths, &self.instruction, place.slot, place.index, operand)
-            .ok()
-            .map(|_| operand)
+        self.check(isa, place, operand).ok().map(|()| operand)
     }
 
     /// The operand that `argument` makes in this place, or that the form implies without one.
@@ -157,9 +172,9 @@ impl Attempt {
         if let Some(halves) = halves {
             operand = select_half(widths.shape, halves, index, argument, operand)?;
         }
-        match encode::operand_bits(isa, widths, &self.instruction, slot, index, operand) {
-            Ok(_) => Ok(operand),
-            Err(misfit) => Err(encode::explain(misfit, widths, &self.instruction, slot, operand)),
+        match self.check(isa, place, operand) {
+            Ok(()) => Ok(operand),
+            Err(misfit) => Err(misfit::explain(misfit, widths, &self.instruction, slot, operand)),
         }
     }
 
@@ -169,14 +184,14 @@ impl Attempt {
         isa: &Isa,
         request: &Request,
         widths: &Widths,
-        slot: &Slot,
+        slot: Slot,
         argument: &Argument,
     ) -> Result<Operand, Error> {
         let mut flags = argument.flags.difference(NAMED_HALF);
         let value = match (argument.given, slot.codec) {
             (Given::Value(Value::Register(register)), _) => {
-                let is_half = slot.traits.contains(SlotTraits::HALF)
-                    && Operand::from(register).tag() == VGPR_TAG;
+                let is_half =
+                    slot.is(SlotTraits::HALF) && Operand::from(register).tag() == VGPR_TAG;
                 if argument.flags.contains(NAMED_HALF) && !is_half {
                     return Err(bad("on this target, this operand cannot be half of a VGPR"));
                 }
@@ -194,6 +209,9 @@ impl Attempt {
                 Value::Wait(wait::clamp_maximum(isa.symbols, counts))
             }
             (Given::Value(value), _) => value,
+            (Given::Addresses(list), _) if let Some(only) = list.as_only_entry() => {
+                Value::Register(only)
+            }
             (Given::Addresses(list), _) => {
                 self.instruction.extra = Extra::Addresses(list);
                 Value::Addresses
@@ -211,46 +229,46 @@ impl Attempt {
             (_, Codec::Wait) => {
                 let bits = field_bits(slot, Sign::Either, argument)?;
                 let counters = wait::encode(isa.symbols, WaitCounts::NONE).unwrap_or(0);
-                self.instruction.add_ignored_bits(slot.bits.place(bits & !counters));
+                self.instruction.add_ignored_bits((bits & !counters).into());
                 Value::Wait(wait::decode(isa.symbols, bits))
             }
-            _ if slot.accepts.intersects(Classes::INLINE) => {
+            _ if slot.accepts.intersects(Classes::INLINE | Classes::LITERAL64) => {
                 let signs = OperandFlags::NEG | OperandFlags::ABS;
-                let folds =
-                    slot.traits.contains(SlotTraits::FLOAT) && slot.flags & signs.bits() as u8 == 0;
-                let folded = if folds && widths.shape.rules.contains(Rules::FOLDS_SIGNS) {
+                let folds = slot.is(SlotTraits::FLOAT) && slot.flags & signs.bits() as u8 == 0;
+                let folded = if folds && widths.shape.has(Rules::FOLDS_SIGNS) {
                     flags & signs
                 } else {
                     OperandFlags::empty()
                 };
                 flags -= folded;
-                if widths.shape.rules.contains(Rules::DROPS_SEXT)
-                    && !slot.traits.contains(SlotTraits::FLOAT)
-                {
+                if widths.shape.has(Rules::DROPS_SEXT) && !slot.is(SlotTraits::FLOAT) {
                     flags -= OperandFlags::SEXT;
                 }
                 let number =
-                    if request.from_text { widths.number_in_text(slot) } else { slot.number };
-                self.constant(constant::place(number, argument, folded)?)?
+                    if request.from_text { widths.number_in_text(slot) } else { slot.ty.number };
+                let placed = constant::place(number, argument, folded)?;
+                self.constant(widths.shape, placed)?
             }
-            _ => return Err(encode::expected(slot)),
+            _ => return Err(misfit::expected(slot)),
         };
         Ok(Operand::new(value).with_flags(flags))
     }
 
-    fn constant(&mut self, placed: Placed) -> Result<Value, Error> {
-        let bits = match placed {
+    fn constant(&mut self, shape: Shape, placed: Placed) -> Result<Value, Error> {
+        let (bits, words) = match placed {
             Placed::Inline(operand) => return Ok(operand.value()),
-            Placed::Literal(bits) | Placed::Rounded(bits) => bits,
+            Placed::Literal(bits) | Placed::Rounded(bits) => (bits.into(), 1),
         };
         self.lost_low_word |= matches!(placed, Placed::Rounded(_));
-        match self.literal.replace(bits) {
-            Some(other) if other != bits => {
-                Err(bad("an instruction has only one literal, and this one's is {}")
-                    .with(Detail::Hex(other.into())))
-            }
-            _ => Ok(Value::Literal),
+        let length = shape.kind().length + words * WORD as u8;
+        if let Some(other) =
+            self.literal.filter(|&other| (other, self.instruction.length) != (bits, length))
+        {
+            return Err(bad("an instruction has only one literal, and this one's is {}")
+                .with(Detail::Hex(other)));
         }
+        (self.literal, self.instruction.length) = (Some(bits), length);
+        Ok(Value::Literal)
     }
 }
 
@@ -259,10 +277,10 @@ pub(in crate::amd) fn refit(
     isa: &Isa,
     instruction: &mut Instruction,
     widths: &Widths,
-    slot: &Slot,
-    literal: Option<u32>,
+    slot: Slot,
+    literal: Option<u64>,
     argument: &Argument,
-) -> Result<(Operand, Option<u32>), Error> {
+) -> Result<(Operand, Option<u64>), Error> {
     let builder = crate::Builder::new(instruction.target(), instruction.opcode());
     let request = Request {
         builder,
@@ -280,34 +298,34 @@ pub(in crate::amd) fn refit(
 
 /// With `compr`, llvm-mc reads only the first source of each pair.
 #[inline]
-fn is_repeat(shape: &Shape, index: usize, argument: &Argument) -> bool {
+fn is_repeat(shape: Shape, index: usize, argument: &Argument) -> bool {
     let is_source = || match argument.given {
         Given::Value(Value::Register(register)) => register == v(register.first.min(255)),
         given => given == Given::Value(Value::Off),
     };
-    shape.rules.contains(Rules::PAIRED_SOURCES)
+    shape.has(Rules::PAIRED_SOURCES)
         && matches!(index, 2 | 4)
         && argument.flags.is_empty()
         && is_source()
 }
 
 /// The operand that a field of zeros holds.
-fn implied(isa: &Isa, widths: &Widths, slot: &Slot) -> Operand {
+fn implied(isa: &Isa, widths: &Widths, slot: Slot) -> Operand {
     match slot.codec {
         Codec::Immediate(_) => Value::Immediate(0).into(),
-        _ => operand_of(meaning(isa, slot.base.into()), widths.count(slot)),
+        _ => operand_of(isa.codes.meaning(slot.base.into()), widths.count(slot)),
     }
 }
 
-fn field_bits(slot: &Slot, sign: Sign, argument: &Argument) -> Result<u32, Error> {
+fn field_bits(slot: Slot, sign: Sign, argument: &Argument) -> Result<u32, Error> {
     let (value, sign) = match argument.given {
         Given::Integer(value) | Given::TextInteger(value) => (value, sign),
         Given::Bits(bits) => (bits as i64, Sign::Unsigned),
-        _ => return Err(encode::expected(slot)),
+        _ => return Err(misfit::expected(slot)),
     };
     let range = modifiers::range(sign, slot.bits);
     match range.contains(&value) {
-        true => Ok(slot.bits.get(slot.bits.place(value as u32))),
+        true => Ok(value as u32 & slot.bits.maximum()),
         false => {
             Err(bad("expected a number from {} to {}").with(*range.start()).with(*range.end()))
         }
@@ -319,21 +337,26 @@ fn field_bits(slot: &Slot, sign: Sign, argument: &Argument) -> Result<u32, Error
 fn modifier_values(
     isa: &Isa,
     request: &Request,
-    shape: &Shape,
+    shape: Shape,
 ) -> Result<(Values, Option<i32>), Error> {
-    let (mut values, mut halves, mut seen) = (Values::defaults(shape), None, 0);
-    for &(modifier, value) in request.builder.modifiers {
+    let (mut values, mut halves) = (Values::defaults(shape), None);
+    let given = request.builder.modifiers;
+    if shape.modifier_set().required != 0
+        && let Some(modifier) = super::missing(request, shape).next()
+    {
+        return Err(Error::new(ErrorKind::BadModifier, "this form needs {}").with(modifier));
+    }
+    for (index, &(modifier, value)) in given.iter().enumerate() {
         let error = |message| Error::new(ErrorKind::BadModifier, message).with(modifier);
         let field =
             modifiers::find(shape, modifier).ok_or_else(|| error("this form takes no {}"))?;
-        if seen & modifiers::bit(modifier) != 0 {
+        if given.iter().take(index).any(|&(earlier, _)| earlier == modifier) {
             return Err(error("{} is given twice"));
         }
-        seen |= modifiers::bit(modifier);
         if modifiers::shows_halves(field) {
             let has_half =
-                |(slot, _): &(&&Slot, usize)| slot.flags & OperandFlags::HIGH.bits() as u8 != 0;
-            let entries = shape.operands.iter().zip(modifiers::op_sel_entries(shape));
+                |(slot, _): &(Slot, usize)| slot.flags & OperandFlags::HIGH.bits() as u8 != 0;
+            let entries = shape.operands().zip(modifiers::op_sel_entries(shape));
             let usable = entries.filter(has_half).fold(0, |all, (_, entry)| all | 1 << entry);
             // llvm-mc passes over the other entries.
             if value & !usable != 0 && !request.from_text {
@@ -357,12 +380,12 @@ pub(in crate::amd) fn check_value(
     let error =
         |message| Err(Error::new(ErrorKind::BadModifier, message).with(modifiers::name(field)));
     let range = modifiers::range(field.format.sign, field.bits);
-    if field.fixed && value != field.default.into() {
+    if field.is(ModifierTraits::FIXED) && value != field.default.into() {
         error("with these operands, {} must be {}").map_err(|error| error.with(field.default))
-    } else if !field.fixed && !range.contains(&value.into()) {
+    } else if !field.is(ModifierTraits::FIXED) && !range.contains(&value.into()) {
         error("{} must be from {} to {}")
             .map_err(|error| error.with(*range.start()).with(*range.end()))
-    } else if !modifiers::has_meaning(isa, &field.format, value as u32) {
+    } else if !modifiers::has_meaning(isa, field.format, value as u32) {
         error("this target has no such {}")
     } else {
         Ok(())
@@ -371,7 +394,7 @@ pub(in crate::amd) fn check_value(
 
 /// Applies an operand's entry in `op_sel`.
 fn select_half(
-    shape: &Shape,
+    shape: Shape,
     halves: i32,
     index: usize,
     argument: Option<&Argument>,

@@ -2,8 +2,7 @@
 
 pub(super) mod fit;
 
-use gpuisa_tables::amd::{Isa, Shape, Suffix, Usage};
-use gpuisa_tables::feature;
+use gpuisa_tables::amd::{Isa, ModifierTraits, Presence, Shape, Suffix, Usage, hint};
 
 use super::{decode, encode, form, modifiers, validate};
 use crate::error::Detail;
@@ -51,42 +50,31 @@ pub(crate) fn build(
 #[inline]
 pub(super) fn choose(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Result<(), Error> {
     let Builder { target, opcode, modifiers, .. } = request.builder;
-    let conditions = target.conditions();
-    let given = modifiers.iter().fold(0, |set, &(modifier, _)| set | modifiers::bit(modifier));
+    let presence = form::presence(isa, target.conditions());
+    let given = modifiers.iter().fold(0, |set, &(modifier, _)| set | hint(modifier.0));
     let mut best: Option<Refusal> = None;
-    // SDWA and DPP only stand in where neither the short nor the long plain form will do.
-    let [mut short, long] = form::rows_of(isa, opcode);
-    if request.suffix == Some(Suffix::E64) && long != u16::MAX {
-        short = u16::MAX;
-    }
-    for &(row, extended) in &[(short, false), (long, false), (short, true), (long, true)] {
-        for (id, shape) in form::shapes_of_row(isa, row) {
-            match form::is_extended(shape) {
-                true if !extended => break,
-                false if extended => continue,
-                _ if !is_wanted(request, shape, conditions) => continue,
-                _ if given & !shape.modifiers.allowed | shape.modifiers.required & !given != 0 => {
-                    continue;
-                }
-                _ => {}
+    for (id, shape) in form::shapes_of(isa, opcode) {
+        let set = shape.modifier_set();
+        if given & !set.allowed | set.required & !given != 0 || !is_wanted(request, shape, presence)
+        {
+            continue;
+        }
+        match try_form(isa, request, id, shape, attempt) {
+            Ok(()) => return Ok(()),
+            Err(refusal)
+                if best
+                    .as_ref()
+                    .is_none_or(|best| refusal.outranks(best, shape.kind().is_extended)) =>
+            {
+                best = Some(refusal)
             }
-            match try_form(isa, request, id, shape, attempt) {
-                Ok(()) => return Ok(()),
-                Err(refusal)
-                    if best.as_ref().is_none_or(|best| refusal.outranks(best, extended)) =>
-                {
-                    best = Some(refusal)
-                }
-                Err(_) => {}
-            }
+            Err(_) => {}
         }
     }
     Err(match best {
-        Some(Refusal { error, progress: 0 }) => {
-            missing_modifier(isa, request, given).unwrap_or(error)
-        }
+        Some(Refusal { error, progress: 0 }) => missing_modifier(isa, request).unwrap_or(error),
         Some(refusal) => refusal.error,
-        None => no_candidate(isa, request, given),
+        None => no_candidate(isa, request),
     })
 }
 
@@ -98,11 +86,14 @@ impl Refusal {
 }
 
 #[inline]
-fn is_wanted(request: &Request, shape: &Shape, conditions: u16) -> bool {
-    form::is_available(shape, conditions)
-        && shape.usage != Usage::SecondHalf
-        && request.suffix.is_none_or(|suffix| suffix == shape.suffix)
-        && request.builder.encoding.is_none_or(|encoding| encoding == Encoding(shape.encoding))
+fn is_wanted(request: &Request, shape: Shape, presence: Presence) -> bool {
+    shape.is_in(presence)
+        && shape.kind().usage != Usage::SecondHalf
+        && request.suffix.is_none_or(|suffix| suffix == shape.kind().suffix)
+        && request
+            .builder
+            .encoding
+            .is_none_or(|encoding| encoding == Encoding(shape.kind().encoding.into()))
 }
 
 #[inline(never)]
@@ -110,36 +101,35 @@ fn try_form(
     isa: &Isa,
     request: &Request,
     id: FormId,
-    shape: &'static Shape,
+    shape: Shape,
     attempt: &mut Attempt,
 ) -> Result<(), Refusal> {
     let last = |error| Refusal { progress: u8::MAX, error };
     attempt.start(request, id, shape);
     attempt.add_operation(isa, request, shape, request.operands)?;
-    match (shape.paired, request.builder.paired) {
-        (None, None) => {}
-        (Some(_), Some((opcode, operands))) => {
+    match (shape.kind().paired, request.builder.paired) {
+        (0, None) => {}
+        (format @ 1.., Some((opcode, operands))) => {
             let second =
-                form::shapes_of(isa, opcode).find(|(_, shape)| shape.usage == Usage::SecondHalf);
+                form::shapes_of(isa, opcode).find(|(_, shape)| shape.kind().format == format);
             let (id, shape) =
                 second.ok_or_else(|| last(not_a_half(request.builder.target, opcode)))?;
             attempt.paired = Some(id);
             attempt.add_operation(isa, request, shape, operands)?;
         }
-        (Some(_), None) => {
+        (_, None) => {
             return Err(last(Error::new(
                 ErrorKind::OperandCount,
                 "a second operation must follow, after `::`",
             )));
         }
-        (None, Some(_)) => {
+        (_, Some(_)) => {
             return Err(last(not_a_half(request.builder.target, request.builder.opcode)));
         }
     }
     attempt.finish();
-    if shape.usage == Usage::Spelling {
-        let bytes = encode::word(isa, &attempt.instruction).map_err(last)?.to_le_bytes();
-        attempt.instruction = decode::decode(isa, request.builder.target, &bytes).map_err(last)?;
+    if shape.kind().usage == Usage::Spelling {
+        respell(isa, &mut attempt.instruction).map_err(last)?;
     }
     if request.validated {
         validate::validate(isa, &attempt.instruction).map_err(last)?;
@@ -153,51 +143,62 @@ fn not_a_half(target: Target, opcode: Opcode) -> Error {
         .with(Detail::Opcode(target, opcode))
 }
 
+/// Replaces an instruction of a form that only parses by the one that its bytes hold.
+#[inline(never)]
+fn respell(isa: &Isa, instruction: &mut Instruction) -> Result<(), Error> {
+    let mut bytes = [0; Instruction::MAX_LENGTH];
+    encode::encode_any(isa, instruction, &mut bytes)?;
+    decode::decode_any(isa, instruction.target(), &bytes).map(|decoded| *instruction = decoded)
+}
+
+/// The modifiers that `shape` requires and the request lacks.
+fn missing(request: &Request, shape: Shape) -> impl Iterator<Item = Modifier> {
+    let required = shape.modifiers().filter(|field| field.is(ModifierTraits::REQUIRED));
+    let is_given = |modifier| request.builder.modifiers.iter().any(|&(given, _)| given == modifier);
+    required.map(modifiers::name).filter(move |&modifier| !is_given(modifier))
+}
+
+/// The modifiers that the request has and `shape` lacks.
+fn foreign(request: &Request, shape: Shape) -> impl Iterator<Item = Modifier> {
+    let given = request.builder.modifiers.iter().map(|&(modifier, _)| modifier);
+    given.filter(move |&modifier| modifiers::find(shape, modifier).is_none())
+}
+
 /// The modifier that would make the number of operands right, as `glc` does for an atomic's result.
 #[cold]
-fn missing_modifier(isa: &Isa, request: &Request, given: u64) -> Option<Error> {
+fn missing_modifier(isa: &Isa, request: &Request) -> Option<Error> {
     let mut shapes = form::shapes_of(isa, request.builder.opcode).map(|(_, shape)| shape);
     let shape = shapes.find(|shape| {
-        !form::is_extended(shape) && shape.operands.len() == request.operands.len()
+        !shape.kind().is_extended && shape.operand_count() == request.operands.len()
     })?;
-    let missing = Some(shape.modifiers.required & !given).filter(|&missing| missing != 0)?;
     let error = Error::new(ErrorKind::BadModifier, "with these operands, the instruction needs {}");
-    Some(error.with(Modifier(missing.trailing_zeros() as u16)))
+    Some(error.with(missing(request, shape).next()?))
 }
 
 /// Why no form was even worth trying.
 #[cold]
-fn no_candidate(isa: &Isa, request: &Request, given: u64) -> Error {
-    let Builder { target, opcode, modifiers, .. } = request.builder;
-    let conditions = target.conditions();
-    let shapes = form::shapes_of(isa, opcode).map(|(_, shape)| shape);
+fn no_candidate(isa: &Isa, request: &Request) -> Error {
+    let Builder { target, opcode, .. } = request.builder;
+    let presence = form::presence(isa, target.conditions());
+    let mut shapes = form::shapes_of(isa, opcode).map(|(_, shape)| shape);
     let name = Detail::Opcode(target, opcode);
-    let mismatches = |shape: &&Shape| {
-        2 * (given & !shape.modifiers.allowed).count_ones()
-            + (shape.modifiers.required & !given).count_ones()
-    };
-    let Some(closest) =
-        shapes.clone().filter(|shape| is_wanted(request, shape, conditions)).min_by_key(mismatches)
-    else {
+    let mismatches =
+        |&shape: &Shape| 2 * foreign(request, shape).count() + missing(request, shape).count();
+    let wanted = shapes.clone().filter(|&shape| is_wanted(request, shape, presence));
+    let Some(closest) = wanted.min_by_key(mismatches) else {
         let lacking = |message| Error::new(ErrorKind::NotOnTarget, message).with(name).with(target);
-        let available_in =
-            |conditions| shapes.clone().find(|shape| form::is_available(shape, conditions));
-        return match available_in(conditions) {
-            Some(shape) if shape.usage == Usage::SecondHalf => not_a_half(target, opcode),
+        return match shapes.next() {
+            Some(shape) if !shape.is_in(presence) => lacking("{} needs wave32 on {}"),
+            Some(shape) if shape.kind().usage == Usage::SecondHalf => not_a_half(target, opcode),
             Some(_) => lacking("{} has no such encoding on {}"),
-            None if available_in(target.features() | feature::WAVE32).is_some() => {
-                lacking("{} needs wave32 on {}")
-            }
             None => target.lacks(opcode),
         };
     };
-    let error = |message| Error::new(ErrorKind::BadModifier, message).with(name);
-    match modifiers
-        .iter()
-        .find(|&&(modifier, _)| closest.modifiers.allowed & modifiers::bit(modifier) == 0)
-    {
-        Some(&(modifier, _)) => error("no form of {} takes {} here").with(modifier),
-        None => error("{} needs {} here")
-            .with(Modifier((closest.modifiers.required & !given).trailing_zeros() as u16)),
-    }
+    let (message, modifier) = match foreign(request, closest).next() {
+        Some(modifier) => ("no form of {} takes {} here", modifier),
+        None => {
+            ("{} needs {} here", missing(request, closest).next().unwrap_or(Modifier(u16::MAX)))
+        }
+    };
+    Error::new(ErrorKind::BadModifier, message).with(name).with(modifier)
 }

@@ -6,7 +6,7 @@ mod register;
 
 use core::ops::Range;
 
-use gpuisa_tables::amd::{Isa, Shape, Suffix};
+use gpuisa_tables::amd::{Isa, ModifierTraits, Shape, Suffix};
 use heapless::Vec;
 
 use super::build::{self, Attempt, Request};
@@ -94,7 +94,8 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
     }
     if notes.ignored != [0; 2] {
         instruction.ignored = notes.ignored;
-        encode::word(isa, instruction).map_err(|error| error.at(cursor.since(notes_start)))?;
+        encode::encode_any(isa, instruction, &mut [])
+            .map_err(|error| error.at(cursor.since(notes_start)))?;
     }
     Ok(Parsed {
         instruction: *instruction,
@@ -125,13 +126,13 @@ impl Line<'_> {
     fn operand_or_modifier(
         &mut self,
         opcode: Opcode,
-        guide: &Shape,
+        guide: Shape,
         index: usize,
         cursor: &mut Cursor,
     ) -> Result<(), Error> {
         let start = cursor.position();
         // Wait counts and the like start with words that are neither registers nor modifiers.
-        let slot = guide.operands.get(index).copied();
+        let slot = guide.operand(index);
         if let Some(argument) = slot.and_then(|slot| self.symbolic_operand(slot, cursor)) {
             return self.add_argument(argument?, cursor.since(start));
         }
@@ -169,8 +170,8 @@ impl Line<'_> {
         }
         let (name, suffix) = split_suffix(word);
         let span = cursor.since(start);
-        match self.isa.mnemonics.find(name) {
-            Some(number) => Ok(Operation { opcode: Opcode(number), suffix, span: span.into() }),
+        match form::opcode_named(self.isa, name) {
+            Some(opcode) => Ok(Operation { opcode, suffix, span: span.into() }),
             None => Err(unknown_mnemonic(self.target, name).at(span)),
         }
     }
@@ -190,12 +191,17 @@ impl Line<'_> {
     /// llvm-mc takes modifiers only in the order in which it prints them.
     #[inline]
     fn check_order(&self, instruction: &Instruction) -> Result<(), Error> {
-        let fields = form::shape(self.isa, instruction.form.id).modifiers.fields;
+        let fields = form::shape(self.isa, instruction.form.id).modifiers();
         let rank = |modifier| {
-            let is_policy =
-                fields.iter().any(|field| modifiers::name(field) == modifier && field.policy);
-            fields.iter().position(|field| {
-                if is_policy { field.policy } else { modifiers::name(field) == modifier }
+            let is_policy = fields.clone().any(|field| {
+                modifiers::name(field) == modifier && field.is(ModifierTraits::POLICY)
+            });
+            fields.clone().position(|field| {
+                if is_policy {
+                    field.is(ModifierTraits::POLICY)
+                } else {
+                    modifiers::name(field) == modifier
+                }
             })
         };
         match self
@@ -235,7 +241,12 @@ fn split_suffix(word: &[u8]) -> (&[u8], Option<Suffix>) {
 
 #[cold]
 fn unknown_mnemonic(target: Target, name: &[u8]) -> Error {
-    let has_it = |other: &Target| matches!(other.isa(), Some(target::Isa::Amd(isa)) if isa.mnemonics.find(name).is_some());
+    let has_it = |other: &Target| match other.isa() {
+        Some(target::Isa::Amd(isa)) => {
+            form::opcode_named(isa, name).is_some_and(|opcode| other.supports(opcode))
+        }
+        _ => false,
+    };
     match Target::all().find(has_it) {
         Some(other) => {
             Error::new(ErrorKind::NotOnTarget, "{} does not have this instruction; {} does")

@@ -32,7 +32,7 @@ impl Line<'_> {
         else {
             return self.foreign_modifier(opcode, modifier, *cursor);
         };
-        let is_split = shape.rules.contains(Rules::SPLIT_FORMAT);
+        let is_split = shape.has(Rules::SPLIT_FORMAT);
         self.has_early_format |= modifier == FORMAT && is_split == (word != "format");
         let value = match field.format.style {
             Style::Flag => {
@@ -109,7 +109,7 @@ impl Line<'_> {
                 symbolic::parse(self.isa.symbols, syntax, cursor).map(i64::from)
             }
             // llvm-mc passes over entries for sources that the instruction lacks.
-            Style::List => Ok(bit_list(cursor)? & i64::from(ones(field.bits.total_width()))),
+            Style::List => Ok(bit_list(cursor)? & i64::from(field.bits.maximum())),
             _ if modifiers::shows_halves(field) => bit_list(cursor),
             Style::Omod => match (name, expression::constant(cursor)?) {
                 (_, 1) => Ok(0),

@@ -15,12 +15,12 @@ impl Line<'_> {
     #[inline]
     pub(super) fn symbolic_operand(
         &self,
-        slot: &Slot,
+        slot: Slot,
         cursor: &mut Cursor,
     ) -> Option<Result<Argument, Error>> {
         let bits = match slot.codec {
             Codec::Wait => wait::parse(self.isa.symbols, cursor),
-            Codec::Immediate(&Immediate { style: Style::Symbolic(syntax), .. }) => {
+            Codec::Immediate(Immediate { style: Style::Symbolic(syntax), .. }) => {
                 symbolic::parse(self.isa.symbols, syntax, cursor)
             }
             _ => return None,
@@ -56,13 +56,13 @@ impl Line<'_> {
 
     fn takes_flags(&self, opcode: Opcode, index: usize) -> bool {
         let mut slots =
-            form::shapes_of(self.isa, opcode).filter_map(|(_, shape)| shape.operands.get(index));
+            form::shapes_of(self.isa, opcode).filter_map(|(_, shape)| shape.operand(index));
         slots.any(|slot| slot.flags != 0)
     }
 
     fn takes_address_list(&self, opcode: Opcode, index: usize) -> bool {
         let mut slots =
-            form::shapes_of(self.isa, opcode).filter_map(|(_, shape)| shape.operands.get(index));
+            form::shapes_of(self.isa, opcode).filter_map(|(_, shape)| shape.operand(index));
         slots.any(|slot| matches!(slot.codec, Codec::Addresses(_)))
     }
 }
@@ -71,11 +71,7 @@ impl Line<'_> {
 fn address_list(cursor: &mut Cursor) -> Result<Argument, Error> {
     let mut list = AddressList::default();
     register::list(cursor, |register| list.push(register))?;
-    let mut registers = list.registers();
-    Ok(match (registers.next(), registers.next()) {
-        (Some(only), None) => only.into(),
-        _ => list.into(),
-    })
+    Ok(list.as_only_entry().map_or_else(|| list.into(), Argument::from))
 }
 
 fn closed(argument: Argument, close: u8, cursor: &mut Cursor) -> Result<Argument, Error> {

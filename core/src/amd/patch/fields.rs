@@ -4,7 +4,7 @@ use gpuisa_tables::amd::Isa;
 
 use crate::amd::build::fit;
 use crate::amd::modifiers::{self, Values};
-use crate::amd::{encode, form};
+use crate::amd::{constant, encode, form, ignored};
 use crate::argument::{Given, Placement};
 use crate::instruction::Extra;
 use crate::operand::tag;
@@ -16,36 +16,31 @@ pub(crate) fn set_operand(
     index: usize,
     argument: &Argument,
 ) -> Result<(), Error> {
-    let first = form::shape(isa, instruction.form.id);
-    let (shape, position) = match (instruction.paired_id(), index.checked_sub(first.operands.len()))
-    {
-        (Some(second), Some(position)) => (form::shape(isa, second), position),
-        _ => (first, index),
-    };
-    let Some(slot) = shape.operands.get(position) else { return Ok(()) };
+    let Some((shape, slot)) = form::slot(isa, instruction, index) else { return Ok(()) };
+    let length = instruction.length;
 
     let is_literal = |operand: &Operand| operand.tag() == tag::LITERAL;
     let literals = instruction.operands.iter().filter(|operand| is_literal(operand)).count();
     let was_literal = instruction.operands.get(index).is_some_and(is_literal);
-    let shared = (literals > usize::from(was_literal)).then(|| instruction.literal_word());
+    let shared = (literals > usize::from(was_literal)).then(|| instruction.literal_bits());
     let must_be_literal = was_literal && shared.is_none();
     let placement = if must_be_literal { Placement::Literal } else { argument.placement };
 
     // These two say nothing of the bits in their field that they leave without meaning.
     if !matches!(argument.given, Given::Value(Value::Wait(_) | Value::Off)) {
-        let kept = instruction.ignored_bits() & !slot.bits.mask();
-        instruction.ignored = [0; 2];
-        instruction.add_ignored_bits(kept);
+        let mut kept = ignored::of(instruction);
+        kept.set(slot.bits, 0);
+        ignored::keep(instruction, &kept);
     }
     let widths = encode::widths(instruction, shape);
     let argument = Argument { placement, ..*argument };
     let (operand, literal) = fit::refit(isa, instruction, &widths, slot, shared, &argument)?;
-    if literal.is_some() != (literals != 0) {
+    if literal.is_some() != (literals != 0) || instruction.length != length {
         let message = "adding or removing the literal would change the length";
         return Err(Error::new(ErrorKind::DoesNotFit, message));
     }
     if let (Extra::Amd { literal: word, .. }, Some(literal)) = (&mut instruction.extra, literal) {
-        *word = literal;
+        *word = constant::words(literal);
     }
     instruction.set_operand(index, operand)
 }
@@ -61,9 +56,10 @@ pub(crate) fn set_modifier(
     let field = modifiers::find(shape, modifier).ok_or_else(|| error("this form takes no {}"))?;
     if !modifiers::shows_halves(field) {
         fit::check_value(isa, field, value)?;
-        let mut values = Values::of(instruction, shape);
+        let mut values = Values::of(instruction);
         values.set(modifier, value);
-        instruction.modifiers = [values.bits, 0];
+        instruction.modifiers = [0; 2];
+        values.add_to(instruction);
         return Ok(());
     }
     for (operand, entry) in instruction.operands.iter_mut().zip(modifiers::op_sel_entries(shape)) {

@@ -32,8 +32,9 @@ fn with_one_operand(
     value: Value,
 ) -> Result<Instruction, Error> {
     let (id, shape) = form::shapes_of(isa, opcode).next().ok_or_else(|| target.lacks(opcode))?;
-    let plain = Extra::Amd { literal: 0, paired: None };
-    let mut instruction = Instruction::blank(Form { target, opcode, id }, shape.length, plain);
+    let plain = Extra::Amd { literal: [0; 2], paired: None };
+    let mut instruction =
+        Instruction::blank(Form { target, opcode, id }, shape.kind().length, plain);
     instruction.push_operand(value.into());
     Ok(instruction)
 }

@@ -33,7 +33,8 @@ pub(super) struct Step {
 pub(super) fn step(isa: &Isa, target: Target, code: &[u8], offset: usize) -> Step {
     match scan::scan(isa, target, code.get(offset..).unwrap_or_default()) {
         Ok(scan) => {
-            let is_vector = |(_, shape): (_, &gpuisa_tables::amd::Shape)| shape.scalar_limit != 0;
+            let is_vector =
+                |(_, shape): (_, gpuisa_tables::amd::Shape)| shape.behaviour().scalar_limit != 0;
             let kind = match scan.opcode {
                 op::S_CLAUSE => Kind::Clause,
                 op::S_DELAY_ALU => Kind::Delay,

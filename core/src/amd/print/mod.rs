@@ -18,7 +18,7 @@ struct Context<'a> {
     isa: &'a Isa,
     instruction: &'a Instruction,
     printer: &'a Printer<'a>,
-    shape: &'static Shape,
+    shape: Shape,
 }
 
 #[inline]
@@ -27,7 +27,7 @@ pub(crate) fn print(isa: &Isa, instruction: &Instruction, printer: &Printer, out
         Context { isa, instruction, printer, shape: form::shape(isa, instruction.form.id) };
     context.operation(instruction.form.id, context.shape, &instruction.operands, out);
     if let Some(id) = instruction.paired_id() {
-        let operands = instruction.operands.get(context.shape.operands.len()..).unwrap_or(&[]);
+        let operands = instruction.operands.get(context.shape.operand_count()..).unwrap_or(&[]);
         context.operation(id, form::shape(isa, id), operands, out.text(" :: "));
     }
     context.modifiers(out);
@@ -38,28 +38,29 @@ pub(crate) fn print(isa: &Isa, instruction: &Instruction, printer: &Printer, out
 
 impl Context<'_> {
     #[inline]
-    fn operation(&self, id: FormId, shape: &Shape, operands: &[Operand], out: &mut Writer) {
+    fn operation(&self, id: FormId, shape: Shape, operands: &[Operand], out: &mut Writer) {
         let (mnemonic, length) = form::padded_mnemonic(self.isa, id);
         out.padded(mnemonic, length);
         // Without operands, nothing else tells one form from another.
-        let is_needed =
-            shape.operands.is_empty() && shape.suffix != Suffix::E32 && self.printer.is_exact();
-        let (suffix, length) = shape.suffix.padded();
-        out.padded(suffix, length * usize::from(shape.shows_suffix | is_needed));
-        if shape.operands.len() == 1 && self.is_silent_default(shape, operands) {
+        let is_needed = shape.operand_count() == 0
+            && shape.kind().suffix != Suffix::E32
+            && self.printer.is_exact();
+        let (suffix, length) = shape.kind().suffix.padded();
+        out.padded(suffix, length * usize::from(shape.kind().shows_suffix | is_needed));
+        if shape.operand_count() == 1 && self.is_silent_default(shape, operands) {
             return;
         }
         let mut comma = false;
-        for (slot, &operand) in shape.operands.iter().zip(operands) {
+        for (slot, &operand) in shape.operands().zip(operands) {
             out.padded(if comma { b", " } else { b"  " }, 1 + usize::from(comma));
             self.operand(slot, operand, out);
-            comma = !slot.traits.contains(SlotTraits::NO_COMMA);
+            comma = !slot.is(SlotTraits::NO_COMMA);
         }
     }
 
     /// `s_endpgm` shows its operand only when that is not 0.
-    fn is_silent_default(&self, shape: &Shape, operands: &[Operand]) -> bool {
-        shape.operands.iter().all(|slot| slot.traits.contains(SlotTraits::OPTIONAL))
+    fn is_silent_default(&self, shape: Shape, operands: &[Operand]) -> bool {
+        shape.operands().all(|slot| slot.is(SlotTraits::OPTIONAL))
             && operands.first() == Some(&Value::Immediate(0).into())
     }
 

@@ -1,9 +1,10 @@
 //! Printing modifiers, and numbers in each style.
 
-use gpuisa_tables::amd::{ModifierField, Style};
+use gpuisa_tables::amd::{ModifierField, ModifierTraits, Style};
 use gpuisa_tables::symbols::Syntax;
 
 use super::Context;
+use crate::amd::modifiers::Values;
 use crate::amd::registers::VGPR_TAG;
 use crate::amd::{modifiers, symbolic};
 use crate::writer::Writer;
@@ -15,13 +16,16 @@ pub(in crate::amd) const OUTPUT_SCALES: [(&str, i64); 3] = [("mul", 2), ("mul", 
 impl Context<'_> {
     #[inline]
     pub(super) fn modifiers(&self, out: &mut Writer) {
-        let is_default = self.instruction.modifiers == [self.shape.modifiers.defaults, 0];
-        if is_default && self.shape.modifiers.are_silent_by_default {
+        let is_default = Values::of(self.instruction) == Values::defaults(self.shape);
+        if is_default && self.shape.modifier_set().is_silent_by_default {
             return;
         }
-        for field in self.shape.modifiers.fields {
+        for field in self.shape.modifiers() {
             let value = modifiers::value(self.instruction, self.shape, field);
-            if value != field.default.into() || field.always || field.fixed && value != 0 {
+            if value != field.default.into()
+                || field.is(ModifierTraits::ALWAYS)
+                || field.is(ModifierTraits::FIXED) && value != 0
+            {
                 self.modifier(field, value, out);
             }
         }

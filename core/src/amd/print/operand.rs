@@ -47,22 +47,22 @@ fn write_padded(text: &[u8; 8], length: usize, out: &mut Writer) {
 
 impl Context<'_> {
     #[inline]
-    pub(super) fn operand(&self, slot: &Slot, operand: Operand, out: &mut Writer) {
-        let is_bare = operand.flags().is_empty() & !slot.traits.contains(SlotTraits::HALF);
+    pub(super) fn operand(&self, slot: Slot, operand: Operand, out: &mut Writer) {
+        let is_bare = operand.flags().is_empty() & !slot.is(SlotTraits::HALF);
         if !(is_bare && write_plain(operand, out)) {
             self.with_flags(slot, operand, out);
         }
     }
 
     #[inline(never)]
-    fn with_flags(&self, slot: &Slot, operand: Operand, out: &mut Writer) {
+    fn with_flags(&self, slot: Slot, operand: Operand, out: &mut Writer) {
         if operand.flags().is_empty() {
             return self.value(slot, operand, out);
         }
         let has = |flag| operand.flags().contains(flag);
         let is_vendor_lit = operand.tag() == tag::LITERAL
             && !self.printer.is_exact()
-            && self.needs_lit(slot.number);
+            && self.needs_lit(slot.ty.number);
         let (open, close) = match (has(OperandFlags::NEG), has(OperandFlags::ABS)) {
             (true, true) => ("-|", "|"),
             (false, true) => ("|", "|"),
@@ -77,17 +77,14 @@ impl Context<'_> {
     }
 
     #[inline(always)]
-    fn value(&self, slot: &Slot, operand: Operand, out: &mut Writer) {
+    fn value(&self, slot: Slot, operand: Operand, out: &mut Writer) {
         match operand.value() {
             _ if write_plain(operand, out) => {}
             Value::Register(register) => self.register(register, out),
             Value::InlineInteger(value) => drop(out.decimal(value.into())),
             other => self.other_value(slot, other, out),
         }
-        if slot.traits.contains(SlotTraits::HALF)
-            && operand.tag() == VGPR_TAG
-            && self.names_halves()
-        {
+        if slot.is(SlotTraits::HALF) && operand.tag() == VGPR_TAG && self.names_halves() {
             out.text(if operand.flags().contains(OperandFlags::HIGH) { ".h" } else { ".l" });
         }
     }
@@ -108,16 +105,15 @@ impl Context<'_> {
         write_register(out, register);
     }
 
-    fn other_value(&self, slot: &Slot, value: Value, out: &mut Writer) {
+    fn other_value(&self, slot: Slot, value: Value, out: &mut Writer) {
         match (value, slot.codec) {
             (Value::InlineFloat(float), _) => {
                 let number = encode::widths(self.instruction, self.shape).number_in_text(slot);
                 self.inline_float(number, float, out);
             }
-            (Value::Literal, _) => self.literal(slot.number, out),
+            (Value::Literal, _) => self.literal(slot.ty.number, out),
             (Value::Immediate(0), _)
-                if self.shape.rules.contains(Rules::ZERO_OFFSET_IS_NULL)
-                    && slot.traits.contains(SlotTraits::OPTIONAL) =>
+                if self.shape.has(Rules::ZERO_OFFSET_IS_NULL) && slot.is(SlotTraits::OPTIONAL) =>
             {
                 out.text("null");
             }
@@ -156,13 +152,13 @@ impl Context<'_> {
 
     /// The bits of the literal that llvm-mc prints.
     fn shown_bits(&self, number: Number) -> u64 {
-        let bits = u64::from(self.instruction.literal_word());
+        let bits = u64::from(self.instruction.literal_bits() as u32);
         if matches!(number, Number::I16 | Number::F16) { bits & 0xffff } else { bits }
     }
 
     /// Whether the literal prints in `lit()`. llvm-mc leaves it out in some places that need it.
     fn needs_lit(&self, number: Number) -> bool {
-        let word = self.instruction.literal_word();
+        let word = self.instruction.literal_bits() as u32;
         if !self.printer.is_exact() {
             return number != Number::F64 && constant::inline(number, word.into()).is_some();
         }
@@ -171,7 +167,7 @@ impl Context<'_> {
     }
 
     fn literal(&self, number: Number, out: &mut Writer) {
-        let bits = u64::from(self.instruction.literal_word());
+        let bits = u64::from(self.instruction.literal_bits() as u32);
         // llvm-mc prints these two kinds of literal as the inline constant of the same value.
         let disguise = match number {
             Number::F64 => constant::inline(number, bits << 32),

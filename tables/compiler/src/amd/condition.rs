@@ -23,7 +23,8 @@ pub fn known_words(shared: &Shared) -> Result<BTreeSet<String>> {
         known.insert(line.word(1)?.to_owned());
     }
     for (heading, _) in shared.sources.paragraphs("amd/rows/")? {
-        known.extend(heading.words);
+        let is_column = |word: &String| shared.targets.in_range(0, word).is_some();
+        known.extend(heading.words.into_iter().filter(|word| !is_column(word)));
     }
     Ok(known)
 }
@@ -39,13 +40,7 @@ impl<'a> Facts<'a> {
         let statement = parts.next().unwrap_or_default();
         let mut all = true;
         for alternatives in parts.next().unwrap_or_default() {
-            let mut any = false;
-            for term in alternatives.split('|') {
-                let (term, wanted) =
-                    term.strip_prefix('!').map_or((term, true), |term| (term, false));
-                any |= self.holds(term, line)? == wanted;
-            }
-            all &= any;
+            all &= self.any_holds(alternatives, line)?;
         }
         Ok(all.then_some(statement))
     }
@@ -53,16 +48,45 @@ impl<'a> Facts<'a> {
     /// `word` without its `@condition`, or `None` if that does not hold.
     pub fn filter_word<'w>(&self, word: &'w str, line: &Line) -> Result<Option<&'w str>> {
         match word.split_once('@') {
-            Some((word, term)) => Ok(self.holds(term, line)?.then_some(word)),
+            Some((word, alternatives)) => Ok(self.any_holds(alternatives, line)?.then_some(word)),
             None => Ok(Some(word)),
         }
     }
 
-    pub fn holds(&self, term: &str, line: &Line) -> Result<bool> {
-        if let Some(in_range) = self.shared.targets.in_range(self.isa, term) {
-            return Ok(in_range);
+    /// Whether `a|!b` holds.
+    pub fn any_holds(&self, alternatives: &str, line: &Line) -> Result<bool> {
+        alternatives.split('|').try_fold(false, |any, term| {
+            let (term, wanted) = term.strip_prefix('!').map_or((term, true), |term| (term, false));
+            Ok(any | (self.holds(term, line)? == wanted))
+        })
+    }
+
+    fn holds(&self, term: &str, line: &Line) -> Result<bool> {
+        if self.holding.contains(term) {
+            return Ok(true);
         }
-        self.check_known(term, line).map(|()| self.holding.contains(term))
+        match self.shared.targets.in_range(self.isa, term) {
+            Some(in_range) => Ok(in_range),
+            None => self.check_known(term, line).map(|()| false),
+        }
+    }
+
+    /// `line` without the terms that only ask for the instruction set, or `None` if one of those fails.
+    pub fn settle(&self, line: &Line) -> Option<Line> {
+        let verdict = |alternatives: &str| {
+            alternatives.split('|').try_fold(false, |any, term| {
+                let holds = self.shared.targets.in_range(self.isa, term.trim_start_matches('!'))?;
+                Some(any | (holds != term.starts_with('!')))
+            })
+        };
+        let start = line.words.iter().position(|word| word == "if").unwrap_or(line.words.len());
+        let (statement, terms) = line.words.split_at(start);
+        let open = terms.iter().filter(|term| verdict(term).is_none());
+        let words = statement.iter().chain(open).cloned().collect();
+        terms
+            .iter()
+            .all(|term| verdict(term) != Some(false))
+            .then(|| Line { words, ..line.clone() })
     }
 
     pub fn check_known(&self, term: &str, line: &Line) -> Result<()> {

@@ -30,7 +30,8 @@ impl Field {
     pub fn place(self, value: u32) -> u128 {
         let part = |value: u128, width: u32| value & ((1 << width) - 1);
         let value = u128::from(value);
-        part(value, self.width) << self.start
+        // Only address lists reach past these 128 bits.
+        part(value, self.width).unbounded_shl(self.start)
             | part(value >> self.width, self.high_width) << self.high_start
     }
 

@@ -14,6 +14,7 @@ mod tests;
 mod vocabulary;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use crate::Shared;
 use crate::source::{Line, Result};
@@ -45,8 +46,8 @@ pub struct Entry {
     opcode: u16,
     /// The row that it comes from.
     line: Line,
-    /// The most specific first, and those with an extension word last.
-    shapes: Vec<Shape>,
+    /// By rank.
+    shapes: Vec<Rc<Shape>>,
 }
 
 impl Entry {
@@ -63,10 +64,11 @@ impl Isa {
         let facts = Facts::new(shared, index, &known);
         let vocabulary = Vocabulary::parse(&facts)?;
         let layouts = Layouts::parse(&facts)?;
-        let templates = Templates::parse(&shared.sources)?;
-        let names = Names::parse(&facts)?;
+        let mut templates = Templates::parse(&facts)?;
+        let rows = Row::parse_all(&facts, &vocabulary)?;
+        let names = Names::parse(&facts, &rows)?;
         let mut formats: BTreeMap<Format, BTreeMap<u32, Entry>> = BTreeMap::new();
-        for row in Row::parse_all(&facts, &vocabulary)? {
+        for row in rows {
             let opcode = shared.numbers.amd.opcodes.number(&row.name, &row.line)?;
             for (op, shape) in templates.expand(&facts, &vocabulary, &layouts, &row)? {
                 let entries = formats.entry(shape.format.clone()).or_default();
@@ -85,20 +87,20 @@ impl Isa {
             }
         }
         for entry in formats.values_mut().flat_map(BTreeMap::values_mut) {
-            entry.shapes.sort_by_key(|shape| {
-                // The fast path takes only the first, and words seldom set a selecting bit such as `lds`.
-                let set_bits = (shape.usual & shape.select_mask).count_ones();
-                (shape.is_extended(), std::cmp::Reverse(shape.select_mask.count_ones()), set_bits)
-            });
+            entry.shapes.sort_by_key(|shape| shape.rank());
         }
         let isa = Self { index, vocabulary, names, formats };
         check::one_form_for_each_word(&isa)?;
         Ok(isa)
     }
 
-    /// What each operand code means, if anything.
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.formats.values().flat_map(BTreeMap::values)
+    }
+
+    /// What each value of a 9-bit source field means, if anything.
     pub fn codes(&self) -> &[Option<Code>] {
-        &self.vocabulary.codes
+        &self.vocabulary.codes[..512]
     }
 
     /// Each `synonym` line of `codes.txt`.

@@ -24,6 +24,8 @@ pub struct Row {
     /// By role.
     pub operands: BTreeMap<String, Operand>,
     traits: BTreeSet<String>,
+    /// Its table, operands and traits. Rows that agree in these have the same shapes.
+    pub signature: Vec<String>,
 }
 
 impl Row {
@@ -39,14 +41,17 @@ impl Row {
             let Some(column) = columns.iter().position(is_ours) else { continue };
             for line in lines {
                 let (name, middle, numbers) = split_line(&line, 1, column_count)?;
-                if numbers[column] != "-" {
+                if let Some(number) =
+                    facts.filter_word(&numbers[column], &line)?.filter(|&it| it != "-")
+                {
                     let mut row = Self {
                         line: line.clone(),
                         name: name.to_owned(),
                         table: heading.word(1)?.to_owned(),
-                        op: line.number(&numbers[column])?,
+                        op: line.number(number)?,
                         operands: BTreeMap::new(),
                         traits: BTreeSet::new(),
+                        signature: heading.words[1..heading.words.len() - column_count].to_vec(),
                     };
                     row.add_operands_and_traits(facts, vocabulary, roles, middle)?;
                     rows.push(row);
@@ -70,6 +75,7 @@ impl Row {
         let mut is_result = true;
         for word in words {
             let Some(word) = facts.filter_word(word.trim_end_matches(','), line)? else { continue };
+            self.signature.push(word.to_owned());
             if word == "<-" {
                 (free_roles, is_result) = (sides.next().unwrap_or_default().iter(), false);
                 continue;
@@ -122,12 +128,14 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn parse(facts: &Facts) -> Result<Self> {
+    pub fn parse(facts: &Facts, rows: &[Row]) -> Result<Self> {
+        let present: BTreeSet<_> = rows.iter().map(|row| row.name.as_str()).collect();
         let mut names = Self::default();
         for line in facts.shared.sources.lines("amd/names") {
+            facts.shared.numbers.amd.opcodes.number(line.word(1)?, &line)?;
             let holds = |index| match line.word(index)? {
                 "-" => Ok(false),
-                range => facts.holds(range, &line),
+                ranges => Ok(facts.any_holds(ranges, &line)? && present.contains(line.word(1)?)),
             };
             if holds(2)? {
                 names.printed.insert(line.word(1)?.to_owned(), line.word(0)?.to_owned());

@@ -22,27 +22,23 @@ pub struct Sample {
 }
 
 impl Isa {
-    /// A sample of each form of `entry`, whose opcode field holds `op`, on a chip with `features`.
-    pub fn samples(&self, op: u32, entry: &Entry, features: u16) -> Vec<Sample> {
-        let exists = |shape: &&Shape| {
-            shape.usage != Usage::Spelling
-                && shape.needs & !features == 0
-                && shape.lacks & features == 0
-        };
-        entry.shapes.iter().filter(exists).map(|shape| self.sample(op, shape)).collect()
+    /// A sample of each form of `entry`, whose opcode is `op`.
+    pub fn samples(&self, op: u32, entry: &Entry) -> Vec<Sample> {
+        let shapes = entry.shapes.iter().filter(|shape| shape.usage != Usage::Spelling);
+        shapes.map(|shape| self.sample(op, shape)).collect()
     }
 
     fn sample(&self, op: u32, shape: &Shape) -> Sample {
         let operands = shape.slots.iter().map(|slot| slot.field.place(self.first_register(slot)));
-        let modifiers =
-            shape.modifiers.iter().map(|modifier| modifier.field.place(modifier.default));
-        let frame = shape.usual | shape.format.op.place(op);
-        let literal = self.vocabulary.first_code("literal");
-        let has_literal = shape.slots.iter().any(|slot| Some(slot.base) == literal);
+        let frame = shape.usual_word() | shape.format.op.place(op);
+        let has = |what| {
+            shape.slots.iter().any(|slot| Some(slot.base) == self.vocabulary.first_code(what))
+        };
+        let literal_words = usize::from(has("literal")) + 2 * usize::from(has("literal64"));
         let shown_suffix = shape.suffix.clone().filter(|(_, shows)| *shows);
         Sample {
-            word: operands.chain(modifiers).fold(frame, |word, bits| word | bits),
-            length: shape.length as usize + 4 * usize::from(has_literal),
+            word: operands.fold(frame, |word, bits| word | bits),
+            length: shape.length as usize + 4 * literal_words,
             ignored: shape.ignored,
             reserved: shape.reserved,
             suffix: shown_suffix.map(|(suffix, _)| suffix).unwrap_or_default(),

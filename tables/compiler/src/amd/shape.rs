@@ -1,4 +1,6 @@
-//! A shape: all of a form but its opcode. `tables/src/amd.rs` documents each field.
+//! A shape: all of a form but its opcode. `tables/src/amd` documents each field.
+
+use std::cmp::Reverse;
 
 use super::vocabulary::{Set, Type};
 use super::{Field, Format};
@@ -16,10 +18,13 @@ pub struct Shape {
     pub slots: Vec<Slot>,
     pub modifiers: Vec<Modifier>,
     pub rules: Vec<String>,
-    pub needs: u16,
-    pub lacks: u16,
+    pub effects: Vec<String>,
+    pub space: Option<String>,
+    pub needs_wave32: bool,
+    /// Holds the bits of the opcode that its format's field has no room for.
+    pub op_high: Field,
     pub scalar_limit: u8,
-    pub implicit_read: Option<u16>,
+    pub implicit_scalar: Option<u16>,
     pub flow: Option<String>,
     /// The suffix, and whether it shows.
     pub suffix: Option<(String, bool)>,
@@ -29,6 +34,32 @@ pub struct Shape {
 impl Shape {
     pub fn is_extended(&self) -> bool {
         self.length > self.format.length
+    }
+
+    /// Orders a row's shapes: the shortest first, and among those the most specific.
+    pub fn rank(&self) -> impl Ord + use<> {
+        // The fast paths start at the first, and words seldom set a selecting bit such as `lds`.
+        let set_bits = (self.usual & self.select_mask).count_ones();
+        (self.is_extended(), self.format.length, Reverse(self.select_mask.count_ones()), set_bits)
+    }
+
+    /// Its word with opcode 0, all operands zero, and the default modifiers.
+    pub fn usual_word(&self) -> u128 {
+        let defaults = self.modifiers.iter().map(|modifier| modifier.field.place(modifier.default));
+        defaults.fold(self.usual, |word, bits| word | bits)
+    }
+
+    /// The bits of its modifiers and its operands' flags.
+    pub fn option_bits(&self) -> u128 {
+        let flags = self.slots.iter().flat_map(|slot| slot.flag_bits).flatten().map(|bit| 1 << bit);
+        let modifiers = self.modifiers.iter().map(|modifier| modifier.field.mask());
+        flags.chain(modifiers).fold(0, |all, bits| all | bits)
+    }
+
+    /// Makes it the shape of those words alone that have `value` in `field`.
+    pub fn select(&mut self, field: Field, value: u32) {
+        self.select_mask |= field.mask();
+        self.usual |= field.place(value);
     }
 }
 
@@ -50,6 +81,7 @@ pub struct Slot {
     pub base: u32,
     pub scale: u32,
     pub width: Option<String>,
+    pub agpr_bit: Option<u32>,
     /// NEG, ABS, SEXT and HIGH.
     pub flag_bits: [Option<u32>; 4],
     pub traits: Vec<&'static str>,
@@ -62,7 +94,11 @@ pub enum Codec {
     HalfCode,
     Opposite,
     Enabled(u32),
-    Addresses(Field),
+    Addresses {
+        start: u32,
+        last: u32,
+        count: u32,
+    },
     Immediate(Immediate),
 }
 
@@ -70,7 +106,8 @@ pub enum Codec {
 pub struct Immediate {
     pub style: String,
     pub sign: String,
-    pub legal: u32,
+    /// The low bits that it may set and still validate, unless it may set all.
+    pub legal: Option<u32>,
 }
 
 #[derive(Clone)]

@@ -15,7 +15,7 @@ fn parse(sources: Sources, isa: &str) -> Result<Isa> {
 }
 
 fn fault(sources: Sources) -> String {
-    parse(sources, "gfx11").err().expect("the spec has a fault").0
+    parse(sources, "gfx1100").err().expect("the spec has a fault").0
 }
 
 /// The real spec with one more file of rows, which is read last.
@@ -60,11 +60,11 @@ fn one_row_adds_an_instruction_where_it_has_a_number() {
         let isa = parse(with_new_row("b32 <- b32 - 0xf0"), isa).unwrap();
         let entries = isa.formats.values().flatten();
         let new = entries.filter(|(_, entry)| entry.mnemonic == "s_new_b32");
-        let samples = new.flat_map(|(&op, entry)| isa.samples(op, entry, 0));
+        let samples = new.flat_map(|(&op, entry)| isa.samples(op, entry));
         samples.map(|sample| sample.word).collect::<Vec<_>>()
     };
-    assert_eq!(words("gfx11"), [0xbe80_f000]);
-    assert_eq!(words("gfx8"), []);
+    assert_eq!(words("gfx1100"), [0xbe80_f000]);
+    assert_eq!(words("gfx801"), []);
 }
 
 #[test]

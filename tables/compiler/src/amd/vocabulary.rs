@@ -5,8 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::condition::Facts;
 use crate::source::{Line, Result};
 
+/// Nine bits, and the AGPRs.
+const CODES: usize = 768;
+
 /// What one operand code means.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Code {
     /// A register file, or a kind of constant.
     pub what: String,
@@ -50,7 +53,7 @@ impl Vocabulary {
     pub fn parse(facts: &Facts) -> Result<Self> {
         let sources = &facts.shared.sources;
         let mut this = Self {
-            codes: vec![None; 512],
+            codes: vec![None; CODES],
             synonyms: Vec::new(),
             sets: BTreeMap::new(),
             types: BTreeMap::new(),
@@ -74,7 +77,7 @@ impl Vocabulary {
             let only = BTreeSet::from([class.to_owned()]);
             self.sets.insert(class.to_owned(), Set { accepts: only.clone(), legal: only });
         }
-        if !facts.holds(line.word(4)?, line)? {
+        if !facts.any_holds(line.word(4)?, line)? {
             return Ok(());
         }
         let (first, last) = range.split_once("..").unwrap_or((range, range));

@@ -30,7 +30,7 @@ impl<'a> Subject<'a> {
         let mut samples = Vec::new();
         for (format, entries) in &isa.formats {
             for (&op, entry) in entries {
-                let of_entry = isa.samples(op, entry, chip.features);
+                let of_entry = isa.samples(op, entry);
                 samples.extend(of_entry.into_iter().map(|sample| (format, entry, sample)));
             }
         }

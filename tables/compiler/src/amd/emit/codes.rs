@@ -4,16 +4,26 @@ use crate::Shared;
 use crate::amd::Isa;
 use crate::amd::vocabulary::Code;
 use crate::emit::{constant_name, list};
+use crate::source::{Error, Result};
 
-pub fn meanings(shared: &Shared, isa: &Isa) -> String {
-    list(isa.vocabulary.codes.iter().map(|code| {
-        let Some(code) = code else {
-            return "Code { class: Classes::empty(), payload: 0, tag: crate::tag::OFF, room: 0, max_count: 0 }".to_owned();
-        };
+const SCALAR_CODES: usize = 256;
+const RESERVED: &str =
+    "Code { class: Classes::EXTENSION, payload: 0, tag: crate::tag::OFF, room: 0, max_count: 0 }";
+
+/// The `Codes` that the members of a family share.
+pub fn codes(shared: &Shared, members: &[Isa]) -> Result<String> {
+    let [isa, others @ ..] = members else { return Err(Error("a family is empty".to_owned())) };
+    if others.iter().any(|other| other.vocabulary.codes != isa.vocabulary.codes) {
+        let family = &shared.targets.isas[isa.index].family;
+        return Err(Error(format!("all of {family} must have the same operand codes")));
+    }
+    let scalars = isa.vocabulary.codes[..SCALAR_CODES].iter().map(|code| {
+        let Some(code) = code else { return RESERVED.to_owned() };
         let (tag, payload, room, max_count) = meaning(shared, code);
         let class = constant_name(&code.class);
         format!("Code {{ class: Classes::{class}, payload: {payload}, tag: {tag}, room: {room}, max_count: {max_count} }}")
-    }))
+    });
+    Ok(format!("Codes::new(&{}, {})", list(scalars), first_codes(shared, isa)))
 }
 
 fn meaning(shared: &Shared, code: &Code) -> (String, i64, u32, u8) {
@@ -26,7 +36,7 @@ fn meaning(shared: &Shared, code: &Code) -> (String, i64, u32, u8) {
             "natural" => constant("INLINE_INTEGER", index),
             "negative" => constant("INLINE_INTEGER", -1 - index),
             "float" => constant("INLINE_FLOAT", index),
-            "literal" => constant("LITERAL", 0),
+            "literal" | "literal64" => constant("LITERAL", 0),
             _ => constant("OFF", 0),
         };
     };
@@ -41,7 +51,7 @@ fn meaning(shared: &Shared, code: &Code) -> (String, i64, u32, u8) {
     }
 }
 
-pub fn first_codes(shared: &Shared, isa: &Isa) -> String {
+fn first_codes(shared: &Shared, isa: &Isa) -> String {
     let constants =
         [("natural", "INLINE_INTEGER"), ("float", "INLINE_FLOAT"), ("literal", "LITERAL")];
     let constants = constants.map(|(what, tag)| (what, tag.to_owned()));
@@ -50,5 +60,5 @@ pub fn first_codes(shared: &Shared, isa: &Isa) -> String {
     let entries = constants.into_iter().chain(files).filter_map(|(what, tag)| {
         Some(format!("codes[crate::tag::{tag} as usize] = {};", isa.vocabulary.first_code(what)?))
     });
-    format!("{{ let mut codes = [u16::MAX; 128]; {} codes }}", entries.collect::<String>())
+    format!("{{ let mut codes = [u16::MAX; 64]; {} codes }}", entries.collect::<String>())
 }

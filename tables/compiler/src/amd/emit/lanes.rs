@@ -1,87 +1,163 @@
 //! The part of a shape that the fast paths of the decoder and the encoder read.
 
-use super::{Places, option, union};
-use crate::amd::shape::{Codec, Shape, Slot};
-use crate::emit::list;
+use super::family::LANES_BITS;
+use super::grid::Grid;
+use super::pool::Pool;
+use super::{Places, union};
+use crate::amd::shape::{Codec, Shape, Slot, Usage};
+use crate::source::Result;
 
 const LANES: usize = 4;
 /// A bit of every format's prefix, and so never a flag.
 const NO_SIGN: u32 = 31;
+const LAST: usize = 0x80;
 
-pub fn lanes(shape: &Shape, places: &Places) -> String {
-    let slots = || shape.slots.iter().enumerate();
-    let in_lane =
-        |index: usize| shape.slots.get(index).filter(|slot| index < LANES && is_plain(slot));
-    let number = slots().take(2).find_map(|(index, slot)| Some((index, number_kind(slot)?)));
-    let is_number = |index| number.is_some_and(|(at, _)| at == index);
-    let is_held =
-        |(index, slot)| in_lane(index).is_some() || is_number(index) || is_usually_off(slot);
-    let is_whole = slots().all(is_held)
-        && shape.paired.is_none()
-        && !shape.is_extended()
-        && shape.needs | shape.lacks == 0;
-    let elsewhere =
-        slots().filter(|&(index, slot)| !is_held((index, slot)) || slot.width.is_some());
+pub struct LanePools {
+    lanes: Pool,
+    usual_words: Pool,
+    single_lanes: Pool,
+}
 
-    let signs = (0..LANES).filter_map(in_lane).flat_map(|slot| &slot.flag_bits[..2]).flatten();
-    let signs = signs.fold(0, |all, bit| all | 1 << bit);
-    let offset = shape
-        .modifiers
-        .iter()
-        .find(|m| m.field.start == 0 && m.format.style == "Decimal" && !m.fixed);
-    // A negative offset needs its sign extended, and takes the slow path.
-    let offset_mask = offset.map_or(0, |m| m.field.mask() >> u32::from(m.format.sign == "Signed"));
-    let defaults = shape.modifiers.iter().map(|modifier| modifier.field.place(modifier.default));
-    format!(
-        "Lanes {{ signs: {signs}, mask: {}, usual: {}, modifiers: {}, offset_mask: {offset_mask}, \
-         offset_place: {}, lanes: {}, number: {}, operand_count: {}, elsewhere: {}, is_whole: {is_whole} }}",
-        (bits_without_operands(shape) & !signs & !offset_mask) as u64,
-        defaults.fold(shape.usual, |all, bits| all | bits) as u64,
-        places.defaults(&shape.modifiers),
-        offset.map_or(0, |modifier| places.start(modifier)),
-        list((0..LANES).map(|index| lane(in_lane(index)))),
-        option(number.map(|(index, kind)| format!(
-            "crate::lanes::NumberLane {{ is_second: {}, kind: crate::lanes::NumberKind::{kind} }}",
-            index == 1
-        ))),
-        shape.slots.len(),
-        elsewhere.fold(0, |all, (index, _)| all | 1 << index),
-    )
+/// The fields of a `Lanes`. The default is one that no target has.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    lanes: [usize; LANES],
+    usual: usize,
+    operand_count: usize,
+    shape: usize,
+    audience: usize,
+}
+
+impl LanePools {
+    pub fn new() -> Self {
+        let mut pools = Self {
+            lanes: Pool::new("lanes", LANES_BITS),
+            usual_words: Pool::new("usual_words", 8),
+            single_lanes: Pool::new("single_lanes", 8),
+        };
+        pools.single_lanes.index(lane(None));
+        // For the places without a row.
+        pools.add_run(&[Entry::default(); 2]);
+        pools
+    }
+
+    pub fn members(&self) -> Result<String> {
+        [&self.lanes, &self.usual_words, &self.single_lanes].map(Pool::member).into_iter().collect()
+    }
+
+    /// The index of the run for a row at `place` with these shapes and audiences. It starts with a
+    /// shape of the host format, and then one of the guest format, if there is such a format here.
+    pub fn run(
+        &mut self,
+        grid: &Grid,
+        places: &Places,
+        place: usize,
+        shapes: &[(&Shape, usize)],
+    ) -> usize {
+        let (mut hosts, mut guests) = (Vec::new(), Vec::new());
+        for (index, &(shape, audience)) in shapes.iter().enumerate() {
+            let format = grid.format_index(&shape.format);
+            let entries = if grid.spans[format - 1].is_guest { &mut guests } else { &mut hosts };
+            let entry = self.entry(places, shape, format);
+            entries.extend(entry.map(|entry| Entry { shape: index, audience, ..entry }));
+        }
+        let has_guest = grid.spans.iter().any(|span| {
+            span.is_guest && (span.first_row..span.first_row + span.row_count).contains(&place)
+        });
+        let (mut hosts, mut guests) = (hosts.into_iter(), guests.into_iter());
+        let mut run = vec![hosts.next().unwrap_or_default()];
+        run.extend(has_guest.then(|| guests.next().unwrap_or_default()));
+        run.extend(hosts.chain(guests));
+        self.add_run(&run)
+    }
+
+    fn add_run(&mut self, run: &[Entry]) -> usize {
+        let items = run.iter().enumerate().map(|(index, entry)| {
+            let Entry { lanes, usual, operand_count, shape, audience } = entry;
+            format!(
+                "Lanes {{ lanes: {lanes:?}, usual: {usual}, operand_count: {operand_count}, shape: {shape}, \
+                 audience: {} }}",
+                audience + if index + 1 == run.len() { LAST } else { 0 }
+            )
+        });
+        self.lanes.run(&items.collect::<Vec<_>>())
+    }
+
+    /// `None` unless lanes can hold all of the shape's usual word.
+    fn entry(&mut self, places: &Places, shape: &Shape, format: usize) -> Option<Entry> {
+        let slots = || shape.slots.iter().enumerate();
+        let in_lane =
+            |index: usize| shape.slots.get(index).filter(|slot| index < LANES && is_plain(slot));
+        let number = slots().take(2).find_map(|(index, slot)| Some((index, number_kind(slot)?)));
+        let is_held = |(index, slot)| {
+            in_lane(index).is_some()
+                || number.is_some_and(|(at, _)| at == index)
+                || is_usually_off(slot)
+        };
+        let is_usual = shape.usage == Usage::Form
+            && shape.paired.is_none()
+            && shape.length <= 8
+            && !shape.is_extended()
+            && shape.modifiers.iter().all(|modifier| !modifier.required);
+        let defaults = u16::try_from(places.defaults(&shape.modifiers)).ok();
+        let defaults = defaults.filter(|_| is_usual && slots().all(is_held))?;
+
+        let signs = (0..LANES).filter_map(in_lane).flat_map(|slot| &slot.flag_bits[..2]).flatten();
+        let signs = signs.fold(0, |all, bit| all | 1 << bit);
+        let mut offsets = shape.modifiers.iter();
+        let offset =
+            offsets.find(|m| m.field.start == 0 && m.format.style == "Decimal" && !m.fixed);
+        // A negative offset needs its sign extended, and takes the slow path.
+        let offset_mask =
+            offset.map_or(0, |m| m.field.mask() >> u32::from(m.format.sign == "Signed"));
+        let number = number.map_or("None".to_owned(), |(index, kind)| {
+            format!("Some(NumberLane {{ is_second: {}, kind: NumberKind::{kind} }})", index == 1)
+        });
+        let usual = self.usual_words.index(format!(
+            "UsualWord {{ mask: {}, bits: {}, signs: {signs}, modifiers: {defaults}, offset_mask: {offset_mask}, \
+             offset_place: {}, format: {format}, number: {number} }}",
+            bits_without_operands(shape) & !signs & !offset_mask,
+            shape.usual_word(),
+            offset.map_or(0, |modifier| places.start(modifier)),
+        ));
+        let lanes = std::array::from_fn(|index| self.single_lanes.index(lane(in_lane(index))));
+        Some(Entry { lanes, usual, operand_count: shape.slots.len(), ..Entry::default() })
+    }
 }
 
 fn bits_without_operands(shape: &Shape) -> u128 {
-    let flags = shape.slots.iter().flat_map(|slot| slot.flag_bits).flatten().map(|bit| 1 << bit);
-    let modifiers = shape.modifiers.iter().map(|modifier| modifier.field.mask());
     let unused =
         shape.slots.iter().filter(|slot| is_usually_off(slot)).map(|slot| slot.field.mask());
-    let frame =
-        shape.select_mask | shape.reserved | shape.ignored | u128::from(shape.format.prefix_mask());
-    flags.chain(modifiers).chain(unused).fold(frame, |all, bits| all | bits)
+    let agpr_bits = shape.slots.iter().filter_map(|slot| Some(1 << slot.agpr_bit?));
+    let frame = shape.select_mask | shape.reserved | shape.ignored | shape.option_bits();
+    unused
+        .chain(agpr_bits)
+        .fold(frame | u128::from(shape.format.prefix_mask()), |all, bits| all | bits)
 }
 
 fn lane(slot: Option<&Slot>) -> String {
     let Slot { field, scale, base, set, ty, flag_bits: [neg, abs, ..], .. } =
         slot.cloned().unwrap_or_default();
-    let filter = |count| match slot {
-        Some(_) => {
-            format!("crate::lanes::Filter::new({}, {count})", union("Classes", &set.accepts))
-        }
-        None => "crate::lanes::Filter::EMPTY".to_owned(),
-    };
+    let accepts = union("Classes", set.accepts.iter().filter(|class| *class != "agpr"));
+    let [narrow, wide] = ty.counts.map(|count| match slot {
+        Some(_) => format!("Filter::new({accepts}, {count})"),
+        None => "Filter::EMPTY".to_owned(),
+    });
     format!(
-        "crate::lanes::Lane {{ rotation: {}, mask: {}, base: {base}, filters: {}, sign_bits: {:?} }}",
+        "Lane {{ rotation: {}, mask: {}, base: {base}, filters: [{narrow}, {wide}], sign_bits: {:?} }}",
         (field.start + 64 - scale) % 64,
         ((1 << field.width) - 1) << scale,
-        list(ty.counts.map(filter)),
         [neg, abs].map(|bit| bit.unwrap_or(NO_SIGN)),
     )
 }
 
 /// Whether it is a code whose width is that of its type, with the usual modifiers.
 fn is_plain(slot: &Slot) -> bool {
+    let is_only_agpr = slot.set.accepts.contains("agpr") && !slot.set.accepts.contains("vgpr");
     matches!(slot.codec, Codec::Code)
         && matches!(slot.width.as_deref(), None | Some("PlusTfe"))
-        && slot.field.mask() >> 64 == 0
+        && slot.field.total_width() == slot.field.width
+        && !is_only_agpr
 }
 
 fn is_usually_off(slot: &Slot) -> bool {

@@ -1,12 +1,12 @@
-//! Shapes, and the statics that they point at.
+//! Takes shapes apart, into pools that hold each distinct part once.
 
-use std::collections::BTreeMap;
-
-use super::{Emitter, lanes, option, union};
-use crate::amd::Format;
+use super::grid::Grid;
+use super::pool::Pool;
+use super::{Places, union};
 use crate::amd::shape::{Codec, Immediate, Modifier, Shape, Slot};
-use crate::emit::list;
+use crate::source::Result;
 
+const NO_BIT: u32 = u8::MAX as u32;
 const PLAIN_STYLES: [&str; 10] = [
     "Flag",
     "Decimal",
@@ -20,142 +20,207 @@ const PLAIN_STYLES: [&str; 10] = [
     "QuietHalves",
 ];
 
-impl Emitter<'_> {
-    /// The expressions of one row's shapes.
-    pub(super) fn shapes(
-        &mut self,
-        shapes: &[Shape],
-        formats: &BTreeMap<&Format, String>,
-    ) -> Vec<String> {
-        shapes.iter().map(|shape| self.shape(shape, formats, shapes.len())).collect()
-    }
+/// A shape, as indices in the pools.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Parts {
+    operands: usize,
+    frame: usize,
+    behaviour: usize,
+    modifiers: usize,
+}
 
-    fn shape(
-        &mut self,
-        shape: &Shape,
-        formats: &BTreeMap<&Format, String>,
-        siblings: usize,
-    ) -> String {
-        let Shape {
-            select_mask,
-            usual,
-            reserved,
-            ignored,
-            needs,
-            lacks,
-            encoding,
-            length,
-            scalar_limit,
-            usage,
-            ..
-        } = shape;
-        let flag_bits = shape.slots.iter().flat_map(|slot| slot.flag_bits).flatten();
-        let flags = flag_bits.fold(0u128, |mask, bit| mask | 1 << bit);
-        let frame = format!(
-            "Frame {{ usual: {usual}, reserved: {reserved}, ignored: {ignored}, flags: {flags} }}"
-        );
-        let slots = list(shape.slots.iter().map(|slot| self.slot(slot)));
-        let (suffix, shows_suffix) = shape.suffix.clone().unwrap_or(("_e32".to_owned(), false));
-        let suffix: String =
-            suffix.split('_').filter(|part| !part.is_empty()).map(capitalised).collect();
+impl Parts {
+    pub fn entry(self, audience: usize, is_last: bool) -> String {
         format!(
-            "Shape {{ select_mask: {select_mask}, select_value: {}, frame: {}, operands: {}, lanes: {}, modifiers: {}, \
-             format: {}, paired: {}, rules: {}, needs: {needs}, lacks: {lacks}, encoding: {encoding}, \
-             length: {length}, scalar_limit: {scalar_limit}, implicit_read: {}, flow: Flow::{}, \
-             suffix: Suffix::{suffix}, shows_suffix: {shows_suffix}, usage: Usage::{usage:?}, siblings: {siblings} }}",
-            usual & select_mask,
-            self.statics.refer("Frame", frame),
-            self.statics.refer(&format!("[&Slot; {}]", shape.slots.len()), slots),
-            self.lanes(shape),
-            self.modifiers(&shape.modifiers),
-            formats[&shape.format],
-            option(shape.paired.as_ref().map(|format| formats[format].clone())),
-            union("Rules", &shape.rules),
-            option(shape.implicit_read.map(|file| format!("crate::tag::register({file})"))),
-            shape.flow.as_deref().unwrap_or("Next"),
+            "ShapeEntry {{ operands: {}, frame: {}, behaviour: {}, modifiers: {} }}",
+            self.operands,
+            self.frame * 64 + audience,
+            self.behaviour,
+            self.modifiers * 2 + usize::from(is_last)
         )
-    }
-
-    /// The index of the shape's lanes, which many shapes share.
-    pub(super) fn lanes(&mut self, shape: &Shape) -> usize {
-        let lanes = lanes::lanes(shape, &self.places);
-        self.lanes.iter().position(|known| *known == lanes).unwrap_or_else(|| {
-            self.lanes.push(lanes);
-            self.lanes.len() - 1
-        })
-    }
-
-    fn slot(&mut self, slot: &Slot) -> String {
-        const HIGH: usize = 3;
-        let codec = match &slot.codec {
-            Codec::Code => "Code".to_owned(),
-            Codec::HalfCode => "HalfCode".to_owned(),
-            Codec::Opposite => "Opposite".to_owned(),
-            Codec::Enabled(bit) => format!("Enabled({bit})"),
-            Codec::Addresses(others) => format!("Addresses({others})"),
-            Codec::Immediate(format)
-                if ["Branch", "Wait", "Off"].contains(&format.style.as_str()) =>
-            {
-                format.style.clone()
-            }
-            Codec::Immediate(format) => {
-                format!("Immediate({})", self.statics.refer("Immediate", immediate(format)))
-            }
-        };
-        let has_flag = |flag: &usize| {
-            slot.flag_bits[*flag].is_some() || *flag == HIGH && slot.traits.contains(&"HALF")
-        };
-        let value = format!(
-            "Slot {{ bits: {}, codec: Codec::{codec}, base: {}, scale: {}, counts: {:?}, width: Width::{}, \
-             number: Number::{}, accepts: {}, legal: {}, flags: {}, flag_bits: {:?}, traits: {} }}",
-            slot.field,
-            slot.base,
-            slot.scale,
-            slot.ty.counts,
-            slot.width.as_deref().unwrap_or("Fixed"),
-            slot.ty.number,
-            union("Classes", &slot.set.accepts),
-            union("Classes", &slot.set.legal),
-            (0..=HIGH).filter(has_flag).fold(0, |flags, flag| flags | 1 << flag),
-            slot.flag_bits.map(|bit| bit.unwrap_or(u8::MAX.into())),
-            union("SlotTraits", &slot.traits),
-        );
-        self.statics.refer("Slot", value)
-    }
-
-    fn modifiers(&mut self, modifiers: &[Modifier]) -> String {
-        let all = |part: &dyn Fn(&Modifier) -> u128| {
-            modifiers.iter().fold(0, |all, modifier| all | part(modifier))
-        };
-        let summary = format!(
-            "allowed: {}, required: {}, defaults: {}, are_silent_by_default: {}, mask: {}, usual: {}",
-            all(&|m| 1 << m.number),
-            all(&|m| u128::from(m.required) << m.number),
-            self.places.defaults(modifiers),
-            // One without bits shows something else: the operands' halves, or the form.
-            modifiers.iter().all(|m| !m.always && !m.required && m.field.width != 0),
-            all(&|m| m.field.mask()),
-            all(&|m| m.field.place(m.default)),
-        );
-        let fields = list(modifiers.iter().map(|modifier| {
-            let Modifier { number, field, format, default, fixed, always, policy, .. } = modifier;
-            let value = format!(
-                "ModifierField {{ modifier: {number}, bits: {field}, format: {}, default: {default}, \
-                 fixed: {fixed}, always: {always}, policy: {policy} }}",
-                immediate(format)
-            );
-            self.statics.refer("ModifierField", value)
-        }));
-        self.statics.refer("Modifiers", format!("Modifiers {{ fields: &{fields}, {summary} }}"))
     }
 }
 
-fn immediate(Immediate { style, sign, legal }: &Immediate) -> String {
-    let style = if PLAIN_STYLES.contains(&style.as_str()) {
-        style.clone()
-    } else {
-        format!("Symbolic(Syntax::{style})")
+pub struct ShapePools {
+    slots: Pool,
+    fields: Pool,
+    types: Pool,
+    frames: Pool,
+    frame_words: Pool,
+    kinds: Pool,
+    behaviours: Pool,
+    modifier_sets: Pool,
+    modifier_lists: Pool,
+    modifier_fields: Pool,
+}
+
+impl ShapePools {
+    pub fn new() -> Self {
+        let mut frame_words = Pool::new("frame_words", 8);
+        frame_words.index(frame_word(&Shape::default(), 0));
+        Self {
+            slots: Pool::new("slots", 13),
+            fields: Pool::new("fields", 9),
+            types: Pool::new("types", 7),
+            frames: Pool::new("frames", 10),
+            frame_words,
+            kinds: Pool::new("kinds", 8),
+            behaviours: Pool::new("behaviours", 8),
+            modifier_sets: Pool::new("modifier_sets", 7),
+            modifier_lists: Pool::new("modifier_lists", 16),
+            modifier_fields: Pool::new("modifier_fields", 8),
+        }
+    }
+
+    pub fn members(&self) -> Result<String> {
+        let operands = [&self.slots, &self.fields, &self.types];
+        let frames = [&self.frames, &self.frame_words, &self.kinds, &self.behaviours];
+        let modifiers = [&self.modifier_sets, &self.modifier_lists, &self.modifier_fields];
+        operands.into_iter().chain(frames).chain(modifiers).map(Pool::member).collect()
+    }
+
+    pub fn add(&mut self, grid: &Grid, places: &Places, shape: &Shape) -> Parts {
+        let slots = shape.slots.iter().map(|slot| {
+            let index = self.fields.index(field(slot)) * 128 + self.types.index(operand_type(slot));
+            format!("SlotEntry({index})")
+        });
+        let slots: Vec<_> = slots.collect();
+        let words = [0, 1, 2, 3].map(|index| self.frame_words.index(frame_word(shape, index)));
+        let kind = self.kinds.index(kind(grid, shape));
+        Parts {
+            operands: self.slots.run(&slots) * 8 + slots.len(),
+            frame: self.frames.index(format!("Frame {{ kind: {kind}, words: {words:?} }}")),
+            behaviour: self.behaviours.index(behaviour(shape)),
+            modifiers: self.modifier_set(places, &shape.modifiers),
+        }
+    }
+
+    fn modifier_set(&mut self, places: &Places, modifiers: &[Modifier]) -> usize {
+        let fields =
+            modifiers.iter().map(|modifier| self.modifier_fields.index(modifier_field(modifier)));
+        let fields: Vec<_> = fields.map(|index| index.to_string()).collect();
+        let hints = |wanted: fn(&&Modifier) -> bool| {
+            modifiers.iter().filter(wanted).fold(0u32, |all, m| all | 1 << (m.number % 32))
+        };
+        self.modifier_sets.index(format!(
+            "ModifierSet {{ defaults: {:?}, allowed: {}, required: {}, first: {}, count: {}, \
+             is_silent_by_default: {} }}",
+            words::<2>(places.defaults(modifiers)),
+            hints(|_| true),
+            hints(|modifier| modifier.required),
+            self.modifier_lists.run(&fields),
+            fields.len(),
+            // One without bits shows something else: the operands' halves, or the form.
+            modifiers.iter().all(|m| !m.always && !m.required && m.field.width != 0),
+        ))
+    }
+}
+
+fn words<const N: usize>(bits: u128) -> [u32; N] {
+    std::array::from_fn(|index| (bits >> (32 * index)) as u32)
+}
+
+fn frame_word(shape: &Shape, index: usize) -> String {
+    let [usual, reserved, ignored, options] =
+        [shape.usual_word(), shape.reserved, shape.ignored, shape.option_bits()]
+            .map(|bits| words::<4>(bits)[index]);
+    format!(
+        "FrameWord {{ usual: {usual}, reserved: {reserved}, ignored: {ignored}, options: {options} }}"
+    )
+}
+
+fn kind(grid: &Grid, shape: &Shape) -> String {
+    let Shape { select_mask, encoding, length, usage, .. } = shape;
+    let (suffix, shows_suffix) = shape.suffix.clone().unwrap_or(("_e32".to_owned(), false));
+    let suffix: String =
+        suffix.split('_').filter(|part| !part.is_empty()).map(capitalised).collect();
+    format!(
+        "Kind {{ select_mask: {:?}, select_value: {:?}, format: {}, paired: {}, encoding: {encoding}, \
+         length: {length}, is_extended: {}, suffix: Suffix::{suffix}, shows_suffix: {shows_suffix}, \
+         usage: Usage::{usage:?} }}",
+        words::<3>(*select_mask),
+        words::<3>(shape.usual & select_mask),
+        grid.format_index(&shape.format),
+        shape.paired.as_ref().map_or(0, |format| grid.format_index(format)),
+        shape.is_extended(),
+    )
+}
+
+fn behaviour(shape: &Shape) -> String {
+    format!(
+        "Behaviour {{ rules: {}, effects: {}, space: Space::{}, flow: Flow::{}, scalar_limit: {}, \
+         implicit_scalar: {} }}",
+        union("Rules", &shape.rules),
+        union("Effects", &shape.effects),
+        shape.space.as_deref().unwrap_or("None"),
+        shape.flow.as_deref().unwrap_or("Next"),
+        shape.scalar_limit,
+        shape
+            .implicit_scalar
+            .map_or("0".to_owned(), |file| format!("crate::tag::register({file})")),
+    )
+}
+
+fn field(slot: &Slot) -> String {
+    const HIGH: usize = 3;
+    let codec = match &slot.codec {
+        Codec::Code => "Code".to_owned(),
+        Codec::HalfCode => "HalfCode".to_owned(),
+        Codec::Opposite => "Opposite".to_owned(),
+        Codec::Enabled(bit) => format!("Enabled({bit})"),
+        Codec::Addresses { start, last, count } => {
+            format!("Addresses(AddressBytes {{ start: {start}, last: {last}, count: {count} }})")
+        }
+        Codec::Immediate(format) if ["Branch", "Wait", "Off"].contains(&format.style.as_str()) => {
+            format.style.clone()
+        }
+        Codec::Immediate(format) => format!("Immediate({})", immediate(format)),
     };
+    let has_flag = |flag: &usize| {
+        slot.flag_bits[*flag].is_some() || *flag == HIGH && slot.traits.contains(&"HALF")
+    };
+    format!(
+        "OperandField {{ bits: {}, codec: Codec::{codec}, base: {}, accepts: {}, legal: {}, scale: {}, \
+         agpr_bit: {}, flag_bits: {:?}, flags: {}, width: Width::{} }}",
+        slot.field,
+        slot.base,
+        union("Classes", &slot.set.accepts),
+        union("Classes", &slot.set.legal),
+        slot.scale,
+        slot.agpr_bit.unwrap_or(NO_BIT),
+        slot.flag_bits.map(|bit| bit.unwrap_or(NO_BIT)),
+        (0..=HIGH).filter(has_flag).fold(0, |flags, flag| flags | 1 << flag),
+        slot.width.as_deref().unwrap_or("Fixed"),
+    )
+}
+
+fn operand_type(Slot { ty, traits, .. }: &Slot) -> String {
+    let traits = union("SlotTraits", traits);
+    format!(
+        "OperandType {{ counts: {:?}, number: Number::{}, traits: {traits} }}",
+        ty.counts, ty.number
+    )
+}
+
+fn modifier_field(modifier: &Modifier) -> String {
+    let Modifier { number, field, format, default, fixed, required, always, policy } = modifier;
+    let traits = [("FIXED", fixed), ("ALWAYS", always), ("POLICY", policy), ("REQUIRED", required)];
+    format!(
+        "ModifierField {{ modifier: {number}, bits: {field}, format: {}, default: {default}, traits: {} }}",
+        immediate(format),
+        union(
+            "ModifierTraits",
+            traits.into_iter().filter_map(|(name, holds)| holds.then_some(name))
+        ),
+    )
+}
+
+fn immediate(Immediate { style, sign, legal }: &Immediate) -> String {
+    let style = match PLAIN_STYLES.contains(&style.as_str()) {
+        true => style.clone(),
+        false => format!("Symbolic(Syntax::{style})"),
+    };
+    let legal = legal.map_or(u8::MAX.into(), u32::count_ones);
     format!("Immediate {{ style: Style::{style}, sign: Sign::{sign}, legal: {legal} }}")
 }
 

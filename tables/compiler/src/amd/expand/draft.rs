@@ -48,8 +48,6 @@ impl<'a> Draft<'a> {
 
     pub fn apply(&mut self, line: &Line, words: &[String]) -> Result<()> {
         let shared = self.facts.shared;
-        let feature =
-            |name| shared.targets.feature(name).ok_or_else(|| line.error("no such feature"));
         let texts: Vec<&str> = words.iter().map(String::as_str).collect();
         match texts[..] {
             ["layout", ref names @ ..] => self.set_layout(line, names)?,
@@ -86,25 +84,26 @@ impl<'a> Draft<'a> {
             ["suffix", suffix, "hidden"] => self.set_suffix(suffix, false),
             ["flow", flow] => self.shape.flow = Some(flow.to_owned()),
             ["rule", rule] => self.shape.rules.push(rule.to_owned()),
-            ["needs", name] => self.shape.needs |= feature(name)?,
-            ["lacks", name] => self.shape.lacks |= feature(name)?,
+            ["effect", ref names @ ..] => {
+                self.shape.effects.extend(names.iter().map(|&it| it.to_owned()))
+            }
+            ["space", space] => self.shape.space = Some(space.to_owned()),
+            ["needs", "wave32"] => self.shape.needs_wave32 = true,
             ["scalars", limit] => self.shape.scalar_limit = line.number(limit)?,
             ["reads", file] => {
-                self.shape.implicit_read = Some(shared.numbers.register_files.number(file, line)?)
+                self.shape.implicit_scalar = Some(shared.numbers.register_files.number(file, line)?)
             }
             _ => return Err(line.error("unknown statement, or the wrong words for it")),
         }
         Ok(())
     }
 
-    pub fn finish(self, heading: &Line, op: u32) -> Result<Shape> {
-        let unowned = !self.owned & ((1 << (self.layout.length * 8)) - 1);
+    pub fn finish(self, heading: &Line) -> Result<Shape> {
+        let unowned = !self.owned & !u128::MAX.unbounded_shl(self.layout.length * 8);
         if let Some(role) = self.unplaced.keys().next() {
             Err(heading.error(format!("no field holds `{role}`")))
         } else if unowned != 0 {
             Err(heading.error(format!("bits of {} have no owner", self.layout.names_in(unowned))))
-        } else if op >> self.shape.format.op.width != 0 {
-            Err(heading.error(format!("{op:#x} does not fit the opcode field")))
         } else {
             Ok(self.shape)
         }
@@ -120,6 +119,10 @@ impl<'a> Draft<'a> {
             self.owned = u128::from(format.prefix_mask()) | format.op.mask() | unnamed;
             let usual = format.prefix.into();
             self.shape = Shape { format, length, usual, ignored: unnamed, ..self.shape.clone() };
+            if self.layout.field("op_high", line).is_ok() {
+                self.shape.op_high = self.claim(line, "op_high")?;
+                self.shape.select(self.shape.op_high, 0);
+            }
         }
         Ok(())
     }
@@ -142,13 +145,8 @@ impl<'a> Draft<'a> {
         let (name, value) =
             item.split_once('=').ok_or_else(|| line.error("expected `field=value`"))?;
         let field = self.claim(line, name)?;
-        self.fix(field, self.vocabulary.value(value, line)?);
+        self.shape.select(field, self.vocabulary.value(value, line)?);
         Ok(())
-    }
-
-    fn fix(&mut self, field: Field, value: u32) {
-        self.shape.select_mask |= field.mask();
-        self.shape.usual |= field.place(value);
     }
 
     /// Claims the bits of these fields that have no owner yet. `field=value` gives their usual value.
@@ -184,9 +182,16 @@ impl<'a> Draft<'a> {
             None => slot.field = self.claim(line, field)?,
         }
         slot.scale = options.number("scale")?.unwrap_or(1).ilog2();
-        if slot.field.width + slot.scale <= 8 && slot.set.accepts.contains("vgpr") {
+        let takes = |class| slot.set.accepts.contains(class);
+        if slot.field.width + slot.scale <= 8 && (takes("vgpr") || takes("agpr")) {
             slot.base = self.vocabulary.value("v", line)?;
         }
+        slot.agpr_bit = match options.text("agpr") {
+            Some(bit) if takes("agpr") && takes("vgpr") => Some(self.share(line, bit)?),
+            // A bit of the prefix is always set.
+            _ if takes("agpr") => Some(self.shape.format.prefix.trailing_zeros()),
+            _ => None,
+        };
         slot.width = options.text("width").map(str::to_owned);
         slot.codec = self.codec(line, ty.immediate.clone(), &mut options)?;
         let has = |property: &str| ty.properties.iter().any(|other| other == property);
@@ -196,6 +201,7 @@ impl<'a> Draft<'a> {
             ("HALF", matches!(slot.codec, Codec::HalfCode)),
             ("FLOAT", has("float")),
             ("NO_COMMA", options.flag("no_comma")),
+            ("UNALIGNED", has("unaligned")),
         ];
         slot.traits =
             traits.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect();
@@ -210,15 +216,11 @@ impl<'a> Draft<'a> {
         options: &mut Options,
     ) -> Result<Codec> {
         Ok(if let Some((style, sign)) = immediate {
-            Codec::Immediate(Immediate {
-                style,
-                sign,
-                legal: options.number("legal")?.unwrap_or(u32::MAX),
-            })
+            Codec::Immediate(Immediate { style, sign, legal: options.low_bits("legal")? })
         } else if let Some(bit) = options.text("enable") {
             Codec::Enabled(self.claim(line, bit)?.start)
         } else if let Some(others) = options.text("list") {
-            Codec::Addresses(self.claim(line, others)?)
+            self.address_bytes(line, others)?
         } else if options.flag("half") {
             Codec::HalfCode
         } else if options.flag("opposite") {
@@ -226,6 +228,30 @@ impl<'a> Draft<'a> {
         } else {
             Codec::Code
         })
+    }
+
+    /// The codec of an address list whose later entries are the bytes of `a,b`.
+    fn address_bytes(&mut self, line: &Line, fields: &str) -> Result<Codec> {
+        let mut bytes = Vec::new();
+        for name in fields.split(',') {
+            let field = self.claim(line, name)?;
+            bytes.extend((field.start..field.start + field.width).step_by(8));
+        }
+        match bytes[..] {
+            [start, .., last] if bytes[..bytes.len() - 1].is_sorted_by(|a, b| a + 8 == *b) => {
+                Ok(Codec::Addresses { start, last, count: bytes.len() as u32 })
+            }
+            _ => Err(line.error("all bytes of a list but the last must follow each other")),
+        }
+    }
+
+    /// A bit that several operands may own together.
+    fn share(&mut self, line: &Line, name: &str) -> Result<u32> {
+        let bit = self.layout.field(name, line)?.start;
+        if !self.shape.slots.iter().any(|slot| slot.agpr_bit == Some(bit)) {
+            self.claim(line, name)?;
+        }
+        Ok(bit)
     }
 
     fn add_flag(&mut self, line: &Line, role: &str, flag: &str, bit: &str) -> Result<()> {
@@ -255,14 +281,14 @@ impl<'a> Draft<'a> {
         let mut options = Options::new(line, rest);
         let field = self.claim(line, field)?;
         let fixed = options.number("fixed")?;
-        fixed.into_iter().for_each(|value| self.fix(field, value));
+        fixed.into_iter().for_each(|value| self.shape.select(field, value));
         self.shape.modifiers.push(Modifier {
             number: self.facts.shared.numbers.amd.modifiers.number(name, line)?,
             field,
             format: Immediate {
                 style: options.text("style").unwrap_or("Flag").to_owned(),
                 sign: options.text("sign").unwrap_or("Unsigned").to_owned(),
-                legal: options.number("legal")?.unwrap_or(u32::MAX),
+                legal: options.low_bits("legal")?,
             },
             default: options.number("default")?.or(fixed).unwrap_or(0),
 

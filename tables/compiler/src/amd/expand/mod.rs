@@ -4,63 +4,102 @@ mod draft;
 mod options;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::condition::Facts;
 use super::layout::Layouts;
 use super::rows::Row;
 use super::shape::Shape;
 use super::vocabulary::Vocabulary;
-use crate::source::{Line, Result, Sources};
+use crate::source::{Error, Line, Result};
 use draft::Draft;
 
 /// How many operands a `*` in a statement stands for.
 const NUMBERED_ROLES: usize = 3;
 
-/// The content of `forms/`.
+/// The content of `forms/`, as far as it holds for one instruction set.
 pub struct Templates {
     forms: Vec<(Line, Vec<Line>)>,
     blocks: BTreeMap<String, Vec<Line>>,
+    /// The forms of each signature so far.
+    expanded: BTreeMap<Vec<String>, Vec<Form>>,
+}
+
+/// A shape, and how its opcode follows from a row's number.
+struct Form {
+    heading: Line,
+    times: u32,
+    add: u32,
+    shape: Rc<Shape>,
 }
 
 impl Templates {
-    pub fn parse(sources: &Sources) -> Result<Self> {
-        let mut templates = Self { forms: Vec::new(), blocks: BTreeMap::new() };
-        for (heading, body) in sources.paragraphs("amd/forms/")? {
-            let body = body.iter().flat_map(number_roles).collect();
+    pub fn parse(facts: &Facts) -> Result<Self> {
+        let (mut forms, mut blocks) = (Vec::new(), BTreeMap::new());
+        for (heading, body) in facts.shared.sources.paragraphs("amd/forms/")? {
+            let body = body.iter().filter_map(|line| facts.settle(line));
+            let body = body.flat_map(|line| number_roles(&line)).collect();
             match heading.word(0)? {
-                "form" => templates.forms.push((heading, body)),
-                "block" => drop(templates.blocks.insert(heading.word(1)?.to_owned(), body)),
+                "form" => forms.extend(facts.settle(&heading).map(|heading| (heading, body))),
+                "block" => drop(blocks.insert(heading.word(1)?.to_owned(), body)),
                 other => {
                     return Err(heading.error(format!("expected `form` or `block`, not `{other}`")));
                 }
             }
         }
-        Ok(templates)
+        Ok(Self { forms, blocks, expanded: BTreeMap::new() })
     }
 
-    /// Each form of `row`, with the value of its opcode field.
+    /// Each form of `row`, with its opcode.
     pub fn expand(
+        &mut self,
+        facts: &Facts,
+        vocabulary: &Vocabulary,
+        layouts: &Layouts,
+        row: &Row,
+    ) -> Result<Vec<(u32, Rc<Shape>)>> {
+        if !self.expanded.contains_key(&row.signature) {
+            let forms = self.forms_of(facts, vocabulary, layouts, row);
+            self.expanded.insert(row.signature.clone(), forms.map_err(|it| row.line.error(it))?);
+        }
+        let forms =
+            self.expanded[&row.signature].iter().map(|Form { heading, times, add, shape }| {
+                let (op, mut shape) = (row.op * times + add, shape.clone());
+                let (field, high) = (shape.op_high, op >> shape.format.op.width);
+                if high >> field.width != 0 {
+                    let error = heading.error(format!("{op:#x} does not fit the opcode field"));
+                    return Err(row.line.error(error));
+                } else if high != 0 {
+                    Rc::make_mut(&mut shape).select(field, high);
+                }
+                Ok((op, shape))
+            });
+        forms.collect()
+    }
+
+    fn forms_of(
         &self,
         facts: &Facts,
         vocabulary: &Vocabulary,
         layouts: &Layouts,
         row: &Row,
-    ) -> Result<Vec<(u32, Shape)>> {
+    ) -> Result<Vec<Form>> {
         let mut facts = facts.clone();
         facts.holding = row.facts();
         let mut forms = Vec::new();
         for (heading, body) in &self.forms {
-            let Some(op) = opcode_field(&facts, heading, row)? else { continue };
+            let Some((times, add)) = numbering(&facts, heading, &row.table)? else { continue };
             let encoding = heading.word(1)?.replace('$', &row.table);
             let encoding = facts.shared.numbers.amd.encodings.number(&encoding, heading)?;
             for facts in variants(&facts, body)? {
                 let mut draft = Draft::new(facts, vocabulary, layouts, row, encoding);
-                let shape = self.apply(&mut draft, body).and_then(|()| draft.finish(heading, op));
-                forms.push((op, shape.map_err(|error| row.line.error(error))?));
+                self.apply(&mut draft, body)?;
+                let shape = Rc::new(draft.finish(heading)?);
+                forms.push(Form { heading: heading.clone(), times, add, shape });
             }
         }
         if forms.is_empty() {
-            Err(row.line.error("no form applies to this row"))
+            Err(Error("no form applies to this row".to_owned()))
         } else {
             Ok(forms)
         }
@@ -88,9 +127,10 @@ fn variants<'a>(facts: &Facts<'a>, body: &[Line]) -> Result<Vec<Facts<'a>>> {
     for line in body.iter().filter(|line| line.words[0] == "twice") {
         if let Some([_, name]) = facts.filter(line)? {
             facts.check_known(name, line)?;
-            let mut with_it = facts.clone();
-            with_it.holding.insert(name.clone());
-            variants.push(with_it);
+            for mut with_it in variants.clone() {
+                with_it.holding.insert(name.clone());
+                variants.push(with_it);
+            }
         }
     }
     Ok(variants)
@@ -106,15 +146,16 @@ fn number_roles(line: &Line) -> Vec<Line> {
     (0..copies).map(copy).collect()
 }
 
-/// What the form under `heading` holds in its opcode field for `row`, if it applies to it.
+/// What the form under `heading` multiplies a row's number by and then adds, if it applies to the row.
 /// The heading lists tables as `TABLE`, `TABLE+add` or `TABLE*times+add`.
-fn opcode_field(facts: &Facts, heading: &Line, row: &Row) -> Result<Option<u32>> {
+fn numbering(facts: &Facts, heading: &Line, own_table: &str) -> Result<Option<(u32, u32)>> {
     for table in heading.words.iter().skip(3).take_while(|word| *word != "if") {
         let Some(table) = facts.filter_word(table, heading)? else { continue };
         let (table, add) = table.split_once('+').unwrap_or((table, "0"));
         let (table, times) = table.split_once('*').unwrap_or((table, "1"));
-        if facts.holds(table, heading)? && facts.filter(heading)?.is_some() {
-            return Ok(Some(row.op * heading.number::<u32>(times)? + heading.number::<u32>(add)?));
+        facts.check_known(table, heading)?;
+        if table == own_table && facts.filter(heading)?.is_some() {
+            return Ok(Some((heading.number(times)?, heading.number(add)?)));
         }
     }
     Ok(None)

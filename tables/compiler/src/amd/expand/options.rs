@@ -27,6 +27,16 @@ impl<'a> Options<'a> {
         self.text(name).map(|text| self.line.number(text)).transpose()
     }
 
+    /// A mask such as `0xfff`.
+    pub fn low_bits(&mut self, name: &str) -> Result<Option<u32>> {
+        match self.number(name)? {
+            Some(mask) if mask & (mask + 1) != 0 => {
+                Err(self.line.error("expected a mask of low bits"))
+            }
+            mask => Ok(mask),
+        }
+    }
+
     /// Fails on an option that nothing asked for.
     pub fn finish(self) -> Result<()> {
         match self.unread.keys().next() {

@@ -1,0 +1,105 @@
+//! Why an operand does not fit its field, and how to say so.
+
+use gpuisa_tables::amd::{Classes, Codec, Slot, Width};
+
+use super::width::Widths;
+use crate::operand::tag;
+use crate::{Error, ErrorKind, Instruction, Operand};
+
+/// Why an operand does not fit its field. It is small, to keep the good path fast.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Misfit {
+    Kind,
+    NoSuchRegister,
+    Width,
+    Alignment,
+    Range,
+    Flags,
+    HalfOutOfReach,
+    SameParity,
+    Unpaired,
+    ListShape,
+    MixedFiles,
+}
+
+#[cold]
+pub(super) fn explain(
+    misfit: Misfit,
+    widths: &Widths,
+    instruction: &Instruction,
+    slot: Slot,
+    operand: Operand,
+) -> Error {
+    let error = |message| Error::new(ErrorKind::BadOperand, message);
+    match (misfit, operand.register()) {
+        (Misfit::NoSuchRegister, Some(register)) => {
+            error("{} has no {}").with(instruction.target()).with(register)
+        }
+        (Misfit::Width, _) => match (widths.count(slot), slot.width) {
+            (0, _) => error("expected `off`, as neither idxen nor offen is set"),
+            (count, Width::Fixed) if matches!(slot.ty.counts, [narrow, wide] if narrow != wide) => {
+                error("in this wave size, the width in registers must be {}").with(count)
+            }
+            (1, Width::Fixed) => error("expected a single register"),
+            (count, Width::Fixed) => error("expected a range of {} registers").with(count),
+            (count, Width::Unstated) => {
+                error("this opcode takes no address of that width; the least is {}").with(count)
+            }
+            (count, _) => {
+                error("with these modifiers, the width in registers must be {}").with(count)
+            }
+        },
+        (Misfit::Alignment, _) => error("the first register must be a multiple of {}")
+            .with(1u32.wrapping_shl(slot.scale.into())),
+        (Misfit::Range, _) if matches!(slot.codec, Codec::Branch) => {
+            error("a branch reaches only whole words, up to 128 KiB away")
+        }
+        (Misfit::Range, _) => error("the value is out of this operand's range"),
+        (Misfit::Flags, _) => error("this operand cannot take that neg, abs, sext or high half"),
+        (Misfit::HalfOutOfReach, _) => error("this encoding reaches only the halves of v0 to v127"),
+        (Misfit::SameParity, _) => error("one destination must be even and the other odd"),
+        (Misfit::Unpaired, _) => error("with compr, each register stands twice in a row"),
+        (Misfit::MixedFiles, _) => error("the data must be all VGPRs or all AGPRs"),
+        (Misfit::ListShape, _) if let Codec::Addresses(others) = slot.codec => {
+            error("with these modifiers, the address has {} registers in {} entries")
+                .with(widths.list_counts(others).fold(0, u8::wrapping_add))
+                .with(widths.list_counts(others).count() as u32)
+        }
+        _ if operand.tag() == tag::LITERAL && slot.accepts.contains(Classes::INLINE) => {
+            error("on {}, this operand takes an inline constant, but no literal")
+                .with(instruction.target())
+        }
+        _ => expected(slot),
+    }
+}
+
+/// Says what `slot` takes.
+#[cold]
+pub(super) fn expected(slot: Slot) -> Error {
+    let takes = |class| slot.legal.intersects(class);
+    let message = match slot.codec {
+        Codec::Immediate(_) => "expected an integer",
+        Codec::Branch => "expected a branch target",
+        Codec::Wait => "expected wait counts",
+        Codec::Off => "expected `off`",
+        Codec::Addresses(_) => "expected a list of VGPRs",
+        Codec::Enabled(_) => "expected a VGPR or `off`",
+        _ if takes(Classes::AGPR) && !takes(Classes::VGPR) => "expected an AGPR",
+        _ if slot.bits.width == 0 && takes(Classes::LITERAL | Classes::LITERAL64) => {
+            "expected a number"
+        }
+        _ if slot.bits.width == 0 => "this encoding takes only vcc here",
+        _ => match (takes(Classes::VGPR), takes(Classes::SGPR), takes(Classes::INLINE)) {
+            (true, true, _) => "this register or constant cannot stand here",
+            (true, false, true) => "expected a VGPR or an inline constant",
+            (true, false, false) => "expected a VGPR",
+            (false, true, true) => "expected a scalar register or a constant",
+            (false, true, false) if takes(Classes::EXEC) && takes(Classes::M0) => {
+                "expected a scalar register"
+            }
+            (false, true, false) => "expected an SGPR",
+            (false, false, _) => "expected `null`",
+        },
+    };
+    Error::new(ErrorKind::BadOperand, message)
+}

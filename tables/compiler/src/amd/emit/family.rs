@@ -1,0 +1,192 @@
+//! The tables of one family: its formats and rows, and the pools that those refer to.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::grid::{Cell, Grid, Span};
+use super::lanes::LanePools;
+use super::mnemonics::Mnemonics;
+use super::pool::Pool;
+use super::shapes::{Parts, ShapePools};
+use super::{Places, codes};
+use crate::amd::shape::{Codec, Shape};
+use crate::amd::{Entry, Isa};
+use crate::emit::{constant_name, list};
+use crate::source::{Error, Result};
+use crate::{Shared, names};
+
+/// The decoder picks a format by this many of a word's top bits.
+const DISPATCH_BITS: u32 = 9;
+/// The widths of a row's parts, from its lowest bit.
+const OPCODE_BITS: u32 = 12;
+const SHAPE_BITS: u32 = 11;
+pub const LANES_BITS: u32 = 32 - OPCODE_BITS - SHAPE_BITS;
+
+/// Who has a shape.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Audience {
+    /// A bit for each member of the family.
+    members: u32,
+    needs_wave32: bool,
+}
+
+struct Rows<'a> {
+    grid: &'a Grid<'a>,
+    places: &'a Places,
+    shapes: Pool,
+    parts: ShapePools,
+    lanes: LanePools,
+    audiences: Vec<Audience>,
+    /// Rows share shapes, which need to be taken apart only once.
+    known: HashMap<*const Shape, Parts>,
+}
+
+pub fn tables(
+    shared: &Shared,
+    places: &Places,
+    members: &[Isa],
+    text: Option<&mut names::Pool>,
+) -> Result<String> {
+    let grid = Grid::new(members)?;
+    let mut rows = Rows {
+        grid: &grid,
+        places,
+        shapes: Pool::new("shapes", SHAPE_BITS),
+        parts: ShapePools::new(),
+        lanes: LanePools::new(),
+        audiences: vec![Audience::default()],
+        known: HashMap::new(),
+    };
+    let row_items = list(grid.rows().map(|cell| format!("Row({})", rows.row(cell))));
+    if rows.audiences.len() > u64::BITS as usize {
+        return Err(Error("a family has room for only 64 audiences".to_owned()));
+    }
+    let mnemonics = Mnemonics::new(shared, members, &grid, text)?;
+    let family = constant_name(&shared.targets.isas[members[0].index].family) + "_FAMILY";
+    let formats = grid.spans.iter().map(|span| format(members, span));
+    let no_format = "Format { op_mask: 0, first_row: 0, row_count: 0, op_start: 0, length: 0, \
+                     first_lanes: 0, sources: [[0; 2]; 3] }";
+    let mut source = format!(
+        "static {family}: Family = Family {{ dispatch: &{}, formats: &{}, rows: &{row_items}, \
+         rivals: &{}, {} {} {} {} codes: &{}, {} }};\n",
+        dispatch(members, &grid),
+        list([no_format.to_owned()].into_iter().chain(formats)),
+        list(grid.rivals.iter().map(|cell| cell.place)),
+        rows_by_opcode(&grid)?,
+        rows.shapes.member()?,
+        rows.parts.members()?,
+        rows.lanes.members()?,
+        codes::codes(shared, members)?,
+        mnemonics.members,
+    );
+    for (member, (isa, own_names)) in members.iter().zip(mnemonics.own).enumerate() {
+        let name = constant_name(&shared.targets.isas[isa.index].name);
+        let [narrow, wide] = [true, false].map(|is_wave32| rows.presence(member, is_wave32));
+        source += &format!(
+            "/// One instruction set.\n\
+             pub static {name}: Isa = Isa {{ family: &{family}, presence: [Presence({narrow}), Presence({wide})], \
+             symbols: &crate::symbols::{name}, own_names: &{own_names:?} }};\n"
+        );
+    }
+    Ok(source)
+}
+
+impl Rows<'_> {
+    fn row(&mut self, cell: Option<&Cell>) -> usize {
+        let Some(cell) = cell else { return ((1 << SHAPE_BITS) - 1) << OPCODE_BITS };
+        let shapes = self.merged_shapes(cell);
+        let entries = shapes.iter().enumerate();
+        let entries = entries
+            .map(|(index, (_, parts, audience))| parts.entry(*audience, index + 1 == shapes.len()));
+        let first = self.shapes.run(&entries.collect::<Vec<_>>());
+        let shapes: Vec<_> =
+            shapes.iter().map(|(shape, _, audience)| (*shape, *audience)).collect();
+        let lanes = self.lanes.run(self.grid, self.places, cell.place, &shapes);
+        usize::from(cell.opcode) | first << OPCODE_BITS | lanes << (OPCODE_BITS + SHAPE_BITS)
+    }
+
+    /// The distinct shapes of a row, each with the number of its audience.
+    fn merged_shapes<'c>(&mut self, cell: &'c Cell) -> Vec<(&'c Shape, Parts, usize)> {
+        let mut merged: Vec<(&Shape, Parts, Audience)> = Vec::new();
+        for (shape, member) in &cell.shapes {
+            let parts = self.known.entry(Rc::as_ptr(shape));
+            let parts = *parts.or_insert_with(|| self.parts.add(self.grid, self.places, shape));
+            let own = Audience { members: 1 << member, needs_wave32: shape.needs_wave32 };
+            match merged.iter_mut().find(|(_, other, _)| *other == parts) {
+                Some((.., audience)) => audience.members |= own.members,
+                None => merged.push((shape, parts, own)),
+            }
+        }
+        let numbered = merged.into_iter().map(|(shape, parts, audience)| {
+            if !self.audiences.contains(&audience) {
+                self.audiences.push(audience);
+            }
+            (shape, parts, self.audiences.iter().take_while(|&&other| other != audience).count())
+        });
+        numbered.collect()
+    }
+
+    fn presence(&self, member: usize, is_wave32: bool) -> u64 {
+        let includes = |audience: &Audience| {
+            audience.members >> member & 1 == 1 && (is_wave32 || !audience.needs_wave32)
+        };
+        self.audiences
+            .iter()
+            .rev()
+            .fold(0, |bits, audience| bits << 1 | u64::from(includes(audience)))
+    }
+}
+
+fn entries_of<'a>(members: &'a [Isa], span: &'a Span) -> impl Iterator<Item = &'a Entry> {
+    members.iter().filter_map(|isa| isa.formats.get(span.format)).flat_map(BTreeMap::values)
+}
+
+fn format(members: &[Isa], span: &Span) -> String {
+    let Span { format, first_row, row_count, is_guest } = span;
+    let shapes = entries_of(members, span).flat_map(|entry| &entry.shapes);
+    let extends = shapes.flat_map(|shape| &shape.slots).filter(|slot| {
+        matches!(slot.codec, Codec::Code)
+            && slot.field.width != 0
+            && slot.set.accepts.contains("literal")
+    });
+    let sources: BTreeSet<_> = extends.map(|slot| [slot.field.start, slot.field.width]).collect();
+    let sources: Vec<_> = sources.into_iter().chain([[0, 0]; 3]).take(3).collect();
+    format!(
+        "Format {{ op_mask: {}, first_row: {first_row}, row_count: {row_count}, op_start: {}, length: {}, \
+         first_lanes: {}, sources: {sources:?} }}",
+        (1 << format.op.width) - 1,
+        format.op.start,
+        format.length,
+        u8::from(*is_guest),
+    )
+}
+
+fn dispatch(members: &[Isa], grid: &Grid) -> String {
+    let spans =
+        grid.spans.iter().filter(|span| entries_of(members, span).all(Entry::starts_a_word));
+    let formats: Vec<_> = spans.map(|span| span.format).collect();
+    list((0..1 << DISPATCH_BITS).map(|top: u32| {
+        let matching = formats.iter().filter(|format| format.matches(top << (32 - DISPATCH_BITS)));
+        let longest = matching.max_by_key(|format| format.prefix_width);
+        longest.map_or(0, |format| grid.format_index(format))
+    }))
+}
+
+fn rows_by_opcode(grid: &Grid) -> Result<String> {
+    let mut rows = BTreeMap::new();
+    for (index, cell) in grid.rows().enumerate() {
+        if let Some(cell) = cell {
+            rows.entry(cell.opcode).or_insert(index);
+        }
+    }
+    let last = rows.keys().last().copied().unwrap_or(0);
+    if last >> OPCODE_BITS != 0 {
+        return Err(Error(format!("a row has no room for the opcode number {last}")));
+    }
+    let blocks = (0..=last).step_by(32).map(|first| {
+        let present =
+            rows.range(first..first + 32).fold(0u32, |bits, (op, _)| bits | 1 << (op - first));
+        format!("OpcodeBlock {{ present: {present}, earlier: {} }}", rows.range(..first).count())
+    });
+    Ok(format!("opcodes: &{}, rows_by_opcode: &{},", list(blocks), list(rows.values())))
+}

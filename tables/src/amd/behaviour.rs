@@ -1,0 +1,158 @@
+//! What is known of a form beyond its bits: the rules that it obeys, and what it does.
+
+use bitflags::bitflags;
+
+/// The rules and effects of a shape.
+pub struct Behaviour {
+    /// The rules that apply to it.
+    pub rules: Rules,
+    /// What it does besides reading its sources and writing its results.
+    pub effects: Effects,
+    /// The memory that it reaches.
+    pub space: Space,
+    /// Where execution goes after it.
+    pub flow: Flow,
+    /// How many scalar values it may read, or 0 for any number.
+    pub scalar_limit: u8,
+    /// The tag of a scalar register that takes one of those places without being named, or 0.
+    pub implicit_scalar: u8,
+}
+
+impl Behaviour {
+    pub(super) const NONE: Self = Self {
+        rules: Rules::empty(),
+        effects: Effects::empty(),
+        space: Space::None,
+        flow: Flow::Next,
+        scalar_limit: 0,
+        implicit_scalar: 0,
+    };
+}
+
+/// Mirrors `gpuisa::Flow`.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub enum Flow {
+    Next,
+    Branch,
+    ConditionalBranch,
+    IndirectBranch,
+    Call,
+    IndirectCall,
+    Trap,
+    End,
+}
+
+/// The memory that an instruction reaches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Space {
+    None,
+    Constant,
+    Lds,
+    Buffer,
+    Image,
+    Flat,
+    Global,
+    Scratch,
+}
+
+bitflags! {
+    /// What an instruction does besides reading its sources and writing its results.
+    #[derive(Clone, Copy)]
+    pub struct Effects: u32 {
+        /// It reads `exec` without naming it.
+        const READS_EXEC = 1;
+        /// It writes `exec` without naming it.
+        const WRITES_EXEC = 1 << 1;
+        /// It reads `vcc` without naming it.
+        const READS_VCC = 1 << 2;
+        /// It reads `scc`.
+        const READS_SCC = 1 << 3;
+        /// It writes `scc`.
+        const WRITES_SCC = 1 << 4;
+        /// It reads `m0` without naming it.
+        const READS_M0 = 1 << 5;
+        /// It writes `m0` without naming it.
+        const WRITES_M0 = 1 << 6;
+        /// It reads `flat_scratch`.
+        const READS_FLAT_SCRATCH = 1 << 7;
+        /// It also reads its first result, or keeps part of it.
+        const READS_RESULT = 1 << 8;
+        /// It also writes its first source.
+        const WRITES_SOURCE = 1 << 9;
+        /// It reads memory.
+        const LOADS = 1 << 10;
+        /// It writes memory.
+        const STORES = 1 << 11;
+        /// It does both as one.
+        const ATOMIC = 1 << 12;
+        /// `m0` is added to the number of its first source.
+        const RELATIVE_SOURCE = 1 << 13;
+        /// `m0` is added to the number of its result.
+        const RELATIVE_RESULT = 1 << 14;
+        /// It runs on the vector ALU.
+        const VALU = 1 << 15;
+        /// It runs on the transcendental unit of that.
+        const TRANSCENDENTAL = 1 << 16;
+        /// Its result or its target depends on its own address.
+        const READS_PC = 1 << 17;
+        /// It starts a clause.
+        const STARTS_CLAUSE = 1 << 18;
+        /// It delays the instructions that follow, by counting back from them.
+        const DELAYS = 1 << 19;
+    }
+}
+
+bitflags! {
+    /// Rules that the spec names and the core implements.
+    #[derive(Clone, Copy)]
+    pub struct Rules: u64 {
+        /// It reads its destination, which counts as its third source.
+        const ACCUMULATES = 1;
+        /// `dst_sel` must be `DWORD`.
+        const WHOLE_ACCUMULATOR = 1 << 1;
+        /// `m0` as the second source does not use the constant bus.
+        const M0_LANE_IS_FREE = 1 << 2;
+        /// An offset of 0 prints as `null`.
+        const ZERO_OFFSET_IS_NULL = 1 << 3;
+        /// Sources come in equal pairs.
+        const PAIRED_SOURCES = 1 << 4;
+        /// `dmask` has one bit set.
+        const ONE_CHANNEL = 1 << 5;
+        /// `dmask` is 0x1 or 0x3.
+        const ATOMIC_CHANNELS = 1 << 6;
+        /// `dmask` is 0x3 or 0xf.
+        const COMPARE_SWAP_CHANNELS = 1 << 7;
+        /// `dim` is an MSAA dimension.
+        const MULTISAMPLE = 1 << 8;
+        /// The address is a BVH node and a ray.
+        const RAY = 1 << 9;
+        /// The node pointer has 64 bits.
+        const NODE64 = 1 << 10;
+        /// The address has no coordinates.
+        const NO_COORDINATES = 1 << 11;
+        /// The address has a level or a clamp.
+        const LOD = 1 << 12;
+        /// The address has gradients.
+        const GRADIENTS = 1 << 13;
+        /// The gradients have 16 bits.
+        const G16 = 1 << 14;
+        /// The address has a texel offset.
+        const OFFSET = 1 << 15;
+        /// The address has a bias.
+        const BIAS = 1 << 16;
+        /// The address has a comparand.
+        const COMPARAND = 1 << 17;
+        /// Text may give the format as `dfmt` and `nfmt`.
+        const SPLIT_FORMAT = 1 << 18;
+        /// Neg and abs on a constant change the constant, as there are no bits for them.
+        const FOLDS_SIGNS = 1 << 19;
+        /// It goes through a sampler.
+        const SAMPLES = 1 << 20;
+        /// `sext()` of a whole integer constant is that constant.
+        const DROPS_SEXT = 1 << 21;
+        /// `op_sel` lists only the sources.
+        const NO_RESULT_IN_OP_SEL = 1 << 22;
+    }
+}

@@ -1,0 +1,173 @@
+//! Operand codes: the numbering that every register and constant field draws on.
+
+use bitflags::bitflags;
+
+bitflags! {
+    /// Classes of operand codes.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct Classes: u16 {
+        /// `v0`
+        const VGPR = 1;
+        /// `s0`, `ttmp0`, `vcc` and the other registers that memory can fill.
+        const SGPR = 1 << 1;
+        /// Such a register that not every chip of the family has: `xnack_mask`.
+        const UNCOMMON = 1 << 2;
+        /// `m0`
+        const M0 = 1 << 3;
+        /// `exec` and `exec_lo`
+        const EXEC = 1 << 4;
+        /// `exec_hi`
+        const EXEC_HI = 1 << 5;
+        /// `null`
+        const NULL = 1 << 6;
+        /// Read-only flags, such as `src_scc`.
+        const STATUS = 1 << 7;
+        /// The ends of an address window, such as `src_shared_base`.
+        const APERTURE = 1 << 8;
+        /// `src_lds_direct`
+        const LDS_DIRECT = 1 << 9;
+        /// An inline constant.
+        const INLINE = 1 << 10;
+        /// A literal of one word.
+        const LITERAL = 1 << 11;
+        /// A literal of two words.
+        const LITERAL64 = 1 << 12;
+        /// Not an operand: it calls for an SDWA or DPP word, or it is reserved.
+        const EXTENSION = 1 << 13;
+        /// `a0`
+        const AGPR = 1 << 14;
+    }
+}
+
+/// The code of `v0`.
+pub const FIRST_VGPR: u32 = 256;
+/// The code of `a0`. No field holds it: a bit elsewhere turns a VGPR's code into an AGPR's.
+pub const FIRST_AGPR: u32 = 512;
+
+/// What an operand code means.
+#[derive(Clone, Copy)]
+pub struct Code {
+    /// Its class.
+    pub class: Classes,
+    /// The register's number, or the constant.
+    pub payload: i16,
+    /// The operand's tag.
+    pub tag: u8,
+    /// How wide an operand can be that starts here. It is 0 for a reserved code.
+    pub room: u8,
+    /// The most registers that the operand names: 1 for `null`, 0 for a constant.
+    pub max_count: u8,
+}
+
+/// All the codes of a family.
+pub struct Codes {
+    /// Each, for the fast paths.
+    pub packed: [PackedCode; FIRST_AGPR as usize],
+    /// The room of each that is no vector register.
+    rooms: [u8; FIRST_VGPR as usize],
+    /// For each operand tag, its first code, or `u16::MAX`.
+    pub firsts: [u16; 64],
+}
+
+impl Codes {
+    /// From the codes below the vector registers.
+    pub const fn new(scalars: &[Code; FIRST_VGPR as usize], firsts: [u16; 64]) -> Self {
+        let mut codes = Self { packed: [PackedCode(0); _], rooms: [0; _], firsts };
+        let mut index = 0;
+        while index < scalars.len() {
+            let vgpr = Code {
+                class: Classes::VGPR,
+                payload: index as i16,
+                tag: crate::tag::REGISTER,
+                room: vector_room(index as u32),
+                max_count: u8::MAX,
+            };
+            codes.rooms[index] = scalars[index].room;
+            codes.packed[index] = PackedCode::new(scalars[index]);
+            codes.packed[index + FIRST_VGPR as usize] = PackedCode::new(vgpr);
+            index += 1;
+        }
+        codes
+    }
+
+    /// What `code` means.
+    #[inline]
+    pub fn meaning(&self, code: u32) -> Code {
+        let low = code % FIRST_VGPR;
+        if code >= FIRST_VGPR {
+            let (class, tag) = match code < FIRST_AGPR {
+                true => (Classes::VGPR, crate::tag::REGISTER),
+                false => (Classes::AGPR, super::AGPR_TAG),
+            };
+            let room = vector_room(low);
+            return Code { class, payload: low as i16, tag, room, max_count: u8::MAX };
+        }
+        let PackedCode(bits) = self.packed[low as usize];
+        Code {
+            class: Classes::from_bits_retain((bits >> 16) as u16 & (NO_ROOM_FOR_TWO - 1)),
+            payload: (bits >> 32) as i16,
+            tag: bits as u8 & !NO_ROOM_FOR_MORE,
+            room: self.rooms[low as usize],
+            max_count: (bits >> 8) as u8,
+        }
+    }
+}
+
+#[inline]
+const fn vector_room(number: u32) -> u8 {
+    if number == 0 { u8::MAX } else { (FIRST_VGPR - number) as u8 }
+}
+
+/// In the place of [`Classes::AGPR`], which no packed code has.
+const NO_ROOM_FOR_TWO: u16 = 1 << 14;
+/// Above the tag.
+const NO_ROOM_FOR_MORE: u8 = 1 << 7;
+const WIDEST: u8 = 32;
+
+/// A code in the bit layout of an operand, with a mask in place of its count and with traits in place
+/// of its flags: its class, and whether few registers follow it.
+#[derive(Clone, Copy)]
+pub struct PackedCode(u64);
+
+impl PackedCode {
+    /// Where its traits are.
+    pub const DOUBTS: u64 = 0xffff_0000 | NO_ROOM_FOR_MORE as u64;
+
+    const fn new(Code { class, payload, tag, room, max_count }: Code) -> Self {
+        // Masking a count gives 1 only where the count is 1.
+        let room = if max_count == 1 { 1 } else { room };
+        let traits = class.bits() | if room < 2 { NO_ROOM_FOR_TWO } else { 0 };
+        let tag = tag | if room < WIDEST { NO_ROOM_FOR_MORE } else { 0 };
+        Self((payload as u64) << 32 | (traits as u64) << 16 | (max_count as u64) << 8 | tag as u64)
+    }
+
+    /// The bits of its operand, unless some of [`DOUBTS`](Self::DOUBTS) are left in them.
+    #[inline(always)]
+    pub const fn filtered(self, filter: Filter) -> u64 {
+        self.0 & filter.0 as u64
+    }
+
+    /// Not zero if it is the literal.
+    #[inline(always)]
+    pub const fn literal_bit(self) -> u32 {
+        self.0 as u32 & (Classes::LITERAL.bits() as u32) << 16
+    }
+}
+
+/// Makes an operand of a [`PackedCode`], and leaves in it the traits that a lane cannot vouch for.
+/// Its sign extends over the payload.
+#[derive(Clone, Copy)]
+pub struct Filter(i32);
+
+impl Filter {
+    /// For a lane without an operand.
+    pub const EMPTY: Self = Self(0);
+
+    /// For a lane of `count` registers that accepts these classes.
+    pub const fn new(accepts: Classes, count: u8) -> Self {
+        let refused = !accepts.difference(Classes::LITERAL64).bits() & (NO_ROOM_FOR_TWO - 1);
+        let doubts = refused | if count == 2 { NO_ROOM_FOR_TWO } else { 0 };
+        let tag = if count > 2 { u8::MAX } else { !NO_ROOM_FOR_MORE };
+        Self(i32::MIN | (doubts as i32) << 16 | (count as i32) << 8 | tag as i32)
+    }
+}

@@ -1,0 +1,172 @@
+//! The shape of the AMD tables.
+//!
+//! The top bits of a word pick a [`Format`], its opcode field picks a [`Row`], and a few more bits
+//! pick one of the row's [`Shape`]s. A row and a shape together are a form.
+//!
+//! The instruction sets of a [`Family`] share one set of tables. Those hold each distinct part once,
+//! and refer to it by a small index, so that a family fits in firmware.
+
+mod behaviour;
+mod bits;
+mod code;
+mod lanes;
+mod modifier;
+mod shape;
+mod slot;
+
+pub use behaviour::*;
+pub use bits::*;
+pub use code::*;
+pub use lanes::*;
+pub use modifier::*;
+pub use shape::*;
+pub use slot::*;
+
+use crate::names::NameTable;
+use crate::symbols::{Symbols, Syntax};
+
+/// One AMD instruction set.
+pub struct Isa {
+    /// The tables that it shares with its relatives.
+    pub family: &'static Family,
+    /// Which of the family's shapes it has, in wave32 and in wave64.
+    pub presence: [Presence; 2],
+    /// Symbolic immediates.
+    pub symbols: &'static Symbols,
+    /// The names that it does not share with the whole family: each one's slot in
+    /// [`Family::mnemonics`], and its opcode. An opcode's mnemonic comes before its other names.
+    pub own_names: &'static [[u16; 2]],
+}
+
+impl core::ops::Deref for Isa {
+    type Target = Family;
+
+    #[inline(always)]
+    fn deref(&self) -> &Family {
+        self.family
+    }
+}
+
+/// A bit for each audience that a target is in. An audience is a set of a family's instruction sets
+/// and wave sizes, and audience 0 is empty.
+#[derive(Clone, Copy)]
+pub struct Presence(pub u64);
+
+impl Presence {
+    /// Whether the target is in the audience whose number is the low six bits of `audience`.
+    #[inline(always)]
+    pub const fn includes(self, audience: u8) -> bool {
+        self.0.wrapping_shr(audience as u32) & 1 != 0
+    }
+}
+
+/// The tables behind one Cargo feature.
+pub struct Family {
+    /// For each value of a word's top nine bits, its index in `formats`.
+    pub dispatch: &'static [u8; 512],
+    /// The first has no rows, and stands for every unknown prefix.
+    pub formats: &'static [Format],
+    /// Every format's rows by opcode field, and then the rivals.
+    pub rows: &'static [Row],
+    /// A rival is a row whose place another opcode has taken. These are their places.
+    pub rivals: &'static [u16],
+    /// For each 32 opcode numbers, those that the family has.
+    pub opcodes: &'static [OpcodeBlock],
+    /// A row for each of those opcodes. Any other row that it has is a rival.
+    pub rows_by_opcode: &'static [u16],
+    /// Every row's shapes. Rows with the same operands and traits share theirs.
+    pub shapes: &'static [ShapeEntry],
+    /// The shapes' operands.
+    pub slots: &'static [SlotEntry],
+    /// Where operands are held.
+    pub fields: &'static [OperandField],
+    /// What operands are.
+    pub types: &'static [OperandType],
+    /// The shapes' frames.
+    pub frames: &'static [Frame],
+    /// The frames' words. The first is all zeros.
+    pub frame_words: &'static [FrameWord],
+    /// The frames' kinds.
+    pub kinds: &'static [Kind],
+    /// The shapes' behaviours.
+    pub behaviours: &'static [Behaviour],
+    /// The shapes' sets of modifiers.
+    pub modifier_sets: &'static [ModifierSet],
+    /// The members of those sets, as indices in `modifier_fields`.
+    pub modifier_lists: &'static [u8],
+    /// Where modifiers are held.
+    pub modifier_fields: &'static [ModifierField],
+    /// What each operand code means.
+    pub codes: &'static Codes,
+    /// The rows' fast paths.
+    pub lanes: &'static [Lanes],
+    /// Their usual words.
+    pub usual_words: &'static [UsualWord],
+    /// Their operands. The first is empty.
+    pub single_lanes: &'static [Lane],
+    /// Mnemonics, to opcode numbers, or to [`OWN_NAME`] plus their slot.
+    pub mnemonics: NameTable,
+    /// For each row, its slot in `mnemonics`, or [`OWN_NAME`].
+    pub row_mnemonics: &'static [u16],
+}
+
+/// Marks a name that is to be found in [`Isa::own_names`].
+pub const OWN_NAME: u16 = 0x8000;
+
+/// The instructions that share a prefix and an opcode field.
+pub struct Format {
+    /// Ones, as many as the opcode field has bits.
+    pub op_mask: u16,
+    /// The index in [`Family::rows`] of opcode 0. A format such as VOP2 lies within the rows of VOP3.
+    pub first_row: u16,
+    /// One more than its highest opcode.
+    pub row_count: u16,
+    /// The lowest bit of the opcode field.
+    pub op_start: u8,
+    /// Its size in bytes, without a literal or an extension.
+    pub length: u8,
+    /// Which of a row's [`Lanes`] to try first.
+    pub first_lanes: u8,
+    /// The start and width of each field that can call for more words, whatever the opcode.
+    pub sources: [[u8; 2]; 3],
+}
+
+/// One value of a format's opcode field.
+#[derive(Clone, Copy)]
+pub struct Row(pub u32);
+
+impl Row {
+    /// The opcode's number.
+    #[inline(always)]
+    pub const fn opcode(self) -> u16 {
+        self.0 as u16 & 0xfff
+    }
+
+    /// The first of its shapes in [`Family::shapes`]. It is past the end where there is no such opcode.
+    #[inline(always)]
+    pub const fn shape(self) -> u16 {
+        (self.0 >> 12) as u16 & 0x7ff
+    }
+
+    /// The first of its [`Family::lanes`], so that most words need not look at a shape.
+    #[inline(always)]
+    pub const fn lanes(self) -> usize {
+        (self.0 >> 23) as usize
+    }
+}
+
+/// 32 opcode numbers.
+pub struct OpcodeBlock {
+    /// A bit for each that the family has.
+    pub present: u32,
+    /// How many it has below these.
+    pub earlier: u16,
+}
+
+/// The item at `index`. Every index comes from the tables, so the fallback is never taken.
+#[inline(always)]
+fn item<T>(items: &'static [T], index: impl Into<usize>, fallback: &'static T) -> &'static T {
+    items.get(index.into()).unwrap_or(fallback)
+}
+
+include!(concat!(env!("OUT_DIR"), "/amd.rs"));
