@@ -3,11 +3,18 @@
 use defmt::{Format, Formatter, write};
 
 use crate::writer::as_text;
-use crate::{Error, Instruction, Operand, Target};
+use crate::{Error, Instruction, Operand, Register, Target};
 
 impl Format for Target {
     fn format(&self, f: Formatter) {
         write!(f, "{=str} {}", self.name(), self.wave_size());
+    }
+}
+
+impl Format for Register {
+    fn format(&self, f: Formatter) {
+        let last = u32::from(self.first) + u32::from(self.count.max(1)) - 1;
+        write!(f, "{=str}[{=u16}:{=u32}]", self.file.name(), self.first, last);
     }
 }
 

@@ -45,7 +45,6 @@ impl fmt::Debug for RegisterFile {
 
 /// Consecutive registers of one file. `v[4:7]` is four from 4, and `vcc_hi` is one from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Register {
     pub(crate) file: RegisterFile,
     pub(crate) count: u8,

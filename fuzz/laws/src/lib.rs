@@ -1,8 +1,10 @@
 //! The library's laws. Each function panics when its law is broken, with a message from which to write
 //! a regression test.
 
+mod c_calls;
 mod one_field;
 
+pub use c_calls::{Parts, c_calls, decoded};
 pub use one_field::one_field;
 
 use gpuisa::text::{Parser, Printer, Style, Symbol};

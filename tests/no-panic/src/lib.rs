@@ -1,14 +1,16 @@
-//! Exports every verb of the library with opaque arguments, and a panic handler that calls a function
-//! that does not exist. If the linked file does not need that function, no input reaches a panic. There
-//! is no allocator either, so nothing can allocate. `./prove` builds it and looks.
+//! Exports every C function, and every verb of the library with opaque arguments. Its panic handler
+//! calls a function that does not exist. If the linked file does not need that function, no input
+//! reaches a panic. There is no allocator either, so nothing can allocate. `./prove` builds it and looks.
 
 #![no_std]
 
-use gpuisa::amd::AddressList;
+use gpuisa::amd::{AddressList, Counter};
+use gpuisa::patch::{Detour, Patcher, Trampolines};
 use gpuisa::sass::{Control, Guard};
 use gpuisa::text::{self, Parser, Printer, Symbols};
 use gpuisa::{Argument, Builder, Error, Form, Instruction, Operand, Target, Vendor, WaveSize};
-use gpuisa::{Encoding, Modifier, Opcode, Register};
+use gpuisa::{Assembler, Encoding, Label, Modifier, Opcode, Register};
+use gpuisa_ffi as _;
 
 // Profiles that unwind, as those of `cargo test` and `cargo clippy` do, need std's handler.
 #[cfg(panic = "unwind")]
@@ -39,57 +41,75 @@ macro_rules! exports {
 }
 
 exports! {
-    gpuisa_find_target(name: &str, vendor: Vendor, number: u8) {
+    rust_find_target(name: &str, vendor: Vendor, number: u8) {
         Target::from_name(name);
         Target::from_elf_number(vendor, number);
         Target::all().for_each(keep);
     }
-    gpuisa_inspect_target(target: Target, size: WaveSize, opcode: Opcode) {
+    rust_inspect_target(target: Target, size: WaveSize, opcode: Opcode) {
         (target.name(), target.aliases(), target.vendor(), target.wave_size());
         target.with_wave_size(size);
         target.mnemonic(opcode);
         target.forms().for_each(keep);
     }
-    gpuisa_name(opcode: Opcode, modifier: Modifier, encoding: Encoding, form: Form) {
+    rust_name(opcode: Opcode, modifier: Modifier, encoding: Encoding, form: Form) {
         (opcode.name(), modifier.name(), encoding.name(), form.encoding());
     }
-    gpuisa_decode(target: Target, code: &[u8]) {
+    rust_decode(target: Target, code: &[u8]) {
         gpuisa::scan(target, code);
         gpuisa::decode(target, code);
         gpuisa::instructions(target, code).for_each(keep);
     }
-    gpuisa_inspect(instruction: &Instruction, modifier: Modifier, address: u64) {
+    rust_inspect(instruction: &Instruction, modifier: Modifier, address: u64) {
         instruction.operands().iter().for_each(|operand| keep(operand.value()));
         instruction.modifiers().for_each(keep);
         instruction.modifier(modifier);
         (instruction.flow(), instruction.branch_target(address), instruction.canonical());
     }
-    gpuisa_inspect_vendor_parts(instruction: &Instruction, registers: &[Register]) {
+    rust_inspect_vendor_parts(instruction: &Instruction, registers: &[Register]) {
         (instruction.literal(), instruction.paired(), instruction.guard(), instruction.control());
         instruction.addresses().iter().flat_map(AddressList::registers).for_each(keep);
         AddressList::new(registers);
     }
-    gpuisa_edit_sass(instruction: &mut Instruction, guard: Guard, control: Control) {
+    rust_edit_sass(instruction: &mut Instruction, guard: Guard, control: Control) {
         (instruction.set_guard(guard), instruction.set_control(control));
     }
-    gpuisa_edit(instruction: &mut Instruction, index: usize, operand: Operand) {
+    rust_edit(instruction: &mut Instruction, index: usize, operand: Operand) {
         instruction.set_operand(index, operand);
     }
-    gpuisa_encode(instruction: &Instruction, code: &mut [u8]) {
+    rust_encode(instruction: &Instruction, code: &mut [u8]) {
         instruction.encode(code);
         instruction.validate();
     }
-    gpuisa_build(builder: &Builder, operands: &[Argument]) {
+    rust_build(builder: &Builder, operands: &[Argument]) {
         builder.build(operands);
     }
-    gpuisa_print(printer: &Printer, instruction: &Instruction, buffer: &mut [u8]) {
+    rust_print(printer: &Printer, instruction: &Instruction, buffer: &mut [u8]) {
         printer.print(instruction, buffer);
     }
-    gpuisa_parse(parser: &Parser, line: &str, symbols: &dyn Symbols) {
+    rust_parse(parser: &Parser, line: &str, symbols: &dyn Symbols) {
         parser.parse(line);
         text::evaluate(line, symbols);
     }
-    gpuisa_explain(error: &Error, buffer: &mut [u8]) {
+    rust_effects(instruction: &Instruction, index: usize, code: &[u8]) {
+        (instruction.operand_info(index), instruction.memory(), instruction.argument(index));
+        instruction.reads().chain(instruction.writes()).for_each(keep);
+        instruction.fields().for_each(|field| keep(field.value(code)));
+        instruction.opcode().targets().for_each(keep);
+    }
+    rust_assemble(asm: &mut Assembler<4>, builder: Builder, operands: &[Argument], label: Label) {
+        (asm.emit_with(builder, operands), asm.label(), asm.label_here(), asm.bind(label));
+    }
+    rust_assemble_text(asm: Assembler<4>, text: &str, labels: &[(&str, Label)]) {
+        { asm }.emit_text(text, labels);
+    }
+    rust_patch_field(code: &mut Patcher, at: usize, to: Argument, counter: Counter, count: Option<u8>) {
+        (code.set_operand(at, at, to), code.set_wait_count(at, counter, count), code.branch_target(at));
+    }
+    rust_divert(code: &mut Patcher, at: usize, detour: Detour, trampolines: &mut Trampolines) {
+        code.divert(at, detour, trampolines);
+    }
+    rust_explain(error: &Error, buffer: &mut [u8]) {
         error.write_message(buffer);
         (error.length(), error.operand(), error.modifier(), error.span());
     }
@@ -97,7 +117,7 @@ exports! {
 
 #[cfg(feature = "planted-panic")]
 exports! {
-    gpuisa_planted_panic(instruction: &Instruction) {
+    rust_planted_panic(instruction: &Instruction) {
         instruction.operands()[0];
     }
 }

@@ -1,5 +1,6 @@
 //! Times gpuisa and LLVM 22 on the same compiled code, in the same run.
 
+mod c_abi;
 mod llvm;
 mod ours;
 
@@ -38,16 +39,19 @@ enum Job {
     Encode,
     /// A file of text to a file of code, as a whole process
     Asm,
+    /// Operands to bytes through the C ABI, against the same from Rust
+    C,
 }
 
 impl Job {
-    /// Its name, and how many times as fast as LLVM it is meant to be.
+    /// Its name, and how many times as fast as its peer it is meant to be.
     fn title_and_goal(self) -> (&'static str, f64) {
         match self {
             Self::Decode => ("decode", 30.0),
             Self::Print => ("decode and print", 12.0),
             Self::Encode => ("encode", 4.0),
             Self::Asm => ("asm command", 15.0),
+            Self::C => ("build from C", 1.0 / 1.5),
         }
     }
 }
@@ -56,23 +60,28 @@ fn main() -> Result<()> {
     let options = Options::parse();
     let jobs = if options.only.is_empty() { Job::value_variants() } else { &options.only };
     let shim = llvm::load()?;
-    println!("target    job               instructions  gpuisa ns    LLVM ns   ratio  goal");
+    println!("target    job               instructions  gpuisa ns    peer ns   ratio  goal");
     for &target in &options.target {
         let code = corpus::code(&corpus::object(target)?)?;
         let decoded = gpuisa::instructions(target, &code).map(|(_, decoded)| decoded);
         let instructions = decoded.collect::<Result<Vec<_>, _>>()?;
         let layer = llvm::Layer::new(&shim, target, &code)?;
-        let race = Race { rounds: options.rounds, count: instructions.len() };
         for &job in jobs {
+            let mut race = Race { rounds: options.rounds, count: instructions.len() };
             let [ours, theirs] = match job {
                 Job::Decode => race.run(|| ours::decode(target, &code), || layer.decode()),
                 Job::Print => race.run(|| ours::print(target, &code), || layer.print()),
                 Job::Encode => race.run(|| ours::encode(&instructions), || layer.encode()),
                 Job::Asm => race.assemblers(target, &instructions),
+                Job::C => {
+                    let requests = c_abi::Requests::new(target, &instructions);
+                    race.count = requests.count();
+                    race.run(|| requests.in_c(), || requests.in_rust())
+                }
             }?;
             let ((title, goal), ratio) = (job.title_and_goal(), theirs / ours);
             println!(
-                "{:10}{title:18}{:12}{ours:11.1}{theirs:11.1}{ratio:8.1}{goal:6}  {}",
+                "{:10}{title:18}{:12}{ours:11.1}{theirs:11.1}{ratio:8.2}{goal:6.2}  {}",
                 target.name(),
                 race.count,
                 if ratio >= goal { "met" } else { "MISSED" }

@@ -1,0 +1,109 @@
+// Functions that make operands. Include gpuisa.h, not this file.
+
+#ifndef GPUISA_OPERANDS_H
+#define GPUISA_OPERANDS_H
+
+// An operand of one of GPUISA_OPERAND_* that has only these bits.
+static inline gpuisa_operand gpuisa_make_operand(uint16_t kind, uint64_t bits) {
+  gpuisa_operand operand = {kind, 0, 0, {0, 0, 0}, {0, 0, 0}, {bits}};
+  return operand;
+}
+
+// `count` registers of one of GPUISA_FILE_*, from `first`. Numbers that no file has stay so.
+static inline gpuisa_operand gpuisa_reg(uint8_t file, unsigned first, unsigned count) {
+  gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_REGISTER, 0);
+  operand.reg.file = file;
+  operand.reg.first = first < UINT16_MAX ? first & UINT16_MAX : UINT16_MAX;
+  operand.reg.count = count < UINT8_MAX ? count & UINT8_MAX : UINT8_MAX;
+  return operand;
+}
+
+// `count` registers that start where this operand does: gpuisa_span(gpuisa_v(4), 2) is v[4:5].
+static inline gpuisa_operand gpuisa_span(gpuisa_operand operand, unsigned count) {
+  operand.reg.count = gpuisa_reg(0, 0, count).reg.count;
+  return operand;
+}
+
+// The same operand with GPUISA_NEG, GPUISA_ABS and the like.
+static inline gpuisa_operand gpuisa_with(gpuisa_operand operand, uint32_t flags) {
+  operand.flags |= flags;
+  return operand;
+}
+
+// An integer.
+static inline gpuisa_operand gpuisa_int(int64_t value) {
+  gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_INTEGER, 0);
+  operand.value.integer = value;
+  return operand;
+}
+
+// A float, which the operand's type must hold exactly: 0.1f suits a 32-bit operand, and 0.1 does not.
+static inline gpuisa_operand gpuisa_float(double value) {
+  gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_FLOAT, 0);
+  operand.value.real = value;
+  return operand;
+}
+
+// The bit pattern of a value of the operand's own type.
+static inline gpuisa_operand gpuisa_bits(uint64_t bits) {
+  return gpuisa_make_operand(GPUISA_OPERAND_BITS, bits);
+}
+
+// A branch target, for gpuisa_emit.
+static inline gpuisa_operand gpuisa_to(gpuisa_label label) {
+  return gpuisa_make_operand(GPUISA_OPERAND_LABEL, label);
+}
+
+// AMD: a vector register, and a scalar one.
+static inline gpuisa_operand gpuisa_v(unsigned number) { return gpuisa_reg(GPUISA_FILE_V, number, 1); }
+static inline gpuisa_operand gpuisa_s(unsigned number) { return gpuisa_reg(GPUISA_FILE_S, number, 1); }
+
+// AMD: vcc and exec, as wide as the target's waves.
+static inline gpuisa_operand gpuisa_vcc(void) { return gpuisa_reg(GPUISA_FILE_VCC, 0, 0); }
+static inline gpuisa_operand gpuisa_exec(void) { return gpuisa_reg(GPUISA_FILE_EXEC, 0, 0); }
+
+// AMD: an operand that is left out.
+static inline gpuisa_operand gpuisa_off(void) { return gpuisa_make_operand(GPUISA_OPERAND_OFF, 0); }
+
+// AMD: the counters of s_waitcnt. Each is a count or GPUISA_NO_WAIT.
+static inline gpuisa_operand gpuisa_wait(uint8_t vm, uint8_t exp, uint8_t lgkm) {
+  gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_WAIT, UINT64_MAX);
+  operand.value.counts[GPUISA_COUNTER_VM] = vm;
+  operand.value.counts[GPUISA_COUNTER_EXP] = exp;
+  operand.value.counts[GPUISA_COUNTER_LGKM] = lgkm;
+  return operand;
+}
+
+// AMD: an image address in VGPRs that need not be consecutive. The list must outlive the operand.
+static inline gpuisa_operand gpuisa_addresses(const gpuisa_register *entries, uint16_t count) {
+  gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_ADDRESSES, 0);
+  operand.detail = count;
+  operand.value.registers = entries;
+  return operand;
+}
+
+// SASS: a register, a uniform register and a predicate. RZ and URZ are 255, and PT is 7.
+static inline gpuisa_operand gpuisa_r(unsigned number) { return gpuisa_reg(GPUISA_FILE_R, number, 1); }
+static inline gpuisa_operand gpuisa_ur(unsigned number) { return gpuisa_reg(GPUISA_FILE_UR, number, 1); }
+static inline gpuisa_operand gpuisa_p(unsigned number) { return gpuisa_reg(GPUISA_FILE_P, number, 1); }
+
+// SASS: c[bank][offset], with the offset in bytes.
+static inline gpuisa_operand gpuisa_c(uint16_t bank, int64_t offset) {
+  gpuisa_operand operand = gpuisa_int(offset);
+  operand.kind = GPUISA_OPERAND_CONSTANT;
+  operand.detail = bank;
+  return operand;
+}
+
+#ifndef __cplusplus
+// Stands for the two arguments `operands, count`: gpuisa_emit(a, op, GPUISA_OPERANDS(x, y), NULL).
+#define GPUISA_OPERANDS(...) \
+  (const gpuisa_operand[]){__VA_ARGS__}, \
+      sizeof((const gpuisa_operand[]){__VA_ARGS__}) / sizeof(gpuisa_operand)
+
+// gpuisa_emit, for an instruction with one or more operands and no options.
+#define GPUISA_EMIT(assembler, opcode, ...) \
+  gpuisa_emit(assembler, opcode, GPUISA_OPERANDS(__VA_ARGS__), NULL)
+#endif
+
+#endif  // GPUISA_OPERANDS_H

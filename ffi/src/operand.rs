@@ -1,0 +1,268 @@
+//! Operands, from C to arguments and from instructions back to C.
+
+use gpuisa::amd::{self, AddressList, Counter, InlineFloat, WaitCounts};
+use gpuisa::{
+    Argument, Instruction, Label, Operand, OperandFlags, Register, RegisterFile, Value, sass,
+};
+
+use crate::pointers::slice;
+use crate::same_numbers;
+use crate::status::{Failure, Result};
+
+/// Consecutive registers of one file. v[4:7] is four from 4, and vcc_hi is one from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct gpuisa_register {
+    /// One of `GPUISA_FILE_*`.
+    pub file: u8,
+    /// How many. To build with, 0 is a lane mask: one register in wave32, and two in wave64.
+    pub count: u8,
+    /// The number of the first.
+    pub first: u16,
+}
+
+/// `reg`.
+pub const GPUISA_OPERAND_REGISTER: u16 = 1;
+/// To build with: `value.integer`, for an operand that is not a float. It is never truncated.
+pub const GPUISA_OPERAND_INTEGER: u16 = 2;
+/// To build with: `value.real`, which the operand's type must hold exactly.
+pub const GPUISA_OPERAND_FLOAT: u16 = 3;
+/// To build with: `value.bits` of a value of the operand's own type.
+pub const GPUISA_OPERAND_BITS: u16 = 4;
+/// For an assembler: the label in `value.bits`.
+pub const GPUISA_OPERAND_LABEL: u16 = 5;
+/// A number in a field of its own, as the field's `value.bits`.
+pub const GPUISA_OPERAND_IMMEDIATE: u16 = 6;
+/// A branch target, `value.integer` bytes from the end of the instruction.
+pub const GPUISA_OPERAND_BRANCH: u16 = 7;
+/// An operand that is left out.
+pub const GPUISA_OPERAND_OFF: u16 = 8;
+/// AMD: `value.integer` from -16 to 64, which takes no extra word.
+pub const GPUISA_OPERAND_INLINE_INTEGER: u16 = 9;
+/// AMD: a `value.real` that takes no extra word.
+pub const GPUISA_OPERAND_INLINE_FLOAT: u16 = 10;
+/// AMD: the literal, with exactly `value.bits`. For a 64-bit float they are the high word.
+pub const GPUISA_OPERAND_LITERAL: u16 = 11;
+/// AMD: an image address of `detail` entries. To build with, they are at `value.registers`. In a
+/// result that is null, and `gpuisa_registers` lists them.
+pub const GPUISA_OPERAND_ADDRESSES: u16 = 12;
+/// AMD: the `value.counts` of s_waitcnt.
+pub const GPUISA_OPERAND_WAIT: u16 = 13;
+/// SASS: the `value.bits` of a 32-bit float.
+pub const GPUISA_OPERAND_FLOAT32: u16 = 14;
+/// SASS: `value.integer` bytes into the constant bank `detail`, or into the one that `reg` names if
+/// its count is not 0.
+pub const GPUISA_OPERAND_CONSTANT: u16 = 15;
+
+/// Negated: -v1. It applies after `GPUISA_ABS`.
+pub const GPUISA_NEG: u32 = 0x1;
+/// The absolute value: |v1|.
+pub const GPUISA_ABS: u32 = 0x2;
+/// Sign-extended: sext(v1).
+pub const GPUISA_SEXT: u32 = 0x4;
+/// The high 16 bits: v1.h, or R1.H1.
+pub const GPUISA_HIGH: u32 = 0x8;
+/// Inverted: !P0.
+pub const GPUISA_NOT: u32 = 0x10;
+/// SASS: kept in the operand cache: R1.reuse.
+pub const GPUISA_REUSE: u32 = 0x20;
+/// AMD, to build with: puts a number in the literal even where an inline constant would do.
+pub const GPUISA_AS_LITERAL: u32 = 0x1_0000;
+
+/// vmcnt
+pub const GPUISA_COUNTER_VM: u32 = 0;
+/// expcnt
+pub const GPUISA_COUNTER_EXP: u32 = 1;
+/// lgkmcnt
+pub const GPUISA_COUNTER_LGKM: u32 = 2;
+/// In place of a count: the counter is not waited for.
+pub const GPUISA_NO_WAIT: u8 = 0xff;
+/// By number.
+pub(crate) const COUNTERS: [Counter; 3] = [Counter::Vm, Counter::Exp, Counter::Lgkm];
+
+same_numbers! {
+    GPUISA_NEG = OperandFlags::NEG.bits(),
+    GPUISA_ABS = OperandFlags::ABS.bits(),
+    GPUISA_SEXT = OperandFlags::SEXT.bits(),
+    GPUISA_HIGH = OperandFlags::HIGH.bits(),
+    GPUISA_NOT = OperandFlags::NOT.bits(),
+    GPUISA_REUSE = OperandFlags::REUSE.bits(),
+    GPUISA_COUNTER_VM = Counter::Vm,
+    GPUISA_COUNTER_EXP = Counter::Exp,
+    GPUISA_COUNTER_LGKM = Counter::Lgkm,
+}
+
+/// The part of an operand that its kind picks.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub union gpuisa_value {
+    /// A bit pattern.
+    pub bits: u64,
+    /// A signed number.
+    pub integer: i64,
+    /// A float.
+    pub real: f64,
+    /// For each `GPUISA_COUNTER_*` its count, and `GPUISA_NO_WAIT` in all other places.
+    pub counts: [u8; 8],
+    /// A list of registers.
+    pub registers: *const gpuisa_register,
+}
+
+/// One operand. The functions of gpuisa/operands.h make them, and one that is read from an
+/// instruction builds the same operand again.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct gpuisa_operand {
+    /// One of `GPUISA_OPERAND_*`, which tells what the other fields mean. Later releases may add more.
+    pub kind: u16,
+    /// A small number that goes with the value.
+    pub detail: u16,
+    /// `GPUISA_NEG` and the like.
+    pub flags: u32,
+    /// Its registers.
+    pub reg: gpuisa_register,
+    /// Its second registers, in a kind that has them.
+    pub index: gpuisa_register,
+    /// Its number.
+    pub value: gpuisa_value,
+}
+
+static_assertions::assert_eq_size!(gpuisa_operand, [u64; 3]);
+
+const INLINE_FLOATS: [InlineFloat; 9] = {
+    use InlineFloat::*;
+    [Half, MinusHalf, One, MinusOne, Two, MinusTwo, Four, MinusFour, InverseTwoPi]
+};
+
+impl From<Register> for gpuisa_register {
+    fn from(register: Register) -> Self {
+        Self { file: register.file().number(), count: register.count(), first: register.first() }
+    }
+}
+
+impl gpuisa_register {
+    #[inline]
+    pub(crate) fn get(self) -> Option<Register> {
+        Some(Register::new(RegisterFile::from_number(self.file)?, self.first, self.count))
+    }
+}
+
+impl gpuisa_operand {
+    /// The argument that it stands for, as the operand at `index`.
+    #[inline]
+    pub(crate) unsafe fn argument(&self, index: usize) -> Result<Argument> {
+        let bad = |message| Failure::BadOperand(message, index as u8);
+        let plain = match self.kind {
+            GPUISA_OPERAND_REGISTER => self.reg.get().map(Argument::from),
+            GPUISA_OPERAND_ADDRESSES => Some(unsafe { self.address_list() }?.into()),
+            _ => self.number(),
+        };
+        let plain =
+            plain.ok_or(bad("an operand's kind is unknown, or its value is out of range"))?;
+        if self.flags == 0 {
+            return Ok(plain);
+        }
+        let flags =
+            u16::try_from(self.flags & !GPUISA_AS_LITERAL).ok().and_then(OperandFlags::from_bits);
+        let flagged = plain.with(flags.ok_or(bad("an operand has an unknown flag"))?);
+        Ok(if self.flags & GPUISA_AS_LITERAL == 0 { flagged } else { amd::lit(flagged) })
+    }
+
+    /// The kinds whose value is plain bits.
+    fn number(&self) -> Option<Argument> {
+        // SAFETY: all eight bytes are given, and any are a number.
+        let bits = unsafe { self.value.bits };
+        let (integer, real) = (bits as i64, f64::from_bits(bits));
+        let value = match self.kind {
+            GPUISA_OPERAND_INTEGER => return Some(integer.into()),
+            GPUISA_OPERAND_FLOAT => return Some(real.into()),
+            GPUISA_OPERAND_BITS => return Some(Argument::bits(bits)),
+            GPUISA_OPERAND_LABEL => return Some(Label::from_number(bits.try_into().ok()?).into()),
+            GPUISA_OPERAND_LITERAL => return Some(amd::literal_word(bits.try_into().ok()?)),
+            GPUISA_OPERAND_IMMEDIATE => Value::Immediate(bits.try_into().ok()?),
+            GPUISA_OPERAND_BRANCH => Value::Branch(integer.try_into().ok()?),
+            GPUISA_OPERAND_OFF => Value::Off,
+            GPUISA_OPERAND_INLINE_INTEGER => Value::InlineInteger(integer.try_into().ok()?),
+            GPUISA_OPERAND_INLINE_FLOAT => Value::InlineFloat(
+                INLINE_FLOATS.into_iter().find(|float| float.to_f64().to_bits() == bits)?,
+            ),
+            GPUISA_OPERAND_WAIT => Value::Wait(wait_counts(bits.to_ne_bytes())?),
+            GPUISA_OPERAND_FLOAT32 => Value::Float32(bits.try_into().ok()?),
+            GPUISA_OPERAND_CONSTANT => Value::Constant(self.constant(integer.try_into().ok()?)?),
+            _ => return None,
+        };
+        Some(value.into())
+    }
+
+    fn constant(&self, offset: i32) -> Option<sass::Constant> {
+        match self.reg.count {
+            0 => Some(sass::c(self.detail.try_into().ok()?, offset)),
+            _ if self.reg.get()?.file() != RegisterFile::UR => None,
+            _ => Some(sass::cx(self.reg.first.try_into().ok()?, offset)),
+        }
+    }
+
+    unsafe fn address_list(&self) -> Result<AddressList> {
+        let mut entries = heapless::Vec::<_, 16>::new();
+        for entry in unsafe { slice(self.value.registers, self.detail.into()) }? {
+            let pushed = entry.get().and_then(|entry| entries.push(entry).ok());
+            pushed.ok_or(Failure::BadArgument(
+                "an address list is too long, or has an unknown file",
+            ))?;
+        }
+        Ok(AddressList::new(&entries)?)
+    }
+
+    /// An operand of `instruction`.
+    pub(crate) fn of(instruction: &Instruction, operand: Operand) -> Self {
+        let none = gpuisa_register::default();
+        let flags = operand.flags().bits().into();
+        let plain = |kind, bits| Self {
+            kind,
+            detail: 0,
+            flags,
+            reg: none,
+            index: none,
+            value: gpuisa_value { bits },
+        };
+        match operand.value() {
+            Value::Register(register) => {
+                Self { reg: register.into(), ..plain(GPUISA_OPERAND_REGISTER, 0) }
+            }
+            Value::Immediate(bits) => plain(GPUISA_OPERAND_IMMEDIATE, bits.into()),
+            Value::Branch(offset) => plain(GPUISA_OPERAND_BRANCH, offset as u64),
+            Value::Off => plain(GPUISA_OPERAND_OFF, 0),
+            Value::InlineInteger(value) => plain(GPUISA_OPERAND_INLINE_INTEGER, value as u64),
+            Value::InlineFloat(value) => {
+                plain(GPUISA_OPERAND_INLINE_FLOAT, value.to_f64().to_bits())
+            }
+            Value::Literal => plain(GPUISA_OPERAND_LITERAL, instruction.literal().unwrap_or(0)),
+            Value::Addresses => {
+                let entries = instruction.addresses().unwrap_or_default().registers().count();
+                Self { detail: entries as u16, ..plain(GPUISA_OPERAND_ADDRESSES, 0) }
+            }
+            Value::Wait(counts) => {
+                let mut all = [GPUISA_NO_WAIT; 8];
+                for (count, counter) in all.iter_mut().zip(COUNTERS) {
+                    *count = counts.count_of(counter).unwrap_or(GPUISA_NO_WAIT);
+                }
+                plain(GPUISA_OPERAND_WAIT, u64::from_ne_bytes(all))
+            }
+            Value::Float32(bits) => plain(GPUISA_OPERAND_FLOAT32, bits.into()),
+            Value::Constant(constant) => Self {
+                detail: constant.bank().unwrap_or(0).into(),
+                reg: constant.handle().map_or(none, Into::into),
+                ..plain(GPUISA_OPERAND_CONSTANT, constant.offset() as u64)
+            },
+            // A test builds every form again from these operands, and so finds a kind that is missing.
+            _ => plain(0, 0),
+        }
+    }
+}
+
+fn wait_counts(counts: [u8; 8]) -> Option<WaitCounts> {
+    let mut given = counts.into_iter().enumerate().filter(|&(_, count)| count != GPUISA_NO_WAIT);
+    given.try_fold(WaitCounts::NONE, |all, (index, count)| {
+        Some(all.with_count(*COUNTERS.get(index)?, Some(count)))
+    })
+}

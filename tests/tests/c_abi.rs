@@ -1,0 +1,76 @@
+//! The C functions, called from Rust.
+
+use std::collections::BTreeSet;
+use std::ffi::CStr;
+use std::ptr::{null, null_mut};
+
+use gpuisa::{Target, amd::op::S_ENDPGM};
+use gpuisa_ffi::*;
+use gpuisa_laws::{Parts, decoded};
+use gpuisa_tests::entropy::{Entropy, for_each_form};
+
+#[test]
+fn every_form_is_built_again_from_the_parts_that_c_reads() {
+    for_each_form(2, |instruction, _| {
+        let (Parts { opcode, operands, options, .. }, target) =
+            (&Parts::of(&instruction), instruction.target());
+        let mut built = gpuisa_instruction::default();
+        let status = unsafe {
+            gpuisa_build(
+                target.number(),
+                *opcode,
+                operands.as_ptr(),
+                operands.len(),
+                Some(options),
+                &mut built,
+                null_mut(),
+            )
+        };
+        let expected = (GPUISA_OK, decoded(&instruction.canonical()));
+        assert_eq!((status, built), expected, "{target:?} `{instruction:#}`");
+    });
+}
+
+#[test]
+fn hostile_calls_give_every_status() {
+    let (Entropy(mut random), mut entropy, mut seen) =
+        (Entropy::new(4), [0; 2048], BTreeSet::new());
+    for _ in 0..40_000 {
+        random.fill(&mut entropy);
+        seen.extend(gpuisa_laws::c_calls(&entropy));
+    }
+    let others = [GPUISA_ERROR_BAD_ARGUMENT, GPUISA_ERROR_NOT_FOUND];
+    assert_eq!(seen, (GPUISA_OK..=GPUISA_ERROR_BAD_SITE).chain(others).collect());
+}
+
+#[test]
+fn text_is_cut_and_measured_as_by_snprintf() {
+    let end = decoded(&gpuisa::build(Target::GFX803, S_ENDPGM, ()).unwrap());
+    let print = |capacity| {
+        let (mut text, mut length) = ([b'?' as _; 12], 0);
+        text[11] = 0;
+        let status =
+            unsafe { gpuisa_print(Some(&end), None, text.as_mut_ptr(), capacity, &mut length) };
+        (status, unsafe { CStr::from_ptr(text.as_ptr()) }.to_owned(), length)
+    };
+    assert_eq!(print(9), (GPUISA_OK, c"s_endpgm".into(), 8));
+    assert_eq!(print(8), (GPUISA_ERROR_BUFFER_TOO_SMALL, c"s_endpg".into(), 8));
+    assert_eq!(print(0), (GPUISA_ERROR_BUFFER_TOO_SMALL, c"???????????".into(), 8));
+}
+
+#[test]
+fn a_null_pointer_or_a_number_out_of_range_gives_a_status() {
+    let (target, opcode) = (Target::GFX803.number(), u32::from(S_ENDPGM.number()));
+    let out = &raw mut *Box::leak(Box::<gpuisa_instruction>::default());
+    let build = |target, opcode, count, out| unsafe {
+        gpuisa_build(target, opcode, null(), count, None, out, null_mut())
+    };
+    assert_eq!(build(target, opcode, 0, out), GPUISA_OK);
+    assert_eq!(build(target, opcode, 1, out), GPUISA_ERROR_BAD_ARGUMENT);
+    assert_eq!(build(target, opcode, 0, null_mut()), GPUISA_ERROR_BAD_ARGUMENT);
+    assert_eq!(build(target, opcode + 0x1_0000, 0, out), GPUISA_ERROR_BAD_ARGUMENT);
+    for wrong in [0xffff, target | 0x100, target | 1 << 31, Target::SM_90.number() | GPUISA_WAVE64]
+    {
+        assert_eq!(build(wrong, opcode, 0, out), GPUISA_ERROR_UNKNOWN_TARGET);
+    }
+}
