@@ -49,7 +49,10 @@ enum { GPUISA_EACH_OF_TARGETS(GPUISA_ENTRY) };
   X(R, 20) \
   X(UR, 21) \
   X(P, 22) \
-  X(UP, 23)
+  X(UP, 23) \
+  X(A, 24) \
+  X(SRC_FLAT_SCRATCH_BASE_LO, 25) \
+  X(SRC_FLAT_SCRATCH_BASE_HI, 26)
 #define GPUISA_ENTRY(name, number) GPUISA_FILE_##name = number,
 enum { GPUISA_EACH_OF_FILES(GPUISA_ENTRY) };
 #undef GPUISA_ENTRY

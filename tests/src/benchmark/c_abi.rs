@@ -12,9 +12,11 @@ use gpuisa_laws::Parts;
 /// One in this many of the corpus is taken, so that the operands stay in the cache.
 const SHARE: usize = 100;
 
+type RustParts = (Opcode, Vec<Argument>, Vec<(Modifier, i32)>);
+
 pub struct Requests {
     target: Target,
-    rust: Vec<(Opcode, Vec<Argument>, Vec<(Modifier, i32)>)>,
+    rust: Vec<RustParts>,
     c: Vec<Parts>,
 }
 
