@@ -4,4 +4,5 @@ pub mod command;
 pub mod corpus;
 pub mod dialect;
 pub mod entropy;
+pub mod llvm;
 pub mod table;

@@ -1,7 +1,6 @@
 //! Times gpuisa and LLVM 22 on the same compiled code, in the same run.
 
 mod c_abi;
-mod llvm;
 mod ours;
 
 use std::fs;
@@ -13,7 +12,7 @@ use clap::{Parser, ValueEnum};
 use gpuisa::{Instruction, Target};
 use gpuisa_probe::tools;
 use gpuisa_tests::dialect::Dialect;
-use gpuisa_tests::{command, corpus};
+use gpuisa_tests::{command, corpus, llvm};
 
 /// Times gpuisa and LLVM 22 on compiled libclc, which it installs if need be
 #[derive(Parser)]

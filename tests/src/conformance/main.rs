@@ -1,6 +1,7 @@
 //! Compares gpuisa with the vendors' tools, and fails on any difference outside a documented class.
 
 mod amd_sweep;
+mod inspect;
 mod libclc;
 mod listings;
 mod report;
@@ -23,12 +24,14 @@ type Check = fn(&Options) -> Result<Vec<Tally>>;
 
 const CHECKS: &[(&str, Check)] = &[
     ("amd-core", vectors::amd_core),
+    ("amd-inspect", inspect::amd),
     ("amd-symbolic", symbolic::check),
     ("amd-sweep", amd_sweep::check),
     ("amd-written", vectors::amd_written),
     ("libclc", libclc::check),
     ("listings", listings::check),
     ("sass-core", vectors::sass_core),
+    ("sass-inspect", inspect::sass),
     ("sass-sweep", sass::check),
 ];
 

@@ -1,0 +1,143 @@
+//! AMD's registers, memory and flow, against what LLVM's tables say of the same bytes.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use anyhow::Result;
+use gpuisa::inspect::{AddressSpace, MemoryOperation};
+use gpuisa::{Flow, Instruction, Register, Target, WaveSize};
+use gpuisa_tests::dialect::encode;
+use gpuisa_tests::llvm::{self, Layer};
+
+use super::names;
+use crate::tally::{Class, Tally};
+
+const ADDRESS: u64 = 0x10_0000;
+
+/// The start of a name in LLVM, and ours. A numbered file is compared register by register, and any
+/// other as a whole, because LLVM says `EXEC` in both wave sizes.
+const NUMBERED: [(&str, &str); 4] = [("VGPR", "v"), ("SGPR", "s"), ("AGPR", "a"), ("TTMP", "ttmp")];
+const WHOLE: [(&str, &str); 9] = [
+    ("VCC", "vcc"),
+    ("EXEC", "exec"),
+    ("M0", "m0"),
+    ("SCC", "src_scc"),
+    ("SRC_SCC", "src_scc"),
+    ("FLAT_SCR", "flat_scratch"),
+    ("XNACK_MASK", "xnack_mask"),
+    ("TBA", "tba"),
+    ("TMA", "tma"),
+];
+/// The start of an opcode's name in LLVM, and the space that it addresses.
+const SPACES: [(&str, AddressSpace); 11] = [
+    ("FLAT_", AddressSpace::Flat),
+    ("GLOBAL_", AddressSpace::Global),
+    ("CLUSTER_", AddressSpace::Global),
+    ("SCRATCH_", AddressSpace::Private),
+    ("S_SCRATCH_", AddressSpace::Private),
+    ("DS_", AddressSpace::Shared),
+    ("LDS_", AddressSpace::Shared),
+    ("BUFFER_", AddressSpace::Buffer),
+    ("TBUFFER_", AddressSpace::Buffer),
+    ("IMAGE_", AddressSpace::Image),
+    ("S_", AddressSpace::Constant),
+];
+
+/// One thing that is said of an instruction: `reads v4`, `loads`, `space Global`, `goes to 0x40`.
+type Facts = BTreeSet<String>;
+
+fn ours(instruction: &Instruction) -> Facts {
+    let units = |register: Register| match register.file().name() {
+        file if NUMBERED.iter().any(|known| known.1 == file) => names(register).collect(),
+        file => Vec::from_iter(WHOLE.iter().any(|known| known.1 == file).then(|| file.to_owned())),
+    };
+    let mut facts = Facts::new();
+    facts.extend(instruction.reads().flat_map(units).map(|name| format!("reads {name}")));
+    facts.extend(instruction.writes().flat_map(units).map(|name| format!("writes {name}")));
+    if let Some(memory) = instruction.memory() {
+        facts.extend((memory.operation != MemoryOperation::Store).then(|| "loads".into()));
+        facts.extend((memory.operation != MemoryOperation::Load).then(|| "stores".into()));
+        let space =
+            if memory.space == AddressSpace::Gds { AddressSpace::Shared } else { memory.space };
+        facts.insert(format!("space {space:?}"));
+    }
+    let flow: &[&str] = match instruction.flow() {
+        Flow::Branch | Flow::IndirectBranch | Flow::End => &["leaves"],
+        Flow::ConditionalBranch => &["may branch"],
+        Flow::Call | Flow::IndirectCall => &["calls"],
+        _ => &[],
+    };
+    facts.extend(flow.iter().map(|&fact| fact.into()));
+    facts.extend(instruction.branch_target(ADDRESS).map(|target| format!("goes to {target}")));
+    facts
+}
+
+/// Reads the lines of the shim, of which the first is the opcode's name.
+fn theirs(description: &str) -> Facts {
+    let (opcode, lines) = description.split_once('\n').unwrap_or_default();
+    let mut facts = Facts::new();
+    for line in lines.lines() {
+        let Some((verb @ ("reads" | "writes"), register)) = line.split_once(' ') else {
+            facts.insert(line.into());
+            continue;
+        };
+        let numbered = register.split('_').filter_map(|part| {
+            let (file, number) =
+                NUMBERED.iter().find_map(|it| Some((it.1, part.strip_prefix(it.0)?)))?;
+            Some(format!("{file}{}", number.parse::<u16>().ok()?))
+        });
+        let whole = WHOLE.iter().filter(|it| register.starts_with(it.0)).map(|it| it.1.to_owned());
+        facts.extend(numbered.chain(whole).map(|name| format!("{verb} {name}")));
+    }
+    if facts.contains("loads") || facts.contains("stores") {
+        let space = SPACES.iter().find(|(start, _)| opcode.starts_with(start));
+        facts.extend(space.map(|(_, space)| format!("space {space:?}")));
+    }
+    facts
+}
+
+/// One fact that only one side gives.
+struct Difference {
+    instruction: Instruction,
+    /// LLVM's name for the opcode.
+    name: String,
+    fact: String,
+    is_ours: bool,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let side = if self.is_ours { "we say" } else { "LLVM says" };
+        write!(f, "{} ({}): only {side} that it {}", self.instruction, self.name, self.fact)
+    }
+}
+
+const CLASSES: &[Class<Difference>] = &[];
+
+pub fn check(target: Target, instructions: &[Instruction]) -> Result<Tally> {
+    let shim = llvm::load()?;
+    let layer = Layer::new(&shim, target, &[])?;
+    let wave = if target.wave_size() == WaveSize::Wave64 { 64 } else { 32 };
+    let mut tally = Tally::new(format!("amd-inspect {target} wave{wave}"));
+    for instruction in instructions {
+        // The sweeps report what LLVM refuses.
+        let Some(description) =
+            layer.describe(&encode(instruction)?, &instruction.to_string(), ADDRESS)?
+        else {
+            continue;
+        };
+        let (ours, theirs) = (ours(instruction), theirs(&description));
+        let name = description.lines().next().unwrap_or("");
+        for fact in ours.symmetric_difference(&theirs) {
+            let (name, is_ours) = (name.into(), ours.contains(fact));
+            tally.differ(
+                &Difference { instruction: *instruction, name, fact: fact.clone(), is_ours },
+                CLASSES,
+            );
+        }
+        if ours == theirs {
+            tally.agree();
+        }
+    }
+    Ok(tally)
+}

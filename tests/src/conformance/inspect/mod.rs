@@ -1,0 +1,52 @@
+//! What inspection says of every form, against LLVM's `MCInstrDesc` and `nvdisasm -plr`.
+
+mod amd;
+mod sass;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use gpuisa::{Instruction, Register, Target, Vendor};
+use gpuisa_tests::entropy::{Entropy, targets};
+use rayon::prelude::*;
+
+use crate::Options;
+use crate::tally::Tally;
+
+pub fn amd(options: &Options) -> Result<Vec<Tally>> {
+    check(options, Vendor::Amd, amd::check)
+}
+
+pub fn sass(options: &Options) -> Result<Vec<Tally>> {
+    check(options, Vendor::Nvidia, sass::check)
+}
+
+fn check(
+    options: &Options,
+    vendor: Vendor,
+    compare: fn(Target, &[Instruction]) -> Result<Tally>,
+) -> Result<Vec<Tally>> {
+    // Chips with the same forms answer alike.
+    let mut seen = BTreeSet::new();
+    let forms = |target: Target| {
+        target.forms().map(|form| (form.opcode(), form.encoding())).collect::<Vec<_>>()
+    };
+    let is_new = |&target: &Target| seen.insert((target.wave_size() as u8, forms(target)));
+    let distinct: Vec<_> =
+        targets().filter(|target| target.vendor() == vendor).filter(is_new).collect();
+    let tally = |target: Target| {
+        let (mut entropy, draws) = (Entropy::new(5), if options.quick { 1 } else { 4 });
+        let forms = target.forms().flat_map(|form| [form].repeat(draws));
+        compare(
+            target,
+            &forms.map(|form| entropy.instruction(form).canonical()).collect::<Vec<_>>(),
+        )
+    };
+    distinct.into_par_iter().map(tally).collect()
+}
+
+/// `v4` and `v5` for `v[4:5]`.
+fn names(register: Register) -> impl Iterator<Item = String> {
+    let numbers = register.first()..register.first() + u16::from(register.count());
+    numbers.map(move |number| format!("{}{number}", register.file().name()))
+}
