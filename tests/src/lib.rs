@@ -6,3 +6,11 @@ pub mod dialect;
 pub mod entropy;
 pub mod llvm;
 pub mod table;
+
+/// Runs the manual's Rust examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../../docs/jit.md")]
+#[doc = include_str!("../../docs/driver.md")]
+#[doc = include_str!("../../docs/firmware.md")]
+struct Manual;
