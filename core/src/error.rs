@@ -1,6 +1,8 @@
 //! The one error type, which names a cause and a place without a heap.
 
 mod detail;
+#[cfg_attr(not(feature = "text"), path = "error/brief_message.rs")]
+mod message;
 
 use core::fmt;
 use core::ops::Range;
@@ -8,6 +10,7 @@ use core::ops::Range;
 use crate::writer::Writer;
 use crate::{Label, Modifier};
 pub(crate) use detail::Detail;
+use message::Message;
 
 /// The class of an [`Error`]. The numbers never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,42 +57,34 @@ pub enum ErrorKind {
 }
 
 /// Why something failed, and where. [`Display`](fmt::Display) gives a sentence for people.
-// Firmware has one in nearly every frame. As plain words without padding, it is built in place.
+///
+/// Without the `text` feature the sentence names only the class, and the operand, modifier or label.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
     length: u8,
     /// One more than the operand's index, or 0.
     operand: u8,
-    count: u8,
-    /// The kind of each detail in turn, a byte each.
-    kinds: u32,
-    /// The message, with `{}` for each detail in turn.
-    template: &'static str,
-    values: [[u32; 2]; 3],
-    /// The value of a `Detail::Text`, of which a message has at most one.
-    text: &'static &'static str,
+    message: Message,
     /// The start, and one more than the end; or zeros.
     #[cfg(feature = "text")]
     span: (u32, u32),
 }
 
-// Where a step is not inlined, it costs a copy on the stack.
+// With text an error is large, and is best built out of line. Without, it fits in two registers.
 impl Error {
     /// No message is longer than this many bytes.
     pub const MAX_MESSAGE_LENGTH: usize = 256;
 
-    #[inline(always)]
+    /// `template` has `{}` for each detail in turn.
+    #[cfg_attr(feature = "text", inline(never))]
+    #[cfg_attr(not(feature = "text"), inline(always))]
     pub(crate) const fn new(kind: ErrorKind, template: &'static str) -> Self {
         Self {
             kind,
             length: 0,
             operand: 0,
-            count: 0,
-            kinds: 0,
-            template,
-            values: [[0; 2]; 3],
-            text: &"",
+            message: Message::new(template),
             #[cfg(feature = "text")]
             span: (0, 0),
         }
@@ -98,29 +93,14 @@ impl Error {
     /// Fills the template's next `{}`.
     #[inline(always)]
     pub(crate) fn with(mut self, detail: impl Into<Detail>) -> Self {
-        let detail = detail.into();
-        if let Detail::Text(text) = detail {
-            self.text = text;
-        }
-        let ((kind, value), [first, second, _]) = (detail.pack(), self.values);
-        let value = [value as u32, (value >> 32) as u32];
-        self.values = match self.count {
-            0 => [value, [0; 2], [0; 2]],
-            1 => [first, value, [0; 2]],
-            2 => [first, second, value],
-            _ => return self,
-        };
-        Self {
-            kinds: self.kinds | u32::from(kind) << (8 * self.count),
-            count: self.count + 1,
-            ..self
-        }
+        self.message.add(detail.into());
+        self
     }
 
-    fn details(&self) -> impl Iterator<Item = Detail> {
-        self.values.iter().zip(self.kinds.to_le_bytes()).map(|(&[low, high], kind)| {
-            Detail::unpack(kind, u64::from(high) << 32 | u64::from(low), self.text)
-        })
+    /// The same error. Where this is inlined, the optimiser sees that a `Result` holds an error.
+    #[inline(always)]
+    pub(crate) const fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     #[inline(always)]
@@ -163,7 +143,7 @@ impl Error {
 
     /// The modifier at fault.
     pub fn modifier(&self) -> Option<Modifier> {
-        self.details().find_map(|detail| match detail {
+        self.message.details().find_map(|detail| match detail {
             Detail::Modifier(modifier) => Some(modifier),
             _ => None,
         })
@@ -171,7 +151,7 @@ impl Error {
 
     /// The label at fault.
     pub fn label(&self) -> Option<Label> {
-        self.details().find_map(|detail| match detail {
+        self.message.details().find_map(|detail| match detail {
             Detail::Label(label) => Some(label),
             _ => None,
         })
@@ -192,14 +172,7 @@ impl Error {
         if let (Some(index), None) = (self.operand(), self.span()) {
             out.text("operand ").decimal(index as i64 + 1).text(": ");
         }
-        let mut details = self.details();
-        for byte in self.template.bytes() {
-            match byte {
-                b'{' => details.next().unwrap_or(Detail::None).write(&mut out),
-                b'}' => {}
-                _ => drop(out.byte(byte)),
-            }
-        }
+        self.message.write(self.kind, &mut out);
         out.length()
     }
 }

@@ -157,6 +157,7 @@ impl Target {
     }
 
     /// From a [`number`](Self::number) that is known to be a target's.
+    #[cfg(feature = "text")]
     pub(crate) const fn unpack(number: u32) -> Self {
         Self { chip: number as u8, modes: Modes::from_bits_retain((number >> 16) as u8) }
     }
@@ -274,9 +275,9 @@ impl Target {
     }
 
     #[inline(always)]
-    fn left_out(self) -> Error {
+    pub(crate) fn left_out(self) -> Error {
         let message = "this build leaves out {}: turn on its Cargo feature";
-        Error::new(ErrorKind::UnknownTarget, message).with(self)
+        Error::new(ErrorKind::UnknownTarget, message).with(self).of_kind(ErrorKind::UnknownTarget)
     }
 }
 

@@ -121,7 +121,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     /// Appends an instruction as it is, without validating it. A branch keeps its distance.
     pub fn emit_instruction(&mut self, instruction: &Instruction) -> Result<(), Error> {
         self.check_target(instruction)?;
-        self.output.instruction(instruction)
+        self.output.instruction_quickly(instruction)
     }
 
     /// Appends data, or code that is already encoded.

@@ -1,10 +1,11 @@
 //! The values that go into an error's message.
 
 use crate::writer::Writer;
-use crate::{Label, Modifier, Opcode, Register, RegisterFile, Target, amd};
+use crate::{Label, Modifier, Opcode, Register, Target, amd};
 
 /// A value to put into a message.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "text"), allow(dead_code, reason = "a brief message drops most"))]
 pub(crate) enum Detail {
     None,
     Number(i64),
@@ -42,40 +43,6 @@ details! {
 }
 
 impl Detail {
-    /// Its kind and its value, but for a text's.
-    #[inline(always)]
-    pub(super) fn pack(self) -> (u8, u64) {
-        let pair = |low: u32, high: u16| u64::from(high) << 32 | u64::from(low);
-        match self {
-            Self::None => (0, 0),
-            Self::Number(number) => (1, number as u64),
-            Self::Hex(bits) => (2, bits),
-            Self::Text(_) => (3, 0),
-            Self::Target(target) => (4, target.number().into()),
-            Self::Opcode(target, opcode) => (5, pair(target.number(), opcode.0)),
-            Self::Modifier(modifier) => (6, modifier.0.into()),
-            Self::Register(Register { file, count, first }) => {
-                (7, pair(u32::from(file.0) | u32::from(count) << 8, first))
-            }
-            Self::Label(label) => (8, label.number().into()),
-        }
-    }
-
-    pub(super) fn unpack(kind: u8, value: u64, text: &'static &'static str) -> Self {
-        let (low, high) = (value as u32, (value >> 32) as u16);
-        match kind {
-            1 => Self::Number(value as i64),
-            2 => Self::Hex(value),
-            3 => Self::Text(text),
-            4 => Self::Target(Target::unpack(low)),
-            5 => Self::Opcode(Target::unpack(low), Opcode(high)),
-            6 => Self::Modifier(Modifier(low as u16)),
-            7 => Self::Register(Register::new(RegisterFile(low as u8), high, (low >> 8) as u8)),
-            8 => Self::Label(Label::from_number(low)),
-            _ => Self::None,
-        }
-    }
-
     pub(super) fn write(self, out: &mut Writer) {
         match self {
             Self::None => out,

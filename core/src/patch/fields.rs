@@ -54,7 +54,10 @@ impl Patcher<'_> {
 
     /// The address that a branch aims at, or `None` for an instruction without a branch target.
     pub fn branch_target(&self, offset: usize) -> Result<Option<u64>, Error> {
-        Ok(self.instruction(offset)?.branch_target(self.address_of(offset)))
+        match &self.instruction(offset) {
+            Ok(instruction) => Ok(instruction.branch_target(self.address_of(offset))),
+            Err(error) => Err(*error),
+        }
     }
 
     /// Aims a branch at `address`.

@@ -21,7 +21,8 @@ pub(crate) use detour::Change;
 pub use detour::{Detour, Trampolines};
 
 use crate::error::Detail;
-use crate::{Error, ErrorKind, Instruction, Opcode, Target, decode};
+use crate::target::Isa;
+use crate::{Error, ErrorKind, Instruction, Opcode, Target, amd, sass};
 
 /// Code to change: a whole function, or several.
 ///
@@ -78,7 +79,7 @@ impl<'a> Patcher<'a> {
     }
 
     /// The instruction at `offset`, which has its operands, modifiers and wait counts to read.
-    #[inline(never)]
+    #[inline(always)]
     pub fn instruction(&self, offset: usize) -> Result<Instruction, Error> {
         decode_at(self.target, self.code, offset)
     }
@@ -91,9 +92,11 @@ impl<'a> Patcher<'a> {
 /// The one copy of the decoder in firmware that only patches.
 #[inline(never)]
 pub(crate) fn decode_at(target: Target, code: &[u8], offset: usize) -> Result<Instruction, Error> {
-    match code.get(offset..).filter(|_| is_place(target, code, offset)) {
-        Some(rest) => decode(target, rest),
-        None => Err(no_instruction(offset)),
+    match (target.isa(), code.get(offset..).filter(|_| is_place(target, code, offset))) {
+        (Some(Isa::Amd(isa)), Some(rest)) => amd::patch::decode(isa, target, rest),
+        (Some(Isa::Sass(isa)), Some(rest)) => sass::decode::decode(isa, target, rest),
+        (Some(_), None) => Err(no_instruction(offset)),
+        (None, _) => Err(target.left_out()),
     }
 }
 

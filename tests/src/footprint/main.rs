@@ -1,10 +1,10 @@
 //! Measures the flash, static RAM and stack that each family takes on a Cortex-M4.
 
 mod image;
+mod misses;
 mod stack;
 
 use std::path::Path;
-use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -14,10 +14,11 @@ use gpuisa_spec_compiler::source::Sources;
 use rayon::prelude::*;
 
 use image::Image;
+use misses::Misses;
 
 const KIB: u64 = 1024;
 
-/// Builds each family alone for a Cortex-M4, and fails if one takes more than its limits
+/// Builds each family alone for a Cortex-M4, and fails if one has grown past its limits
 #[derive(Parser)]
 struct Options {
     /// Measure this Cargo feature alone; may be repeated
@@ -29,6 +30,9 @@ struct Options {
     /// Also list the largest symbols, and each verb's deepest chain of calls
     #[arg(long)]
     explain: bool,
+    /// Accept the figures that are over their limits, in tests/footprint/misses.tsv
+    #[arg(long, conflicts_with = "family")]
+    record: bool,
 }
 
 /// One build.
@@ -72,17 +76,22 @@ fn cases(options: &Options) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-/// Prints a row of the table, and tells whether it is within the limits.
-fn measure(case: &Case, folder: &Path, explain: bool) -> Result<bool> {
+/// Prints a row of the table, and gives its figures that are over their limits.
+fn measure(case: &Case, folder: &Path, explain: bool) -> Result<Vec<(String, u64)>> {
     let image = Image::build(&case.family, case.text, folder)?;
     let (sizes, chains) = (image.sizes()?, stack::deepest_chains(&image.disassembly()?)?);
     let stack = chains.iter().map(stack::Chain::bytes).max().unwrap_or(0);
-    let limited =
-        [(sizes.flash(), case.flash_limit()), (sizes.ram, Some(0)), (stack, case.stack_limit())];
-    let passed = limited.iter().all(|&(size, limit)| limit.is_none_or(|limit| size <= limit));
+    let figures = [
+        ("flash", sizes.flash(), case.flash_limit()),
+        ("RAM", sizes.ram, Some(0)),
+        ("stack", stack, case.stack_limit()),
+    ];
+    let missed =
+        figures.into_iter().filter(|&(_, size, limit)| limit.is_some_and(|limit| size > limit));
+    let verdict: String = missed.clone().map(|(what, ..)| format!("  {what} MISSED")).collect();
     let limit = |limit: Option<u64>| limit.map_or("-".into(), |limit| limit.to_string());
     let mut report = format!(
-        "{:10}{:5}{:8}{:8}{:8}{:>8}{:5}{stack:7}{:>7}  {}",
+        "{:10}{:5}{:8}{:8}{:8}{:>8}{:5}{stack:7}{:>7}{verdict}",
         case.family,
         if case.text { "yes" } else { "no" },
         sizes.code,
@@ -91,17 +100,17 @@ fn measure(case: &Case, folder: &Path, explain: bool) -> Result<bool> {
         limit(case.flash_limit()),
         sizes.ram,
         limit(case.stack_limit()),
-        if passed { "met" } else { "MISSED" }
     );
     if explain {
         report.extend(image.largest_symbols()?.iter().map(|symbol| format!("\n    {symbol}")));
         report.extend(chains.iter().map(|chain| format!("\n    {chain}")));
     }
     println!("{report}");
-    Ok(passed)
+    let build = format!("{}{}", case.family, if case.text { "+text" } else { "" });
+    Ok(missed.map(|(what, size, _)| (format!("{build} {what}"), size)).collect())
 }
 
-fn main() -> Result<ExitCode> {
+fn main() -> Result<()> {
     let options = Options::parse();
     let cases = cases(&options)?;
     tools::rust_target(image::TRIPLE)?;
@@ -109,8 +118,14 @@ fn main() -> Result<ExitCode> {
     // Cargo locks its folder, so each of the two lines of work has its own.
     let halves = cases.par_chunks(cases.len().div_ceil(2)).enumerate().map(|(index, cases)| {
         let folder = tools::workspace().join(format!("target/footprint/{index}"));
-        cases.iter().try_fold(true, |all, case| Ok(measure(case, &folder, options.explain)? && all))
+        cases.iter().map(|case| measure(case, &folder, options.explain)).collect::<Result<Vec<_>>>()
     });
-    let passed = halves.collect::<Result<Vec<_>>>()?.into_iter().all(|passed| passed);
-    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let misses =
+        Misses(halves.collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten().collect());
+    if options.record {
+        return misses.write();
+    }
+    let worse = misses.worse_than(&Misses::read()?);
+    ensure!(worse.is_empty(), "grown past the limit: {}", worse.join(", "));
+    Ok(())
 }

@@ -11,9 +11,21 @@ pub(crate) use delay::{carry_hints, mend_hints};
 pub(crate) use fields::{set_modifier, set_operand};
 pub(crate) use site::check_site;
 
-use super::{form, op};
+use super::{decode, encode, form, op};
 use crate::instruction::Extra;
-use crate::{Error, Form, Instruction, Opcode, Target, Value};
+use crate::{Error, ErrorKind, Form, Instruction, Opcode, Target, Value};
+
+/// Without the fast paths, which cost flash and stack.
+#[inline(always)]
+pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
+    decode::decode_any(isa, target, code)
+}
+
+/// The same.
+#[inline(always)]
+pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> Result<(), Error> {
+    encode::encode_any(isa, instruction, code)
+}
 
 pub(crate) fn no_op(isa: &Isa, target: Target) -> Result<Instruction, Error> {
     with_one_operand(isa, target, op::S_NOP, Value::Immediate(0))
@@ -31,7 +43,9 @@ fn with_one_operand(
     opcode: Opcode,
     value: Value,
 ) -> Result<Instruction, Error> {
-    let (id, shape) = form::shapes_of(isa, opcode).next().ok_or_else(|| target.lacks(opcode))?;
+    let (id, shape) = form::shapes_of(isa, opcode)
+        .next()
+        .ok_or(Error::new(ErrorKind::NotOnTarget, "the target cannot be patched"))?;
     let plain = Extra::Amd { literal: [0; 2], paired: None };
     let mut instruction =
         Instruction::blank(Form { target, opcode, id }, shape.kind().length, plain);
