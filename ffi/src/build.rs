@@ -3,7 +3,7 @@
 use gpuisa::{Argument, Builder, Encoding, Modifier, Opcode, Target};
 use heapless::Vec;
 
-use crate::pointers::{put, slice, unused};
+use crate::pointers::{slice, unused};
 use crate::status::{Failure, Result, listed, report};
 use crate::*;
 
@@ -67,7 +67,10 @@ impl Request<'_> {
         }
         let mut arguments = Vec::<_, GPUISA_MAX_OPERANDS>::new();
         for (index, operand) in unsafe { slice(self.operands, self.count) }?.iter().enumerate() {
-            arguments.push(unsafe { operand.argument(index) }?).or(Err(TOO_MANY))?;
+            match operand.plain_register() {
+                Some(register) => arguments.push(register.into()).ok(),
+                None => arguments.push(unsafe { operand.argument(index) }?).ok(),
+            };
         }
         let mut arguments = arguments.as_slice();
         let mut modifiers = Vec::<_, GPUISA_MAX_MODIFIERS>::new();
@@ -133,7 +136,7 @@ pub unsafe extern "C" fn gpuisa_build(
 ) -> gpuisa_status {
     let request = Request { opcode, operands, count, options };
     let build = |builder: Builder, arguments: &[Argument]| match &builder.build(arguments) {
-        Ok(built) => unsafe { put(instruction, gpuisa_instruction::of(built)?) },
+        Ok(built) => unsafe { gpuisa_instruction::put(instruction, built) },
         Err(error) => Err(Failure::from(*error)),
     };
     unsafe { report(error, || request.with_builder(Target::from_number(target)?, build)) }

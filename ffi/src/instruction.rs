@@ -123,6 +123,14 @@ impl gpuisa_instruction {
         Ok(out)
     }
 
+    /// Stores the same. Encoding right into its place is faster than a copy of fresh bytes.
+    #[inline]
+    pub(crate) unsafe fn put(out: *mut Self, instruction: &Instruction) -> Result {
+        unsafe { put(out, Self::summary(instruction)) }?;
+        // SAFETY: `put` has checked and filled it.
+        Ok(instruction.encode(unsafe { &mut (*out).bytes }).map(drop)?)
+    }
+
     #[inline]
     fn code(&self) -> Result<&[u8]> {
         let code = self

@@ -148,6 +148,12 @@ impl gpuisa_register {
 }
 
 impl gpuisa_operand {
+    /// The commonest operand, which needs none of [`argument`](Self::argument)'s copies.
+    #[inline]
+    pub(crate) fn plain_register(&self) -> Option<Register> {
+        self.reg.get().filter(|_| self.kind == GPUISA_OPERAND_REGISTER && self.flags == 0)
+    }
+
     /// The argument that it stands for, as the operand at `index`.
     #[inline]
     pub(crate) unsafe fn argument(&self, index: usize) -> Result<Argument> {
@@ -169,6 +175,7 @@ impl gpuisa_operand {
     }
 
     /// The kinds whose value is plain bits.
+    #[inline]
     fn number(&self) -> Option<Argument> {
         // SAFETY: all eight bytes are given, and any are a number.
         let bits = unsafe { self.value.bits };
