@@ -40,7 +40,12 @@ pub(crate) enum Given {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Placement {
     Shortest,
+    /// In the literal, at whichever length the assembler takes for `lit()`.
     Literal,
+    /// In a literal of one word.
+    OneWord,
+    /// In a literal of two.
+    TwoWords,
 }
 
 impl Argument {
@@ -72,6 +77,7 @@ impl Instruction {
     pub fn argument(&self, index: usize) -> Option<Argument> {
         let operand = *self.operands().get(index)?;
         let argument = match operand.value() {
+            Value::Literal if self.has_long_literal() => amd::long_literal(self.literal()?),
             Value::Literal => amd::literal_word(self.literal()? as u32),
             Value::Addresses => self.addresses()?.into(),
             _ => return Some(operand.into()),

@@ -31,11 +31,17 @@ bitflags! {
         const WAVE64 = 1;
         const XNACK_ON = 1 << 1;
         const XNACK_OFF = 1 << 2;
+        const SRAMECC_ON = 1 << 3;
+        const SRAMECC_OFF = 1 << 4;
     }
 }
 
-const TARGET_ID_SETTINGS: [(&str, Modes); 2] =
-    [(":xnack+", Modes::XNACK_ON), (":xnack-", Modes::XNACK_OFF)];
+/// What a target ID can set, in its order: each one's name, the feature that it needs, and the modes for
+/// `+` and for `-`.
+const TARGET_ID_SETTINGS: [(&str, u16, Modes, Modes); 2] = [
+    ("sramecc", feature::SRAMECC, Modes::SRAMECC_ON, Modes::SRAMECC_OFF),
+    ("xnack", feature::XNACK, Modes::XNACK_ON, Modes::XNACK_OFF),
+];
 
 /// Who makes a chip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -100,18 +106,25 @@ impl Target {
 
     /// The target that its vendor spells so: `gfx1100`, `tonga`, `gfx801:xnack-`, `sm_90a`, `SM90`.
     pub fn from_name(name: &str) -> Result<Self, Error> {
-        let name = name.as_bytes();
-        let colon = name.iter().position(|&byte| byte == b':').unwrap_or(name.len());
-        let (chip, setting) = name.split_at_checked(colon).unwrap_or_default();
+        let mut parts = name.as_bytes().split(|&byte| byte == b':');
+        let chip = parts.next().unwrap_or_default();
         let is_chip = |known: &&str| known.as_bytes().eq_ignore_ascii_case(chip);
         let mut target = Self::known()
             .find(|target| is_chip(&target.name()) || target.aliases().iter().any(is_chip))
             .ok_or(Error::new(ErrorKind::UnknownTarget, "unknown target"))?;
-        if !setting.is_empty() {
-            let known = TARGET_ID_SETTINGS.iter().find(|(text, _)| text.as_bytes() == setting);
-            let lacking = Error::new(ErrorKind::UnknownTarget, "{} has no such target feature");
-            target.modes =
-                known.filter(|_| target.has(feature::XNACK)).ok_or(lacking.with(target))?.1;
+        for setting in parts {
+            let mode = TARGET_ID_SETTINGS.iter().find_map(|&(name, _, on, off)| {
+                match setting.strip_prefix(name.as_bytes())? {
+                    b"+" => Some(on),
+                    b"-" => Some(off),
+                    _ => None,
+                }
+            });
+            target.modes |= mode.unwrap_or(Modes::all());
+            if !target.has_its_settings() {
+                let message = "{} has no such target feature, or it is set both ways";
+                return Err(Error::new(ErrorKind::UnknownTarget, message).with(target));
+            }
         }
         target.require_isa().map(|_| target)
     }
@@ -143,11 +156,8 @@ impl Target {
         let modes = u8::try_from(number >> 16).ok().and_then(Modes::from_bits);
         let (chip, modes) = chip.zip(modes).ok_or_else(unknown)?;
         let target = Self { chip, modes: modes - Modes::WAVE64 };
-        if !target.modes.is_empty() {
-            let is_setting = TARGET_ID_SETTINGS.iter().any(|&(_, setting)| setting == target.modes);
-            if !is_setting || !target.has(feature::XNACK) {
-                return Err(unknown());
-            }
+        if !target.has_its_settings() {
+            return Err(unknown());
         }
         target.require_isa()?;
         match modes.contains(Modes::WAVE64) {
@@ -160,6 +170,14 @@ impl Target {
     #[cfg(feature = "text")]
     pub(crate) const fn unpack(number: u32) -> Self {
         Self { chip: number as u8, modes: Modes::from_bits_retain((number >> 16) as u8) }
+    }
+
+    /// Whether the chip has each feature that its target ID sets, and none is set both ways.
+    fn has_its_settings(self) -> bool {
+        TARGET_ID_SETTINGS.iter().all(|&(_, feature, on, off)| {
+            !self.modes.contains(on | off)
+                && (self.has(feature) || !self.modes.intersects(on | off))
+        })
     }
 
     /// The chip's name, without modes.
@@ -200,7 +218,7 @@ impl Target {
 
     /// This target with another wave size, if the chip has it.
     pub fn with_wave_size(mut self, size: WaveSize) -> Result<Self, Error> {
-        if self.has(feature::WAVE32) {
+        if self.has(feature::WAVE32) && !self.has(feature::NO_WAVE64) {
             self.modes.set(Modes::WAVE64, size == WaveSize::Wave64);
         } else if size != self.wave_size() {
             return Err(Error::new(ErrorKind::UnknownTarget, "{} has no such wave size").with(self));
@@ -285,8 +303,12 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.name())?;
-        let mut settings = TARGET_ID_SETTINGS.iter().filter(|(_, mode)| self.modes.contains(*mode));
-        settings.try_for_each(|(text, _)| f.write_str(text))
+        TARGET_ID_SETTINGS.iter().try_for_each(|&(name, _, on, off)| {
+            match self.modes & (on | off) {
+                set if set.is_empty() => Ok(()),
+                set => write!(f, ":{name}{}", if set == on { '+' } else { '-' }),
+            }
+        })
     }
 }
 

@@ -35,6 +35,20 @@ pub enum Syntax {
     SdwaUnused,
     /// `UC_VERSION_GFX11`
     Version,
+    /// `TH_LOAD_NT`
+    LoadHint,
+    /// `TH_STORE_NT`
+    StoreHint,
+    /// `TH_ATOMIC_RETURN`
+    AtomicHint,
+    /// `SCOPE_SYS`
+    Scope,
+    /// `MATRIX_FMT_FP4`
+    MatrixFormat,
+    /// `MATRIX_SCALE_ROW1`
+    MatrixScale,
+    /// `MATRIX_SCALE_FMT_E4M3`
+    MatrixScaleFormat,
 }
 
 /// One instruction set's column of `spec/amd-symbols.txt`, which describes each member.
@@ -47,6 +61,7 @@ pub struct Symbols {
     pub delay_skips: &'static Names,
     pub hwreg_fields: &'static [Field; 3],
     pub hardware_registers: &'static Names,
+    pub older_hardware_registers: &'static Names,
     pub message_fields: &'static [Field; 3],
     pub plain_messages: &'static Names,
     pub gs_messages: &'static Names,
@@ -68,6 +83,13 @@ pub struct Symbols {
     pub dimensions: &'static Names,
     pub sdwa_selects: &'static Names,
     pub sdwa_unused: &'static Names,
+    pub load_hints: &'static Names,
+    pub store_hints: &'static Names,
+    pub atomic_hints: &'static Names,
+    pub scopes: &'static Names,
+    pub matrix_formats: &'static Names,
+    pub matrix_scales: &'static Names,
+    pub matrix_scale_formats: &'static Names,
 }
 
 /// A named part of an immediate, in one or two runs of bits.

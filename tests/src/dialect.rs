@@ -38,6 +38,12 @@ impl Dialect {
         Ok(dialect)
     }
 
+    /// Whether a 16-bit VGPR prints as `v1.l`. `None` on a chip that has no such names.
+    pub fn names_halves(self) -> Option<bool> {
+        let parsed = Parser::new(self.target).parse("v_add_f16 v0.l, v0.l, v0.l").ok()?;
+        Some(self.print_at(&parsed.instruction, Style::Vendor, 0).ok()?.contains(".l"))
+    }
+
     /// The oracle for this dialect, if it is one of AMD's.
     pub fn llvm_mc(self) -> LlvmMc {
         let wide = self.target.wave_size() == WaveSize::Wave64;

@@ -1,5 +1,6 @@
 //! What the tests, the conformance command and the benchmark share.
 
+pub mod chips;
 pub mod command;
 pub mod corpus;
 pub mod dialect;

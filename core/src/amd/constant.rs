@@ -1,7 +1,9 @@
 //! Constants: which are inline, and what word the others leave in the literal.
 
-use gpuisa_tables::amd::Number;
+use gpuisa_tables::amd::{Classes, Isa, Number, Shape, Slot};
 
+use super::registers::code_of;
+use super::scan::WORD;
 use crate::argument::{Given, Placement};
 use crate::float::{FloatFormat, narrow};
 use crate::{Argument, Error, ErrorKind, Operand, OperandFlags, Value};
@@ -60,7 +62,12 @@ pub fn lit(number: impl Into<Argument>) -> Argument {
 
 /// A literal with exactly these bits, whatever the operand's type.
 pub fn literal_word(bits: u32) -> Argument {
-    lit(Argument::new(Given::TextInteger(bits.into())))
+    Argument { placement: Placement::OneWord, ..Argument::new(Given::TextInteger(bits.into())) }
+}
+
+/// A literal of two words with exactly these bits, which gfx1250 has for 64-bit operands.
+pub fn long_literal(bits: u64) -> Argument {
+    Argument { placement: Placement::TwoWords, ..Argument::new(Given::TextInteger(bits as i64)) }
 }
 
 /// The patterns of the inline floats in one float format.
@@ -129,7 +136,7 @@ pub(super) fn inline(number: Number, bits: u64) -> Option<Value> {
         Number::F16Twice if bits >> 16 == bits & 0xffff => inline(Number::F16, bits),
         Number::F16Twice => small(word),
         Number::I64 | Number::F64 => small(bits as i64).or_else(|| F64.find(bits)),
-        Number::K16 | Number::K32 | Number::Raw32 => None,
+        Number::K16 | Number::K32 | Number::K64 | Number::Raw32 | Number::Offset32 => None,
     }
 }
 
@@ -146,27 +153,71 @@ pub(super) enum Placed {
     Literal(u32),
     /// The high word of a double whose low word was not zero.
     Rounded(u32),
+    /// A literal of two words.
+    Long(u64),
 }
 
 const fn misfit(message: &'static str) -> Error {
     Error::new(ErrorKind::BadOperand, message)
 }
 
-/// Places `argument` for an operand of this type. `fold` has the flags to apply to the value itself,
-/// for want of bits to hold them.
+/// The codes that a constant can take in `slot`. Behind a form of two words, a literal has two only
+/// when asked to.
+#[inline]
+pub(super) fn codes(shape: Shape, slot: Slot, placement: Placement) -> Classes {
+    let is_short = usize::from(shape.kind().length) == WORD;
+    if is_short || placement == Placement::TwoWords {
+        slot.accepts
+    } else {
+        slot.accepts - Classes::LITERAL64
+    }
+}
+
+/// Places `argument` for an operand of this type that takes these codes. `fold` has the flags to apply
+/// to the value itself, for want of bits to hold them.
 pub(super) fn place(
+    isa: &Isa,
     number: Number,
+    accepts: Classes,
     argument: &Argument,
     fold: OperandFlags,
 ) -> Result<Placed, Error> {
-    let forced = argument.placement == Placement::Literal;
+    let forced = argument.placement != Placement::Shortest;
+    let can_be_long =
+        accepts.contains(Classes::LITERAL64) && argument.placement != Placement::OneWord;
+    let must_be_long = match argument.placement {
+        Placement::TwoWords if !can_be_long => {
+            return Err(misfit("this operand takes no literal of two words"));
+        }
+        Placement::TwoWords => true,
+        // llvm-mc gives `lit()` the width of an integer operand.
+        Placement::Literal
+            if number == Number::I64 && matches!(argument.given, Given::TextInteger(_)) =>
+        {
+            can_be_long
+        }
+        _ => can_be_long && !accepts.contains(Classes::LITERAL),
+    };
     let mut bits = match argument.given {
+        Given::TextAddress(address) if can_be_long => return Ok(Placed::Long(address as u64)),
         Given::TextAddress(address) => {
             return word(address).map(|bits| Placed::Literal(bits as u32));
         }
         Given::Integer(_) if is_float(number) => {
             return Err(misfit("a float operand takes a float or explicit bits, not an integer"));
         }
+        Given::Integer(value) | Given::TextInteger(value) if number == Number::Offset32 => {
+            u32::try_from(value)
+                .map_err(|_| misfit("expected an offset from 0 to 0xffffffff"))?
+                .into()
+        }
+        Given::TextInteger(value)
+            if can_be_long
+                && (argument.placement == Placement::TwoWords || word(value).is_err()) =>
+        {
+            value as u64
+        }
+        Given::Bits(bits) if can_be_long => bits,
         Given::Integer(value) => integer_bits(number, value, false)?,
         Given::TextInteger(value) if fold.is_empty() || number != Number::F64 => {
             integer_bits(number, value, forced)?
@@ -181,20 +232,30 @@ pub(super) fn place(
     bits ^= if fold.contains(OperandFlags::NEG) { sign } else { 0 };
 
     let is_rounded = matches!(argument.given, Given::TextFloat(_)) && number == Number::F64;
-    let find =
-        |bits| inline(number, bits).filter(|_| !forced).map(|value| Placed::Inline(value.into()));
+    let exists = |operand: &Operand| {
+        !forced
+            && accepts.contains(Classes::INLINE)
+            && isa.codes.meaning(code_of(isa, *operand)).room != 0
+    };
+    let find = |bits| inline(number, bits).map(Operand::new).filter(exists).map(Placed::Inline);
     if let Some(placed) = find(bits) {
         return Ok(placed);
     }
     match number {
+        Number::I64 if matches!(argument.given, Given::TextFloat(_) | Given::Float(_)) => {
+            Err(misfit("a 64-bit integer operand takes no float but the inline ones"))
+        }
+        Number::Offset32 if bits <= u8::MAX.into() && argument.placement != Placement::OneWord => {
+            Err(misfit("the offset needs no literal"))
+        }
+        _ if must_be_long => Ok(Placed::Long(bits)),
+        Number::I64 if can_be_long && bits > i32::MAX as u64 => Ok(Placed::Long(bits)),
+        Number::F64 if can_be_long && bits as u32 != 0 => Ok(Placed::Long(bits)),
         Number::F64 if bits as u32 == 0 => Ok(Placed::Literal((bits >> 32) as u32)),
         Number::F64 if is_rounded => {
             Ok(find(bits >> 32 << 32).unwrap_or(Placed::Rounded((bits >> 32) as u32)))
         }
         Number::F64 => Err(misfit("a literal holds only the high 32 bits of a 64-bit float")),
-        Number::I64 if matches!(argument.given, Given::TextFloat(_) | Given::Float(_)) => {
-            Err(misfit("a 64-bit integer operand takes no float but the inline ones"))
-        }
         // The hardware widens a literal with zeros or with its sign, as the opcode pleases.
         Number::I64
             if matches!(argument.given, Given::Integer(_) | Given::Bits(_))
@@ -208,13 +269,13 @@ pub(super) fn place(
 }
 
 fn is_float(number: Number) -> bool {
-    !matches!(number, Number::B32 | Number::I16 | Number::I64 | Number::Raw32)
+    !matches!(number, Number::B32 | Number::I16 | Number::I64 | Number::Raw32 | Number::Offset32)
 }
 
 fn element_width(number: Number) -> u32 {
     match number {
-        Number::B32 | Number::F32 | Number::K32 | Number::Raw32 => 32,
-        Number::I64 | Number::F64 => 64,
+        Number::B32 | Number::F32 | Number::K32 | Number::Raw32 | Number::Offset32 => 32,
+        Number::I64 | Number::F64 | Number::K64 => 64,
         _ => 16,
     }
 }
@@ -235,7 +296,7 @@ fn integer_bits(number: Number, value: i64, any_word: bool) -> Result<u64, Error
         }
         Number::I64 => Ok(value as u64),
         Number::F64 if !any_word && inline(number, value as u64).is_some() => Ok(value as u64),
-        Number::F64 => word(value).map(|high| high << 32),
+        Number::F64 | Number::K64 => word(value).map(|high| high << 32),
         _ => word(value),
     }
 }
@@ -265,7 +326,8 @@ fn float_bits(number: Number, value: f64, must_be_exact: bool) -> Result<u64, Er
         }
     };
     match number {
-        Number::I64 | Number::F64 => Ok(value.to_bits()),
+        Number::I64 | Number::F64 | Number::K64 => Ok(value.to_bits()),
+        Number::Offset32 => Err(misfit("expected an integer")),
         Number::B32 | Number::F32 | Number::K32 | Number::Raw32 => to(FloatFormat::F32),
         Number::I16 if must_be_exact => Err(misfit("a 16-bit integer operand takes no float")),
         Number::I16 => to(FloatFormat::F16).and_then(|_| to(FloatFormat::F32)),

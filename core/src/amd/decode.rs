@@ -190,7 +190,9 @@ fn read_addresses(
     if operand == Value::Addresses {
         out.extra = Extra::Addresses(list);
     }
-    widths.holds_list(others).then_some(operand.into())
+    let used = widths.free_bytes(others).max(list.registers().count().saturating_sub(1));
+    let is_rest_clear = others.fields().skip(used).all(|field| words.get(field) == 0);
+    (is_rest_clear && widths.holds_list(others)).then_some(operand.into())
 }
 
 /// The flags in bits of their own. HIGH can also be part of the code.

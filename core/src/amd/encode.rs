@@ -84,11 +84,15 @@ fn add_operation(
     words.0.iter_mut().zip(shape.frame_words()).for_each(|(word, frame)| *word |= frame.usual);
     if let Some(format) = scan::format(isa, shape.kind().format) {
         let op = form::place_of(isa, id.row).wrapping_sub(format.first_row);
-        words.set(scan::op_field(format), op.into());
+        let [first_word, ..] = &mut words.0;
+        *first_word |= format.place(op);
     }
     if widths.values != Values::defaults(shape) {
         for field in shape.modifiers() {
-            words.set(field.bits, widths.values.get(modifiers::name(field)) as u32);
+            words.set(
+                field.bits,
+                modifiers::bits(field.format, widths.values.get(modifiers::name(field))),
+            );
         }
     }
     let operands = instruction.operands.iter().enumerate().skip(first);

@@ -2,8 +2,8 @@
 
 use gpuisa_tables::amd::{self as tables, Isa, OWN_NAME, Presence, Row, Shape, Slot, Usage};
 
-use super::modifiers;
-use super::width::for_wave;
+use super::modifiers::{self, Values};
+use super::width::{Widths, for_wave};
 use crate::form::FormId;
 use crate::{Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, Target};
 
@@ -84,7 +84,7 @@ pub(super) fn place_of(isa: &Isa, row: u16) -> u16 {
 /// The shapes of an opcode, in either wave size.
 #[inline]
 pub(super) fn shapes_of(isa: &Isa, opcode: Opcode) -> Shapes {
-    let [presence, _] = isa.presence;
+    let presence = isa.presence_in_either_wave();
     let (block, bit) = (isa.opcodes.get(usize::from(opcode.0 / 32)), 1 << (opcode.0 % 32));
     let first = block.filter(|block| block.present & bit != 0).and_then(|block| {
         let rank = usize::from(block.earlier) + (block.present & (bit - 1)).count_ones() as usize;
@@ -99,10 +99,16 @@ pub(super) fn shapes_of(isa: &Isa, opcode: Opcode) -> Shapes {
 
 #[inline(never)]
 fn rival_shapes(isa: &Isa, opcode: Opcode) -> Option<Shapes> {
-    let [presence, _] = isa.presence;
+    let presence = isa.presence_in_either_wave();
     let rows = rivals(isa).filter(|&(index, _)| row(isa, index).opcode() == opcode.0);
     let mut all = rows.map(|(index, _)| Shapes::of_row(isa, presence, index));
     all.find(|shapes| shapes.clone().next().is_some())
+}
+
+/// The shape that has the modifiers. In VOPD, that is the second.
+#[inline]
+pub(super) fn modified_shape(isa: &Isa, instruction: &Instruction) -> Shape {
+    shape(isa, instruction.paired_id().unwrap_or(instruction.form.id))
 }
 
 /// The shape of the operation that has the operand at `index`, and that operand's slot.
@@ -134,7 +140,12 @@ pub(crate) fn count(isa: &Isa) -> usize {
 pub(crate) fn nth(isa: &Isa, target: Target, index: usize) -> Option<Form> {
     let (presence, row) = (presence(isa, target.conditions()), (index / SHAPES_PER_ROW) as u16);
     let (id, shape) = Shapes::of_row(isa, presence, row).nth(index % SHAPES_PER_ROW)?;
-    (shape.kind().usage == Usage::Form).then(|| Form { target, opcode: opcode(isa, id), id })
+    let widths = Widths { shape, conditions: target.conditions(), values: Values::defaults(shape) };
+    (shape.kind().usage == Usage::Form && widths.address_modes().next().is_some()).then(|| Form {
+        target,
+        opcode: opcode(isa, id),
+        id,
+    })
 }
 
 /// A form of `opcode`, if the target has one in its wave size.
@@ -164,17 +175,19 @@ fn mnemonic_slot(isa: &Isa, id: FormId) -> u16 {
     }
 }
 
-/// The opcode that this instruction set, or one of its family, calls `name`.
+/// The opcode that this instruction set, or one of its family, calls `name`, and whether that
+/// name is only for VOP3.
 #[cfg(feature = "text")]
 #[inline]
-pub(super) fn opcode_named(isa: &Isa, name: &[u8]) -> Option<Opcode> {
-    match isa.mnemonics.find(name)? {
-        number @ ..OWN_NAME => Some(Opcode(number)),
-        marked => {
-            let own = isa.own_names.iter().find(|&&[slot, _]| slot | OWN_NAME == marked);
-            own.map(|&[_, number]| Opcode(number))
-        }
-    }
+pub(super) fn opcode_named(isa: &Isa, name: &[u8]) -> Option<(Opcode, bool)> {
+    let number = match isa.mnemonics.find(name)? {
+        number @ ..OWN_NAME => number,
+        marked => isa
+            .own_names
+            .iter()
+            .find_map(|&[slot, number]| (slot | OWN_NAME == marked).then_some(number))?,
+    };
+    Some((Opcode(number & !tables::LONG_NAME), number & tables::LONG_NAME != 0))
 }
 
 pub(crate) fn encoding(isa: &Isa, id: FormId) -> Option<Encoding> {
@@ -204,7 +217,7 @@ pub(crate) fn modifier(
     instruction: &Instruction,
     index: usize,
 ) -> Option<(Modifier, i32)> {
-    let shape = shape(isa, instruction.form.id);
+    let shape = modified_shape(isa, instruction);
     let field = shape.modifiers().nth(index)?;
     Some((modifiers::name(field), modifiers::value(instruction, shape, field)))
 }

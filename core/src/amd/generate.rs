@@ -3,8 +3,8 @@
 
 use arbitrary::{Error, Result, Unstructured};
 use gpuisa_tables::amd::{
-    Classes, Codec, FIRST_AGPR, FIRST_VGPR, Isa, ModifierTraits, Rules, Slot, SlotTraits, Width,
-    Words, ones,
+    Classes, Codec, FIRST_AGPR, FIRST_VGPR, Isa, ModifierTraits, Rules, Slot, SlotTraits, Words,
+    ones,
 };
 
 use super::form::Shapes;
@@ -134,21 +134,24 @@ fn modifiers(
         };
         let value = first_from(start & field.format.legal_bits(), count, |bits| {
             let value = modifiers::number(field.format, field.bits, bits);
-            let is_legal = validate::modifier(shape, field, value, form.target).is_ok();
+            let is_legal = validate::modifier(shape, field, value, form.target).is_ok()
+                && modifiers::keeps_frozen_bits(field, value);
             (is_legal && modifiers::has_meaning(isa, field.format, bits)).then_some(value)
         })?;
         widths.values.set(modifiers::name(field), value);
     }
-    // These values suit every image opcode.
-    const THREE_DIMENSIONS: i32 = 2;
-    for slot in shape.operands() {
-        let is_lone_entry =
-            matches!(slot.codec, Codec::Addresses(bytes) if !widths.holds_list(bytes));
-        match slot.width {
-            _ if widths.exists(slot) && !is_lone_entry => {}
-            Width::GatherData => widths.values.set(modifier::TFE, 0),
-            _ => widths.values.set(modifier::DIM, THREE_DIMENSIONS),
-        }
+    if widths.shape.has(Rules::ONE_CHANNEL) && widths.address_modes().next().is_none() {
+        widths.values.set(modifier::TFE, 0);
+    }
+    if modifiers::find(shape, modifier::ADDR64).is_some() && widths.values.is_set(modifier::ADDR64)
+    {
+        [modifier::IDXEN, modifier::OFFEN]
+            .into_iter()
+            .for_each(|other| widths.values.set(other, 0));
+    }
+    if !widths.has_operands() {
+        let index = entropy.choose_index(widths.address_modes().count())?;
+        return widths.address_modes().nth(index).ok_or(Error::EmptyChoose);
     }
     Ok(widths)
 }
@@ -191,7 +194,7 @@ fn add_operand(
         Codec::Enabled(_) if widths.shape.has(Rules::PAIRED_SOURCES) && index.is_multiple_of(2) => {
             instruction.operands.get(index - 1).copied().unwrap_or(Operand::OFF)
         }
-        Codec::Enabled(_) if entropy.ratio(1, 3)? => Operand::OFF,
+        Codec::Enabled(_) if !is_scaled(widths) && entropy.ratio(1, 3)? => Operand::OFF,
         _ if widths.count(slot) == 0 => Operand::OFF,
         _ => coded_operand(isa, widths, slot, index, instruction, entropy)?,
     };
@@ -202,6 +205,11 @@ fn add_operand(
         flags -= OperandFlags::HIGH;
     }
     instruction.set_operand(index, value.with_flags(flags)).map_err(|_| Error::IncorrectFormat)
+}
+
+fn is_scaled(widths: &Widths) -> bool {
+    modifiers::find(widths.shape, modifier::SCALE_OFFSET).is_some()
+        && widths.values.is_set(modifier::SCALE_OFFSET)
 }
 
 fn coded_operand(
@@ -241,7 +249,7 @@ fn coded_operand(
         let is_legal = is_held
             && slot.legal.intersects(meant.class)
             && count <= meant.room
-            && validate::operand(isa, slot, operand, instruction.target()).is_ok()
+            && validate::operand(isa, widths.shape, slot, operand, instruction.target()).is_ok()
             && (matches!(slot.codec, Codec::Enabled(_))
                 || validate::across_operands(isa, &trial).is_ok());
         is_legal.then_some(operand)

@@ -51,7 +51,11 @@ fn add_spare_bits(isa: &Isa, widths: &Widths, slot: Slot, words: &Words, spare: 
         Codec::Enabled(_) if !widths.shape.operands().any(is_on) => spare.set(slot.bits, u32::MAX),
         Codec::Addresses(bytes) => {
             let used = widths.list_counts(bytes).count().saturating_sub(1);
-            bytes.fields().skip(used).for_each(|field| spare.set(field, u32::MAX));
+            bytes
+                .fields()
+                .take(widths.free_bytes(bytes))
+                .skip(used)
+                .for_each(|field| spare.set(field, u32::MAX));
         }
         _ => {}
     }

@@ -5,7 +5,7 @@ use gpuisa_tables::amd::{
 };
 use gpuisa_tables::feature;
 
-use super::modifier::{DPP_CTRL, DPP8, DST_SEL, DST_UNUSED, GDS, GLC, LWE, TFE};
+use super::modifier::{DPP_CTRL, DPP8, DST_SEL, DST_UNUSED, GDS, GLC, LWE, SC0, TFE, TH};
 use super::registers::VGPR_TAG;
 use super::{EXEC, M0, SCC, VCC, encode, form, modifiers, scan};
 use crate::inspect::{
@@ -82,7 +82,11 @@ fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool
 
 /// A buffer or image atomic that returns a value puts it where its data was.
 fn writes_source(instruction: &Instruction, shape: Shape) -> bool {
-    let returns = || instruction.modifier(GLC).is_some_and(|value| value & 1 == 1);
+    let returns = || {
+        instruction
+            .modifiers()
+            .any(|(name, value)| matches!(name, GLC | SC0 | TH) && value & 1 == 1)
+    };
     let has_result = || shape.operands().any(|slot| slot.is(SlotTraits::RESULT));
     let is_in_place =
         matches!(shape.behaviour().space, Space::Buffer | Space::Image | Space::Constant);
@@ -182,8 +186,8 @@ pub(crate) fn bit(isa: &Isa, instruction: &Instruction, bit: usize) -> (Role, us
         let opcode = if first_operand == 0 { Role::Opcode } else { Role::PairedOpcode };
         let mut operands = shape.operands().zip(first_operand..);
         let mut fields = shape.modifiers();
-        let op = scan::op_field(scan::format(isa, shape.kind().format)?);
-        (place_in(op, bit).map(|place| (opcode, place)))
+        let op = scan::format(isa, shape.kind().format)?.op(1u32.unbounded_shl(bit as u32));
+        ((op != 0).then(|| (opcode, op.trailing_zeros() as usize)))
             .or_else(|| {
                 operands.find_map(|(slot, index)| {
                     operand_part(slot, bit).map(|(part, place)| (Role::Operand(index, part), place))

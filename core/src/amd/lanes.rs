@@ -153,7 +153,7 @@ pub(super) fn encode(isa: &Isa, instruction: &Instruction) -> Option<[u32; 3]> {
     let (lanes, usual) = find(isa, row, start, |lanes, _| is_for_shape(lanes))?;
     let format = scan::format(isa, usual.format)?;
     let op = form::place_of(isa, id.row).wrapping_sub(format.first_row);
-    let mut word = usual.bits | u64::from(op).wrapping_shl(format.op_start.into());
+    let mut word = usual.bits | u64::from(format.place(op));
     let [values, _] = instruction.modifiers;
     word |= values.wrapping_shr(usual.offset_place.into()) & u64::from(usual.offset_mask);
     let mut is_sure =

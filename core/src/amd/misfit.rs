@@ -98,7 +98,8 @@ pub(super) fn expected(slot: Slot) -> Error {
                 "expected a scalar register"
             }
             (false, true, false) => "expected an SGPR",
-            (false, false, _) => "expected `null`",
+            (false, false, true) => "expected m0 or an inline constant",
+            (false, false, false) => "expected `null`",
         },
     };
     Error::new(ErrorKind::BadOperand, message)

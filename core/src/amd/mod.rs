@@ -41,7 +41,7 @@ mod width;
 
 pub use crate::Value::Off;
 pub use address_list::AddressList;
-pub use constant::{InlineFloat, lit, literal_word};
+pub use constant::{InlineFloat, lit, literal_word, long_literal};
 pub(crate) use registers::write_register;
 pub use registers::{EXEC, M0, NULL, SCC, VCC, a, s, ttmp, v};
 pub use symbolic::wait::{Counter, WaitCounts};

@@ -111,7 +111,22 @@ pub(super) fn sign_extend(bits: u32, width: u32) -> i32 {
 /// The number that a field's bits stand for.
 #[inline]
 pub(super) fn number(format: Immediate, field: Bits, bits: u32) -> i32 {
-    if format.sign == Sign::Signed { sign_extend(bits, field.total_width()) } else { bits as i32 }
+    match format.sign {
+        Sign::Signed => sign_extend(bits, field.total_width()),
+        Sign::Rotated => (bits as u8).rotate_right(2).into(),
+        _ => bits as i32,
+    }
+}
+
+/// The inverse of [`number`].
+#[inline]
+pub(super) fn bits(format: Immediate, number: i32) -> u32 {
+    if format.sign == Sign::Rotated { (number as u8).rotate_left(2).into() } else { number as u32 }
+}
+
+#[inline]
+pub(super) fn keeps_frozen_bits(field: &ModifierField, value: i32) -> bool {
+    (value as u8 ^ field.default) & field.frozen == 0
 }
 
 /// The numbers that fit a field.
@@ -119,7 +134,7 @@ pub(super) fn number(format: Immediate, field: Bits, bits: u32) -> i32 {
 pub(super) fn range(sign: Sign, field: Bits) -> RangeInclusive<i64> {
     let all = i64::from(ones(field.total_width()));
     match sign {
-        Sign::Unsigned => 0..=all,
+        Sign::Unsigned | Sign::Rotated => 0..=all,
         Sign::Signed => -(all / 2) - 1..=all / 2,
         Sign::Either => -(all / 2) - 1..=all,
     }

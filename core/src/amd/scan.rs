@@ -48,12 +48,6 @@ pub(super) fn format(isa: &Isa, index: u8) -> Option<&'static Format> {
     isa.formats.get(usize::from(index))
 }
 
-/// The opcode field of a format.
-#[inline]
-pub(super) fn op_field(format: &Format) -> Bits {
-    Bits::new(format.op_start, format.op_mask.trailing_ones() as u8)
-}
-
 #[inline]
 pub(super) fn identify(isa: &Isa, presence: Presence, words: &Words) -> Option<(FormId, Shape)> {
     find_in(isa, format_index(isa, words.from(0)), presence, words)
@@ -61,7 +55,7 @@ pub(super) fn identify(isa: &Isa, presence: Presence, words: &Words) -> Option<(
 
 #[inline]
 pub(super) fn row_of(format: &Format, word: u32) -> Option<u16> {
-    let op = word.wrapping_shr(format.op_start.into()) as u16 & format.op_mask;
+    let op = format.op(word);
     (op < format.row_count).then(|| format.first_row.wrapping_add(op))
 }
 

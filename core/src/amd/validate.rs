@@ -1,17 +1,20 @@
 //! The rules that hold across fields.
 
 use gpuisa_tables::amd::{
-    Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Slot, SlotTraits, Space,
+    AGPR_TAG, Behaviour, Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Slot,
+    SlotTraits, Space,
 };
 use gpuisa_tables::feature;
 
-use super::modifier::{DIM, DMASK, DST_SEL};
+use super::modifier::{
+    ADDR64, DIM, DMASK, DPP_CTRL, DST_SEL, IDXEN, OFFEN, OP_SEL, OP_SEL_HI, SCALE_OFFSET,
+};
 use super::modifiers::{self, Values};
 use super::registers::{VGPR_TAG, alignment, class_of};
 use super::width::FIRST_MSAA_DIMENSION;
 use super::{encode, form};
 use crate::operand::tag;
-use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags, RegisterFile, Target};
+use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags, Register, RegisterFile, Target};
 
 const fn broken(message: &'static str) -> Error {
     Error::new(ErrorKind::BrokenRule, message)
@@ -21,9 +24,27 @@ pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error
     let (shape, target) = (form::shape(isa, instruction.form.id), instruction.target());
     let values = Values::of(instruction);
     // Only in image instructions can the defaults break a rule.
-    if values != Values::defaults(shape) || shape.behaviour().space == Space::Image {
+    if values != Values::defaults(shape)
+        || shape.behaviour().space == Space::Image
+        || shape.has(Rules::ONLY_ROW_BROADCAST)
+    {
         for field in shape.modifiers() {
             modifier(shape, field, values.get(modifiers::name(field)), target)?;
+        }
+        let is_buffer = shape.behaviour().space == Space::Buffer;
+        if is_buffer && values.is_set(ADDR64) && (values.is_set(IDXEN) || values.is_set(OFFEN)) {
+            return Err(broken("{} does not go with idxen or offen").with(ADDR64));
+        }
+        let lacks_address = || {
+            form::slots(isa, instruction).any(|(slot, given)| {
+                matches!(slot.codec, Codec::Enabled(_)) && given == Operand::OFF
+            })
+        };
+        if shape.behaviour().space == Space::Scratch
+            && values.is_set(SCALE_OFFSET)
+            && lacks_address()
+        {
+            return Err(broken("{} needs an address in a VGPR").with(SCALE_OFFSET));
         }
         let widths = encode::widths(instruction, shape);
         if let Some(index) = shape.operands().position(|slot| !widths.exists(slot)) {
@@ -31,17 +52,22 @@ pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error
                 .at_operand(index));
         }
     }
-    // VGPRs and inline constants break no rule by themselves, and most operands are those.
-    let mut scalars = 0;
+    // Most operands are VGPRs and inline constants, which seldom break a rule by themselves.
+    let (mut scalars, checks_all) =
+        (0, target.has(feature::EVEN_VGPRS) || shape.has(Rules::WHOLE_OVERLAP));
     for (index, (slot, given)) in form::slots(isa, instruction).enumerate() {
-        if !matches!(given.tag(), VGPR_TAG | tag::INLINE_INTEGER | tag::INLINE_FLOAT) {
-            operand(isa, slot, given, target).map_err(|error| error.at_operand(index))?;
-            scalars += u8::from(!slot.is(SlotTraits::RESULT));
+        let is_scalar = !matches!(given.tag(), VGPR_TAG | tag::INLINE_INTEGER | tag::INLINE_FLOAT);
+        if is_scalar || checks_all {
+            operand(isa, shape, slot, given, target).map_err(|error| error.at_operand(index))?;
+            scalars += u8::from(is_scalar && !slot.is(SlotTraits::RESULT));
         }
     }
-    let has_spare_bus = scalars + u8::from(shape.behaviour().implicit_scalar != 0)
-        <= shape.behaviour().scalar_limit;
-    if has_spare_bus && instruction.paired_id().is_none() && !shape.has(Rules::PAIRED_SOURCES) {
+    let Behaviour { scalar_limit, implicit_scalar, .. } = *shape.behaviour();
+    let has_spare_bus =
+        scalar_limit == 0 || scalars + u8::from(implicit_scalar != 0) <= scalar_limit;
+    let relates_operands =
+        shape.has(Rules::PAIRED_SOURCES | Rules::WHOLE_OVERLAP | Rules::LOW_SCALARS);
+    if has_spare_bus && instruction.paired_id().is_none() && !relates_operands {
         return Ok(());
     }
     across_operands(isa, instruction)
@@ -55,6 +81,7 @@ pub(super) fn modifier(
     target: Target,
 ) -> Result<(), Error> {
     const DWORD: i32 = 6;
+    const ROW_BROADCAST: i32 = 0x150;
     let name = modifiers::name(field);
     let has = |rule| shape.has(rule);
     let message = match name {
@@ -73,6 +100,9 @@ pub(super) fn modifier(
         DMASK if has(Rules::COMPARE_SWAP_CHANNELS) && !matches!(value, 3 | 15) => {
             "{} must be 0x3 or 0xf"
         }
+        DPP_CTRL if has(Rules::ONLY_ROW_BROADCAST) && value >> 4 != ROW_BROADCAST >> 4 => {
+            return Err(broken("on the 64-bit unit, DPP takes only row_newbcast or row_share"));
+        }
         DIM if has(Rules::MULTISAMPLE) && value < FIRST_MSAA_DIMENSION => {
             "{} must be an MSAA dimension"
         }
@@ -84,6 +114,7 @@ pub(super) fn modifier(
 #[inline]
 pub(super) fn operand(
     isa: &Isa,
+    shape: Shape,
     slot: Slot,
     operand: Operand,
     target: Target,
@@ -92,18 +123,29 @@ pub(super) fn operand(
         let is_legal = operand.payload() & !format.legal_bits() == 0;
         return if is_legal { Ok(()) } else { Err(broken("this offset cannot be negative")) };
     }
-    let Some(register) = operand.register().filter(|_| operand.tag() != VGPR_TAG) else {
-        return Ok(());
-    };
     let class = class_of(isa, operand);
-    if class == Classes::UNCOMMON && !target.has(feature::XNACK) {
+    let Some(register) = operand.register() else {
+        let is_refused = class == Classes::INLINE
+            && matches!(slot.codec, Codec::Code)
+            && !slot.legal.contains(class);
+        return if is_refused {
+            Err(broken("on {}, a constant cannot stand here").with(target))
+        } else {
+            Ok(())
+        };
+    };
+    let is_even = class.intersects(Classes::VGPR | Classes::AGPR)
+        && target.has(feature::EVEN_VGPRS)
+        && (register.count > 1 || shape.has(Rules::EVEN_DATA))
+        && !slot.is(SlotTraits::UNALIGNED);
+    let alignment = if is_even { 2 } else { alignment(register) };
+    let is_missing = class == Classes::UNCOMMON && !target.has(feature::UNCOMMON);
+    if is_missing || register.file == RegisterFile::TTMP && register.count == 3 {
         Err(broken("{} has no {}").with(target).with(register))
-    } else if !slot.legal.intersects(class) {
+    } else if !slot.legal.intersects(class) && !matches!(slot.codec, Codec::Addresses(_)) {
         Err(broken("{} cannot stand here").with(register))
-    } else if register.first & (alignment(register) - 1) != 0 {
-        Err(broken("{} must start at a multiple of {}")
-            .with(register)
-            .with(u32::from(alignment(register))))
+    } else if register.first & (alignment - 1) != 0 {
+        Err(broken("{} must start at a multiple of {}").with(register).with(u32::from(alignment)))
     } else {
         Ok(())
     }
@@ -118,6 +160,27 @@ pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<()
     }
     if let Some(second) = instruction.paired_id() {
         banks(instruction, shape, form::shape(isa, second))?;
+    }
+    if let [result, _, _, addend, ..] = instruction.operands.map(Operand::register)
+        && let (Some(result), Some(addend)) = (result, addend)
+        && shape.has(Rules::WHOLE_OVERLAP)
+        && result.count > 4
+        && result != addend
+        && result.overlaps(addend)
+    {
+        return Err(
+            broken("this must be the destination, or share no register with it").at_operand(3)
+        );
+    }
+    if shape.has(Rules::LOW_SCALARS) {
+        let high = Values::of(instruction).get(OP_SEL) | Values::of(instruction).get(OP_SEL_HI);
+        let mut sources = instruction.operands.iter().skip(1).enumerate();
+        if let Some((source, _)) =
+            sources.find(|(source, given)| high >> source & 1 == 1 && given.tag() > VGPR_TAG)
+        {
+            return Err(broken("for a scalar source, op_sel and op_sel_hi must both be 0")
+                .at_operand(source + 1));
+        }
     }
     if shape.has(Rules::PAIRED_SOURCES) {
         let (pairs, _) = instruction.operands.get(1..5).unwrap_or(&[]).as_chunks();
@@ -171,7 +234,9 @@ fn scalar_value(
             matches!(slot.ty.number, Number::I64 | Number::F64).into(),
             0,
         )),
-        ..=VGPR_TAG => None,
+        ..=VGPR_TAG | AGPR_TAG => None,
+        // Where the form implies vcc, llvm-mc counts all of it.
+        tag if slot.bits.width == 0 => Some(Operand::pack(tag, 2, 0)),
         _ => {
             let class = class_of(isa, operand);
             let is_free =
@@ -196,32 +261,56 @@ fn too_many_scalars(target: Target, shape: Shape, read: &[Operand]) -> Error {
     })
 }
 
-/// The two operations of VOPD read each source position from different VGPR banks.
+/// The two operations of VOPD write different VGPRs, and read each source position from different banks.
 fn banks(instruction: &Instruction, first: Shape, second: Shape) -> Result<(), Error> {
-    const BANKS: [u32; 3] = [4, 4, 2];
-    let (left, right) =
-        (sources(instruction, first, 0), sources(instruction, second, first.operand_count()));
-    for ((left, right), banks) in left.into_iter().zip(right).zip(BANKS) {
-        if let (Some((_, left)), Some((index, right))) = (left, right)
-            && (left ^ right) & (banks - 1) == 0
+    let start = first.operand_count();
+    let register = |index: usize| instruction.operands.get(index)?.register();
+    if register(0).zip(register(start)).is_some_and(|(left, right)| left.overlaps(right)) {
+        return Err(broken("the two operations cannot write the same register").at_operand(start));
+    } else if first.has(Rules::COPIES) && second.has(Rules::COPIES) {
+        return Ok(());
+    }
+    // Only VOPD3 has a field of its own for a third source.
+    let all_banks = [4, 4, if first.kind().is_alternative { 4 } else { 2 }];
+    for (position, banks) in all_banks.into_iter().enumerate() {
+        let pair = source(instruction, first, 0, position).zip(source(
+            instruction,
+            second,
+            start,
+            position,
+        ));
+        let Some(((_, left), (index, right))) = pair else { continue };
+        let banks_of = |register: Register| {
+            (0..register.count.min(2))
+                .fold(0, |all, step| all | 1 << ((register.first + u16::from(step)) & (banks - 1)))
+        };
+        if banks_of(left) & banks_of(right) != 0
+            && !(first.has(Rules::SHARES_SOURCES) && left == right)
         {
             let error = broken(
-                "v{} and v{} are in the same one of {} banks, so the two operations cannot both read them",
+                "{} and {} are in the same one of {} banks, so the two operations cannot both read them",
             );
-            return Err(error.with(left).with(right).with(banks).at_operand(index));
+            return Err(error.with(left).with(right).with(u32::from(banks)).at_operand(index));
         }
     }
     Ok(())
 }
 
-/// For each source position that holds a VGPR, the operand's index and the register's number.
-fn sources(instruction: &Instruction, shape: Shape, start: usize) -> [Option<(usize, u32)>; 3] {
-    let vgpr = |position: usize| {
-        let operand = instruction
-            .operands
-            .get(start + position)
-            .filter(|_| position < shape.operand_count())?;
-        (operand.tag() == VGPR_TAG).then_some((start + position, operand.payload()))
-    };
-    [vgpr(1), vgpr(2), if shape.has(Rules::ACCUMULATES) { vgpr(0) } else { vgpr(3) }]
+/// The VGPRs that the operation whose operands begin at `start` reads at a source position, and their
+/// operand's index.
+fn source(
+    instruction: &Instruction,
+    shape: Shape,
+    start: usize,
+    position: usize,
+) -> Option<(usize, Register)> {
+    let own_index = if position == 2 && shape.has(Rules::ACCUMULATES) { 0 } else { position + 1 };
+    let operand = instruction
+        .operands
+        .get(start + own_index)
+        .filter(|_| own_index < shape.operand_count())?;
+    operand
+        .register()
+        .filter(|_| operand.tag() == VGPR_TAG)
+        .map(|register| (start + own_index, register))
 }

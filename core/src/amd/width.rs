@@ -5,8 +5,10 @@ use core::ops::RangeInclusive;
 use gpuisa_tables::amd::{AddressBytes, Codec, Number, Rules, Shape, Slot, Width};
 use gpuisa_tables::feature;
 
-use super::modifier::{A16, D16, DIM, DMASK, IDXEN, OFFEN, TFE};
-use super::modifiers::Values;
+use super::modifier::{
+    A16, ADDR64, BLGP, CBSZ, D16, DIM, DMASK, IDXEN, MATRIX_A_FMT, MATRIX_B_FMT, OFFEN, TFE,
+};
+use super::modifiers::{self, Values};
 
 /// For each `dim`, its coordinates and its gradients.
 const DIMENSIONS: [(u8, u8); 8] = [(1, 2), (2, 4), (3, 6), (3, 4), (2, 2), (3, 4), (3, 4), (4, 4)];
@@ -16,6 +18,16 @@ pub(super) const FIRST_MSAA_DIMENSION: i32 = 6;
 #[inline]
 pub(super) fn for_wave<T: Copy>([narrow, wide]: &[T; 2], conditions: u16) -> T {
     *(if conditions & feature::WAVE32 == 0 { wide } else { narrow })
+}
+
+/// The registers of a matrix in this format, where one of bytes has `count`.
+fn matrix(count: u8, format: i32) -> u8 {
+    let element_bits = match format {
+        2 | 3 => 6,
+        4 => 4,
+        _ => 8,
+    };
+    count / 8 * element_bits
 }
 
 /// All that widths depend on.
@@ -43,6 +55,9 @@ impl Widths {
     /// How text writes a constant. For an accumulator, llvm-mc goes by its width and not its type.
     #[inline]
     pub fn number_in_text(&self, slot: Slot) -> Number {
+        if !self.shape.has(Rules::CONSTANT_BY_WIDTH) {
+            return slot.ty.number;
+        }
         match self.count(slot) {
             8 => Number::I64,
             4 => Number::B32,
@@ -56,7 +71,11 @@ impl Widths {
         match width {
             Width::Fixed => count,
             Width::PlusTfe => count + flag(TFE),
-            Width::BufferAddress => flag(IDXEN) + flag(OFFEN),
+            Width::BufferAddress => flag(IDXEN) + flag(OFFEN) + 2 * flag(ADDR64),
+            Width::ByCbsz => matrix(count, self.values.get(CBSZ)),
+            Width::ByBlgp => matrix(count, self.values.get(BLGP)),
+            Width::ByMatrixA => matrix(count, self.values.get(MATRIX_A_FMT)),
+            Width::ByMatrixB => matrix(count, self.values.get(MATRIX_B_FMT)),
             Width::ImageData => self.image_data(self.values.get(DMASK).count_ones().max(1) as u8),
             Width::GatherData => self.image_data(4),
             Width::ImageAddress => self.address_words(),
@@ -99,9 +118,12 @@ impl Widths {
     /// The width of each entry of an address list in these bytes. The last takes all that is left.
     pub fn list_counts(&self, bytes: AddressBytes) -> impl Iterator<Item = u8> + use<> {
         let (words, room) = (self.address_words(), bytes.count + 1);
-        let is_ray = self.shape.has(Rules::RAY);
-        // The node and the extent, then the origin, the direction and its inverse.
-        let ray = [1 + self.has(Rules::NODE64), 1, 3, 3, 3];
+        let is_ray = self.shape.has(Rules::RAY) && !self.shape.has(Rules::SINGLE_ADDRESSES);
+        // The node and the extent, the origin and the direction, and its inverse or where to go on.
+        let ray = match self.shape.has(Rules::INSTANCE) {
+            true => [2, 2, 3, 3, 1 + self.has(Rules::TWO_NODES)],
+            false => [1 + self.has(Rules::NODE64), 1, 3, 3, 3],
+        };
         let entries = if is_ray {
             ray.len() as u8 - u8::from(self.values.is_set(A16))
         } else {
@@ -116,7 +138,48 @@ impl Widths {
 
     /// Whether the form is one for a list as long as the modifiers make it.
     pub fn holds_list(&self, bytes: AddressBytes) -> bool {
-        self.list_counts(bytes).count() > 1
+        match self.address_words() {
+            words if self.shape.has(Rules::SINGLE_ADDRESSES) => {
+                (words - 1).next_multiple_of(4) == bytes.count
+                    && self.usable_bytes(bytes) + 3 >= bytes.count
+            }
+            words => words > 1 || self.shape.has(Rules::LONE_ADDRESS),
+        }
+    }
+
+    /// How many of these bytes some address of the opcode fills.
+    pub fn usable_bytes(&self, bytes: AddressBytes) -> u8 {
+        let is_ray = self.shape.has(Rules::RAY);
+        (if is_ray { self.list_counts(bytes).count() as u8 } else { self.most_address_words() }) - 1
+    }
+
+    /// How many of them can hold anything when this address leaves them unused.
+    pub fn free_bytes(&self, bytes: AddressBytes) -> usize {
+        (if self.shape.has(Rules::LONE_ADDRESS) { self.usable_bytes(bytes) } else { bytes.count })
+            .into()
+    }
+
+    /// Whether the form has operands for these modifiers.
+    pub fn has_operands(&self) -> bool {
+        let holds =
+            |slot: Slot| !matches!(slot.codec, Codec::Addresses(bytes) if !self.holds_list(bytes));
+        self.shape.operands().all(|slot| self.exists(slot) && holds(slot))
+    }
+
+    /// The same with each `dim` and `a16` that the form has operands for.
+    pub fn address_modes(self) -> impl Iterator<Item = Self> + Clone {
+        let values = |modifier, all| {
+            if modifiers::find(self.shape, modifier).is_some() { all } else { 0..0 }
+        };
+        let first_dim = if self.shape.has(Rules::MULTISAMPLE) { FIRST_MSAA_DIMENSION } else { 0 };
+        let (dims, a16s) = (values(DIM, first_dim..DIMENSIONS.len() as i32), values(A16, 0..2));
+        let modes = (0..dims.len().max(1) * a16s.len().max(1)).map(move |index| {
+            let (mut mode, choices) = (self, a16s.len().max(1));
+            dims.clone().nth(index / choices).into_iter().for_each(|dim| mode.values.set(DIM, dim));
+            a16s.clone().nth(index % choices).into_iter().for_each(|a16| mode.values.set(A16, a16));
+            mode
+        });
+        modes.filter(Self::has_operands)
     }
 
     /// Whether the opcode has the width that the modifiers ask of `slot`.

@@ -154,5 +154,29 @@ bitflags! {
         const DROPS_SEXT = 1 << 21;
         /// `op_sel` lists only the sources.
         const NO_RESULT_IN_OP_SEL = 1 << 22;
+        /// Each entry of the address list is one register, and the list has no word to spare.
+        const SINGLE_ADDRESSES = 1 << 23;
+        /// The address list can have just one entry.
+        const LONE_ADDRESS = 1 << 24;
+        /// The ray comes with an instance mask and a node's offset.
+        const INSTANCE = 1 << 25;
+        /// It comes with the offsets of two nodes.
+        const TWO_NODES = 1 << 26;
+        /// DPP can only give each lane of a row the same lane.
+        const ONLY_ROW_BROADCAST = 1 << 27;
+        /// Above four registers, the third source is the destination or shares no register with it.
+        const WHOLE_OVERLAP = 1 << 28;
+        /// VOPD: two such operations may read from the same bank.
+        const COPIES = 1 << 29;
+        /// VOPD: both operations may read the very same register.
+        const SHARES_SOURCES = 1 << 30;
+        /// Only with `vcc` as its result does an earlier form have the same text.
+        const MARKED_ONLY_WITH_VCC = 1 << 31;
+        /// Even a single register of data is an even one.
+        const EVEN_DATA = 1 << 32;
+        /// In text, a constant has the type that the width of its operand suggests.
+        const CONSTANT_BY_WIDTH = 1 << 33;
+        /// Neither `op_sel` nor `op_sel_hi` picks the high word of a scalar register pair.
+        const LOW_SCALARS = 1 << 34;
     }
 }

@@ -38,6 +38,14 @@ pub struct Isa {
     pub own_names: &'static [[u16; 2]],
 }
 
+impl Isa {
+    /// Which of the family's shapes it has at all.
+    #[inline]
+    pub const fn presence_in_either_wave(&self) -> Presence {
+        Presence(self.presence[0].0 | self.presence[1].0)
+    }
+}
+
 impl core::ops::Deref for Isa {
     type Target = Family;
 
@@ -112,23 +120,43 @@ pub struct Family {
 
 /// Marks a name that is to be found in [`Isa::own_names`].
 pub const OWN_NAME: u16 = 0x8000;
+/// Marks the opcode number of a name that is only for VOP3.
+pub const LONG_NAME: u16 = 0x4000;
 
 /// The instructions that share a prefix and an opcode field.
 pub struct Format {
-    /// Ones, as many as the opcode field has bits.
-    pub op_mask: u16,
+    /// The bits of the opcode that each part of its field holds.
+    pub op_masks: [u16; 2],
+    /// Rotating the first word right by these brings each part into place.
+    pub op_rotations: [u8; 2],
     /// The index in [`Family::rows`] of opcode 0. A format such as VOP2 lies within the rows of VOP3.
     pub first_row: u16,
     /// One more than its highest opcode.
     pub row_count: u16,
-    /// The lowest bit of the opcode field.
-    pub op_start: u8,
     /// Its size in bytes, without a literal or an extension.
     pub length: u8,
     /// Which of a row's [`Lanes`] to try first.
     pub first_lanes: u8,
     /// The start and width of each field that can call for more words, whatever the opcode.
     pub sources: [[u8; 2]; 3],
+}
+
+impl Format {
+    /// The value of the opcode field.
+    #[inline(always)]
+    pub const fn op(&self, word: u32) -> u16 {
+        let ([low, high], [low_turn, high_turn]) = (self.op_masks, self.op_rotations);
+        word.rotate_right(low_turn as u32) as u16 & low
+            | word.rotate_right(high_turn as u32) as u16 & high
+    }
+
+    /// A first word with nothing but this opcode field.
+    #[inline(always)]
+    pub const fn place(&self, op: u16) -> u32 {
+        let ([low, high], [low_turn, high_turn]) = (self.op_masks, self.op_rotations);
+        ((op & low) as u32).rotate_left(low_turn as u32)
+            | ((op & high) as u32).rotate_left(high_turn as u32)
+    }
 }
 
 /// One value of a format's opcode field.

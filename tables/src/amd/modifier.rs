@@ -30,6 +30,8 @@ pub enum Sign {
     Signed,
     /// Both; it prints as unsigned.
     Either,
+    /// From zero up, and the field holds its top two bits at the bottom.
+    Rotated,
 }
 
 /// How a number prints.
@@ -45,6 +47,10 @@ pub enum Style {
     Small,
     /// `[0,1,0]`, an entry for each bit.
     List,
+    /// The same, with a last entry that has no bit.
+    ListOfThree,
+    /// Decimal up to 10, and hex above.
+    TruthTable,
     /// `mul:2`, `mul:4` or `div:2`.
     Omod,
     /// `1`, which text may also write as `0`.
@@ -102,6 +108,8 @@ pub struct ModifierField {
     pub format: Immediate,
     /// Its value when it is not given.
     pub default: u8,
+    /// The bits of its value that must be as in that.
+    pub frozen: u8,
     /// What else is known of it.
     pub traits: ModifierTraits,
 }
@@ -112,6 +120,7 @@ impl ModifierField {
         bits: Bits::new(0, 0),
         format: Immediate { style: Style::Flag, sign: Sign::Unsigned, legal: 0 },
         default: 0,
+        frozen: 0,
         traits: ModifierTraits::empty(),
     };
 

@@ -6,13 +6,14 @@ use super::{
 
 /// A shape, as the tables hold it.
 pub struct ShapeEntry {
-    /// Its first index in [`Family::slots`] times 8, plus the number of its operands.
+    /// Its first index in [`Family::slots`] times 16, plus 8 for the last shape of a row, plus the
+    /// number of its operands.
     pub operands: u16,
     /// Its index in [`Family::frames`] times 64, plus its audience.
     pub frame: u16,
     /// Its index in [`Family::behaviours`].
     pub behaviour: u8,
-    /// Its index in [`Family::modifier_sets`] times 2, plus 1 for the last shape of a row.
+    /// Its index in [`Family::modifier_sets`].
     pub modifiers: u8,
 }
 
@@ -27,14 +28,14 @@ impl Shape {
     /// The shape at `index`. Past the end, it is one that no target has.
     #[inline]
     pub fn new(family: &'static Family, index: u16) -> Self {
-        let none = &ShapeEntry { operands: 0, frame: 0, behaviour: 0, modifiers: 1 };
+        let none = &ShapeEntry { operands: 8, frame: 0, behaviour: 0, modifiers: 0 };
         Self { family, entry: item(family.shapes, index, none) }
     }
 
     /// Whether the next shape is another row's.
     #[inline]
     pub fn is_last(self) -> bool {
-        self.entry.modifiers & 1 != 0
+        self.entry.operands & 8 != 0
     }
 
     /// Whether a target has it.
@@ -52,7 +53,7 @@ impl Shape {
     /// Its operands, in the order of the text.
     #[inline]
     pub fn operands(self) -> impl ExactSizeIterator<Item = Slot> + Clone {
-        let first = usize::from(self.entry.operands / 8);
+        let first = usize::from(self.entry.operands / 16);
         let entries = self.family.slots.get(first..first + self.operand_count()).unwrap_or(&[]);
         entries.iter().map(move |entry| entry.slot(self.family))
     }
@@ -60,7 +61,8 @@ impl Shape {
     /// One of those.
     #[inline]
     pub fn operand(self, index: usize) -> Option<Slot> {
-        let entry = self.family.slots.get(usize::from(self.entry.operands / 8).wrapping_add(index));
+        let entry =
+            self.family.slots.get(usize::from(self.entry.operands / 16).wrapping_add(index));
         entry.filter(|_| index < self.operand_count()).map(|entry| entry.slot(self.family))
     }
 
@@ -104,7 +106,7 @@ impl Shape {
     /// A summary of its modifiers.
     #[inline]
     pub fn modifier_set(self) -> &'static ModifierSet {
-        item(self.family.modifier_sets, self.entry.modifiers / 2, &ModifierSet::NONE)
+        item(self.family.modifier_sets, self.entry.modifiers, &ModifierSet::NONE)
     }
 
     /// Its modifiers, in the order of the text.
@@ -142,9 +144,9 @@ pub struct FrameWord {
 pub struct Kind {
     /// The bits that tell it from the row's other shapes of its format. One with an extension word
     /// comes first, and otherwise the first that matches is the one.
-    pub select_mask: [u32; 3],
+    pub select_mask: [u32; 4],
     /// Their values.
-    pub select_value: [u32; 3],
+    pub select_value: [u32; 4],
     /// The index of its format.
     pub format: u8,
     /// In the first half of VOPD, the index of the second half's format, and otherwise 0.
@@ -159,14 +161,16 @@ pub struct Kind {
     pub suffix: Suffix,
     /// Whether its mnemonic shows the suffix.
     pub shows_suffix: bool,
+    /// Whether an earlier form can have the same text, so that exact text must mark this one.
+    pub is_alternative: bool,
     /// What it is for.
     pub usage: Usage,
 }
 
 impl Kind {
     const NONE: Self = Self {
-        select_mask: [0; 3],
-        select_value: [0; 3],
+        select_mask: [0; 4],
+        select_value: [0; 4],
         format: 0,
         paired: 0,
         encoding: u8::MAX,
@@ -174,6 +178,7 @@ impl Kind {
         is_extended: false,
         suffix: Suffix::E32,
         shows_suffix: false,
+        is_alternative: false,
         usage: Usage::Spelling,
     };
 

@@ -188,6 +188,14 @@ pub enum Width {
     GatherData,
     /// The opcode, `dim` and `a16`.
     ImageAddress,
+    /// The format of a matrix, in `cbsz`.
+    ByCbsz,
+    /// The same, in `blgp`.
+    ByBlgp,
+    /// The same, in `matrix_a_fmt`.
+    ByMatrixA,
+    /// The same, in `matrix_b_fmt`.
+    ByMatrixB,
     /// The bytes do not hold it, so the instruction has the least that the opcode takes.
     Unstated,
 }
@@ -221,4 +229,8 @@ pub enum Number {
     K32,
     /// 32 bits that are always a literal.
     Raw32,
+    /// A double that is always a literal of two words.
+    K64,
+    /// An offset that is a literal, because it is too large for the field.
+    Offset32,
 }

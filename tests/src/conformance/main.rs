@@ -18,6 +18,8 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
+use gpuisa::Target;
+
 use tally::Tally;
 
 type Check = fn(&Options) -> Result<Vec<Tally>>;
@@ -46,9 +48,19 @@ struct Options {
     /// Run this check alone; may be repeated
     #[arg(long, value_parser = PossibleValuesParser::new(CHECKS.iter().map(|(name, _)| name)))]
     only: Vec<String>,
+    /// Check this AMD chip alone; may be repeated
+    #[arg(long)]
+    target: Vec<Target>,
     /// Write every difference to FILE, those in classes too
     #[arg(long, value_name = "FILE")]
     dump: Option<PathBuf>,
+}
+
+impl Options {
+    /// Whether the checks are to cover this chip.
+    fn wants(&self, target: Target) -> bool {
+        self.target.is_empty() || self.target.iter().any(|wanted| wanted.name() == target.name())
+    }
 }
 
 fn main() -> Result<ExitCode> {

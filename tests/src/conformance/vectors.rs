@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use gpuisa::Target;
 use gpuisa::text::Style;
-use gpuisa::{ErrorKind, Target};
 use gpuisa_probe::normalize;
 use gpuisa_tests::dialect::Dialect;
 use gpuisa_tests::table;
@@ -51,10 +51,7 @@ pub fn sass_core(options: &Options) -> Result<Vec<Tally>> {
 pub fn amd_written(options: &Options) -> Result<Vec<Tally>> {
     let mut tallies = BTreeMap::new();
     for [name, text, theirs] in rows(options, "amd-written.tsv")? {
-        let target = match Target::from_name(&name) {
-            Err(error) if error.kind() == ErrorKind::UnknownTarget => continue,
-            target => target?,
-        };
+        let target = Target::from_name(&name)?;
         let tally = tallies
             .entry(name)
             .or_insert_with(|| Tally::new(format!("amd-written {target}: text to bytes")));

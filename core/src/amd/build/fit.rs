@@ -4,6 +4,8 @@ use gpuisa_tables::amd::{
     Classes, Codec, Isa, ModifierField, ModifierTraits, Rules, Shape, Sign, Slot, SlotTraits, Words,
 };
 
+use gpuisa_tables::feature;
+
 use super::{Refusal, Request};
 use crate::amd::constant::{self, Placed};
 use crate::amd::misfit::{self, Misfit};
@@ -14,7 +16,7 @@ use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
 use crate::amd::width::Widths;
 use crate::amd::{WaitCounts, encode, v};
-use crate::argument::Given;
+use crate::argument::{Given, Placement};
 use crate::error::Detail;
 use crate::form::FormId;
 use crate::instruction::Extra;
@@ -199,7 +201,14 @@ impl Attempt {
                     0 => register.span(widths.lane_mask()),
                     count if widths.stands_for_address(slot, count) => {
                         let end = u32::from(register.first) + u32::from(count);
-                        if end <= 256 { register.span(widths.count(slot)) } else { register }
+                        let is_odd = register.first & 1 == 1
+                            && count > 1
+                            && request.builder.target.has(feature::EVEN_VGPRS);
+                        if end <= 256 && !is_odd {
+                            register.span(widths.count(slot))
+                        } else {
+                            register
+                        }
                     }
                     _ => register,
                 })
@@ -215,6 +224,11 @@ impl Attempt {
             (Given::Addresses(list), _) => {
                 self.instruction.extra = Extra::Addresses(list);
                 Value::Addresses
+            }
+            (_, Codec::Immediate(_) | Codec::Branch | Codec::Wait)
+                if matches!(argument.placement, Placement::OneWord | Placement::TwoWords) =>
+            {
+                return Err(misfit::expected(slot));
             }
             (_, Codec::Immediate(format)) => {
                 Value::Immediate(field_bits(slot, format.sign, argument)?)
@@ -232,7 +246,10 @@ impl Attempt {
                 self.instruction.add_ignored_bits((bits & !counters).into());
                 Value::Wait(wait::decode(isa.symbols, bits))
             }
-            _ if slot.accepts.intersects(Classes::INLINE | Classes::LITERAL64) => {
+            _ if slot
+                .accepts
+                .intersects(Classes::INLINE | Classes::LITERAL | Classes::LITERAL64) =>
+            {
                 let signs = OperandFlags::NEG | OperandFlags::ABS;
                 let folds = slot.is(SlotTraits::FLOAT) && slot.flags & signs.bits() as u8 == 0;
                 let folded = if folds && widths.shape.has(Rules::FOLDS_SIGNS) {
@@ -246,7 +263,8 @@ impl Attempt {
                 }
                 let number =
                     if request.from_text { widths.number_in_text(slot) } else { slot.ty.number };
-                let placed = constant::place(number, argument, folded)?;
+                let codes = constant::codes(widths.shape, slot, argument.placement);
+                let placed = constant::place(isa, number, codes, argument, folded)?;
                 self.constant(widths.shape, placed)?
             }
             _ => return Err(misfit::expected(slot)),
@@ -258,6 +276,7 @@ impl Attempt {
         let (bits, words) = match placed {
             Placed::Inline(operand) => return Ok(operand.value()),
             Placed::Literal(bits) | Placed::Rounded(bits) => (bits.into(), 1),
+            Placed::Long(bits) => (bits, 2),
         };
         self.lost_low_word |= matches!(placed, Placed::Rounded(_));
         let length = shape.kind().length + words * WORD as u8;
@@ -286,6 +305,7 @@ pub(in crate::amd) fn refit(
         builder,
         operands: &[],
         suffix: None,
+        alternative: false,
         address: 0,
         from_text: false,
         validated: true,
@@ -340,7 +360,8 @@ fn modifier_values(
     shape: Shape,
 ) -> Result<(Values, Option<i32>), Error> {
     let (mut values, mut halves) = (Values::defaults(shape), None);
-    let given = request.builder.modifiers;
+    // In VOPD, they belong to the second operation.
+    let given = if shape.kind().paired == 0 { request.builder.modifiers } else { &[] };
     if shape.modifier_set().required != 0
         && let Some(modifier) = super::missing(request, shape).next()
     {
@@ -385,6 +406,8 @@ pub(in crate::amd) fn check_value(
     } else if !field.is(ModifierTraits::FIXED) && !range.contains(&value.into()) {
         error("{} must be from {} to {}")
             .map_err(|error| error.with(*range.start()).with(*range.end()))
+    } else if !modifiers::keeps_frozen_bits(field, value) {
+        error("with these operands, this instruction cannot have that {}")
     } else if !modifiers::has_meaning(isa, field.format, value as u32) {
         error("this target has no such {}")
     } else {

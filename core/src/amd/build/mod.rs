@@ -2,7 +2,7 @@
 
 pub(super) mod fit;
 
-use gpuisa_tables::amd::{Isa, ModifierTraits, Presence, Shape, Suffix, Usage, hint};
+use gpuisa_tables::amd::{Isa, Kind, ModifierTraits, Presence, Shape, Suffix, Usage, hint};
 
 use super::{decode, encode, form, modifiers, validate};
 use crate::error::Detail;
@@ -17,6 +17,8 @@ pub(super) struct Request<'a> {
     pub builder: Builder<'a>,
     pub operands: &'a [Argument],
     pub suffix: Option<Suffix>,
+    /// Whether it asks for the form that shares its text with an earlier one.
+    pub alternative: bool,
     /// Where the instruction will be.
     pub address: u64,
     pub from_text: bool,
@@ -38,6 +40,7 @@ pub(crate) fn build(
         builder: *builder,
         operands,
         suffix: None,
+        alternative: false,
         address: 0,
         from_text: false,
         validated: true,
@@ -55,16 +58,15 @@ pub(super) fn choose(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Res
     let mut best: Option<Refusal> = None;
     for (id, shape) in form::shapes_of(isa, opcode) {
         let set = shape.modifier_set();
-        if given & !set.allowed | set.required & !given != 0 || !is_wanted(request, shape, presence)
-        {
+        let is_hopeless =
+            given & !set.allowed | set.required & !given != 0 && shape.kind().paired == 0;
+        if is_hopeless || !is_wanted(request, shape, presence) {
             continue;
         }
         match try_form(isa, request, id, shape, attempt) {
             Ok(()) => return Ok(()),
             Err(refusal)
-                if best
-                    .as_ref()
-                    .is_none_or(|best| refusal.outranks(best, shape.kind().is_extended)) =>
+                if best.as_ref().is_none_or(|best| refusal.outranks(best, shape.kind())) =>
             {
                 best = Some(refusal)
             }
@@ -80,8 +82,9 @@ pub(super) fn choose(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Res
 
 impl Refusal {
     /// Among equals the later plain form wins, as it takes more.
-    fn outranks(&self, earlier: &Self, extended: bool) -> bool {
-        self.progress > earlier.progress || self.progress == earlier.progress && !extended
+    fn outranks(&self, earlier: &Self, kind: &Kind) -> bool {
+        let is_plain = !kind.is_extended && !kind.is_alternative && kind.usage == Usage::Form;
+        self.progress > earlier.progress || self.progress == earlier.progress && is_plain
     }
 }
 
@@ -89,6 +92,7 @@ impl Refusal {
 fn is_wanted(request: &Request, shape: Shape, presence: Presence) -> bool {
     shape.is_in(presence)
         && shape.kind().usage != Usage::SecondHalf
+        && (!request.alternative || shape.kind().is_alternative)
         && request.suffix.is_none_or(|suffix| suffix == shape.kind().suffix)
         && request
             .builder
@@ -187,8 +191,8 @@ fn no_candidate(isa: &Isa, request: &Request) -> Error {
     let wanted = shapes.clone().filter(|&shape| is_wanted(request, shape, presence));
     let Some(closest) = wanted.min_by_key(mismatches) else {
         let lacking = |message| Error::new(ErrorKind::NotOnTarget, message).with(name).with(target);
-        return match shapes.next() {
-            Some(shape) if !shape.is_in(presence) => lacking("{} needs wave32 on {}"),
+        return match shapes.clone().find(|shape| shape.is_in(presence)) {
+            None if shapes.next().is_some() => lacking("{} needs wave32 on {}"),
             Some(shape) if shape.kind().usage == Usage::SecondHalf => not_a_half(target, opcode),
             Some(_) => lacking("{} has no such encoding on {}"),
             None => target.lacks(opcode),

@@ -10,6 +10,7 @@ use gpuisa_tables::amd::{Isa, ModifierTraits, Shape, Suffix};
 use heapless::Vec;
 
 use super::build::{self, Attempt, Request};
+use super::print::ALTERNATIVE;
 use super::{encode, form, modifiers};
 use crate::instruction::MAX_OPERANDS;
 use crate::text::cursor::Cursor;
@@ -39,6 +40,7 @@ struct Line<'a> {
     modifier_spans: Vec<Span, MAX_MODIFIERS>,
     /// It has a buffer format in the old spelling, which stands before the last operand.
     has_early_format: bool,
+    is_after_comma: bool,
 }
 
 /// A mnemonic, as read.
@@ -46,6 +48,7 @@ struct Line<'a> {
 struct Operation {
     opcode: Opcode,
     suffix: Option<Suffix>,
+    alternative: bool,
     span: Span,
 }
 
@@ -59,6 +62,7 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
         modifiers: Vec::new(),
         modifier_spans: Vec::new(),
         has_early_format: false,
+        is_after_comma: false,
     };
     let first = line.operation(cursor)?;
     let first_count = line.arguments.len();
@@ -66,6 +70,9 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
     if cursor.rest().starts_with(b"::") {
         cursor.advance(2);
         second = Some(line.operation(cursor)?.opcode);
+    }
+    if !line.modifiers.is_empty() {
+        line.settle_hint()?;
     }
     let notes_start = cursor.position();
     let notes = if cursor.rest().is_empty() { Notes::default() } else { notes::parse(cursor)? };
@@ -82,6 +89,7 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
         builder,
         operands,
         suffix: first.suffix,
+        alternative: first.alternative,
         address: parser.address,
         from_text: true,
         validated: !notes.illegal,
@@ -117,7 +125,7 @@ impl Line<'_> {
         while !cursor.at_end() && !cursor.rest().starts_with(b"::") && !notes::start_here(cursor) {
             let index = self.arguments.len() - first;
             self.operand_or_modifier(operation.opcode, guide, index, cursor)?;
-            cursor.eat(b',');
+            self.is_after_comma = cursor.eat(b',');
         }
         Ok(operation)
     }
@@ -168,12 +176,20 @@ impl Line<'_> {
         if word.is_empty() {
             return Err(cursor.error("expected an instruction"));
         }
-        let (name, suffix) = split_suffix(word);
         let span = cursor.since(start);
-        match form::opcode_named(self.isa, name) {
-            Some(opcode) => Ok(Operation { opcode, suffix, span: span.into() }),
-            None => Err(unknown_mnemonic(self.target, name).at(span)),
-        }
+        let named = |word, alternative| {
+            let (name, suffix) = split_suffix(word);
+            let (opcode, is_long) = form::opcode_named(self.isa, name)?;
+            let suffix = if is_long {
+                Some(suffix.unwrap_or(Suffix::E64)).filter(|&it| it == Suffix::E64).map(Some)?
+            } else {
+                suffix
+            };
+            Some(Operation { opcode, suffix, alternative, span: span.clone().into() })
+        };
+        named(word, false)
+            .or_else(|| named(word.strip_suffix(ALTERNATIVE.as_bytes())?, true))
+            .ok_or_else(|| unknown_mnemonic(self.target, split_suffix(word).0).at(span.clone()))
     }
 
     /// Gives an error the span of the operand or modifier that it names.
@@ -243,7 +259,7 @@ fn split_suffix(word: &[u8]) -> (&[u8], Option<Suffix>) {
 fn unknown_mnemonic(target: Target, name: &[u8]) -> Error {
     let has_it = |other: &Target| match other.isa() {
         Some(target::Isa::Amd(isa)) => {
-            form::opcode_named(isa, name).is_some_and(|opcode| other.supports(opcode))
+            form::opcode_named(isa, name).is_some_and(|(opcode, _)| other.supports(opcode))
         }
         _ => false,
     };

@@ -4,7 +4,7 @@ use gpuisa_tables::amd::{FIRST_FILE_KEYWORD, KEYWORDS, ModifierField, Rules, Sty
 use gpuisa_tables::symbols::Syntax;
 
 use super::Line;
-use crate::amd::modifier::{DPP_CTRL, FORMAT, OMOD};
+use crate::amd::modifier::{A16, DPP_CTRL, FORMAT, NEG, OMOD, SCC, SCOPE, TH};
 use crate::amd::print::OUTPUT_SCALES;
 use crate::amd::{form, modifiers, symbolic};
 use crate::error::Detail;
@@ -27,9 +27,19 @@ impl Line<'_> {
         let word = cursor.peek_keyword();
         let Some((modifier, negated)) = self.modifier_named(word) else { return Ok(false) };
         let mut shapes = form::shapes_of(self.isa, opcode);
-        let Some((shape, field)) =
-            shapes.find_map(|(_, shape)| Some((shape, modifiers::find(shape, modifier)?)))
-        else {
+        let found = shapes.find_map(|(_, shape)| Some((shape, modifiers::find(shape, modifier)?)));
+        // These also start operands: `neg(v1)`, and the registers `scc` and `a16`.
+        let is_operand = match modifier {
+            NEG => !cursor.clone().eat_word_then(word, b':'),
+            SCC | A16 => {
+                !negated && self.modifiers.is_empty() && (found.is_none() || self.is_after_comma)
+            }
+            _ => false,
+        };
+        if is_operand {
+            return Ok(false);
+        }
+        let Some((shape, field)) = found else {
             return self.foreign_modifier(opcode, modifier, *cursor);
         };
         let is_split = shape.has(Rules::SPLIT_FORMAT);
@@ -62,12 +72,29 @@ impl Line<'_> {
         Ok(true)
     }
 
+    /// Makes a number of a temporal hint whose name is only for some scopes.
+    pub(super) fn settle_hint(&mut self) -> Result<(), Error> {
+        let scope =
+            self.modifiers.iter().find(|(name, _)| *name == SCOPE).map_or(0, |&(_, scope)| scope);
+        let Some((_, hint)) = self.modifiers.iter_mut().find(|(name, _)| *name == TH) else {
+            return Ok(());
+        };
+        if let Some(settled) = symbolic::hint::settle(*hint, scope) {
+            *hint = settled;
+            return Ok(());
+        }
+        let error = bad("with SCOPE_SYS this {} is called BYPASS, and with other scopes LU or WB");
+        Err(self.locate(error.with(TH), Default::default()))
+    }
+
     /// The modifier that starts with `word`, and whether it has a `no` in front.
     #[inline]
     fn modifier_named(&self, word: &str) -> Option<(Modifier, bool)> {
         let find = |name: &[u8]| KEYWORDS.find(name).map(Modifier);
         match word.as_bytes() {
             [] => None,
+            b"scc" => Some((SCC, false)),
+            b"noscc" => Some((SCC, true)),
             name if let Some(keyword) = find(name) => {
                 (keyword.0 < FIRST_FILE_KEYWORD && keyword != OMOD && keyword != DPP_CTRL)
                     .then_some((keyword, false))
@@ -109,7 +136,9 @@ impl Line<'_> {
                 symbolic::parse(self.isa.symbols, syntax, cursor).map(i64::from)
             }
             // llvm-mc passes over entries for sources that the instruction lacks.
-            Style::List => Ok(bit_list(cursor)? & i64::from(field.bits.maximum())),
+            Style::List | Style::ListOfThree => {
+                Ok(bit_list(cursor)? & i64::from(field.bits.maximum()))
+            }
             _ if modifiers::shows_halves(field) => bit_list(cursor),
             Style::Omod => match (name, expression::constant(cursor)?) {
                 (_, 1) => Ok(0),

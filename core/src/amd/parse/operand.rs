@@ -4,11 +4,15 @@ use gpuisa_tables::amd::{Codec, Immediate, Slot, Style};
 
 use super::{Line, register};
 use crate::amd::symbolic::{self, wait};
-use crate::amd::{AddressList, form, lit};
-use crate::argument::Given;
+use crate::amd::{AddressList, form};
+use crate::argument::{Given, Placement};
 use crate::text::cursor::Cursor;
 use crate::text::{Symbol, expression, float};
 use crate::{Argument, Error, Opcode, OperandFlags, Value};
+
+/// `lit32` is our own: llvm-mc cannot ask for one word where two are possible.
+const LITERAL_CALLS: [(&str, Placement); 3] =
+    [("lit", Placement::Literal), ("lit64", Placement::TwoWords), ("lit32", Placement::OneWord)];
 
 impl Line<'_> {
     /// Reads an operand that has a syntax of its own, if `slot` is for one.
@@ -117,11 +121,12 @@ fn value(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
         if ahead.eat(b'-') && register::starts_here(ahead) {
             return Err(cursor.error("neg stands outside abs, as in -|v1|, and only once"));
         }
-        if cursor.eat_word_then("lit", b'(') {
+        let mut calls = LITERAL_CALLS.iter();
+        if let Some(&(_, placement)) = calls.find(|(name, _)| cursor.eat_word_then(name, b'(')) {
             if register::starts_here(*cursor) {
-                return Err(cursor.error("lit() takes a number"));
+                return Err(cursor.error("a literal is a number"));
             }
-            return closed(lit(number(cursor, false)?), b')', cursor);
+            return closed(Argument { placement, ..number(cursor, false)? }, b')', cursor);
         }
     }
     number(cursor, in_bars)

@@ -4,6 +4,7 @@ use gpuisa_tables::amd::Isa;
 
 use crate::amd::build::fit;
 use crate::amd::modifiers::{self, Values};
+use crate::amd::scan::WORD;
 use crate::amd::{constant, encode, form, ignored};
 use crate::argument::{Given, Placement};
 use crate::instruction::Extra;
@@ -24,7 +25,11 @@ pub(crate) fn set_operand(
     let was_literal = instruction.operands.get(index).is_some_and(is_literal);
     let shared = (literals > usize::from(was_literal)).then(|| instruction.literal_bits());
     let must_be_literal = was_literal && shared.is_none();
-    let placement = if must_be_literal { Placement::Literal } else { argument.placement };
+    let placement = match encode::literal_size(instruction, shape) {
+        _ if !must_be_literal => argument.placement,
+        WORD => Placement::OneWord,
+        _ => Placement::TwoWords,
+    };
 
     // These two say nothing of the bits in their field that they leave without meaning.
     if !matches!(argument.given, Given::Value(Value::Wait(_) | Value::Off)) {
@@ -51,7 +56,7 @@ pub(crate) fn set_modifier(
     modifier: Modifier,
     value: i32,
 ) -> Result<(), Error> {
-    let shape = form::shape(isa, instruction.form.id);
+    let shape = form::modified_shape(isa, instruction);
     let error = |message| Error::new(ErrorKind::BadModifier, message).with(modifier);
     let field = modifiers::find(shape, modifier).ok_or_else(|| error("this form takes no {}"))?;
     if !modifiers::shows_halves(field) {

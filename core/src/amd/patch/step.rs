@@ -1,9 +1,9 @@
 //! Walking through a function, with as much of each instruction as a patch must know.
 
-use gpuisa_tables::amd::Isa;
+use gpuisa_tables::amd::{Effects, Isa};
 
+use crate::amd::form;
 use crate::amd::scan::{self, WORD};
-use crate::amd::{form, op};
 use crate::{Flow, Target};
 
 /// What an instruction is to those around it.
@@ -21,6 +21,15 @@ pub(super) enum Kind {
     ReadsPc,
 }
 
+/// The first effect that an instruction has gives its kind.
+const KINDS: [(Effects, Kind); 5] = [
+    (Effects::STARTS_CLAUSE, Kind::Clause),
+    (Effects::DELAYS, Kind::Delay),
+    (Effects::READS_PC, Kind::ReadsPc),
+    (Effects::TRANSCENDENTAL, Kind::Transcendental),
+    (Effects::VALU, Kind::Valu),
+];
+
 #[derive(Clone, Copy)]
 pub(super) struct Step {
     pub length: usize,
@@ -33,16 +42,10 @@ pub(super) struct Step {
 pub(super) fn step(isa: &Isa, target: Target, code: &[u8], offset: usize) -> Step {
     match scan::scan(isa, target, code.get(offset..).unwrap_or_default()) {
         Ok(scan) => {
-            let is_vector =
-                |(_, shape): (_, gpuisa_tables::amd::Shape)| shape.behaviour().scalar_limit != 0;
-            let kind = match scan.opcode {
-                op::S_CLAUSE => Kind::Clause,
-                op::S_DELAY_ALU => Kind::Delay,
-                op::S_GETPC_B64 => Kind::ReadsPc,
-                op::V_RCP_F32 => Kind::Transcendental,
-                opcode if form::shapes_of(isa, opcode).any(is_vector) => Kind::Valu,
-                _ => Kind::Other,
-            };
+            let shape = form::shapes_of(isa, scan.opcode).next();
+            let effects = shape.map_or(Effects::empty(), |(_, shape)| shape.effects());
+            let kind = KINDS.iter().find(|(effect, _)| effects.contains(*effect));
+            let kind = kind.map_or(Kind::Other, |&(_, kind)| kind);
             Step { length: scan.length, kind, flow: scan.flow }
         }
         Err(error) => {

@@ -1,9 +1,10 @@
 //! From an instruction to text.
 
+mod literal;
 mod modifier;
 mod operand;
 
-use gpuisa_tables::amd::{Isa, Shape, SlotTraits, Style, Suffix};
+use gpuisa_tables::amd::{Isa, Rules, Shape, SlotTraits, Style, Suffix};
 use gpuisa_tables::feature;
 
 pub(super) use self::modifier::OUTPUT_SCALES;
@@ -11,7 +12,10 @@ use super::{form, modifiers};
 use crate::form::FormId;
 use crate::text::{Printer, notes};
 use crate::writer::Writer;
-use crate::{Instruction, Operand, OperandFlags, Value};
+use crate::{Instruction, Operand, OperandFlags, RegisterFile, Value};
+
+/// Ends a mnemonic in exact text, to ask for the form that shares its text with an earlier one.
+pub(super) const ALTERNATIVE: &str = "_alt";
 
 /// What printing one instruction needs at hand.
 struct Context<'a> {
@@ -19,16 +23,25 @@ struct Context<'a> {
     instruction: &'a Instruction,
     printer: &'a Printer<'a>,
     shape: Shape,
+    /// Whether operands print so that they lose nothing. Where llvm-mc sets no example, they always do.
+    is_exact: bool,
 }
 
 #[inline]
 pub(crate) fn print(isa: &Isa, instruction: &Instruction, printer: &Printer, out: &mut Writer) {
-    let context =
-        Context { isa, instruction, printer, shape: form::shape(isa, instruction.form.id) };
+    let is_exact = printer.is_exact() || instruction.target().has(feature::OWN_TEXT);
+    let mut context = Context {
+        isa,
+        instruction,
+        printer,
+        shape: form::shape(isa, instruction.form.id),
+        is_exact,
+    };
     context.operation(instruction.form.id, context.shape, &instruction.operands, out);
     if let Some(id) = instruction.paired_id() {
         let operands = instruction.operands.get(context.shape.operand_count()..).unwrap_or(&[]);
-        context.operation(id, form::shape(isa, id), operands, out.text(" :: "));
+        context.shape = form::shape(isa, id);
+        context.operation(id, context.shape, operands, out.text(" :: "));
     }
     context.modifiers(out);
     if printer.is_exact() {
@@ -42,11 +55,13 @@ impl Context<'_> {
         let (mnemonic, length) = form::padded_mnemonic(self.isa, id);
         out.padded(mnemonic, length);
         // Without operands, nothing else tells one form from another.
-        let is_needed = shape.operand_count() == 0
-            && shape.kind().suffix != Suffix::E32
-            && self.printer.is_exact();
+        let is_needed =
+            shape.operand_count() == 0 && shape.kind().suffix != Suffix::E32 && self.is_exact;
         let (suffix, length) = shape.kind().suffix.padded();
         out.padded(suffix, length * usize::from(shape.kind().shows_suffix | is_needed));
+        if shape.kind().is_alternative && self.printer.is_exact() && self.has_a_twin(shape) {
+            out.text(ALTERNATIVE);
+        }
         if shape.operand_count() == 1 && self.is_silent_default(shape, operands) {
             return;
         }
@@ -56,6 +71,13 @@ impl Context<'_> {
             self.operand(slot, operand, out);
             comma = !slot.is(SlotTraits::NO_COMMA);
         }
+    }
+
+    /// Whether an earlier form may have the same text as this alternative one.
+    fn has_a_twin(&self, shape: Shape) -> bool {
+        let [result, ..] = self.instruction.operands;
+        !shape.has(Rules::MARKED_ONLY_WITH_VCC)
+            || result.register().is_some_and(|it| it.file == RegisterFile::VCC)
     }
 
     /// `s_endpgm` shows its operand only when that is not 0.

@@ -4,6 +4,7 @@ use gpuisa_tables::amd::{ModifierField, ModifierTraits, Style};
 use gpuisa_tables::symbols::Syntax;
 
 use super::Context;
+use crate::amd::modifier::SCOPE;
 use crate::amd::modifiers::Values;
 use crate::amd::registers::VGPR_TAG;
 use crate::amd::{modifiers, symbolic};
@@ -23,8 +24,7 @@ impl Context<'_> {
         for field in self.shape.modifiers() {
             let value = modifiers::value(self.instruction, self.shape, field);
             if value != field.default.into()
-                || field.is(ModifierTraits::ALWAYS)
-                || field.is(ModifierTraits::FIXED) && value != 0
+                || field.is(ModifierTraits::ALWAYS | ModifierTraits::REQUIRED)
             {
                 self.modifier(field, value, out);
             }
@@ -50,6 +50,12 @@ impl Context<'_> {
                 list(name, value, modifiers::op_sel_length(self.shape) as u32, out);
             }
             Style::List => list(name, value, field.bits.total_width(), out),
+            Style::ListOfThree => list(name, value, 3, out),
+            style @ Style::Symbolic(Syntax::LoadHint | Syntax::StoreHint | Syntax::AtomicHint) => {
+                let bits =
+                    symbolic::hint::with_scope(value, Values::of(self.instruction).get(SCOPE));
+                self.number(style, bits, out.byte(b' ').text(name).byte(b':'));
+            }
             style @ Style::Symbolic(Syntax::Dpp16) => self.number(style, value, out.byte(b' ')),
             style => self.number(style, value, out.byte(b' ').text(name).byte(b':')),
         }
@@ -57,15 +63,12 @@ impl Context<'_> {
 
     pub(super) fn number(&self, style: Style, value: i32, out: &mut Writer) {
         match style {
-            Style::Symbolic(syntax) => symbolic::print(
-                self.isa.symbols,
-                syntax,
-                value as u32,
-                self.printer.is_exact(),
-                out,
-            ),
+            Style::Symbolic(syntax) => {
+                symbolic::print(self.isa.symbols, syntax, value as u32, self.is_exact, out)
+            }
             Style::Hex => drop(out.signed_hex(value.into())),
             Style::Small if value > 64 => drop(out.signed_hex(value.into())),
+            Style::TruthTable if value > 10 => drop(out.signed_hex(value.into())),
             _ => drop(out.decimal(value.into())),
         }
     }

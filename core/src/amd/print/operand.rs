@@ -3,15 +3,14 @@
 use gpuisa_tables::amd::{Codec, Number, Rules, Slot, SlotTraits};
 
 use super::Context;
-use crate::amd::constant::{self, Placed};
+use crate::amd::constant;
 use crate::amd::registers::{VGPR_TAG, alignment};
 use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
 use crate::amd::{InlineFloat, encode, modifiers, write_register};
-use crate::argument::Given;
 use crate::operand::tag;
 use crate::writer::{Writer, small_decimal};
-use crate::{Argument, Operand, OperandFlags, Register, RegisterFile, Value};
+use crate::{Operand, OperandFlags, Register, RegisterFile, Value};
 
 const FLOAT_TEXTS: [&str; 9] =
     ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
@@ -60,9 +59,8 @@ impl Context<'_> {
             return self.value(slot, operand, out);
         }
         let has = |flag| operand.flags().contains(flag);
-        let is_vendor_lit = operand.tag() == tag::LITERAL
-            && !self.printer.is_exact()
-            && self.needs_lit(slot.ty.number);
+        let is_vendor_lit =
+            operand.tag() == tag::LITERAL && !self.is_exact && self.wrapper(slot).is_some();
         let (open, close) = match (has(OperandFlags::NEG), has(OperandFlags::ABS)) {
             (true, true) => ("-|", "|"),
             (false, true) => ("|", "|"),
@@ -98,7 +96,7 @@ impl Context<'_> {
             (RegisterFile::EXEC, 0) => return write_padded(b"exec_lo ", 4 + suffix, out),
             _ => {}
         }
-        if !self.printer.is_exact() {
+        if !self.is_exact {
             // The hardware and llvm-mc both pass over the low bits of a scalar range.
             register.first &= !(alignment(register) - 1);
         }
@@ -111,7 +109,7 @@ impl Context<'_> {
                 let number = encode::widths(self.instruction, self.shape).number_in_text(slot);
                 self.inline_float(number, float, out);
             }
-            (Value::Literal, _) => self.literal(slot.ty.number, out),
+            (Value::Literal, _) => self.literal(slot, out),
             (Value::Immediate(0), _)
                 if self.shape.has(Rules::ZERO_OFFSET_IS_NULL) && slot.is(SlotTraits::OPTIONAL) =>
             {
@@ -137,51 +135,14 @@ impl Context<'_> {
         }
     }
 
-    fn inline_float(&self, number: Number, float: InlineFloat, out: &mut Writer) {
+    pub(super) fn inline_float(&self, number: Number, float: InlineFloat, out: &mut Writer) {
         match number {
-            Number::I16 if !self.printer.is_exact() => out.hex(constant::F16.bits(float)),
-            Number::F16Twice if self.printer.is_exact() => {
-                out.hex(constant::F16.bits(float) * 0x1_0001)
-            }
-            Number::I64 | Number::F64 if float == InlineFloat::InverseTwoPi => {
+            Number::I16 if !self.is_exact => out.hex(constant::F16.bits(float)),
+            Number::F16Twice if self.is_exact => out.hex(constant::F16.bits(float) * 0x1_0001),
+            Number::I64 | Number::F64 | Number::K64 if float == InlineFloat::InverseTwoPi => {
                 out.text("0.15915494309189532")
             }
             _ => out.text(FLOAT_TEXTS.get(float as usize).unwrap_or(&"")),
-        };
-    }
-
-    /// The bits of the literal that llvm-mc prints.
-    fn shown_bits(&self, number: Number) -> u64 {
-        let bits = u64::from(self.instruction.literal_bits() as u32);
-        if matches!(number, Number::I16 | Number::F16) { bits & 0xffff } else { bits }
-    }
-
-    /// Whether the literal prints in `lit()`. llvm-mc leaves it out in some places that need it.
-    fn needs_lit(&self, number: Number) -> bool {
-        let word = self.instruction.literal_bits() as u32;
-        if !self.printer.is_exact() {
-            return number != Number::F64 && constant::inline(number, word.into()).is_some();
-        }
-        let text = Argument::new(Given::TextInteger(self.shown_bits(number) as i64));
-        constant::place(number, &text, OperandFlags::empty()) != Ok(Placed::Literal(word))
-    }
-
-    fn literal(&self, number: Number, out: &mut Writer) {
-        let bits = u64::from(self.instruction.literal_bits() as u32);
-        // llvm-mc prints these two kinds of literal as the inline constant of the same value.
-        let disguise = match number {
-            Number::F64 => constant::inline(number, bits << 32),
-            Number::Raw32 => constant::inline(Number::B32, bits),
-            _ => None,
-        };
-        match disguise {
-            _ if self.needs_lit(number) => out.text("lit(").hex(bits).byte(b')'),
-            Some(Value::InlineInteger(value)) => out.decimal(value.into()),
-            Some(Value::InlineFloat(float)) if !self.printer.is_exact() => {
-                self.inline_float(number, float, out);
-                out
-            }
-            _ => out.hex(self.shown_bits(number)),
         };
     }
 }

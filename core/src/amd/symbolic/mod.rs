@@ -7,7 +7,7 @@ pub(crate) mod wait;
 use gpuisa_tables::symbols::{Symbols, Syntax};
 
 #[cfg(feature = "text")]
-pub(crate) use text::{parse, print, starts_dpp16};
+pub(crate) use text::{hint, parse, print, starts_dpp16};
 
 /// An attribute's number stands above its channel.
 const CHANNEL_BITS: u32 = 2;
@@ -25,6 +25,8 @@ pub(crate) fn is_valid(symbols: &Symbols, syntax: Syntax, bits: u32) -> bool {
         Syntax::Dim => symbols.dimensions.allows(bits),
         Syntax::SdwaSelect => symbols.sdwa_selects.allows(bits),
         Syntax::SdwaUnused => symbols.sdwa_unused.allows(bits),
+        Syntax::MatrixFormat => symbols.matrix_formats.allows(bits),
+        Syntax::MatrixScaleFormat => symbols.matrix_scale_formats.allows(bits),
         Syntax::GprIdx => bits < 1 << INDEXED_OPERANDS,
         _ => true,
     }

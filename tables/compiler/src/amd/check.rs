@@ -60,6 +60,7 @@ fn are_apart(isa: &Isa, earlier: &Shape, later: &Shape) -> bool {
     (earlier.usual ^ later.usual) & both_select != 0
         // What one form ignores, another may take for its own.
         || earlier.select_mask & later.ignored != 0
+        || (earlier.lacks_wave.iter().zip(later.lacks_wave)).all(|(&one, other)| one || other)
         || later.slots.iter().any(|slot| refuses_all(isa, slot, earlier))
 }
 

@@ -18,7 +18,7 @@ pub struct Facts<'a> {
 
 /// The words that conditions may use.
 pub fn known_words(shared: &Shared) -> Result<BTreeSet<String>> {
-    let mut known = BTreeSet::from(["any", "float", "half", "wide"].map(str::to_owned));
+    let mut known = BTreeSet::from(["any", "float", "half", "wide", "result"].map(str::to_owned));
     for line in [shared.sources.lines("amd/traits"), shared.sources.lines("amd/types")].concat() {
         known.insert(line.word(1)?.to_owned());
     }

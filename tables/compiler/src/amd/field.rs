@@ -9,8 +9,8 @@ pub struct Field {
     pub(super) start: u32,
     /// How many bits follow from there.
     pub width: u32,
-    high_start: u32,
-    high_width: u32,
+    pub(super) high_start: u32,
+    pub(super) high_width: u32,
 }
 
 impl Field {
@@ -22,7 +22,8 @@ impl Field {
         Self { high_start: high.start, high_width: high.width, ..self }
     }
 
-    pub(super) fn total_width(self) -> u32 {
+    /// The width of both parts.
+    pub fn total_width(self) -> u32 {
         self.width + self.high_width
     }
 

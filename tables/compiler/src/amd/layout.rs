@@ -37,6 +37,8 @@ pub struct Layout {
     pub length: u32,
     /// The bits written as `_`.
     pub unnamed: u128,
+    /// The high bits of the opcode, where they are not in the first word.
+    pub op_high: Field,
     fields: BTreeMap<String, Field>,
 }
 
@@ -63,10 +65,14 @@ impl Layout {
         if free == 0 { Ok(()) } else { Err(line.error(format!("{free} bits have no owner"))) }
     }
 
-    /// The field that `text` names: `neg`, `neg[1]`, `offset[0..7]` or `low+high`.
+    /// The field that `text` names: `neg`, `neg[1]`, `offset[0..7]`, `omod..neg` or `low+high`.
     pub fn field(&self, text: &str, line: &Line) -> Result<Field> {
         if let Some((low, high)) = text.split_once('+') {
             return Ok(self.field(low, line)?.then(self.field(high, line)?));
+        }
+        if let Some((first, last)) = text.split_once("..").filter(|_| !text.contains('[')) {
+            let (first, last) = (self.field(first, line)?, self.field(last, line)?);
+            return Ok(Field::new(first.start, last.start + last.width - first.start));
         }
         let (name, range) = text.split_once('[').unwrap_or((text, ""));
         let whole =
@@ -115,6 +121,11 @@ impl Layouts {
             }
         }
         layout.format.op = layout.fields.get("op").copied().unwrap_or_default();
+        // The first word alone picks a row. High bits in a later one select among its shapes.
+        match layout.fields.get("op_high") {
+            Some(&high) if high.start < 32 => layout.format.op = layout.format.op.then(high),
+            high => layout.op_high = high.copied().unwrap_or_default(),
+        }
         Ok(layout)
     }
 }

@@ -23,6 +23,7 @@ use expand::Templates;
 pub use field::Field;
 pub use layout::Format;
 use layout::Layouts;
+pub use rows::Alias;
 use rows::{Names, Row};
 pub use sample::Sample;
 use shape::Shape;
@@ -108,9 +109,9 @@ impl Isa {
         &self.vocabulary.synonyms
     }
 
-    /// Each line of `names.txt` whose name the parser takes, with the mnemonic that it stands for.
-    pub fn aliases(&self) -> impl Iterator<Item = (&Line, &str)> {
-        self.names.parsed.iter().map(|line| (line, self.names.mnemonic(&line.words[1])))
+    /// The names that the parser takes besides the mnemonics.
+    pub fn aliases(&self) -> &[Alias] {
+        &self.names.parsed
     }
 }
 

@@ -101,8 +101,9 @@ impl Row {
     pub fn facts(&self) -> BTreeSet<String> {
         let mut facts = self.traits.clone();
         facts.insert(self.table.clone());
-        for (role, Operand { ty, .. }) in &self.operands {
+        for (role, Operand { ty, is_result, .. }) in &self.operands {
             facts.insert(role.clone());
+            facts.extend(is_result.then(|| format!("{role}:result")));
             for property in ty.properties.iter().chain([&ty.name]) {
                 facts.extend([format!("{role}:{property}"), format!("any:{property}")]);
             }
@@ -118,13 +119,24 @@ fn split_line(line: &Line, skip: usize, columns: usize) -> Result<(&str, &[Strin
     Ok((line.word(skip - 1)?, middle, columns))
 }
 
+/// Another name that the parser takes for an opcode.
+pub struct Alias {
+    /// The line that gives it as its first word.
+    pub line: Line,
+    pub(super) opcode: u16,
+    /// The mnemonic that it stands for.
+    pub mnemonic: String,
+    /// Whether it stands for that with `_e64`.
+    pub is_long: bool,
+}
+
 /// The content of `names.txt` for one instruction set.
 #[derive(Default)]
 pub struct Names {
     /// An opcode's mnemonic, where that is not its own name.
     printed: BTreeMap<String, String>,
-    /// Lines that give a name that the parser takes besides the mnemonic.
-    pub parsed: Vec<Line>,
+    /// The names that the parser takes besides the mnemonics.
+    pub parsed: Vec<Alias>,
 }
 
 impl Names {
@@ -132,17 +144,26 @@ impl Names {
         let present: BTreeSet<_> = rows.iter().map(|row| row.name.as_str()).collect();
         let mut names = Self::default();
         for line in facts.shared.sources.lines("amd/names") {
-            facts.shared.numbers.amd.opcodes.number(line.word(1)?, &line)?;
+            let meant = line.word(1)?.trim_end_matches("_e64");
+            let opcode = facts.shared.numbers.amd.opcodes.number(meant, &line)?;
             let holds = |index| match line.word(index)? {
                 "-" => Ok(false),
-                ranges => Ok(facts.any_holds(ranges, &line)? && present.contains(line.word(1)?)),
+                ranges => Ok(facts.any_holds(ranges, &line)? && present.contains(meant)),
             };
             if holds(2)? {
-                names.printed.insert(line.word(1)?.to_owned(), line.word(0)?.to_owned());
+                names.printed.insert(meant.to_owned(), line.word(0)?.to_owned());
             }
             if holds(3)? {
-                names.parsed.push(line);
+                let (mnemonic, is_long) = (meant.to_owned(), meant != line.word(1)?);
+                names.parsed.push(Alias { line, opcode, mnemonic, is_long });
             }
+        }
+        for Alias { mnemonic, .. } in &mut names.parsed {
+            names
+                .printed
+                .get(mnemonic)
+                .into_iter()
+                .for_each(|printed| mnemonic.clone_from(printed));
         }
         Ok(names)
     }

@@ -24,7 +24,10 @@ pub struct Sample {
 impl Isa {
     /// A sample of each form of `entry`, whose opcode is `op`.
     pub fn samples(&self, op: u32, entry: &Entry) -> Vec<Sample> {
-        let shapes = entry.shapes.iter().filter(|shape| shape.usage != Usage::Spelling);
+        let shapes = entry
+            .shapes
+            .iter()
+            .filter(|shape| shape.usage != Usage::Spelling && !shape.lacks_wave[0]);
         shapes.map(|shape| self.sample(op, shape)).collect()
     }
 

@@ -20,7 +20,8 @@ pub struct Shape {
     pub rules: Vec<String>,
     pub effects: Vec<String>,
     pub space: Option<String>,
-    pub needs_wave32: bool,
+    /// Whether it is missing in wave32, and in wave64.
+    pub lacks_wave: [bool; 2],
     /// Holds the bits of the opcode that its format's field has no room for.
     pub op_high: Field,
     pub scalar_limit: u8,
@@ -29,6 +30,7 @@ pub struct Shape {
     /// The suffix, and whether it shows.
     pub suffix: Option<(String, bool)>,
     pub usage: Usage,
+    pub is_alternative: bool,
 }
 
 impl Shape {
@@ -40,7 +42,8 @@ impl Shape {
     pub fn rank(&self) -> impl Ord + use<> {
         // The fast paths start at the first, and words seldom set a selecting bit such as `lds`.
         let set_bits = (self.usual & self.select_mask).count_ones();
-        (self.is_extended(), self.format.length, Reverse(self.select_mask.count_ones()), set_bits)
+        let specificity = Reverse(self.select_mask.count_ones());
+        (self.is_extended(), self.format.length, self.is_alternative, specificity, set_bits)
     }
 
     /// Its word with opcode 0, all operands zero, and the default modifiers.
@@ -116,6 +119,7 @@ pub struct Modifier {
     pub field: Field,
     pub format: Immediate,
     pub default: u32,
+    pub frozen: u32,
     pub fixed: bool,
     pub required: bool,
     pub always: bool,

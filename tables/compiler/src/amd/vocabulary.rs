@@ -18,6 +18,8 @@ pub struct Code {
     pub index: u32,
     /// How long that range is.
     pub count: u32,
+    /// Whether it stands for one register only.
+    pub(super) is_narrow: bool,
 }
 
 /// The classes of codes that a field takes.
@@ -25,6 +27,13 @@ pub struct Code {
 pub struct Set {
     pub accepts: BTreeSet<String>,
     pub legal: BTreeSet<String>,
+}
+
+impl Set {
+    pub fn remove(&mut self, class: &str) {
+        self.accepts.remove(class);
+        self.legal.remove(class);
+    }
 }
 
 /// An operand's type.
@@ -64,7 +73,9 @@ impl Vocabulary {
                 "code" => this.add_codes(facts, &line)?,
                 "synonym" => this.synonyms.push(line),
                 "set" => this.add_set(&line, words.get(2..).unwrap_or_default())?,
-                "type" | "immediate" => this.add_type(&line)?,
+                "type" | "immediate" => {
+                    this.add_type(&Line { words: words.to_vec(), ..line.clone() })?
+                }
                 other => return Err(line.error(format!("unknown statement `{other}`"))),
             }
         }
@@ -89,6 +100,7 @@ impl Vocabulary {
                 class: class.to_owned(),
                 index: code - first,
                 count: last - first + 1,
+                is_narrow: line.word(5).is_ok_and(|word| word == "narrow"),
             });
         }
         Ok(())

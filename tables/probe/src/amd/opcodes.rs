@@ -62,7 +62,7 @@ fn free_opcodes(subject: &Subject) -> Vec<Vec<Vec<u8>>> {
     let mut groups = Vec::new();
     for (format, entries) in formats {
         let fills = fills(subject, format);
-        for op in (0..1 << format.op.width).filter(|op| !entries.contains_key(op)) {
+        for op in (0..1 << format.op.total_width()).filter(|op| !entries.contains_key(op)) {
             let frame = u128::from(format.prefix) | format.op.place(op);
             let takes_it = |other: &Format| {
                 other.prefix_width > format.prefix_width && other.matches(frame as u32)

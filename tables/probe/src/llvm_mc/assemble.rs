@@ -3,7 +3,7 @@
 //! A numbered label follows each input, and `llvm-mc` echoes it, which ends that input's answer. An
 //! empty line comes between the two, because an error at the end of a line can swallow the next.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use anyhow::{Context, Result, ensure};
 
@@ -40,6 +40,19 @@ impl Assembled {
         match self {
             Self::Instruction { bytes, .. } => Some(bytes),
             _ => None,
+        }
+    }
+}
+
+/// The bytes in hex, or why there are none.
+impl fmt::Display for Assembled {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Instruction { bytes, .. } => {
+                bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+            }
+            Self::Error(message) => write!(f, "error: {message}"),
+            other => write!(f, "{other:?}"),
         }
     }
 }

@@ -3,8 +3,10 @@
 use std::fmt;
 
 use anyhow::Result;
+use gpuisa::Error;
 use gpuisa::text::Style;
 use gpuisa_probe::llvm_mc::{Assembled, Disassembled};
+use gpuisa_tests::chips;
 use gpuisa_tests::dialect::Dialect;
 
 use crate::tally::{Class, Tally};
@@ -13,6 +15,8 @@ struct Case {
     line: String,
     /// Whether llvm-mc prints our bytes just as we do.
     reads_ours_alike: bool,
+    /// Whether it cannot disassemble them at all.
+    refuses_ours: bool,
     ours: Result<Vec<u8>>,
     theirs: Assembled,
     /// What llvm-mc prints for its own bytes.
@@ -31,63 +35,80 @@ const CLASSES: &[Class<Case>] = &[
     },
     Class {
         name: "loses text",
-        reason: "we refuse a line whose bytes from llvm-mc are not, by its own account, what it read",
+        reason: "llvm-mc's bytes are not, by its own account, what it read; we refuse the line, or make bytes that are",
         applies: |case| {
-            case.ours.is_err()
-                && matches!(&case.theirs, Assembled::Instruction { text, .. } if case.their_bytes.text() != Some(text))
+            let is_inconsistent =
+                |echo: &str| case.their_bytes.text() != Some(echo) || echo.contains("/*");
+            case.echo().is_some_and(is_inconsistent)
+                && (case.ours.is_err() || case.reads_ours_alike || case.refuses_ours)
         },
     },
     Class {
-        name: "truncates",
-        reason: "numbers are never truncated, where llvm-mc keeps the low bits of one or flushes it to 0",
+        name: "drops part of the line",
+        reason: "numbers are never truncated and nothing is passed over, where llvm-mc repeats the line without what we point at",
+        applies: |case| {
+            const CAUSES: &[&str] = &[
+                "an integer",
+                "branch target",
+                "a scalar register",
+                "out of the operand's range",
+                " from ",
+                "does not fit",
+                "neg, abs, sext",
+                "no literal",
+                "m0 or an inline",
+                "gds must be",
+                "cannot have that neg",
+                "VGPR or an inline",
+            ];
+            let (Some(echo), Some(culprit)) = (case.echo(), case.culprit()) else { return false };
+            let is_mnemonic = case.line.starts_with(culprit);
+            case.we_say(CAUSES)
+                && !is_mnemonic
+                && !echo.split([' ', ',']).any(|word| word == culprit)
+        },
+    },
+    Class {
+        name: "flushes a float",
+        reason: "llvm-mc makes 0 of a float in the literal of s_setreg_imm32_b32, where it prints that float for our bytes",
         applies: |case| {
             let is_float = |word: &str| word.contains(['.', 'e']) && word.parse::<f64>().is_ok();
-            let is_integer_field =
-                case.line.starts_with("s_") || case.line.starts_with("v_ldexp_f16");
-            let float_is_cut = case.line.split([' ', ',', '(', ')', '|']).any(is_float)
-                && (case.we_say(&[
-                    "an integer",
-                    "branch target",
-                    "a scalar register",
-                    "out of the operand's range",
-                ]) || case.line.starts_with("s_setreg_imm32"));
-            let integer_is_cut = is_integer_field && case.we_say(&[" from ", "does not fit"]);
-            case.theirs.bytes().is_some() && (float_is_cut || integer_is_cut)
+            case.echo().is_some()
+                && case.line.starts_with("s_setreg_imm32")
+                && case.line.split([' ', '(', ')']).any(is_float)
         },
     },
     Class {
         name: "cannot read its own text",
-        reason: "llvm-mc prints our bytes as we do, but refuses that operand or op_sel, or makes the literal inline",
+        reason: "llvm-mc prints our bytes as we do, but refuses that operand, op_sel or hint, or makes the literal inline",
         applies: |case| {
             const SPELLINGS: &[&[&str]] = &[
                 &["lit("],
+                &["lit32("],
                 &["_f64", "|0x"],
                 &["_f64", "neg(0x"],
                 &["v_fmac_f16", "op_sel"],
                 &["v_fmac_f16", ".h"],
                 &["v_cndmask_b16", "op_sel"],
+                &["v_ldexp_f16", "sext("],
                 &["16", "0.15915494"],
                 &["v_align", "0.15915494"],
                 &["scc", "tfe"],
+                &["th:0x"],
+                &["_class_f16_sdwa", "0x"],
+                &["v_fmac_f16", "dpp"],
+                &["v_fmac_f16", "row_"],
+                &["NT_RETURN", "SCOPE_SYS"],
             ];
             case.reads_ours_alike && SPELLINGS.iter().any(|parts| case.has(parts))
                 || case.has(&["|lit("]) && case.we_say(&["only one literal"])
         },
     },
     Class {
-        name: "lds_direct in VOPD",
-        reason: "on this target llvm-mc calls lds_direct unsupported in every other format",
+        name: "only in VOPD",
+        reason: "on this target llvm-mc calls lds_direct, or the dot product, unsupported in every other format",
         applies: |case| {
-            case.ours.is_err() && case.line.contains("::") && case.line.contains("lds_direct")
-        },
-    },
-    Class {
-        name: "overrides the line",
-        reason: "llvm-mc sets gds though the line says nogds",
-        applies: |case| {
-            case.ours.is_err()
-                && case.line.ends_with(" nogds")
-                && case.their_bytes.text().is_some_and(|text| text.ends_with(" gds"))
+            case.ours.is_err() && (case.has(&["::", "lds_direct"]) || case.has(&["::", "dot2acc"]))
         },
     },
     Class {
@@ -116,6 +137,19 @@ const CLASSES: &[Class<Case>] = &[
 ];
 
 impl Case {
+    /// The line as llvm-mc repeats it, if it takes it.
+    fn echo(&self) -> Option<&str> {
+        match &self.theirs {
+            Assembled::Instruction { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The part of the line that our error points at.
+    fn culprit(&self) -> Option<&str> {
+        self.line.get(self.ours.as_ref().err()?.downcast_ref::<Error>()?.span()?)
+    }
+
     fn has(&self, parts: &[&str]) -> bool {
         parts.iter().all(|part| self.line.contains(part))
     }
@@ -140,7 +174,7 @@ pub fn compare(dialect: Dialect, lines: &[String]) -> Result<Tally> {
             differing.push((line.clone(), ours, theirs));
         }
     }
-    let true16 = Dialect { true16: dialect.true16.map(|_| true), ..dialect };
+    let true16 = Dialect { true16: dialect.names_halves().map(|_| true), ..dialect };
     let (mut lines, mut our_bytes, mut their_bytes, mut respelled) =
         (vec![], vec![], vec![], vec![]);
     for (line, ours, theirs) in &differing {
@@ -150,10 +184,16 @@ pub fn compare(dialect: Dialect, lines: &[String]) -> Result<Tally> {
         their_bytes.push(theirs.bytes().unwrap_or_default());
         respelled.push(true16.disassemble(bytes, Style::Vendor).unwrap_or_default());
     }
-    let their_bytes = llvm_mc.disassemble(&their_bytes)?;
+    // Where llvm-mc cannot disassemble, the check of the other direction vouches for our own text.
+    let disassemble =
+        |dialect: Dialect, inputs: &[&[u8]]| match chips::llvm_disassembles(dialect.target) {
+            true => dialect.llvm_mc().disassemble(inputs),
+            false => Ok(inputs.iter().map(|bytes| our_reading(dialect, bytes)).collect()),
+        };
+    let their_bytes = disassemble(dialect, &their_bytes)?;
     let llvm_mc = true16.llvm_mc();
     let (our_bytes, in_true16, line_in_true16) = (
-        llvm_mc.disassemble(&our_bytes)?,
+        disassemble(true16, &our_bytes)?,
         llvm_mc.assemble(&respelled)?,
         llvm_mc.assemble(&lines)?,
     );
@@ -163,6 +203,7 @@ pub fn compare(dialect: Dialect, lines: &[String]) -> Result<Tally> {
             ours,
             theirs,
             reads_ours_alike: our_bytes[index].text() == Some(&respelled[index]),
+            refuses_ours: our_bytes[index] == Disassembled::Invalid,
             their_bytes: their_bytes[index].clone(),
             in_true16: in_true16[index].clone(),
             line_in_true16: line_in_true16[index].clone(),
@@ -170,6 +211,13 @@ pub fn compare(dialect: Dialect, lines: &[String]) -> Result<Tally> {
         tally.differ(&case, CLASSES);
     }
     Ok(tally)
+}
+
+fn our_reading(dialect: Dialect, bytes: &[u8]) -> Disassembled {
+    match dialect.disassemble(bytes, Style::Vendor) {
+        Ok(text) => Disassembled::Instruction { text, length: bytes.len(), warned: false },
+        Err(_) => Disassembled::Invalid,
+    }
 }
 
 impl fmt::Display for Case {

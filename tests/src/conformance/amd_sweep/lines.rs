@@ -19,7 +19,9 @@ const OPERANDS: &str = "\
     0 1 64 65 -1 -16 -17 2+3 0x1234 0x3800 0xffff 0x10000 0x38003800 0x3f000000 0x3fe00000 0xffffffff 0x100000000 -32769 \
     0x3fe0000000000000 0.0 0.5 -4.0 0.1 1.5 -0.0 0.15915494 0.15915494309189532 65536.0 1e-9 1e50 lit(1) lit(0.5) lit(-1) \
     -v1 |v1| -|v1| neg(v1) abs(v1) sext(v1) -s2 |s2| -v[2:3] |v[2:3]| -v1.l |v1.h| neg(1) neg(0.5) -|0.5| abs(-2.0) \
-    neg(0x1234) |0x1234| sext(1) -vcc_lo";
+    neg(0x1234) |0x1234| sext(1) -vcc_lo \
+    a0 acc3 a[2:3] a[1:2] a[4:7] a[16:31] v[4:6] v[3:4] v[16:31] v[32:63] pops_exiting_wave_id src_flat_scratch_base_lo \
+    lit64(1) lit64(0.1) 0x80000000 0x123456789";
 
 const MODIFIERS: &str = "\
     clamp noclamp mul:1 mul:2 mul:3 div:2 op_sel:[0,0] op_sel:[1,0] op_sel:[0,1,0] op_sel:[0,0,1] op_sel:[0,0,0,1] \
@@ -27,7 +29,11 @@ const MODIFIERS: &str = "\
     row_mask:3 bank_mask:16 bound_ctrl:0 bound_ctrl:1 fi:0 fi:1 dpp8:[7,6,5,4,3,2,1,0] dst_sel:BYTE_1 \
     dst_unused:UNUSED_SEXT src0_sel:WORD_0 src1_sel:WORD_1 offset:0 offset:-1 offset:4095 offset:4096 offset:65535 \
     offset0:255 offset1:256 gds nogds glc noglc slc dlc idxen offen lds tfe format:5 dmask:0x0 dmask:0x7 unorm r128 a16 \
-    lwe da d16 done compr vm row_en wait_exp:7 wait_vdst:15";
+    lwe da d16 done compr vm row_en wait_exp:7 wait_vdst:15 addr64 scc sc0 sc1 nt nv scale_offset th:TH_LOAD_NT \
+    th:TH_LOAD_BYPASS th:TH_LOAD_NT_HT th:TH_STORE_WB th:TH_STORE_NT_WB th:TH_ATOMIC_RETURN th:TH_ATOMIC_CASCADE_NT \
+    th:TH_DEFAULT scope:SCOPE_SYS scope:SCOPE_CU scope:2 cbsz:4 abid:15 blgp:2 blgp:7 neg:[1,0,1] bitop3:0x96 byte_sel:3 \
+    scale_sel:9 wait_va_vdst:3 wait_vm_vsrc:1 index_key:1 index_key:3 matrix_a_fmt:MATRIX_FMT_BF8 matrix_b_fmt:1 \
+    matrix_a_scale:MATRIX_SCALE_ROW1 matrix_b_scale_fmt:MATRIX_SCALE_FMT_E4M3 matrix_a_reuse row_newbcast:1 row_share:1";
 
 const SUFFIXES: [&str; 6] = ["", "_e32", "_e64", "_sdwa", "_dpp", "_e64_dpp"];
 

@@ -7,6 +7,7 @@ mod words;
 
 use anyhow::Result;
 use gpuisa::{Form, Target, WaveSize};
+use gpuisa_tests::chips;
 use gpuisa_tests::dialect::Dialect;
 use gpuisa_tests::entropy::Entropy;
 use rayon::prelude::*;
@@ -14,37 +15,64 @@ use rayon::prelude::*;
 use crate::Options;
 use crate::tally::Tally;
 
-/// A quick run takes one form in this many.
-const QUICK_STRIDE: usize = 23;
+/// A quick run takes one form in this many, and so does a full one on a chip that another stands for.
+const QUICK_STRIDE: usize = 97;
+const RANDOM_WORDS: usize = 1_000_000;
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
-    let wave64 = Target::GFX1100.with_wave_size(WaveSize::Wave64)?;
-    // The first of each family gets every form, and its siblings a share.
-    let dialects = [
-        (Dialect::new(Target::GFX803), 1),
-        (Dialect::new(Target::GFX810), 1),
-        (Dialect::new(Target::GFX801), 8),
-        (Dialect::new(Target::GFX802), 8),
-        (Dialect::new(Target::GFX805), 8),
-        (Dialect::new(Target::GFX1100), 1),
-        (Dialect::new(wave64), 1),
-        (Dialect { target: Target::GFX1100, true16: Some(false) }, 1),
-        (Dialect::new(Target::GFX1101), 8),
-        (Dialect::new(Target::GFX1102), 8),
-        (Dialect::new(Target::GFX1103), 8),
-    ];
-    let scale = if options.quick { QUICK_STRIDE } else { 1 };
-    let jobs = dialects.into_par_iter().enumerate().with_max_len(1);
-    let tallies = jobs.map(|(seed, (dialect, stride))| sweep(dialect, stride * scale, seed));
+    let mut sweeps = Vec::new();
+    for target in chips::all().filter(|&target| options.wants(target)) {
+        let is_distinct = chips::DISTINCT.contains(&target);
+        if is_distinct || !options.quick {
+            let stride = if is_distinct && !options.quick { 1 } else { QUICK_STRIDE };
+            sweeps.extend(dialects(target).into_iter().map(|dialect| (dialect, stride)));
+        }
+    }
+    let jobs = sweeps.into_par_iter().enumerate().with_max_len(1);
+    let tallies = jobs.map(|(seed, (dialect, stride))| sweep(dialect, stride, seed));
     Ok(tallies.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-/// Sweeps one form in `stride`, in both directions.
-fn sweep(dialect: Dialect, stride: usize, seed: usize) -> Result<[Tally; 2]> {
-    let forms: Vec<Form> = dialect.target.forms().skip(seed % stride).step_by(stride).collect();
+/// A chip as it is by default, in its other wave size, and in its other 16-bit spelling.
+fn dialects(target: Target) -> Vec<Dialect> {
+    let usual = Dialect::new(target);
+    let wide = target.with_wave_size(WaveSize::Wave64).ok().filter(|&wide| wide != target);
+    let other_spelling =
+        usual.names_halves().map(|names| Dialect { true16: Some(!names), ..usual });
+    [Some(usual), wide.map(Dialect::new), other_spelling].into_iter().flatten().collect()
+}
+
+/// Sweeps one form in `stride` in both directions, and as large a share of the random words.
+fn sweep(dialect: Dialect, stride: usize, seed: usize) -> Result<Vec<Tally>> {
+    let mut forms: Vec<Form> = dialect.target.forms().skip(seed % stride).step_by(stride).collect();
+    let mut random = RANDOM_WORDS / stride;
+    if let Ok(only) = std::env::var("SHAPES") {
+        // TEMP
+        if dialect != Dialect::new(dialect.target) && !only.contains('+') {
+            return Ok(vec![]);
+        }
+        let mut seen = std::collections::HashSet::new();
+        let step: usize = only.trim_end_matches('+').parse()?;
+        let mut all: Vec<Form> = dialect.target.forms().collect();
+        fastrand::shuffle(&mut all);
+        forms = all
+            .into_iter()
+            .filter(|form| seen.insert(format!("{form:?}").rsplit('#').next().unwrap().to_owned()))
+            .step_by(step)
+            .collect();
+        random = 10_000;
+    } // TEMP
     let mut entropy = Entropy::new(seed as u64);
-    Ok([
-        printing::compare(dialect, &words::near(&forms, &mut entropy)?)?,
+    let near = words::near(&forms, &mut entropy)?;
+    let random = words::random(dialect.target, random, &mut entropy);
+    let compare = if chips::llvm_disassembles(dialect.target) {
+        printing::compare
+    } else {
+        printing::reassemble
+    };
+    Ok(vec![
+        compare(dialect, "forms to text", &near)?,
+        compare(dialect, "random words to text", &random)?,
         assembling::compare(dialect, &lines::near(dialect, &forms, &mut entropy)?)?,
     ])
 }

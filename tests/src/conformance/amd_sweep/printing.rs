@@ -29,13 +29,12 @@ const CLASSES: &[Class<Case>] = &[
     },
     Class {
         name: "prints invalid",
-        reason: "llvm-mc prints a complaint in place of an operand, and we refuse the bytes",
+        reason: "llvm-mc prints a complaint or a range past v255 in place of an operand, and we refuse the bytes or find that they break a rule",
         applies: |case| {
-            case.ours.is_err()
-                && case
-                    .theirs
-                    .text()
-                    .is_some_and(|text| text.contains("/*") || text.contains("invalid_"))
+            (case.ours.is_err() || case.is_illegal())
+                && case.theirs.text().is_some_and(|text| {
+                    text.contains("/*") || text.contains("invalid_") || has_no_such_vgpr(text)
+                })
         },
     },
     Class {
@@ -44,26 +43,46 @@ const CLASSES: &[Class<Case>] = &[
         applies: |case| {
             case.theirs.text().is_some()
                 && case.their_text.bytes().is_none()
-                && (case.ours.is_err() || case.our_text_holds() || case.is_illegal())
+                && (case.ours.is_err()
+                    || case.our_text_holds()
+                    || case.is_illegal()
+                    || case.they_print("v_fmac_f16_e64_dpp"))
         },
     },
     Class {
         name: "loses bits",
-        reason: "llvm-mc's text assembles to other bytes, and ours to these; or it reads a reserved dst_unused or opcode as another",
+        reason: "llvm-mc's text assembles to other bytes, and ours to these; or we refuse bytes whose text it assembles to another instruction",
         applies: |case| {
-            let reserved = |error: &anyhow::Error| {
+            let Assembled::Instruction { bytes, text, .. } = &case.their_text else { return false };
+            let Disassembled::Instruction { text: printed, length, .. } = &case.theirs else {
+                return false;
+            };
+            let is_reserved = |error: &anyhow::Error| {
                 error.downcast_ref().is_some_and(|error: &Error| {
                     error.modifier() == Some(DST_UNUSED) || error.kind() == ErrorKind::UnknownOpcode
                 })
             };
-            let disagrees =
-                case.their_text.bytes().is_some_and(|bytes| !case.bytes.starts_with(bytes));
-            // It takes a bad SDWA or DPP word for the next instruction.
-            let drops_a_word = case.ours.is_err()
-                && matches!(&case.theirs, Disassembled::Instruction { text, length: 4, .. } if text == "v_nop");
-            let is_ours_better = case.our_text.bytes() != case.their_text.bytes()
+            let is_another =
+                bytes.len() != *length || bytes[3] >> 2 != case.bytes[3] >> 2 || text != printed;
+            let is_ours_better = case.our_text.bytes() != Some(bytes)
                 && (case.our_text_holds() || case.is_illegal());
-            disagrees && (is_ours_better || case.ours.as_ref().is_err_and(reserved) || drops_a_word)
+            !case.bytes.starts_with(bytes)
+                && (is_ours_better
+                    || case.ours.as_ref().is_err_and(|error| {
+                        is_another || is_reserved(error) || length_of(error) > Some(*length)
+                    }))
+        },
+    },
+    Class {
+        name: "refuses its own bytes",
+        reason: "llvm-mc assembles our text and repeats it, but cannot disassemble the bytes that it has",
+        applies: |case| match (&case.ours, &case.our_text) {
+            (Ok((instruction, ours)), Assembled::Instruction { text, .. }) => {
+                case.theirs == Disassembled::Invalid
+                    && instruction.ignored_bits() == 0
+                    && text == ours
+            }
+            _ => false,
         },
     },
     Class {
@@ -74,26 +93,32 @@ const CLASSES: &[Class<Case>] = &[
             let true16 = Dialect { true16: Some(true), ..case.dialect };
             let text = true16.print_at(instruction, Style::Vendor, 0).unwrap_or_default();
             let whole = text.replace(".l", "");
-            let is_16_bit = text
-                .split(' ')
-                .next()
-                .is_some_and(|name| name.starts_with("v_") && name.contains("16"));
+            let is_16_bit = text != whole
+                || text.contains(".h")
+                || text.starts_with("v_")
+                    && text.split(' ').next().is_some_and(|name| name.contains("16"));
             let only_in_true16 =
-                case.dialect.true16 == Some(false) && case.our_text.bytes().is_none();
+                case.dialect.names_halves() == Some(false) && case.our_text.bytes().is_none();
             is_16_bit
                 && (instruction.ignored_bits() != 0 || only_in_true16)
                 && case.theirs.text().is_none_or(|theirs| theirs == whole)
         },
     },
     Class {
-        name: "lds_direct in VOPD",
-        reason: "on this target llvm-mc calls lds_direct unsupported in every other format",
+        name: "only in VOPD",
+        reason: "on this target llvm-mc calls lds_direct, or the dot product, unsupported in every other format",
         applies: |case| {
             case.ours.is_err()
-                && case
-                    .theirs
-                    .text()
-                    .is_some_and(|text| text.contains("::") && text.contains("lds_direct"))
+                && case.they_print("::")
+                && (case.they_print("lds_direct") || case.they_print("dot2acc"))
+        },
+    },
+    Class {
+        name: "half of a scaled operation",
+        reason: "where the operation has an illegal field, llvm-mc prints the load of its scales alone, and we name the field",
+        applies: |case| {
+            case.they_print("_ld_scale")
+                && case.ours.as_ref().is_err_and(|error| length_of(error) == Some(16))
         },
     },
     Class {
@@ -115,7 +140,22 @@ const CLASSES: &[Class<Case>] = &[
     },
 ];
 
+fn length_of(error: &anyhow::Error) -> Option<usize> {
+    error.downcast_ref::<Error>()?.length()
+}
+
+fn has_no_such_vgpr(text: &str) -> bool {
+    let mut lasts = text
+        .split(']')
+        .filter_map(|part| part.rsplit_once("v[")?.1.split_once(':')?.1.parse().ok());
+    lasts.any(|last: u32| last > 255)
+}
+
 impl Case {
+    fn they_print(&self, part: &str) -> bool {
+        self.theirs.text().is_some_and(|text| text.contains(part))
+    }
+
     fn is_illegal(&self) -> bool {
         self.ours.as_ref().is_ok_and(|(instruction, _)| instruction.validate().is_err())
     }
@@ -131,8 +171,50 @@ impl Case {
     }
 }
 
-pub fn compare(dialect: Dialect, words: &[Vec<u8>]) -> Result<Tally> {
-    let mut tally = Tally::new(format!("amd-sweep {dialect}: bytes to text"));
+/// Where llvm-mc cannot disassemble: it assembles our text to the same bytes, ignored bits aside.
+pub fn reassemble(dialect: Dialect, name: &str, words: &[Vec<u8>]) -> Result<Tally> {
+    let mut tally = Tally::new(format!("amd-sweep {dialect}: {name} and back"));
+    let decoded = words.iter().filter_map(|bytes| gpuisa::decode(dialect.target, bytes).ok());
+    let legal: Vec<_> = decoded.filter(|instruction| instruction.validate().is_ok()).collect();
+    let texts = legal.iter().map(|instruction| dialect.print_at(instruction, Style::Vendor, 0));
+    let texts = texts.collect::<Result<Vec<_>>>()?;
+    for ((instruction, text), theirs) in
+        legal.iter().zip(&texts).zip(dialect.llvm_mc().assemble(&texts)?)
+    {
+        let bytes = encode(&instruction.canonical())?;
+        match theirs.bytes() == Some(&bytes) {
+            true => tally.agree(),
+            false => tally.differ(
+                &Reassembled { dialect, bytes, text: text.clone(), theirs },
+                REASSEMBLY_CLASSES,
+            ),
+        }
+    }
+    Ok(tally)
+}
+
+struct Reassembled {
+    dialect: Dialect,
+    bytes: Vec<u8>,
+    text: String,
+    theirs: Assembled,
+}
+
+const REASSEMBLY_CLASSES: &[Class<Reassembled>] = &[Class {
+    name: "no spelling",
+    reason: "llvm-mc has no text for a literal that is longer or wider than its operand needs",
+    applies: |case| case.text.contains("lit") && case.theirs.bytes().is_none(),
+}];
+
+impl fmt::Display for Reassembled {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { dialect, bytes, text, theirs } = self;
+        write!(f, "{dialect} {}\n    ours:   {text}\n    theirs: {theirs}", hex::encode(bytes))
+    }
+}
+
+pub fn compare(dialect: Dialect, name: &str, words: &[Vec<u8>]) -> Result<Tally> {
+    let mut tally = Tally::new(format!("amd-sweep {dialect}: {name}"));
     let llvm_mc = dialect.llvm_mc();
     let mut differing = Vec::new();
     for (bytes, theirs) in words.iter().zip(llvm_mc.disassemble(words)?) {
@@ -167,10 +249,7 @@ impl fmt::Display for Case {
             .as_ref()
             .map_or_else(|error| format!("error: {error}"), |(_, text)| text.clone());
         let theirs = self.theirs.text().map_or_else(|| format!("{:?}", self.theirs), str::to_owned);
-        let again = match &self.their_text {
-            Assembled::Error(message) => message.clone(),
-            other => other.bytes().map(hex::encode).unwrap_or_default(),
-        };
+        let again = &self.their_text;
         let bytes = hex::encode(&self.bytes);
         write!(
             f,

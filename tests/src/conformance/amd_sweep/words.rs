@@ -1,8 +1,8 @@
 //! The bytes that the sweep decodes.
 
 use anyhow::Result;
-use gpuisa::Form;
 use gpuisa::amd::modifier::{DST_SEL, SRC0_SEL, SRC1_SEL};
+use gpuisa::{Form, Target};
 use gpuisa_tests::dialect::encode;
 use gpuisa_tests::entropy::Entropy;
 
@@ -10,7 +10,7 @@ const INSTRUCTIONS_PER_FORM: usize = 12;
 const SCRAMBLES_PER_FORM: usize = 24;
 const RESERVED_SELECTS: usize = 4;
 /// The longest instruction.
-const LENGTH: usize = 12;
+const LENGTH: usize = 20;
 const NO_OP: [u8; 4] = 0xbf80_0000u32.to_le_bytes();
 
 /// For each form: valid instructions, one with each bit flipped, and some with a byte or more at
@@ -36,20 +36,31 @@ pub fn near(forms: &[Form], entropy: &mut Entropy) -> Result<Vec<Vec<u8>>> {
             words.push(bytes);
         }
     }
-    for bytes in &mut words {
+    Ok(match forms.first() {
+        Some(form) => fit_for_llvm_mc(form.target(), words),
+        None => words,
+    })
+}
+
+/// Bytes at random.
+pub fn random(target: Target, count: usize, entropy: &mut Entropy) -> Vec<Vec<u8>> {
+    let words = (0..count).map(|_| (0..LENGTH).map(|_| entropy.0.u8(..)).collect());
+    fit_for_llvm_mc(target, words.collect())
+}
+
+fn fit_for_llvm_mc(target: Target, mut words: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+    let mut reserved_selects = 0;
+    words.retain_mut(|bytes| {
         bytes.extend(NO_OP.iter().cycle().take(LENGTH - bytes.len()));
         // Bytes to spare slow llvm-mc down. If it needs more, it says so, and that is a difference.
-        let decoded = forms.first().and_then(|form| gpuisa::decode(form.target(), bytes).ok());
-        bytes.truncate(decoded.map_or(LENGTH, |instruction| instruction.length()));
-    }
-    // Each reserved SDWA select crashes llvm-mc, and finding the culprit takes a second. A few will do.
-    let mut reserved_selects = 0;
-    words.retain(|bytes| {
-        let error = forms.first().and_then(|form| gpuisa::decode(form.target(), bytes).err());
-        let is_reserved =
-            matches!(error.and_then(|error| error.modifier()), Some(DST_SEL | SRC0_SEL | SRC1_SEL));
+        let decoded = gpuisa::decode(target, bytes);
+        let length = decoded.map_or_else(|error| error.length(), |it| Some(it.length()));
+        bytes.truncate(length.unwrap_or(LENGTH));
+        // Each reserved SDWA select crashes llvm-mc, and finding the culprit takes a second. A few will do.
+        let is_reserved = decoded
+            .is_err_and(|error| matches!(error.modifier(), Some(DST_SEL | SRC0_SEL | SRC1_SEL)));
         reserved_selects += usize::from(is_reserved);
         !is_reserved || reserved_selects <= RESERVED_SELECTS
     });
-    Ok(words)
+    words
 }

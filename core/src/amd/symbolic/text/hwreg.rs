@@ -25,7 +25,11 @@ pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error
         return unsigned_immediate(cursor);
     }
     let [id, offset, size] = symbols.hwreg_fields;
-    let mut bits = id.place(match names::take(symbols.hardware_registers, cursor)? {
+    let is_older =
+        names::find(symbols.older_hardware_registers, cursor.peek_word().as_bytes()).is_some();
+    let registers =
+        if is_older { symbols.older_hardware_registers } else { symbols.hardware_registers };
+    let mut bits = id.place(match names::take(registers, cursor)? {
         Some(register) => register,
         None => bounded(cursor, &"a hardware register", 0, id.maximum())?,
     });

@@ -4,6 +4,7 @@ mod buffer_format;
 pub(super) mod counters;
 mod delay;
 mod dpp;
+pub(crate) mod hint;
 mod hwreg;
 mod message;
 mod names;
@@ -39,6 +40,13 @@ pub(crate) fn print(symbols: &Symbols, syntax: Syntax, bits: u32, exact: bool, o
         Syntax::SdwaSelect => names::print(symbols.sdwa_selects, bits, out),
         Syntax::SdwaUnused => names::print(symbols.sdwa_unused, bits, out),
         Syntax::Version => words::print_version(symbols, bits, out),
+        Syntax::LoadHint => hint::print(symbols.load_hints, bits, out),
+        Syntax::StoreHint => hint::print(symbols.store_hints, bits, out),
+        Syntax::AtomicHint => hint::print_atomic(symbols.atomic_hints, bits, exact, out),
+        Syntax::Scope => names::print(symbols.scopes, bits, out),
+        Syntax::MatrixFormat => names::print(symbols.matrix_formats, bits, out),
+        Syntax::MatrixScale => names::print(symbols.matrix_scales, bits, out),
+        Syntax::MatrixScaleFormat => names::print(symbols.matrix_scale_formats, bits, out),
     }
 }
 
@@ -72,5 +80,12 @@ pub(crate) fn parse(symbols: &Symbols, syntax: Syntax, cursor: &mut Cursor) -> R
             names::expect(symbols.sdwa_unused, cursor, message)
         }
         Syntax::Version => words::parse_version(symbols, cursor),
+        Syntax::LoadHint => hint::parse(symbols.load_hints, cursor),
+        Syntax::StoreHint => hint::parse(symbols.store_hints, cursor),
+        Syntax::AtomicHint => hint::parse(symbols.atomic_hints, cursor),
+        Syntax::Scope => names::name_or_number(symbols.scopes, cursor),
+        Syntax::MatrixFormat => names::name_or_number(symbols.matrix_formats, cursor),
+        Syntax::MatrixScale => names::name_or_number(symbols.matrix_scales, cursor),
+        Syntax::MatrixScaleFormat => names::name_or_number(symbols.matrix_scale_formats, cursor),
     }
 }

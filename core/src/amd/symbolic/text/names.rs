@@ -74,6 +74,18 @@ pub(super) fn expect(
     take(names, cursor)?.ok_or_else(|| cursor.error(message))
 }
 
+/// Takes a name of the group, or a number.
+pub(super) fn name_or_number(names: &'static Names, cursor: &mut Cursor) -> Result<u32, Error> {
+    let word = cursor.peek_word();
+    match take(names, cursor)? {
+        Some(value) => Ok(value),
+        None if word.is_empty() || cursor.resolve(word).is_some() => unsigned_immediate(cursor),
+        None => Err(cursor
+            .error("expected a number, or a name that starts with {}")
+            .with(&names.prefix)),
+    }
+}
+
 pub(super) fn is_foreign(names: &Names, word: &[u8]) -> bool {
     let word = word.strip_prefix(names.prefix.as_bytes()).unwrap_or_default();
     let is_number = |rest: &[u8]| rest.iter().all(u8::is_ascii_digit);

@@ -44,7 +44,7 @@ fn meaning(shared: &Shared, code: &Code) -> (String, i64, u32, u8) {
     match code.class.as_str() {
         // These read as wide as the operand is, under one name.
         "null" => (tag, 0, ANY_WIDTH, 1),
-        "status" | "aperture" => (tag, 0, 2, 1),
+        "status" | "aperture" if !code.is_narrow => (tag, 0, 2, 1),
         // A misaligned range decodes wherever its aligned neighbour does.
         "sgpr" if code.count > 2 => (tag, index, code.count - (code.index & !3), u8::MAX),
         _ => (tag, index, (code.count - code.index).min(ANY_WIDTH), u8::MAX),

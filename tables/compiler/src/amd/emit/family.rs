@@ -10,7 +10,7 @@ use super::pool::Pool;
 use super::shapes::{Parts, ShapePools};
 use super::{Places, codes};
 use crate::amd::shape::{Codec, Shape};
-use crate::amd::{Entry, Isa};
+use crate::amd::{Entry, Field, Isa};
 use crate::emit::{constant_name, list};
 use crate::source::{Error, Result};
 use crate::{Shared, names};
@@ -27,7 +27,7 @@ pub const LANES_BITS: u32 = 32 - OPCODE_BITS - SHAPE_BITS;
 struct Audience {
     /// A bit for each member of the family.
     members: u32,
-    needs_wave32: bool,
+    lacks_wave: [bool; 2],
 }
 
 struct Rows<'a> {
@@ -61,10 +61,10 @@ pub fn tables(
     if rows.audiences.len() > u64::BITS as usize {
         return Err(Error("a family has room for only 64 audiences".to_owned()));
     }
-    let mnemonics = Mnemonics::new(shared, members, &grid, text)?;
+    let mnemonics = Mnemonics::new(members, &grid, text)?;
     let family = constant_name(&shared.targets.isas[members[0].index].family) + "_FAMILY";
     let formats = grid.spans.iter().map(|span| format(members, span));
-    let no_format = "Format { op_mask: 0, first_row: 0, row_count: 0, op_start: 0, length: 0, \
+    let no_format = "Format { op_masks: [0; 2], op_rotations: [0; 2], first_row: 0, row_count: 0, length: 0, \
                      first_lanes: 0, sources: [[0; 2]; 3] }";
     let mut source = format!(
         "static {family}: Family = Family {{ dispatch: &{}, formats: &{}, rows: &{row_items}, \
@@ -81,7 +81,7 @@ pub fn tables(
     );
     for (member, (isa, own_names)) in members.iter().zip(mnemonics.own).enumerate() {
         let name = constant_name(&shared.targets.isas[isa.index].name);
-        let [narrow, wide] = [true, false].map(|is_wave32| rows.presence(member, is_wave32));
+        let [narrow, wide] = [0, 1].map(|wave| rows.presence(member, wave));
         source += &format!(
             "/// One instruction set.\n\
              pub static {name}: Isa = Isa {{ family: &{family}, presence: [Presence({narrow}), Presence({wide})], \
@@ -111,8 +111,11 @@ impl Rows<'_> {
         for (shape, member) in &cell.shapes {
             let parts = self.known.entry(Rc::as_ptr(shape));
             let parts = *parts.or_insert_with(|| self.parts.add(self.grid, self.places, shape));
-            let own = Audience { members: 1 << member, needs_wave32: shape.needs_wave32 };
-            match merged.iter_mut().find(|(_, other, _)| *other == parts) {
+            let own = Audience { members: 1 << member, lacks_wave: shape.lacks_wave };
+            match merged
+                .iter_mut()
+                .find(|(known, other, _)| *other == parts && known.lacks_wave == shape.lacks_wave)
+            {
                 Some((.., audience)) => audience.members |= own.members,
                 None => merged.push((shape, parts, own)),
             }
@@ -126,10 +129,9 @@ impl Rows<'_> {
         numbered.collect()
     }
 
-    fn presence(&self, member: usize, is_wave32: bool) -> u64 {
-        let includes = |audience: &Audience| {
-            audience.members >> member & 1 == 1 && (is_wave32 || !audience.needs_wave32)
-        };
+    fn presence(&self, member: usize, wave: usize) -> u64 {
+        let includes =
+            |audience: &Audience| audience.members >> member & 1 == 1 && !audience.lacks_wave[wave];
         self.audiences
             .iter()
             .rev()
@@ -151,11 +153,12 @@ fn format(members: &[Isa], span: &Span) -> String {
     });
     let sources: BTreeSet<_> = extends.map(|slot| [slot.field.start, slot.field.width]).collect();
     let sources: Vec<_> = sources.into_iter().chain([[0, 0]; 3]).take(3).collect();
+    let Field { start, width, high_start, high_width } = format.op;
     format!(
-        "Format {{ op_mask: {}, first_row: {first_row}, row_count: {row_count}, op_start: {}, length: {}, \
-         first_lanes: {}, sources: {sources:?} }}",
-        (1 << format.op.width) - 1,
-        format.op.start,
+        "Format {{ op_masks: {:?}, op_rotations: {:?}, first_row: {first_row}, row_count: {row_count}, \
+         length: {}, first_lanes: {}, sources: {sources:?} }}",
+        [(1 << width) - 1, ((1 << high_width) - 1) << width],
+        [start, (high_start + 32 - width) % 32],
         format.length,
         u8::from(*is_guest),
     )

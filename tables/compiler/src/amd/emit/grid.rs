@@ -88,7 +88,7 @@ fn entries<'a>(
     isa: &'a Isa,
     format: &Format,
 ) -> impl Iterator<Item = (usize, &'a Entry)> + use<'a> {
-    let mask = (1 << format.op.width) - 1;
+    let mask = (1 << format.op.total_width()) - 1;
     let entries = isa.formats.get(format).into_iter().flatten();
     entries.map(move |(op, entry)| (*op as usize & mask, entry))
 }
@@ -97,7 +97,7 @@ fn entries<'a>(
 fn spans(members: &[Isa]) -> Vec<Span<'_>> {
     let formats: BTreeSet<_> = members.iter().flat_map(|isa| isa.formats.keys()).collect();
     let mut formats = Vec::from_iter(formats);
-    formats.sort_by_key(|format| Reverse(format.op.width));
+    formats.sort_by_key(|format| Reverse(format.op.total_width()));
     let (mut spans, mut places, mut end) = (Vec::new(), BTreeMap::<u16, usize>::new(), 0);
     for format in formats {
         let all: Vec<_> = members.iter().flat_map(|isa| entries(isa, format)).collect();

@@ -98,6 +98,7 @@ impl LanePools {
             && shape.paired.is_none()
             && shape.length <= 8
             && !shape.is_extended()
+            && !shape.is_alternative
             && shape.modifiers.iter().all(|modifier| !modifier.required);
         let defaults = u16::try_from(places.defaults(&shape.modifiers)).ok();
         let defaults = defaults.filter(|_| is_usual && slots().all(is_held))?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::grid::Grid;
 use crate::Shared;
-use crate::amd::Isa;
+use crate::amd::{Alias, Isa};
 use crate::emit::{for_each_macro, list};
 use crate::names::{NameTable, Pool};
 use crate::source::{Error, Result};
@@ -12,6 +12,7 @@ use crate::source::{Error, Result};
 /// The printer copies this many bytes of the name pool at once.
 pub const LONGEST: usize = 48;
 const OWN_NAME: u16 = 0x8000;
+const LONG_NAME: u16 = 0x4000;
 
 /// What one instruction set calls its opcodes.
 struct Spelling<'a> {
@@ -20,29 +21,30 @@ struct Spelling<'a> {
 }
 
 impl<'a> Spelling<'a> {
-    fn new(shared: &Shared, isa: &'a Isa) -> Result<Self> {
+    fn new(isa: &'a Isa) -> Result<Self> {
         let printed: BTreeMap<_, _> =
             isa.entries().map(|entry| (entry.opcode, entry.mnemonic.as_str())).collect();
         let mut parsed: BTreeMap<_, _> = printed.iter().map(|(&op, &name)| (name, op)).collect();
         if let Some(name) = parsed.keys().find(|name| name.len() > LONGEST) {
             return Err(Error(format!("`{name}` is longer than {LONGEST} bytes")));
         }
-        for (line, _) in isa.aliases() {
-            let opcode = shared.numbers.amd.opcodes.number(line.word(1)?, line)?;
-            if parsed.insert(line.word(0)?, opcode).is_some() {
+        for Alias { line, opcode, is_long, .. } in isa.aliases() {
+            if parsed.insert(line.word(0)?, opcode | (LONG_NAME * u16::from(*is_long))).is_some() {
                 return Err(line.error("this name is taken"));
             }
         }
         Ok(Self { printed, parsed })
     }
 
-    fn all(shared: &Shared, isas: &'a [Isa]) -> Result<Vec<Self>> {
-        isas.iter().map(|isa| Self::new(shared, isa)).collect()
+    fn all(isas: &'a [Isa]) -> Result<Vec<Self>> {
+        isas.iter().map(Self::new).collect()
     }
 
     /// Whether it takes `name` for `opcode`, or has neither.
     fn agrees(&self, name: &str, opcode: u16) -> bool {
-        self.parsed.get(name).map_or(!self.printed.contains_key(&opcode), |&own| own == opcode)
+        self.parsed
+            .get(name)
+            .map_or(!self.printed.contains_key(&(opcode & !LONG_NAME)), |&own| own == opcode)
     }
 }
 
@@ -55,17 +57,12 @@ pub struct Mnemonics {
 
 impl Mnemonics {
     /// Without a pool, there is no text.
-    pub fn new(
-        shared: &Shared,
-        isas: &[Isa],
-        grid: &Grid,
-        pool: Option<&mut Pool>,
-    ) -> Result<Self> {
+    pub fn new(isas: &[Isa], grid: &Grid, pool: Option<&mut Pool>) -> Result<Self> {
         let Some(pool) = pool else {
             let members = "mnemonics: NameTable::EMPTY, row_mnemonics: &[]".to_owned();
             return Ok(Self { members, own: vec![Vec::new(); isas.len()] });
         };
-        let spellings = Spelling::all(shared, isas)?;
+        let spellings = Spelling::all(isas)?;
         let all = spellings.iter().flat_map(|spelling| &spelling.parsed);
         let mut names: BTreeMap<_, _> = all.map(|(&name, &op)| (name.to_owned(), op)).collect();
         // Slots depend on the names alone.
@@ -101,7 +98,7 @@ impl Mnemonics {
 /// A constant for each other name of an opcode, unless generations disagree on what it names.
 pub fn older_names(shared: &Shared, isas: &[Isa]) -> Result<String> {
     let mut meanings: BTreeMap<&str, Option<u16>> = BTreeMap::new();
-    for (name, opcode) in Spelling::all(shared, isas)?.into_iter().flat_map(|it| it.parsed) {
+    for (name, opcode) in Spelling::all(isas)?.into_iter().flat_map(|it| it.parsed) {
         meanings.entry(name).or_insert(Some(opcode)).take_if(|known| *known != opcode);
     }
     for name in &shared.numbers.amd.opcodes.names {

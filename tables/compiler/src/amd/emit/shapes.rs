@@ -7,12 +7,14 @@ use crate::amd::shape::{Codec, Immediate, Modifier, Shape, Slot};
 use crate::source::Result;
 
 const NO_BIT: u32 = u8::MAX as u32;
-const PLAIN_STYLES: [&str; 10] = [
+const PLAIN_STYLES: [&str; 12] = [
     "Flag",
     "Decimal",
     "Hex",
     "Small",
     "List",
+    "ListOfThree",
+    "TruthTable",
     "Omod",
     "BoundControl",
     "Halves",
@@ -33,10 +35,10 @@ impl Parts {
     pub fn entry(self, audience: usize, is_last: bool) -> String {
         format!(
             "ShapeEntry {{ operands: {}, frame: {}, behaviour: {}, modifiers: {} }}",
-            self.operands,
+            self.operands + 8 * usize::from(is_last),
             self.frame * 64 + audience,
             self.behaviour,
-            self.modifiers * 2 + usize::from(is_last)
+            self.modifiers
         )
     }
 }
@@ -59,14 +61,14 @@ impl ShapePools {
         let mut frame_words = Pool::new("frame_words", 8);
         frame_words.index(frame_word(&Shape::default(), 0));
         Self {
-            slots: Pool::new("slots", 13),
+            slots: Pool::new("slots", 12),
             fields: Pool::new("fields", 9),
             types: Pool::new("types", 7),
             frames: Pool::new("frames", 10),
             frame_words,
             kinds: Pool::new("kinds", 8),
             behaviours: Pool::new("behaviours", 8),
-            modifier_sets: Pool::new("modifier_sets", 7),
+            modifier_sets: Pool::new("modifier_sets", 8),
             modifier_lists: Pool::new("modifier_lists", 16),
             modifier_fields: Pool::new("modifier_fields", 8),
         }
@@ -88,7 +90,7 @@ impl ShapePools {
         let words = [0, 1, 2, 3].map(|index| self.frame_words.index(frame_word(shape, index)));
         let kind = self.kinds.index(kind(grid, shape));
         Parts {
-            operands: self.slots.run(&slots) * 8 + slots.len(),
+            operands: self.slots.run(&slots) * 16 + slots.len(),
             frame: self.frames.index(format!("Frame {{ kind: {kind}, words: {words:?} }}")),
             behaviour: self.behaviours.index(behaviour(shape)),
             modifiers: self.modifier_set(places, &shape.modifiers),
@@ -130,16 +132,16 @@ fn frame_word(shape: &Shape, index: usize) -> String {
 }
 
 fn kind(grid: &Grid, shape: &Shape) -> String {
-    let Shape { select_mask, encoding, length, usage, .. } = shape;
+    let Shape { select_mask, encoding, length, usage, is_alternative, .. } = shape;
     let (suffix, shows_suffix) = shape.suffix.clone().unwrap_or(("_e32".to_owned(), false));
     let suffix: String =
         suffix.split('_').filter(|part| !part.is_empty()).map(capitalised).collect();
     format!(
         "Kind {{ select_mask: {:?}, select_value: {:?}, format: {}, paired: {}, encoding: {encoding}, \
          length: {length}, is_extended: {}, suffix: Suffix::{suffix}, shows_suffix: {shows_suffix}, \
-         usage: Usage::{usage:?} }}",
-        words::<3>(*select_mask),
-        words::<3>(shape.usual & select_mask),
+         is_alternative: {is_alternative}, usage: Usage::{usage:?} }}",
+        words::<4>(*select_mask),
+        words::<4>(shape.usual & select_mask),
         grid.format_index(&shape.format),
         shape.paired.as_ref().map_or(0, |format| grid.format_index(format)),
         shape.is_extended(),
@@ -203,10 +205,12 @@ fn operand_type(Slot { ty, traits, .. }: &Slot) -> String {
 }
 
 fn modifier_field(modifier: &Modifier) -> String {
-    let Modifier { number, field, format, default, fixed, required, always, policy } = modifier;
+    let Modifier { number, field, format, default, frozen, fixed, required, always, policy } =
+        modifier;
     let traits = [("FIXED", fixed), ("ALWAYS", always), ("POLICY", policy), ("REQUIRED", required)];
     format!(
-        "ModifierField {{ modifier: {number}, bits: {field}, format: {}, default: {default}, traits: {} }}",
+        "ModifierField {{ modifier: {number}, bits: {field}, format: {}, default: {default}, frozen: {frozen}, \
+         traits: {} }}",
         immediate(format),
         union(
             "ModifierTraits",

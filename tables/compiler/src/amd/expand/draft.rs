@@ -74,6 +74,8 @@ impl<'a> Draft<'a> {
                 self.facts.check_known(name, line)?;
                 self.facts.holding.insert(name.to_owned());
             }
+            ["forget", name] => drop(self.facts.holding.remove(name)),
+            ["alternative"] => self.shape.is_alternative = true,
             ["omit", role] => drop(self.unplaced.remove(role)),
             ["unpack", role] => {
                 if let Some(Operand { ty, .. }) = self.unplaced.get_mut(role) {
@@ -88,7 +90,9 @@ impl<'a> Draft<'a> {
                 self.shape.effects.extend(names.iter().map(|&it| it.to_owned()))
             }
             ["space", space] => self.shape.space = Some(space.to_owned()),
-            ["needs", "wave32"] => self.shape.needs_wave32 = true,
+            ["needs", "wave32"] => self.shape.lacks_wave[1] = true,
+            ["needs", "wave64"] => self.shape.lacks_wave[0] = true,
+            ["select_reserved"] => self.shape.select_mask |= self.shape.reserved,
             ["scalars", limit] => self.shape.scalar_limit = line.number(limit)?,
             ["reads", file] => {
                 self.shape.implicit_scalar = Some(shared.numbers.register_files.number(file, line)?)
@@ -119,10 +123,9 @@ impl<'a> Draft<'a> {
             self.owned = u128::from(format.prefix_mask()) | format.op.mask() | unnamed;
             let usual = format.prefix.into();
             self.shape = Shape { format, length, usual, ignored: unnamed, ..self.shape.clone() };
-            if self.layout.field("op_high", line).is_ok() {
-                self.shape.op_high = self.claim(line, "op_high")?;
-                self.shape.select(self.shape.op_high, 0);
-            }
+            self.shape.op_high = self.layout.op_high;
+            self.shape.select(self.layout.op_high, 0);
+            self.owned |= self.layout.op_high.mask();
         }
         Ok(())
     }
@@ -169,12 +172,15 @@ impl<'a> Draft<'a> {
             Some(name) => {
                 let ty =
                     self.vocabulary.find_type(name).ok_or_else(|| line.error("no such type"))?;
-                Some(Operand { ty: ty.clone(), set: None, is_result: false })
+                Some(Operand { ty: ty.clone(), set: None, is_result: options.flag("result") })
             }
             None => self.unplaced.remove(role),
         };
         let Some(Operand { ty, set, is_result }) = operand else { return Ok(()) };
-        let set = set.or(named_set.cloned()).unwrap_or_default();
+        let mut set = set.or(named_set.cloned()).unwrap_or_default();
+        if !ty.number.ends_with("64") || self.vocabulary.first_code("literal64").is_none() {
+            set.remove("literal64");
+        }
         let mut slot = Slot { role: role.to_owned(), set, ..Slot::default() };
         match field.strip_prefix('=') {
             Some(implied) => slot.base = self.vocabulary.value(implied, line)?,
@@ -265,7 +271,8 @@ impl<'a> Draft<'a> {
         let bit = self.claim(line, bit)?.start;
         let slot = &mut self.shape.slots[operand];
         slot.flag_bits[index] = Some(bit);
-        if flag == "HIGH" && slot.ty.properties.iter().any(|property| property == "half") {
+        let is_half = slot.ty.properties.iter().any(|property| property == "half");
+        if flag == "HIGH" && is_half && self.facts.holding.contains("true16") {
             slot.traits.push("HALF");
         }
         Ok(())
@@ -282,6 +289,12 @@ impl<'a> Draft<'a> {
         let field = self.claim(line, field)?;
         let fixed = options.number("fixed")?;
         fixed.into_iter().for_each(|value| self.shape.select(field, value));
+        let default = options.number("default")?.or(fixed).unwrap_or(0);
+        let [frozen, selects] =
+            [options.number("frozen")?, options.number("selects")?].map(Option::unwrap_or_default);
+        self.shape.reserved |= field.place(frozen);
+        self.shape.select_mask |= field.place(selects);
+        self.shape.usual |= field.place(default & selects);
         self.shape.modifiers.push(Modifier {
             number: self.facts.shared.numbers.amd.modifiers.number(name, line)?,
             field,
@@ -290,10 +303,10 @@ impl<'a> Draft<'a> {
                 sign: options.text("sign").unwrap_or("Unsigned").to_owned(),
                 legal: options.low_bits("legal")?,
             },
-            default: options.number("default")?.or(fixed).unwrap_or(0),
-
+            default,
+            frozen: frozen | selects,
             fixed: fixed.is_some(),
-            required: options.flag("required") || fixed == Some(1),
+            required: options.flag("required") || fixed == Some(1) || default & selects != 0,
             always: options.flag("always"),
             policy: options.flag("policy"),
         });

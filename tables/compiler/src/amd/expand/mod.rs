@@ -65,7 +65,7 @@ impl Templates {
         let forms =
             self.expanded[&row.signature].iter().map(|Form { heading, times, add, shape }| {
                 let (op, mut shape) = (row.op * times + add, shape.clone());
-                let (field, high) = (shape.op_high, op >> shape.format.op.width);
+                let (field, high) = (shape.op_high, op >> shape.format.op.total_width());
                 if high >> field.width != 0 {
                     let error = heading.error(format!("{op:#x} does not fit the opcode field"));
                     return Err(row.line.error(error));
