@@ -82,10 +82,10 @@ fn name(number: u16, amd: &[&'static str], sass: &[&'static str]) -> Option<&'st
 
 /// Defines a module of constants of type `$type`, from one of the tables' `for_each` macros.
 macro_rules! constants {
-    ($(#[$doc:meta])* $module:ident: $type:ident from $($list:ident),+) => {
+    ($(#[$doc:meta])* $module:ident: $type:ident $(in $($path:ident)::+)? from $($list:ident),+) => {
         $(#[$doc])*
         pub mod $module {
-            use $crate::{$type as Numbered, numbers::constant_items};
+            use $crate::{$($($path::)+)? $type as Numbered, numbers::constant_items};
             $(gpuisa_tables::$list!(constant_items);)+
         }
     };

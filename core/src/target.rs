@@ -180,6 +180,11 @@ impl Target {
         })
     }
 
+    /// Whether a faulting access may be replayed: the chip can, and the target ID does not say `xnack-`.
+    pub(crate) fn may_replay(self) -> bool {
+        self.has(feature::XNACK) && !self.modes.contains(Modes::XNACK_OFF)
+    }
+
     /// The chip's name, without modes.
     pub fn name(self) -> &'static str {
         self.chip().name

@@ -53,6 +53,8 @@ pub const GPUISA_OPERAND_FLOAT32: u16 = 14;
 /// SASS: `value.integer` bytes into the constant bank `detail`, or into the one that `reg` names if
 /// its count is not 0.
 pub const GPUISA_OPERAND_CONSTANT: u16 = 15;
+/// AMD: a literal of two words, with exactly `value.bits`.
+pub const GPUISA_OPERAND_LONG_LITERAL: u16 = 16;
 
 /// Negated: -v1. It applies after `GPUISA_ABS`.
 pub const GPUISA_NEG: u32 = 0x1;
@@ -185,6 +187,7 @@ impl gpuisa_operand {
             GPUISA_OPERAND_FLOAT => return Some(real.into()),
             GPUISA_OPERAND_BITS => return Some(Argument::bits(bits)),
             GPUISA_OPERAND_LABEL => return Some(Label::from_number(bits.try_into().ok()?).into()),
+            GPUISA_OPERAND_LONG_LITERAL => return Some(amd::long_literal(bits)),
             GPUISA_OPERAND_LITERAL => return Some(amd::literal_word(bits.try_into().ok()?)),
             GPUISA_OPERAND_IMMEDIATE => Value::Immediate(bits.try_into().ok()?),
             GPUISA_OPERAND_BRANCH => Value::Branch(integer.try_into().ok()?),
@@ -242,6 +245,9 @@ impl gpuisa_operand {
             Value::InlineInteger(value) => plain(GPUISA_OPERAND_INLINE_INTEGER, value as u64),
             Value::InlineFloat(value) => {
                 plain(GPUISA_OPERAND_INLINE_FLOAT, value.to_f64().to_bits())
+            }
+            Value::Literal if instruction.has_long_literal() => {
+                plain(GPUISA_OPERAND_LONG_LITERAL, instruction.literal().unwrap_or(0))
             }
             Value::Literal => plain(GPUISA_OPERAND_LITERAL, instruction.literal().unwrap_or(0)),
             Value::Addresses => {

@@ -1,5 +1,6 @@
 //! The AMD chips that stand for the others in checks and benchmarks.
 
+use gpuisa::amd::op::FLAT_LOAD_B32;
 use gpuisa::{Target, Vendor};
 
 /// One chip of each distinct instruction set.
@@ -47,4 +48,9 @@ pub fn all() -> impl Iterator<Item = Target> {
 /// Whether LLVM can disassemble the chip's code, which it cannot for gfx6 and gfx7.
 pub fn llvm_disassembles(target: Target) -> bool {
     !matches!(target.name().as_bytes(), [.., b'x', b'6' | b'7', _, _])
+}
+
+/// Whether the chip has flat addresses, which gfx6 lacks.
+pub fn has_flat(target: Target) -> bool {
+    target.supports(FLAT_LOAD_B32)
 }

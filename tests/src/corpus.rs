@@ -7,8 +7,11 @@ use anyhow::{Context, Result};
 use gpuisa::Target;
 use gpuisa_probe::tools::{self, llvm, run};
 use object::{Object, ObjectSection};
+use tempfile::TempPath;
 
-/// The targets that are checked and measured on libclc.
+use crate::chips;
+
+/// The targets whose libclc is checked even in a quick run.
 pub const TARGETS: [Target; 2] = [Target::GFX803, Target::GFX1100];
 
 /// One function in this many is kept.
@@ -16,12 +19,30 @@ const SHARE: usize = 7;
 
 /// The code object for `target`, compiled on first use.
 pub fn object(target: Target) -> Result<PathBuf> {
-    let bitcode = bitcode()?;
+    let bitcode = bitcode(!chips::llvm_disassembles(target))?;
     tools::cached(&format!("libclc-{target}.o"), |object| {
-        let mut llc = llvm("llc")?;
-        llc.args(["-O2", "-filetype=obj", "-mtriple=amdgcn-amd-amdhsa", "-mcpu", target.name()]);
-        run(llc.arg(bitcode).arg("-o").arg(object)).map(drop)
+        compile(target, "amdhsa", &bitcode, object)
     })
+}
+
+/// The code object of one of the files in `tests/kernels`.
+pub fn kernel(target: Target, name: &str) -> Result<TempPath> {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("kernels/{name}.ll"));
+    let object = tempfile::NamedTempFile::new()?.into_temp_path();
+    // This system has shaders as well as kernels.
+    compile(target, "amdpal", &source, &object).map(|()| object)
+}
+
+fn compile(target: Target, system: &str, source: &Path, object: &Path) -> Result<()> {
+    let mut llc = llvm("llc")?;
+    llc.args([
+        "-O2",
+        "-filetype=obj",
+        &format!("-mtriple=amdgcn-amd-{system}"),
+        "-mcpu",
+        target.name(),
+    ]);
+    run(llc.arg(source).arg("-o").arg(object)).map(drop)
 }
 
 /// The `.text` section of the code object at `path`.
@@ -31,12 +52,17 @@ pub fn code(path: &Path) -> Result<Vec<u8>> {
     Ok(file.section_by_name(".text").context("no .text section")?.data()?.to_vec())
 }
 
-fn bitcode() -> Result<PathBuf> {
-    tools::cached("libclc.bc", |bitcode| {
+/// For gfx6 and gfx7, llc compiles only the functions that take no pointer.
+fn bitcode(without_pointers: bool) -> Result<PathBuf> {
+    tools::cached(if without_pointers { "libclc-values.bc" } else { "libclc.bc" }, |bitcode| {
         let library = tools::debian_file("libclc-22", "/usr/lib/clc/amdgcn-amd-amdhsa.bc")?;
         let mut nm = llvm("llvm-nm")?;
         let names = run(nm.args(["--defined-only", "--extern-only", "-j"]).arg(&library))?;
-        let kept: Vec<_> = str::from_utf8(&names)?.lines().step_by(SHARE).collect();
+        let kept: Vec<_> = str::from_utf8(&names)?
+            .lines()
+            .step_by(SHARE)
+            .filter(|name| !without_pointers || !name.contains('P') && !name.contains("printf"))
+            .collect();
         let kept = tools::scratch_file(kept.join("\n"))?;
         let mut opt = llvm("opt")?;
         opt.args(["-passes=internalize,globaldce", "-internalize-public-api-file"]);

@@ -5,7 +5,7 @@ use gpuisa_tables::amd::{
 };
 
 use super::modifiers::{self, Values};
-use super::registers::{HIGH_HALF, operand_of};
+use super::registers::{HIGH_HALF, has_room, operand_of};
 use super::scan::{self, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
@@ -168,7 +168,7 @@ fn read_operand(
         Codec::Addresses(others) => return read_addresses(widths, bits, others, words, out),
     }
     let code = isa.codes.meaning(code);
-    let fits = slot.accepts.intersects(code.class) & (count <= code.room);
+    let fits = slot.accepts.intersects(code.class) & has_room(code, count);
     fits.then(|| operand_of(code, count).with_flags(flags))
 }
 

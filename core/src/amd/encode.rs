@@ -7,7 +7,7 @@ use gpuisa_tables::amd::{
 
 use super::misfit::{Misfit, explain};
 use super::modifiers::{self, Values};
-use super::registers::{HIGH_HALF, VGPR_TAG, code_of, operand_of};
+use super::registers::{HIGH_HALF, VGPR_TAG, code_of, has_room, operand_of};
 use super::scan::{self, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
@@ -263,11 +263,11 @@ fn checked_code(
     let meant = isa.codes.meaning(code);
     if (operand_of(meant, count) == operand)
         & slot.accepts.intersects(meant.class)
-        & (count <= meant.room)
+        & has_room(meant, count)
     {
         return Ok(code);
     }
-    let exists = operand_of(meant, operand.count()) == operand && operand.count() <= meant.room;
+    let exists = operand_of(meant, operand.count()) == operand && has_room(meant, operand.count());
     Err(match operand.register() {
         Some(_) if !exists => Misfit::NoSuchRegister,
         Some(_) if slot.accepts.intersects(meant.class) => Misfit::Width,

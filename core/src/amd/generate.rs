@@ -9,7 +9,7 @@ use gpuisa_tables::amd::{
 
 use super::form::Shapes;
 use super::modifiers::{self, Values};
-use super::registers::{HIGH_HALF, VGPR_TAG, operand_of};
+use super::registers::{HIGH_HALF, VGPR_TAG, has_room, operand_of};
 use super::scan::{self, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
@@ -248,7 +248,7 @@ fn coded_operand(
         trial.set_operand(index, operand).ok()?;
         let is_legal = is_held
             && slot.legal.intersects(meant.class)
-            && count <= meant.room
+            && has_room(meant, count)
             && validate::operand(isa, widths.shape, slot, operand, instruction.target()).is_ok()
             && (matches!(slot.codec, Codec::Enabled(_))
                 || validate::across_operands(isa, &trial).is_ok());

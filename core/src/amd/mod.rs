@@ -14,6 +14,8 @@
 //! # Ok::<(), gpuisa::Error>(())
 //! ```
 
+pub mod kernel;
+
 pub(crate) mod build;
 pub(crate) mod decode;
 pub(crate) mod encode;

@@ -91,6 +91,12 @@ pub(super) const VGPR_TAG: u8 = tag::REGISTER + RegisterFile::V.0;
 /// The bit of a 16-bit operand's code that picks the high half of a VGPR.
 pub(super) const HIGH_HALF: u32 = 128;
 
+/// Whether so many registers can start at `code`. The trap handler's come only in powers of two.
+#[inline]
+pub(super) fn has_room(code: Code, count: u8) -> bool {
+    (count <= code.room) & ((count != 3) | (code.tag != tag::register(RegisterFile::TTMP.0)))
+}
+
 /// The operand that `code` names in a field of `count` registers.
 #[inline]
 pub(super) fn operand_of(code: Code, count: u8) -> Operand {

@@ -139,8 +139,7 @@ pub(super) fn operand(
         && (register.count > 1 || shape.has(Rules::EVEN_DATA))
         && !slot.is(SlotTraits::UNALIGNED);
     let alignment = if is_even { 2 } else { alignment(register) };
-    let is_missing = class == Classes::UNCOMMON && !target.has(feature::UNCOMMON);
-    if is_missing || register.file == RegisterFile::TTMP && register.count == 3 {
+    if class == Classes::UNCOMMON && !target.has(feature::UNCOMMON) {
         Err(broken("{} has no {}").with(target).with(register))
     } else if !slot.legal.intersects(class) && !matches!(slot.codec, Codec::Addresses(_)) {
         Err(broken("{} cannot stand here").with(register))
@@ -175,9 +174,12 @@ pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<()
     if shape.has(Rules::LOW_SCALARS) {
         let high = Values::of(instruction).get(OP_SEL) | Values::of(instruction).get(OP_SEL_HI);
         let mut sources = instruction.operands.iter().skip(1).enumerate();
-        if let Some((source, _)) =
-            sources.find(|(source, given)| high >> source & 1 == 1 && given.tag() > VGPR_TAG)
-        {
+        if let Some((source, _)) = sources.find(|(source, given)| {
+            high >> source & 1 == 1
+                && given
+                    .register()
+                    .is_some_and(|it| !matches!(it.file, RegisterFile::V | RegisterFile::TTMP))
+        }) {
             return Err(broken("for a scalar source, op_sel and op_sel_hi must both be 0")
                 .at_operand(source + 1));
         }

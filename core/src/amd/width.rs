@@ -143,7 +143,10 @@ impl Widths {
                 (words - 1).next_multiple_of(4) == bytes.count
                     && self.usable_bytes(bytes) + 3 >= bytes.count
             }
-            words => words > 1 || self.shape.has(Rules::LONE_ADDRESS),
+            words if self.shape.has(Rules::LONE_ADDRESS) => {
+                self.shape.has(Rules::RAY) || words <= self.most_address_words()
+            }
+            words => words > 1,
         }
     }
 

@@ -9,6 +9,7 @@
 mod behaviour;
 mod bits;
 mod code;
+mod kernel;
 mod lanes;
 mod modifier;
 mod shape;
@@ -17,6 +18,7 @@ mod slot;
 pub use behaviour::*;
 pub use bits::*;
 pub use code::*;
+pub use kernel::*;
 pub use lanes::*;
 pub use modifier::*;
 pub use shape::*;
@@ -31,6 +33,8 @@ pub struct Isa {
     pub family: &'static Family,
     /// Which of the family's shapes it has, in wave32 and in wave64.
     pub presence: [Presence; 2],
+    /// Its place among all of AMD's.
+    pub number: u8,
     /// Symbolic immediates.
     pub symbols: &'static Symbols,
     /// The names that it does not share with the whole family: each one's slot in

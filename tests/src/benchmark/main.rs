@@ -12,7 +12,7 @@ use clap::{Parser, ValueEnum};
 use gpuisa::{Instruction, Target};
 use gpuisa_probe::tools;
 use gpuisa_tests::dialect::Dialect;
-use gpuisa_tests::{command, corpus, llvm};
+use gpuisa_tests::{chips, command, corpus, llvm};
 
 /// Times gpuisa and LLVM 22 on compiled libclc, which it installs if need be
 #[derive(Parser)]
@@ -21,7 +21,7 @@ struct Options {
     #[arg(long)]
     only: Vec<Job>,
     /// Time this target alone; may be repeated
-    #[arg(long, default_values_t = corpus::TARGETS)]
+    #[arg(long, default_values_t = chips::FAMILIES[1..].to_vec())]
     target: Vec<Target>,
     /// How often each side runs. They take turns, and the best time of each counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]

@@ -1,14 +1,15 @@
-//! Compiled code: every instruction of the libclc corpus, against llvm-objdump and llvm-mc.
+//! Compiled code: every instruction of libclc and of `tests/kernels`, against llvm-objdump and llvm-mc.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use gpuisa::Target;
+use gpuisa::amd::op;
 use gpuisa::text::Style;
+use gpuisa::{Opcode, Target};
 use gpuisa_probe::{normalize, tools};
-use gpuisa_tests::corpus;
 use gpuisa_tests::dialect::Dialect;
+use gpuisa_tests::{chips, corpus};
 
 use crate::Options;
 use crate::tally::Tally;
@@ -19,21 +20,56 @@ struct Row {
     bytes: Vec<u8>,
 }
 
-pub fn check(_: &Options) -> Result<Vec<Tally>> {
+/// The kernels of our own, each with an opcode that a target must have to compile it.
+const KERNELS: [(&str, Opcode); 6] = [
+    ("dpp", op::DS_BPERMUTE_B32),
+    ("image", op::IMAGE_GATHER4_L),
+    ("mfma", op::V_MFMA_F32_32X32X8_F16),
+    ("wmma11", op::LDS_PARAM_LOAD),
+    ("wmma12", op::V_SWMMAC_F32_16X16X32_F16),
+    ("wmma12_5", op::V_WMMA_F32_16X16X32_F16),
+];
+
+pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let mut tallies = Vec::new();
-    for target in corpus::TARGETS {
-        let rows = objdump(&corpus::object(target)?)?;
-        tallies.extend(disassembly(target, &rows));
-        tallies.push(assembly(target, &rows)?);
+    for target in chips::DISTINCT.into_iter().filter(|&target| options.wants(target)) {
+        let mut rows = Vec::new();
+        // Each generation's WMMA takes other operands, and the newest that the target has is its own.
+        let mut kernels: Vec<_> =
+            KERNELS.iter().filter(|(_, opcode)| target.supports(*opcode)).collect();
+        kernels.reverse();
+        kernels.dedup_by_key(|(name, _)| &name[..3]);
+        for (name, _) in kernels {
+            rows.extend(listing(target, &corpus::kernel(target, name)?)?);
+        }
+        if !options.quick || corpus::TARGETS.contains(&target) {
+            rows.extend(listing(target, &corpus::object(target)?)?);
+        }
+        let [vendor, exact] = disassembly(target, &rows);
+        tallies.extend(chips::llvm_disassembles(target).then_some(vendor));
+        tallies.extend([exact, assembly(target, &rows)?]);
     }
     Ok(tallies)
+}
+
+/// llvm-objdump's listing or, where there is none, our own.
+fn listing(target: Target, object: &Path) -> Result<Vec<Row>> {
+    if chips::llvm_disassembles(target) {
+        return objdump(object);
+    }
+    let code = corpus::code(object)?;
+    let rows = gpuisa::instructions(target, &code).map(|(offset, decoded)| {
+        let bytes = code[offset..offset + decoded?.length()].to_vec();
+        Ok(Row { text: Dialect::new(target).disassemble(&bytes, Style::Vendor)?, bytes })
+    });
+    rows.collect()
 }
 
 /// Bytes print as llvm-objdump prints them, and exact text assembles back to them.
 fn disassembly(target: Target, rows: &[Row]) -> [Tally; 2] {
     let dialect = Dialect::new(target);
-    let mut vendor = Tally::new(format!("libclc {target}: bytes to text"));
-    let mut exact = Tally::new(format!("libclc {target}: exact text to bytes"));
+    let mut vendor = Tally::new(format!("compiled {target}: bytes to text"));
+    let mut exact = Tally::new(format!("compiled {target}: exact text to bytes"));
     for Row { text, bytes } in rows {
         let digits = hex::encode(bytes);
         vendor.compare(&digits, dialect.disassemble(bytes, Style::Vendor), text);
@@ -47,9 +83,14 @@ fn disassembly(target: Target, rows: &[Row]) -> [Tally; 2] {
 /// Vendor text assembles to what llvm-mc makes of it, and is refused where llvm-mc refuses it.
 fn assembly(target: Target, rows: &[Row]) -> Result<Tally> {
     let dialect = Dialect::new(target);
-    let mut tally = Tally::new(format!("libclc {target}: distinct vendor text to bytes"));
-    let lines = Vec::from_iter(rows.iter().map(|row| &row.text).collect::<BTreeSet<_>>());
+    let mut tally = Tally::new(format!("compiled {target}: distinct vendor text to bytes"));
+    let sources: BTreeMap<_, _> = rows.iter().map(|row| (&row.text, &row.bytes)).collect();
+    let lines = Vec::from_iter(sources.keys());
     for (line, theirs) in lines.iter().zip(dialect.llvm_mc().assemble(&lines)?) {
+        // Where the text is our own, only the bytes that it came from can vouch for it.
+        if let Some(bytes) = theirs.bytes().filter(|_| !chips::llvm_disassembles(target)) {
+            tally.compare(line, Ok(hex::encode(sources[*line])), &hex::encode(bytes));
+        }
         match (dialect.assemble(line), theirs.bytes()) {
             (Err(_), None) => tally.agree(),
             (ours, Some(bytes)) => tally.compare(line, ours.map(hex::encode), &hex::encode(bytes)),

@@ -1,6 +1,7 @@
 //! Compares gpuisa with the vendors' tools, and fails on any difference outside a documented class.
 
 mod amd_sweep;
+mod descriptors;
 mod inspect;
 mod libclc;
 mod listings;
@@ -27,6 +28,7 @@ type Check = fn(&Options) -> Result<Vec<Tally>>;
 const CHECKS: &[(&str, Check)] = &[
     ("amd-core", vectors::amd_core),
     ("amd-inspect", inspect::amd),
+    ("amd-kernel", descriptors::check),
     ("amd-symbolic", symbolic::check),
     ("amd-sweep", amd_sweep::check),
     ("amd-written", vectors::amd_written),

@@ -1,37 +1,34 @@
 //! Sweeps every value of each AMD symbolic immediate against llvm-mc, in both directions.
 
-use anyhow::{Context, Result};
-use gpuisa::Target;
+use anyhow::Result;
 use gpuisa::text::Style;
+use gpuisa_tests::chips;
 use gpuisa_tests::dialect::Dialect;
 
 use crate::Options;
 use crate::tally::{Class, Comparison, Tally};
 
-const GFX8: &[Target] = &[Target::GFX803];
-const GFX11: &[Target] = &[Target::GFX1100];
-const BOTH: &[Target] = &[Target::GFX803, Target::GFX1100];
-
-/// An instruction, and the first bit and the width of its symbolic field.
+/// An instruction, and the first bit and the width of its symbolic field. It serves every target on
+/// which llvm-mc assembles it.
 #[rustfmt::skip]
-const FIELDS: &[(&[Target], &str, u32, u32)] = &[
-    (BOTH,  "s_waitcnt 0",                                0, 16),
-    (BOTH,  "s_getreg_b32 s0, 0",                         0, 16),
-    (BOTH,  "s_sendmsg 0",                                0, 16),
-    (BOTH,  "ds_swizzle_b32 v0, v0",                      0, 16),
-    (BOTH,  "tbuffer_load_format_x v0, off, s[0:3], 0",   19, 7),
-    (BOTH,  "v_mov_b32_dpp v0, v0 row_shl:1",             40, 9),
-    (BOTH,  "exp mrt0 off, off, off, off",                4, 6),
-    (GFX8,  "s_set_gpr_idx_mode 0",                       0, 4),
-    (GFX8,  "v_interp_mov_f32 v0, p10, attr0.x",          0, 16),
-    (GFX8,  "v_mov_b32_sdwa v0, v0 dst_sel:BYTE_0",       40, 2),
-    (GFX11, "s_sendmsg_rtn_b32 s0, 0",                    0, 8),
-    (GFX11, "s_delay_alu 0",                              0, 16),
-    (GFX11, "s_waitcnt_depctr 0",                         0, 16),
-    (GFX11, "s_version 0",                                0, 16),
-    (GFX11, "lds_param_load v0, attr0.x",                 8, 8),
-    (GFX11, "image_load v0, v0, s[0:7] dmask:1 dim:1D",   2, 3),
-    (GFX11, "v_mov_b32_dpp v0, v0 dpp8:[0,0,0,0,0,0,0,0]", 52, 12),
+const FIELDS: &[(&str, u32, u32)] = &[
+    ("s_waitcnt 0",                                 0, 16),
+    ("s_getreg_b32 s0, 0",                          0, 16),
+    ("s_sendmsg 0",                                 0, 16),
+    ("s_sendmsg_rtn_b32 s0, 0",                     0, 8),
+    ("s_set_gpr_idx_mode 0",                        0, 4),
+    ("s_delay_alu 0",                               0, 16),
+    ("s_waitcnt_depctr 0",                          0, 16),
+    ("s_version 0",                                 0, 16),
+    ("ds_swizzle_b32 v0, v0",                       0, 16),
+    ("tbuffer_load_format_x v0, off, s[0:3], 0",    19, 7),
+    ("tbuffer_load_format_x v0, off, s[0:3], null", 55, 7),
+    ("v_mov_b32_dpp v0, v0 row_shl:1",              40, 9),
+    ("v_mov_b32_dpp v0, v0 dpp8:[0,0,0,0,0,0,0,0]", 52, 12),
+    ("v_mov_b32_sdwa v0, v0 dst_sel:BYTE_0",        40, 2),
+    ("exp mrt0 off, off, off, off",                 4, 6),
+    ("v_interp_mov_f32 v0, p10, attr0.x",           0, 16),
+    ("lds_param_load v0, attr0.x",                  8, 8),
 ];
 
 const REFUSED: &str = "refused";
@@ -45,7 +42,8 @@ const UNSPELLABLE: &[Class] = &[Class {
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let mut tallies = Vec::new();
-    for &target in BOTH {
+    let targets = chips::DISTINCT.into_iter().filter(|&target| options.wants(target));
+    for target in targets.filter(|&target| chips::llvm_disassembles(target)) {
         let dialect = Dialect::new(target);
         let codes = codes(dialect, options.quick)?;
         let printed = dialect.llvm_mc().disassemble(&codes)?;
@@ -76,14 +74,15 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
 
 /// Each instruction of the target with each value of its field, or a spread of them if `quick`.
 fn codes(dialect: Dialect, quick: bool) -> Result<Vec<Vec<u8>>> {
-    const QUICK_STRIDE: u64 = 61;
-    let fields: Vec<_> = FIELDS.iter().filter(|field| field.0.contains(&dialect.target)).collect();
-    let lines: Vec<_> = fields.iter().map(|field| field.1).collect();
+    const QUICK_STRIDE: u128 = 251;
+    let lines: Vec<_> = FIELDS.iter().map(|field| field.0).collect();
     let mut codes = Vec::new();
-    for (&&(_, line, start, width), plain) in fields.iter().zip(dialect.llvm_mc().assemble(&lines)?)
-    {
-        let plain = plain.bytes().with_context(|| format!("llvm-mc refuses {line}"))?;
-        let word = plain.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+    for (&(_, start, width), plain) in FIELDS.iter().zip(dialect.llvm_mc().assemble(&lines)?) {
+        // A buffer's format moves to the second word only where the instruction has three.
+        let Some(plain) = plain.bytes().filter(|plain| start != 55 || plain.len() > 8) else {
+            continue;
+        };
+        let word = plain.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte));
         let cleared = word & !(((1 << width) - 1) << start);
         let values =
             (0..1 << width).filter(|value| !quick || *value < 512 || value % QUICK_STRIDE == 0);

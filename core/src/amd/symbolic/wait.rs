@@ -4,6 +4,9 @@ use core::fmt;
 
 use gpuisa_tables::symbols::Symbols;
 
+use crate::amd::op;
+use crate::{Error, Instruction, Target, build};
+
 #[cfg(feature = "text")]
 pub(crate) use super::text::counters::{parse_waits as parse, print_waits as print};
 
@@ -81,6 +84,25 @@ impl WaitCounts {
             Some(count) => self.with(counter as u32, count),
             None => Self { packed: self.packed & !(SLOT_MASK << (counter as u32 * SLOT_BITS)) },
         }
+    }
+
+    /// The instructions that wait for these counts on `target`. Up to gfx11 that is one `s_waitcnt`. From
+    /// gfx12 on, each kind of operation that a counter covered has an instruction of its own.
+    pub fn instructions(self, target: Target) -> impl Iterator<Item = Result<Instruction, Error>> {
+        let is_split = target.supports(op::S_WAIT_LOADCNT);
+        let (vm, lgkm) = (self.vm_count(), self.lgkm_count());
+        let parts = [
+            (op::S_WAIT_LOADCNT, vm),
+            (op::S_WAIT_SAMPLECNT, vm),
+            (op::S_WAIT_BVHCNT, vm),
+            (op::S_WAIT_EXPCNT, self.exp_count()),
+            (op::S_WAIT_DSCNT, lgkm),
+            (op::S_WAIT_KMCNT, lgkm),
+        ];
+        let parts = parts.into_iter().filter(move |&(opcode, _)| target.supports(opcode));
+        let parts =
+            parts.filter_map(move |(opcode, count)| Some(build(target, opcode, u32::from(count?))));
+        (!is_split).then(|| build(target, op::S_WAITCNT, self)).into_iter().chain(parts)
     }
 
     #[inline]

@@ -93,14 +93,18 @@ const CLASSES: &[Class<Case>] = &[
                 &["v_ldexp_f16", "sext("],
                 &["16", "0.15915494"],
                 &["v_align", "0.15915494"],
-                &["scc", "tfe"],
                 &["th:0x"],
                 &["_class_f16_sdwa", "0x"],
-                &["v_fmac_f16", "dpp"],
-                &["v_fmac_f16", "row_"],
+                &["v_dot2_f32", "dpp"],
+                &["v_dot2_f32", "row_"],
+                &["v_mfma_f64", "0x"],
+                &["v_cndmask_b32", "neg("],
+                &["buffer", ", scc "],
                 &["NT_RETURN", "SCOPE_SYS"],
             ];
             case.reads_ours_alike && SPELLINGS.iter().any(|parts| case.has(parts))
+                || case.ours.is_ok() && case.has(&["v_fmac_f16", "_mask"])
+                || case.ours.is_ok() && case.has(&["v_fmac_f16", "dpp8"])
                 || case.has(&["|lit("]) && case.we_say(&["only one literal"])
         },
     },

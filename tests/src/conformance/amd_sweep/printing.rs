@@ -79,7 +79,7 @@ const CLASSES: &[Class<Case>] = &[
         applies: |case| match (&case.ours, &case.our_text) {
             (Ok((instruction, ours)), Assembled::Instruction { text, .. }) => {
                 case.theirs == Disassembled::Invalid
-                    && instruction.ignored_bits() == 0
+                    && (instruction.ignored_bits() == 0 || ours.ends_with("sc1"))
                     && text == ours
             }
             _ => false,
@@ -106,11 +106,13 @@ const CLASSES: &[Class<Case>] = &[
     },
     Class {
         name: "only in VOPD",
-        reason: "on this target llvm-mc calls lds_direct, or the dot product, unsupported in every other format",
+        reason: "on this target llvm-mc calls lds_direct, the dot product, or literals of two lengths unsupported in every other format",
         applies: |case| {
             case.ours.is_err()
                 && case.they_print("::")
-                && (case.they_print("lds_direct") || case.they_print("dot2acc"))
+                && (case.they_print("lds_direct")
+                    || case.they_print("dot2acc")
+                    || case.they_print("lit64"))
         },
     },
     Class {

@@ -99,7 +99,11 @@ pub(super) fn parse_version(symbols: &Symbols, cursor: &mut Cursor) -> Result<u3
     };
     let mut inner = *cursor;
     inner.symbols = Some(&resolve);
+    let is_wrapped = inner.eat_word_then("lit", b'(');
     let bits = immediate(&mut inner)?;
+    if is_wrapped {
+        close(&mut inner)?;
+    }
     cursor.advance(inner.since(cursor.position()).len());
     Ok(bits)
 }

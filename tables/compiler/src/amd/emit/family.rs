@@ -85,7 +85,8 @@ pub fn tables(
         source += &format!(
             "/// One instruction set.\n\
              pub static {name}: Isa = Isa {{ family: &{family}, presence: [Presence({narrow}), Presence({wide})], \
-             symbols: &crate::symbols::{name}, own_names: &{own_names:?} }};\n"
+             number: {}, symbols: &crate::symbols::{name}, own_names: &{own_names:?} }};\n",
+            shared.targets.isas[..isa.index].iter().filter(|other| other.vendor == "amd").count()
         );
     }
     Ok(source)

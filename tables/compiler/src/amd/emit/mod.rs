@@ -3,6 +3,7 @@
 mod codes;
 mod family;
 mod grid;
+mod kernel;
 mod lanes;
 mod mnemonics;
 mod places;
@@ -23,7 +24,8 @@ const FIRST_FILE_KEYWORD: u16 = 0x100;
 pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String> {
     let places = Places::assign(shared, isas)?;
     let mut text = features.contains(&"text").then(names::Pool::default);
-    let mut source = places.emit() + &mnemonics::older_names(shared, isas)?;
+    let mut source =
+        places.emit() + &mnemonics::older_names(shared, isas)? + &kernel::tables(shared, isas)?;
     let family_of = |isa: &Isa| shared.targets.isas[isa.index].family.as_str();
     for members in isas.chunk_by(|one, next| family_of(one) == family_of(next)) {
         if features.contains(&family_of(&members[0])) {

@@ -1,0 +1,56 @@
+//! Compiles `amd/kernel.txt`.
+
+use std::collections::BTreeSet;
+
+use crate::Shared;
+use crate::amd::Isa;
+use crate::amd::condition::Facts;
+use crate::emit::{for_each_macro, list};
+use crate::source::{Line, Result};
+
+pub fn tables(shared: &Shared, isas: &[Isa]) -> Result<String> {
+    let lines = shared.sources.lines("amd/kernel");
+    let mut names: Vec<&str> = Vec::new();
+    for line in lines.iter().filter(|line| line.words[0] == "field") {
+        if !names.contains(&line.word(1)?) {
+            names.push(line.word(1)?);
+        }
+    }
+    let no_words = BTreeSet::new();
+    let columns =
+        isas.iter().map(|isa| column(&Facts::new(shared, isa.index, &no_words), &lines, &names));
+    Ok(format!(
+        "/// By [`Isa::number`].\npub static KERNELS: &[Kernel] = &{};\n\
+         /// The names of a descriptor's fields, by number.\npub static DESCRIPTOR_FIELD_NAMES: &[&str] = &{names:?};\n{}",
+        list(columns.collect::<Result<Vec<_>>>()?),
+        for_each_macro("for_each_amd_descriptor_field", names.iter().copied().zip(0..))
+    ))
+}
+
+fn column(facts: &Facts, lines: &[Line], names: &[&str]) -> Result<String> {
+    let (mut fields, mut pairs) = (vec!["None".to_owned(); names.len()], String::new());
+    for line in lines {
+        if !facts.any_holds(&line.words[line.words.len() - 1], line)? {
+            continue;
+        }
+        let number = |index| line.number::<u8>(line.word(index)?);
+        if line.word(0)? != "field" {
+            pairs += &format!("{}: [{}, {}], ", line.word(0)?, number(1)?, number(2)?);
+            continue;
+        }
+        let bits = line.word(2)?;
+        let (first, last) = bits.split_once("..").unwrap_or((bits, bits));
+        let (start, last): (u16, u16) = (line.number(first)?, line.number(last)?);
+        if last < start || start / 32 != last / 32 {
+            return Err(line.error("a field must lie within one word"));
+        }
+        let place = names.iter().take_while(|&&name| name != line.words[1]).count();
+        fields[place] = format!(
+            "Some(DescriptorField {{ start: {start}, width: {}, default: {}, sgprs: {} }})",
+            last - start + 1,
+            number(3)?,
+            number(4)?
+        );
+    }
+    Ok(format!("Kernel {{ fields: &{}, {pairs} }}", list(fields)))
+}

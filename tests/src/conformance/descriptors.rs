@@ -1,0 +1,122 @@
+//! Kernel descriptors against llvm-mc's `.amdhsa_kernel`, and padding against what llc leaves.
+
+use std::fmt::Write;
+use std::fs;
+
+use anyhow::{Context, Result};
+use gpuisa::amd::kernel::field::*;
+use gpuisa::amd::kernel::{self, Descriptor, Registers};
+use gpuisa::amd::op::{S_ENDPGM, V_ACCVGPR_READ_B32};
+use gpuisa::{Target, WaveSize};
+use gpuisa_probe::tools;
+use gpuisa_tests::{chips, corpus};
+use object::{Object, ObjectSection};
+
+use crate::Options;
+use crate::tally::Tally;
+
+const KERNELS_PER_TARGET: usize = 50;
+
+pub fn check(options: &Options) -> Result<Vec<Tally>> {
+    let (mut descriptors, mut padding) =
+        (Tally::new("amd-kernel: descriptors"), Tally::new("amd-kernel: padding"));
+    let mut random = fastrand::Rng::with_seed(0);
+    for chip in chips::all().filter(|&chip| options.wants(chip)) {
+        for target in [WaveSize::Wave32, WaveSize::Wave64]
+            .map(|size| chip.with_wave_size(size))
+            .into_iter()
+            .flatten()
+        {
+            let drawn = (0..KERNELS_PER_TARGET)
+                .map(|_| draw(target, &mut random))
+                .collect::<Result<Vec<_>>>()?;
+            let theirs = assemble(target, &drawn).with_context(|| format!("for {target:?}"))?;
+            for ((ours, directives), theirs) in drawn.iter().zip(theirs.chunks(Descriptor::LENGTH))
+            {
+                let input = format!("{target:?} {}", directives.replace('\n', " "));
+                descriptors.compare(input, Ok(hex::encode(ours.to_bytes())), &hex::encode(theirs));
+            }
+        }
+        if chips::DISTINCT.contains(&chip) {
+            let theirs = corpus::code(&corpus::kernel(chip, "empty")?)?;
+            padding.compare(chip, padded(chip, &theirs).map(hex::encode), &hex::encode(&theirs));
+        }
+    }
+    Ok(vec![descriptors, padding])
+}
+
+/// `code` up to the end of its program, with our padding.
+fn padded(target: Target, code: &[u8]) -> Result<Vec<u8>> {
+    let mut instructions = gpuisa::instructions(target, code);
+    instructions
+        .find(|(_, decoded)| decoded.is_ok_and(|it| it.opcode() == S_ENDPGM))
+        .context("no end")?
+        .1?;
+    let length = instructions.offset();
+    let mut ours = code[..length].to_vec();
+    ours.resize(kernel::padded_length(target, length)?, 0);
+    kernel::pad(target, &mut ours, length)?;
+    Ok(ours)
+}
+
+/// A descriptor with some fields at random, and the directives that ask for it.
+fn draw(target: Target, random: &mut fastrand::Rng) -> Result<(Descriptor, String)> {
+    let (mut descriptor, mut text) = (Descriptor::new(target)?, String::new());
+    let mut used = Registers::default();
+    (used.vgprs, used.sgprs, used.vcc) = (random.u16(1..=200), random.u16(..=90), random.bool());
+    let mut directive = |name: &str, value: u32| writeln!(text, ".amdhsa_{name} {value}");
+    let mut vectors = used.vgprs;
+    if descriptor.get(ACCUM_OFFSET_BLOCKS).is_some() && target.supports(V_ACCVGPR_READ_B32) {
+        used.agprs = random.u16(..=256);
+        vectors = used.vgprs.next_multiple_of(4) + used.agprs;
+        directive("accum_offset", used.vgprs.next_multiple_of(4).into())?;
+    }
+    if chips::has_flat(target) && descriptor.get(USER_SGPR_FLAT_SCRATCH_INIT).is_some() {
+        used.flat_scratch = random.bool();
+        directive("reserve_flat_scratch", used.flat_scratch.into())?;
+    } else if !chips::has_flat(target) {
+        // llvm-mc has no directive there to say that the kernel does without.
+        used.flat_scratch = true;
+    }
+    directive("next_free_vgpr", vectors.into())?;
+    directive("next_free_sgpr", used.sgprs.into())?;
+    directive("reserve_vcc", used.vcc.into())?;
+    descriptor.grant(used)?;
+
+    // These follow from the others, or must agree with them.
+    let derived =
+        [ACCUM_OFFSET_BLOCKS, VGPR_BLOCKS, SGPR_BLOCKS, USER_SGPR_COUNT, WAVEFRONT_SIZE32];
+    for (field, _) in
+        Descriptor::new(target)?.fields().filter(|(field, _)| !derived.contains(field))
+    {
+        let value = match field {
+            KERNARG_SIZE => random.u32(4096..),
+            SHARED_VGPR_COUNT if target.wave_size() == WaveSize::Wave32 => 0,
+            SHARED_VGPR_COUNT | USER_SGPR_KERNARG_PRELOAD_LENGTH => random.u32(..=1),
+            _ => random.u32(..) >> random.u32(..32),
+        };
+        if descriptor.set(field, value).is_ok() {
+            directive(field.name().context("a field has no name")?, value)?;
+        }
+    }
+    Ok((descriptor, text))
+}
+
+/// llvm-mc's descriptors, end to end.
+fn assemble(target: Target, kernels: &[(Descriptor, String)]) -> Result<Vec<u8>> {
+    let mut text = ".amdhsa_code_object_version 6\n.rodata\n".to_owned();
+    for (index, (_, directives)) in kernels.iter().enumerate() {
+        writeln!(text, ".amdhsa_kernel kernel{index}\n{directives}.end_amdhsa_kernel")?;
+    }
+    let (source, object) = (tools::scratch_file(text)?, tempfile::NamedTempFile::new()?);
+    let mut llvm_mc = tools::llvm("llvm-mc")?;
+    llvm_mc.args(["-triple=amdgcn-amd-amdhsa", "-filetype=obj", "-mcpu", target.name()]);
+    llvm_mc.args((target.wave_size() == WaveSize::Wave64).then_some("-mattr=+wavefrontsize64"));
+    tools::run(llvm_mc.arg(source.path()).arg("-o").arg(object.path()))?;
+    let bytes = fs::read(object)?;
+    Ok(object::File::parse(&*bytes)?
+        .section_by_name(".rodata")
+        .context("no descriptors")?
+        .data()?
+        .to_vec())
+}
