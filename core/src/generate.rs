@@ -25,11 +25,13 @@ impl Arbitrary<'_> for Instruction {
 impl Target {
     /// An instruction of any of this target's forms. See [`Form::arbitrary_instruction`].
     pub fn arbitrary_instruction(self, entropy: &mut Unstructured) -> Result<Instruction> {
+        // Not every index has a form. A prime stride passes the gaps without favouring the next.
+        const STRIDE: usize = 7919;
         let isa = self.isa().ok_or(arbitrary::Error::EmptyChoose)?;
         let count = dispatch!(isa, form::count());
         let start = entropy.choose_index(count)?;
-        let form =
-            (start..count).chain(0..start).find_map(|index| dispatch!(isa, form::nth(self, index)));
+        let mut indices = (0..count).filter_map(|step| (start + step * STRIDE).checked_rem(count));
+        let form = indices.find_map(|index| dispatch!(isa, form::nth(self, index)));
         form.ok_or(arbitrary::Error::EmptyChoose)?.arbitrary_instruction(entropy)
     }
 }

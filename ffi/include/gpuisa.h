@@ -83,6 +83,9 @@
 // its count is not 0.
 #define GPUISA_OPERAND_CONSTANT 15
 
+// AMD: a literal of two words, with exactly `value.bits`.
+#define GPUISA_OPERAND_LONG_LITERAL 16
+
 // Negated: -v1. It applies after `GPUISA_ABS`.
 #define GPUISA_NEG 1
 

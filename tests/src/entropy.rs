@@ -1,7 +1,9 @@
 //! Seeded randomness for the instruction generator, so that every run tries the same cases.
 
 use arbitrary::Unstructured;
-use gpuisa::{Form, Instruction, Target, WaveSize};
+use gpuisa::{Form, Instruction, Target, Vendor, WaveSize};
+
+use crate::chips;
 
 /// More than the generator draws for one instruction.
 const BYTES_PER_DRAW: usize = 512;
@@ -29,10 +31,11 @@ impl Entropy {
     }
 }
 
-/// Every chip in each of its wave sizes.
+/// Every NVIDIA chip and one AMD chip of each instruction set, in each of its wave sizes.
 pub fn targets() -> impl Iterator<Item = Target> {
     let sizes = [WaveSize::Wave32, WaveSize::Wave64];
     Target::all()
+        .filter(|chip| chip.vendor() != Vendor::Amd || chips::DISTINCT.contains(chip))
         .flat_map(move |chip| sizes.into_iter().flat_map(move |it| chip.with_wave_size(it)))
 }
 

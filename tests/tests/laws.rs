@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use arbitrary::Unstructured;
 use gpuisa::{Instruction, Target};
 use gpuisa_tests::dialect::encode;
 use gpuisa_tests::entropy::{Entropy, for_each_form, targets};
@@ -100,18 +101,26 @@ fn damaged_text_gives_a_lawful_instruction_or_an_error_within_the_line() {
     assert!(parsed > 1_000 && refused > 1_000, "{parsed} parsed, {refused} refused");
 }
 
-/// It draws exactly as `cargo fuzz run roundtrip` does.
+/// `cargo fuzz run roundtrip` draws a target, and then an instruction for it.
+#[test]
+fn the_roundtrip_generator_reaches_every_chip() {
+    let mut entropy = Entropy::new(3);
+    let draw = |_| entropy.draw(|bytes| bytes.arbitrary::<Instruction>()).unwrap().target();
+    let reached: HashSet<_> = (0..10_000).map(draw).collect();
+    assert_eq!(Target::all().chain(targets()).find(|target| !reached.contains(target)), None);
+}
+
+/// The first two bytes of the input choose the form.
 #[test]
 fn the_roundtrip_generator_reaches_every_form_of_every_target() {
-    const MOST_DRAWS: usize = 20_000_000;
-    let mut unreached: HashSet<_> = targets().flat_map(Target::forms).collect();
-    assert!(!unreached.is_empty());
-    let mut entropy = Entropy::new(3);
-    for _ in 0..MOST_DRAWS {
-        unreached.remove(&entropy.draw(|bytes| bytes.arbitrary::<Instruction>()).unwrap().form());
-        if unreached.is_empty() {
-            return;
+    for target in targets() {
+        let mut unreached: HashSet<_> = target.forms().collect();
+        for choice in (0..=u16::MAX).map(u16::to_be_bytes) {
+            let drawn = target.arbitrary_instruction(&mut Unstructured::new(&choice)).unwrap();
+            if unreached.remove(&drawn.form()) && unreached.is_empty() {
+                break;
+            }
         }
+        assert_eq!(unreached.iter().next(), None, "{} forms were never drawn", unreached.len());
     }
-    panic!("{} forms were never drawn, such as {:?}", unreached.len(), unreached.iter().next());
 }
