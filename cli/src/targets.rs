@@ -13,7 +13,7 @@ pub fn run() -> Result<()> {
             let sizes = sizes.iter().filter(|(size, _)| target.with_wave_size(*size).is_ok());
             let sizes = sizes.map(|(_, name)| *name).collect::<Vec<_>>().join(",");
             let aliases = target.aliases().join(",");
-            let row = format!("{:9}{vendor:8}{sizes:15}{aliases}", target.name());
+            let row = format!("{:17}{vendor:8}{sizes:15}{aliases}", target.name());
             writeln!(out, "{}", row.trim_end())?;
         }
         Ok(())

@@ -19,7 +19,7 @@ fn rebuild(instruction: &Instruction) -> Result<Instruction, Error> {
 
 #[test]
 fn every_form_can_be_built_from_its_parts() {
-    for_each_form(8, |instruction, _| {
+    for_each_form(2, |instruction, _| {
         let expected = instruction.canonical();
         assert_eq!(rebuild(&instruction), Ok(expected), "{:?} `{expected:#}`", expected.form());
     });

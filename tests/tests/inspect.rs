@@ -15,6 +15,7 @@ fn differs(role: Role, before: &Instruction, after: &Instruction) -> bool {
         Role::Operand(index, _) => {
             before.operands()[index] != after.operands()[index]
                 || before.addresses() != after.addresses()
+ || before.length() != after.length()
                 // An operand that is `off` leaves its field without meaning.
                 || before.canonical() == after.canonical()
         }

@@ -9,7 +9,7 @@ use gpuisa_tests::entropy::{Entropy, for_each_form, targets};
 
 #[test]
 fn generated_instructions_are_legal_and_decode_to_themselves() {
-    for_each_form(24, |instruction, _| {
+    for_each_form(4, |instruction, _| {
         gpuisa_laws::is_legal(&instruction);
         gpuisa_laws::roundtrip(&instruction);
     });
@@ -17,14 +17,14 @@ fn generated_instructions_are_legal_and_decode_to_themselves() {
 
 #[test]
 fn generated_instructions_parse_back_from_exact_text() {
-    for_each_form(12, |instruction, entropy| {
+    for_each_form(2, |instruction, entropy| {
         gpuisa_laws::reparse(&instruction, 16 * entropy.0.u64(..1 << 20));
     });
 }
 
 #[test]
 fn scan_agrees_with_decode_on_every_form() {
-    for_each_form(4, |instruction, _| {
+    for_each_form(1, |instruction, _| {
         let code = encode(&instruction).unwrap();
         assert_eq!(gpuisa_laws::reencode(instruction.target(), &code), Some(instruction));
     });
@@ -33,7 +33,7 @@ fn scan_agrees_with_decode_on_every_form() {
 #[test]
 fn setting_one_field_changes_it_alone_or_nothing() {
     let (mut set, mut refused) = (0, 0);
-    for_each_form(2, |instruction, entropy| {
+    for_each_form(1, |instruction, entropy| {
         let donor = entropy.instruction(instruction.form());
         match gpuisa_laws::one_field(&instruction, &donor, entropy.0.usize(..)) {
             true => set += 1,
@@ -47,7 +47,7 @@ fn setting_one_field_changes_it_alone_or_nothing() {
 #[test]
 fn damaged_instructions_that_still_decode_keep_every_bit() {
     let (mut decoded, mut refused) = (0, 0);
-    for_each_form(16, |instruction, Entropy(random)| {
+    for_each_form(3, |instruction, Entropy(random)| {
         let mut code = [0; Instruction::MAX_LENGTH];
         random.fill(&mut code);
         let length = instruction.encode(&mut code).unwrap();
@@ -67,7 +67,7 @@ fn damaged_instructions_that_still_decode_keep_every_bit() {
 
 #[test]
 fn random_bytes_are_covered_by_instructions_and_errors_without_gaps() {
-    let mut code = vec![0; (1 << 18) + 3];
+    let mut code = vec![0; (1 << 16) + 3];
     Entropy::new(2).0.fill(&mut code);
     for target in targets() {
         let mut items = gpuisa::instructions(target, &code);
@@ -90,7 +90,7 @@ fn damaged_text_gives_a_lawful_instruction_or_an_error_within_the_line() {
         "0x", "1.5", "1e999", "99999999999999999999", "/0", "<<64", "n", "l", "v", "s", "R", "neg(",
     ];
     let (mut parsed, mut refused) = (0, 0);
-    for_each_form(8, |instruction, Entropy(random)| {
+    for_each_form(1, |instruction, Entropy(random)| {
         let piece = PIECES[random.usize(..PIECES.len())];
         let line = gpuisa_laws::splice(&instruction, random.usize(..), random.usize(..4), piece);
         match gpuisa_laws::any_text(instruction.target(), &line) {

@@ -8,7 +8,7 @@ pub use c_calls::{Parts, c_calls, decoded};
 pub use one_field::one_field;
 
 use gpuisa::text::{Parser, Printer, Style, Symbol};
-use gpuisa::{Error, ErrorKind, Instruction, Target, decode, scan};
+use gpuisa::{Error, ErrorKind, Instruction, Target, amd, decode, scan};
 
 /// A generated instruction must pass the rules, and never be passed over.
 pub fn is_legal(instruction: &Instruction) {
@@ -45,7 +45,10 @@ pub fn reencode(target: Target, code: &[u8]) -> Option<Instruction> {
         "{target:?} {code:02x?} scans otherwise than it decodes"
     );
     let cut = decode(target, &code[..code.len() - 1]).map_err(|error| error.kind());
-    assert_eq!(cut, Err(ErrorKind::Truncated), "{target:?} {code:02x?} less its last byte");
+    // The first half of a scaled matrix instruction is an instruction too.
+    if instruction.form().encoding() != amd::encoding::VOP3PX2 {
+        assert_eq!(cut, Err(ErrorKind::Truncated), "{target:?} {code:02x?} less its last byte");
+    }
     Some(instruction)
 }
 

@@ -32,7 +32,8 @@ impl Line<'_> {
         let is_operand = match modifier {
             NEG => !cursor.clone().eat_word_then(word, b':'),
             SCC | A16 => {
-                !negated && self.modifiers.is_empty() && (found.is_none() || self.is_after_comma)
+                let wants_operand = self.is_after_comma || self.arguments.is_empty();
+                !negated && self.modifiers.is_empty() && (found.is_none() || wants_operand)
             }
             _ => false,
         };

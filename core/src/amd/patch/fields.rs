@@ -25,8 +25,9 @@ pub(crate) fn set_operand(
     let was_literal = instruction.operands.get(index).is_some_and(is_literal);
     let shared = (literals > usize::from(was_literal)).then(|| instruction.literal_bits());
     let must_be_literal = was_literal && shared.is_none();
+    let has_size = matches!(argument.placement, Placement::OneWord | Placement::TwoWords);
     let placement = match encode::literal_size(instruction, shape) {
-        _ if !must_be_literal => argument.placement,
+        _ if !must_be_literal || has_size => argument.placement,
         WORD => Placement::OneWord,
         _ => Placement::TwoWords,
     };

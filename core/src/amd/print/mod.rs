@@ -8,7 +8,8 @@ use gpuisa_tables::amd::{Isa, Rules, Shape, SlotTraits, Style, Suffix};
 use gpuisa_tables::feature;
 
 pub(super) use self::modifier::OUTPUT_SCALES;
-use super::{form, modifiers};
+use super::form::{self, Shapes};
+use super::modifiers;
 use crate::form::FormId;
 use crate::text::{Printer, notes};
 use crate::writer::Writer;
@@ -54,9 +55,7 @@ impl Context<'_> {
     fn operation(&self, id: FormId, shape: Shape, operands: &[Operand], out: &mut Writer) {
         let (mnemonic, length) = form::padded_mnemonic(self.isa, id);
         out.padded(mnemonic, length);
-        // Without operands, nothing else tells one form from another.
-        let is_needed =
-            shape.operand_count() == 0 && shape.kind().suffix != Suffix::E32 && self.is_exact;
+        let is_needed = self.is_exact && self.needs_suffix(id, shape);
         let (suffix, length) = shape.kind().suffix.padded();
         out.padded(suffix, length * usize::from(shape.kind().shows_suffix | is_needed));
         if shape.kind().is_alternative && self.printer.is_exact() && self.has_a_twin(shape) {
@@ -70,6 +69,18 @@ impl Context<'_> {
             out.padded(if comma { b", " } else { b"  " }, 1 + usize::from(comma));
             self.operand(slot, operand, out);
             comma = !slot.is(SlotTraits::NO_COMMA);
+        }
+    }
+
+    /// Whether nothing but the suffix tells this form from a shorter one.
+    fn needs_suffix(&self, id: FormId, shape: Shape) -> bool {
+        let presence = form::presence(self.isa, self.instruction.target().conditions());
+        let shortest = Shapes::of_row(self.isa, presence, id.row).next();
+        match shape.kind().suffix {
+            Suffix::E32 => false,
+            _ if shape.operand_count() == 0 => true,
+            Suffix::E64 => shortest.is_some_and(|(_, it)| it.kind().length < shape.kind().length),
+            _ => false,
         }
     }
 

@@ -95,7 +95,7 @@ fn an_opcode_must_fit_its_field() {
 
 #[test]
 fn an_opcode_cannot_spell_the_prefix_of_another_format() {
-    let message = fault(with_line(SOP, "s_add_u32", " s_add_u32 b32 <- b32, b32 0x00 0x7d"));
+    let message = fault(with_line(SOP, "s_add_u32", " s_add_u32 b32 <- b32, b32 - - - - 0x7d - -"));
     let expected = format!("{}: this opcode is in the format of ", place(SOP, "s_add_u32"));
     assert!(message.starts_with(&expected), "{message}");
 }

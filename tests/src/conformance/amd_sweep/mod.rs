@@ -44,27 +44,10 @@ fn dialects(target: Target) -> Vec<Dialect> {
 
 /// Sweeps one form in `stride` in both directions, and as large a share of the random words.
 fn sweep(dialect: Dialect, stride: usize, seed: usize) -> Result<Vec<Tally>> {
-    let mut forms: Vec<Form> = dialect.target.forms().skip(seed % stride).step_by(stride).collect();
-    let mut random = RANDOM_WORDS / stride;
-    if let Ok(only) = std::env::var("SHAPES") {
-        // TEMP
-        if dialect != Dialect::new(dialect.target) && !only.contains('+') {
-            return Ok(vec![]);
-        }
-        let mut seen = std::collections::HashSet::new();
-        let step: usize = only.trim_end_matches('+').parse()?;
-        let mut all: Vec<Form> = dialect.target.forms().collect();
-        fastrand::shuffle(&mut all);
-        forms = all
-            .into_iter()
-            .filter(|form| seen.insert(format!("{form:?}").rsplit('#').next().unwrap().to_owned()))
-            .step_by(step)
-            .collect();
-        random = 10_000;
-    } // TEMP
+    let forms: Vec<Form> = dialect.target.forms().skip(seed % stride).step_by(stride).collect();
     let mut entropy = Entropy::new(seed as u64);
     let near = words::near(&forms, &mut entropy)?;
-    let random = words::random(dialect.target, random, &mut entropy);
+    let random = words::random(dialect.target, RANDOM_WORDS / stride, &mut entropy);
     let compare = if chips::llvm_disassembles(dialect.target) {
         printing::compare
     } else {

@@ -295,8 +295,12 @@ impl<'a> Draft<'a> {
         self.shape.reserved |= field.place(frozen);
         self.shape.select_mask |= field.place(selects);
         self.shape.usual |= field.place(default & selects);
+        let number = self.facts.shared.numbers.amd.modifiers.number(name, line)?;
+        if self.shape.modifiers.iter().any(|earlier| earlier.number == number) {
+            return Err(line.error(format!("the form already has `{name}`")));
+        }
         self.shape.modifiers.push(Modifier {
-            number: self.facts.shared.numbers.amd.modifiers.number(name, line)?,
+            number,
             field,
             format: Immediate {
                 style: options.text("style").unwrap_or("Flag").to_owned(),

@@ -1,0 +1,94 @@
+//! What differs between chips, and the inputs that LLVM 22 gets wrong.
+
+use gpuisa::ErrorKind::*;
+use gpuisa::amd::op::*;
+use gpuisa::amd::{WaitCounts, a, s, v};
+use gpuisa::{Target, build, decode};
+
+use crate::{bytes, hex, parse, refusal, texts};
+
+#[test]
+fn a_chip_has_only_its_own_instructions_and_the_error_names_it() {
+    let line = "v_dot2_f32_f16 v0, v1, v2, v3";
+    assert_eq!(hex(parse(Target::GFX906, line)), "0040a3d301050e1c");
+    let error = parse(Target::GFX900, line).unwrap_err();
+    assert_eq!(error.kind(), NotOnTarget);
+    assert!(error.to_string().contains("gfx900"), "{error}");
+    let error = decode(Target::GFX900, &bytes("0040a3d301050e1c")).unwrap_err();
+    assert_eq!((error.kind(), error.length()), (UnknownOpcode, Some(8)));
+}
+
+#[test]
+fn gfx6_and_gfx7_disassemble() {
+    assert_eq!(texts(Target::GFX600, "02020006")[0], "v_add_f32_e32 v0, s2, v1");
+    assert_eq!(texts(Target::GFX600, "100300c0")[0], "s_load_dword s0, s[2:3], 0x10");
+    assert_eq!(texts(Target::GFX700, "000030dc02000000")[0], "flat_load_dword v0, v[2:3]");
+    assert!(decode(Target::GFX600, &bytes("000030dc02000000")).is_err());
+}
+
+#[test]
+fn one_opcode_takes_each_generations_number() {
+    let add = |target| hex(build(target, V_ADD_F32, (v(0), s(2), v(1))));
+    assert_eq!(add(Target::GFX600), "02020006");
+    assert_eq!(add(Target::GFX942), "02020002");
+    assert_eq!(add(Target::GFX1201), "02020006");
+}
+
+#[test]
+fn gfx90a_aligns_register_pairs_and_loads_into_accumulators() {
+    let odd = "v_add_f64 v[1:2], v[2:3], v[4:5]";
+    assert_eq!(hex(parse(Target::GFX908, odd)), "010080d202090200");
+    assert_eq!(refusal(parse(Target::GFX90A, odd)).1, Some(0));
+
+    let load = "global_load_dword a1, v[2:3], off";
+    let instruction = parse(Target::GFX90A, load);
+    assert_eq!(instruction.unwrap().operands()[0].register(), Some(a(1)));
+    assert_eq!(hex(instruction), "008050dc0200ff01");
+    assert_eq!(refusal(parse(Target::GFX908, load)).1, Some(0));
+}
+
+#[test]
+fn gfx1250_holds_a_whole_64_bit_literal() {
+    let add = build(Target::GFX1250, V_ADD_F64, (v(0).span(2), 0.1f64, v(2).span(2)));
+    assert_eq!(hex(add), "fe0400049a9999999999b93f");
+    let moved = parse(Target::GFX1250, "s_mov_b64 s[0:1], 0x123456789");
+    assert_eq!(hex(moved), "fe0180be8967452301000000");
+    assert!(build(Target::GFX1201, V_ADD_F64, (v(0).span(2), 0.1f64, v(2).span(2))).is_err());
+}
+
+#[test]
+fn wait_counts_become_one_instruction_or_one_for_each_counter() {
+    let wait = |target| WaitCounts::NONE.lgkm(0).instructions(target).map(hex).collect::<Vec<_>>();
+    assert_eq!(wait(Target::GFX803), ["7f008cbf"]);
+    assert_eq!(wait(Target::GFX1201), ["0000c6bf", "0000c7bf"]);
+}
+
+#[test]
+fn bytes_that_crash_llvm_give_an_error() {
+    let fault = |target, code| {
+        let error = decode(target, &bytes(code)).unwrap_err();
+        (error.kind(), error.length())
+    };
+    assert_eq!(fault(Target::GFX900, "000003d100fe0100"), (IllegalField, Some(8)));
+    assert_eq!(fault(Target::GFX1100, "ff02007e"), (Truncated, Some(8)));
+}
+
+#[test]
+fn an_operand_that_llvm_prints_as_nonsense_is_an_illegal_field() {
+    let fault = |target, code| {
+        let error = decode(target, &bytes(code)).unwrap_err();
+        (error.kind(), error.operand(), error.length())
+    };
+    assert_eq!(fault(Target::GFX950, "0000c1d300001500"), (IllegalField, Some(1), Some(8)));
+    assert_eq!(fault(Target::GFX1250, "0204e07f"), (IllegalField, Some(0), Some(4)));
+}
+
+#[test]
+fn exact_text_keeps_what_llvms_text_loses() {
+    for (target, code) in
+        [(Target::GFX1100, "050003d7f0040200"), (Target::GFX1030, "0b0061d701402d04")]
+    {
+        let [vendor, exact] = texts(target, code);
+        assert!(!vendor.is_empty() && exact.starts_with(vendor.split(' ').next().unwrap()));
+    }
+}
