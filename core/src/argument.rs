@@ -72,13 +72,14 @@ impl Argument {
 }
 
 impl Instruction {
-    /// The argument that builds the operand at `index` again, with the literal or the address list
-    /// that it stands for.
+    /// The argument that builds the operand at `index` again, with the literal, the address list or
+    /// the wide value that it stands for.
     pub fn argument(&self, index: usize) -> Option<Argument> {
-        let operand = *self.operands().get(index)?;
+        let operand = self.operand(index)?;
         let argument = match operand.value() {
             Value::Literal if self.has_long_literal() => amd::long_literal(self.literal()?),
             Value::Literal => amd::literal_word(self.literal()? as u32),
+            Value::Wide => return self.sass_argument(index),
             Value::Addresses => self.addresses()?.into(),
             _ => return Some(operand.into()),
         };
@@ -185,4 +186,6 @@ tuples! {
     (A 0, B 1, C 2, D 3, E 4, F 5)
     (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
     (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9)
 }

@@ -113,7 +113,7 @@ impl Instruction {
 
     /// Where execution goes after it.
     pub fn flow(&self) -> Flow {
-        let flow = self.target().isa().and_then(|isa| dispatch!(isa, form::flow(self.form.id)));
+        let flow = self.target().isa().and_then(|isa| dispatch!(isa, form::flow(self)));
         flow.unwrap_or(Flow::Next)
     }
 

@@ -60,9 +60,11 @@ impl Opcode {
 }
 
 impl Modifier {
-    /// The name in assembly text.
+    /// The name in assembly text. Those of SASS need the `text` feature.
     pub fn name(self) -> Option<&'static str> {
-        name(self.0, tables::AMD_MODIFIER_NAMES, tables::SASS_MODIFIER_NAMES)
+        tables::sass::MODIFIERS
+            .name(self.0)
+            .or_else(|| name(self.0, tables::AMD_MODIFIER_NAMES, &[]))
     }
 }
 

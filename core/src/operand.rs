@@ -11,7 +11,8 @@ use crate::{Register, RegisterFile, amd, sass};
 pub struct Operand(u64);
 
 bitflags! {
-    /// What is done to an operand on its way in or out.
+    /// What is done to an operand on its way in or out. The high byte holds a SASS
+    /// [`suffix`](Self::suffix).
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct OperandFlags: u16 {
         /// Negated: `-v1`. It applies after `ABS`.
@@ -22,7 +23,7 @@ bitflags! {
         const SEXT = 1 << 2;
         /// The high 16 bits: `v1.h`, its bit of `op_sel`, or `R1.H1`.
         const HIGH = 1 << 3;
-        /// Inverted: `!P0`.
+        /// Inverted: `!P0` or `~R1`.
         const NOT = 1 << 4;
         /// SASS: kept in the operand cache for the next instruction: `R1.reuse`.
         const REUSE = 1 << 5;
@@ -56,6 +57,19 @@ pub enum Value {
     Float32(u32),
     /// SASS: a place in a constant bank.
     Constant(sass::Constant),
+    /// SASS: anything else in square brackets.
+    Address(sass::Address),
+    /// SASS: a name, such as `SR_TID.X`.
+    Keyword(sass::Keyword),
+    /// SASS: the bits of a 16-bit float.
+    Float16(u16),
+    /// SASS: the bits of a 16-bit float with 8 bits of exponent.
+    BFloat16(u16),
+    /// SASS: the high word of a 64-bit float whose low word is zero.
+    Float64High(u32),
+    /// SASS: a number, a branch's offset or a float's bits that need more than 32 bits: the
+    /// instruction's [`wide_value`](crate::Instruction::wide_value).
+    Wide,
 }
 
 /// The low byte of an operand: what its payload means. Registers take `REGISTER` plus their file.
@@ -68,6 +82,12 @@ pub(crate) mod tag {
     pub const WAIT: u8 = 7;
     pub const FLOAT32: u8 = 8;
     pub const CONSTANT: u8 = 9;
+    pub const WIDE: u8 = 0x0d;
+    /// The count is 0 for an f16, 1 for a bf16 and 2 for an f64.
+    pub const OTHER_FLOAT: u8 = 0x0e;
+    pub const KEYWORD: u8 = 0x0f;
+    /// Each kind of address has a tag, from this one on.
+    pub const ADDRESS: u8 = 0x10;
 }
 
 impl Operand {
@@ -101,6 +121,14 @@ impl Operand {
             Value::Addresses => Self::pack(tag::ADDRESSES, 0, 0),
             Value::Wait(counts) => Self::pack(tag::WAIT, 0, counts.pack()),
             Value::Float32(bits) => Self::pack(tag::FLOAT32, 0, bits),
+            Value::Address(sass::Address { mode, first, rest }) => {
+                Self::pack(tag::ADDRESS + mode, first, rest)
+            }
+            Value::Keyword(keyword) => Self::pack(tag::KEYWORD, 0, keyword.0 as u32),
+            Value::Float16(bits) => Self::pack(tag::OTHER_FLOAT, 0, bits as u32),
+            Value::BFloat16(bits) => Self::pack(tag::OTHER_FLOAT, 1, bits as u32),
+            Value::Float64High(bits) => Self::pack(tag::OTHER_FLOAT, 2, bits),
+            Value::Wide => Self::pack(tag::WIDE, 0, 0),
             Value::Constant(constant) => {
                 let (byte, payload) = constant.pack();
                 Self::pack(tag::CONSTANT, byte, payload)
@@ -126,6 +154,18 @@ impl Operand {
             tag::WAIT => Value::Wait(amd::WaitCounts::unpack(payload)),
             tag::FLOAT32 => Value::Float32(payload),
             tag::CONSTANT => Value::Constant(sass::Constant::unpack(self.count(), payload)),
+            tag @ tag::ADDRESS.. => Value::Address(sass::Address {
+                mode: tag - tag::ADDRESS,
+                first: self.count(),
+                rest: payload,
+            }),
+            tag::KEYWORD => Value::Keyword(sass::Keyword(payload as u16)),
+            tag::OTHER_FLOAT => match self.count() {
+                0 => Value::Float16(payload as u16),
+                1 => Value::BFloat16(payload as u16),
+                _ => Value::Float64High(payload),
+            },
+            tag::WIDE => Value::Wide,
             _ => Value::Off,
         }
     }
@@ -184,6 +224,9 @@ impl From<Register> for Operand {
 impl fmt::Debug for Operand {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{:?}", self.value())?;
-        self.flags().iter_names().try_for_each(|(name, _)| write!(f, " {name}"))
+        self.flags().iter_names().try_for_each(|(name, _)| write!(f, " {name}"))?;
+        (self.flags() - OperandFlags::HIGH)
+            .suffix()
+            .map_or(Ok(()), |suffix| write!(f, " .{suffix:?}"))
     }
 }

@@ -7,7 +7,7 @@ use gpuisa::text::{Parser, Warning};
 use gpuisa::{Argument, Builder, Error, ErrorKind, Instruction, Target, build, decode, scan};
 
 /// `F2FP.PACK_AB R1, R2, R4` with `[B------:R-:W-:-:S01]`.
-const PACK: u128 = 0x000f_e200_0000_0000_0000_0004_0201_723e;
+const PACK: u128 = 0x000f_e200_0000_00ff_0000_0004_0201_723e;
 
 fn parse(target: Target, text: &str) -> Result<Instruction, Error> {
     Parser::new(target).parse(text).map(|parsed| parsed.instruction)
@@ -79,7 +79,8 @@ fn operands_and_modifiers_choose_the_form() {
         merge.build((r(0), 1.5f32, r(1).high())).unwrap().to_string(),
         "F2FP.MERGE_C R0, 1.5, R1.H1 ;"
     );
-    let reserved = merge.modifiers(&[(modifier::PACKING, 0), (modifier::FORMAT, 3)]);
+    let values = [(modifier::FORMAT, 3), (gpuisa::sass::unnamed(0), 1)];
+    let reserved = merge.modifiers(&values);
     assert_eq!(
         reserved.build((r(0), r(1), URZ)).unwrap().to_string(),
         "F2FP.INVALID3.???0 R0, R1, URZ ;"
@@ -152,26 +153,4 @@ fn setting_the_guard_or_control_changes_only_their_bits() {
     instruction.set_guard(Guard::unless(PT)).unwrap();
     instruction.set_control(Control::stalling(3)).unwrap();
     assert_eq!(word(&instruction) ^ PACK, 1 << 15 | 1 << 106);
-}
-
-#[cfg(feature = "arbitrary")]
-#[test]
-fn every_form_is_rebuilt_from_its_public_parts() {
-    let noise = (0..1u32 << 16)
-        .map(|index| (index.wrapping_mul(index).wrapping_mul(0x9e37_79b9) >> 24) as u8);
-    let noise: Vec<u8> = noise.collect();
-    for form in Target::SM_86.forms().chain(Target::SM_90.forms()) {
-        for bytes in noise.chunks(97).chain([&[][..]]) {
-            let made =
-                form.arbitrary_instruction(&mut arbitrary::Unstructured::new(bytes)).unwrap();
-            assert_eq!(decode(form.target(), &word(&made).to_le_bytes()), Ok(made));
-            assert_eq!(parse(form.target(), &format!("{made:#}")), Ok(made));
-            let modifiers: Vec<_> = made.modifiers().collect();
-            let operands: Vec<Argument> =
-                made.operands().iter().map(|&operand| operand.into()).collect();
-            let builder = Builder::new(form.target(), made.opcode()).modifiers(&modifiers);
-            let builder = builder.guard(made.guard().unwrap()).control(made.control().unwrap());
-            assert_eq!(builder.build(&operands[..]), Ok(made.canonical()), "{made:#}");
-        }
-    }
 }

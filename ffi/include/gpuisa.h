@@ -86,6 +86,53 @@
 // AMD: a literal of two words, with exactly `value.bits`.
 #define GPUISA_OPERAND_LONG_LITERAL 16
 
+// SASS: the sum of `reg`, the uniform register `index` and `value.integer`. A register with a count
+// of 0 is absent. `detail` is one of `GPUISA_BRACKET_*`, plus 256 times the number in the first of
+// two brackets: a bank, or a uniform register.
+#define GPUISA_OPERAND_ADDRESS 22
+
+// SASS: the name in `value.bits`, one of `GPUISA_SASS_KEYWORD_*`.
+#define GPUISA_OPERAND_KEYWORD 17
+
+// SASS: the `value.bits` of a 16-bit float.
+#define GPUISA_OPERAND_FLOAT16 18
+
+// SASS: the `value.bits` of a 16-bit float with 8 bits of exponent.
+#define GPUISA_OPERAND_BFLOAT16 19
+
+// SASS: the high word of a 64-bit float, in `value.bits`.
+#define GPUISA_OPERAND_FLOAT64_HIGH 20
+
+// SASS: the `value.bits` of a number, a branch's offset or a float that needs more than 32.
+#define GPUISA_OPERAND_WIDE 21
+
+// `[R2+UR4+0x10]`
+#define GPUISA_BRACKET_MEMORY 0
+
+// `c[bank][R2+0x10]`
+#define GPUISA_BRACKET_CONSTANT 1
+
+// `cx[UR4][R2+0x10]`
+#define GPUISA_BRACKET_BINDLESS 2
+
+// `a[R2+0x10]`
+#define GPUISA_BRACKET_ATTRIBUTE 3
+
+// `desc[UR4][R2.64+0x10]`, or `desc[UR4]` where there is no `reg`
+#define GPUISA_BRACKET_DESCRIPTOR 4
+
+// The same where nvdisasm does not print the descriptor.
+#define GPUISA_BRACKET_HIDDEN 5
+
+// `gdesc[UR4]`
+#define GPUISA_BRACKET_MATRIX 6
+
+// `idesc[UR4]`
+#define GPUISA_BRACKET_INSTRUCTION 7
+
+// `tmem[UR4+0x10]`
+#define GPUISA_BRACKET_TENSOR 8
+
 // Negated: -v1. It applies after `GPUISA_ABS`.
 #define GPUISA_NEG 1
 
@@ -103,6 +150,9 @@
 
 // SASS: kept in the operand cache: R1.reuse.
 #define GPUISA_REUSE 32
+
+// SASS: these bits hold one of `GPUISA_SASS_SUFFIX_*`, times 256. .H1 is `GPUISA_HIGH` instead.
+#define GPUISA_SUFFIX_MASK 65280
 
 // AMD, to build with: puts a number in the literal even where an inline constant would do.
 #define GPUISA_AS_LITERAL 65536

@@ -266,8 +266,9 @@ pub unsafe extern "C" fn gpuisa_operands(
 ) -> gpuisa_status {
     status(|| {
         let instruction = get(instruction)?;
-        let all =
-            instruction.operands().iter().map(|&operand| gpuisa_operand::of(&instruction, operand));
+        let all = (0..).map_while(|index| {
+            Some(gpuisa_operand::of(&instruction, index, instruction.operand(index)?))
+        });
         unsafe { put_all(all, operands, capacity, count) }
     })
 }

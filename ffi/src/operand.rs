@@ -55,6 +55,39 @@ pub const GPUISA_OPERAND_FLOAT32: u16 = 14;
 pub const GPUISA_OPERAND_CONSTANT: u16 = 15;
 /// AMD: a literal of two words, with exactly `value.bits`.
 pub const GPUISA_OPERAND_LONG_LITERAL: u16 = 16;
+/// SASS: the sum of `reg`, the uniform register `index` and `value.integer`. A register with a count
+/// of 0 is absent. `detail` is one of `GPUISA_BRACKET_*`, plus 256 times the number in the first of
+/// two brackets: a bank, or a uniform register.
+pub const GPUISA_OPERAND_ADDRESS: u16 = 22;
+/// SASS: the name in `value.bits`, one of `GPUISA_SASS_KEYWORD_*`.
+pub const GPUISA_OPERAND_KEYWORD: u16 = 17;
+/// SASS: the `value.bits` of a 16-bit float.
+pub const GPUISA_OPERAND_FLOAT16: u16 = 18;
+/// SASS: the `value.bits` of a 16-bit float with 8 bits of exponent.
+pub const GPUISA_OPERAND_BFLOAT16: u16 = 19;
+/// SASS: the high word of a 64-bit float, in `value.bits`.
+pub const GPUISA_OPERAND_FLOAT64_HIGH: u16 = 20;
+/// SASS: the `value.bits` of a number, a branch's offset or a float that needs more than 32.
+pub const GPUISA_OPERAND_WIDE: u16 = 21;
+
+/// `[R2+UR4+0x10]`
+pub const GPUISA_BRACKET_MEMORY: u16 = 0;
+/// `c[bank][R2+0x10]`
+pub const GPUISA_BRACKET_CONSTANT: u16 = 1;
+/// `cx[UR4][R2+0x10]`
+pub const GPUISA_BRACKET_BINDLESS: u16 = 2;
+/// `a[R2+0x10]`
+pub const GPUISA_BRACKET_ATTRIBUTE: u16 = 3;
+/// `desc[UR4][R2.64+0x10]`, or `desc[UR4]` where there is no `reg`
+pub const GPUISA_BRACKET_DESCRIPTOR: u16 = 4;
+/// The same where nvdisasm does not print the descriptor.
+pub const GPUISA_BRACKET_HIDDEN: u16 = 5;
+/// `gdesc[UR4]`
+pub const GPUISA_BRACKET_MATRIX: u16 = 6;
+/// `idesc[UR4]`
+pub const GPUISA_BRACKET_INSTRUCTION: u16 = 7;
+/// `tmem[UR4+0x10]`
+pub const GPUISA_BRACKET_TENSOR: u16 = 8;
 
 /// Negated: -v1. It applies after `GPUISA_ABS`.
 pub const GPUISA_NEG: u32 = 0x1;
@@ -68,6 +101,8 @@ pub const GPUISA_HIGH: u32 = 0x8;
 pub const GPUISA_NOT: u32 = 0x10;
 /// SASS: kept in the operand cache: R1.reuse.
 pub const GPUISA_REUSE: u32 = 0x20;
+/// SASS: these bits hold one of `GPUISA_SASS_SUFFIX_*`, times 256. .H1 is `GPUISA_HIGH` instead.
+pub const GPUISA_SUFFIX_MASK: u32 = 0xff00;
 /// AMD, to build with: puts a number in the literal even where an inline constant would do.
 pub const GPUISA_AS_LITERAL: u32 = 0x1_0000;
 
@@ -89,6 +124,15 @@ same_numbers! {
     GPUISA_HIGH = OperandFlags::HIGH.bits(),
     GPUISA_NOT = OperandFlags::NOT.bits(),
     GPUISA_REUSE = OperandFlags::REUSE.bits(),
+    GPUISA_BRACKET_MEMORY = sass::Space::Memory,
+    GPUISA_BRACKET_CONSTANT = sass::Space::Constant,
+    GPUISA_BRACKET_BINDLESS = sass::Space::Bindless,
+    GPUISA_BRACKET_ATTRIBUTE = sass::Space::Attribute,
+    GPUISA_BRACKET_DESCRIPTOR = sass::Space::Descriptor,
+    GPUISA_BRACKET_HIDDEN = sass::Space::Hidden,
+    GPUISA_BRACKET_MATRIX = sass::Space::Matrix,
+    GPUISA_BRACKET_INSTRUCTION = sass::Space::Instruction,
+    GPUISA_BRACKET_TENSOR = sass::Space::Tensor,
     GPUISA_COUNTER_VM = Counter::Vm,
     GPUISA_COUNTER_EXP = Counter::Exp,
     GPUISA_COUNTER_LGKM = Counter::Lgkm,
@@ -170,8 +214,11 @@ impl gpuisa_operand {
         if self.flags == 0 {
             return Ok(plain);
         }
+        let flags = u16::try_from(self.flags & !(GPUISA_AS_LITERAL | GPUISA_SUFFIX_MASK))
+            .ok()
+            .and_then(OperandFlags::from_bits);
         let flags =
-            u16::try_from(self.flags & !GPUISA_AS_LITERAL).ok().and_then(OperandFlags::from_bits);
+            flags.map(|flags| flags | sass::Suffix::from_number((self.flags >> 8) as u8).flags());
         let flagged = plain.with(flags.ok_or(bad("an operand has an unknown flag"))?);
         Ok(if self.flags & GPUISA_AS_LITERAL == 0 { flagged } else { amd::lit(flagged) })
     }
@@ -185,7 +232,7 @@ impl gpuisa_operand {
         let value = match self.kind {
             GPUISA_OPERAND_INTEGER => return Some(integer.into()),
             GPUISA_OPERAND_FLOAT => return Some(real.into()),
-            GPUISA_OPERAND_BITS => return Some(Argument::bits(bits)),
+            GPUISA_OPERAND_BITS | GPUISA_OPERAND_WIDE => return Some(Argument::bits(bits)),
             GPUISA_OPERAND_LABEL => return Some(Label::from_number(bits.try_into().ok()?).into()),
             GPUISA_OPERAND_LONG_LITERAL => return Some(amd::long_literal(bits)),
             GPUISA_OPERAND_LITERAL => return Some(amd::literal_word(bits.try_into().ok()?)),
@@ -199,9 +246,37 @@ impl gpuisa_operand {
             GPUISA_OPERAND_WAIT => Value::Wait(wait_counts(bits.to_ne_bytes())?),
             GPUISA_OPERAND_FLOAT32 => Value::Float32(bits.try_into().ok()?),
             GPUISA_OPERAND_CONSTANT => Value::Constant(self.constant(integer.try_into().ok()?)?),
+            GPUISA_OPERAND_ADDRESS => Value::Address(self.address(integer.try_into().ok()?)?),
+            GPUISA_OPERAND_KEYWORD => {
+                Value::Keyword(sass::Keyword::from_number(bits.try_into().ok()?))
+            }
+            GPUISA_OPERAND_FLOAT16 => Value::Float16(bits.try_into().ok()?),
+            GPUISA_OPERAND_BFLOAT16 => Value::BFloat16(bits.try_into().ok()?),
+            GPUISA_OPERAND_FLOAT64_HIGH => Value::Float64High(bits.try_into().ok()?),
             _ => return None,
         };
         Some(value.into())
+    }
+
+    fn address(&self, offset: i32) -> Option<sass::Address> {
+        let number = |register: gpuisa_register, file: RegisterFile| match register.count {
+            0 => Some(None),
+            _ => {
+                register.first.try_into().ok().filter(|_| register.file == file.number()).map(Some)
+            }
+        };
+        let (base, uniform) =
+            (number(self.reg, RegisterFile::R)?, number(self.index, RegisterFile::UR)?);
+        let [space, bank] = self.detail.to_le_bytes();
+        let has_bank = match space.into() {
+            GPUISA_BRACKET_DESCRIPTOR => base.is_some(),
+            other => matches!(
+                other,
+                GPUISA_BRACKET_CONSTANT | GPUISA_BRACKET_BINDLESS | GPUISA_BRACKET_HIDDEN
+            ),
+        };
+        let space = sass::Space::from_number(space).filter(|_| has_bank || bank == 0)?;
+        Some(sass::Address::from_parts(space, has_bank.then_some(bank), base, uniform, offset))
     }
 
     fn constant(&self, offset: i32) -> Option<sass::Constant> {
@@ -223,8 +298,8 @@ impl gpuisa_operand {
         Ok(AddressList::new(&entries)?)
     }
 
-    /// An operand of `instruction`.
-    pub(crate) fn of(instruction: &Instruction, operand: Operand) -> Self {
+    /// The operand at `index` of `instruction`.
+    pub(crate) fn of(instruction: &Instruction, index: usize, operand: Operand) -> Self {
         let none = gpuisa_register::default();
         let flags = operand.flags().bits().into();
         let plain = |kind, bits| Self {
@@ -267,6 +342,19 @@ impl gpuisa_operand {
                 reg: constant.handle().map_or(none, Into::into),
                 ..plain(GPUISA_OPERAND_CONSTANT, constant.offset() as u64)
             },
+            Value::Address(address) => Self {
+                detail: u16::from_le_bytes([address.space() as u8, address.bank().unwrap_or(0)]),
+                reg: address.base().map_or(none, Into::into),
+                index: address.uniform().map_or(none, Into::into),
+                ..plain(GPUISA_OPERAND_ADDRESS, address.offset() as u64)
+            },
+            Value::Keyword(keyword) => plain(GPUISA_OPERAND_KEYWORD, keyword.number().into()),
+            Value::Float16(bits) => plain(GPUISA_OPERAND_FLOAT16, bits.into()),
+            Value::BFloat16(bits) => plain(GPUISA_OPERAND_BFLOAT16, bits.into()),
+            Value::Float64High(bits) => plain(GPUISA_OPERAND_FLOAT64_HIGH, bits.into()),
+            Value::Wide => {
+                plain(GPUISA_OPERAND_WIDE, instruction.wide_value(index).unwrap_or(0) as u64)
+            }
             // A test builds every form again from these operands, and so finds a kind that is missing.
             _ => plain(0, 0),
         }

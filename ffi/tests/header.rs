@@ -36,6 +36,8 @@ fn numbers() -> String {
         ("AMD_MODIFIERS", "MODIFIER_", constants!(for_each_amd_modifier)),
         ("AMD_OPCODES", "", constants!(for_each_amd_opcode, for_each_amd_opcode_alias)),
         ("SASS_ENCODINGS", "SASS_ENCODING_", constants!(for_each_sass_encoding)),
+        ("SASS_KEYWORDS", "SASS_KEYWORD_", constants!(for_each_sass_keyword)),
+        ("SASS_SUFFIXES", "SASS_SUFFIX_", constants!(for_each_sass_suffix)),
         ("SASS_MODIFIERS", "SASS_MODIFIER_", constants!(for_each_sass_modifier)),
         ("SASS_OPCODES", "SASS_", constants!(for_each_sass_opcode)),
     ];

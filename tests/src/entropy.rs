@@ -31,12 +31,21 @@ impl Entropy {
     }
 }
 
-/// Every NVIDIA chip and one AMD chip of each instruction set, in each of its wave sizes.
+/// One chip of each instruction set, in each of its wave sizes.
 pub fn targets() -> impl Iterator<Item = Target> {
     let sizes = [WaveSize::Wave32, WaveSize::Wave64];
+    let is_distinct = |chip: &Target| match chip.vendor() {
+        Vendor::Amd => chips::DISTINCT.contains(chip),
+        _ => !chip.name().ends_with(['a', 'f']),
+    };
     Target::all()
-        .filter(|chip| chip.vendor() != Vendor::Amd || chips::DISTINCT.contains(chip))
+        .filter(is_distinct)
         .flat_map(move |chip| sizes.into_iter().flat_map(move |it| chip.with_wave_size(it)))
+}
+
+/// Whether nvdisasm prints another word like `instruction`, and building and parsing pick that one.
+pub fn is_second_twin(instruction: &Instruction) -> bool {
+    instruction.guard().is_some() && format!("{instruction:#}").contains("{twin:")
 }
 
 /// Calls `check` with `count` instructions of each form of each target.

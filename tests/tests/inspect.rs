@@ -3,23 +3,28 @@
 use gpuisa::inspect::{OperandPart, Role};
 use gpuisa::{Instruction, Target, decode};
 use gpuisa_tests::dialect::encode;
-use gpuisa_tests::entropy::for_each_form;
+use gpuisa_tests::entropy::{for_each_form, is_second_twin};
 
 /// Whether the part of the instruction that `role` names differs between the two.
 fn differs(role: Role, before: &Instruction, after: &Instruction) -> bool {
     match role {
         Role::Ignored => before.canonical() == after.canonical(),
         Role::Operand(index, OperandPart::Flag(flag)) => {
-            before.operands()[index].flags() ^ after.operands()[index].flags() == flag
+            before.operand(index).unwrap().flags() ^ after.operand(index).unwrap().flags() == flag
         }
         Role::Operand(index, _) => {
-            before.operands()[index] != after.operands()[index]
+            before.argument(index) != after.argument(index)
+ || before.operand(index) != after.operand(index)
                 || before.addresses() != after.addresses()
  || before.length() != after.length()
                 // An operand that is `off` leaves its field without meaning.
                 || before.canonical() == after.canonical()
         }
-        Role::Modifier(_) => !before.modifiers().eq(after.modifiers()),
+        Role::Modifier(_) => {
+            !before.modifiers().eq(after.modifiers())
+                || is_second_twin(before)
+                || is_second_twin(after)
+        }
         Role::Literal => before.literal() != after.literal(),
         Role::Guard(_) => before.guard() != after.guard(),
         Role::Control(_) => before.control() != after.control(),
@@ -57,11 +62,11 @@ fn flipping_a_bit_changes_what_its_field_names() {
 #[test]
 fn every_operand_is_described_and_its_registers_are_listed() {
     for_each_form(2, |instruction, _| {
-        let count = instruction.operands().len();
+        let count = (0..).map_while(|index| instruction.operand(index)).count();
         assert!((0..count).all(|index| instruction.operand_info(index).is_some()));
         assert_eq!(instruction.operand_info(count), None);
         for used in instruction.registers() {
-            let named = used.operand().and_then(|index| instruction.operands()[index].register());
+            let named = used.operand().and_then(|index| instruction.operand(index)?.register());
             assert!(named.is_none_or(|named| named.overlaps(used.register)), "`{instruction}`");
         }
         assert!(instruction.target().supports(instruction.opcode()));

@@ -1,4 +1,4 @@
-//! AMD code objects, relocatable or linked: their target, code, symbols and wave sizes.
+//! AMD code objects, relocatable or linked, and cubins: their target, code, symbols and wave sizes.
 
 use std::collections::HashMap;
 
@@ -111,19 +111,22 @@ fn wave_size(file: &Elf, descriptor: &Symbol) -> Option<WaveSize> {
 /// The chip that the header names, unless the command line overrules it.
 fn chip(file: &Elf, given: Option<Target>) -> Result<Target> {
     let header = file.elf_header();
-    match header.e_machine(LittleEndian) {
-        elf::EM_AMDGPU => {}
-        elf::EM_CUDA => bail!("it is a cubin, and SASS is read only as raw code or hex"),
-        machine => bail!("it is not an AMD GPU code object: its ELF machine is {machine}"),
-    }
     let flags = header.e_flags(LittleEndian);
-    match (Target::from_elf_number(Vendor::Amd, flags as u8), given) {
+    let stated = match header.e_machine(LittleEndian) {
+        elf::EM_AMDGPU => Target::from_elf_number(Vendor::Amd, flags as u8),
+        elf::EM_CUDA => super::cubin::chip(file),
+        machine => {
+            bail!("it is not an AMD GPU code object or a cubin: its ELF machine is {machine}")
+        }
+    };
+    match (stated, given) {
         (Ok(stated), Some(given)) if stated.name() != given.name() => {
             diagnostic::warning(format_args!("the file is for {stated}, but is read as {given}"));
             Ok(given)
         }
         (_, Some(given)) => Ok(given),
         (Err(error), None) => bail!("{error}; `gpuisa targets` lists those that are known"),
+        (Ok(stated), None) if stated.vendor() == Vendor::Nvidia => Ok(stated),
         (Ok(stated), None) => {
             let setting = XNACK_SETTINGS.iter().find(|(value, _)| flags & XNACK_MASK == *value);
             Ok(format!("{stated}{}", setting.map_or("", |(_, text)| text)).parse()?)

@@ -1,5 +1,6 @@
 //! Reading files: as text, as hex, as ELF or as raw code.
 
+mod cubin;
 mod elf;
 pub mod hex;
 pub mod program;
@@ -37,7 +38,7 @@ impl File {
 /// Where machine code comes from.
 #[derive(clap::Args)]
 pub struct CodeOptions {
-    /// An ELF code object or raw code, unless --hex or --words is given; - is standard input
+    /// An ELF code object, a cubin or raw code, unless --hex or --words is given; - is standard input
     #[arg(default_value = "-")]
     pub file: PathBuf,
     /// Read text that gives bytes in memory order: `fa04`, `fa 04` or `[0xfa,0x04]`

@@ -98,7 +98,7 @@ fn odd_symbol_names_cannot_add_lines_or_escapes() {
 #[test]
 fn other_machines_files_are_named_and_refused() {
     gpuisa("dis", with_machine(SAXPY, elf::EM_X86_64)).says(1, &["not an AMD GPU code object"]);
-    gpuisa("dis", with_machine(SAXPY, elf::EM_CUDA)).says(1, &["cubin"]);
+    gpuisa("dis", with_machine(SAXPY, elf::EM_CUDA)).says(1, &["unknown target"]);
 }
 
 #[test]

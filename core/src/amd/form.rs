@@ -194,8 +194,8 @@ pub(crate) fn encoding(isa: &Isa, id: FormId) -> Option<Encoding> {
     Some(Encoding(shape(isa, id).kind().encoding.into()))
 }
 
-pub(crate) fn flow(isa: &Isa, id: FormId) -> Option<Flow> {
-    Some(flow_of(shape(isa, id)))
+pub(crate) fn flow(isa: &Isa, instruction: &crate::Instruction) -> Option<Flow> {
+    Some(flow_of(shape(isa, instruction.form.id)))
 }
 
 #[inline]

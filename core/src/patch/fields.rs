@@ -126,7 +126,7 @@ impl Edit<'_> {
             Self::Guard(guard) => return instruction.set_guard(guard),
             Self::BranchTarget(_) => return Ok(()),
         };
-        if index >= instruction.operands().len() {
+        if instruction.operand(index).is_none() {
             return Err(Error::new(ErrorKind::OperandCount, "the instruction has no such operand"));
         }
         dispatch!(isa, patch::set_operand(instruction, index, argument))

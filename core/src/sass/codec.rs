@@ -1,143 +1,189 @@
 //! One operand to and from its bits.
 
-use gpuisa_tables::sass::{Bits, Codec, Slot};
+use gpuisa_tables::sass::{Field, Kind, Slot, Table, Word, entry, style};
 
-use super::{Constant, c, cx, register};
-use crate::error::Detail;
-use crate::{Error, ErrorKind, Operand, OperandFlags, Register, RegisterFile, Value};
+use super::address::layout;
+use super::fault::Fault;
+use super::names::SUFFIX_FLAGS;
+use super::{Address, Keyword, Space, Suffix, c, cx, register};
+use crate::{Operand, OperandFlags, Register, RegisterFile, Value};
 
-/// A constant's offset is held in words of this many bytes.
-pub(super) const WORD: i32 = 4;
-
-/// The flags that SASS has, and where `slot` holds each.
-#[inline]
-pub(super) fn flag_fields(slot: &Slot) -> [(OperandFlags, Bits); 3] {
-    [
-        (OperandFlags::NOT, slot.not),
-        (OperandFlags::HIGH, slot.high),
-        (OperandFlags::REUSE, slot.reuse),
-    ]
-}
+/// The flags of [`Slot::flags`].
+pub(super) const FLAGS: [OperandFlags; 4] =
+    [OperandFlags::NEG, OperandFlags::ABS, OperandFlags::NOT, OperandFlags::REUSE];
 
 #[inline]
-pub(super) fn read(slot: &Slot, word: u128) -> Operand {
-    let bits = slot.value.get(word);
-    let value = match slot.codec {
-        Codec::Register(file) => {
+pub(super) fn read(slot: Slot, word: &Word) -> Operand {
+    let number = slot.value().get(word);
+    let mut flags = OperandFlags::empty();
+    for (flag, bit) in FLAGS.into_iter().zip(slot.flags()) {
+        flags |= OperandFlags::from_bits_retain(flag.bits() * u16::from(bit.get(word)));
+    }
+    let name = slot.names().map_or(entry::EMPTY, |names| names.get(word));
+    let operand = match slot.kind() {
+        Kind::Register(file) => {
             let file = RegisterFile(file);
-            Value::Register(Register::new(file, register::number(file, slot.value, bits), 1))
+            Register::new(file, register::number(slot.isa, file, number), 1).into()
         }
-        Codec::Integer => Value::Immediate(bits),
-        Codec::Float32 => Value::Float32(bits),
-        Codec::Constant => {
-            Value::Constant(c(slot.bank.get(word) as u8, signed(slot.value, bits) * WORD))
-        }
-        Codec::Bindless => {
-            let handle = register::number(RegisterFile::UR, slot.bank, slot.bank.get(word));
-            Value::Constant(cx(handle as u8, bits as i32 * WORD))
-        }
+        Kind::Keyword if name == entry::EMPTY => return Operand::OFF,
+        Kind::Keyword => return Value::Keyword(Keyword(name)).into(),
+        _ => read_other(slot, word, number),
     };
-    let set = flag_fields(slot).into_iter().filter(|(_, field)| field.get(word) != 0);
-    Operand::new(value).with_flags(set.map(|(flag, _)| flag).collect())
+    operand.with_flags(flags | Suffix(name as u8).flags())
 }
 
-#[inline]
-fn signed(field: Bits, bits: u32) -> i32 {
-    let spare = u32::BITS - field.width();
-    (bits.wrapping_shl(spare) as i32).wrapping_shr(spare)
+#[inline(never)]
+fn read_other(slot: Slot, word: &Word, number: i64) -> Operand {
+    let term = |index, file: Option<RegisterFile>| {
+        let code = slot.term(index).get(word);
+        file.map_or(code as u16, |file| register::number(slot.isa, file, code)) as u8
+    };
+    Operand::new(match slot.kind() {
+        Kind::Constant => Value::Constant(c(term(0, None), number as i32)),
+        Kind::Bindless => Value::Constant(cx(term(0, Some(RegisterFile::UR)), number as i32)),
+        Kind::Address(mode) => {
+            let (first, second) = term_files(mode);
+            let second = second.map(|file| term(1, Some(file)));
+            Value::Address(Address::pack(mode, term(0, first), second, number as i32))
+        }
+        _ => immediate(slot, number),
+    })
 }
 
-/// Whether `value` is of the kind that `slot` holds, though it may not fit.
+/// The register files of the first term of a kind of address, unless that is a bank, and of its second.
 #[inline]
-pub(super) fn is_of_kind(slot: &Slot, value: Value) -> bool {
-    match (slot.codec, value) {
-        (Codec::Register(file), Value::Register(register)) => register.file.0 == file,
-        (Codec::Integer, Value::Immediate(_)) | (Codec::Float32, Value::Float32(_)) => true,
-        (Codec::Constant, Value::Constant(constant)) => !constant.bindless,
-        (Codec::Bindless, Value::Constant(constant)) => constant.bindless,
-        _ => false,
+pub(super) fn term_files(mode: u8) -> (Option<RegisterFile>, Option<RegisterFile>) {
+    let (space, [bank, base, uniform]) = layout(mode).unwrap_or_default();
+    let sum = if base { RegisterFile::R } else { RegisterFile::UR };
+    match bank {
+        true => ((space != Space::Constant as u8).then_some(RegisterFile::UR), Some(sum)),
+        false => (Some(sum), (base && uniform).then_some(RegisterFile::UR)),
     }
 }
 
-/// A word that holds only `operand`.
+/// The value of an immediate or a branch whose field holds `number`.
 #[inline]
-pub(super) fn write(slot: &Slot, operand: Operand) -> Result<u128, Error> {
-    let mut word = match operand.value() {
-        value if !is_of_kind(slot, value) => return Err(wrong_kind(slot)),
-        Value::Register(Register { file, count: 1, first }) => {
-            write_register(file, slot.value, first)?
+pub(super) fn immediate(slot: Slot, number: i64) -> Value {
+    let fits_signed = i32::try_from(number).is_ok();
+    match slot.kind() {
+        Kind::Branch if fits_signed => Value::Branch(number as i32),
+        Kind::Integer if slot.value().is_signed() && fits_signed => Value::Immediate(number as u32),
+        Kind::Integer if !slot.value().is_signed() && number >> 32 == 0 => {
+            Value::Immediate(number as u32)
         }
-        Value::Immediate(bits) | Value::Float32(bits) => {
-            slot.value.fit(bits).ok_or(refuse("the immediate does not fit"))?
+        Kind::F16 => Value::Float16(number as u16),
+        Kind::BF16 => Value::BFloat16(number as u16),
+        Kind::F32 => Value::Float32(number as u32),
+        Kind::F64 if number as u32 == 0 => Value::Float64High((number >> 32) as u32),
+        _ => Value::Wide,
+    }
+}
+
+/// The inverse of [`immediate`], but for `Value::Wide`.
+#[inline]
+pub(super) fn number(slot: Slot, value: Value) -> Option<i64> {
+    Some(match (slot.kind(), value) {
+        (Kind::Integer, Value::Immediate(bits)) if slot.value().is_signed() => (bits as i32).into(),
+        (Kind::Integer, Value::Immediate(bits)) | (Kind::F32, Value::Float32(bits)) => bits.into(),
+        (Kind::Branch, Value::Branch(offset)) => offset.into(),
+        (Kind::F16, Value::Float16(bits)) | (Kind::BF16, Value::BFloat16(bits)) => bits.into(),
+        (Kind::F64, Value::Float64High(bits)) => i64::from(bits) << 32,
+        _ => return None,
+    })
+}
+
+/// Puts `operand` into `word`, which already holds the earlier operands and the bits of a wide value.
+#[inline]
+pub(super) fn write(slot: Slot, operand: Operand, word: &mut Word) -> Result<(), Fault> {
+    let mut name = operand.suffix().map_or(entry::EMPTY, |suffix| suffix.0.into());
+    match (slot.kind(), operand.value()) {
+        (Kind::Register(file), Value::Register(register)) if register.file.0 == file => {
+            if register.count != 1 {
+                return Err(Fault::Count);
+            }
+            write_register(slot, (slot.value(), style::ECHO), register.file, register.first, word)?;
         }
-        Value::Constant(constant) => write_constant(slot, constant)?,
-        _ => return Err(refuse("expected a single register")),
-    };
+        (Kind::Keyword, Value::Keyword(Keyword(number @ 1..))) if name == entry::EMPTY => {
+            name = number
+        }
+        (Kind::Keyword, Value::Off) if name == entry::EMPTY => {}
+        (_, value) => write_other(slot, value, word)?,
+    }
     let mut left = operand.flags();
-    for (flag, field) in flag_fields(slot) {
-        if left.contains(flag) && field.width() != 0 {
-            word |= field.place(1);
-            left.remove(flag);
+    for (flag, bit) in FLAGS.into_iter().zip(slot.flags()) {
+        if !bit.set(word, left.contains(flag)) {
+            return Err(Fault::Flag(flag));
         }
+        left.remove(flag);
     }
-    if left.is_empty() { Ok(word) } else { Err(wrong_flags(left)) }
+    if left != (left & SUFFIX_FLAGS).suffix().map_or(OperandFlags::empty(), Suffix::flags) {
+        return Err(Fault::Flag(left));
+    }
+    match slot.names() {
+        None if name == entry::EMPTY => Ok(()),
+        Some(names) if write_name(names, name, word) => Ok(()),
+        _ if slot.kind() == Kind::Keyword => Err(Fault::Keyword),
+        _ => Err(Fault::Suffix),
+    }
 }
 
-fn write_register(file: RegisterFile, field: Bits, number: u16) -> Result<u128, Error> {
-    register::place(file, field, number).ok_or_else(|| {
-        refuse("the register's number must be from 0 to {}").with(field.maximum().saturating_sub(1))
-    })
+/// Of several values with one name, the word keeps the one that it has, or else gets the first.
+#[inline(never)]
+fn write_name(names: Table, name: u16, word: &mut Word) -> bool {
+    let set = |value| names.field().set(word, value as i64);
+    name != entry::ILLEGAL
+        && names.entries().items().position(|entry| entry == name).is_some_and(set)
 }
 
-fn write_constant(slot: &Slot, constant: Constant) -> Result<u128, Error> {
-    let bank = match constant.bindless {
-        true => write_register(RegisterFile::UR, slot.bank, constant.bank.into())?,
-        false => slot.bank.fit(constant.bank.into()).ok_or_else(|| {
-            refuse("the bank must be from 0 to {}").with(Detail::Hex(slot.bank.maximum().into()))
-        })?,
+#[inline]
+fn write_register(
+    slot: Slot,
+    (field, echo): (Field, u16),
+    file: RegisterFile,
+    number: u16,
+    word: &mut Word,
+) -> Result<(), Fault> {
+    match register::code(slot.isa, file, number) {
+        Some(code) if slot.has(echo) && field.get(word) != code => Err(Fault::Echo),
+        Some(code) if field.set(word, code) => Ok(()),
+        Some(_) if field.reach() == 0 => Err(Fault::Echo),
+        _ => Err(Fault::Register(file)),
+    }
+}
+
+#[inline(never)]
+fn write_other(slot: Slot, value: Value, word: &mut Word) -> Result<(), Fault> {
+    let mut term = |index, file: Option<RegisterFile>, number: u8| match file {
+        Some(file) => {
+            let echo = if index == 0 { style::TERM_ECHO } else { 0 };
+            write_register(slot, (slot.term(index), echo), file, number.into(), word)
+        }
+        None => slot.term(index).set(word, number.into()).then_some(()).ok_or(Fault::Bank),
     };
-    let (least, most) = offsets(slot);
-    if !(least..=most).contains(&constant.offset()) || constant.offset() % WORD != 0 {
-        let message = "the offset must be a multiple of 4 from {} to {}";
-        return Err(refuse(message).with(least).with(most));
+    let number = match (slot.kind(), value) {
+        (kind @ (Kind::Constant | Kind::Bindless), Value::Constant(constant))
+            if constant.bindless == (kind == Kind::Bindless) =>
+        {
+            term(0, constant.bindless.then_some(RegisterFile::UR), constant.bank)?;
+            constant.offset().into()
+        }
+        (Kind::Address(mode), Value::Address(address)) if address.mode == mode => {
+            let (first, second) = term_files(mode);
+            term(0, first, address.first)?;
+            second.map_or(Ok(()), |file| term(1, Some(file), address.rest as u8))?;
+            match address.offset() {
+                offset if slot.value().is_signed() || slot.value().reach() < 32 => offset.into(),
+                offset => (offset as u32).into(),
+            }
+        }
+        (Kind::Integer | Kind::Branch | Kind::F64, Value::Wide) => {
+            let is_wide = immediate(slot, slot.value().get(word)) == Value::Wide;
+            return is_wide.then_some(()).ok_or(Fault::Kind);
+        }
+        _ => number(slot, value).ok_or(Fault::Kind)?,
+    };
+    match slot.has(style::ECHO) {
+        true => (slot.value().get(word) == number).then_some(()).ok_or(Fault::Echo),
+        false => slot.value().set(word, number).then_some(()).ok_or(Fault::Range),
     }
-    Ok(bank | slot.value.place((constant.offset() / WORD) as u32))
-}
-
-/// The least and the greatest offset of a constant, in bytes.
-pub(super) fn offsets(slot: &Slot) -> (i32, i32) {
-    let most = slot.value.maximum() as i32;
-    let least = if slot.codec == Codec::Constant { -(most / 2) - 1 } else { 0 };
-    (least * WORD, (least + most) * WORD)
-}
-
-pub(super) const fn refuse(message: &'static str) -> Error {
-    Error::new(ErrorKind::BadOperand, message)
-}
-
-#[cold]
-pub(super) fn wrong_kind(slot: &Slot) -> Error {
-    refuse(match slot.codec {
-        Codec::Register(file) => match RegisterFile(file) {
-            RegisterFile::R => "expected a register, such as R0",
-            RegisterFile::UR => "expected a uniform register, such as UR4",
-            _ => "expected a predicate, such as P0",
-        },
-        Codec::Integer => "expected an integer",
-        Codec::Float32 => "expected a float, or its bits",
-        Codec::Constant => "expected a constant, such as c[0x0][0x160]",
-        Codec::Bindless => "expected a constant, such as cx[UR4][0x0]",
-    })
-}
-
-#[cold]
-fn wrong_flags(flags: OperandFlags) -> Error {
-    refuse(match flags {
-        OperandFlags::REUSE => "this operand cannot take .reuse",
-        OperandFlags::HIGH => "this operand cannot take .H1",
-        OperandFlags::NOT => "this operand cannot be inverted",
-        OperandFlags::NEG => "this operand cannot be negated",
-        OperandFlags::ABS => "this operand cannot take an absolute value",
-        _ => "this operand cannot take these modifiers",
-    })
 }

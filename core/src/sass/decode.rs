@@ -1,52 +1,56 @@
 //! From bytes to an instruction.
 
-use gpuisa_tables::sass::{Bits, Common, Isa};
+use gpuisa_tables::sass::{Isa, Row, Run, Word, common};
 
-use super::form::{self, GroupValues};
-use super::{Control, Guard, LENGTH, codec, p, scan};
-use crate::error::Detail;
-use crate::{Error, ErrorKind, Instruction, Target};
+use super::{Control, Guard, codec, form, scan};
+use crate::{Error, Instruction, Register, RegisterFile, Target};
 
 pub(crate) fn decode(isa: &'static Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
-    let word = scan::word(code)?;
-    let (form, shape) = scan::identify(isa, target, word)?;
-    let mut values = GroupValues::default();
-    for (group, value) in shape.groups.iter().zip(&mut values) {
-        let bits = group.bits.get(word);
-        let illegal = || {
-            let message = "illegal field: the modifier of {} at bit {} cannot be {}";
-            let error = Error::new(ErrorKind::IllegalField, message).with_length(LENGTH);
-            error
-                .with(Detail::Opcode(target, form.opcode))
-                .with(group.bits.place(1).trailing_zeros())
-                .with(bits)
-        };
-        *value = form::choice(group, bits).ok_or_else(illegal)?.value;
+    let word = scan::require_word(code)?;
+    match scan::identify(isa, &word) {
+        Some(found) => Ok(read(target, found, &word)),
+        None => Err(scan::unknown(isa, target, &word)),
     }
-    let mut instruction =
-        form::start(form, shape, values, guard(&isa.common, word), control(&isa.common, word));
-    for (slot, operand) in shape.slots.iter().zip(&mut instruction.operands) {
-        *operand = codec::read(slot, word);
+}
+
+/// The instruction in `word`, which is of this form.
+#[inline]
+pub(super) fn read(target: Target, (index, row): (usize, Row), word: &Word) -> Instruction {
+    let mut instruction = form::start(target, (index, row), word, guard(row, word), control(word));
+    instruction.ignored = word.xor(row.usual()).and(row.ignored()).halves();
+    fill(&mut instruction, row, word);
+    instruction
+}
+
+/// Gives an instruction of this form the modifiers and the operands in `word`.
+#[inline]
+pub(super) fn fill(instruction: &mut Instruction, row: Row, word: &Word) {
+    instruction.modifiers = word.and(row.modifier_mask()).halves();
+    for (index, slot) in row.slots().enumerate() {
+        form::keep(instruction, index, slot, codec::read(slot, word), word);
     }
-    instruction.ignored = form::halves(word & shape.ignored);
-    Ok(instruction)
 }
 
 #[inline]
-fn guard(common: &Common, word: u128) -> Guard {
-    Guard { predicate: p(common.guard.get(word) as u16), negated: common.guard_not.get(word) != 0 }
+pub(super) fn guard(row: Row, word: &Word) -> Guard {
+    let (number, negated) = (common::GUARD.get(word), common::GUARD_NOT.get(word) != 0);
+    match row.guard().filter(|_| negated || number != common::GUARD.maximum()) {
+        Some(file) => {
+            Guard { predicate: Register::new(RegisterFile(file), number as u16, 1), negated }
+        }
+        None => Guard::ALWAYS,
+    }
 }
 
 #[inline]
-pub(super) fn control(common: &Common, word: u128) -> Control {
-    let barrier = |field: Bits| {
-        Some(field.get(word) as u8).filter(|&barrier| u32::from(barrier) != field.maximum())
-    };
+pub(super) fn control(word: &Word) -> Control {
+    let barrier =
+        |run: Run| Some(run.get(word) as u8).filter(|&barrier| u32::from(barrier) != run.maximum());
     Control {
-        stall: common.stall.get(word) as u8,
-        yields: common.no_yield.get(word) == 0,
-        write_barrier: barrier(common.write_barrier),
-        read_barrier: barrier(common.read_barrier),
-        wait_mask: common.wait_mask.get(word) as u8,
+        stall: common::STALL.get(word) as u8,
+        yields: common::NO_YIELD.get(word) == 0,
+        write_barrier: barrier(common::WRITE_BARRIER),
+        read_barrier: barrier(common::READ_BARRIER),
+        wait_mask: common::WAIT_MASK.get(word) as u8,
     }
 }

@@ -1,66 +1,123 @@
 //! From an instruction to bytes.
 
-use gpuisa_tables::sass::{Bits, Common, Isa};
+use gpuisa_tables::sass::{Isa, Row, Run, Word, common};
 
-use super::{Control, Guard, NOT_SASS, codec, form, p};
-use crate::{Error, ErrorKind, Instruction};
+use super::fault::{Fault, refuse};
+use super::{Control, Guard, NOT_SASS, codec, form};
+use crate::operand::tag;
+use crate::{Error, ErrorKind, Instruction, RegisterFile};
 
 pub(crate) fn encode(
     isa: &'static Isa,
     instruction: &Instruction,
     code: &mut [u8],
 ) -> Result<(), Error> {
-    let bytes = word(isa, instruction)?.to_le_bytes();
-    code.iter_mut().zip(bytes).for_each(|(place, byte)| *place = byte);
+    let mut word = Word::ZERO;
+    assemble(form::row(isa, instruction).ok_or(NOT_SASS)?, instruction, &mut word)?;
+    store(&word, code);
     Ok(())
 }
 
-pub(super) fn word(isa: &'static Isa, instruction: &Instruction) -> Result<u128, Error> {
-    let id = instruction.form.id;
-    let (row, shape) = form::row(isa, id).zip(form::shape(isa, id)).ok_or(NOT_SASS)?;
+#[inline]
+pub(super) fn store(word: &Word, code: &mut [u8]) {
+    code.as_chunks_mut()
+        .0
+        .iter_mut()
+        .zip(word.0)
+        .for_each(|(place, part)| *place = part.to_le_bytes());
+}
+
+/// A word with the fixed bits of a form, and those that NVIDIA's compiler sets though they are ignored.
+#[inline]
+pub(super) fn blank(row: Row) -> Word {
+    let mut word = row.fixed().1.or(row.usual());
+    let variant = row.code() >> common::OPCODE.width();
+    common::OPCODE.set(&mut word, row.code());
+    common::VARIANT_LOW.set(&mut word, variant);
+    common::VARIANT_HIGH.set(&mut word, variant >> common::VARIANT_LOW.width());
+    word
+}
+
+/// Puts `instruction`, which is of this form, into `word`.
+pub(super) fn assemble(row: Row, instruction: &Instruction, word: &mut Word) -> Result<(), Error> {
     let (guard, control) = instruction.scheduling().ok_or(NOT_SASS)?;
-    if instruction.ignored_bits() & !shape.ignored != 0 {
+    let (ignored, held) = (Word::from_halves(instruction.ignored), form::held(instruction));
+    if ignored.without(row.ignored()) != Word::ZERO {
         return Err(Error::new(
             ErrorKind::BadModifier,
             "this form does not ignore all of these bits",
         ));
     }
-    let mut word =
-        isa.common.opcode.place(row.code.into()) | shape.fixed | instruction.ignored_bits();
-    word |= guard_bits(&isa.common, guard)? | control_bits(&isa.common, control)?;
-    for (group, value) in shape.groups.iter().zip(form::group_values(instruction)) {
-        word |= group.bits.place(value.into());
+    *word = blank(row).xor(ignored).or(held);
+    if !write_guard(row, guard, word) {
+        return Err(bad_guard(row));
     }
-    for (index, (slot, &operand)) in shape.slots.iter().zip(instruction.operands()).enumerate() {
-        word |= codec::write(slot, operand).map_err(|error| error.at_operand(index))?;
+    write_control(control, word)?;
+    let holds_operands = held.without(row.modifier_mask()) != Word::ZERO;
+    for (index, (slot, &operand)) in row.slots().zip(instruction.operands()).enumerate() {
+        // The bits of a wide value are still held after another operand has taken its place.
+        let is_stale = || operand.tag() != tag::WIDE && held.and(slot.value().mask()) != Word::ZERO;
+        let written = if holds_operands && is_stale() {
+            Err(Fault::Range)
+        } else {
+            codec::write(slot, operand, word)
+        };
+        written.map_err(|fault| fault.error(slot).at_operand(index))?;
     }
-    Ok(word)
+    match row.excepts(word) {
+        true => Err(EXCEPTED),
+        false => Ok(()),
+    }
 }
 
-pub(super) fn guard_bits(
-    common: &Common,
-    Guard { predicate, negated }: Guard,
-) -> Result<u128, Error> {
-    let bits = common.guard.fit(predicate.first.into()).filter(|_| predicate == p(predicate.first));
-    let bits = bits.ok_or(codec::refuse("a guard must be one of P0 to P6, or PT"))?;
-    Ok(bits | common.guard_not.place(negated.into()))
+pub(super) const EXCEPTED: Error =
+    refuse("this form does not have these operands together with these modifiers");
+
+#[inline]
+pub(super) fn write_guard(row: Row, guard: Guard, word: &mut Word) -> bool {
+    let Guard { predicate, negated } = guard;
+    let Some(file) = row.guard() else { return guard == Guard::ALWAYS };
+    common::GUARD.set(word, predicate.first.into());
+    common::GUARD_NOT.set(word, negated.into());
+    let is_always = !negated && u32::from(predicate.first) == common::GUARD.maximum();
+    let fits = predicate.file.0 == file
+        && predicate.count == 1
+        && u32::from(predicate.first) <= common::GUARD.maximum();
+    if is_always { guard == Guard::ALWAYS } else { fits }
 }
 
-pub(super) fn control_bits(common: &Common, control: Control) -> Result<u128, Error> {
-    let fit = |what: &'static &str, field: Bits, value: u8, most: u32| match u32::from(value) {
-        value if value <= most => Ok(field.place(value)),
-        _ => {
-            Err(Error::new(ErrorKind::BadModifier, "{} must be from 0 to {}").with(what).with(most))
-        }
-    };
+#[cold]
+pub(super) fn bad_guard(row: Row) -> Error {
+    refuse(match row.guard().map(RegisterFile) {
+        Some(RegisterFile::P) => "a guard must be one of P0 to P6, or PT",
+        Some(_) => "the guard of a uniform instruction must be one of UP0 to UP6, or !UPT",
+        None => "this instruction cannot have a guard",
+    })
+}
+
+#[inline]
+pub(super) fn write_control(control: Control, word: &mut Word) -> Result<(), Error> {
     // All ones stands for no barrier.
-    let barrier = |field: Bits, barrier| match barrier {
-        Some(barrier) => fit(&"a barrier", field, barrier, field.maximum().saturating_sub(1)),
-        None => Ok(field.place(u32::MAX)),
+    let barrier = |run: Run, barrier: Option<u8>| {
+        barrier.map_or((run.maximum(), 0), |number| (number.into(), 1))
     };
-    Ok(fit(&"the stall", common.stall, control.stall, common.stall.maximum())?
-        | fit(&"the wait mask", common.wait_mask, control.wait_mask, common.wait_mask.maximum())?
-        | barrier(common.write_barrier, control.write_barrier)?
-        | barrier(common.read_barrier, control.read_barrier)?
-        | common.no_yield.place((!control.yields).into()))
+    let fields: [(&'static &str, Run, (u32, u32)); 4] = [
+        (&"the stall", common::STALL, (control.stall.into(), 0)),
+        (&"the wait mask", common::WAIT_MASK, (control.wait_mask.into(), 0)),
+        (
+            &"a barrier",
+            common::WRITE_BARRIER,
+            barrier(common::WRITE_BARRIER, control.write_barrier),
+        ),
+        (&"a barrier", common::READ_BARRIER, barrier(common::READ_BARRIER, control.read_barrier)),
+    ];
+    for (what, run, (value, reserved)) in fields {
+        if value + reserved > run.maximum() {
+            let error = Error::new(ErrorKind::BadModifier, "{} must be from 0 to {}");
+            return Err(error.with(what).with(run.maximum() - reserved));
+        }
+        run.set(word, value);
+    }
+    common::NO_YIELD.set(word, (!control.yields).into());
+    Ok(())
 }

@@ -1,14 +1,17 @@
 //! Finding forms in the tables, and what they say about an instruction.
 
-use gpuisa_tables::sass::{Choice, Group, Isa, MNEMONICS, Row, Shape};
+use gpuisa_tables::sass::{
+    ENCODINGS, Field, Isa, Kind, MNEMONICS, Row, Slot, Word, common, entry, style, traits,
+};
+use gpuisa_tables::{SASS_BASE, sass::FIRST_INVALID};
 
-use super::{Control, Guard, LENGTH};
+use super::{Control, Guard, LENGTH, codec, register};
 use crate::form::FormId;
-use crate::instruction::Extra;
-use crate::{Encoding, Flow, Form, Instruction, Modifier, Opcode, Target};
-
-/// The value of each group of modifiers, in the order of the form's groups.
-pub(super) type GroupValues = [u8; 16];
+use crate::instruction::{Extra, MAX_OPERANDS};
+use crate::{
+    Argument, Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, OperandFlags, Target,
+    Value,
+};
 
 /// An upper bound on the indices of `nth`.
 pub(crate) fn count(isa: &'static Isa) -> usize {
@@ -17,99 +20,239 @@ pub(crate) fn count(isa: &'static Isa) -> usize {
 
 #[inline]
 pub(crate) fn nth(isa: &'static Isa, target: Target, index: usize) -> Option<Form> {
-    let row = isa.rows.get(index)?;
-    Some(Form {
-        target,
-        opcode: Opcode(row.opcode),
-        id: FormId { row: index as u16, shape: row.shape },
-    })
+    let opcode = Opcode(isa.row(index)?.opcode());
+    Some(Form { target, opcode, id: FormId { row: index as u16, shape: 0 } })
 }
 
-pub(super) fn forms_of(
+/// The forms of `opcode`, each with its index.
+pub(super) fn rows_of(
     isa: &'static Isa,
-    target: Target,
     opcode: Opcode,
-) -> impl Iterator<Item = Form> {
-    let form = move |index: &u16| nth(isa, target, usize::from(*index));
+) -> impl Iterator<Item = (usize, Row)> + Clone {
+    let row = move |index: &[u8; 2]| {
+        let index = usize::from(u16::from_le_bytes(*index));
+        Some((index, isa.row(index)?))
+    };
     let first = isa
         .rows_by_opcode
-        .partition_point(|index| form(index).is_some_and(|form| form.opcode < opcode));
+        .partition_point(|index| row(index).is_some_and(|(_, row)| row.opcode() < opcode.0));
     isa.rows_by_opcode
         .iter()
         .skip(first)
-        .map_while(form)
-        .take_while(move |form| form.opcode == opcode)
+        .map_while(row)
+        .take_while(move |(_, row)| row.opcode() == opcode.0)
 }
 
 #[inline]
-pub(super) fn row(isa: &'static Isa, id: FormId) -> Option<&'static Row> {
-    isa.rows.get(usize::from(id.row))
+pub(super) fn row(isa: &'static Isa, instruction: &Instruction) -> Option<Row> {
+    isa.row(instruction.form.id.row.into())
 }
 
-#[inline]
-pub(super) fn shape(isa: &'static Isa, id: FormId) -> Option<&'static Shape> {
-    isa.shapes.get(usize::from(id.shape))
-}
-
-pub(crate) fn mnemonic(isa: &'static Isa, target: Target, opcode: Opcode) -> Option<&'static str> {
-    Some(MNEMONICS.text(row(isa, forms_of(isa, target, opcode).next()?.id)?.name))
+pub(crate) fn mnemonic(isa: &'static Isa, _: Target, opcode: Opcode) -> Option<&'static str> {
+    rows_of(isa, opcode).next().and_then(|_| MNEMONICS.name(opcode.0))
 }
 
 pub(crate) fn encoding(isa: &'static Isa, id: FormId) -> Option<Encoding> {
-    shape(isa, id).map(|shape| Encoding(shape.encoding))
+    isa.row(id.row.into()).map(encoding_of)
 }
 
-/// The spec has no instruction that branches.
-pub(crate) fn flow(isa: &'static Isa, id: FormId) -> Option<Flow> {
-    row(isa, id).map(|_| Flow::Next)
+pub(super) fn encoding_of(row: Row) -> Encoding {
+    Encoding(ENCODINGS.get(row.code() as usize >> common::OPCODE.width()).copied().unwrap_or(0))
 }
 
+pub(crate) fn flow(isa: &'static Isa, instruction: &Instruction) -> Option<Flow> {
+    let row = row(isa, instruction)?;
+    let mut word = Word::ZERO;
+    if row.traits() & traits::BRANCH != 0 {
+        super::encode::assemble(row, instruction, &mut word).ok();
+    }
+    Some(flow_of(row, &word))
+}
+
+/// Only a branch looks at `word`.
+#[inline]
+pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
+    let has = |traits| row.traits() & traits != 0;
+    let is_direct = || {
+        let is_address = |slot: Slot| slot.has(style::JOINED);
+        row.slots().any(|slot| slot.kind() == Kind::Branch) && !row.slots().any(is_address)
+    };
+    let is_certain = || {
+        let is_idle =
+            |slot: Slot| slot.kind() == Kind::Branch || is_default(slot, codec::read(slot, word));
+        super::decode::guard(row, word) == Guard::ALWAYS
+            && row.slots().all(is_idle)
+            && word.and(row.modifier_mask()) == Word::ZERO
+    };
+    match () {
+        () if has(traits::END) => Flow::End,
+        () if has(traits::TRAP) => Flow::Trap,
+        () if has(traits::CALL) => {
+            if is_direct() {
+                Flow::Call
+            } else {
+                Flow::IndirectCall
+            }
+        }
+        () if !has(traits::BRANCH) => Flow::Next,
+        () if !is_direct() => Flow::IndirectBranch,
+        () if is_certain() => Flow::Branch,
+        () => Flow::ConditionalBranch,
+    }
+}
+
+/// What an operand is where text leaves it out, if text can.
+#[inline]
+pub(super) fn default(slot: Slot) -> Option<Operand> {
+    match slot.kind() {
+        Kind::Keyword => {
+            slot.names()?.entries().items().any(|name| name == entry::EMPTY).then_some(Operand::OFF)
+        }
+        _ if !slot.has(style::OMIT) => None,
+        Kind::Register(file) => {
+            let file = crate::RegisterFile(file);
+            let operand =
+                Operand::from(crate::Register::new(file, register::unchanging(file).0, 1));
+            Some(operand.with_flags(if slot.has(style::OMIT_NOT) {
+                OperandFlags::NOT
+            } else {
+                OperandFlags::empty()
+            }))
+        }
+        _ => Some(Value::Immediate(slot.default()).into()),
+    }
+}
+
+#[inline]
+pub(super) fn is_default(slot: Slot, operand: Operand) -> bool {
+    operand == Operand::OFF
+        || slot.has(style::OMIT)
+            && default(slot) == Some(operand.with_flags(operand.flags() - OperandFlags::REUSE))
+}
+
+/// The bits that an instruction holds as they are: those of its modifiers, and of the operands for
+/// which it has no room.
+#[inline]
+pub(super) fn held(instruction: &Instruction) -> Word {
+    Word::from_halves(instruction.modifiers)
+}
+
+/// Gives an instruction its operand at `index`, which `word` holds.
+#[inline]
+pub(super) fn keep(
+    instruction: &mut Instruction,
+    index: usize,
+    slot: Slot,
+    operand: Operand,
+    word: &Word,
+) {
+    match instruction.operands.get_mut(index) {
+        Some(place) if operand.tag() != crate::operand::tag::WIDE => *place = operand,
+        _ => hold(instruction, index, slot, operand, word),
+    }
+}
+
+#[cold]
+fn hold(instruction: &mut Instruction, index: usize, slot: Slot, operand: Operand, word: &Word) {
+    let mask = match instruction.operands.get_mut(index) {
+        Some(place) => {
+            *place = operand;
+            slot.value().mask()
+        }
+        None => mask(slot),
+    };
+    instruction.modifiers = held(instruction).or(word.and(mask)).halves();
+}
+
+/// The bits that an operand reads.
+pub(super) fn mask(slot: Slot) -> Word {
+    let mut mask = slot.names().map_or(Word::ZERO, |names| names.field().mask());
+    slot.flags().into_iter().for_each(|flag| flag.run().set(&mut mask, 1));
+    [slot.value(), slot.term(0), slot.term(1)]
+        .into_iter()
+        .fold(mask, |mask, field| mask.or(field.mask()))
+}
+
+/// The operand at `index`, even one for which [`Instruction::operands`] has no room.
+#[inline]
+pub(super) fn operand(instruction: &Instruction, index: usize, slot: Slot) -> Operand {
+    instruction.operands.get(index).copied().unwrap_or_else(|| late_operand(instruction, slot))
+}
+
+#[cold]
+fn late_operand(instruction: &Instruction, slot: Slot) -> Operand {
+    codec::read(slot, &held(instruction))
+}
+
+/// The argument that gives the operand at `index`.
+pub(super) fn argument(instruction: &Instruction, index: usize, slot: Slot) -> Argument {
+    let operand = operand(instruction, index, slot);
+    let number = slot.value().get(&held(instruction));
+    match operand.value() {
+        Value::Wide if slot.kind() == Kind::F64 => {
+            Argument::bits(number as u64).with(operand.flags())
+        }
+        Value::Wide => Argument::from(number).with(operand.flags()),
+        _ => operand.into(),
+    }
+}
+
+/// The modifiers that are set, in the order of the text.
+#[inline]
+pub(super) fn set_modifiers(row: Row, held: Word) -> impl Iterator<Item = u16> + Clone {
+    row.modifiers().flat_map(move |table| table.phrase(table.get(&held)))
+}
+
+/// First those that are set, then the form's other flags, and then the whole fields.
 pub(crate) fn modifier(
     isa: &'static Isa,
     instruction: &Instruction,
     index: usize,
 ) -> Option<(Modifier, i32)> {
-    let groups = shape(isa, instruction.form.id)?.groups.iter().zip(group_values(instruction));
-    let mut modifiers = groups.flat_map(|(group, value)| {
-        let flag =
-            move |choice: &Choice| Some((choice.modifier?, i32::from(choice.value == value)));
-        group
-            .choices
-            .iter()
-            .filter_map(flag)
-            .chain(group.raw_modifier.map(|raw| (raw, value.into())))
+    let (row, held) = (row(isa, instruction)?, held(instruction));
+    let mut seen = [0u32; 64];
+    let mut is_new = |modifier: u16| {
+        let place = usize::from(modifier.wrapping_sub(SASS_BASE));
+        let bit = 1 << (place % 32);
+        seen.get_mut(place / 32)
+            .is_some_and(|bits| core::mem::replace(bits, *bits | bit) & bit == 0)
+    };
+    let set = set_modifiers(row, held).map(|modifier| (modifier, 1));
+    let all = row.modifiers().flat_map(|table| {
+        table
+            .entries()
+            .items()
+            .filter(|&name| name != entry::ILLEGAL)
+            .flat_map(move |name| table.phrase(name))
     });
-    modifiers.nth(index).map(|(number, value)| (Modifier(number), value))
+    let flags =
+        set.chain(all.filter(|&modifier| modifier < FIRST_INVALID).map(|modifier| (modifier, 0)));
+    let flags = flags.filter(|&(modifier, value)| is_new(modifier) || value == 1);
+    let word = held.or(row.fixed().1);
+    let wholes = wholes(row).map(|(modifier, field)| (modifier, field.get(&word) as i32));
+    flags.chain(wholes).nth(index).map(|(number, value)| (Modifier(number), value))
 }
 
-#[inline]
-pub(super) fn choice(group: &Group, value: u32) -> Option<&'static Choice> {
-    group.choices.iter().find(|choice| u32::from(choice.value) == value)
+/// The modifiers that stand for whole fields of a form.
+pub(super) fn wholes(row: Row) -> impl Iterator<Item = (u16, Field)> {
+    let own = row.isa.wholes.iter().filter(move |[_, opcode, _]| *opcode == row.opcode());
+    own.map(move |&[modifier, _, field]| (modifier, Field::new(row.isa, field)))
 }
 
-#[inline]
-pub(super) fn group_values(instruction: &Instruction) -> GroupValues {
-    let [low, high] = instruction.modifiers;
-    (u128::from(high) << 64 | u128::from(low)).to_le_bytes()
-}
-
-#[inline]
-pub(super) fn halves(bits: u128) -> [u64; 2] {
-    [bits as u64, (bits >> 64) as u64]
-}
-
-/// An instruction of `form` whose operands are still to be filled in.
+/// An instruction of this form whose operands are still to be filled in. `word` has its modifiers.
 #[inline]
 pub(super) fn start(
-    form: Form,
-    shape: &Shape,
-    values: GroupValues,
+    target: Target,
+    (index, row): (usize, Row),
+    word: &Word,
     guard: Guard,
     control: Control,
 ) -> Instruction {
+    let form =
+        Form { target, opcode: Opcode(row.opcode()), id: FormId { row: index as u16, shape: 0 } };
     Instruction {
-        modifiers: halves(u128::from_le_bytes(values)),
-        operand_count: shape.slots.len() as u8,
+        modifiers: word.and(row.modifier_mask()).halves(),
+        operand_count: row.slot_count().min(MAX_OPERANDS) as u8,
         ..Instruction::blank(form, LENGTH as u8, Extra::Sass { guard, control })
     }
 }

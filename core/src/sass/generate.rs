@@ -1,116 +1,173 @@
 //! Valid instructions of any form, made from typed parts and not by the decoder.
 
-use arbitrary::{Result, Unstructured};
-use gpuisa_tables::sass::{Bits, Codec, Common, Isa, Shape, Slot};
+use arbitrary::{Error::EmptyChoose, Result, Unstructured};
+use gpuisa_tables::sass::{
+    Control as Rules, Field, Isa, Kind, Row, Run, Slot, Table, Word, common, entry, style,
+};
 
-use super::codec::{self, WORD};
-use super::form::{self, GroupValues};
-use super::{Control, Guard, c, cx, p, register};
+use super::codec::{self, FLAGS};
+use super::{Address, Control, Guard, Keyword, Suffix, c, cx, encode, form, register};
 use crate::{Form, Instruction, Operand, OperandFlags, Register, RegisterFile, Value};
+
+/// A form's exceptions are rare, so a few tries avoid them.
+const TRIES: u64 = 32;
 
 pub(crate) fn instruction(
     isa: &'static Isa,
     form: Form,
     entropy: &mut Unstructured,
 ) -> Result<Instruction> {
-    let common = &isa.common;
-    let shape = form::shape(isa, form.id).ok_or(arbitrary::Error::EmptyChoose)?;
-    let mut values = GroupValues::default();
-    for (group, value) in shape.groups.iter().zip(&mut values) {
-        *value = entropy.choose(group.choices)?.value;
+    let row = isa.row(form.id.row.into()).ok_or(EmptyChoose)?;
+    let rules = row.control().ok_or(EmptyChoose)?;
+    let control = control(rules, entropy)?;
+    let guard = guard(row, entropy)?;
+    for salt in 0..TRIES {
+        let mut maker = Maker {
+            entropy,
+            salt: salt.wrapping_mul(0x9e37_79b9_7f4a_7c15),
+            word: encode::blank(row),
+        };
+        let reuses = if control.yields { rules.reuse_with_yield } else { rules.reuse };
+        let reuse = if control.stall == 0 { 0 } else { member(reuses | 1, maker.entropy)? };
+        common::REUSE.set(&mut maker.word, reuse.into());
+        for table in row.modifiers() {
+            maker.name(table)?;
+        }
+        let mut instruction =
+            form::start(form.target, (form.id.row.into(), row), &maker.word, guard, control);
+        let mut fits = true;
+        for (index, slot) in row.slots().enumerate() {
+            let operand = maker.operand(slot)?;
+            fits &= codec::write(slot, operand, &mut maker.word).is_ok();
+            form::keep(&mut instruction, index, slot, operand, &maker.word);
+        }
+        if fits && !row.excepts(&maker.word) {
+            let mut noise =
+                Word(if maker.entropy.arbitrary()? { maker.entropy.arbitrary()? } else { [0; 4] });
+            common::REUSE.set(&mut noise, u32::from(reuse) ^ common::REUSE.get(&row.usual()));
+            instruction.ignored = noise.and(row.ignored()).halves();
+            return Ok(instruction);
+        }
     }
-    let guard =
-        Guard { predicate: p(any(common.guard, entropy)? as u16), negated: entropy.arbitrary()? };
-    let control = control(common, entropy)?;
-    let reuse = reuse_bits(common, shape, control, entropy)?;
-    let mut instruction = form::start(form, shape, values, guard, control);
-    for (slot, operand) in shape.slots.iter().zip(&mut instruction.operands) {
-        let mut flags = OperandFlags::empty();
-        flags.set(OperandFlags::NOT, any(slot.not, entropy)? != 0);
-        flags.set(OperandFlags::HIGH, any(slot.high, entropy)? != 0);
-        flags.set(OperandFlags::REUSE, slot.reuse.get(reuse) != 0);
-        *operand = Operand::new(value(slot, entropy)?).with_flags(flags);
-    }
-    let noise: u128 = if entropy.arbitrary()? { entropy.arbitrary()? } else { 0 };
-    instruction.ignored =
-        form::halves((noise & !common.reuse.place(u32::MAX) | reuse) & shape.ignored);
-    Ok(instruction)
+    Err(EmptyChoose)
 }
 
-fn any(field: Bits, entropy: &mut Unstructured) -> Result<u32> {
-    entropy.int_in_range(0..=field.maximum())
+/// One of the numbers whose bits are set.
+fn member(set: u16, entropy: &mut Unstructured) -> Result<u8> {
+    let index = entropy.choose_index(set.count_ones() as usize)?;
+    (0..16).filter(|bit| set >> bit & 1 != 0).nth(index).ok_or(EmptyChoose)
 }
 
-fn control(common: &Common, entropy: &mut Unstructured) -> Result<Control> {
-    let mut barrier = |field: Bits| {
-        any(field, entropy).map(|value| (value != field.maximum()).then_some(value as u8))
+fn guard(row: Row, entropy: &mut Unstructured) -> Result<Guard> {
+    let Some(file) = row.guard() else { return Ok(Guard::ALWAYS) };
+    let number = entropy.int_in_range(0..=common::GUARD.maximum())? as u16;
+    let guard = Guard {
+        predicate: Register::new(RegisterFile(file), number, 1),
+        negated: entropy.arbitrary()?,
     };
-    let (write_barrier, read_barrier) =
-        (barrier(common.write_barrier)?, barrier(common.read_barrier)?);
-    let yields = entropy.arbitrary()?;
-    let stall = match yields {
-        true => any(common.stall, entropy)? as u8,
-        false => entropy.int_in_range(common.stall_without_yield.clone())?,
+    Ok(if guard == Guard::when(super::UPT) { Guard::ALWAYS } else { guard })
+}
+
+fn control(rules: &Rules, entropy: &mut Unstructured) -> Result<Control> {
+    let mut barrier = |run: Run, is_allowed: bool| {
+        let number = entropy.int_in_range(0..=run.maximum());
+        number.map(|number| (is_allowed && number != run.maximum()).then_some(number as u8))
     };
+    let write_barrier = barrier(common::WRITE_BARRIER, rules.write_barrier)?;
+    let read_barrier = barrier(common::READ_BARRIER, rules.read_barrier)?;
+    let yields = rules.stalls == 0 || rules.stalls_with_yield != 0 && entropy.arbitrary()?;
     Ok(Control {
-        stall,
+        stall: member(if yields { rules.stalls_with_yield } else { rules.stalls }, entropy)?,
         yields,
         write_barrier,
         read_barrier,
-        wait_mask: any(common.wait_mask, entropy)? as u8,
+        wait_mask: entropy.int_in_range(0..=common::WAIT_MASK.maximum() * u32::from(rules.wait))?
+            as u8,
     })
 }
 
-/// A word with reuse bits that go with `control`.
-fn reuse_bits(
-    common: &Common,
-    shape: &Shape,
-    control: Control,
-    entropy: &mut Unstructured,
-) -> Result<u128> {
-    Ok(match control {
-        Control { yields: false, .. } => {
-            common.reuse.place(any(common.reuse, entropy)?) & !shape.ignored
-        }
-        Control { stall: 0, .. } => 0,
-        _ => common.reuse.place(entropy.int_in_range(common.reuse_with_yield.clone())?.into()),
-    })
+struct Maker<'a, 'b> {
+    entropy: &'a mut Unstructured<'b>,
+    /// It makes a second try differ from the first, even when the entropy has run out.
+    salt: u64,
+    /// What has been made so far, for the operands that depend on it.
+    word: Word,
 }
 
-fn value(slot: &Slot, entropy: &mut Unstructured) -> Result<Value> {
-    Ok(match slot.codec {
-        Codec::Register(file) => {
-            let file = RegisterFile(file);
-            Value::Register(Register::new(
-                file,
-                register::number(file, slot.value, any(slot.value, entropy)?),
-                1,
-            ))
-        }
-        Codec::Integer => Value::Immediate(any(slot.value, entropy)?),
-        Codec::Float32 => Value::Float32(float_bits(entropy)?),
-        Codec::Constant => {
-            Value::Constant(c(any(slot.bank, entropy)? as u8, offset(slot, entropy)?))
-        }
-        Codec::Bindless => {
-            let handle = register::number(RegisterFile::UR, slot.bank, any(slot.bank, entropy)?);
-            Value::Constant(cx(handle as u8, offset(slot, entropy)?))
-        }
-    })
-}
+impl Maker<'_, '_> {
+    /// Gives a table one of its values, and returns the entry.
+    fn name(&mut self, table: Table) -> Result<u16> {
+        let mut legal =
+            table.entries().items().zip(0..).filter(|(name, _)| *name != entry::ILLEGAL);
+        let count = legal.clone().count();
+        let index =
+            (self.entropy.choose_index(count)? + usize::from(self.salt as u8)).checked_rem(count);
+        let (name, value) = index.and_then(|index| legal.nth(index)).ok_or(EmptyChoose)?;
+        table.field().set(&mut self.word, value);
+        Ok(name)
+    }
 
-fn offset(slot: &Slot, entropy: &mut Unstructured) -> Result<i32> {
-    let (least, most) = codec::offsets(slot);
-    Ok(entropy.int_in_range(least / WORD..=most / WORD)? * WORD)
-}
+    /// A value that `field` can hold. It favours what text treats specially: zeros, ones, single bits,
+    /// and the floats without digits.
+    fn number(&mut self, field: Field, is_echo: bool) -> Result<i64> {
+        if is_echo {
+            return Ok(field.get(&self.word));
+        }
+        let width = field.reach().saturating_sub(field.shift());
+        let bits =
+            self.entropy.int_in_range(0..=u64::MAX.checked_shr(64 - width.min(64)).unwrap_or(0))?;
+        let top = u64::MAX.wrapping_shl(width.saturating_sub(12));
+        let choices =
+            [bits, bits, bits, bits & 1, u64::MAX, 1 << (bits % 64), bits | top, bits & top];
+        let (mut raw, mut word) = (*self.entropy.choose(&choices)? ^ self.salt, Word::ZERO);
+        for run in field.runs() {
+            run.set(&mut word, raw as u32);
+            raw >>= run.width();
+        }
+        Ok(field.get(&word))
+    }
 
-/// Favours what uniform bits would seldom give: zeros, subnormals, whole numbers, infinities and NaNs.
-fn float_bits(entropy: &mut Unstructured) -> Result<u32> {
-    const EXPONENT: u32 = f32::INFINITY.to_bits();
-    const SIGN: u32 = (-0f32).to_bits();
-    let bits: u32 = entropy.arbitrary()?;
-    let short = bits & 0xffc0_0000;
-    let choices =
-        [bits, bits, short, short | EXPONENT, bits | EXPONENT, bits & !EXPONENT, bits & SIGN];
-    entropy.choose(&choices).copied()
+    fn term(&mut self, slot: Slot, index: usize, file: Option<RegisterFile>) -> Result<u8> {
+        let code = self.number(slot.term(index), index == 0 && slot.has(style::TERM_ECHO))?;
+        Ok(file.map_or(code as u16, |file| register::number(slot.isa, file, code)) as u8)
+    }
+
+    fn operand(&mut self, slot: Slot) -> Result<Operand> {
+        let name = slot.names().map_or(Ok(entry::EMPTY), |names| self.name(names))?;
+        let number = self.number(slot.value(), slot.has(style::ECHO))?;
+        let value = match slot.kind() {
+            Kind::Keyword if name == entry::EMPTY => return Ok(Operand::OFF),
+            Kind::Keyword => return Ok(Value::Keyword(Keyword(name)).into()),
+            Kind::Register(file) => {
+                let file = RegisterFile(file);
+                Value::Register(Register::new(file, register::number(slot.isa, file, number), 1))
+            }
+            Kind::Constant => Value::Constant(c(self.term(slot, 0, None)?, number as i32)),
+            Kind::Bindless => {
+                Value::Constant(cx(self.term(slot, 0, Some(RegisterFile::UR))?, number as i32))
+            }
+            Kind::Address(mode) => {
+                let (first, second) = codec::term_files(mode);
+                let second = second.map(|file| self.term(slot, 1, Some(file))).transpose()?;
+                Value::Address(Address::pack(
+                    mode,
+                    self.term(slot, 0, first)?,
+                    second,
+                    number as i32,
+                ))
+            }
+            _ => {
+                slot.value().set(&mut self.word, number);
+                codec::immediate(slot, number)
+            }
+        };
+        let mut flags = Suffix(name as u8).flags();
+        for (flag, bit) in FLAGS.into_iter().zip(slot.flags()) {
+            if flag != OperandFlags::REUSE || !slot.has_control_reuse() {
+                bit.run().set(&mut self.word, self.entropy.arbitrary::<bool>()?.into());
+            }
+            flags.set(flag, bit.get(&self.word));
+        }
+        Ok(Operand::new(value).with_flags(flags))
+    }
 }

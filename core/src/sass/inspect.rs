@@ -1,91 +1,171 @@
 //! What the tables say of an instruction's operands, registers, memory and bits.
 
-use gpuisa_tables::sass::{Bits, Codec, Isa, Slot};
+use gpuisa_tables::sass::{Field, Isa, Kind, Row, Run, Slot, Word, common, entry, traits};
 
-use super::{codec, form, register};
+use super::{Space, codec, encode, form, register};
 use crate::inspect::{
-    Access, ControlField, MemoryAccess, OperandInfo, OperandPart, RegisterUses, Role,
+    Access, AddressSpace, ControlField, MemoryAccess, MemoryOperation, OperandInfo, OperandPart,
+    RegisterUses, Role,
 };
 use crate::{Instruction, Modifier, Opcode, OperandFlags, Register, RegisterFile, Target, Value};
 
-pub(crate) fn supports(isa: &'static Isa, target: Target, opcode: Opcode) -> bool {
-    form::forms_of(isa, target, opcode).next().is_some()
+pub(crate) fn supports(isa: &'static Isa, _: Target, opcode: Opcode) -> bool {
+    form::rows_of(isa, opcode).next().is_some()
 }
 
-/// Each form of the spec writes its first operand, and reads the others.
+/// The word of an instruction, or as much of it as encodes.
+fn word(row: Row, instruction: &Instruction) -> Word {
+    let mut word = Word::ZERO;
+    encode::assemble(row, instruction, &mut word).ok();
+    word
+}
+
 pub(crate) fn operand(
     isa: &'static Isa,
     instruction: &Instruction,
     index: usize,
 ) -> Option<OperandInfo> {
-    let slot = form::shape(isa, instruction.form.id)?.slots.get(index)?;
-    let is_predicate = slot.codec == Codec::Register(RegisterFile::P.0);
-    Some(OperandInfo {
-        access: if index == 0 { Access::Write } else { Access::Read },
-        width: if is_predicate { 1 } else { 32 },
-        is_redirectable: false,
-    })
+    let row = form::row(isa, instruction)?;
+    let slot = row.slot(index)?;
+    let registers = |term| 32 * u16::from(slot.width(term, &word(row, instruction)));
+    let width = match slot.kind() {
+        Kind::Register(file)
+            if matches!(RegisterFile(file), RegisterFile::P | RegisterFile::UP) =>
+        {
+            1
+        }
+        Kind::Register(_) | Kind::Constant | Kind::Bindless => registers(0),
+        Kind::Address(mode) => {
+            registers(if codec::term_files(mode).0 == Some(RegisterFile::R) { 1 } else { 2 })
+                .max(registers(1))
+        }
+        Kind::Keyword => slot.names().map_or(0, |names| names.field().reach() as u16),
+        _ => slot.value().reach() as u16,
+    };
+    Some(OperandInfo { access: access(row, index, slot), width, is_redirectable: false })
+}
+
+fn access(row: Row, index: usize, slot: Slot) -> Access {
+    let is_named = matches!(slot.kind(), Kind::Register(_) | Kind::Keyword);
+    if is_named && index < row.results() { Access::Write } else { Access::Read }
 }
 
 pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut RegisterUses) {
-    let mut add = |named: Register, access, index| {
-        if named.first != register::unchanging(named.file).0 {
-            uses.add(named, access, index);
+    let Some(row) = form::row(isa, instruction) else { return };
+    let word = word(row, instruction);
+    let mut add = |named: Register, count: u8, access, index| {
+        // A range stops before the register that never changes.
+        let room = register::zero_code(isa, named.file).saturating_sub(named.first);
+        let count = count.min(room.try_into().unwrap_or(u8::MAX));
+        if count != 0 {
+            uses.add(named.span(count), access, index);
         }
     };
-    for (index, given) in instruction.operands().iter().enumerate() {
-        let named = match given.value() {
-            Value::Register(named) => Some(named),
-            Value::Constant(constant) => constant.handle().map(|handle| handle.span(2)),
-            _ => None,
+    for (index, slot) in row.slots().enumerate() {
+        let terms = match form::operand(instruction, index, slot).value() {
+            Value::Register(named) => {
+                add(named, slot.width(0, &word), access(row, index, slot), Some(index));
+                continue;
+            }
+            Value::Constant(constant) => [Some(constant.handle()), None, None],
+            Value::Address(address) => [
+                address.bank().map(|_| address.handle()),
+                address.base().map(Some),
+                address.uniform().map(Some),
+            ],
+            _ => continue,
         };
-        if let Some((named, info)) = named.zip(operand(isa, instruction, index)) {
-            add(named, info.access, Some(index));
+        for (named, term) in terms.into_iter().flatten().zip(1..) {
+            named
+                .into_iter()
+                .for_each(|named| add(named, slot.width(term, &word), Access::Read, Some(index)));
         }
     }
     if let Some(guard) = instruction.guard() {
-        add(guard.predicate, Access::Read, None);
+        add(guard.predicate, 1, Access::Read, None);
     }
 }
 
-/// The spec has no load or store.
-pub(crate) fn memory(_: &'static Isa, _: &Instruction) -> Option<MemoryAccess> {
-    None
+pub(crate) fn memory(isa: &'static Isa, instruction: &Instruction) -> Option<MemoryAccess> {
+    const SPACES: [(u32, AddressSpace); 6] = [
+        (traits::GLOBAL, AddressSpace::Global),
+        (traits::SHARED, AddressSpace::Shared),
+        (traits::LOCAL, AddressSpace::Private),
+        (traits::CONSTANT, AddressSpace::Constant),
+        (traits::IMAGE, AddressSpace::Image),
+        (traits::TENSOR, AddressSpace::Tensor),
+    ];
+    let traits = form::row(isa, instruction)?.traits();
+    let operation = match (traits & traits::LOADS != 0, traits & traits::STORES != 0) {
+        (true, true) => MemoryOperation::Atomic,
+        (true, false) => MemoryOperation::Load,
+        (false, true) => MemoryOperation::Store,
+        (false, false) => return None,
+    };
+    let space = SPACES.into_iter().find(|(bit, _)| traits & bit != 0);
+    Some(MemoryAccess { operation, space: space.map_or(AddressSpace::Flat, |(_, space)| space) })
 }
 
 /// The role of a bit, and its place in the value that it is part of.
 pub(crate) fn bit(isa: &'static Isa, instruction: &Instruction, bit: usize) -> (Role, usize) {
-    let (common, word) = (&isa.common, 1u128.wrapping_shl(bit as u32));
-    let Some(shape) = form::shape(isa, instruction.form.id) else { return (Role::Fixed, 0) };
+    let Some(row) = form::row(isa, instruction) else { return (Role::Fixed, 0) };
+    let mut probe = Word::ZERO;
+    Run(bit as u16 & 127 | 1 << 8).set(&mut probe, 1);
+    if probe.and(row.ignored()) != Word::ZERO {
+        return (Role::Ignored, 0);
+    }
     let shared = [
-        (Role::Opcode, common.opcode),
-        (Role::Guard(OperandPart::Value), common.guard),
-        (Role::Guard(OperandPart::Flag(OperandFlags::NOT)), common.guard_not),
-        (Role::Control(ControlField::Stall), common.stall),
-        (Role::Control(ControlField::Yield), common.no_yield),
-        (Role::Control(ControlField::WriteBarrier), common.write_barrier),
-        (Role::Control(ControlField::ReadBarrier), common.read_barrier),
-        (Role::Control(ControlField::WaitMask), common.wait_mask),
+        (Role::Opcode, common::OPCODE),
+        (Role::Guard(OperandPart::Value), common::GUARD),
+        (Role::Guard(OperandPart::Flag(OperandFlags::NOT)), common::GUARD_NOT),
+        (Role::Control(ControlField::Stall), common::STALL),
+        (Role::Control(ControlField::Yield), common::NO_YIELD),
+        (Role::Control(ControlField::WriteBarrier), common::WRITE_BARRIER),
+        (Role::Control(ControlField::ReadBarrier), common::READ_BARRIER),
+        (Role::Control(ControlField::WaitMask), common::WAIT_MASK),
     ];
-    let operands = shape.slots.iter().enumerate().flat_map(|(index, slot)| {
+    let flags = row.slots().enumerate().flat_map(|(index, slot)| {
+        let role = move |flag| Role::Operand(index, OperandPart::Flag(flag));
+        codec::FLAGS.into_iter().zip(slot.flags()).map(move |(flag, bit)| (role(flag), bit.run()))
+    });
+    let operands = row.slots().enumerate().flat_map(|(index, slot)| {
         parts(slot).map(move |(part, field)| (Role::Operand(index, part), field))
     });
-    let groups = shape.groups.iter().zip(form::group_values(instruction));
-    let modifiers = groups.filter_map(|(group, value)| {
-        let set = form::choice(group, value.into()).and_then(|choice| choice.modifier);
-        let any = || group.choices.iter().find_map(|choice| choice.modifier);
-        Some((Role::Modifier(Modifier(set.or(group.raw_modifier).or_else(any)?)), group.bits))
+    let modifiers = row.modifiers().filter_map(|table| {
+        let any = table.entries().items().filter(|&name| name != entry::ILLEGAL);
+        let modifier = [table.get(&form::held(instruction))]
+            .into_iter()
+            .chain(any)
+            .find_map(|name| table.phrase(name).next());
+        Some((Role::Modifier(Modifier(modifier?)), table.field()))
     });
-    let mut fields = shared.into_iter().chain(operands).chain(modifiers);
-    match fields.find(|(_, field)| field.get(word) != 0) {
-        Some((role, field)) => (role, field.get(word).trailing_zeros() as usize),
-        None if shape.ignored & word != 0 => (Role::Ignored, 0),
-        None => (Role::Fixed, 0),
-    }
+    let place = |run: Run| {
+        Some(run.get(&probe))
+            .filter(|&value| value != 0)
+            .map(|value| value.trailing_zeros() as usize)
+    };
+    let in_field = |(role, field): (Role, Field)| {
+        let below =
+            field.runs().take_while(|&run| place(run).is_none()).map(Run::width).sum::<u32>();
+        Some((role, below as usize + field.runs().find_map(place)?))
+    };
+    let in_run = shared.into_iter().chain(flags).find_map(|(role, run)| Some((role, place(run)?)));
+    in_run.or_else(|| operands.chain(modifiers).find_map(in_field)).unwrap_or((Role::Fixed, 0))
 }
 
-fn parts(slot: &Slot) -> impl Iterator<Item = (OperandPart, Bits)> {
-    let value = if slot.bank.width() == 0 { OperandPart::Value } else { OperandPart::Offset };
-    let flags = codec::flag_fields(slot).map(|(flag, field)| (OperandPart::Flag(flag), field));
-    [(value, slot.value), (OperandPart::Bank, slot.bank)].into_iter().chain(flags)
+fn parts(slot: Slot) -> impl Iterator<Item = (OperandPart, Field)> {
+    use OperandPart::*;
+    let [value, first, second] = match slot.kind() {
+        Kind::Constant | Kind::Bindless => [Offset, Bank, Index],
+        Kind::Address(mode) => match super::address::layout(mode).unwrap_or_default() {
+            (space, [true, ..]) if space <= Space::Bindless as u8 => [Offset, Bank, Value],
+            (_, [true, ..]) => [Offset, Descriptor, Value],
+            _ => [Offset, Value, Index],
+        },
+        _ => [Value; 3],
+    };
+    let names = slot
+        .names()
+        .map(|names| (if slot.kind() == Kind::Keyword { Value } else { Selector }, names.field()));
+    [(value, slot.value()), (first, slot.term(0)), (second, slot.term(1))].into_iter().chain(names)
 }

@@ -2,56 +2,34 @@
 
 use core::ops::Range;
 
-use gpuisa_tables::sass::{Group, Isa, MNEMONICS};
+use gpuisa_tables::sass::{Isa, MNEMONICS, MODIFIERS, Word};
 
-use super::build::{Misfit, Wish, select};
-use super::form::GroupValues;
-use super::spelling::{control, operand, register, take_segment};
-use super::{Control, Guard, encode, validate};
+use super::build::modifiers::Wishes;
+use super::build::select::{Match, Miss, Request};
+use super::spelling::{control, name, operand, register, take_segment, twin};
+use super::{Control, Guard, build, decode, encode, scan, validate};
 use crate::argument::Given;
-use crate::instruction::MAX_OPERANDS;
 use crate::text::cursor::Cursor;
 use crate::text::{Parsed, Parser, Warning, notes};
 use crate::{Argument, Builder, Error, ErrorKind, Instruction, Opcode, Value};
 
-/// A modifier's text, and where it ends in the line.
-struct Suffix<'a> {
-    text: &'a [u8],
-    end: usize,
+/// The most operands that a form has.
+pub(super) const MAX_ARGUMENTS: usize = 11;
+
+/// What a line says, and where.
+struct Line<'a> {
+    builder: Builder<'a>,
+    wishes: Wishes,
+    arguments: [Argument; MAX_ARGUMENTS],
+    count: usize,
+    /// Where the control bits, the guard, the mnemonic and each operand start and end.
+    spans: [[u32; 2]; FIRST_OPERAND + MAX_ARGUMENTS],
 }
 
-impl Wish for Suffix<'_> {
-    fn value_in(&self, group: &Group) -> Option<u8> {
-        let mut spelled = group.choices.iter().filter(|choice| !choice.is_default);
-        spelled
-            .find(|choice| choice.text.as_bytes().eq_ignore_ascii_case(self.text))
-            .map(|choice| choice.value)
-    }
-
-    fn is_off(&self) -> bool {
-        false
-    }
-
-    fn refusal(&self) -> Error {
-        let message =
-            "this modifier does not go with this opcode, these operands and the other modifiers";
-        Error::new(ErrorKind::BadModifier, message).at(self.end - self.text.len()..self.end)
-    }
-}
-
-/// The suffixes of a mnemonic. Each form reads them from the line anew, which takes no room.
-#[derive(Clone)]
-struct Suffixes<'a>(Cursor<'a>);
-
-impl<'a> Iterator for Suffixes<'a> {
-    type Item = Suffix<'a>;
-
-    fn next(&mut self) -> Option<Suffix<'a>> {
-        let start = self.0.eat(b'.').then_some(self.0.position())?;
-        let text = take_segment(&mut self.0);
-        Some(Suffix { text, end: start + text.len() })
-    }
-}
+const CONTROL: usize = 0;
+const GUARD: usize = 1;
+const NAME: usize = 2;
+const FIRST_OPERAND: usize = 3;
 
 /// The steps are not inlined, so that their stack frames do not add up.
 #[inline(never)]
@@ -60,72 +38,187 @@ pub(crate) fn parse(
     parser: &Parser,
     cursor: &mut Cursor,
 ) -> Result<Parsed, Error> {
-    let start = cursor.position();
-    let mut builder = Builder::new(parser.target, Opcode(0));
-    builder.control = parse_control(isa, cursor)?;
-    let control_span = cursor.since(start);
-    builder.guard = parse_guard(isa, cursor)?;
-    let name_start = cursor.position();
-    builder.opcode = parse_mnemonic(cursor)?;
-    let suffixes = Suffixes(*cursor);
-    skip_suffixes(cursor)?;
-    let name_span = cursor.since(name_start);
-    let mut operands = Operands::NONE;
-    operands.parse(cursor)?;
-
-    let mut selected = select(isa, &builder, suffixes, operands.arguments());
-    let instruction = selected.as_mut().map_err(|Misfit { error, .. }| {
-        let operand = error.operand().and_then(|index| operands.span(index));
-        error.at(error.span().or(operand).unwrap_or(name_span))
-    })?;
-    let rule_span = if builder.control.is_some() { control_span } else { cursor.since(start) };
-    finish(isa, instruction, rule_span, cursor)?;
-    let warning = builder.control.is_none().then_some(Warning::DefaultControl);
-    Ok(Parsed { instruction: *instruction, warning })
+    let mut line = Line {
+        builder: Builder::new(parser.target, Opcode(0)),
+        wishes: Wishes::NONE,
+        arguments: [Argument::new(Given::Value(Value::Off)); _],
+        count: 0,
+        spans: [[0; 2]; _],
+    };
+    line.take_head(cursor)?;
+    line.take_operands(cursor)?;
+    line.resolve(isa, parser, cursor)
 }
 
-/// Takes the notes and the end of the line, and validates unless the notes say not to.
+impl Line<'_> {
+    fn mark(&mut self, part: usize, span: Range<usize>) {
+        if let Some(place) = self.spans.get_mut(part) {
+            *place = [span.start as u32, span.end as u32];
+        }
+    }
+
+    fn span(&self, part: usize) -> Range<usize> {
+        self.spans.get(part).map_or(0..0, |&[start, end]| start as usize..end as usize)
+    }
+
+    #[inline(never)]
+    fn take_head(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
+        let start = cursor.position();
+        self.builder.control = parse_control(cursor)?;
+        self.mark(CONTROL, cursor.since(start));
+        let start = cursor.position();
+        self.builder.guard = parse_guard(cursor)?;
+        self.mark(GUARD, cursor.since(start));
+        let start = cursor.position();
+        self.builder.opcode = parse_mnemonic(cursor)?;
+        while cursor.eat(b'.') {
+            let start = cursor.position();
+            let fault = match take_segment(cursor) {
+                [] => return Err(cursor.error("expected a modifier")),
+                text => match name::find(&MODIFIERS, text) {
+                    Some(modifier) if self.wishes.push(modifier) => continue,
+                    Some(_) => "too many modifiers",
+                    None => "unknown modifier",
+                },
+            };
+            return Err(Error::new(ErrorKind::BadModifier, fault).at(cursor.since(start)));
+        }
+        self.mark(NAME, cursor.since(start));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn take_operands(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
+        let is_over = |cursor: &Cursor| {
+            cursor.at_end() || notes::start_here(cursor) || twin::starts_here(cursor)
+        };
+        let mut more = !is_over(cursor);
+        while more {
+            let start = cursor.position();
+            let too_many =
+                || Error::new(ErrorKind::OperandCount, "too many operands").at(start..start + 1);
+            let place = self.arguments.get_mut(self.count).ok_or_else(too_many)?;
+            operand::parse(cursor, place)?;
+            // Only a space stands between a register and the offset that is added to it: `BRX R2 -0x10`.
+            let is_joined = matches!(place.given, Given::Value(Value::Register(_)))
+                && matches!(cursor.rest(), [b'0', b'x', ..] | [b'-', b'0', b'x', ..] | [b'`', ..]);
+            self.mark(FIRST_OPERAND + self.count, cursor.since(start));
+            self.count += 1;
+            more = is_joined || cursor.eat(b',');
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn resolve(
+        &self,
+        isa: &'static Isa,
+        parser: &Parser,
+        cursor: &mut Cursor,
+    ) -> Result<Parsed, Error> {
+        let request = Request {
+            opcode: self.builder.opcode,
+            encoding: None,
+            wishes: &self.wishes,
+            arguments: self.arguments.get(..self.count).unwrap_or(&[]),
+            origin: operand::end(parser.address),
+        };
+        match request.select(isa) {
+            Ok(mut found) => self.finish(&request, &mut found, cursor),
+            Err(miss) => Err(self.explain(miss, &request, cursor)),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn explain(&self, miss: Miss, request: &Request, cursor: &Cursor) -> Error {
+        let (error, name) = (miss.error(self.builder.target, request), self.span(NAME));
+        let modifier = miss.modifier().filter(|&index| {
+            request.wishes.all().get(index).copied() == error.modifier().map(|it| it.0)
+        });
+        let modifier = modifier.and_then(|index| {
+            let mut parts = cursor.line().get(name.clone())?.split(|&byte| byte == b'.');
+            let start = name.start
+                + parts.by_ref().take(index + 1).map(|part| part.len() + 1).sum::<usize>();
+            Some(start..start + parts.next()?.len())
+        });
+        error.at(modifier
+            .or(error.operand().map(|index| self.span(FIRST_OPERAND + index)))
+            .unwrap_or(name))
+    }
+
+    /// Takes the notes and the end of the line, and validates unless the notes say not to.
+    #[inline(never)]
+    fn finish(
+        &self,
+        request: &Request,
+        found: &mut Match,
+        cursor: &mut Cursor,
+    ) -> Result<Parsed, Error> {
+        let mut instruction = build::finish(&self.builder, request, found)
+            .map_err(|error| error.at(self.span(GUARD)))?;
+        let rule_span = if self.builder.control.is_some() {
+            self.span(CONTROL)
+        } else {
+            cursor.since(self.span(GUARD).start)
+        };
+        let start = cursor.position();
+        let is_illegal = cursor.peek() == b'{'
+            && take_notes(&mut instruction, found, cursor)
+                .map_err(|error| error.at(error.span().unwrap_or(cursor.since(start))))?;
+        cursor.eat(b';');
+        if !cursor.at_end() {
+            return Err(cursor.error("expected a comma or the end of the line"));
+        }
+        if !is_illegal {
+            validate::check(found.row, &found.word).map_err(|error| error.at(rule_span))?;
+        }
+        Ok(Parsed {
+            instruction,
+            warning: self.builder.control.is_none().then_some(Warning::DefaultControl),
+        })
+    }
+}
+
+/// Changes an instruction and its word as the notes say, and tells whether they call it illegal.
 #[inline(never)]
-fn finish(
-    isa: &'static Isa,
+fn take_notes(
     instruction: &mut Instruction,
-    rule_span: Range<usize>,
+    found: &mut Match,
     cursor: &mut Cursor,
-) -> Result<(), Error> {
-    let start = cursor.position();
+) -> Result<bool, Error> {
+    let difference = twin::parse(cursor)?;
+    if difference != Word::ZERO {
+        let word = found.word.xor(difference);
+        let twin = scan::identify(found.row.isa, &word)
+            .filter(|(_, row)| row.opcode() == found.row.opcode());
+        (found.index, found.row) = twin.ok_or(Error::new(
+            ErrorKind::BadModifier,
+            "these bits lead to no form of this opcode",
+        ))?;
+        *instruction = decode::read(instruction.target(), (found.index, found.row), &word);
+    }
     let notes = notes::parse(cursor)?;
     instruction.ignored = notes.ignored;
-    encode::word(isa, instruction).map_err(|error| error.at(cursor.since(start)))?;
-    cursor.eat(b';');
-    if !cursor.at_end() {
-        return Err(cursor.error("expected a comma or the end of the line"));
-    }
-    match notes.illegal {
-        true => Ok(()),
-        false => validate::validate(isa, instruction).map_err(|error| error.at(rule_span)),
-    }
+    encode::assemble(found.row, instruction, &mut found.word).map(|()| notes.illegal)
 }
 
-#[inline(never)]
-fn parse_control(isa: &Isa, cursor: &mut Cursor) -> Result<Option<Control>, Error> {
+fn parse_control(cursor: &mut Cursor) -> Result<Option<Control>, Error> {
     let start = cursor.position();
     let Some(control) = control::parse(cursor)? else { return Ok(None) };
-    encode::control_bits(&isa.common, control).map_err(|error| error.at(cursor.since(start)))?;
+    let mut word = Word::ZERO;
+    encode::write_control(control, &mut word).map_err(|error| error.at(cursor.since(start)))?;
     Ok(Some(control))
 }
 
-#[inline(never)]
-fn parse_guard(isa: &Isa, cursor: &mut Cursor) -> Result<Option<Guard>, Error> {
-    let start = cursor.position();
+fn parse_guard(cursor: &mut Cursor) -> Result<Option<Guard>, Error> {
     if !cursor.eat(b'@') {
         return Ok(None);
     }
     let negated = cursor.eat(b'!');
     let predicate =
         register::take(cursor).ok_or_else(|| cursor.error("expected a predicate, such as P0"))?;
-    let guard = Guard { predicate, negated };
-    encode::guard_bits(&isa.common, guard).map_err(|error| error.at(cursor.since(start)))?;
-    Ok(Some(guard))
+    Ok(Some(Guard { predicate, negated }))
 }
 
 fn parse_mnemonic(cursor: &mut Cursor) -> Result<Opcode, Error> {
@@ -135,69 +228,5 @@ fn parse_mnemonic(cursor: &mut Cursor) -> Result<Opcode, Error> {
         name => MNEMONICS.find(name).map(Opcode).ok_or_else(|| {
             Error::new(ErrorKind::UnknownMnemonic, "unknown mnemonic").at(cursor.since(start))
         }),
-    }
-}
-
-#[inline(never)]
-fn skip_suffixes(cursor: &mut Cursor) -> Result<(), Error> {
-    let all = Suffixes(*cursor);
-    let mut count = 0;
-    while cursor.eat(b'.') {
-        let start = cursor.position();
-        let text = take_segment(cursor);
-        if text.is_empty() {
-            return Err(cursor.error("expected a modifier"));
-        }
-        let fault = if count == size_of::<GroupValues>() {
-            "too many modifiers"
-        } else if all.clone().take(count).any(|earlier| earlier.text.eq_ignore_ascii_case(text)) {
-            "this modifier is given twice"
-        } else {
-            count += 1;
-            continue;
-        };
-        return Err(Error::new(ErrorKind::BadModifier, fault).at(cursor.since(start)));
-    }
-    Ok(())
-}
-
-/// The operands of a line, and where each is.
-struct Operands {
-    arguments: [Argument; MAX_OPERANDS],
-    spans: [(u32, u32); MAX_OPERANDS],
-    count: usize,
-}
-
-impl Operands {
-    const NONE: Self = Self {
-        arguments: [Argument::new(Given::Value(Value::Off)); _],
-        spans: [(0, 0); _],
-        count: 0,
-    };
-
-    #[inline(never)]
-    fn parse(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
-        let mut more = !cursor.at_end() && cursor.peek() != b'{';
-        while more {
-            let start = cursor.position();
-            let argument = operand::parse(cursor)?;
-            let span = cursor.since(start);
-            let free = self.arguments.iter_mut().zip(&mut self.spans).nth(self.count);
-            let (place, place_span) = free.ok_or_else(|| {
-                Error::new(ErrorKind::OperandCount, "too many operands").at(span.clone())
-            })?;
-            (*place, *place_span) = (argument, (span.start as u32, span.end as u32));
-            self.count += 1;
-            more = cursor.eat(b',');
-        }
-        Ok(())
-    }
-
-    fn arguments(&self) -> &[Argument] {
-        self.arguments.get(..self.count).unwrap_or(&[])
-    }
-
-    fn span(&self, index: usize) -> Option<Range<usize>> {
-        self.spans.get(index).map(|&(start, end)| start as usize..end as usize)
     }
 }

@@ -1,12 +1,33 @@
 //! SASS's part in patching.
 
-use gpuisa_tables::sass::Isa;
+use gpuisa_tables::sass::{Isa, Kind, Row, Table, Word, entry, traits};
 
-use super::build::{self, Wish};
-use super::{Control, NOT_SASS, decode, encode, form, scan, validate};
+use super::build::operand;
+use super::{Control, Guard, NOT_SASS, decode, encode, form, op, scan, validate};
 use crate::output::Output;
-use crate::patch::{Change, decode_at};
-use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Target};
+use crate::patch::Change;
+use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Opcode, Operand, Target};
+
+/// The stalls that NVIDIA's compiler gives a no-op and a branch.
+const NO_OP_STALL: u8 = 1;
+const JUMP_STALL: u8 = 5;
+
+/// Lets `change` edit the word of an instruction, which must stay in its form.
+#[inline(always)]
+fn edit(
+    isa: &'static Isa,
+    instruction: &mut Instruction,
+    change: impl FnOnce(Row, &mut Word) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let (row, mut word) = (form::row(isa, instruction).ok_or(NOT_SASS)?, Word::ZERO);
+    encode::assemble(row, instruction, &mut word)?;
+    change(row, &mut word)?;
+    if !row.matches(&word) {
+        return Err(encode::EXCEPTED);
+    }
+    decode::fill(instruction, row, &word);
+    Ok(())
+}
 
 pub(crate) fn set_operand(
     isa: &'static Isa,
@@ -14,8 +35,18 @@ pub(crate) fn set_operand(
     index: usize,
     argument: &Argument,
 ) -> Result<(), Error> {
-    let slot = form::shape(isa, instruction.form.id).and_then(|shape| shape.slots.get(index));
-    instruction.set_operand(index, build::operand(slot.ok_or(NOT_SASS)?, argument)?)
+    edit(isa, instruction, |row, word| {
+        let (slot, before) = (row.slot(index).ok_or(NOT_SASS)?, *word);
+        let fitted = operand::fit(slot, argument, 0, word)
+            .and_then(|_| operand::check_count(slot, argument, word));
+        fitted.map_err(|fault| fault.error(slot))?;
+        let changes =
+            |(at, other)| at != index && word.xor(before).and(form::mask(other)) != Word::ZERO;
+        match row.slots().enumerate().any(changes) {
+            true => Err(super::fault::Fault::Echo.error(slot)),
+            false => Ok(()),
+        }
+    })
 }
 
 pub(crate) fn set_modifier(
@@ -24,57 +55,118 @@ pub(crate) fn set_modifier(
     modifier: Modifier,
     value: i32,
 ) -> Result<(), Error> {
-    let groups = form::shape(isa, instruction.form.id).ok_or(NOT_SASS)?.groups;
-    let mut values = form::group_values(instruction);
-    let is_set = groups.iter().zip(&mut values).any(|(group, current)| {
-        let default = || group.choices.iter().find(|choice| choice.is_default).map(|it| it.value);
-        let cleared = || match (modifier, 1).value_in(group).filter(|_| value == 0)? {
-            set if set == *current => default(),
-            _ => Some(*current),
+    edit(isa, instruction, |row, word| {
+        let is_set = match form::wholes(row).find(|(number, _)| *number == modifier.0) {
+            Some((_, field)) => field.set(word, value.into()),
+            None => matches!(value, 0 | 1) && set_flag(row, modifier.0, value == 1, word),
         };
-        (modifier, value).value_in(group).or_else(cleared).map(|new| *current = new).is_some()
-    });
-    instruction.modifiers = form::halves(u128::from_le_bytes(values));
-    is_set.then_some(()).ok_or((modifier, value).refusal())
+        let message = "{} cannot be {} with this opcode, these operands and the other modifiers";
+        is_set
+            .then_some(())
+            .ok_or_else(|| Error::new(ErrorKind::BadModifier, message).with(modifier).with(value))
+    })
 }
 
-pub(crate) fn control(isa: &'static Isa, code: &[u8]) -> Result<Control, Error> {
-    Ok(decode::control(&isa.common, scan::word(code)?))
+/// Changes the first table that has `modifier`, and keeps as many of its other modifiers as it can.
+#[inline(never)]
+fn set_flag(row: Row, modifier: u16, wanted: bool, word: &mut Word) -> bool {
+    let has = |table: Table, name: u16, modifier: u16| {
+        name != entry::ILLEGAL && table.phrase(name).any(|known| known == modifier)
+    };
+    let holder = |word: &Word| row.modifiers().find(|&table| has(table, table.get(word), modifier));
+    let first = row
+        .modifiers()
+        .find(|&table| table.entries().items().any(|name| has(table, name, modifier)));
+    let Some(table) = holder(word).or(first) else { return false };
+    let (current, before) = (table.get(word), *word);
+    let mut best = if has(table, current, modifier) == wanted { 0 } else { usize::MAX };
+    for (name, value) in table.entries().items().zip(0..) {
+        let mut changed = before;
+        table.field().set(&mut changed, value);
+        if name != entry::ILLEGAL && has(table, name, modifier) == wanted && !row.excepts(&changed)
+        {
+            let added = table
+                .phrase(name)
+                .filter(|&other| other != modifier && !has(table, current, other))
+                .count();
+            let lost = table.phrase(current).filter(|&other| !has(table, name, other)).count();
+            // Clearing a flag does not say which other is meant.
+            if 1 + added + lost < best && (wanted || added == 0) {
+                (best, *word) = (1 + added + lost, changed);
+            }
+        }
+    }
+    holder(word).is_some() == wanted
+}
+
+pub(crate) fn control(_: &'static Isa, code: &[u8]) -> Result<Control, Error> {
+    Ok(decode::control(&scan::require_word(code)?))
 }
 
 pub(crate) fn set_control(
     isa: &'static Isa,
-    target: Target,
+    _: Target,
     code: &mut [u8],
     control: Control,
 ) -> Result<(), Error> {
-    let (common, old) = (&isa.common, scan::word(code)?);
-    let old_bits = encode::control_bits(common, decode::control(common, old))?;
-    let word = old ^ old_bits | encode::control_bits(common, control)?;
-    match decode::decode(isa, target, &word.to_le_bytes()) {
-        Ok(known) => validate::validate(isa, &known)?,
-        Err(_) => validate::control(common, control, 0)?,
+    let mut word = scan::require_word(code)?;
+    encode::write_control(control, &mut word)?;
+    match scan::identify(isa, &word) {
+        Some((_, row)) => validate::check(row, &word)?,
+        None => validate::check_unknown(isa, control)?,
     }
-    code.iter_mut().zip(word.to_le_bytes()).for_each(|(place, byte)| *place = byte);
+    encode::store(&word, code);
     Ok(())
 }
 
-pub(crate) fn no_op(_: &'static Isa, target: Target) -> Result<Instruction, Error> {
-    Err(Error::new(ErrorKind::NotOnTarget, "the tables of {} have no NOP").with(target))
+pub(crate) fn no_op(isa: &'static Isa, target: Target) -> Result<Instruction, Error> {
+    plainest(isa, target, op::NOP, NO_OP_STALL)
 }
 
-pub(crate) fn jump(_: &'static Isa, target: Target) -> Result<Instruction, Error> {
-    Err(Error::new(ErrorKind::NotOnTarget, "the tables of {} have no BRA").with(target))
+pub(crate) fn jump(isa: &'static Isa, target: Target) -> Result<Instruction, Error> {
+    plainest(isa, target, op::BRA, JUMP_STALL)
+}
+
+/// The form of `opcode` with the fewest operands, with no modifier and every default.
+#[inline(never)]
+fn plainest(
+    isa: &'static Isa,
+    target: Target,
+    opcode: Opcode,
+    stall: u8,
+) -> Result<Instruction, Error> {
+    let found = form::rows_of(isa, opcode).min_by_key(|(_, row)| row.slot_count());
+    let (index, row) = found.ok_or(NOT_SASS)?;
+    let mut instruction =
+        form::start(target, (index, row), &Word::ZERO, Guard::ALWAYS, Control::stalling(stall));
+    for (slot, place) in row.slots().zip(&mut instruction.operands) {
+        *place = form::default(slot).unwrap_or(Operand::new(crate::Value::Branch(0)));
+    }
+    Ok(instruction)
 }
 
 /// Gives the length of the instruction that is to change.
 pub(crate) fn check_site(
-    _: &'static Isa,
+    isa: &'static Isa,
     target: Target,
     code: &[u8],
     change: &Change,
 ) -> Result<usize, Error> {
-    decode_at(target, code, change.offset).map(|site| site.length())
+    let length = crate::patch::decode_at(target, code, change.offset).map(|site| site.length())?;
+    let word = scan::require_word(code.get(change.offset..).unwrap_or(&[]))?;
+    let is_pinned = |(_, row): (usize, Row)| {
+        row.traits() & traits::READS_PC != 0 && row.slots().all(|slot| slot.kind() != Kind::Branch)
+    };
+    match !change.is_in_place
+        && change.detour.keeps_original
+        && scan::identify(isa, &word).is_some_and(is_pinned)
+    {
+        true => Err(Error::new(
+            ErrorKind::BadSite,
+            "the instruction reads its own address, and cannot move",
+        )),
+        false => Ok(length),
+    }
 }
 
 /// Each instruction holds its own control bits, so no other needs mending.

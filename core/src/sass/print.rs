@@ -1,12 +1,17 @@
 //! From an instruction to text.
 
-use gpuisa_tables::sass::{Isa, MNEMONICS, Slot};
+use gpuisa_tables::sass::{Isa, MNEMONICS, MODIFIERS, Row, Slot, Word, common, style};
 
-use super::spelling::{control, float, register};
-use super::{Constant, Guard, form};
+use super::build::modifiers::Wishes;
+use super::build::select::Request;
+use super::parse::MAX_ARGUMENTS;
+use super::spelling::address::Shown;
+use super::spelling::{control, name, operand, register, twin};
+use super::{Guard, encode, form};
+use crate::argument::Given;
 use crate::text::{Printer, notes};
 use crate::writer::Writer;
-use crate::{Instruction, Operand, OperandFlags, Value};
+use crate::{Argument, Instruction, Operand, OperandFlags, Value};
 
 #[inline(never)]
 pub(crate) fn print(
@@ -15,13 +20,12 @@ pub(crate) fn print(
     printer: &Printer,
     out: &mut Writer,
 ) {
-    let id = instruction.form.id;
-    let (Some(row), Some(shape), Some((guard, control))) =
-        (form::row(isa, id), form::shape(isa, id), instruction.scheduling())
+    let (Some(row), Some((guard, control))) =
+        (form::row(isa, instruction), instruction.scheduling())
     else {
         return;
     };
-    let exact = printer.is_exact();
+    let (exact, held) = (printer.is_exact(), form::held(instruction));
     if exact {
         control::print(control, out);
     }
@@ -29,49 +33,134 @@ pub(crate) fn print(
         register::print(guard.predicate, out.text(if guard.negated { "@!" } else { "@" }));
         out.byte(b' ');
     }
-    out.text(MNEMONICS.text(row.name));
-    for (group, value) in shape.groups.iter().zip(form::group_values(instruction)) {
-        if let Some(choice) = form::choice(group, value.into()).filter(|choice| !choice.is_default)
-        {
-            out.byte(b'.').text(choice.text);
+    name::print(&MNEMONICS, row.opcode(), out);
+    if let Some(alias) = alias(row, instruction) {
+        name::print(&MODIFIERS, alias, out.byte(b'.'));
+    }
+    form::set_modifiers(row, held)
+        .for_each(|modifier| name::print(&MODIFIERS, modifier, out.byte(b'.')));
+    let mut is_first = true;
+    for (index, slot) in row.slots().enumerate() {
+        let operand = form::operand(instruction, index, slot);
+        if !is_omitted(row, instruction, index, slot, operand, exact) {
+            let hides_reuse = control.yields && !exact && slot.has_control_reuse();
+            let hidden = if hides_reuse { OperandFlags::REUSE } else { OperandFlags::empty() };
+            if !core::mem::take(&mut is_first) && !slot.has(style::JOINED) {
+                out.byte(b',');
+            }
+            operand::print(
+                slot,
+                operand.with_flags(operand.flags() - hidden),
+                &held,
+                printer,
+                out.byte(b' '),
+            );
         }
     }
-    let hidden = if control.yields && !exact { OperandFlags::REUSE } else { OperandFlags::empty() };
-    for (index, (slot, operand)) in shape.slots.iter().zip(instruction.operands()).enumerate() {
-        let shown = operand.with_flags(operand.flags() - hidden);
-        print_operand(slot, shown, exact, out.text(if index == 0 { " " } else { ", " }));
-    }
     if exact {
-        notes::print(instruction, out);
+        print_notes(row, instruction, out);
     }
     out.text(" ;");
 }
 
-fn print_operand(slot: &Slot, operand: Operand, exact: bool, out: &mut Writer) {
-    if operand.flags().contains(OperandFlags::NOT) {
-        out.byte(b'!');
-    }
-    match operand.value() {
-        Value::Register(register) => register::print(register, out),
-        Value::Immediate(bits) => drop(out.hex(bits.into())),
-        Value::Float32(bits) => float::print(bits, exact, out),
-        Value::Constant(constant) => print_constant(slot, constant, out),
-        // Only `set_operand` can put anything else here, and `encode` refuses it.
-        _ => drop(out.byte(b'?')),
-    }
-    for (suffix, flag) in register::SUFFIXES {
-        if operand.flags().contains(flag) {
-            out.byte(b'.').text(suffix);
-        }
-    }
+/// The suffix that nvdisasm adds for the values of the operands.
+#[inline]
+fn alias(row: Row, instruction: &Instruction) -> Option<u16> {
+    let mut aliases = row.aliases().peekable();
+    aliases.peek()?;
+    let mut word = Word::ZERO;
+    encode::assemble(row, instruction, &mut word).ok()?;
+    aliases
+        .find(|alias| alias.matches(&word))
+        .map(|alias| alias.modifier)
+        .filter(|&number| number != 0)
 }
 
-fn print_constant(slot: &Slot, constant: Constant, out: &mut Writer) {
-    match constant.handle() {
-        Some(handle) => register::print(handle, out.text("cx[")),
-        None => drop(out.text("c[").hex(constant.bank.into())),
+#[inline]
+fn is_omitted(
+    row: Row,
+    instruction: &Instruction,
+    index: usize,
+    slot: Slot,
+    operand: Operand,
+    exact: bool,
+) -> bool {
+    if !form::is_default(slot, operand) {
+        return false;
     }
-    out.text(if slot.spaced { "] [" } else { "][" })
-        .signed_hex(constant.offset().into())
-        .byte(b']');
+    let neighbour = |index| {
+        row.slot(index)
+            .map(|slot| (slot, form::is_default(slot, form::operand(instruction, index, slot))))
+    };
+    let is_default = |index| neighbour(index).is_some_and(|(_, is_default)| is_default);
+    // Without the first of two like operands, the parser would take the second for it.
+    let is_needed = || {
+        let is_like = |next: Slot| next.has(style::OMIT) && next.kind() == slot.kind();
+        operand.flags().contains(OperandFlags::REUSE)
+            || neighbour(index + 1).is_some_and(|(next, is_default)| is_like(next) && !is_default)
+    };
+    (!slot.has(style::WITH_PREVIOUS) || is_default(index.wrapping_sub(1)))
+        && (!slot.has(style::WITH_NEXT) || is_default(index + 1))
+        && !(exact && operand != Operand::OFF && is_needed())
+}
+
+/// The notes tell the instruction from the one that its text gives.
+#[inline(never)]
+fn print_notes(row: Row, instruction: &Instruction, out: &mut Writer) {
+    let mut word = Word::ZERO;
+    if encode::assemble(row, instruction, &mut word).is_ok()
+        && let Some((parsed, other)) = reparse(row, instruction)
+    {
+        let mut apart = row.ignored();
+        [
+            common::STALL,
+            common::NO_YIELD,
+            common::WRITE_BARRIER,
+            common::READ_BARRIER,
+            common::WAIT_MASK,
+        ]
+        .into_iter()
+        .chain([common::GUARD, common::GUARD_NOT].into_iter().filter(|_| other.guard().is_some()))
+        .for_each(|run| run.set(&mut apart, u32::MAX));
+        twin::print(word.xor(parsed).without(apart), out);
+    }
+    notes::print(instruction, out);
+}
+
+/// The word that the parser makes of an instruction's exact text without its notes, and its form.
+#[inline(never)]
+fn reparse(row: Row, instruction: &Instruction) -> Option<(Word, Row)> {
+    let mut wishes = Wishes::NONE;
+    for modifier in
+        alias(row, instruction).into_iter().chain(form::set_modifiers(row, form::held(instruction)))
+    {
+        wishes.push(modifier);
+    }
+    let mut arguments = [Argument::new(Given::Value(Value::Off)); MAX_ARGUMENTS];
+    let shown = row.slots().enumerate().filter_map(|(index, slot)| {
+        let operand = form::operand(instruction, index, slot);
+        (!is_omitted(row, instruction, index, slot, operand, true))
+            .then(|| as_text(instruction, index, slot, operand))
+    });
+    let count = arguments.iter_mut().zip(shown).map(|(place, argument)| *place = argument).count();
+    let arguments = arguments.get(..count)?;
+    let request = Request {
+        opcode: instruction.opcode(),
+        encoding: None,
+        wishes: &wishes,
+        arguments,
+        origin: 0,
+    };
+    request.select(row.isa).ok().map(|found| (found.word, found.row))
+}
+
+/// The argument that the parser makes of an operand's text.
+fn as_text(instruction: &Instruction, index: usize, slot: Slot, operand: Operand) -> Argument {
+    match (Shown::new(slot, operand), operand.value()) {
+        (Some(shown), _) => Argument::from(shown.value()).with(shown.flags),
+        (None, value @ Value::Immediate(_)) => {
+            Argument::from(super::codec::number(slot, value).unwrap_or(0)).with(operand.flags())
+        }
+        _ => form::argument(instruction, index, slot),
+    }
 }

@@ -1,6 +1,6 @@
 //! SASS registers, and how their numbers sit in a field.
 
-use gpuisa_tables::sass::Bits;
+use gpuisa_tables::sass::Isa;
 
 use crate::{Argument, OperandFlags, Register, RegisterFile};
 
@@ -11,6 +11,8 @@ pub const RZ: Register = r(255);
 pub const URZ: Register = ur(255);
 /// The predicate that always holds.
 pub const PT: Register = p(7);
+/// The uniform predicate that always holds.
+pub const UPT: Register = up(7);
 
 /// The register `R<number>`.
 pub const fn r(number: u16) -> Register {
@@ -27,6 +29,11 @@ pub const fn p(number: u16) -> Register {
     Register::new(RegisterFile::P, number, 1)
 }
 
+/// The uniform predicate `UP<number>`.
+pub const fn up(number: u16) -> Register {
+    Register::new(RegisterFile::UP, number, 1)
+}
+
 impl Register {
     /// SASS: keeps the value in the operand cache for the next instruction, as in `R1.reuse`.
     pub fn reuse(self) -> Argument {
@@ -35,6 +42,7 @@ impl Register {
 }
 
 /// The number of the register of `file` whose value never changes, and the letter that spells it.
+#[inline]
 pub(super) fn unchanging(file: RegisterFile) -> (u16, u8) {
     match file {
         RegisterFile::P | RegisterFile::UP => (PT.first, b'T'),
@@ -42,17 +50,27 @@ pub(super) fn unchanging(file: RegisterFile) -> (u16, u8) {
     }
 }
 
-/// The register number that `value` stands for in `field`.
+/// What a field holds for that register.
 #[inline]
-pub(super) fn number(file: RegisterFile, field: Bits, value: u32) -> u16 {
-    if value == field.maximum() { unchanging(file).0 } else { value as u16 }
+pub(super) fn zero_code(isa: &Isa, file: RegisterFile) -> u16 {
+    if file == RegisterFile::UR { isa.uniform_zero.into() } else { unchanging(file).0 }
 }
 
-/// A word with the register `number` in `field`, if it fits.
+/// The number of the register that a field's value stands for.
 #[inline]
-pub(super) fn place(file: RegisterFile, field: Bits, number: u16) -> Option<u128> {
-    match u32::from(number) {
-        _ if number == unchanging(file).0 => Some(field.place(u32::MAX)),
-        value => (value < field.maximum()).then(|| field.place(value)),
+pub(super) fn number(isa: &Isa, file: RegisterFile, code: i64) -> u16 {
+    if file == RegisterFile::UR && code == isa.uniform_zero.into() {
+        URZ.first
+    } else {
+        code as u16
+    }
+}
+
+/// The value that stands for the register `number`, if there is such a register.
+#[inline]
+pub(super) fn code(isa: &Isa, file: RegisterFile, number: u16) -> Option<i64> {
+    match zero_code(isa, file) {
+        zero if number == unchanging(file).0 => Some(zero.into()),
+        zero => (number < zero).then_some(number.into()),
     }
 }

@@ -1,52 +1,57 @@
 //! From a word's fixed bits to its form.
 
-use gpuisa_tables::sass::{Isa, Shape};
+use gpuisa_tables::sass::{Isa, Row, Word, common};
 
 use super::{LENGTH, form};
 use crate::error::Detail;
-use crate::{Error, ErrorKind, Flow, Form, Scan, Target};
+use crate::{Error, ErrorKind, Opcode, Scan, Target};
 
 pub(crate) fn scan(isa: &'static Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
-    let (form, _) = identify(isa, target, word(code)?)?;
-    let flow = form::flow(isa, form.id).unwrap_or(Flow::Next);
-    Ok(Scan { length: LENGTH, opcode: form.opcode, flow })
+    let word = require_word(code)?;
+    let (_, row) = identify(isa, &word).ok_or_else(|| unknown(isa, target, &word))?;
+    Ok(Scan { length: LENGTH, opcode: Opcode(row.opcode()), flow: form::flow_of(row, &word) })
 }
 
 #[inline]
-pub(super) fn word(code: &[u8]) -> Result<u128, Error> {
-    code.first_chunk()
-        .map(|bytes| u128::from_le_bytes(*bytes))
-        .ok_or_else(|| Error::truncated(LENGTH))
+pub(super) fn require_word(code: &[u8]) -> Result<Word, Error> {
+    let parts: Option<&[[u8; 4]; 4]> = code.as_chunks().0.first_chunk();
+    parts.map(|parts| Word(parts.map(u32::from_le_bytes))).ok_or_else(|| Error::truncated(LENGTH))
 }
 
 #[inline]
-pub(super) fn identify(
-    isa: &'static Isa,
-    target: Target,
-    word: u128,
-) -> Result<(Form, &'static Shape), Error> {
-    let code = isa.common.opcode.get(word);
-    let first = isa.first_rows.get(code as usize).map_or(isa.rows.len(), |&first| first.into());
-    let rows = isa.rows.iter().enumerate().skip(first);
-    let mut siblings =
-        rows.take_while(|(_, row)| u32::from(row.code) == code).filter_map(|(index, _)| {
-            let form = form::nth(isa, target, index)?;
-            Some((form, form::shape(isa, form.id)?))
-        });
-    if let Some(found) = siblings.clone().find(|(_, shape)| word & shape.fixed_mask == shape.fixed)
-    {
-        return Ok(found);
-    }
-    let variant = isa.common.variant.get(word);
-    Err(match siblings.find(|(_, shape)| isa.common.variant.get(shape.fixed) == variant) {
-        Some((form, _)) => {
-            Error::new(ErrorKind::IllegalField, "illegal field: no form of {} has these modifiers")
-                .with(Detail::Opcode(target, form.opcode))
-        }
+fn variant(word: &Word) -> u32 {
+    common::VARIANT_LOW.get(word) | common::VARIANT_HIGH.get(word) << common::VARIANT_LOW.width()
+}
+
+/// The forms with the opcode and the variant of `word`.
+#[inline]
+fn siblings(isa: &'static Isa, word: &Word) -> impl Iterator<Item = (usize, Row)> {
+    let opcode = common::OPCODE.get(word);
+    let code = variant(word) << common::OPCODE.width() | opcode;
+    let rows = (isa.first_row(opcode)..).map_while(|index| Some((index, isa.row(index)?)));
+    let rows = rows.take_while(move |(_, row)| row.code() & common::OPCODE.maximum() == opcode);
+    rows.filter(move |(_, row)| row.code() == code)
+}
+
+/// The form of `word`, and its index.
+#[inline]
+pub(super) fn identify(isa: &'static Isa, word: &Word) -> Option<(usize, Row)> {
+    siblings(isa, word).find(|(_, row)| row.matches(word))
+}
+
+/// Why `word` has no form.
+#[cold]
+pub(super) fn unknown(isa: &'static Isa, target: Target, word: &Word) -> Error {
+    match siblings(isa, word).next() {
+        Some((_, row)) => Error::new(
+            ErrorKind::IllegalField,
+            "illegal field: no form of {} has these modifiers and operands",
+        )
+        .with(Detail::Opcode(target, Opcode(row.opcode()))),
         None => Error::new(ErrorKind::UnknownOpcode, "unknown opcode {}, variant {}, on {}")
-            .with(Detail::Hex(code.into()))
-            .with(variant)
+            .with(Detail::Hex(common::OPCODE.get(word).into()))
+            .with(variant(word))
             .with(target),
     }
-    .with_length(LENGTH))
+    .with_length(LENGTH)
 }

@@ -1,38 +1,62 @@
 //! The rules of the control bits: nvdisasm refuses a word that breaks one.
 
-use gpuisa_tables::sass::{Common, Isa};
+use gpuisa_tables::sass::{Control as Rules, Isa, Row, Word, common};
 
-use super::{Control, NOT_SASS, encode};
+use super::{Control, NOT_SASS, decode, encode, form};
 use crate::{Error, ErrorKind, Instruction};
 
+/// The bits of the reuse field that belong to the three sources.
+const SOURCES: u32 = common::REUSE.maximum() >> 1;
+
 pub(crate) fn validate(isa: &'static Isa, instruction: &Instruction) -> Result<(), Error> {
-    let common = &isa.common;
-    let reuse = common.reuse.get(encode::word(isa, instruction)?) as u8;
-    let bits = instruction.control().ok_or(NOT_SASS)?;
-    control(common, bits, reuse)?;
-    match !bits.yields && common.reuse.get(instruction.ignored_bits()) != 0 {
-        true => Err(broken("a reuse bit is set for a source that is not a register")),
-        false => Ok(()),
-    }
+    let (row, mut word) = (form::row(isa, instruction).ok_or(NOT_SASS)?, Word::ZERO);
+    encode::assemble(row, instruction, &mut word)?;
+    check(row, &word)
 }
 
-const fn broken(message: &'static str) -> Error {
-    Error::new(ErrorKind::BrokenRule, message)
+/// Checks the control bits of a word of this form.
+pub(super) fn check(row: Row, word: &Word) -> Result<(), Error> {
+    keeps(row.control().ok_or(NOT_SASS)?, decode::control(word), common::REUSE.get(word))
 }
 
-/// The rules that hold for any word.
-pub(super) fn control(common: &Common, control: Control, reuse: u8) -> Result<(), Error> {
-    let stalls = &common.stall_without_yield;
-    Err(match control.yields {
-        false if !stalls.contains(&control.stall) => {
-            broken("without the yield flag Y, the stall must be from {} to {}")
-                .with(*stalls.start())
-                .with(*stalls.end())
+/// Checks those of a word that has no form: some form must allow them.
+pub(super) fn check_unknown(isa: &Isa, control: Control) -> Result<(), Error> {
+    let widest = |rules: &&Rules| {
+        (rules.wait, rules.write_barrier, rules.read_barrier, rules.stalls.count_ones())
+    };
+    keeps(isa.controls.iter().max_by_key(widest).ok_or(NOT_SASS)?, control, 0)
+}
+
+#[inline(never)]
+fn keeps(rules: &Rules, control: Control, reuse: u32) -> Result<(), Error> {
+    let (stalls, reuses) = match control.yields {
+        true => (rules.stalls_with_yield, rules.reuse_with_yield),
+        false => (rules.stalls, rules.reuse),
+    };
+    let has = |set: u16, value: u32| set.wrapping_shr(value) & 1 != 0;
+    let broken = |message| Error::new(ErrorKind::BrokenRule, message);
+    Err(broken(match control.yields {
+        false if stalls == 0 => "this instruction needs the yield flag Y",
+        yields if !has(stalls, control.stall.into()) => {
+            let message = match yields {
+                true => "with the yield flag Y, the stall must be from {} to {}",
+                false => "without the yield flag Y, the stall must be from {} to {}",
+            };
+            return Err(broken(message)
+                .with(stalls.trailing_zeros())
+                .with(stalls.checked_ilog2().unwrap_or(0)));
         }
-        true if control.stall == 0 && reuse != 0 => broken("a stall of 0 does not go with .reuse"),
-        true if !common.reuse_with_yield.contains(&reuse) => {
-            broken("the yield flag Y does not go with .reuse on both of the sources B and C")
+        _ if control.write_barrier.is_some() && !rules.write_barrier => {
+            "this instruction cannot set a write barrier"
         }
-        _ => return Ok(()),
-    })
+        _ if control.read_barrier.is_some() && !rules.read_barrier => {
+            "this instruction cannot set a read barrier"
+        }
+        _ if control.wait_mask != 0 && !rules.wait => "this instruction cannot wait for a barrier",
+        _ if reuse == 0 => return Ok(()),
+        _ if control.stall == 0 && reuse & SOURCES != 0 => "a stall of 0 does not go with .reuse",
+        _ if has(reuses, reuse) => return Ok(()),
+        true => "the yield flag Y does not go with .reuse on these sources",
+        false => "a reuse bit is set for a source that is not a register",
+    }))
 }

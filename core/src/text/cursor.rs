@@ -39,6 +39,11 @@ impl<'a> Cursor<'a> {
         self.rest
     }
 
+    /// The whole line.
+    pub fn line(&self) -> &'a [u8] {
+        self.line.as_bytes()
+    }
+
     /// A copy for which the line ends after `length` more bytes.
     pub fn limited(&self, length: usize) -> Self {
         let line = self.line.get(..self.position() + length).unwrap_or(self.line);

@@ -20,13 +20,18 @@ pub(crate) fn print(instruction: &Instruction, out: &mut Writer) {
     }
     out.text(" {");
     if ignored != 0 {
-        out.text("ignored:0x");
-        for nibble in (0..32 - ignored.leading_zeros() / 4).rev() {
-            out.digits::<16>((ignored >> (nibble * 4)) as u64 & 0xf);
-        }
+        print_bits(ignored, out.text("ignored:"));
         out.text(if illegal { ", " } else { "" });
     }
     out.text(if illegal { "illegal}" } else { "}" });
+}
+
+/// Prints what [`wide_hex`] takes, for bits that are not all zero.
+pub(crate) fn print_bits(bits: u128, out: &mut Writer) {
+    out.text("0x");
+    for nibble in (0..32 - bits.leading_zeros() / 4).rev() {
+        out.digits::<16>((bits >> (nibble * 4)) as u64 & 0xf);
+    }
 }
 
 /// Whether notes follow, and not some other syntax in braces.
@@ -61,7 +66,8 @@ pub(crate) fn parse(cursor: &mut Cursor) -> Result<Notes, Error> {
     }
 }
 
-fn wide_hex(cursor: &mut Cursor) -> Option<u128> {
+/// Takes up to 128 bits in hex.
+pub(crate) fn wide_hex(cursor: &mut Cursor) -> Option<u128> {
     let digits = cursor.rest().strip_prefix(b"0x")?.iter().take_while(|&&byte| is_word_byte(byte));
     let count = Some(digits.clone().count()).filter(|count| (1..=32).contains(count))?;
     let mut values = digits.map(|&digit| char::from(digit).to_digit(16));

@@ -22,7 +22,6 @@ pub enum Style {
 pub struct Printer<'a> {
     pub(crate) style: Style,
     pub(crate) true16: Option<bool>,
-    #[expect(dead_code, reason = "only SASS branches print addresses, and the spec has none")]
     pub(crate) address: u64,
     pub(crate) label: Option<&'a str>,
 }

@@ -95,6 +95,29 @@ static inline gpuisa_operand gpuisa_c(uint16_t bank, int64_t offset) {
   return operand;
 }
 
+// SASS: a uniform predicate, and a name such as GPUISA_SASS_KEYWORD_SR_TID_X.
+static inline gpuisa_operand gpuisa_up(unsigned number) { return gpuisa_reg(GPUISA_FILE_UP, number, 1); }
+static inline gpuisa_operand gpuisa_keyword(uint16_t name) { return gpuisa_make_operand(GPUISA_OPERAND_KEYWORD, name); }
+
+// SASS: the operand with a suffix, such as GPUISA_SASS_SUFFIX_H0_H0.
+static inline gpuisa_operand gpuisa_suffix(gpuisa_operand operand, uint8_t suffix) {
+  operand.flags = (operand.flags & ~(uint32_t)GPUISA_SUFFIX_MASK) | (uint32_t)suffix << 8;
+  return operand;
+}
+
+// SASS: [R<base>+offset], and desc[UR<descriptor>][R<base>.64+offset].
+static inline gpuisa_operand gpuisa_at(unsigned base, int64_t offset) {
+  gpuisa_operand operand = gpuisa_r(base);
+  operand.kind = GPUISA_OPERAND_ADDRESS;
+  operand.value.integer = offset;
+  return operand;
+}
+static inline gpuisa_operand gpuisa_desc(uint8_t descriptor, unsigned base, int64_t offset) {
+  gpuisa_operand operand = gpuisa_suffix(gpuisa_at(base, offset), GPUISA_SASS_SUFFIX__64);
+  operand.detail = (uint16_t)(GPUISA_BRACKET_DESCRIPTOR | descriptor << 8);
+  return operand;
+}
+
 #ifndef __cplusplus
 // Stands for the two arguments `operands, count`: gpuisa_emit(a, op, GPUISA_OPERANDS(x, y), NULL).
 #define GPUISA_OPERANDS(...) \

@@ -18,10 +18,16 @@ pub fn constant_name(name: &str) -> String {
 /// A macro `name!(callback)` that calls `callback! { CONSTANT "name" number, .. }`, so that the
 /// core can give the numbers its own types.
 pub fn for_each_macro<'a>(name: &str, items: impl IntoIterator<Item = (&'a str, u16)>) -> String {
-    let items: String = items
-        .into_iter()
-        .map(|(name, number)| format!("{} {name:?} {number},\n", constant_name(name)))
-        .collect();
+    let mut taken = std::collections::BTreeSet::new();
+    let mut item = |(name, number): (&str, u16)| {
+        let mut constant = constant_name(name);
+        // SASS has both `.X2` and `.x2`. The one that is numbered first has the plain name.
+        if !taken.insert(constant.clone()) {
+            constant += if name == name.to_uppercase() { "_UPPER" } else { "_LOWER" };
+        }
+        format!("{constant} {name:?} {number},\n")
+    };
+    let items: String = items.into_iter().map(&mut item).collect();
     format!(
         "/// Calls the given macro with each constant's identifier, name and number.\n\
          #[macro_export]\n\

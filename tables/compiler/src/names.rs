@@ -14,7 +14,8 @@ pub struct Pool {
 }
 
 impl Pool {
-    fn intern(&mut self, name: &str) -> usize {
+    /// The name's offset times 256, plus its length.
+    pub fn intern(&mut self, name: &str) -> usize {
         let offset = *self.offsets.entry(name.to_owned()).or_insert_with(|| {
             self.text.push_str(name);
             self.text.len() - name.len()

@@ -10,7 +10,8 @@ const SASS_BASE: u16 = 0x8000;
 
 /// One append-only list.
 pub struct List {
-    file: String,
+    /// Its path within the spec.
+    pub file: String,
     base: u16,
     /// The names, in the order of their numbers.
     pub names: Vec<String>,
@@ -34,10 +35,20 @@ impl List {
         Ok(Self { file, base, names, numbers })
     }
 
+    /// The number of `name`, if it has one.
+    pub fn find(&self, name: &str) -> Option<u16> {
+        self.numbers.get(name).copied()
+    }
+
+    /// The number that the next name gets.
+    pub fn next(&self) -> usize {
+        usize::from(self.base) + self.names.len()
+    }
+
     /// The number of `name`, which `line` uses.
     pub fn number(&self, name: &str, line: &Line) -> Result<u16> {
-        self.numbers.get(name).copied().ok_or_else(|| {
-            let next = usize::from(self.base) + self.names.len();
+        self.find(name).ok_or_else(|| {
+            let next = self.next();
             line.error(format!(
                 "`{name}` has no number: append `{next} {name}` to spec/{}",
                 self.file
@@ -96,6 +107,10 @@ pub struct Numbers {
     pub amd: VendorNumbers,
     /// NVIDIA's.
     pub sass: VendorNumbers,
+    /// The operands of SASS that are names.
+    pub sass_keywords: List,
+    /// What can follow an operand of SASS.
+    pub sass_suffixes: List,
     /// The register files of both.
     pub register_files: List,
 }
@@ -105,6 +120,8 @@ impl Numbers {
         Ok(Self {
             amd: VendorNumbers::parse(sources, "amd", 0)?,
             sass: VendorNumbers::parse(sources, "sass", SASS_BASE)?,
+            sass_keywords: List::parse(sources, "sass-keywords", 1)?,
+            sass_suffixes: List::parse(sources, "sass-suffixes", 1)?,
             register_files: List::parse(sources, "register-files", 0)?,
         })
     }

@@ -11,7 +11,7 @@ use crate::nvdisasm::Word;
 use crate::tools;
 
 /// The most words in one run. The time of a run grows faster than their number.
-const BATCH: usize = 2000;
+const BATCH: usize = 700;
 const EXIT: Word = 0x000f_ea00_0380_0000_0000_0000_0000_794d_u128.to_le_bytes();
 const FILES: [(&str, &str); 4] = [("GPR", "R"), ("PRED", "P"), ("UGPR", "UR"), ("UPRED", "UP")];
 
@@ -51,12 +51,43 @@ pub fn uses(chip: &str, words: &[Word]) -> Result<Vec<Uses>> {
     Ok(all)
 }
 
+/// The same, with `None` for the words that make nvdisasm give up on its chart. It tries the opcodes of a
+/// failed batch apart.
+pub fn uses_where_charted(chip: &str, words: &[Word]) -> Result<Vec<Option<Uses>>> {
+    carrier(chip)?;
+    let opcode = |word: &Word| [word[0], word[1] & 1];
+    let mut all = Vec::new();
+    let mut open: Vec<&[Word]> = words.chunks(BATCH).rev().collect();
+    while let Some(batch) = open.pop() {
+        let runs: Vec<_> = batch.chunk_by(|one, next| opcode(one) == opcode(next)).collect();
+        match uses(chip, batch) {
+            Ok(found) => all.extend(found.into_iter().map(Some)),
+            Err(error) if runs.len() == 1 => {
+                eprintln!(
+                    "{chip}: no chart for {:#034x}: {}",
+                    u128::from_le_bytes(batch[0]),
+                    error.to_string().lines().last().unwrap_or_default()
+                );
+                all.extend(batch.iter().map(|_| None));
+            }
+            Err(_) => {
+                let (first, second) =
+                    batch.split_at(runs[..runs.len() / 2].iter().map(|run| run.len()).sum());
+                open.extend([second, first]);
+            }
+        }
+    }
+    Ok(all)
+}
+
 /// A cubin whose one kernel is longer than a batch.
 fn carrier(chip: &str) -> Result<std::path::PathBuf> {
-    tools::cached(&format!("carrier-{chip}.cubin"), |cubin| {
+    // ptxas knows sm_101 only by its newer name.
+    let chip = if chip == "sm_101" { "sm_110" } else { chip };
+    tools::cached(&format!("carrier-{chip}-{BATCH}.cubin"), |cubin| {
         let body = "pmevent 1;\n".repeat(BATCH + 1);
         let ptx = format!(
-            ".version 9.0\n.target {chip}\n.address_size 64\n.visible .entry carrier() {{\n{body}}}\n"
+            ".version 9.4\n.target {chip}\n.address_size 64\n.visible .entry carrier() {{\n{body}}}\n"
         );
         let ptx = tools::scratch_file(ptx)?;
         let mut ptxas = tools::cuda("nvcc", "ptxas")?;

@@ -31,12 +31,17 @@ struct Options {
     /// Read the specs from this folder in place of tables/spec
     #[arg(long, value_name = "FOLDER")]
     spec: Option<PathBuf>,
+    #[command(flatten)]
+    learning: sass::Options,
 }
 
 fn main() -> Result<ExitCode> {
-    let Options { vendor: chosen, spec } = Options::parse();
+    let Options { vendor: chosen, spec, learning } = Options::parse();
     let folder = spec.unwrap_or_else(|| tools::workspace().join("tables/spec"));
     let shared = Shared::parse(Sources::read(&folder)?)?;
+    if learning.writes() {
+        return sass::learn(&folder, &shared, &learning).map(|()| ExitCode::SUCCESS);
+    }
     let mut status = ExitCode::SUCCESS;
     for (name, recheck) in VENDORS {
         if chosen.as_ref().is_some_and(|chosen| chosen != name) {

@@ -57,13 +57,17 @@ pub fn llvm(program: &str) -> Result<Command> {
 
 /// A program of the CUDA toolkit, from the PyPI package `nvidia-cuda-PACKAGE`.
 pub fn cuda(package: &str, program: &str) -> Result<Command> {
-    let package = format!("nvidia-cuda-{package}");
-    let folder = cached(&package, |folder| {
+    let folder = pypi(&format!("nvidia-cuda-{package}"), CUDA_VERSION)?;
+    Ok(Command::new(folder.join("nvidia/cu13/bin").join(program)))
+}
+
+/// The folder in which a PyPI package is installed.
+pub fn pypi(package: &str, version: &str) -> Result<PathBuf> {
+    cached(package, |folder| {
         let mut pip = Command::new("python3");
         pip.args(["-m", "pip", "install", "--no-deps", "--target"]).arg(folder);
-        run(pip.arg(format!("{package}=={CUDA_VERSION}"))).map(drop)
-    })?;
-    Ok(Command::new(folder.join("nvidia/cu13/bin").join(program)))
+        run(pip.arg(format!("{package}=={version}"))).map(drop)
+    })
 }
 
 /// Installs Rust's standard library for the target `triple`, if it is missing.

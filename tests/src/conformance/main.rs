@@ -36,7 +36,9 @@ const CHECKS: &[(&str, Check)] = &[
     ("listings", listings::check),
     ("sass-core", vectors::sass_core),
     ("sass-inspect", inspect::sass),
-    ("sass-sweep", sass::check),
+    ("sass-kernels", sass::kernels),
+    ("sass-libraries", sass::libraries),
+    ("sass-sweep", sass::sweep),
 ];
 
 /// Compares gpuisa with llvm-mc, llvm-objdump and nvdisasm, which it installs if need be
@@ -50,9 +52,12 @@ struct Options {
     /// Run this check alone; may be repeated
     #[arg(long, value_parser = PossibleValuesParser::new(CHECKS.iter().map(|(name, _)| name)))]
     only: Vec<String>,
-    /// Check this AMD chip alone; may be repeated
+    /// Check this chip alone; may be repeated
     #[arg(long)]
     target: Vec<Target>,
+    /// Another seed draws other words for the SASS sweep
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
     /// Write every difference to FILE, those in classes too
     #[arg(long, value_name = "FILE")]
     dump: Option<PathBuf>,

@@ -1,5 +1,9 @@
-//! Float immediates in text. Exact text adds a NaN's payload: `+QNAN(0x1234)`.
+//! Float immediates in text. Exact text adds the payload of a 32-bit NaN, `+QNAN(0x1234)`, and gives
+//! the bits of any other NaN that has one.
 
+use gpuisa_tables::sass::{Kind, Slot};
+
+use super::super::build::operand::float_widths;
 use super::take_segment;
 use crate::text::cursor::Cursor;
 use crate::text::{expression, float};
@@ -15,25 +19,49 @@ const PAYLOAD: u32 = QUIET - 1;
 const SPECIALS: [(&str, u32); 3] =
     [("INF", INFINITY), ("QNAN", INFINITY | QUIET), ("SNAN", INFINITY | 1)];
 
-pub(crate) fn print(bits: u32, exact: bool, out: &mut Writer) {
-    let magnitude = bits & !SIGN;
-    if magnitude < INFINITY {
-        float::print(f32::from_bits(bits).into(), out);
+/// Prints the bits of a float of the type that `slot` holds.
+#[inline(never)]
+pub(crate) fn print(slot: Slot, bits: u64, exact: bool, out: &mut Writer) {
+    let (width, fraction_bits) = float_widths(slot.kind());
+    let (sign, quiet) = (1u64 << (width - 1), 1u64 << (fraction_bits - 1));
+    let (magnitude, infinity) = (bits & (sign - 1), sign - 2 * quiet);
+    if magnitude < infinity {
+        float::print(widen(slot.kind(), bits), out);
     } else {
-        let [infinite, quiet, signalling] = SPECIALS;
-        let (name, plain) = match magnitude {
-            INFINITY => infinite,
-            _ if bits & QUIET != 0 => quiet,
-            _ => signalling,
+        let [infinite, quiet_name, signalling] = SPECIALS.map(|(name, _)| name);
+        let (name, plain) = match magnitude - infinity {
+            0 => (infinite, 0),
+            fraction if fraction >= quiet => (quiet_name, quiet),
+            _ => (signalling, 1u64.wrapping_shl(slot.value().shift())),
         };
-        out.byte(if bits & SIGN != 0 { b'-' } else { b'+' }).text(name);
-        if exact && magnitude != plain {
-            out.byte(b'(').hex((bits & PAYLOAD).into()).byte(b')');
+        let has_payload = exact && magnitude != infinity | plain;
+        if has_payload && slot.kind() != Kind::F32 {
+            out.hex(bits);
+            return;
+        }
+        out.byte(if bits & sign != 0 { b'-' } else { b'+' }).text(name);
+        if has_payload {
+            out.byte(b'(').hex(bits & (quiet - 1)).byte(b')');
         }
     }
     // nvdisasm puts a space behind each value that it does not print as plain digits.
-    if magnitude >= INFINITY || bits == SIGN {
+    if magnitude >= infinity || bits == sign {
         out.byte(b' ');
+    }
+}
+
+/// The value of a finite float's bits.
+fn widen(kind: Kind, bits: u64) -> f64 {
+    /// What scales an f16 whose exponent and fraction stand at the bottom of an f32's exponent.
+    const F16_SCALE: f32 = f32::from_bits((127 + 112) << 23);
+    let low = bits as u32;
+    match kind {
+        Kind::F16 => {
+            (f32::from_bits((low & 0x8000) << 16 | (low & 0x7fff) << 13) * F16_SCALE).into()
+        }
+        Kind::BF16 => f32::from_bits(low << 16).into(),
+        Kind::F32 => f32::from_bits(low).into(),
+        _ => f64::from_bits(bits),
     }
 }
 

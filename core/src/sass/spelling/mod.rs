@@ -1,9 +1,12 @@
 //! The parts of SASS text. Where printing and parsing must agree, they stand side by side.
 
+pub(super) mod address;
 pub(super) mod control;
-pub(super) mod float;
+mod float;
+pub(super) mod name;
 pub(super) mod operand;
 pub(super) mod register;
+pub(super) mod twin;
 
 use crate::text::cursor::Cursor;
 

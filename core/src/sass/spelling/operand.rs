@@ -1,80 +1,142 @@
-//! Reads one operand, before any form is chosen.
+//! One operand in text. It is read before any form is chosen.
 
-use super::super::codec::refuse;
-use super::super::{Constant, c, cx};
-use super::register::{self, SUFFIXES};
-use super::{float::take_special, take_segment};
+use gpuisa_tables::sass::{KEYWORDS, Kind, Slot, Word};
+
+use super::super::codec;
+use super::address::{self, Shown};
+use super::{float, name, register};
 use crate::argument::Given;
 use crate::text::cursor::Cursor;
-use crate::text::{expression, float};
-use crate::{Argument, Error, OperandFlags, RegisterFile, Value};
+use crate::text::{self, Printer, Symbol, expression};
+use crate::writer::Writer;
+use crate::{Argument, Error, Operand, OperandFlags, RegisterFile, Value};
 
-pub(crate) fn parse(cursor: &mut Cursor) -> Result<Argument, Error> {
-    let mut ahead = *cursor;
-    let mut flags = match ahead.peek() {
-        b'!' => OperandFlags::NOT,
-        b'-' => OperandFlags::NEG,
-        _ => OperandFlags::empty(),
-    };
-    ahead.advance(usize::from(!flags.is_empty()));
-    let given = match take_location(&mut ahead)? {
-        Some(value) => {
-            *cursor = ahead;
-            Given::Value(value)
-        }
-        None => {
-            flags = OperandFlags::empty();
-            parse_immediate(cursor)?
-        }
-    };
-    while cursor.eat(b'.') {
-        let unknown = *cursor;
-        let name = take_segment(cursor);
-        let known = SUFFIXES
-            .iter()
-            .find(|(suffix, flag)| suffix.as_bytes() == name && !flags.contains(*flag));
-        flags |= known.ok_or_else(|| unknown.error("expected .reuse or .H1, once each"))?.1;
+/// Prints an operand of an instruction that holds these bits.
+#[inline]
+pub(crate) fn print(
+    slot: Slot,
+    operand: Operand,
+    held: &Word,
+    printer: &Printer,
+    out: &mut Writer,
+) {
+    match operand.register() {
+        Some(register) if operand.flags().is_empty() => register::print(register, out),
+        _ => print_adorned(slot, operand, held, printer, out),
     }
-    Ok(Argument::new(given).with(flags))
 }
 
-/// Takes a register or a constant, or nothing.
-fn take_location(cursor: &mut Cursor) -> Result<Option<Value>, Error> {
-    Ok(if cursor.eat_word_then("c", b'[') {
-        let start = cursor.position();
-        let bank = expression::constant(cursor)?.try_into();
-        let bank = bank.map_err(|_| refuse("there is no such bank").at(cursor.since(start)))?;
-        Some(parse_offset(cursor, |offset| c(bank, offset))?)
-    } else if cursor.eat_word_then("cx", b'[') {
-        let before = *cursor;
-        let handle = register::take(cursor).filter(|handle| handle.file == RegisterFile::UR);
-        let handle = handle.and_then(|handle| handle.first.try_into().ok());
-        let handle =
-            handle.ok_or_else(|| before.error("expected a uniform register, such as UR4"))?;
-        Some(parse_offset(cursor, |offset| cx(handle, offset))?)
+#[inline(never)]
+fn print_adorned(slot: Slot, operand: Operand, held: &Word, printer: &Printer, out: &mut Writer) {
+    let (flags, file) = (operand.flags(), operand.register().map(|register| register.file));
+    let mark = |flag, byte, out: &mut Writer| {
+        if flags.contains(flag) {
+            out.byte(byte);
+        }
+    };
+    let is_predicate = matches!(file, Some(RegisterFile::P | RegisterFile::UP));
+    mark(OperandFlags::NOT, if is_predicate { b'!' } else { b'~' }, out);
+    mark(OperandFlags::NEG, b'-', out);
+    mark(OperandFlags::ABS, b'|', out);
+    // The bars enclose the suffix, except where `.reuse` can come between.
+    let ends_early = slot.flags()[3].run().width() != 0;
+    if let Some(shown) = Shown::new(slot, operand) {
+        shown.print(slot, printer.is_exact(), out);
     } else {
-        register::take(cursor).map(Value::Register)
-    })
+        print_value(slot, operand.value(), held, printer, out);
+        if ends_early {
+            mark(OperandFlags::ABS, b'|', out);
+        }
+        if flags.contains(OperandFlags::REUSE) {
+            out.text(".reuse");
+        }
+        name::print_suffix(flags, out);
+    }
+    if !ends_early {
+        mark(OperandFlags::ABS, b'|', out);
+    }
 }
 
-/// Takes the rest of a constant, from behind its bank.
-fn parse_offset(cursor: &mut Cursor, at: impl Fn(i32) -> Constant) -> Result<Value, Error> {
-    cursor.expect(b']', "expected a closing square bracket")?;
-    cursor.expect(b'[', "expected an offset in square brackets")?;
-    let offset = expression::constant(cursor)?.clamp(i32::MIN.into(), i32::MAX.into());
-    cursor.expect(b']', "expected a closing square bracket")?;
-    Ok(Value::Constant(at(offset as i32)))
+#[inline]
+fn print_value(slot: Slot, value: Value, held: &Word, printer: &Printer, out: &mut Writer) {
+    let number = match value {
+        Value::Register(register) => return register::print(register, out),
+        Value::Keyword(keyword) => return name::print(&KEYWORDS, keyword.0, out),
+        Value::Wide => Some(slot.value().get(held)),
+        _ => codec::number(slot, value),
+    };
+    let is_float = !matches!(slot.kind(), Kind::Branch | Kind::Integer);
+    if let Some(bits) = number.filter(|_| is_float) {
+        return float::print(slot, bits as u64, printer.is_exact(), out);
+    }
+    match (slot.kind(), number, printer.label) {
+        (Kind::Branch, Some(_), Some(label)) if value != Value::Wide => {
+            out.text("`(").text(label).byte(b')')
+        }
+        (Kind::Branch, Some(offset), _) => {
+            out.signed_hex(offset.wrapping_add(end(printer.address)))
+        }
+        (_, Some(number), _) if slot.value().is_signed() => out.signed_hex(number),
+        (_, Some(number), _) => out.hex(number as u64),
+        // Only `set_operand` can put anything else here, and `encode` refuses it.
+        _ => out.byte(b'?'),
+    };
+}
+
+/// The address from which the branch of an instruction at `address` counts.
+pub(crate) fn end(address: u64) -> i64 {
+    address.wrapping_add(super::super::LENGTH as u64) as i64
+}
+
+#[inline(never)]
+pub(crate) fn parse(cursor: &mut Cursor, argument: &mut Argument) -> Result<(), Error> {
+    let before = *cursor;
+    let mut flags = OperandFlags::empty();
+    flags.set(OperandFlags::NOT, cursor.eat(b'!') || cursor.eat(b'~'));
+    flags.set(OperandFlags::NEG, cursor.eat(b'-'));
+    flags.set(OperandFlags::ABS, cursor.eat(b'|'));
+    let place = match register::take(cursor) {
+        Some(register) => Some(Value::Register(register)),
+        None => address::take(cursor, &mut flags)?,
+    };
+    let given = match place {
+        Some(value) => Given::Value(value),
+        None => {
+            (*cursor, flags) = (before, OperandFlags::empty());
+            match name::take_keyword(cursor) {
+                Some(keyword) => Given::Value(Value::Keyword(keyword)),
+                None => parse_immediate(cursor)?,
+            }
+        }
+    };
+    name::take_suffixes(cursor, &mut flags)?;
+    if flags.contains(OperandFlags::ABS) {
+        cursor.expect(b'|', "expected a closing bar")?;
+        name::take_suffixes(cursor, &mut flags)?;
+    }
+    *argument = Argument::new(given).with(flags);
+    Ok(())
 }
 
 /// In a float operand, a hex integer gives the bits and any other number gives the value.
+#[inline(never)]
 fn parse_immediate(cursor: &mut Cursor) -> Result<Given, Error> {
-    if let Some(bits) = take_special(cursor)? {
+    if let Some(bits) = float::take_special(cursor)? {
         return Ok(Given::Value(Value::Float32(bits)));
     }
+    // nvdisasm puts a label in parentheses after a backquote.
+    cursor.eat(b'`');
     // The dot of `1.H1` is not part of the number.
     let rest = cursor.rest();
-    let suffix = rest.array_windows().position(|pair| pair == b".H");
-    let mut number = cursor.limited(suffix.unwrap_or(rest.len()));
+    let starts_suffix = |[digit, dot, letter]: &[u8; 3]| {
+        digit.is_ascii_hexdigit()
+            && *dot == b'.'
+            && (letter.is_ascii_uppercase() && *letter != b'E' || *letter == b'?')
+    };
+    let is_number = matches!(rest, [b'0'..=b'9', ..] | [b'-' | b'+', b'0'..=b'9', ..]);
+    let own = rest.split(|&byte| byte == b',').next().filter(|_| is_number).unwrap_or_default();
+    let mut number =
+        cursor.limited(own.array_windows().position(starts_suffix).map_or(rest.len(), |at| at + 1));
     let given = parse_number(&mut number)?;
     cursor.advance(number.since(cursor.position()).len());
     Ok(given)
@@ -84,15 +146,16 @@ fn parse_number(cursor: &mut Cursor) -> Result<Given, Error> {
     let mut unsigned = *cursor;
     let negative = !unsigned.eat(b'+') && unsigned.eat(b'-');
     let is_hex = matches!(unsigned.rest(), [b'0', b'x' | b'X', ..]);
-    if let Some(value) = float::parse(&mut unsigned)? {
+    if let Some(value) = text::float::parse(&mut unsigned)? {
         *cursor = unsigned;
         return Ok(Given::TextFloat(if negative { -value } else { value }));
     }
     let is_zero = unsigned.peek() == b'0';
-    Ok(match expression::constant(cursor)? {
-        bits @ 0.. if is_hex => Given::Bits(bits as u64),
-        value if is_hex => Given::Integer(value),
-        0 if negative && is_zero => Given::TextFloat(-0.0),
-        value => Given::TextInteger(value),
+    Ok(match expression::expression(cursor)? {
+        Symbol::Address(address) => Given::TextAddress(address as i64),
+        Symbol::Constant(bits) if is_hex && !negative => Given::Bits(bits as u64),
+        Symbol::Constant(value) if is_hex => Given::Integer(value),
+        Symbol::Constant(0) if negative && is_zero => Given::TextFloat(-0.0),
+        Symbol::Constant(value) => Given::TextInteger(value),
     })
 }

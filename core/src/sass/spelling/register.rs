@@ -4,17 +4,19 @@ use super::super::register::unchanging;
 use super::{decimal, take_segment};
 use crate::text::cursor::Cursor;
 use crate::writer::Writer;
-use crate::{OperandFlags, Register, RegisterFile};
-
-/// What may follow an operand, each after a dot, in nvdisasm's order.
-pub(crate) const SUFFIXES: [(&str, OperandFlags); 2] =
-    [("reuse", OperandFlags::REUSE), ("H1", OperandFlags::HIGH)];
+use crate::{Register, RegisterFile};
 
 const FILES: [RegisterFile; 4] =
     [RegisterFile::R, RegisterFile::UR, RegisterFile::P, RegisterFile::UP];
 
+#[inline]
 pub(crate) fn print(register: Register, out: &mut Writer) {
-    out.text(register.file.name());
+    match register.file {
+        RegisterFile::R => out.byte(b'R'),
+        RegisterFile::P => out.byte(b'P'),
+        RegisterFile::UR => out.text("UR"),
+        file => out.text(file.name()),
+    };
     match unchanging(register.file) {
         (number, letter) if number == register.first => out.byte(letter),
         _ => out.decimal(register.first.into()),

@@ -1,63 +1,61 @@
-//! What must hold for decoding and encoding to be inverses.
+//! The faults of a spec that stop the build.
 
-use super::{Architecture, Form};
+use std::collections::BTreeMap;
+
+use super::{Architecture, Form, Layout};
 use crate::source::Result;
 
-/// What an `Instruction` has room for.
-const MAX_OPERANDS: usize = 8;
-const MAX_GROUPS: usize = 16;
+/// The most operands that a form can have.
+pub const MAX_SLOTS: usize = 11;
+/// The most modifiers that a form can have.
+pub const MAX_MODIFIERS: usize = 16;
 
 pub(super) fn check(architecture: &Architecture) -> Result<()> {
-    for siblings in architecture.forms.chunk_by(|one, other| one.code == other.code) {
-        for (index, form) in siblings.iter().enumerate() {
-            let fail = |fault| {
-                form.line.error(format!("{} on {}: {fault}", form.encoding, architecture.name))
-            };
-            check_room(architecture, form)
-                .and_then(|()| check_owners(architecture, form))
-                .map_err(fail)?;
-            if let Some(other) =
-                siblings[..index].iter().find(|other| overlap(architecture, form, other))
-            {
-                let (encoding, place) = (&other.encoding, &other.line.place);
-                return Err(fail(format!("a word could also decode as {encoding} of {place}")));
-            }
+    let Architecture { name, layout, forms, lines, .. } = architecture;
+    let mut siblings: BTreeMap<u128, Vec<usize>> = BTreeMap::new();
+    for (index, form) in forms.iter().enumerate() {
+        let encoding = architecture.encoding(form);
+        let error = |fault| lines[index].error(format!("{encoding} on {name}: {fault}"));
+        fault(layout, form).map_or(Ok(()), |fault| Err(error(fault)))?;
+        let earlier = siblings.entry(form.fixed.value & layout.code_mask()).or_default();
+        if let Some(&other) = earlier.iter().find(|&&other| forms[other].overlap(form).is_some()) {
+            return Err(error(format!("its words also decode as {}", lines[other].place)));
         }
+        earlier.push(index);
     }
     Ok(())
 }
 
-type Verdict = std::result::Result<(), String>;
-
-fn check_room(architecture: &Architecture, form: &Form) -> Verdict {
-    let fits = |field, value: u32| u64::from(value) >> architecture.field(field).width() == 0;
-    if !fits("opcode", form.code.into()) || !fits("variant", form.variant) {
-        return Err("the opcode or the variant does not fit its field".into());
+/// What is wrong with one form, if anything.
+pub fn fault(layout: &Layout, form: &Form) -> Option<String> {
+    if form.slots.len() > MAX_SLOTS || form.modifiers.len() > MAX_MODIFIERS {
+        return Some("there are too many operands or modifiers".into());
     }
-    if form.slots.len() > MAX_OPERANDS || form.groups.len() > MAX_GROUPS {
-        return Err(format!(
-            "there is room for {MAX_OPERANDS} operands and {MAX_GROUPS} modifiers"
-        ));
+    if form.overlap(form).is_none() {
+        return Some("no word is of this form".into());
     }
-    Ok(())
-}
-
-fn check_owners(architecture: &Architecture, form: &Form) -> Verdict {
-    let mut owned = form.ignored;
-    for mask in architecture.owners(form) {
-        if owned & mask != 0 {
-            return Err(format!("bit {} has two owners", (owned & mask).trailing_zeros()));
+    let mut masks = vec![form.fixed.mask, layout.control_mask()];
+    masks.extend(form.guard.map(|_| layout.guard_mask()));
+    masks.extend(form.tables().map(|table| table.bits.mask()));
+    let mut numbers = Vec::new();
+    for slot in &form.slots {
+        if super::mode(slot).is_none() && matches!(slot.kind, super::Kind::Address(_)) {
+            return Some("no kind of address has these parts".into());
         }
-        owned |= mask;
+        let mut names: Vec<_> =
+            slot.names.iter().flat_map(|table| table.entries.iter().flatten()).collect();
+        names.sort_unstable();
+        if names.array_windows().any(|[one, next]| one == next) {
+            return Some("two values of an operand have the same name".into());
+        }
+        // An operand may repeat the number of an earlier one.
+        let own = slot.parts.values().map(|field| field.bits.mask());
+        let own: Vec<u128> = own.filter(|mask| !numbers.contains(mask)).collect();
+        numbers.extend(own);
     }
-    match owned {
-        u128::MAX => Ok(()),
-        _ => Err(format!("bit {} has no owner", owned.trailing_ones())),
-    }
-}
-
-fn overlap(architecture: &Architecture, one: &Form, other: &Form) -> bool {
-    let ((mask, value), (other_mask, other_value)) =
-        (architecture.fixed(one), architecture.fixed(other));
-    (value ^ other_value) & mask & other_mask == 0
+    let claim = |owned: u128, mask: u128| match owned & mask {
+        0 => Ok(owned | mask),
+        shared => Err(format!("bit {} has two owners", shared.trailing_zeros())),
+    };
+    masks.into_iter().chain(numbers).try_fold(0, claim).err()
 }

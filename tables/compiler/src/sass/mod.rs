@@ -1,125 +1,109 @@
 //! The SASS spec: read for one architecture at a time, checked, and written out as tables.
 
-mod bits;
 mod check;
 mod definitions;
 mod emit;
-mod expand;
+mod field;
+mod form;
+mod layout;
+mod read;
 #[cfg(test)]
 mod tests;
+pub mod vocabulary;
 
-use std::ops::RangeInclusive;
+use std::collections::BTreeMap;
 
 use crate::Shared;
 use crate::source::{Line, Result};
 
-pub use bits::Bits;
+pub use check::fault;
+pub use definitions::STATEMENTS;
+pub use field::{Bits, Field, MAX_RUNS, MAX_TABLE_BITS, Pattern, Table, is_reserved};
+pub use form::{
+    Alias, Control, File, Form, Format, Kind, Omit, Part, Slot, Space, Width, ZeroBase,
+};
+pub use layout::Layout;
+pub use read::Spec;
 
 /// The spec as one architecture sees it.
 pub struct Architecture {
     /// Its name, such as `sm_90`.
     pub name: String,
-    /// The fields that every instruction has, by name.
-    pub common: Vec<(&'static str, Bits)>,
-    /// The bounds that the rules of the control bits refer to, by name.
-    pub limits: Vec<(&'static str, RangeInclusive<u8>)>,
-    /// Every form, by the value of its opcode field.
+    /// The fields that every instruction has.
+    pub layout: Layout,
+    /// Every named field.
+    pub fields: Vec<(String, Bits)>,
+    /// The name of each value of the variant field.
+    pub encodings: BTreeMap<u128, String>,
+    /// Every form.
     pub forms: Vec<Form>,
-}
-
-/// One way to encode one opcode.
-pub struct Form {
-    /// The line that states it.
-    pub line: Line,
-    /// The opcode's name.
-    pub mnemonic: String,
-    /// The value of the opcode field.
-    pub code: u16,
-    /// The encoding's name.
-    pub encoding: String,
-    /// The value of the variant field.
-    pub variant: u32,
-    /// The modifiers, in the order of the text.
-    pub groups: Vec<Group>,
-    /// The operands, in the order of the text.
-    pub slots: Vec<Slot>,
-    /// The bits that nvdisasm accepts and does not print.
-    pub ignored: u128,
-}
-
-/// A field whose value is spelled as a suffix of the mnemonic.
-pub struct Group {
-    /// The field's name.
-    pub field: String,
-    /// Where it is.
-    pub bits: Bits,
-    /// Each value that it may have, with its suffix. The default's is empty.
-    pub choices: Vec<(u32, String)>,
-}
-
-/// One operand.
-#[derive(Default)]
-#[allow(missing_docs, reason = "the members are those of the tables' `Slot`")]
-pub struct Slot {
-    /// A register file, `immediate`, `c` or `cx`.
-    pub kind: String,
-    pub value: Bits,
-    pub bank: Bits,
-    pub not: Bits,
-    pub high: Bits,
-    pub reuse: Bits,
-    pub float: bool,
-    pub spaced: bool,
+    /// By opcode field: the bits that compilers set where they are ignored.
+    pub usual: BTreeMap<u128, u128>,
+    /// Where each form is stated.
+    lines: Vec<Line>,
+    /// The modifiers that stand for a whole field: name, mnemonic and bits.
+    wholes: Vec<(String, String, Bits)>,
 }
 
 impl Architecture {
-    /// Reads and checks the spec of every SASS architecture.
-    pub fn all(shared: &Shared) -> Result<Vec<Self>> {
+    /// Reads and checks every SASS architecture, oldest first.
+    pub fn all(shared: &Shared, spec: &Spec) -> Result<Vec<Self>> {
         let isas = shared.targets.isas.iter().enumerate().filter(|(_, isa)| isa.vendor == "sass");
-        let read = |(index, _)| {
-            let architecture = expand::architecture(shared, index)?;
-            check::check(&architecture).map(|()| architecture)
-        };
-        isas.map(read).collect()
+        isas.map(|(index, _)| Self::read(shared, spec, index)).collect()
     }
 
-    /// The common field `name`, which has no bits if there is none.
-    pub fn field(&self, name: &str) -> Bits {
-        self.common.iter().find(|field| field.0 == name).map(|field| field.1).unwrap_or_default()
+    fn read(shared: &Shared, spec: &Spec, isa: usize) -> Result<Self> {
+        let architecture = spec.architecture(&shared.targets, isa)?;
+        check::check(&architecture).map(|()| architecture)
     }
 
-    /// The bits that all words of `form` have in common, and their values.
-    pub fn fixed(&self, form: &Form) -> (u128, u128) {
-        let (opcode, variant) = (self.field("opcode"), self.field("variant"));
-        let mut mask = opcode.mask() | variant.mask();
-        let mut value = opcode.place(form.code.into()) | variant.place(form.variant);
-        for group in &form.groups {
-            let words = group.choices.iter().map(|(value, _)| group.bits.place(*value));
-            let always = words.clone().fold(group.bits.mask(), |all, word| all & word);
-            let ever = words.fold(0, |any, word| any | word);
-            mask |= group.bits.mask() & !(always ^ ever);
-            value |= always;
-        }
-        (mask, value)
-    }
-
-    /// The mask of each field of `form`.
-    fn owners(&self, form: &Form) -> Vec<u128> {
-        // The reuse field is only a view of bits that the operands own.
-        let common = self.common.iter().filter(|field| field.0 != "reuse").map(|field| field.1);
-        let groups = form.groups.iter().map(|group| group.bits);
-        let slots = form.slots.iter().flat_map(Slot::fields);
-        common.chain(groups).chain(slots).map(Bits::mask).collect()
+    /// The name of the encoding of `form`.
+    pub fn encoding(&self, form: &Form) -> &str {
+        self.encodings.get(&self.layout.variant.get(form.fixed.value)).map_or("", String::as_str)
     }
 }
 
-impl Slot {
-    /// Its fields. Those that it lacks have no bits.
-    pub fn fields(&self) -> [Bits; 5] {
-        [self.value, self.bank, self.not, self.high, self.reuse]
+/// The kinds of address: a space, and whether it has a bank, a base and a uniform register.
+const MODES: [(Space, [bool; 3]); 15] = [
+    (Space::Memory, [false, true, false]),
+    (Space::Memory, [false, false, true]),
+    (Space::Memory, [false, true, true]),
+    (Space::Descriptor, [true, true, false]),
+    (Space::Hidden, [true, true, false]),
+    (Space::Constant, [true, true, false]),
+    (Space::Constant, [true, false, true]),
+    (Space::Bindless, [true, true, false]),
+    (Space::Bindless, [true, false, true]),
+    (Space::Attribute, [false, true, false]),
+    (Space::Attribute, [false, false, true]),
+    (Space::Tensor, [false, false, true]),
+    (Space::Descriptor, [false, false, true]),
+    (Space::Matrix, [false, false, true]),
+    (Space::Instruction, [false, false, true]),
+];
+
+/// How the library holds an operand in square brackets.
+enum Mode {
+    /// A bank and an offset.
+    Constant,
+    /// An index in `MODES`.
+    Address(usize),
+}
+
+fn mode(slot: &Slot) -> Option<Mode> {
+    let Kind::Address(space) = slot.kind else { return None };
+    let has = [Part::Bank, Part::Base, Part::Uniform].map(|part| slot.parts.contains_key(&part));
+    let offset = slot.parts.get(&Part::Value);
+    let reach = offset.map_or(0, |field| field.bits.width() + usize::from(field.shift));
+    // An operand has 40 bits for the offset and the other numbers.
+    let fits = reach + 8 * has.iter().filter(|&&has| has).count() <= 40;
+    match (space, has) {
+        _ if !fits => None,
+        (Space::Constant | Space::Bindless, [true, false, false]) => Some(Mode::Constant),
+        key => MODES.iter().position(|&mode| mode == key).map(Mode::Address),
     }
 }
 
 pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<String> {
-    emit::tables(shared, &Architecture::all(shared)?, features)
+    emit::tables(shared, features)
 }

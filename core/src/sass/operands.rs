@@ -1,0 +1,32 @@
+//! The operands that do not fit into [`Instruction::operands`].
+
+use gpuisa_tables::sass::Slot;
+
+use super::form;
+use crate::target::Isa;
+use crate::{Argument, Instruction, Operand, Value};
+
+impl Instruction {
+    fn sass_slot(&self, index: usize) -> Option<Slot> {
+        let Isa::Sass(isa) = self.target().isa()? else { return None };
+        form::row(isa, self)?.slot(index)
+    }
+
+    /// The operand at `index`. A few SASS texture and matrix instructions have more than the eight that
+    /// [`operands`](Self::operands) holds.
+    pub fn operand(&self, index: usize) -> Option<Operand> {
+        let late = || Some(form::operand(self, index, self.sass_slot(index)?));
+        self.operands().get(index).copied().or_else(late)
+    }
+
+    /// SASS: the number that the operand at `index` stands for, if it is [`Value::Wide`].
+    pub fn wide_value(&self, index: usize) -> Option<i64> {
+        self.operand(index).filter(|operand| operand.value() == Value::Wide)?;
+        Some(self.sass_slot(index)?.value().get(&form::held(self)))
+    }
+
+    /// The argument for a SASS operand, even a wide one or one past the eighth.
+    pub(crate) fn sass_argument(&self, index: usize) -> Option<Argument> {
+        Some(form::argument(self, index, self.sass_slot(index)?))
+    }
+}

@@ -1,0 +1,142 @@
+//! Real SASS: the code in NVIDIA's libraries, and what `ptxas` makes of PTX.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use object::{Object, ObjectSection, SectionKind};
+
+use crate::nvdisasm::Word;
+use crate::tools;
+
+/// How many instructions of a library are kept for each architecture.
+const SAMPLE: usize = 1_000_000;
+
+/// One of NVIDIA's libraries on PyPI.
+#[derive(Clone, Copy)]
+pub struct Library {
+    /// Its name for people.
+    pub name: &'static str,
+    package: &'static str,
+    version: &'static str,
+    file: &'static str,
+}
+
+/// Random number generators: integer and float arithmetic.
+pub const CURAND: Library = Library {
+    name: "cuRAND",
+    package: "nvidia-curand",
+    version: "10.4.5.76",
+    file: "libcurand.so.10",
+};
+/// Sparse matrix products: tensor cores and bulk copies.
+pub const CUSPARSELT: Library = Library {
+    name: "cuSPARSELt",
+    package: "nvidia-cusparselt-cu13",
+    version: "0.10.0",
+    file: "libcusparseLt.so.0",
+};
+
+impl Library {
+    /// A file of its raw code for `architecture`, which is empty if it has none. Where it has over a
+    /// million instructions, they are a fixed sample of whole functions.
+    pub fn sample(self, architecture: &str) -> Result<PathBuf> {
+        tools::cached(&format!("{}-{architecture}.bin", self.name), |path| {
+            let library =
+                tools::pypi(self.package, self.version)?.join("nvidia/cu13/lib").join(self.file);
+            let folder = tempfile::tempdir()?;
+            let mut cuobjdump = tools::cuda("cuobjdump", "cuobjdump")?;
+            // It fails where the library has nothing for the architecture.
+            cuobjdump
+                .current_dir(&folder)
+                .args(["-xelf", &format!(".{architecture}")])
+                .arg(library)
+                .output()?;
+            let mut cubins = fs::read_dir(&folder)?
+                .map(|entry| Ok(entry?.path()))
+                .collect::<Result<Vec<_>>>()?;
+            cubins.sort();
+            let mut all = Vec::new();
+            for cubin in cubins {
+                all.extend(functions(&cubin)?);
+            }
+            fastrand::Rng::with_seed(0).shuffle(&mut all);
+            let mut code = Vec::new();
+            for function in all {
+                if code.len() < SAMPLE * size_of::<Word>() {
+                    code.extend(function);
+                }
+            }
+            Ok(fs::write(path, code)?)
+        })
+    }
+}
+
+/// The instructions of both libraries and of the kernels, each once.
+pub fn distinct_words(architecture: &str) -> Result<Vec<u128>> {
+    let mut code =
+        [fs::read(CURAND.sample(architecture)?)?, fs::read(CUSPARSELT.sample(architecture)?)?]
+            .concat();
+    for cubin in kernels(architecture)? {
+        code.extend(functions(&cubin)?.concat());
+    }
+    let mut all: Vec<u128> = words(&code).iter().map(|word| u128::from_le_bytes(*word)).collect();
+    all.sort_unstable();
+    all.dedup();
+    Ok(all)
+}
+
+/// The code of each function of a cubin.
+pub fn functions(cubin: &Path) -> Result<Vec<Vec<u8>>> {
+    let bytes = fs::read(cubin)?;
+    let file = object::File::parse(&*bytes)?;
+    let code = file.sections().filter(|section| section.kind() == SectionKind::Text);
+    code.map(|section| Ok(section.data()?.to_vec())).collect()
+}
+
+/// The instructions in raw code.
+pub fn words(code: &[u8]) -> &[Word] {
+    code.as_chunks().0
+}
+
+/// The cubins of the kernels in `tests/kernels` that `architecture` can run. A file's `.target` is the
+/// first that it needs, and a comment `// on: …` limits it to the chips that it lists.
+pub fn kernels(architecture: &str) -> Result<Vec<PathBuf>> {
+    let number = |name: &str| {
+        name.trim_matches(|letter: char| !letter.is_ascii_digit()).parse::<u32>().unwrap_or(0)
+    };
+    let mut sources = fs::read_dir(tools::workspace().join("tests/kernels"))?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    sources.sort();
+    let mut cubins = Vec::new();
+    for source in sources {
+        let text = fs::read_to_string(&source)?;
+        let after = |prefix| text.lines().find_map(|line| line.strip_prefix(prefix));
+        let first = after(".target ").unwrap_or_default();
+        let chip = match after("// on: ") {
+            Some(chips) => chips.split(' ').find(|chip| number(chip) == number(architecture)),
+            None => Some(architecture).filter(|_| number(first) <= number(architecture)),
+        };
+        let Some(chip) = chip.filter(|_| !RENAMED.contains(&architecture)) else { continue };
+        let text = text.replace(&format!(".target {first}"), &format!(".target {chip}"));
+        let hash =
+            text.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+        let name = source.file_stem().unwrap_or_default().to_string_lossy();
+        cubins.push(tools::cached(&format!("kernel-{name}-{chip}-{hash:08x}.cubin"), |path| {
+            let ptx = tools::scratch_file(&text)?;
+            tools::run(
+                tools::cuda("nvcc", "ptxas")?
+                    .args(["-arch", chip])
+                    .arg(ptx.path())
+                    .arg("-o")
+                    .arg(path),
+            )
+            .map(drop)
+        })?);
+    }
+    Ok(cubins)
+}
+
+/// The architectures that nvdisasm still reads, though `ptxas` now knows them by another name.
+const RENAMED: [&str; 1] = ["sm_101"];

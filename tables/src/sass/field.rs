@@ -1,0 +1,238 @@
+//! An instruction's 128 bits, and the numbers and names in them.
+
+use super::{Isa, List, list_at, word_at};
+
+/// An instruction's bits, in parts that a small processor holds in its registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Word(pub [u32; 4]);
+
+#[allow(missing_docs)]
+impl Word {
+    pub const ZERO: Self = Self([0; 4]);
+
+    #[inline(always)]
+    pub fn from_halves([low, high]: [u64; 2]) -> Self {
+        Self([low as u32, (low >> 32) as u32, high as u32, (high >> 32) as u32])
+    }
+
+    #[inline(always)]
+    pub fn halves(self) -> [u64; 2] {
+        let [a, b, c, d] = self.0;
+        [u64::from(a) | u64::from(b) << 32, u64::from(c) | u64::from(d) << 32]
+    }
+
+    #[inline(always)]
+    fn zip(self, other: Self, join: impl Fn(u32, u32) -> u32) -> Self {
+        let (Self([a, b, c, d]), Self([e, f, g, h])) = (self, other);
+        Self([join(a, e), join(b, f), join(c, g), join(d, h)])
+    }
+
+    #[inline(always)]
+    pub fn and(self, other: Self) -> Self {
+        self.zip(other, |one, other| one & other)
+    }
+
+    #[inline(always)]
+    pub fn or(self, other: Self) -> Self {
+        self.zip(other, |one, other| one | other)
+    }
+
+    #[inline(always)]
+    pub fn xor(self, other: Self) -> Self {
+        self.zip(other, |one, other| one ^ other)
+    }
+
+    #[inline(always)]
+    pub fn without(self, other: Self) -> Self {
+        self.zip(other, |one, other| one & !other)
+    }
+}
+
+/// Consecutive bits within one part of a [`Word`]: the start, plus 256 times the width.
+#[derive(Clone, Copy)]
+pub struct Run(pub u16);
+
+impl Run {
+    /// How many bits it has.
+    #[inline(always)]
+    pub const fn width(self) -> u32 {
+        self.0 as u32 >> 8 & 63
+    }
+
+    /// The largest value.
+    #[inline(always)]
+    pub const fn maximum(self) -> u32 {
+        ((1u64 << self.width()) - 1) as u32
+    }
+
+    /// Its value in `word`.
+    #[inline(always)]
+    pub fn get(self, word: &Word) -> u32 {
+        word.0[usize::from(self.0 >> 5 & 3)] >> (self.0 & 31) & self.maximum()
+    }
+
+    /// Gives it as much of `value` as fits.
+    #[inline(always)]
+    pub fn set(self, word: &mut Word, value: u32) {
+        let (part, shift) = (&mut word.0[usize::from(self.0 >> 5 & 3)], self.0 & 31);
+        *part = *part & !(self.maximum() << shift) | (value & self.maximum()) << shift;
+    }
+}
+
+/// A number in a word. Most are a plain [`Run`]. The others are a list of atoms: how the bits scale, a
+/// constant that they are XORed with, and the runs.
+#[derive(Clone, Copy)]
+pub struct Field {
+    isa: &'static Isa,
+    code: u16,
+}
+
+const COMPOUND: u16 = 1 << 15;
+const SIGNED: u16 = 1 << 6;
+const BIASED: u16 = 1 << 7;
+
+impl Field {
+    /// The field with this code. 0 is one without bits.
+    #[inline(always)]
+    pub fn new(isa: &'static Isa, code: u16) -> Self {
+        Self { isa, code }
+    }
+
+    #[inline(always)]
+    fn atoms(self) -> Option<List> {
+        (self.code >= COMPOUND).then(|| list_at(self.isa.atoms, self.code - COMPOUND))
+    }
+
+    fn scaling(self) -> u16 {
+        self.atoms().and_then(|atoms| atoms.at(0)).unwrap_or(0)
+    }
+
+    /// Its runs, from the lowest bits of the value.
+    pub fn runs(self) -> impl Iterator<Item = Run> {
+        let plain = (self.code < COMPOUND).then_some(self.code);
+        let listed = self.atoms().and_then(|atoms| atoms.0.get(2..)).unwrap_or(&[]);
+        plain.into_iter().chain(List(listed).items()).map(Run)
+    }
+
+    /// How many low bits of the value it lacks.
+    pub fn shift(self) -> u32 {
+        u32::from(self.scaling() & 63)
+    }
+
+    /// How many bits the value has.
+    #[inline(never)]
+    pub fn reach(self) -> u32 {
+        self.runs().map(Run::width).sum::<u32>() + self.shift()
+    }
+
+    /// Whether its top bit is a sign.
+    pub fn is_signed(self) -> bool {
+        self.scaling() & SIGNED != 0
+    }
+
+    /// Its value in `word`.
+    #[inline(always)]
+    pub fn get(self, word: &Word) -> i64 {
+        match self.code {
+            ..COMPOUND => Run(self.code).get(word).into(),
+            _ => self.get_compound(word),
+        }
+    }
+
+    #[inline(never)]
+    fn get_compound(self, word: &Word) -> i64 {
+        let Some(List([scaling, flip, runs @ ..])) = self.atoms() else { return 0 };
+        let scaling = u16::from_le_bytes(*scaling);
+        let (mut value, mut reach) = (0, u32::from(scaling & 63));
+        for run in List(runs).items().map(Run) {
+            value |= i64::from(run.get(word)).wrapping_shl(reach);
+            reach += run.width();
+        }
+        if scaling & SIGNED != 0 {
+            let spare = 64u32.wrapping_sub(reach);
+            value = value.wrapping_shl(spare).wrapping_shr(spare);
+        }
+        (value ^ i64::from(u16::from_le_bytes(*flip))).wrapping_add((scaling & BIASED != 0).into())
+    }
+
+    /// Gives it `value`, and says whether that fits.
+    #[inline(always)]
+    pub fn set(self, word: &mut Word, value: i64) -> bool {
+        match self.code {
+            ..COMPOUND => {
+                Run(self.code).set(word, value as u32);
+                value as u64 <= Run(self.code).maximum().into()
+            }
+            _ => self.set_compound(word, value),
+        }
+    }
+
+    #[inline(never)]
+    fn set_compound(self, word: &mut Word, value: i64) -> bool {
+        let Some(List([scaling, flip, runs @ ..])) = self.atoms() else { return false };
+        let scaling = u16::from_le_bytes(*scaling);
+        let unbiased = value.wrapping_sub((scaling & BIASED != 0).into());
+        let mut rest = (unbiased ^ i64::from(u16::from_le_bytes(*flip))) >> (scaling & 63);
+        for run in List(runs).items().map(Run) {
+            run.set(word, rest as u32);
+            rest >>= run.width();
+        }
+        self.get_compound(word) == value
+    }
+
+    /// A word with its bits set.
+    #[inline(never)]
+    pub fn mask(self) -> Word {
+        let mut mask = Word::ZERO;
+        self.runs().for_each(|run| run.set(&mut mask, u32::MAX));
+        mask
+    }
+}
+
+/// What a value of a [`Table`] is, where it is not one name's number.
+pub mod entry {
+    /// It has no spelling: it is the default.
+    pub const EMPTY: u16 = 0;
+    /// The form does not have it.
+    pub const ILLEGAL: u16 = 0x7fff;
+}
+
+/// A field whose values are spelled as names: its code, and a list of entries.
+#[derive(Clone, Copy)]
+pub struct Table {
+    isa: &'static Isa,
+    at: u16,
+}
+
+impl Table {
+    #[inline(always)]
+    pub(super) fn new(isa: &'static Isa, at: u16) -> Self {
+        Self { isa, at }
+    }
+
+    /// Where it is.
+    #[inline(always)]
+    pub fn field(self) -> Field {
+        Field::new(self.isa, word_at(self.isa.records, self.at.into()))
+    }
+
+    /// The entry of each value, but for the last illegal ones.
+    #[inline(always)]
+    pub fn entries(self) -> List {
+        list_at(self.isa.records, self.at.wrapping_add(1))
+    }
+
+    /// The entry of its value in `word`.
+    #[inline(always)]
+    pub fn get(self, word: &Word) -> u16 {
+        self.entries().at(self.field().get(word) as usize).unwrap_or(entry::ILLEGAL)
+    }
+
+    /// The modifiers that an entry of a modifier's table stands for: none, one, or a list of atoms.
+    #[inline(always)]
+    pub fn phrase(self, entry: u16) -> impl Iterator<Item = u16> + Clone {
+        let is_one = entry >= crate::SASS_BASE;
+        let listed = list_at(self.isa.atoms, if is_one { 0 } else { entry });
+        is_one.then_some(entry).into_iter().chain(listed.items())
+    }
+}

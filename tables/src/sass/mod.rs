@@ -1,0 +1,319 @@
+//! The shape of the SASS tables.
+//!
+//! An architecture is a few arrays of 16-bit words, in which equal records are stored once. The types
+//! here are views of such records.
+
+mod field;
+mod slot;
+
+pub use field::{Field, Run, Table, Word, entry};
+pub use slot::{Flag, Kind, Slot, ZeroBase, style};
+
+use crate::names::NameTable;
+
+/// Little-endian 16-bit words. They are written as byte strings, which compile at once.
+pub type Words = &'static [[u8; 2]];
+
+/// One SASS architecture.
+pub struct Isa {
+    /// What a uniform register's field holds for `URZ`.
+    pub uniform_zero: u8,
+    /// The forms, by the value of their opcode field and then of their variant field.
+    pub rows: &'static [[[u8; 2]; 5]],
+    /// For each value of the opcode field, its first row.
+    pub first_rows: Words,
+    /// The indices of the rows, by opcode number.
+    pub rows_by_opcode: Words,
+    /// Heads, slots, tables and lists.
+    pub records: Words,
+    /// Split fields, phrases and widths.
+    pub atoms: Words,
+    /// Sets of an instruction's bits.
+    pub masks: &'static [[[u8; 4]; 4]],
+    /// The rules of the control bits.
+    pub controls: &'static [Control],
+    /// For each modifier that stands for a whole field: its number, its opcode, and the field.
+    pub wholes: &'static [[u16; 3]],
+}
+
+/// The control bits that a form allows. Each set has a bit for each value of its field.
+#[allow(missing_docs)]
+pub struct Control {
+    pub stalls: u16,
+    pub stalls_with_yield: u16,
+    pub reuse: u16,
+    pub reuse_with_yield: u16,
+    pub write_barrier: bool,
+    pub read_barrier: bool,
+    pub wait: bool,
+}
+
+#[inline(always)]
+fn word_at(words: Words, index: usize) -> u16 {
+    words.get(index).map_or(0, |word| u16::from_le_bytes(*word))
+}
+
+/// The list that starts at `index` with its length.
+#[inline(always)]
+fn list_at(words: Words, index: u16) -> List {
+    let rest = words.get(usize::from(index)..).and_then(<[_]>::split_first);
+    let items = rest.and_then(|(count, rest)| rest.get(..u16::from_le_bytes(*count).into()));
+    List(items.unwrap_or(&[]))
+}
+
+/// Some 16-bit words.
+#[derive(Clone, Copy)]
+pub struct List(Words);
+
+impl List {
+    /// How many there are.
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        self.0.len()
+    }
+
+    /// The word at `index`.
+    #[inline(always)]
+    pub fn at(self, index: usize) -> Option<u16> {
+        self.0.get(index).map(|word| u16::from_le_bytes(*word))
+    }
+
+    /// All of them.
+    #[inline(always)]
+    pub fn items(self) -> impl Iterator<Item = u16> + Clone {
+        self.0.iter().map(|word| u16::from_le_bytes(*word))
+    }
+}
+
+impl Isa {
+    /// The form with this index.
+    #[inline(always)]
+    pub fn row(&'static self, index: usize) -> Option<Row> {
+        Some(Row { isa: self, words: self.rows.get(index)? })
+    }
+
+    /// The index of the first row with this value of the opcode field, or else of the next.
+    #[inline(always)]
+    pub fn first_row(&self, opcode: u32) -> usize {
+        word_at(self.first_rows, opcode as usize).into()
+    }
+
+    #[inline(always)]
+    fn mask(&self, index: u16) -> Word {
+        self.masks
+            .get(usize::from(index))
+            .map_or(Word::ZERO, |mask| Word(mask.map(u32::from_le_bytes)))
+    }
+}
+
+/// One form.
+#[derive(Clone, Copy)]
+pub struct Row {
+    /// Its architecture.
+    pub isa: &'static Isa,
+    words: &'static [[u8; 2]; 5],
+}
+
+/// A suffix that nvdisasm puts first when the operands have certain values.
+pub struct Alias {
+    /// The suffix's number, or 0 for none.
+    pub modifier: u16,
+    isa: &'static Isa,
+    /// A mask, its value, and bits of which exactly one must be set if there are any.
+    masks: [u16; 3],
+}
+
+impl Alias {
+    /// Whether it applies to `word`.
+    pub fn matches(&self, word: &Word) -> bool {
+        let [mask, value, one_of] = self.masks;
+        let ones =
+            word.and(self.isa.mask(one_of)).0.iter().map(|part| part.count_ones()).sum::<u32>();
+        word.and(self.isa.mask(mask)) == self.isa.mask(value) && (one_of == 0 || ones == 1)
+    }
+}
+
+/// The words of a head: all that the variants of an instruction usually share.
+enum Head {
+    FixedMask,
+    FixedValue,
+    ModifierMask,
+    Modifiers,
+    /// The tables that lack some values.
+    Partial,
+    Exceptions,
+    Aliases,
+    Usual,
+    Results,
+}
+
+impl Row {
+    #[inline(always)]
+    fn head(self, word: Head) -> u16 {
+        word_at(self.isa.records, usize::from(u16::from_le_bytes(self.words[2])) + word as usize)
+    }
+
+    #[inline(always)]
+    fn list(self, word: Head) -> List {
+        list_at(self.isa.records, self.head(word))
+    }
+
+    /// The values of its opcode and variant fields, as `variant << 9 | opcode`.
+    #[inline(always)]
+    pub fn code(self) -> u32 {
+        u32::from(u16::from_le_bytes(self.words[0])) & 0x1fff
+    }
+
+    /// The number of its guard's register file, if it has a guard.
+    #[inline(always)]
+    pub fn guard(self) -> Option<u8> {
+        let [_, high] = self.words[0];
+        FILES.get(usize::from(high >> 5)).copied()
+    }
+
+    /// Its opcode's number.
+    #[inline(always)]
+    pub fn opcode(self) -> u16 {
+        crate::SASS_BASE + (u16::from_le_bytes(self.words[1]) & 0x1ff)
+    }
+
+    /// The [`traits`] of its opcode.
+    #[inline(always)]
+    pub fn traits(self) -> u32 {
+        TRAITS.get(usize::from(self.opcode() - crate::SASS_BASE)).copied().unwrap_or(0)
+    }
+
+    /// The control bits that it allows.
+    pub fn control(self) -> Option<&'static Control> {
+        self.isa.controls.get(usize::from(u16::from_le_bytes(self.words[1]) >> 9))
+    }
+
+    /// Its operands, in the order of the text.
+    #[inline(always)]
+    pub fn slots(self) -> impl Iterator<Item = Slot> + Clone {
+        self.slot_list().items().map(move |at| Slot::new(self.isa, at))
+    }
+
+    /// The operand at `index`.
+    #[inline(always)]
+    pub fn slot(self, index: usize) -> Option<Slot> {
+        Some(Slot::new(self.isa, self.slot_list().at(index)?))
+    }
+
+    /// How many operands it has.
+    #[inline(always)]
+    pub fn slot_count(self) -> usize {
+        self.slot_list().size()
+    }
+
+    #[inline(always)]
+    fn slot_list(self) -> List {
+        list_at(self.isa.records, u16::from_le_bytes(self.words[3]))
+    }
+
+    /// How many of the first operands it writes.
+    pub fn results(self) -> usize {
+        self.head(Head::Results).into()
+    }
+
+    /// The bits that nvdisasm accepts and does not print.
+    #[inline(always)]
+    pub fn ignored(self) -> Word {
+        self.isa.mask(u16::from_le_bytes(self.words[4]))
+    }
+
+    /// Those of them that NVIDIA's compiler sets.
+    #[inline(always)]
+    pub fn usual(self) -> Word {
+        self.isa.mask(self.head(Head::Usual)).and(self.ignored())
+    }
+
+    /// The bits that are fixed beside the opcode and the variant, and their values.
+    #[inline(always)]
+    pub fn fixed(self) -> (Word, Word) {
+        (self.isa.mask(self.head(Head::FixedMask)), self.isa.mask(self.head(Head::FixedValue)))
+    }
+
+    /// The bits of its modifiers.
+    #[inline(always)]
+    pub fn modifier_mask(self) -> Word {
+        self.isa.mask(self.head(Head::ModifierMask))
+    }
+
+    /// The tables of its modifiers, in the order of the text.
+    #[inline(always)]
+    pub fn modifiers(self) -> impl Iterator<Item = Table> + Clone {
+        self.list(Head::Modifiers).items().map(move |at| Table::new(self.isa, at))
+    }
+
+    /// The one at `index`.
+    #[inline(always)]
+    pub fn modifier(self, index: usize) -> Option<Table> {
+        Some(Table::new(self.isa, self.list(Head::Modifiers).at(index)?))
+    }
+
+    /// Its aliases. The first that matches applies.
+    #[inline(always)]
+    pub fn aliases(self) -> impl Iterator<Item = Alias> {
+        self.list(Head::Aliases).0.as_chunks::<4>().0.iter().map(move |words| {
+            let [modifier, masks @ ..] = words.map(u16::from_le_bytes);
+            Alias { modifier, isa: self.isa, masks }
+        })
+    }
+
+    /// Whether `word`, which has its opcode and variant, is of this form.
+    #[inline]
+    pub fn matches(self, word: &Word) -> bool {
+        let (mask, value) = self.fixed();
+        let has = |at| Table::new(self.isa, at).get(word) != entry::ILLEGAL;
+        word.and(mask) == value && self.list(Head::Partial).items().all(has) && !self.excepts(word)
+    }
+
+    /// Whether it leaves `word` to another form, or to none, for the values of its operands.
+    #[inline]
+    pub fn excepts(self, word: &Word) -> bool {
+        self.list(Head::Exceptions).0.as_chunks::<2>().0.iter().any(|words| {
+            let [mask, value] = words.map(u16::from_le_bytes);
+            word.and(self.isa.mask(mask)) == self.isa.mask(value)
+        })
+    }
+}
+
+/// Names in both directions.
+pub struct Vocabulary {
+    table: NameTable,
+    /// The number of the first.
+    first: u16,
+    /// Only names, by number.
+    spellings: NameTable,
+}
+
+impl Vocabulary {
+    #[inline]
+    fn index(&self, number: u16) -> Option<u16> {
+        Some(number.wrapping_sub(self.first))
+            .filter(|&index| usize::from(index) < self.spellings.names.len())
+    }
+
+    /// The name with this number.
+    pub fn name(&self, number: u16) -> Option<&'static str> {
+        self.index(number).map(|index| self.spellings.text(index))
+    }
+
+    /// The same with whatever follows it in the pool, and its length.
+    #[inline]
+    pub fn padded(&self, number: u16) -> Option<(&'static [u8; 48], usize)> {
+        self.index(number).map(|index| self.spellings.padded(index))
+    }
+
+    /// The number of `name`. Letter case matters only where it tells two names apart.
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<u16> {
+        let found = self.table.find(name)?;
+        let later = (found..u16::MAX).map_while(|number| Some((number, self.name(number)?)));
+        let mut exact = later.filter(|(_, known)| known.as_bytes() == name);
+        Some(exact.next().map_or(found, |(number, _)| number))
+    }
+}
+
+include!(concat!(env!("OUT_DIR"), "/sass.rs"));

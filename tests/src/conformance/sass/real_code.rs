@@ -1,0 +1,110 @@
+//! NVIDIA's libraries, and kernels compiled from PTX for what those lack.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use gpuisa::Target;
+use gpuisa_probe::cubins::{self, CURAND, CUSPARSELT};
+use gpuisa_probe::nvdisasm::{self, Word};
+use gpuisa_probe::tools::{run, scratch_file};
+use gpuisa_tests::command;
+
+use super::{REFUSED, architectures, print, reassemble};
+use crate::Options;
+use crate::tally::Tally;
+
+/// The instructions of each library and architecture that a quick run takes.
+const QUICK: usize = 8_000;
+
+pub fn libraries(options: &Options) -> Result<Vec<Tally>> {
+    let gpuisa = command::build()?;
+    let mut tallies = Vec::new();
+    for (target, library) in
+        architectures(options).flat_map(|target| [(target, CURAND), (target, CUSPARSELT)])
+    {
+        let mut code = fs::read(library.sample(target.name())?)?;
+        if options.quick {
+            code.truncate(QUICK * size_of::<Word>());
+        }
+        if !code.is_empty() {
+            let (name, file) = (format!("{} {target}", library.name), scratch_file(&code)?);
+            tallies.extend(compare(&name, target, &code, !options.quick)?);
+            let mut listing = Tally::new(format!("{name}: exact listing to bytes"));
+            relist(&mut listing, &gpuisa, &["--target", target.name()], file.path(), &code)?;
+            tallies.push(listing);
+        }
+    }
+    Ok(tallies)
+}
+
+pub fn kernels(options: &Options) -> Result<Vec<Tally>> {
+    let gpuisa = command::build()?;
+    let mut tallies = Vec::new();
+    for target in architectures(options) {
+        let (name, mut all) = (format!("kernels {target}"), Vec::new());
+        let mut listing = Tally::new(format!("{name}: exact listing to bytes"));
+        for cubin in cubins::kernels(target.name())? {
+            let code = cubins::functions(&cubin)?.concat();
+            relist(&mut listing, &gpuisa, &[], &cubin, &code)?;
+            all.extend(code);
+        }
+        if !all.is_empty() {
+            tallies.extend(compare(&name, target, &all, true)?);
+            tallies.push(listing);
+        }
+    }
+    Ok(tallies)
+}
+
+/// Bytes to text and, if asked, text to bytes to text. nvdisasm sees each distinct word once.
+fn compare(name: &str, target: Target, code: &[u8], reassembles: bool) -> Result<Vec<Tally>> {
+    let mut counts: BTreeMap<Word, usize> = BTreeMap::new();
+    cubins::words(code).iter().for_each(|word| *counts.entry(*word).or_default() += 1);
+    let words: Vec<Word> = counts.keys().copied().collect();
+    let answers = nvdisasm::decode_legal(target.name(), &words)?;
+    let mut tally = Tally::new(format!("{name}: bytes to text"));
+    for ((word, count), answer) in counts.iter().zip(&answers) {
+        let (address, theirs) =
+            answer.as_ref().map_or((0, REFUSED), |(address, text)| (*address, text));
+        match print(target, word, address) {
+            Ok(ours) if ours == theirs => tally.agreed += count,
+            ours => tally.compare(hex::encode(word), ours, theirs),
+        }
+    }
+    let texts = answers.iter().flatten().map(|(address, text)| (text.as_str(), *address));
+    let again =
+        reassembles.then(|| reassemble(format!("{name}: text to bytes to text"), target, texts));
+    Ok([tally].into_iter().chain(again.transpose()?).collect())
+}
+
+/// Lists `file` exactly, assembles that, and compares it with `code`. Data in the listing is a failure.
+fn relist(
+    tally: &mut Tally,
+    gpuisa: &Path,
+    arguments: &[&str],
+    file: &Path,
+    code: &[u8],
+) -> Result<()> {
+    let listing = run(Command::new(gpuisa).args(["dis", "--exact"]).args(arguments).arg(file))?;
+    for line in
+        str::from_utf8(&listing)?.lines().filter(|line| line.trim_start().starts_with(".long"))
+    {
+        tally.compare(line, Ok("data".into()), "an instruction");
+    }
+    let listing = scratch_file(listing)?;
+    let again = run(Command::new(gpuisa).args(["asm", "-o", "-"]).arg(listing.path()))?;
+    for (index, word) in cubins::words(code).iter().enumerate() {
+        match cubins::words(&again).get(index) {
+            Some(ours) if ours == word => tally.agree(),
+            ours => tally.compare(
+                format_args!("instruction {index}"),
+                Ok(ours.map(hex::encode).unwrap_or_default()),
+                &hex::encode(word),
+            ),
+        }
+    }
+    Ok(())
+}
