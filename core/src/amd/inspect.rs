@@ -154,6 +154,10 @@ pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut Registe
     }
 }
 
+pub(crate) fn reads_pc(isa: &Isa, instruction: &Instruction) -> bool {
+    form::shape(isa, instruction.form.id).effects().contains(Effects::READS_PC)
+}
+
 pub(crate) fn memory(isa: &Isa, instruction: &Instruction) -> Option<MemoryAccess> {
     let shape = form::shape(isa, instruction.form.id);
     let operation = match shape.effects() {

@@ -71,6 +71,11 @@ impl Instruction {
     pub fn operand_info(&self, index: usize) -> Option<OperandInfo> {
         dispatch!(self.target().isa()?, inspect::operand(self, index))
     }
+
+    /// Whether its result is made from its own address, as that of `s_getpc_b64` or `LEPC` is.
+    pub fn reads_pc(&self) -> bool {
+        self.target().isa().is_some_and(|isa| dispatch!(isa, inspect::reads_pc(self)))
+    }
 }
 
 impl Target {

@@ -86,6 +86,10 @@ pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut
     }
 }
 
+pub(crate) fn reads_pc(isa: &'static Isa, instruction: &Instruction) -> bool {
+    form::row(isa, instruction).is_some_and(|row| row.traits() & traits::READS_PC != 0)
+}
+
 pub(crate) fn memory(isa: &'static Isa, instruction: &Instruction) -> Option<MemoryAccess> {
     const SPACES: [(u32, AddressSpace); 6] = [
         (traits::GLOBAL, AddressSpace::Global),

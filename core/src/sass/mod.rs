@@ -47,6 +47,8 @@ pub(crate) use control::NOT_SASS;
 pub use control::{Control, Guard};
 pub use names::{Keyword, Suffix, invalid, unnamed};
 pub use register::{PT, RZ, UPT, URZ, p, r, up, ur};
+#[cfg(feature = "text")]
+pub(crate) use spelling::register::print as print_register;
 
 crate::numbers::constants! {
     /// Opcodes.

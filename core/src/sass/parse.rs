@@ -101,7 +101,10 @@ impl Line<'_> {
             operand::parse(cursor, place)?;
             // Only a space stands between a register and the offset that is added to it: `BRX R2 -0x10`.
             let is_joined = matches!(place.given, Given::Value(Value::Register(_)))
-                && matches!(cursor.rest(), [b'0', b'x', ..] | [b'-', b'0', b'x', ..] | [b'`', ..]);
+                && matches!(
+                    cursor.rest(),
+                    [b'0', b'x' | b'X', ..] | [b'-', b'0', b'x' | b'X', ..] | [b'`', ..]
+                );
             self.mark(FIRST_OPERAND + self.count, cursor.since(start));
             self.count += 1;
             more = is_joined || cursor.eat(b',');

@@ -63,6 +63,21 @@ pub(crate) fn print(
     out.text(" ;");
 }
 
+pub(crate) fn print_operand(
+    isa: &'static Isa,
+    instruction: &Instruction,
+    index: usize,
+    printer: &Printer,
+    out: &mut Writer,
+) -> Option<()> {
+    let slot = form::row(isa, instruction)?.slot(index)?;
+    let given = form::operand(instruction, index, slot);
+    if given != Operand::OFF {
+        operand::print(slot, given, &form::held(instruction), printer, out);
+    }
+    Some(())
+}
+
 /// The suffix that nvdisasm adds for the values of the operands.
 #[inline]
 fn alias(row: Row, instruction: &Instruction) -> Option<u16> {

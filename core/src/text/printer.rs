@@ -4,7 +4,7 @@ use core::fmt;
 
 use crate::target::dispatch;
 use crate::writer::{Writer, as_text};
-use crate::{Error, ErrorKind, Instruction};
+use crate::{Error, ErrorKind, Instruction, Register, RegisterFile, amd, sass};
 
 /// How much a [`Printer`] shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -58,16 +58,48 @@ impl<'a> Printer<'a> {
         let room = buffer.len();
         let mut out = Writer::new(buffer);
         dispatch!(instruction.target().require_isa()?, print::print(instruction, self, &mut out));
-        match out.length() {
-            length if length <= room => Ok(length),
-            length => Err(Error::new(ErrorKind::BufferTooSmall, "the text needs {} bytes")
-                .with(length as u32)),
-        }
+        fitted(out.length(), room)
+    }
+
+    /// The same for the operand at `index` alone, even one that the instruction's text leaves out.
+    pub fn print_operand(
+        &self,
+        instruction: &Instruction,
+        index: usize,
+        buffer: &mut [u8],
+    ) -> Result<usize, Error> {
+        let (isa, room) = (instruction.target().require_isa()?, buffer.len());
+        let mut out = Writer::new(buffer);
+        dispatch!(isa, print::print_operand(instruction, index, self, &mut out))
+            .ok_or(Error::new(ErrorKind::OperandCount, "the instruction has no such operand"))?;
+        fitted(out.length(), room)
     }
 
     #[inline]
     pub(crate) fn is_exact(&self) -> bool {
         self.style == Style::Exact
+    }
+}
+
+#[inline]
+fn fitted(length: usize, room: usize) -> Result<usize, Error> {
+    let too_small =
+        || Error::new(ErrorKind::BufferTooSmall, "the text needs {} bytes").with(length as u32);
+    if length <= room { Ok(length) } else { Err(too_small()) }
+}
+
+/// `v1`, `s[4:7]` or `vcc_lo`. SASS, whose text names only the first of several, gets `R[4:7]`.
+impl fmt::Display for Register {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        use RegisterFile as File;
+        let mut buffer = [0; 48];
+        let mut out = Writer::new(&mut buffer);
+        match (self.file, self.count) {
+            (File::R | File::UR | File::P | File::UP, 1) => sass::print_register(*self, &mut out),
+            _ => drop(amd::write_register(&mut out, *self)),
+        }
+        let length = out.length();
+        f.pad(as_text(&buffer, length))
     }
 }
 

@@ -50,6 +50,19 @@ pub(crate) fn print(isa: &Isa, instruction: &Instruction, printer: &Printer, out
     }
 }
 
+pub(crate) fn print_operand(
+    isa: &Isa,
+    instruction: &Instruction,
+    index: usize,
+    printer: &Printer,
+    out: &mut Writer,
+) -> Option<()> {
+    let (shape, slot) = form::slot(isa, instruction, index)?;
+    let is_exact = printer.is_exact() || instruction.target().has(feature::OWN_TEXT);
+    let context = Context { isa, instruction, printer, shape, is_exact };
+    instruction.operands().get(index).map(|&operand| context.operand(slot, operand, out))
+}
+
 impl Context<'_> {
     #[inline]
     fn operation(&self, id: FormId, shape: Shape, operands: &[Operand], out: &mut Writer) {

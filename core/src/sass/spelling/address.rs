@@ -119,7 +119,7 @@ impl Shown {
 pub(crate) fn take(cursor: &mut Cursor, flags: &mut OperandFlags) -> Result<Option<Value>, Error> {
     let mut ahead = *cursor;
     let name = take_segment(&mut ahead);
-    let known = Space::ALL.iter().find(|(_, known)| known.as_bytes() == name);
+    let known = Space::ALL.iter().find(|(_, known)| known.as_bytes().eq_ignore_ascii_case(name));
     let Some(&(space, _)) = known.filter(|_| ahead.peek() == b'[') else { return Ok(None) };
     *cursor = ahead;
     let start = cursor.position();

@@ -49,7 +49,7 @@ fn dotted(text: &[u8]) -> &[u8] {
     text.split(|&byte| !is_word_byte(byte) && byte != b'?').next().unwrap_or_default()
 }
 
-/// Takes a keyword, or nothing. Its letter case must be right, since a label could stand here too.
+/// Takes a keyword, or nothing. Its letter case must be right or upper, since a label could stand here too.
 #[inline(never)]
 pub(crate) fn take_keyword(cursor: &mut Cursor) -> Option<Keyword> {
     let text = match cursor.rest() {
@@ -61,7 +61,7 @@ pub(crate) fn take_keyword(cursor: &mut Cursor) -> Option<Keyword> {
     let keyword = Keyword(find(&KEYWORDS, text)?);
     keyword
         .name()
-        .is_none_or(|name| name.as_bytes() == text)
+        .is_none_or(|name| name.as_bytes() == text || !text.iter().any(u8::is_ascii_lowercase))
         .then(|| cursor.advance(text.len()))?;
     Some(keyword)
 }
@@ -72,11 +72,12 @@ pub(crate) fn take_suffixes(cursor: &mut Cursor, flags: &mut OperandFlags) -> Re
     while cursor.eat(b'.') {
         let (start, text) = (cursor.position(), dotted(cursor.rest()));
         let (length, new) = match text.split(|&byte| byte == b'.').next() {
-            Some(reuse @ b"reuse") => {
+            Some(reuse @ (b"reuse" | b"REUSE")) => {
                 (reuse.len(), Some(OperandFlags::REUSE).filter(|&flag| !flags.contains(flag)))
             }
             _ => {
-                let text = text.strip_suffix(b".reuse").unwrap_or(text);
+                let text =
+                    text.strip_suffix(b".reuse").or(text.strip_suffix(b".REUSE")).unwrap_or(text);
                 let suffix = SUFFIXES.find(text).filter(|_| flags.suffix().is_none());
                 (text.len(), suffix.map(|number| Suffix(number as u8).flags()))
             }

@@ -1,0 +1,59 @@
+//! Parts of an instruction as text.
+
+use gpuisa::text::{Parser, Printer, Style};
+use gpuisa::{ErrorKind, Instruction, Target};
+
+fn parsed(target: Target, text: &str) -> Instruction {
+    Parser::new(target).parse(text).unwrap().instruction
+}
+
+fn operands(instruction: &Instruction) -> Vec<String> {
+    let (printer, mut buffer) = (Printer::new(Style::Vendor), [0; Printer::MAX_LENGTH]);
+    let text = |index| match printer.print_operand(instruction, index, &mut buffer) {
+        Ok(length) => Some(String::from_utf8(buffer[..length].into()).unwrap()),
+        Err(error) => {
+            assert_eq!(error.kind(), ErrorKind::OperandCount);
+            None
+        }
+    };
+    (0..).map_while(text).collect()
+}
+
+#[test]
+fn each_operand_prints_alone_even_where_the_text_leaves_it_out() {
+    let fma = parsed(Target::GFX1100, "v_fma_f32 v0, -|s1|, 0x1234, 0.5");
+    assert_eq!(operands(&fma), ["v0", "-|s1|", "0x1234", "0.5"]);
+    let add = parsed(Target::SM_90, "IADD3 R5, -R5, 0x3, RZ");
+    assert_eq!(operands(&add), ["R5", "PT", "PT", "-R5", "0x3", "RZ"]);
+}
+
+#[test]
+fn registers_display_at_their_whole_width() {
+    let names = |it: Instruction| Vec::from_iter(it.registers().map(|it| it.register.to_string()));
+    let compare = parsed(Target::GFX1100, "v_cmp_eq_u64 vcc_lo, s[2:3], v[4:5]");
+    assert_eq!(names(compare), ["vcc_lo", "s[2:3]", "v[4:5]", "exec_lo"]);
+    assert_eq!(
+        [gpuisa::sass::RZ, gpuisa::sass::r(2).span(2)].map(|it| it.to_string()),
+        ["RZ", "R[2:3]"]
+    );
+}
+
+#[test]
+fn only_an_instruction_that_takes_its_own_address_reads_the_pc() {
+    assert!(parsed(Target::GFX900, "s_getpc_b64 s[0:1]").reads_pc());
+    assert!(parsed(Target::SM_86, "LEPC R20").reads_pc());
+    assert!(!parsed(Target::GFX900, "s_setpc_b64 s[0:1]").reads_pc());
+    assert!(!parsed(Target::SM_86, "EXIT").reads_pc());
+}
+
+#[test]
+fn sass_parses_in_upper_case() {
+    for text in [
+        "FFMA R0, R1.reuse, c[0x0][0x160], R2",
+        "LDG.E R0, desc[UR4][R2.64+0xa0]",
+        "BRX R2 -0x10",
+        "RPCMOV.32 R1, Rpc.HI",
+    ] {
+        assert_eq!(parsed(Target::SM_90, &text.to_uppercase()), parsed(Target::SM_90, text));
+    }
+}
