@@ -4,10 +4,11 @@ use std::fmt::Display;
 use std::io::Write;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::failure::Failure;
 use crate::input::text::{Source, Span};
+use crate::limits::DIAGNOSTICS;
 
 /// A remark on some bytes of a [`Source`].
 #[derive(Debug)]
@@ -45,22 +46,52 @@ pub fn warning(message: impl Display) {
 
 /// Shows `diagnostics` in the order of the text, and fails if any is an error.
 pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), Failure> {
+    /// Further to the right, a place gets no picture of its line.
+    const WIDEST_LINE: usize = 4096;
     diagnostics.sort_by_key(|diagnostic| diagnostic.place.start);
-    let mut pending = diagnostics.iter().peekable();
+    let mut counts = [0; 2];
+    diagnostics.retain(|diagnostic| {
+        let count = &mut counts[usize::from(diagnostic.is_error)];
+        *count += 1;
+        *count <= DIAGNOSTICS
+    });
+    for_each_line(source, &diagnostics, |diagnostic, line, number, columns| {
+        let level = if diagnostic.is_error { Level::ERROR } else { Level::WARNING };
+        let title = level.primary_title(&diagnostic.message);
+        if columns.end > WIDEST_LINE {
+            let column = line[..columns.start].chars().count() + 1;
+            return show(
+                title.element(Origin::path(&source.name).line(number).char_column(column)),
+                "\n",
+            );
+        }
+        let line = &line[..line.floor_char_boundary(WIDEST_LINE)];
+        let snippet = Snippet::source(line).path(&source.name).line_start(number);
+        show(title.element(snippet.annotation(AnnotationKind::Primary.span(columns))), "\n");
+    });
+    let [warnings, errors] = counts;
+    if warnings > DIAGNOSTICS {
+        warning(format_args!("{} more warnings are not shown", warnings - DIAGNOSTICS));
+    }
+    if errors > DIAGNOSTICS {
+        error(format_args!("there are more errors than these {DIAGNOSTICS}"));
+    }
+    if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+/// Calls `visit` with each of `sorted`, its line, that line's number, and its bytes in that line.
+pub fn for_each_line(
+    source: &Source,
+    sorted: &[Diagnostic],
+    mut visit: impl FnMut(&Diagnostic, &str, usize, Range<usize>),
+) {
+    let mut pending = sorted.iter().peekable();
     let mut lines = source.whole().lines().zip(1..);
     while let Some((line, number)) = pending.peek().and_then(|_| lines.next()) {
         let column = |at: usize| line.text.floor_char_boundary(at.saturating_sub(line.start));
         while let Some(next) = pending.next_if(|next| next.place.start <= line.range().end) {
-            let level = if next.is_error { Level::ERROR } else { Level::WARNING };
-            let caret =
-                AnnotationKind::Primary.span(column(next.place.start)..column(next.place.end));
-            let snippet = Snippet::source(line.text).path(&source.name).line_start(number);
-            show(level.primary_title(&next.message).element(snippet.annotation(caret)), "\n");
+            visit(next, line.text, number, column(next.place.start)..column(next.place.end));
         }
-    }
-    match diagnostics.iter().any(|diagnostic| diagnostic.is_error) {
-        true => Err(Failure::Reported),
-        false => Ok(()),
     }
 }
 

@@ -1,29 +1,28 @@
 //! `--each-line`: one instruction on each line in, and exactly one line out for it.
 
 use std::fmt::Display;
+use std::io::Write;
 
 use anyhow::{Result, anyhow, ensure};
-use gpuisa::text::{Parser, Printer, Warning};
+use gpuisa::text::{Printer, Warning};
 use gpuisa::{Instruction, Target};
 
+use crate::asm::upper_case;
 use crate::diagnostic::{self, Diagnostic};
 use crate::failure::Failure;
 use crate::input::hex::{self as hex_text, Unit};
 use crate::input::text::{Source, Span};
-use crate::output;
+use crate::limits::{LINE_LENGTH, too_long_a_line};
+use crate::{output, spell};
 
 /// Answers each line of hex with its text.
 pub fn disassemble(source: &Source, target: Target, unit: Unit, printer: Printer) -> Result<()> {
     answer_each(source, |address, line| {
-        let mut bytes = Vec::new();
-        hex_text::read_line(line, unit, &mut bytes).map_err(|fault| anyhow!(fault.message))?;
+        let bytes = hex_text::read_line(line, unit).map_err(|fault| anyhow!(fault.message))?;
         let instruction = gpuisa::decode(target, &bytes)?;
         let (length, given) = (instruction.length(), bytes.len());
         ensure!(length == given, "left-over bytes: the instruction takes {length} of {given}");
-        let mut text = vec![0; Printer::MAX_LENGTH];
-        let length = printer.address(address).print(&instruction, &mut text)?;
-        text.truncate(length);
-        Ok(String::from_utf8(text)?)
+        Ok(spell::instruction(printer.address(address), &instruction))
     })
 }
 
@@ -32,7 +31,7 @@ pub fn assemble(source: &Source, target: Target) -> Result<()> {
     let mut warnings = Vec::new();
     let mut told_of_default_control = false;
     let outcome = answer_each(source, |address, line| {
-        let parsed = Parser::new(target).address(address).parse(line.text)?;
+        let parsed = upper_case::parse(target, address, line.text, &|_: &str| None)?;
         if let Some(warning) = parsed.warning {
             let is_default_control = warning == Warning::DefaultControl;
             if !(is_default_control && told_of_default_control) {
@@ -56,7 +55,11 @@ fn answer_each<T: Display>(
     output::to_stdout(|out| {
         for line in source.whole().lines() {
             let (address, rest) = split_address(line).unwrap_or((0, line));
-            match answer(address, rest.trim_start()) {
+            let answered = match line.text.len() {
+                ..=LINE_LENGTH => answer(address, rest.trim_start()),
+                _ => Err(anyhow!(too_long_a_line())),
+            };
+            match answered {
                 Ok(answer) => writeln!(out, "{answer}")?,
                 Err(error) => {
                     outcome = Err(Failure::Reported.into());

@@ -3,39 +3,76 @@
 mod asm;
 mod diagnostic;
 mod dis;
+mod doc;
 mod each_line;
+mod explain;
 mod failure;
 mod input;
+mod layout;
+mod limits;
+mod mc;
 mod options;
 mod output;
+mod patch;
+mod spell;
 mod targets;
 mod verify;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
-/// Disassemble, assemble and verify AMD and NVIDIA GPU code
+/// Disassemble, assemble, explain and patch AMD and NVIDIA GPU code
 #[derive(Parser)]
 #[command(name = "gpuisa", version)]
-#[command(after_help = "Exit status is 0 for success, 1 for bad input and 2 for bad usage.")]
+#[command(after_help = "`gpuisa COMMAND --help` has examples.
+Exit status is 0 for success, 1 for bad input and 2 for bad usage.")]
 enum Command {
-    /// List an ELF code object, raw code or hex text, in a form that `asm` reads
+    /// List a code object, a cubin, raw code or hex text, in a form that `asm` reads
     Dis(dis::Options),
-    /// Turn text into raw code
+    /// Turn assembly text, or any tool's listing, into raw code
     Asm(asm::Options),
     /// Check that every instruction encodes back to its bytes and parses back from its text
     Verify(verify::Options),
+    /// Draw one instruction's bits, field by field, or list a mnemonic's forms
+    Explain(explain::Options),
+    /// Change instructions in a code object, a cubin or raw code, and no other byte
+    Patch(patch::Options),
+    /// Write a target's instruction set as searchable HTML
+    Doc(doc::Options),
+    /// Stand in for llvm-mc in test scripts
+    Mc(mc::Options),
     /// List the targets
     Targets,
+    /// Print a shell's completion script
+    #[command(after_long_help = "Example:\n  source <(gpuisa completions bash)")]
+    Completions {
+        /// The shell that is to read it
+        shell: Shell,
+    },
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let outcome = match Command::parse_from(mc::with_double_dashes(std::env::args_os())) {
         Command::Dis(options) => dis::run(&options),
         Command::Asm(options) => asm::run(&options),
         Command::Verify(options) => verify::run(&options),
+        Command::Explain(options) => explain::run(&options),
+        Command::Patch(options) => patch::run(&options),
+        Command::Doc(options) => doc::run(&options),
+        Command::Mc(options) => mc::run(&options),
         Command::Targets => targets::run(),
+        Command::Completions { shell } => completions(shell),
     };
     outcome.map_or_else(failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn completions(shell: Shell) -> Result<()> {
+    // Writing straight to a closed pipe would panic.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "gpuisa", &mut script);
+    output::to_stdout(|out| Ok(out.write_all(&script)?))
 }

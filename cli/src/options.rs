@@ -1,15 +1,18 @@
 //! The options that several commands share.
 
+use std::ffi::OsStr;
+
+use clap::builder::{PossibleValue, TypedValueParser};
 use gpuisa::text::{Printer, Style};
 use gpuisa::{Target, WaveSize};
 
 use crate::failure::Failure;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Target")]
 pub struct TargetOptions {
     /// The chip: gfx1100, tonga, sm_90a... An ELF file or a listing states its own
-    #[arg(long, value_name = "T", value_parser = target_named)]
+    #[arg(long, value_name = "T", value_parser = TargetName, hide_possible_values = true)]
     pub target: Option<Target>,
     /// Take waves to have 64 lanes, where the input does not say
     #[arg(long)]
@@ -27,7 +30,42 @@ pub fn target_named(name: &str) -> Result<Target, String> {
     Target::from_name(name).map_err(|error| format!("{error}; `gpuisa targets` lists them"))
 }
 
+/// Reads any spelling of a target, and gives shell completions the usual ones.
+#[derive(Clone)]
+pub struct TargetName;
+
+impl TypedValueParser for TargetName {
+    type Value = Target;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<Target, clap::Error> {
+        target_named.parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {
+        Some(Box::new(Target::all().map(|target| target.name().into())))
+    }
+}
+
+/// A number in decimal, or in hex after `0x`.
+pub fn number(text: &str) -> Result<u64, String> {
+    let parsed = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(digits) => u64::from_str_radix(digits, 16),
+        None => text.parse(),
+    };
+    parsed.map_err(|_| format!("`{text}` is not a number, such as 64 or 0x40"))
+}
+
 impl TargetOptions {
+    /// As if the command line had given `target`, in its wave size.
+    pub fn of(target: Target) -> Self {
+        Self { target: Some(target), ..Self::default() }
+    }
+
     /// The target, for input that does not state one.
     pub fn required(&self) -> Result<Target, Failure> {
         self.in_wave_size(self.target.ok_or_else(Failure::no_target)?)

@@ -6,8 +6,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+pub type Stdout = BufWriter<io::StdoutLock<'static>>;
+
 /// Calls `write` with buffered standard output, and flushes it even if `write` fails.
-pub fn to_stdout<T>(write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+pub fn to_stdout<T>(write: impl FnOnce(&mut Stdout) -> Result<T>) -> Result<T> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let outcome = write(&mut out);
     out.flush()?;

@@ -1,5 +1,7 @@
 //! `gpuisa targets`
 
+use std::io::Write;
+
 use anyhow::Result;
 use gpuisa::{Target, Vendor, WaveSize};
 

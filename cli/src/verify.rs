@@ -1,12 +1,14 @@
 //! `gpuisa verify`: laws 2 and 3 on every instruction of a file.
 
+use std::io::Write;
+
 use anyhow::{Context, Result, ensure};
 use gpuisa::Instruction;
 use gpuisa::text::{Parser, Printer, Style};
 
 use crate::input::{CodeOptions, program};
 use crate::options::TargetOptions;
-use crate::{diagnostic, output};
+use crate::{diagnostic, output, spell};
 
 const FAULTS_SHOWN: usize = 20;
 
@@ -48,10 +50,8 @@ fn check(item: &program::Item, printer: Printer) -> Result<()> {
     let length = instruction.encode(&mut bytes).context("it does not encode")?;
     ensure!(bytes[..length] == *item.bytes, "it encodes as {}", hex::encode(&bytes[..length]));
 
-    let mut text = [0; Printer::MAX_LENGTH];
-    let length = printer.address(item.address).print(&instruction, &mut text)?;
-    let text = str::from_utf8(&text[..length])?;
-    let parsed = Parser::new(instruction.target()).address(item.address).parse(text);
+    let text = spell::instruction(printer.address(item.address), &instruction);
+    let parsed = Parser::new(instruction.target()).address(item.address).parse(&text);
     let parsed = parsed.with_context(|| format!("`{text}` does not parse"))?.instruction;
     ensure!(parsed == instruction, "`{text}` parses as another instruction");
     Ok(())

@@ -14,16 +14,12 @@ pub struct ControlRule {
 }
 
 impl ControlRule {
-    /// Every label but a local one starts a function.
-    pub fn label(&mut self, name: &str) {
-        if !name.starts_with(".L") {
-            self.function_gives_bits = None;
-        }
+    pub fn start_function(&mut self) {
+        self.function_gives_bits = None;
     }
 
     /// What there is to say about an instruction that does or does not give control bits.
     pub fn instruction(&mut self, span: Span, gives_bits: bool) -> Option<Diagnostic> {
-        let span = span.without_comment();
         let mixed = |message| Some(Diagnostic::error(span, message));
         match (*self.function_gives_bits.get_or_insert(gives_bits), gives_bits) {
             (true, false) => mixed("this lacks control bits, but its function began with them"),

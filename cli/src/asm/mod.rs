@@ -1,28 +1,44 @@
-//! `gpuisa asm`
+//! `gpuisa asm`, and the assembler that `patch` and `mc` share with it.
 
 mod assembler;
-mod comments;
+mod assembly;
 mod control;
+mod data;
 mod directive;
-mod emit;
+mod header;
+mod instruction;
+mod listed;
+mod reference;
+mod sass_edit;
+mod sections;
 mod statement;
 mod symbols;
+pub mod upper_case;
 
+use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-pub use statement::is_name;
+pub use assembler::{Setting, assemble};
+pub use assembly::{Assembly, Chunk, Location};
+pub use listed::Listed;
+pub use statement::{Statement, is_name};
 
 use crate::input::File;
-use crate::input::text::{Source, Span};
+use crate::input::text::Source;
 use crate::options::TargetOptions;
 use crate::{diagnostic, each_line, output};
-use assembler::Assembler;
 
 #[derive(clap::Args)]
+#[command(after_long_help = "\
+Examples:
+  echo 'v_mov_b32 v0, 1.0' | gpuisa asm --target gfx1100
+  gpuisa asm kernel.s -o kernel.bin
+  llvm-objdump -d kernel.hsaco | gpuisa asm --target gfx1100 -o kernel.bin
+  cuobjdump -sass kernel.cubin | gpuisa asm -o kernel.bin")]
 pub struct Options {
-    /// Assembly text; - is standard input
+    /// Assembly text, a compiler's output or any tool's listing; - is standard input
     #[arg(default_value = "-")]
     file: PathBuf,
     /// Write raw code to OUT, instead of hex to standard output
@@ -37,28 +53,35 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let file = File::read(&options.file)?;
+    let is_elf = file.bytes.starts_with(&object::elf::ELFMAG);
+    ensure!(!is_elf, "{} is an ELF file, and not text: `gpuisa dis` lists it", file.name);
     let source = Source::new(&file);
     if options.each_line {
         return each_line::assemble(&source, options.target.required()?);
     }
 
-    let (text, unclosed_comment) = comments::blank_blocks(source.whole());
-    let mut assembly = Assembler::new(&options.target)?.assemble(Span { text: &text, start: 0 })?;
-    assembly.diagnostics.extend(unclosed_comment);
-    diagnostic::report(&source, assembly.diagnostics)?;
-    if assembly.code.is_empty() {
+    let Assembly { chunks, diagnostics } = assemble(&source, Setting::new(&options.target))?;
+    diagnostic::report(&source, diagnostics)?;
+    if chunks.iter().all(|chunk| chunk.code.is_empty()) {
         diagnostic::warning(format_args!("{} holds no code", source.name));
     }
 
-    match &options.output {
-        Some(path) => output::to_file(path, &assembly.code),
-        None => output::to_stdout(|out| {
-            let mut start = 0;
-            for end in assembly.statement_ends {
-                writeln!(out, "{}", hex::encode(&assembly.code[start..end]))?;
-                start = end;
-            }
-            Ok(())
-        }),
+    let aligned = assembly::aligned(&chunks)?;
+    if let Some(path) = &options.output {
+        let parts = aligned.iter().flat_map(|(zeros, chunk)| [&zeros[..], &chunk.code]);
+        return output::to_file(path, &Vec::from_iter(parts).concat());
     }
+    output::to_stdout(|out| {
+        let mut digits = Vec::new();
+        for (zeros, chunk) in &aligned {
+            let gap = Some(&zeros[..]).filter(|zeros| !zeros.is_empty());
+            for bytes in gap.into_iter().chain(chunk.lines().map(|(_, bytes)| bytes)) {
+                digits.resize(2 * bytes.len(), 0);
+                hex::encode_to_slice(bytes, &mut digits)?;
+                digits.push(b'\n');
+                out.write_all(&digits)?;
+            }
+        }
+        Ok(())
+    })
 }

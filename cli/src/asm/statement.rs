@@ -3,7 +3,7 @@
 use crate::input::text::Span;
 
 pub enum Statement<'a> {
-    /// `name:`, and the rest of the line.
+    /// `name:`, `"name":` or `1:`, and the rest of the line.
     Label {
         name: Span<'a>,
         rest: Span<'a>,
@@ -28,12 +28,22 @@ impl<'a> Statement<'a> {
         let line = Some(line.trim_start()).filter(|line| !line.is_at_end())?;
         let (name, rest) = split_name(line);
         Some(match rest.text.as_bytes() {
-            _ if name.text.is_empty() => Self::Instruction(line),
-            [b':', ..] => Self::Label { name, rest: rest.split_at(1).1 },
+            _ if name.text.is_empty() => Self::odd_label(line).unwrap_or(Self::Instruction(line)),
+            [b':', ..] if !rest.text.starts_with("::") => {
+                Self::Label { name, rest: rest.split_at(1).1 }
+            }
             [b'=', ..] => Self::Assignment { name, value: rest.split_at(1).1 },
             _ if name.text.starts_with('.') => Self::Directive { name, arguments: rest },
             _ => Self::Instruction(line),
         })
+    }
+
+    fn odd_label(line: Span<'a>) -> Option<Self> {
+        let (name, rest) = match line.strip_prefix("\"") {
+            Some(quoted) => quoted.split_once('"')?,
+            None => line.split_at(line.text.bytes().take_while(u8::is_ascii_digit).count()),
+        };
+        Some(Self::Label { name, rest: rest.strip_prefix(":").filter(|_| !name.text.is_empty())? })
     }
 }
 
@@ -44,12 +54,18 @@ pub fn split_name(span: Span<'_>) -> (Span<'_>, Span<'_>) {
     (name, rest.trim_start())
 }
 
-/// Whether `text` can name a label.
+/// Whether `text` can name a label without quotes.
 pub fn is_name(text: &str) -> bool {
     !matches!(text, "" | ".") && name_length(text) == text.len()
 }
 
-fn name_length(text: &str) -> usize {
+/// Whether `text` is a numeric label's name.
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+#[inline]
+pub fn in_name(byte: u8) -> bool {
     // A table, because this runs over the mnemonic of every line.
     const IN_NAME: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0u8);
@@ -60,8 +76,13 @@ fn name_length(text: &str) -> usize {
         }
         table
     };
+    IN_NAME[usize::from(byte)]
+}
+
+#[inline]
+fn name_length(text: &str) -> usize {
     match text.as_bytes() {
         [b'0'..=b'9', ..] => 0,
-        bytes => bytes.iter().position(|&byte| !IN_NAME[usize::from(byte)]).unwrap_or(bytes.len()),
+        bytes => bytes.iter().position(|&byte| !in_name(byte)).unwrap_or(bytes.len()),
     }
 }

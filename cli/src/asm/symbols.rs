@@ -3,42 +3,86 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
+use gpuisa::ErrorKind;
 use gpuisa::text::{Symbol, Symbols};
 
-use super::statement::is_name;
+use super::assembly::Location;
+use super::statement::{is_name, is_number};
 use crate::diagnostic::Diagnostic;
 use crate::input::text::Span;
+use crate::limits::SYMBOL_DEPTH;
+
+/// Finds a function or a section of the patched file by its name.
+pub type Locate<'a> = &'a dyn Fn(&str) -> Option<Location>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Binding {
     /// Defined once.
     Label,
-    /// May be assigned again.
+    /// May be assigned again, as a numeric label may be defined again.
     Variable,
 }
 
-struct Definition {
+#[derive(Clone, Copy)]
+pub enum Meaning<'a> {
+    Constant(i64),
+    Address {
+        section: usize,
+        address: u64,
+    },
+    /// An expression that names what was not known where it stands.
+    Pending {
+        value: Span<'a>,
+        section: usize,
+        address: u64,
+    },
+    Unusable(Miss),
+}
+
+/// Why a name has no value.
+#[derive(Clone, Copy)]
+pub enum Miss {
+    Undefined,
+    LaterLabel,
+    InData,
+    InOtherSection,
+    Repeated,
+    Unsettled,
+}
+
+struct Definition<'a> {
     /// Where in the text it is.
     position: usize,
     binding: Binding,
-    value: Symbol,
+    meaning: Cell<Meaning<'a>>,
+    /// From where in the text on its value is known.
+    known_from: Cell<usize>,
 }
 
 /// Keeps every definition of each name in order, because a fix-up must see those of its own line.
-#[derive(Default)]
-pub struct SymbolTable<'a>(HashMap<&'a str, Vec<Definition>>);
+pub struct SymbolTable<'a> {
+    names: HashMap<&'a str, Vec<Definition<'a>>>,
+    locate: Option<Locate<'a>>,
+    /// Whether the whole text has been read.
+    pub is_complete: bool,
+}
 
 impl<'a> SymbolTable<'a> {
+    pub fn new(locate: Option<Locate<'a>>) -> Self {
+        Self { names: HashMap::new(), locate, is_complete: false }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
     pub fn define(
         &mut self,
         name: Span<'a>,
         binding: Binding,
-        value: Symbol,
+        meaning: Meaning<'a>,
     ) -> Result<(), Diagnostic> {
-        if !is_name(name.text) {
-            return Err(Diagnostic::error(name, "expected a symbol's name"));
-        }
-        let definitions = self.0.entry(name.text).or_default();
+        let definitions = self.names.entry(name.text).or_default();
         if definitions.last().is_some_and(|last| [last.binding, binding].contains(&Binding::Label))
         {
             return Err(Diagnostic::error(
@@ -46,52 +90,184 @@ impl<'a> SymbolTable<'a> {
                 format_args!("`{}` is already defined", name.text),
             ));
         }
-        definitions.push(Definition { position: name.start, binding, value });
+        let (position, meaning) = (name.start, meaning.into());
+        definitions.push(Definition { position, binding, meaning, known_from: position.into() });
         Ok(())
     }
 
+    /// A file can have several symbols of one name, which is a fault only if the text uses it.
+    pub fn define_listed(&mut self, name: Span<'a>, meaning: Meaning<'a>) {
+        if self.define(name, Binding::Label, meaning).is_err() {
+            self.names[name.text][0].meaning.set(Meaning::Unusable(Miss::Repeated));
+        }
+    }
+
+    /// A value that names a later or an unknown symbol is worked out when it is used.
+    pub fn assign(
+        &mut self,
+        name: Span<'a>,
+        value: Span<'a>,
+        section: usize,
+        address: u64,
+    ) -> Result<(), Diagnostic> {
+        if !is_name(name.text) {
+            return Err(Diagnostic::error(name, "expected a symbol's name"));
+        }
+        let scope = self.scope(name, section, address);
+        let meaning = match super::reference::evaluate(value, &scope) {
+            Ok(symbol) => Meaning::of(symbol, section),
+            Err(_) if scope.missed() => Meaning::Pending { value, section, address },
+            Err(fault) => return Err(fault),
+        };
+        self.define(name, Binding::Variable, meaning)
+    }
+
     /// The symbols as the statement at `span` sees them, when its code goes to `address`.
-    pub fn scope(&self, span: Span, address: u64) -> Scope<'_> {
-        let position = span.start;
-        Scope { table: self, position, address, stand_in: None, missed: Cell::new(false) }
+    #[inline]
+    pub fn scope(&self, span: Span, section: usize, address: u64) -> Scope<'_, 'a> {
+        let (position, miss) = (span.start, Cell::new(None));
+        Scope {
+            table: self,
+            position,
+            user: position,
+            section,
+            address,
+            depth: 0,
+            stand_in: None,
+            miss,
+        }
     }
 }
 
-pub struct Scope<'a> {
-    table: &'a SymbolTable<'a>,
+impl Meaning<'_> {
+    fn of(symbol: Symbol, section: usize) -> Self {
+        match symbol {
+            Symbol::Constant(value) => Self::Constant(value),
+            Symbol::Address(address) => Self::Address { section, address },
+            _ => Self::Unusable(Miss::Unsettled),
+        }
+    }
+}
+
+pub struct Scope<'table, 'a> {
+    table: &'table SymbolTable<'a>,
     position: usize,
+    /// Where the statement is that needs the value, however many assignments lie between.
+    user: usize,
+    section: usize,
     pub address: u64,
+    depth: usize,
     stand_in: Option<Symbol>,
-    missed: Cell<bool>,
+    miss: Cell<Option<Miss>>,
 }
 
-impl Scope<'_> {
-    /// Whether it was asked for a name that is not defined.
+impl<'a> Scope<'_, 'a> {
+    /// Whether it was asked for a name that has no value.
     pub fn missed(&self) -> bool {
-        self.missed.get()
+        self.miss.get().is_some()
     }
 
-    /// Takes each name that is not defined for a label here, which any branch can reach.
+    /// Whether the last such name was that of a local label, which may yet come.
+    pub fn awaits_local_label(&self) -> bool {
+        matches!(self.miss.get(), Some(Miss::LaterLabel)) && self.stand_in.is_none()
+    }
+
+    /// Takes each such name for a label here, which any branch can reach.
     pub fn with_stand_ins(self) -> Self {
         Self { stand_in: Some(Symbol::Address(self.address)), ..self }
     }
+
+    /// Whether `name` has no value, and will get none.
+    pub fn lacks(&self, name: &str) -> bool {
+        self.table.is_complete && self.look_up(name).is_err()
+    }
+
+    /// The library's complaint about the text of `span`, with the reason for an unknown symbol.
+    pub fn explain(&self, span: Span, error: gpuisa::Error) -> Diagnostic {
+        let reason = match self.miss.get().filter(|_| error.kind() == ErrorKind::UnknownSymbol) {
+            None | Some(Miss::Undefined | Miss::LaterLabel) => {
+                return Diagnostic::within(span, error);
+            }
+            Some(Miss::InData) => "is in a data section, which is left out: this needs a linker",
+            Some(Miss::InOtherSection) => "is in another section: this needs a linker",
+            Some(Miss::Repeated) => "stands at several places of the listing",
+            Some(Miss::Unsettled) => &format!(
+                "is assigned from itself, from one that has no value, or through more than {SYMBOL_DEPTH} later ones"
+            ),
+        };
+        Diagnostic { message: format!("this symbol {reason}"), ..Diagnostic::within(span, error) }
+    }
+
+    fn look_up(&self, name: &str) -> Result<Symbol, Miss> {
+        let in_section = |section, address| match section == self.section {
+            true => Ok(Symbol::Address(address)),
+            false => Err(Miss::InOtherSection),
+        };
+        if name == "." {
+            return Ok(Symbol::Address(self.address));
+        }
+        let Some(definition) = self.definition(name) else {
+            if name.starts_with(".L") && !self.table.is_complete {
+                return Err(Miss::LaterLabel);
+            }
+            let outside = self.table.locate.and_then(|locate| locate(name));
+            return outside
+                .ok_or(Miss::Undefined)
+                .and_then(|it| in_section(it.section, it.address));
+        };
+        match self.settle(definition) {
+            // Room was kept for an address, so even a small constant must take a literal.
+            Meaning::Constant(value)
+                if self.depth == 0 && definition.known_from.get() > self.position =>
+            {
+                Ok(Symbol::Address(value as u64))
+            }
+            Meaning::Constant(value) => Ok(Symbol::Constant(value)),
+            Meaning::Address { section, address } => in_section(section, address),
+            Meaning::Pending { .. } => Err(Miss::Unsettled),
+            Meaning::Unusable(miss) => Err(miss),
+        }
+    }
+
+    /// The latest definition, or else the first. `1b` is the latest label `1`, and `1f` the next.
+    fn definition(&self, name: &str) -> Option<&Definition<'a>> {
+        let number = name.strip_suffix(['b', 'B', 'f', 'F']).filter(|digits| is_number(digits));
+        let all = self.table.names.get(number.unwrap_or(name))?;
+        let (earlier, later) = all.split_at(all.partition_point(|it| it.position < self.position));
+        match number {
+            None => earlier.last().or(later.first()),
+            Some(_) if name.ends_with(['b', 'B']) => earlier.last(),
+            Some(_) => later.first(),
+        }
+    }
+
+    fn settle(&self, definition: &Definition<'a>) -> Meaning<'a> {
+        let meaning = definition.meaning.get();
+        let Meaning::Pending { value, section, address } = meaning else { return meaning };
+        if self.depth == SYMBOL_DEPTH {
+            return meaning;
+        }
+        let (position, depth, miss) = (definition.position, self.depth + 1, Cell::new(None));
+        let scope = Self { position, section, address, depth, stand_in: None, miss, ..*self };
+        // While it is being worked out it has no value, which ends a cycle.
+        definition.meaning.set(Meaning::Unusable(Miss::Unsettled));
+        match super::reference::evaluate(value, &scope) {
+            Ok(symbol) => {
+                definition.meaning.set(Meaning::of(symbol, section));
+                definition.known_from.set(if self.table.is_complete {
+                    usize::MAX
+                } else {
+                    self.user
+                });
+            }
+            Err(_) => definition.meaning.set(meaning),
+        }
+        definition.meaning.get()
+    }
 }
 
-impl Symbols for Scope<'_> {
+impl Symbols for Scope<'_, '_> {
     fn resolve(&self, name: &str) -> Option<Symbol> {
-        if name == "." {
-            return Some(Symbol::Address(self.address));
-        }
-        let Some(definitions) = self.table.0.get(name) else {
-            self.missed.set(true);
-            return self.stand_in;
-        };
-        let earlier = definitions.partition_point(|definition| definition.position < self.position);
-        match (definitions[..earlier].last(), definitions.first()?.value) {
-            (Some(latest), _) => Some(latest.value),
-            // Room was kept for an address, so even a small constant must take a literal.
-            (None, Symbol::Constant(value)) => Some(Symbol::Address(value as u64)),
-            (None, value) => Some(value),
-        }
+        self.look_up(name).inspect_err(|&miss| self.miss.set(Some(miss))).ok().or(self.stand_in)
     }
 }

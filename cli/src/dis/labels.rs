@@ -1,41 +1,65 @@
-//! Finds the branch targets of a section, and numbers them.
+//! Finds the branch targets of a section, and numbers them. It takes a few bits for each word, however
+//! many branches there are.
 
 use fixedbitset::FixedBitSet;
 
-use crate::input::program::{Part, Section};
+use crate::input::program::Section;
 
 /// What the name of every label for a branch target starts with.
 pub const PREFIX: &str = ".L";
 
+const WORD: u64 = 4;
+/// How many words share an entry of [`Labels::before`].
+const BLOCK: usize = 512;
+
 /// The addresses that get a label.
 pub struct Labels {
-    /// In order.
-    addresses: Vec<u64>,
-    first_number: usize,
+    start: u64,
+    /// A bit for each word from `start`.
+    words: FixedBitSet,
+    /// The number of the first label in each block.
+    before: Vec<usize>,
+    /// The number behind the last.
+    pub end: usize,
 }
 
 impl Labels {
     /// A target outside the section or within an instruction has no line, and so gets no label.
     pub fn find(section: &Section, first_number: usize) -> Self {
-        let offset = |address: u64| usize::try_from(address.wrapping_sub(section.address));
-        let mut line_starts = FixedBitSet::with_capacity(section.size);
-        let mut addresses = Vec::new();
-        for item in section.parts.iter().flat_map(Part::items) {
-            line_starts.extend(offset(item.address));
-            addresses.extend(item.decoded.iter().flat_map(|it| it.branch_target(item.address)));
+        let words = FixedBitSet::with_capacity(section.size.div_ceil(WORD as usize));
+        let mut line_starts = words.clone();
+        let mut labels =
+            Self { start: section.address, words, before: Vec::new(), end: first_number };
+        for part in &section.parts {
+            let mut instructions = gpuisa::instructions(part.target, part.code);
+            // By reference, so that no instruction is copied.
+            while let Some((offset, decoded)) = &instructions.next() {
+                let address = part.address + *offset as u64;
+                labels.word(address).into_iter().for_each(|word| line_starts.insert(word));
+                let target = decoded.as_ref().ok().and_then(|it| it.branch_target(address));
+                target
+                    .and_then(|it| labels.word(it))
+                    .into_iter()
+                    .for_each(|it| labels.words.insert(it));
+            }
         }
-        addresses.retain(|&address| offset(address).is_ok_and(|at| line_starts.contains(at)));
-        addresses.sort_unstable();
-        addresses.dedup();
-        Self { addresses, first_number }
+        labels.words.intersect_with(&line_starts);
+        for start in (0..labels.words.len()).step_by(BLOCK) {
+            labels.before.push(labels.end);
+            labels.end += labels.words.count_ones(start..labels.words.len().min(start + BLOCK));
+        }
+        labels
     }
 
-    pub fn addresses(&self) -> &[u64] {
-        &self.addresses
+    #[inline]
+    pub fn number_at(&self, address: u64) -> Option<usize> {
+        let word = self.word(address).filter(|&word| self.words.contains(word))?;
+        Some(self.before[word / BLOCK] + self.words.count_ones(word - word % BLOCK..word))
     }
 
-    pub fn name_at(&self, address: u64) -> Option<String> {
-        let index = self.addresses.binary_search(&address).ok()?;
-        Some(format!("{PREFIX}{}", self.first_number + index))
+    #[inline]
+    fn word(&self, address: u64) -> Option<usize> {
+        let offset = Some(address.wrapping_sub(self.start)).filter(|it| it.is_multiple_of(WORD))?;
+        usize::try_from(offset / WORD).ok().filter(|&word| word < self.words.len())
     }
 }

@@ -1,11 +1,17 @@
-//! Code that is written out in hex, as bytes or as words.
+//! Code that is written out in hex, as bytes or as words: bare, in a C array or in a dump.
 
+use gpuisa::Target;
+
+use super::comments::blank_blocks;
 use super::text::{Source, Span};
 use crate::diagnostic::{self, Diagnostic};
 use crate::failure::Failure;
+use crate::limits::DIAGNOSTICS;
+
+const LONGEST_DUMP_LINE: usize = 256;
 
 /// What each number in the text is.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Unit {
     /// One or more bytes, in memory order.
     Bytes,
@@ -13,40 +19,179 @@ pub enum Unit {
     Words,
 }
 
-/// The bytes that the whole text gives. It shows every bad line.
+impl Unit {
+    fn other(self) -> &'static str {
+        match self {
+            Self::Bytes => "if the numbers are words, give --words",
+            Self::Words => "if the numbers are bytes in memory order, give --hex",
+        }
+    }
+}
+
+/// The bytes that the whole text gives. It shows the bad lines.
 pub fn read(source: &Source, unit: Unit) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
-    let lines = source.whole().lines();
-    let faults = lines.filter_map(|line| read_line(line, unit, &mut bytes).err()).collect();
-    diagnostic::report(source, faults).map(|()| bytes)
+    let (text, unclosed) = blank_blocks(source.whole());
+    let mut reader = Reader::new(Span::new(&text), unit);
+    let faults = Span::new(&text).lines().filter_map(|line| reader.line(line).err());
+    let faults = faults.take(DIAGNOSTICS + 1).chain(unclosed).collect();
+    diagnostic::report(source, faults).map(|()| reader.bytes)
 }
 
-/// Appends the bytes that one line gives.
-pub fn read_line(line: Span, unit: Unit, bytes: &mut Vec<u8>) -> Result<(), Diagnostic> {
-    let separates = |letter: char| letter.is_whitespace() || ",[]{}".contains(letter);
-    let mut numbers = line.without_comment().text.split(separates).filter(|text| !text.is_empty());
-    numbers.try_for_each(|number| {
-        read_number(number, unit, bytes).map_err(|why| Diagnostic::error(line.part(number), why))
-    })
+/// The bytes that one line gives.
+pub fn read_line(line: Span, unit: Unit) -> Result<Vec<u8>, Diagnostic> {
+    let mut reader = Reader::new(line, unit);
+    reader.line(line).map(|()| reader.bytes)
 }
 
-fn read_number(number: &str, unit: Unit, bytes: &mut Vec<u8>) -> Result<(), &'static str> {
-    let in_c_syntax = number.strip_prefix("0x").or(number.strip_prefix("0X"));
-    let digits = in_c_syntax.map_or(number, |rest| rest.trim_end_matches(['u', 'U', 'l', 'L']));
-    if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-        return Err("expected hex digits");
+/// Eight digits can be four bytes or one word. Names the other flag, if `code` starts better so.
+pub fn other_order(unit: Unit, target: Target, code: &[u8]) -> Option<&'static str> {
+    const SAMPLE: usize = 4096;
+    let code = &code[..code.len().min(SAMPLE)];
+    let faults = |code: &[u8]| {
+        let items = gpuisa::instructions(target, code);
+        items.filter(|(_, it)| it.and_then(|it| it.validate()).is_err()).count()
+    };
+    [4, 8]
+        .into_iter()
+        .any(|size| 2 * faults(&reversed(code, size)) < faults(code))
+        .then_some(unit.other())
+}
+
+struct Reader {
+    unit: Unit,
+    /// C drops leading zeros, so a number with `0x` has the size of the array's type, or else of
+    /// the widest such number.
+    word_size: Option<usize>,
+    /// `hexdump -C` has no colon behind its addresses, and ends with one alone.
+    has_bare_addresses: bool,
+    bytes: Vec<u8>,
+}
+
+impl Reader {
+    fn new(text: Span, unit: Unit) -> Self {
+        let word_size = (unit == Unit::Words).then(|| word_size(text)).flatten();
+        Self { unit, word_size, has_bare_addresses: false, bytes: Vec::new() }
     }
-    let value = u64::from_str_radix(digits, 16).map(u64::to_le_bytes);
-    match (unit, digits.len(), value) {
-        (Unit::Bytes, 1 | 2, Ok([byte, ..])) if in_c_syntax.is_some() => bytes.push(byte),
-        (Unit::Bytes, ..) if in_c_syntax.is_some() => {
-            return Err("this is wider than a byte: give --words, or drop 0x for memory order");
+
+    fn line(&mut self, line: Span) -> Result<(), Diagnostic> {
+        /// `od` gives addresses seven digits, which no bytes or word have.
+        const OD_ADDRESS_DIGITS: usize = 7;
+        let is_hex = |text: &str| text.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let (start, line) = (self.bytes.len(), line.trim());
+        let first = numbers(line).next().filter(|first| is_hex(first.text));
+        self.has_bare_addresses |= first.is_some() && line.text.ends_with('|');
+        let data = match first {
+            Some(address) if self.has_bare_addresses || address.text.len() == OD_ADDRESS_DIGITS => {
+                line.split_at(address.range().end - line.start).1
+            }
+            _ => data_of(line),
+        };
+        let mut end = data.start;
+        for number in numbers(data) {
+            let rest = data.split_at(end - data.start).1;
+            let is_gutter = rest.text.starts_with("  ") && shows(rest.text, &self.bytes[start..]);
+            let comment = number.without_comment().text.len();
+            if is_gutter || comment == 0 {
+                break;
+            }
+            if rest.text.starts_with("  ") && shows_reversed(rest.text, &self.bytes[start..]) {
+                let message =
+                    format_args!("these characters are in the other order: {}", self.unit.other());
+                return Err(Diagnostic::error(rest.trim(), message));
+            }
+            self.number(&number.text[..comment]).map_err(|why| Diagnostic::error(number, why))?;
+            if comment < number.text.len() {
+                break;
+            }
+            end = number.range().end;
         }
-        (Unit::Bytes, ..) => {
-            bytes.extend(hex::decode(digits).map_err(|_| "a byte takes two hex digits")?);
-        }
-        (Unit::Words, count @ (8 | 16), Ok(word)) => bytes.extend(&word[..count / 2]),
-        (Unit::Words, ..) => return Err("a word takes 8 or 16 hex digits; for bytes, give --hex"),
+        Ok(())
     }
-    Ok(())
+
+    fn number(&mut self, number: &str) -> Result<(), &'static str> {
+        let (digits, has_prefix) = c_digits(number).map_or((number, false), |it| (it, true));
+        match digits {
+            "*" => return Err("the dump leaves out lines here: make it with -v"),
+            _ if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
+                return Err("expected hex digits");
+            }
+            _ => {}
+        }
+        let size = match (self.unit, has_prefix, digits.len()) {
+            (Unit::Bytes, true, 1 | 2) => 1,
+            (Unit::Bytes, true, _) => {
+                return Err("this is wider than a byte: give --words, or drop 0x for memory order");
+            }
+            (Unit::Bytes, false, count) => {
+                let start = self.bytes.len();
+                self.bytes.resize(start + count / 2, 0);
+                let decoded = hex::decode_to_slice(digits, &mut self.bytes[start..]);
+                return decoded.map_err(|_| "a byte takes two hex digits");
+            }
+            (Unit::Words, false, count @ (8 | 16)) => count / 2,
+            (Unit::Words, true, ..=16) if let Some(size) = self.word_size => size,
+            (Unit::Words, ..) => {
+                return Err("a word takes 8 or 16 hex digits; for bytes, give --hex");
+            }
+        };
+        let value = u64::from_str_radix(digits, 16).map_err(|_| "expected hex digits")?;
+        self.bytes.extend(&value.to_le_bytes()[..size]);
+        Ok(())
+    }
+}
+
+fn numbers(text: Span<'_>) -> impl Iterator<Item = Span<'_>> {
+    let separates = |letter: char| matches!(letter, ',' | '[' | ']' | '{' | '}' | ' ' | '\t');
+    text.text.split(separates).filter(|it| !it.is_empty()).map(move |it| text.part(it))
+}
+
+/// What follows a dump's address or an array's declaration.
+fn data_of(line: Span<'_>) -> Span<'_> {
+    let code = line.without_comment().text;
+    let start = match memchr::memchr2(b':', b'=', code.as_bytes()).map(|at| (at, &code[at..])) {
+        Some((at, rest)) if rest.starts_with(':') => at + 1,
+        Some((at, rest)) => at + rest.find(['{', '[']).unwrap_or(rest.len()),
+        None => 0,
+    };
+    line.split_at(start).1
+}
+
+/// Whether `text` is the column in which a dump shows `bytes` as characters.
+fn shows(text: &str, bytes: &[u8]) -> bool {
+    let shown = |&byte: &u8| if matches!(byte, b' '..=b'~') { char::from(byte) } else { '.' };
+    (1..=LONGEST_DUMP_LINE).contains(&bytes.len()) && {
+        let (column, text) = (String::from_iter(bytes.iter().map(shown)), text.trim_ascii());
+        text == column.trim() || text == format!("|{column}|")
+    }
+}
+
+fn shows_reversed(text: &str, bytes: &[u8]) -> bool {
+    bytes.len() <= LONGEST_DUMP_LINE && shows(text, &reversed(bytes, 4))
+}
+
+fn reversed(bytes: &[u8], word_size: usize) -> Vec<u8> {
+    bytes.chunks(word_size).flat_map(|word| word.iter().rev().copied()).collect()
+}
+
+fn c_digits(number: &str) -> Option<&str> {
+    let digits = number.strip_prefix("0x").or(number.strip_prefix("0X"))?;
+    Some(digits.trim_end_matches(['u', 'U', 'l', 'L']))
+}
+
+fn word_size(text: Span) -> Option<usize> {
+    let (mut widest, mut is_declared_wide) = (0, false);
+    for line in text.lines() {
+        let (code, data) = (line.without_comment(), data_of(line));
+        let declaration = &line.text[..data.start - line.start];
+        is_declared_wide |= code.text.contains('=')
+            && ["int64_t", "long long"].iter().any(|name| declaration.contains(name));
+        let digits = numbers(data.without_comment()).filter_map(|it| c_digits(it.text));
+        widest = digits.map(str::len).fold(widest, usize::max);
+    }
+    match widest {
+        _ if is_declared_wide => Some(8),
+        ..=4 => None,
+        5..=8 => Some(4),
+        _ => Some(8),
+    }
 }

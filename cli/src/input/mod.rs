@@ -1,7 +1,9 @@
 //! Reading files: as text, as hex, as ELF or as raw code.
 
+pub mod comments;
+mod container;
 mod cubin;
-mod elf;
+pub mod elf;
 pub mod hex;
 pub mod program;
 pub mod text;
@@ -10,8 +12,9 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
+use crate::limits::FILE_SIZE;
 use hex::Unit;
 use text::Source;
 
@@ -24,15 +27,25 @@ pub struct File {
 impl File {
     /// Reads `path`, where `-` is standard input.
     pub fn read(path: &Path) -> Result<Self> {
-        let (name, bytes) = if path == "-" {
-            let mut bytes = Vec::new();
-            ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
-        } else {
-            (path.display().to_string(), fs::read(path))
-        };
-        let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
+        let name = if path == "-" { "<stdin>".into() } else { path.display().to_string() };
+        let bytes = read_within_limit(path).with_context(|| format!("cannot read {name}"))?;
         Ok(Self { name, bytes })
     }
+}
+
+fn read_within_limit(path: &Path) -> Result<Vec<u8>> {
+    let (reader, size): (Box<dyn Read>, _) = match path == "-" {
+        true => (Box::new(io::stdin()), 0),
+        false => (Box::new(fs::File::open(path)?), fs::metadata(path)?.len()),
+    };
+    let mut bytes = Vec::new();
+    if size <= FILE_SIZE {
+        bytes.try_reserve_exact(size.try_into()?)?;
+        reader.take(FILE_SIZE + 1).read_to_end(&mut bytes)?;
+    }
+    let is_within = size.max(bytes.len() as u64) <= FILE_SIZE;
+    ensure!(is_within, "it is larger than the limit of {} GiB", FILE_SIZE >> 30);
+    Ok(bytes)
 }
 
 /// Where machine code comes from.

@@ -12,9 +12,14 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// Reads UTF-8, or whatever a byte-order mark names.
+    /// Reads UTF-8, or whatever a byte-order mark names. No-break spaces become plain ones.
     pub fn new(file: &'a File) -> Self {
-        Self { name: file.name.clone(), text: encoding_rs::UTF_8.decode(&file.bytes).0 }
+        const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
+        let mut text = encoding_rs::UTF_8.decode(&file.bytes).0;
+        if !text.is_ascii() {
+            text = text.replace(NO_BREAK_SPACES, " ").into();
+        }
+        Self { name: file.name.clone(), text }
     }
 
     pub fn whole(&self) -> Span<'_> {
@@ -31,6 +36,11 @@ pub struct Span<'a> {
 }
 
 impl<'a> Span<'a> {
+    /// For text that is not from a source.
+    pub fn new(text: &'a str) -> Self {
+        Self { text, start: 0 }
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
@@ -53,11 +63,34 @@ impl<'a> Span<'a> {
         self.text.strip_prefix(prefix).map(|rest| self.part(rest))
     }
 
+    /// As [`strip_prefix`](Self::strip_prefix), in either letter case.
+    #[inline]
+    pub fn strip_keyword(self, keyword: &str) -> Option<Self> {
+        let (front, rest) = self.text.split_at_checked(keyword.len())?;
+        front.eq_ignore_ascii_case(keyword).then(|| self.part(rest))
+    }
+
     #[inline]
     pub fn trim_start(self) -> Self {
-        let rest = self.text.trim_ascii_start();
-        let is_plain = rest.as_bytes().first().is_none_or(u8::is_ascii_graphic);
-        self.part(if is_plain { rest } else { rest.trim_start() })
+        self.part(self.text.trim_ascii_start())
+    }
+
+    /// Listings pad their text with many spaces, which go eight at a time.
+    #[inline]
+    pub fn trim_end(self) -> Self {
+        let padding = self.text.as_bytes().as_rchunks::<8>().1.iter().rev();
+        let length = self.text.len() - 8 * padding.take_while(|&it| *it == [b' '; 8]).count();
+        self.part(self.text[..length].trim_ascii_end())
+    }
+
+    pub fn trim(self) -> Self {
+        self.trim_start().trim_end()
+    }
+
+    /// What is between its double quotes, or all of it.
+    pub fn unquoted(self) -> Self {
+        let inside = self.text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        self.part(inside.unwrap_or(self.text))
     }
 
     /// Whether it is empty or a comment.
@@ -67,9 +100,40 @@ impl<'a> Span<'a> {
 
     /// What comes before any comment, without the blanks at its end.
     pub fn without_comment(self) -> Self {
-        let mut starts = self.text.match_indices([';', '#', '/']).map(|(at, _)| self.split_at(at));
-        let code = starts.find(|(_, rest)| rest.is_at_end()).map_or(self, |(code, _)| code);
-        self.part(code.text.trim_end())
+        self.split_comment().0
+    }
+
+    /// The same, and the comment.
+    #[inline]
+    pub fn split_comment(self) -> (Self, Self) {
+        let (bytes, mut at) = (self.text.as_bytes(), 0);
+        let mut is_quoted = false;
+        while let Some(more) = memchr::memchr3(b';', b'/', b'#', &bytes[at..]) {
+            is_quoted ^= has_odd_quotes(&bytes[at..at + more], b'"');
+            let (code, comment) = self.split_at(at + more);
+            if comment.is_at_end() && !is_quoted {
+                return (code.trim_end(), comment);
+            }
+            at += more + 1;
+        }
+        (self.trim_end(), self.split_at(bytes.len()).1)
+    }
+
+    /// Its parts between the commas that no bracket or string encloses, without blanks around them.
+    pub fn arguments(self) -> impl Iterator<Item = Self> {
+        let (mut depth, mut is_quoted, mut is_escaped) = (0i32, false, false);
+        let separates = move |letter| {
+            match letter {
+                _ if is_escaped => is_escaped = false,
+                '\\' => is_escaped = true,
+                '"' => is_quoted = !is_quoted,
+                '(' | '[' | '{' if !is_quoted => depth += 1,
+                ')' | ']' | '}' if !is_quoted => depth -= 1,
+                _ => {}
+            }
+            letter == ',' && depth == 0 && !is_quoted
+        };
+        self.text.split(separates).map(move |part| self.part(part).trim())
     }
 
     /// Its lines, which end in LF, CRLF or, as llvm-mc has it, a lone CR.
@@ -83,4 +147,12 @@ impl<'a> Span<'a> {
             Some(line)
         })
     }
+}
+
+/// Whether `text` goes into a string or out of one. A quote behind a backslash does not count.
+#[inline]
+pub fn has_odd_quotes(text: &[u8], quote: u8) -> bool {
+    let counts =
+        |&at: &usize| text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
+    memchr::memchr_iter(quote, text).filter(counts).count() % 2 == 1
 }

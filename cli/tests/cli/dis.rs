@@ -1,6 +1,6 @@
 //! `dis` on raw code and hex text.
 
-use crate::run::{gpuisa, statements};
+use crate::run::{RATIO, command, finish, gpuisa, statements};
 
 fn listed(options: &str, hex: &str) -> Vec<String> {
     let listing = gpuisa(&format!("dis --hex {options}"), hex).output();
@@ -29,6 +29,16 @@ fn hex_is_read_as_people_write_it() {
         ("--words", "BF800001 BF810000"),
         ("--words", "{0xbf800001u, 0xbf810000u}; // code"),
         ("--words", "0xbf810000bf800001ULL"),
+        (
+            "--hex",
+            "unsigned char code[] = {\n  0x01, 0x00, 0x80, 0xbf, 0x00, 0x00, 0x81, 0xbf\n};\nint size = 8;",
+        ),
+        ("--hex", "00000000: 0100 80bf 0000 81bf                      ........"),
+        ("--hex", "00000000  01 00 80 bf 00 00 81 bf   |........|\n00000008"),
+        ("--hex", "\u{feff}01\u{a0}00\u{a0}80\u{a0}bf\t00 00 81 bf"),
+        ("--words", "static const uint32_t code[2] = { /* a\nb */ 0xBF800001,\n 0xBF810000, };"),
+        ("--words", "0000000 bf800001 bf810000\n0000010"),
+        ("--words", "0x7f00 <main+0>:\t0xbf800001\t0xbf810000"),
     ] {
         assert_eq!(gpuisa(&format!("dis --target gfx803 {flag}"), text).output(), expected);
     }
@@ -99,4 +109,68 @@ fn zero_padding_assembles_from_a_vendor_listing_until_its_line_is_edited() {
     let listing = gpuisa("dis --target gfx803", [0; 4]).output();
     assert_eq!(gpuisa("asm", &listing).code(), [0; 4]);
     gpuisa("asm", listing.replace("s0", "s1")).says(1, &[":3:"]);
+}
+
+#[test]
+fn a_short_number_in_a_c_array_has_the_size_of_the_others() {
+    let code = |text| gpuisa("asm", gpuisa("dis --target gfx803 --words", text).output()).code();
+    assert_eq!(hex::encode(code("{0x7e0002ff, 0x100}")), "ff02007e00010000");
+    assert_eq!(hex::encode(code("uint64_t a[] = {0x7e0002ff};")), "ff02007e00000000");
+    gpuisa("dis --target gfx803 --words", "0xfa,0x04").says(1, &["--hex"]);
+}
+
+#[test]
+fn words_that_were_read_in_the_wrong_order_name_the_other_flag() {
+    gpuisa("dis --target gfx803 --hex", "00000000: bf804241   AB..").says(1, &["give --words"]);
+    gpuisa("dis --target gfx1100 --hex", "BF89FC07 7E0002FF BF8903F7").says(0, &["give --words"]);
+    gpuisa("dis --target gfx1100 --words", "07fc89bf ff02007e f70389bf").says(0, &["give --hex"]);
+}
+
+#[test]
+fn colour_changes_no_text() {
+    let plain = gpuisa("dis --exact", RATIO).output();
+    let mut forced = command("dis --exact");
+    forced.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1");
+    for coloured in
+        [gpuisa("dis --exact --color always", RATIO).output(), finish(forced, RATIO).output()]
+    {
+        assert!(coloured.contains("\x1b[1mEXIT\x1b[0m"));
+        assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), plain);
+    }
+}
+
+#[test]
+fn json_has_typed_operands_and_the_registers_read_and_written() {
+    let outcome =
+        gpuisa("dis --json --target gfx1100 --hex", "ff040656 34120000 fdffa0bf ffffffff")
+            .says(0, &["data"]);
+    let all: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+    let [fmac, branch, data] = &all[0]["instructions"].as_array().unwrap()[..] else {
+        panic!("{all}")
+    };
+    let names = |list: &serde_json::Value| {
+        Vec::from_iter(list.as_array().unwrap().iter().map(|it| it["name"].clone()))
+    };
+    assert_eq!(fmac["text"], "v_fmac_f32_e32 v3, 0x1234, v2");
+    assert_eq!(
+        (names(&fmac["reads"]), names(&fmac["writes"])),
+        (vec!["v3".into(), "v2".into(), "exec_lo".into()], vec!["v3".into()])
+    );
+    let (result, literal) = (&fmac["operands"][0], &fmac["operands"][1]);
+    assert_eq!(
+        [&result["kind"], &result["file"], &result["access"]],
+        ["register", "v", "read_write"]
+    );
+    assert!(literal["kind"] == "literal" && literal["bits"] == 0x1234);
+    assert!(branch["flow"] == "branch" && branch["operands"][0]["target"] == 0);
+    assert!(data["error"]["kind"] == "unknown_opcode" && data["address"] == 12);
+
+    let all: serde_json::Value =
+        serde_json::from_str(&gpuisa("dis --json", RATIO).output()).unwrap();
+    let load = &all[0]["instructions"][7];
+    assert!(
+        all[0]["name"] == "ratio"
+            && load["mnemonic"] == "LDG"
+            && load["control"]["write_barrier"] == 2
+    );
 }

@@ -1,9 +1,9 @@
 //! `dis` on ELF code objects: the linked example, and relocatable ones made here.
 
 use object::write::{self, StandardSection, SymbolSection};
-use object::{Object, ObjectSection, SymbolFlags, SymbolKind, SymbolScope, elf};
+use object::{SymbolFlags, SymbolKind, SymbolScope, elf};
 
-use crate::run::{SAXPY, gpuisa, statements};
+use crate::run::{PICK, RATIO, SAXPY, code_of, gpuisa, gpuisa_with, statements};
 
 const GFX801: u32 = 0x28;
 const GFX1100: u32 = 0x41;
@@ -53,12 +53,12 @@ fn wave_sizes(options: &str, functions: &[(&str, Option<u32>)]) -> Vec<String> {
 
 #[test]
 fn a_linked_kernel_lists_with_symbols_and_labels_and_assembles_back() {
-    let file = object::File::parse(SAXPY).unwrap();
-    let code = file.section_by_name(".text").unwrap().data().unwrap();
+    let code = code_of(SAXPY);
     for command in ["dis", "dis --exact"] {
         let listing = gpuisa(command, SAXPY).output();
         let lines = statements(&listing);
-        assert_eq!(lines[..3], [".target gfx1100", ".wave_size 32", "saxpy:"]);
+        assert_eq!(lines[..2], [".target gfx1100", ".wave_size 32"]);
+        assert_eq!(lines[2], if command == "dis" { "saxpy:" } else { ".style exact" });
         assert!(lines.contains(&"s_cbranch_execz .L0"));
         assert!(lines.windows(2).any(|pair| pair == [".L0:", "s_endpgm"]));
         assert_eq!(gpuisa("asm", &listing).code(), code);
@@ -105,12 +105,65 @@ fn other_machines_files_are_named_and_refused() {
 fn a_damaged_file_gets_a_listing_or_an_error_and_never_a_crash() {
     gpuisa("dis", &SAXPY[..SAXPY.len() / 2]).says(1, &["damaged"]);
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..200 {
-        let mut file = SAXPY.to_vec();
-        for _ in 0..40 {
-            file[random.usize(64..SAXPY.len())] = random.choice([0, 1, 0x7f, 0xff]).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    for (sound, edit) in
+        [(SAXPY, "saxpy+0x10 s_endpgm"), (PICK, "pick+0xf0 MOV/**/R5,0x3")].repeat(60)
+    {
+        let mut file = sound.to_vec();
+        for _ in 0..random.usize(1..40) {
+            file[random.usize(64..sound.len())] = random.choice([0, 1, 0x7f, 0xff]).unwrap();
         }
-        let outcome = gpuisa("dis", file);
-        assert!(matches!(outcome.status, Some(0 | 1)), "{}", outcome.stderr);
+        let patch =
+            gpuisa_with(&format!("patch - --at {edit} -o"), folder.path().join("out"), &file);
+        for outcome in [gpuisa("dis", &file), patch] {
+            assert!(matches!(outcome.status, Some(0 | 1)), "{}", outcome.stderr);
+        }
     }
+}
+
+#[test]
+fn a_cubin_lists_with_its_sections_and_assembles_back() {
+    for (file, command) in
+        [(PICK, "dis"), (PICK, "dis --exact"), (RATIO, "dis"), (RATIO, "dis --exact")]
+    {
+        assert!(gpuisa("asm", gpuisa(command, file).output()).code() == code_of(file), "{command}");
+    }
+}
+
+#[test]
+fn one_function_can_be_picked() {
+    let listing = gpuisa("dis --function saxpy", SAXPY).output();
+    assert_eq!(gpuisa("asm", &listing).code(), code_of(SAXPY)[..0x88]);
+    gpuisa("dis --function sax", SAXPY).says(1, &["no function `sax`", "saxpy"]);
+    // Its return counts from the kernel's start, which is not in the listing.
+    let inner = "$__internal_0_$__cuda_sm3x_div_rn_noftz_f32_slowpath";
+    let listing = gpuisa(&format!("dis --exact -f {inner}"), RATIO).output();
+    assert!(gpuisa("asm", statements(&listing).join("\n")).code() == code_of(RATIO)[0x170..]);
+}
+
+#[test]
+fn a_fat_binary_or_a_host_library_is_named_with_the_command_that_opens_it() {
+    gpuisa("dis", b"\x50\xed\x55\xba\x01\0\x10\0").says(1, &["CUDA fat binary", "cuobjdump -xelf"]);
+    gpuisa("dis --target gfx900", "__CLANG_OFFLOAD_BUNDLE__")
+        .says(1, &["HIP fat binary", "clang-offload-bundler"]);
+    for (section, command) in
+        [(".nv_fatbin", "cuobjdump -xelf"), (".hip_fatbin", "llvm-objdump --offloading")]
+    {
+        let (format, machine) = (object::BinaryFormat::Elf, object::Architecture::X86_64);
+        let mut host = write::Object::new(format, machine, object::Endianness::Little);
+        host.add_section(Vec::new(), section.into(), object::SectionKind::ReadOnlyData);
+        gpuisa("dis", host.write().unwrap()).says(1, &["host program or library", command]);
+    }
+}
+
+#[test]
+fn an_odd_section_name_cannot_add_lines_or_escapes() {
+    let at = PICK.windows(12).position(|name| name == b"\0.text.count").unwrap();
+    let file = [&PICK[..at + 1], b"\"\n\x1b/*\\;.l:\r", &PICK[at + 12..]].concat();
+    let listing = gpuisa("dis", &file).output();
+    assert!(
+        listing.contains("\\x1b")
+            && listing.bytes().all(|byte| matches!(byte, b'\n' | b' '..=b'~'))
+    );
+    assert!(gpuisa("asm", listing).code() == code_of(PICK));
 }

@@ -1,9 +1,18 @@
 //! The command, run as a user runs it.
 
 mod asm;
+mod compiled;
 mod dis;
+mod doc;
 mod each_line;
 mod elf;
+mod explain;
+mod limits;
+mod listings;
+#[cfg(unix)]
+mod manual;
+mod mc;
+mod patch;
 mod run;
 mod usage;
 mod verify;

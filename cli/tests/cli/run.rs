@@ -4,8 +4,21 @@ use std::ffi::OsStr;
 use std::fs;
 use std::process::Command;
 
+use object::{Object, ObjectSection, SectionKind};
+
 /// The compiled kernel that the README disassembles.
 pub const SAXPY: &[u8] = include_bytes!("../../../examples/kernels/saxpy.hsaco");
+/// An sm_86 kernel with a shuffle, hidden descriptors and a call.
+pub const RATIO: &[u8] = include_bytes!("../../../examples/kernels/ratio.cubin");
+/// Two sm_86 kernels, with a jump table and relocations.
+pub const PICK: &[u8] = include_bytes!("../files/pick.cubin");
+
+/// The bytes of an ELF file's code sections, in order.
+pub fn code_of(file: &[u8]) -> Vec<u8> {
+    let file = object::File::parse(file).unwrap();
+    let code = file.sections().filter(|section| section.kind() == SectionKind::Text);
+    code.flat_map(|section| section.data().unwrap()).copied().collect()
+}
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -38,7 +51,7 @@ pub fn file_of(contents: impl AsRef<[u8]>) -> fs::File {
     file.reopen().unwrap()
 }
 
-fn finish(mut command: Command, input: impl AsRef<[u8]>) -> Outcome {
+pub fn finish(mut command: Command, input: impl AsRef<[u8]>) -> Outcome {
     let output = command.stdin(file_of(input)).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Outcome {

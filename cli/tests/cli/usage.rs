@@ -18,6 +18,7 @@ fn bad_usage_exits_with_2_and_names_the_fix() {
 #[test]
 fn a_missing_file_is_bad_input() {
     gpuisa("dis no-such-file", "").says(1, &["cannot read no-such-file"]);
+    gpuisa("asm", crate::run::SAXPY).says(1, &["an ELF file", "gpuisa dis"]);
 }
 
 #[test]
@@ -47,4 +48,26 @@ fn a_closed_pipe_ends_the_listing_quietly() {
     child.stdout.take().unwrap().read_exact(&mut [0; 16]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+}
+
+#[test]
+fn completions_know_the_commands_their_flags_and_the_targets() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = gpuisa(&format!("completions {shell}"), "").output();
+        assert!(
+            ["explain", "listing", "gfx1100", "sm_90"].iter().all(|it| script.contains(it)),
+            "{shell}"
+        );
+    }
+}
+
+#[test]
+fn the_help_of_each_command_has_an_example() {
+    for name in ["dis", "asm", "explain", "patch", "doc", "mc", "completions"] {
+        let help = gpuisa(&format!("{name} --help"), "").output();
+        assert!(
+            help.split_once("Example").unwrap().1.contains(&format!("gpuisa {name} ")),
+            "{help}"
+        );
+    }
 }

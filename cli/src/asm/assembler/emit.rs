@@ -1,0 +1,244 @@
+//! The lines that make code, and their fix-ups.
+
+use std::ops::Range;
+
+use gpuisa::patch::Patcher;
+use gpuisa::text::Warning;
+use gpuisa::{Target, Vendor};
+
+use super::{Assembler, Fault};
+use crate::asm::assembly::{NumberedBranch, Placed};
+use crate::asm::data::{Filler, Run, Values};
+use crate::asm::instruction::{Context, Made};
+use crate::asm::listed::Listed;
+use crate::asm::symbols::Scope;
+use crate::diagnostic::Diagnostic;
+use crate::input::text::Span;
+use crate::limits::{OUTPUT_SIZE, too_much_code};
+
+/// What some text is to become.
+#[derive(Clone, Copy)]
+enum Emit {
+    Instruction(Context),
+    Values(Values),
+}
+
+/// A statement to assemble again once every symbol is known.
+pub struct Fixup<'a> {
+    emit: Emit,
+    text: Span<'a>,
+    chunk: usize,
+    room: Range<usize>,
+}
+
+impl Emit {
+    #[inline]
+    fn append(&self, text: Span, scope: &Scope, code: &mut Vec<u8>) -> Result<Made, Diagnostic> {
+        match self {
+            Self::Instruction(context) => context.append(text, scope, code),
+            Self::Values(values) => values.append(text, scope, code).map(|()| Made::Parsed(None)),
+        }
+    }
+}
+
+impl<'a> Assembler<'a> {
+    /// `span` is the end of `line`.
+    #[inline]
+    pub(super) fn instruction(&mut self, line: Span<'a>, span: Span<'a>) -> Result<(), Fault> {
+        let (target, (text, comment)) = (self.target.ok_or(Fault::NoTarget)?, span.split_comment());
+        if let Some(name) = self.sections.data {
+            let message = format_args!("this is in `{name}`, which is not a code section");
+            return Err(Diagnostic::error(text, message).into());
+        }
+        let is_sass = target.vendor() == Vendor::Nvidia;
+        let mut listed = self.listed(comment);
+        if is_sass && listed.is_none() && self.setting.reads_listings {
+            let (before, after) =
+                (&self.original[line.start..text.start], &self.original[text.range().end..]);
+            listed = Listed::around_sass(before, after.trim_start_matches([' ', '\t']));
+        }
+        let mut is_exact = self.is_exact;
+        if self.setting.replaced.is_some() {
+            // Only SASS takes anything from the instruction that it replaces.
+            (listed, is_exact) = (self.setting.replaced.take(), !is_sass);
+        }
+        let origin = listed.and_then(|it| it.address);
+        if let (true, Some(origin)) = (is_sass, origin) {
+            self.adopt_address(origin);
+        }
+        self.place(text, listed.as_ref())?;
+        let original = &self.original.as_bytes()[text.start..comment.start];
+        let is_marked =
+            listed.is_some() && !is_sass && self.has_block_comments && has_mark(original);
+        let context = Context { target, listed, is_exact, is_marked };
+        let warning = match self.emit(Emit::Instruction(context), text)? {
+            Some(Made::Parsed(warning)) => warning,
+            Some(Made::Unedited { branch_target: Some(listed_target) }) if origin.is_some() => {
+                self.numbered_branch(target, text, listed_target)?;
+                None
+            }
+            Some(Made::Unedited { .. }) => None,
+            Some(Made::Unchecked) => {
+                let message = "this is not valid, so it has the bytes of its comment, and an edit would be lost";
+                self.diagnostics.push(Diagnostic::warning(text, message));
+                None
+            }
+            None => return Ok(()),
+        };
+        let gives_bits = warning != Some(Warning::DefaultControl);
+        if let Some(warning) = warning.filter(|_| gives_bits) {
+            self.diagnostics.push(Diagnostic::warning(text, warning.message()));
+        }
+        match is_sass.then(|| self.control.instruction(text, gives_bits)).flatten() {
+            Some(remark) if remark.is_error => return Err(remark.into()),
+            remark => self.diagnostics.extend(remark),
+        }
+        Ok(())
+    }
+
+    pub(super) fn values(
+        &mut self,
+        values: Values,
+        arguments: Span<'a>,
+        comment: Span,
+    ) -> Result<(), Diagnostic> {
+        self.place(arguments, self.listed(comment).as_ref())?;
+        self.emit(Emit::Values(values), arguments).map(drop)
+    }
+
+    pub(super) fn filler(&mut self, filler: Filler, arguments: Span<'a>) -> Result<(), Diagnostic> {
+        let (section, address) = self.here();
+        let run =
+            filler.run(arguments, self.target, &self.symbols.scope(arguments, section, address))?;
+        // A cubin's sections are loaded one by one, so nothing pads between them.
+        if self.target.is_none_or(|target| target.vendor() == Vendor::Amd) {
+            let chunk = self.sections.chunk();
+            chunk.alignment = chunk.alignment.max(run.alignment);
+        }
+        self.append_run(arguments, &run)
+    }
+
+    /// Makes the zeros of a `...`, now that the listing has come to `address`.
+    #[inline]
+    pub(super) fn fill_zeros(&mut self, address: Option<u64>) -> Result<(), Diagnostic> {
+        let Some(line) = self.zeros.take() else { return Ok(()) };
+        let length = address.zip(self.listed_end).and_then(|(end, start)| end.checked_sub(start));
+        let unknown = || {
+            Diagnostic::error(
+                line,
+                "no address tells how many zeros these are: list with `llvm-objdump -d -z`",
+            )
+        };
+        let length = length.ok_or_else(unknown)?.try_into().unwrap_or(usize::MAX);
+        self.append_run(line, &Run { pattern: vec![0], length, alignment: 1 })
+    }
+
+    fn append_run(&mut self, text: Span, run: &Run) -> Result<(), Diagnostic> {
+        if self.sections.size().saturating_add(run.length) > OUTPUT_SIZE {
+            return Err(Diagnostic::error(text, too_much_code()));
+        }
+        if run.length > 0 {
+            self.place(text, None)?;
+            run.append(&mut self.sections.chunk().code);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn listed(&self, comment: Span) -> Option<Listed> {
+        (!comment.text.is_empty() && self.setting.reads_listings)
+            .then(|| Listed::in_comment(comment))
+            .flatten()
+    }
+
+    /// Lines that were cut from a SASS listing start at the address of the first, because their branch
+    /// targets are addresses.
+    fn adopt_address(&mut self, origin: u64) {
+        let chunk = self.sections.chunk();
+        if !chunk.is_addressed && chunk.code.is_empty() && self.symbols.is_empty() {
+            chunk.address = origin;
+        }
+    }
+
+    /// Notes where the code of `text` starts.
+    #[inline]
+    fn place(&mut self, text: Span, listed: Option<&Listed>) -> Result<(), Diagnostic> {
+        let origin = listed.and_then(|it| it.address);
+        if let Some((origin, listed)) = origin.zip(listed) {
+            self.fill_zeros(Some(origin))?;
+            self.listed_end = origin.checked_add(listed.bytes().len() as u64);
+        }
+        if self.sections.size() >= OUTPUT_SIZE {
+            return Err(Diagnostic::error(text, too_much_code()));
+        }
+        let chunk = self.sections.chunk();
+        chunk.placed.push(Placed::new(text.start, chunk.code.len(), origin));
+        Ok(())
+    }
+
+    /// `None` if only the fix-up can tell what is wrong.
+    #[inline]
+    fn emit(&mut self, emit: Emit, text: Span<'a>) -> Result<Option<Made>, Diagnostic> {
+        let ((section, address), chunk) = (self.here(), self.sections.current);
+        let (scope, code) =
+            (self.symbols.scope(text, section, address), &mut self.sections.chunk().code);
+        let start = code.len();
+        let outcome = emit.append(text, &scope, code);
+        if outcome.is_ok() || !scope.missed() {
+            return outcome.map(Some);
+        }
+        code.truncate(start);
+        let made = emit.append(text, &scope.with_stand_ins(), code).ok();
+        self.fixups.push(Fixup { emit, text, chunk, room: start..code.len() });
+        Ok(made)
+    }
+
+    pub(super) fn fix_up(
+        &mut self,
+        Fixup { emit, text, chunk, room }: Fixup,
+    ) -> Result<(), Diagnostic> {
+        let (chunk, mut bytes) = (&mut self.sections.chunks[chunk], Vec::new());
+        let address = chunk.address.wrapping_add(room.start as u64);
+        emit.append(text, &self.symbols.scope(text, chunk.section, address), &mut bytes)?;
+        if bytes.len() != room.len() {
+            return Err(Diagnostic::error(
+                text,
+                "the symbols in this statement must be defined before it",
+            ));
+        }
+        chunk.code[room].copy_from_slice(&bytes);
+        Ok(())
+    }
+
+    /// The last instruction is a listing's unedited branch. It keeps its distance, as its bytes say. In
+    /// a patch all addresses stay, and it keeps its target.
+    fn numbered_branch(
+        &mut self,
+        target: Target,
+        text: Span,
+        listed_target: u64,
+    ) -> Result<(), Diagnostic> {
+        let (is_patch, index) = (self.setting.start.is_some(), self.sections.current);
+        let chunk = self.sections.chunk();
+        let offset = chunk.placed.last().map_or(0, |last| last.offset());
+        let address = chunk.address.wrapping_add(offset as u64);
+        let mut branch = Patcher::new(target, &mut chunk.code[offset..]).address(address);
+        let fault = |error| Diagnostic::error(text, error);
+        if is_patch && branch.branch_target(0).map_err(fault)? != Some(listed_target) {
+            branch.set_branch_target(0, listed_target).map_err(fault)?;
+        }
+        let target = branch.branch_target(0).map_err(fault)?.unwrap_or(listed_target);
+        self.branches.push(NumberedBranch {
+            place: text.range(),
+            chunk: index,
+            listed_target,
+            target,
+        });
+        Ok(())
+    }
+}
+
+/// As in `v160/*Invalid register…*/`.
+fn has_mark(text: &[u8]) -> bool {
+    text.array_windows::<9>().any(|part| part.eq_ignore_ascii_case(b"/*invalid"))
+}

@@ -1,0 +1,212 @@
+//! One pass over the text, and then fix-ups for the statements that named a later symbol.
+//!
+//! That is enough because no instruction's length depends on the value of an address.
+
+mod emit;
+mod structure;
+
+use std::cell::OnceCell;
+
+use gpuisa::{Target, WaveSize};
+
+use super::assembly::{Assembly, Location, NumberedBranch, stale_branches};
+use super::control::ControlRule;
+use super::header::{Header, is_fatbin_property};
+use super::listed::Listed;
+use super::sections::Sections;
+use super::statement::Statement;
+use super::symbols::{Locate, SymbolTable};
+use crate::diagnostic::Diagnostic;
+use crate::failure::Failure;
+use crate::input::comments::blank_blocks;
+use crate::input::text::{Source, Span};
+use crate::limits::{DIAGNOSTICS, LINE_LENGTH, too_long_a_line};
+use crate::options::TargetOptions;
+use emit::Fixup;
+
+/// What the command says about a text.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub options: &'a TargetOptions,
+    /// Whether the bytes in a listing's comments count.
+    pub reads_listings: bool,
+    /// After more errors than this, the rest of the text is not read.
+    pub most_errors: usize,
+    /// In a patch, the functions of the file.
+    pub locate: Option<Locate<'a>>,
+    /// In a patch, where the text goes until it names a function.
+    pub start: Option<Location>,
+    /// In a patch, what the first instruction takes the place of.
+    pub replaced: Option<Listed>,
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(options: &'a TargetOptions) -> Self {
+        let (locate, start, replaced) = Default::default();
+        Self { options, reads_listings: true, most_errors: DIAGNOSTICS, locate, start, replaced }
+    }
+}
+
+pub fn assemble(source: &Source, setting: Setting) -> Result<Assembly, Failure> {
+    let (text, unclosed_comment) = blank_blocks(source.whole());
+    let mut assembly = Assembler::new(source.whole().text, setting)?.run(Span::new(&text))?;
+    assembly.diagnostics.extend(unclosed_comment);
+    Ok(assembly)
+}
+
+struct Assembler<'a> {
+    setting: Setting<'a>,
+    /// The text with its block comments.
+    original: &'a str,
+    has_block_comments: bool,
+    target: Option<Target>,
+    described_wave_size: OnceCell<Option<WaveSize>>,
+    is_exact: bool,
+    skipping: Skipping<'a>,
+    sections: Sections<'a>,
+    symbols: SymbolTable<'a>,
+    control: ControlRule,
+    fixups: Vec<Fixup<'a>>,
+    branches: Vec<NumberedBranch>,
+    /// The address behind the last line, as its listing has it.
+    listed_end: Option<u64>,
+    /// A `...` that waits for the next address.
+    zeros: Option<Span<'a>>,
+    told_of_data: bool,
+    diagnostics: Vec<Diagnostic>,
+    error_count: usize,
+}
+
+/// Lines that are not statements.
+enum Skipping<'a> {
+    Nothing,
+    FatbinProperties,
+    Block { start: Span<'a>, end: &'static str },
+}
+
+/// Why a line came to nothing.
+enum Fault {
+    Line(Diagnostic),
+    /// No later line can do better.
+    NoTarget,
+}
+
+impl From<Diagnostic> for Fault {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Line(diagnostic)
+    }
+}
+
+impl<'a> Assembler<'a> {
+    fn new(original: &'a str, setting: Setting<'a>) -> Result<Self, Failure> {
+        let options = setting.options;
+        let mut assembler = Self {
+            setting,
+            original,
+            has_block_comments: false,
+            target: options.target.map(|target| options.in_wave_size(target)).transpose()?,
+            described_wave_size: OnceCell::new(),
+            is_exact: false,
+            skipping: Skipping::Nothing,
+            sections: Sections::new(),
+            symbols: SymbolTable::new(setting.locate),
+            control: ControlRule::default(),
+            fixups: Vec::new(),
+            branches: Vec::new(),
+            listed_end: None,
+            zeros: None,
+            told_of_data: false,
+            diagnostics: Vec::new(),
+            error_count: 0,
+        };
+        setting.start.into_iter().for_each(|start| assembler.go_to(Span::new(""), start));
+        Ok(assembler)
+    }
+
+    fn run(mut self, text: Span<'a>) -> Result<Assembly, Failure> {
+        self.has_block_comments = !std::ptr::eq(text.text, self.original);
+        for line in text.lines() {
+            match self.line(line) {
+                Ok(()) => continue,
+                Err(Fault::Line(diagnostic)) => self.fail(diagnostic),
+                Err(Fault::NoTarget) if self.error_count == 0 => return Err(Failure::no_target()),
+                // Most likely the `.target` line is among them.
+                Err(Fault::NoTarget) => return Ok(self.finish()),
+            }
+            if self.error_count > self.setting.most_errors {
+                return Ok(self.finish());
+            }
+        }
+        if let Skipping::Block { start, end } = self.skipping {
+            self.fail(Diagnostic::error(start, format_args!("this has no `{end}`")));
+        }
+        self.fill_zeros(None).unwrap_or_else(|fault| self.fail(fault));
+        self.symbols.is_complete = true;
+        for fixup in std::mem::take(&mut self.fixups) {
+            if self.error_count <= self.setting.most_errors {
+                self.fix_up(fixup).unwrap_or_else(|fault| self.fail(fault));
+            }
+        }
+        if self.error_count == 0 {
+            self.diagnostics
+                .extend(stale_branches(&self.sections.chunks, std::mem::take(&mut self.branches)));
+        }
+        Ok(self.finish())
+    }
+
+    fn finish(self) -> Assembly {
+        Assembly { chunks: self.sections.chunks, diagnostics: self.diagnostics }
+    }
+
+    fn fail(&mut self, error: Diagnostic) {
+        self.error_count += 1;
+        self.diagnostics.push(error);
+    }
+
+    #[inline]
+    fn line(&mut self, line: Span<'a>) -> Result<(), Fault> {
+        if line.text.len() > LINE_LENGTH {
+            return Err(Diagnostic::error(line.split_at(0).0, too_long_a_line()).into());
+        }
+        let mut rest = line.trim_start();
+        if rest.text.is_empty() || self.skips(rest) {
+            return Ok(());
+        }
+        if let Some(header) = Header::read(rest) {
+            return self.header(header);
+        }
+        loop {
+            return match Statement::read(rest) {
+                None => Ok(()),
+                Some(Statement::Instruction(span)) => self.instruction(line, span),
+                Some(Statement::Directive { name, arguments }) => self.directive(name, arguments),
+                Some(Statement::Assignment { name, value }) => self.assign(name, value),
+                Some(Statement::Label { name, rest: more }) => {
+                    self.label(name)?;
+                    rest = more;
+                    continue;
+                }
+            };
+        }
+    }
+
+    #[inline]
+    fn skips(&mut self, line: Span) -> bool {
+        let (skips, is_over) = match self.skipping {
+            Skipping::Nothing => return false,
+            Skipping::FatbinProperties => (is_fatbin_property(line), !is_fatbin_property(line)),
+            Skipping::Block { end, .. } => (true, line.strip_keyword(end).is_some()),
+        };
+        if is_over {
+            self.skipping = Skipping::Nothing;
+        }
+        skips
+    }
+
+    /// The section and the address of the next byte.
+    #[inline]
+    fn here(&mut self) -> (usize, u64) {
+        let chunk = self.sections.chunk();
+        (chunk.section, chunk.end())
+    }
+}

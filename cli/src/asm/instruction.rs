@@ -1,0 +1,132 @@
+//! From a line's text, and the bytes that a listing gives beside it, to an instruction's bytes.
+
+use gpuisa::text::{Parsed, Parser, Printer, Style, Warning};
+use gpuisa::{Instruction, Target, Vendor, WaveSize};
+
+use super::listed::Listed;
+use super::symbols::Scope;
+use super::{reference, sass_edit, upper_case};
+use crate::diagnostic::Diagnostic;
+use crate::input::text::Span;
+
+/// What is known of an instruction beside its text.
+#[derive(Clone, Copy)]
+pub struct Context {
+    pub target: Target,
+    pub listed: Option<Listed>,
+    /// Whether the text shows every bit, so that it alone tells whether the line is edited.
+    pub is_exact: bool,
+    /// Whether llvm-objdump marked a part of the text as invalid.
+    pub is_marked: bool,
+}
+
+/// Where an instruction's bytes came from.
+pub enum Made {
+    Parsed(Option<Warning>),
+    /// The listing. A branch has its target as that has it.
+    Unedited {
+        branch_target: Option<u64>,
+    },
+    /// The listing too, though no valid text has its bytes, so that an edit would go unseen.
+    Unchecked,
+}
+
+impl Context {
+    /// Appends the bytes of `text`, which has no comment, to `code`.
+    #[inline]
+    pub fn append(
+        &self,
+        text: Span,
+        scope: &Scope,
+        code: &mut Vec<u8>,
+    ) -> Result<Made, Diagnostic> {
+        let Some(listed) = &self.listed else {
+            return append_text(self.target, text, scope, code).map(Made::Parsed);
+        };
+        let is_sass = self.target.vendor() == Vendor::Nvidia;
+        if self.is_exact && (!is_sass || text.text.starts_with('[')) {
+            return append_text(self.target, text, scope, code).map(Made::Parsed);
+        }
+        let (old, address) = (listed.decode(self.target), listed.address.unwrap_or(scope.address));
+        if let Some(old) = &old
+            && !self.is_exact
+            && (prints_as(Printer::default().address(address), old, text.text)
+                || !is_sass && prints_in_another_mode(self.target, listed, text.text))
+        {
+            code.extend_from_slice(listed.bytes());
+            return Ok(Made::Unedited { branch_target: old.branch_target(address) });
+        }
+        if is_sass {
+            code.extend(sass_edit::assemble(self.target, text, old.as_ref(), address, scope)?);
+            return Ok(Made::Parsed(None));
+        }
+        append_text(self.target, text, scope, code).map(Made::Parsed).or_else(|fault| {
+            let opcode = gpuisa::scan(self.target, listed.bytes()).ok().map(|scan| scan.opcode);
+            let mnemonic = opcode.and_then(|opcode| self.target.mnemonic(opcode));
+            mnemonic
+                .and_then(|it| text.strip_keyword(it))
+                .filter(|_| old.is_none() || self.is_marked)
+                .ok_or(fault)?;
+            code.extend_from_slice(listed.bytes());
+            Ok(Made::Unchecked)
+        })
+    }
+}
+
+#[inline]
+fn append_text(
+    target: Target,
+    text: Span,
+    scope: &Scope,
+    code: &mut Vec<u8>,
+) -> Result<Option<Warning>, Diagnostic> {
+    let mut append = |parsed: &Parsed| {
+        let mut bytes = [0; Instruction::MAX_LENGTH];
+        let length = parsed
+            .instruction
+            .encode(&mut bytes)
+            .map_err(|error| Diagnostic::within(text, error))?;
+        code.extend_from_slice(&bytes[..length]);
+        Ok(parsed.warning)
+    };
+    match &Parser::new(target).address(scope.address).symbols(scope).parse(text.text) {
+        Ok(parsed) => append(parsed),
+        // A later local label is the usual cause, and only a fix-up can help with that.
+        Err(error) if scope.awaits_local_label() => Err(Diagnostic::within(text, *error)),
+        Err(_) => append(&parse(target, text, scope)?),
+    }
+}
+
+/// Parses an instruction that may have references or one of nvdisasm's notes, or be in upper case.
+#[cold]
+pub fn parse(target: Target, text: Span, scope: &Scope) -> Result<Parsed, Diagnostic> {
+    let parse = |text: Span| {
+        upper_case::parse(target, scope.address, text.text, scope)
+            .map_err(|error| scope.explain(text, error))
+    };
+    let text = sass_edit::without_note(text);
+    parse(text).or_else(|fault| {
+        reference::rewritten(text, &reference::resolve(target, text, scope)?.ok_or(fault)?, parse)
+    })
+}
+
+/// Whether `text` is the instruction's, apart from blanks and letter case.
+#[inline]
+pub fn prints_as(printer: Printer, instruction: &Instruction, text: &str) -> bool {
+    let mut buffer = [0; Printer::MAX_LENGTH];
+    let Ok(length) = printer.print(instruction, &mut buffer) else { return false };
+    let printed = buffer[..length].strip_suffix(b" ;").unwrap_or(&buffer[..length]);
+    let letters = |byte: &u8| (!byte.is_ascii_whitespace()).then(|| byte.to_ascii_lowercase());
+    printed == text.as_bytes()
+        || printed.iter().filter_map(letters).eq(text.as_bytes().iter().filter_map(letters))
+}
+
+/// The vendor's listings state neither the wave size nor the spelling of halves.
+#[cold]
+fn prints_in_another_mode(target: Target, listed: &Listed, text: &str) -> bool {
+    let targets =
+        [WaveSize::Wave32, WaveSize::Wave64].into_iter().flat_map(|it| target.with_wave_size(it));
+    let printers = [true, false].map(|true16| Printer::new(Style::Vendor).true16(true16));
+    let mut readings = targets.filter_map(|target| listed.decode(target));
+    readings.any(|old| printers.iter().any(|&printer| prints_as(printer, &old, text)))
+}

@@ -1,0 +1,141 @@
+//! A SASS line that is not what its bytes print as. While it has their opcode, it keeps what vendor
+//! text does not show: the control bits, a hidden descriptor, and the bits that change no text.
+
+use gpuisa::text::{Parser, Printer, Style};
+use gpuisa::{Instruction, Target};
+
+use super::instruction::{parse, prints_as};
+use super::reference::rewritten;
+use super::symbols::Scope;
+use crate::diagnostic::Diagnostic;
+use crate::input::text::Span;
+use crate::spell;
+
+type Word = [u8; 16];
+
+/// The bytes of `text`, where `old` stood at `address`.
+#[cold]
+pub fn assemble(
+    target: Target,
+    text: Span,
+    old: Option<&Instruction>,
+    address: u64,
+    scope: &Scope,
+) -> Result<Word, Diagnostic> {
+    let text = without_note(text);
+    let (control, body) = split_control(text.text);
+    let exact = old.map(|old| spell::instruction(Printer::new(Style::Exact).address(address), old));
+    let (old_control, old_body) =
+        split_control(exact.as_deref().unwrap_or("[B------:R-:W-:-:S01]"));
+    let Some(old) = old.filter(|old| spell::mnemonic(old).eq_ignore_ascii_case(mnemonic(body)))
+    else {
+        let new = parse(target, text, scope)?.instruction;
+        if control.is_empty() {
+            let was = old.map_or("", |_| "; the old one had ");
+            let example = if was.is_empty() { ", such as " } else { was };
+            let message = format!("a new opcode must state its control bits{example}{old_control}");
+            return Err(Diagnostic::error(text, message));
+        }
+        return Ok(word(&new).to_le_bytes());
+    };
+
+    let vendor = spell::instruction(Printer::default().address(address), old);
+    let vendor = vendor.trim_end_matches([' ', ';']);
+    let body = without_relocations(body, old, vendor, scope);
+    if control.is_empty()
+        && old.branch_target(address).is_none()
+        && prints_as(Printer::default(), old, &body)
+    {
+        return Ok(word(old).to_le_bytes());
+    }
+    let control = if control.is_empty() { old_control } else { control };
+    let whole = format!("{control} {}", with_descriptor(&body, old_body));
+    let new = rewritten(text, &whole, |whole| parse(target, whole, scope))?.instruction;
+    let unedited = format!("{old_control} {}", with_descriptor(vendor, old_body));
+    let kept = match Parser::new(target).address(address).parse(&unedited) {
+        Ok(unedited) => keep_unseen_bits(old, &unedited.instruction, &new),
+        Err(_) => word(&new),
+    };
+    Ok(kept.to_le_bytes())
+}
+
+/// Without a note such as `(*"BRANCH_TARGETS .L_x_1"*)`.
+pub fn without_note(text: Span<'_>) -> Span<'_> {
+    let note = text.text.find("(*").filter(|_| text.text.ends_with("*)"));
+    note.map_or(text, |start| text.split_at(start).0.trim_end())
+}
+
+/// The control bits, which may be empty, and the rest.
+fn split_control(text: &str) -> (&str, &str) {
+    let length = text.find(']').filter(|_| text.starts_with('[')).map_or(0, |end| end + 1);
+    (&text[..length], text[length..].trim_start())
+}
+
+fn mnemonic(body: &str) -> &str {
+    let name = body.split_ascii_whitespace().find(|word| !word.starts_with('@'));
+    name.unwrap_or_default().split('.').next().unwrap_or_default()
+}
+
+/// nvdisasm shows an operand that a relocation fills in as `32@lo(name)` or `` `(name) ``. The bytes hold
+/// what the operand of `vendor` says.
+fn without_relocations(body: &str, old: &Instruction, vendor: &str, scope: &Scope) -> String {
+    let is_relocated = |operand: &str| match operand.split_once("`(") {
+        Some(_) if old.branch_target(0).is_none() => true,
+        Some((_, name)) => !name.starts_with(".L") && scope.lacks(name.trim_end_matches(')')),
+        None => ["@lo(", "@hi(", "@fn("].iter().any(|it| operand.to_ascii_lowercase().contains(it)),
+    };
+    let mut olds = Span::new(vendor).arguments();
+    let operands = Span::new(body).arguments().enumerate().map(|(index, new)| {
+        match olds.next().filter(|_| is_relocated(new.text)) {
+            // The first has the guard and the mnemonic before it.
+            Some(old) if index == 0 => {
+                let end = new.text.find('(').unwrap_or_default();
+                let head = new.text[..end].rsplit_once(char::is_whitespace).unwrap_or_default().0;
+                format!("{head} {}", old.text.rsplit(' ').next().unwrap_or_default())
+            }
+            Some(old) => old.text.into(),
+            None => new.text.into(),
+        }
+    });
+    if body.contains('(') { Vec::from_iter(operands).join(", ") } else { body.into() }
+}
+
+/// `body` with the `hidden[UR4]` of `exact` before the same address, unless it has a descriptor.
+fn with_descriptor(body: &str, exact: &str) -> String {
+    let Some((before, rest)) = exact.split_once("hidden[") else { return body.into() };
+    let lower = body.to_ascii_lowercase();
+    let address = body.match_indices('[').nth(before.matches('[').count());
+    match address.filter(|_| !lower.contains("hidden[") && !lower.contains("desc[")) {
+        Some((at, _)) => {
+            let register = rest.split(']').next().unwrap_or_default();
+            format!("{}hidden[{register}]{}", &body[..at], &body[at..])
+        }
+        None => body.into(),
+    }
+}
+
+/// `unedited` is what the text of `old` alone gives. The bits in which the two differ go into `new`,
+/// wherever the edit left their field alone and they still change no text.
+fn keep_unseen_bits(old: &Instruction, unedited: &Instruction, new: &Instruction) -> u128 {
+    let (unseen, edited) = (word(old) ^ word(unedited), word(new) ^ word(unedited));
+    if unseen == 0 {
+        return word(new);
+    }
+    let masks = old.fields().map(|it| (u128::MAX >> (128 - it.bits.len())) << it.bits.start);
+    let parts = Vec::from_iter(masks.filter(|mask| mask & edited == 0).map(|mask| mask & unseen));
+    let text = new.to_string();
+    let is_alike = |bits: &u128| {
+        let changed = gpuisa::decode(new.target(), &bits.to_le_bytes());
+        changed.is_ok_and(|it| it.validate().is_ok() && it.to_string() == text)
+    };
+    // Some differences span fields, and hold only together.
+    let together = Some(parts.iter().fold(word(new), |bits, part| bits ^ part)).filter(is_alike);
+    let add = |bits, part: &u128| Some(bits ^ part).filter(is_alike).unwrap_or(bits);
+    together.unwrap_or_else(|| parts.iter().fold(word(new), add))
+}
+
+fn word(instruction: &Instruction) -> u128 {
+    let mut bytes = Word::default();
+    instruction.encode(&mut bytes).expect("what decodes or parses also encodes");
+    u128::from_le_bytes(bytes)
+}

@@ -1,0 +1,48 @@
+//! AMD lines that are all in upper case. The library's parser reads mnemonics, registers and modifiers
+//! so, but has words such as `vmcnt` and `off` only in lower case, since `OFF` could be a symbol.
+
+use gpuisa::text::{Parsed, Parser, Symbols};
+use gpuisa::{Error, Target, Vendor};
+
+use super::statement::in_name;
+
+/// Parses `text` as [`Parser::parse`] does, and then once more if it is such a line.
+pub fn parse(
+    target: Target,
+    address: u64,
+    text: &str,
+    symbols: &dyn Symbols,
+) -> Result<Parsed, Error> {
+    let parser = Parser::new(target).address(address);
+    parser.symbols(symbols).parse(text).or_else(|error| {
+        if target.vendor() != Vendor::Amd || text.bytes().any(|byte| byte.is_ascii_lowercase()) {
+            return Err(error);
+        }
+        parser
+            .symbols(&|name: &str| symbols.resolve(&name.to_ascii_uppercase()))
+            .parse(&lowered(text))
+    })
+}
+
+/// The names of values, such as `HW_REG_MODE` and `WORD_1`, are in upper case anyway. They stand in
+/// brackets or behind a colon, and have no dot as `V1.H` has.
+fn lowered(text: &str) -> String {
+    let (mut lowered, mut at, mut depth, mut is_value) = (text.to_owned(), 0, 0, false);
+    for token in text.as_bytes().chunk_by(|&a, &b| in_name(a) == in_name(b)) {
+        let (before, after) = (&text.as_bytes()[..at], &text.as_bytes()[at + token.len()..]);
+        if !in_name(token[0]) {
+            let count =
+                |marks: &[u8]| token.iter().filter(|it| marks.contains(it)).count() as isize;
+            depth += count(b"([") - count(b")]");
+            is_value = token.trim_ascii().ends_with(b":") && !token.trim_ascii().ends_with(b"::");
+        } else if depth == 0 && !is_value
+            || after.starts_with(b"(")
+            || before.ends_with(b"\"")
+            || token.contains(&b'.')
+        {
+            lowered[at..at + token.len()].make_ascii_lowercase();
+        }
+        at += token.len();
+    }
+    lowered
+}

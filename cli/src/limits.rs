@@ -1,0 +1,20 @@
+//! The limits on input. Each is far above anything real, and `docs/cli.md` states it.
+
+/// The bytes of a file or of standard input.
+pub const FILE_SIZE: u64 = 4 << 30;
+/// The bytes of a line of assembly text.
+pub const LINE_LENGTH: usize = 1 << 20;
+/// The bytes of code that a text comes to.
+pub const OUTPUT_SIZE: usize = 1 << 30;
+/// The links in a chain of symbols that are each assigned from a later one.
+pub const SYMBOL_DEPTH: usize = 64;
+/// The errors after which reading stops, and the warnings that are shown.
+pub const DIAGNOSTICS: usize = 100;
+
+pub fn too_long_a_line() -> String {
+    format!("this line is longer than the limit of {} MiB", LINE_LENGTH >> 20)
+}
+
+pub fn too_much_code() -> String {
+    format!("the code would be larger than the limit of {} GiB", OUTPUT_SIZE >> 30)
+}

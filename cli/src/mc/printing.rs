@@ -1,0 +1,74 @@
+//! llvm-mc's layout, for lines and for errors.
+
+use std::io::{self, BufWriter, Write};
+
+use gpuisa::Instruction;
+use gpuisa::text::Printer;
+
+use crate::diagnostic::{self, Diagnostic};
+use crate::failure::Failure;
+use crate::input::text::Source;
+use crate::spell;
+
+const COMMENT_COLUMN: usize = 40;
+
+pub struct Page {
+    pub text: String,
+    printer: Printer<'static>,
+    shows_encoding: bool,
+}
+
+impl Page {
+    pub fn new(printer: Printer<'static>, shows_encoding: bool) -> Self {
+        Self { text: String::new(), printer, shows_encoding }
+    }
+
+    pub fn directive(&mut self, name: &str, arguments: &str, gap: char) {
+        self.text += format!("\t{name}{gap}{arguments}").trim_end();
+        self.text.push('\n');
+    }
+
+    /// llvm-mc leaves a branch to a `label` for later, and shows letters for those bytes.
+    pub fn instruction(&mut self, instruction: &Instruction, label: Option<&str>) {
+        let mut text = spell::instruction(self.printer, instruction);
+        let bytes = spell::bytes(instruction).unwrap_or_default();
+        let mut digits = Vec::from_iter(bytes.iter().map(|byte| format!("{byte:#04x}")));
+        if let Some(label) = label {
+            text.replace_range(text.rfind(' ').map_or(0, |at| at + 1).., label);
+            digits[..2].fill("A".into());
+        }
+        if !self.shows_encoding {
+            return self.directive(&text, "", ' ');
+        }
+        self.text +=
+            &format!("\t{text:0$} ; encoding: [{1}]\n", COMMENT_COLUMN - 1, digits.join(","));
+        if let Some(label) = label {
+            let fixup = format!("fixup A - offset: 0, value: {label}, kind: fixup_si_sopp_br");
+            self.text += &format!("{:COMMENT_COLUMN$};   {fixup}\n", "");
+        }
+    }
+}
+
+/// Shows every diagnostic as `FILE:LINE:COLUMN: error: …`, and fails if any is an error.
+pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), Failure> {
+    const WIDEST_LINE: usize = 1024;
+    diagnostics.sort_by_key(|diagnostic| diagnostic.place.start);
+    let mut out = BufWriter::new(io::stderr().lock());
+    diagnostic::for_each_line(source, &diagnostics, |diagnostic, line, number, columns| {
+        let level = if diagnostic.is_error { "error" } else { "warning" };
+        let mut text = format!(
+            "{}:{number}:{}: {level}: {}",
+            source.name,
+            columns.start + 1,
+            diagnostic.message
+        );
+        text.retain(|letter| !letter.is_control());
+        if line.len() <= WIDEST_LINE {
+            text +=
+                &format!("\n{}\n{:2$}^", line.replace(char::is_control, " "), "", columns.start);
+        }
+        // With standard error closed there is nobody left to tell.
+        let _ = writeln!(out, "{text}");
+    });
+    if diagnostics.iter().any(|it| it.is_error) { Err(Failure::Reported) } else { Ok(()) }
+}
