@@ -108,6 +108,7 @@ pub fn kernels(architecture: &str) -> Result<Vec<PathBuf>> {
     let mut sources = fs::read_dir(tools::workspace().join("tests/kernels"))?
         .map(|entry| Ok(entry?.path()))
         .collect::<Result<Vec<_>>>()?;
+    sources.retain(|path| path.extension().is_some_and(|extension| extension == "ptx"));
     sources.sort();
     let mut cubins = Vec::new();
     for source in sources {

@@ -4,7 +4,11 @@ mod amd_sweep;
 mod descriptors;
 mod inspect;
 mod libclc;
+mod limits;
 mod listings;
+mod lit;
+mod patched;
+mod reference;
 mod report;
 mod sass;
 mod symbolic;
@@ -33,7 +37,11 @@ const CHECKS: &[(&str, Check)] = &[
     ("amd-sweep", amd_sweep::check),
     ("amd-written", vectors::amd_written),
     ("libclc", libclc::check),
+    ("limits", limits::check),
     ("listings", listings::check),
+    ("lit", lit::check),
+    ("patched", patched::check),
+    ("reference", reference::check),
     ("sass-core", vectors::sass_core),
     ("sass-inspect", inspect::sass),
     ("sass-kernels", sass::kernels),

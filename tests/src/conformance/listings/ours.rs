@@ -1,0 +1,46 @@
+//! Our own listings of the libclc corpus, with their labels.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use gpuisa::Target;
+use gpuisa_probe::tools::{run, scratch_file};
+use gpuisa_tests::corpus;
+use gpuisa_tests::dialect::Dialect;
+
+use super::{assemble, compare_words};
+use crate::tally::Tally;
+
+pub fn check(gpuisa: &Path) -> Result<Vec<Tally>> {
+    let mut tallies = Vec::new();
+    for target in corpus::TARGETS {
+        let object = corpus::object(target)?;
+        let exact = run(Command::new(gpuisa).args(["dis", "--exact"]).arg(&object))?;
+        let name = format!("listings {target}: words of the exact listing");
+        tallies.push(compare_words(name, &assemble(gpuisa, &[], &exact)?, &corpus::code(&object)?));
+
+        let vendor = run(Command::new(gpuisa).arg("dis").arg(&object))?;
+        let vendor = without_comments(&vendor)?;
+        let theirs = llvm_mc_code(target, &vendor)?;
+        let name = format!("listings {target}: words of the vendor listing");
+        tallies.push(compare_words(name, &assemble(gpuisa, &[], vendor.as_bytes())?, &theirs));
+    }
+    Ok(tallies)
+}
+
+/// With its comments, the listing would give their bytes and not those of its text.
+fn without_comments(listing: &[u8]) -> Result<String> {
+    let lines = str::from_utf8(listing)?.lines();
+    Ok(lines.flat_map(|line| [line.split("//").next().unwrap_or(line), "\n"]).collect())
+}
+
+/// What llvm-mc makes of a listing, less the two directives that are our own.
+fn llvm_mc_code(target: Target, listing: &str) -> Result<Vec<u8>> {
+    let is_ours = |line: &str| line.starts_with(".target") || line.starts_with(".wave_size");
+    let text: String = listing.split_inclusive('\n').filter(|line| !is_ours(line)).collect();
+    let (text, object) = (scratch_file(text)?, scratch_file([])?);
+    let mut llvm_mc = Dialect::new(target).llvm_mc().command()?;
+    run(llvm_mc.arg("-filetype=obj").arg(text.path()).arg("-o").arg(object.path()))?;
+    corpus::code(object.path())
+}
