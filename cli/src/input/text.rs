@@ -12,10 +12,14 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// Reads UTF-8, or whatever a byte-order mark names. No-break spaces become plain ones.
+    /// Reads UTF-8, or whatever a byte-order mark names. No-break spaces become plain ones, and a
+    /// terminal's colours go.
     pub fn new(file: &'a File) -> Self {
         const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
         let mut text = encoding_rs::UTF_8.decode(&file.bytes).0;
+        if memchr::memmem::find(text.as_bytes(), b"\x1b[").is_some() {
+            text = anstream::adapter::strip_str(&text).to_string().into();
+        }
         if !text.is_ascii() {
             text = text.replace(NO_BREAK_SPACES, " ").into();
         }

@@ -29,6 +29,9 @@ pub fn run(source: &Source, target: Target, page: &mut Page) -> Result<Vec<Diagn
         if std::iter::from_fn(|| errors.next_if(|&at| at <= line.range().end)).count() != 0 {
             continue;
         }
+        if source.whole().text[line.range()].trim().is_empty() {
+            page.text.push('\n');
+        }
         let mut statement = Statement::read(line);
         while let Some(Statement::Label { name, rest }) = statement {
             page.text += &format!("{}:\n", name.text);

@@ -146,6 +146,22 @@ fn check_pinned(change: &Change, moves: &Moves) -> Result<()> {
             continue;
         };
         let is_sass = instruction.target().vendor() == Vendor::Nvidia;
+        // `RET.REL` adds a register to its target, which is therefore a base and not a line.
+        let base = instruction
+            .branch_target(item.address)
+            .filter(|_| instruction.flow() == Flow::IndirectBranch);
+        let new = gpuisa::decode(
+            instruction.target(),
+            &change.code[(to - change.old.address) as usize..],
+        );
+        if let Some(base) =
+            base.filter(|&base| new.is_ok_and(|new| new.branch_target(to) != Some(base)))
+        {
+            let (mnemonic, place) = (spell::mnemonic(&instruction), change.place(item.address));
+            bail!(
+                "the {mnemonic} at {place} counts from address {base:#x}, so its label must stay there"
+            );
+        }
         let why = match instruction.flow() {
             _ if to == item.address => continue,
             Flow::Call | Flow::IndirectCall => "a call",

@@ -1,6 +1,6 @@
 //! `dis` on raw code and hex text.
 
-use crate::run::{RATIO, command, finish, gpuisa, statements};
+use crate::run::{RATIO, code_of, command, finish, gpuisa, statements};
 
 fn listed(options: &str, hex: &str) -> Vec<String> {
     let listing = gpuisa(&format!("dis --hex {options}"), hex).output();
@@ -136,6 +136,7 @@ fn colour_changes_no_text() {
     {
         assert!(coloured.contains("\x1b[1mEXIT\x1b[0m"));
         assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), plain);
+        assert!(gpuisa("asm", coloured).code() == code_of(RATIO));
     }
 }
 

@@ -3,7 +3,7 @@
 use object::write::{self, StandardSection, SymbolSection};
 use object::{SymbolFlags, SymbolKind, SymbolScope, elf};
 
-use crate::run::{PICK, RATIO, SAXPY, code_of, gpuisa, gpuisa_with, statements};
+use crate::run::{PICK, RATIO, SAXPY, code_of, command, finish, gpuisa, gpuisa_with, statements};
 
 const GFX801: u32 = 0x28;
 const GFX1100: u32 = 0x41;
@@ -166,4 +166,21 @@ fn an_odd_section_name_cannot_add_lines_or_escapes() {
             && listing.bytes().all(|byte| matches!(byte, b'\n' | b' '..=b'~'))
     );
     assert!(gpuisa("asm", listing).code() == code_of(PICK));
+}
+
+#[test]
+fn a_patch_warns_of_scalar_and_accumulator_registers_past_the_grant() {
+    const GFX90A: u32 = 0x3f;
+    let folder = tempfile::tempdir().unwrap();
+    // A descriptor of zeros grants 8 SGPRs, with `xnack_mask` and the like, and 4 VGPRs before 4 AGPRs.
+    let patch = |text: &str| {
+        let mut patch = command("patch - --at k");
+        patch.arg(text).arg("-o").arg(folder.path().join("out"));
+        finish(patch, relocatable(GFX90A, &[("k", Some(64))]))
+    };
+    patch("v_accvgpr_mov_b32 a3, a0").output();
+    patch("v_accvgpr_mov_b32 a4, a0").says(0, &["uses a4", "declares only 4"]);
+    patch("v_mov_b32 v4, 0").says(0, &["uses v4", "declares only 4"]);
+    patch("s_mov_b32 s1, 0").output();
+    patch("s_mov_b32 s7, 0").says(0, &["uses s7"]);
 }

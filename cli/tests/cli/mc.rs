@@ -16,7 +16,10 @@ top:
         gpuisa("mc -triple=amdgcn-amd-amdhsa -mcpu=gfx1100 -show-encoding", text).output(),
         expected
     );
-    assert_eq!(gpuisa("mc --arch amdgcn -mcpu tonga", "s_nop 0x1").output(), "\ts_nop 1\n");
+    assert_eq!(
+        gpuisa("mc --arch amdgcn -mcpu tonga", "// a\n\ns_nop 0x1").output(),
+        "\n\ts_nop 1\n"
+    );
 }
 
 #[test]
