@@ -31,8 +31,10 @@ const CHECKS: [(&str, Check); 7] = [
 pub fn recheck(shared: &Shared) -> Result<Vec<String>> {
     let mut differences = Vec::new();
     let mut seen = BTreeSet::new();
-    // Chips that the spec cannot tell apart have the same facts.
-    let chips = shared.targets.chips.iter().filter(|chip| seen.insert((chip.isa, chip.features)));
+    // The checks start from llvm-mc's text, which it does not have for gfx6 and gfx7.
+    let own_text = shared.targets.feature("own_text").unwrap_or(0);
+    let chips = shared.targets.chips.iter().filter(|chip| chip.features & own_text == 0);
+    let chips = chips.filter(|chip| seen.insert(chip.isa));
     for chip in chips.filter(|chip| shared.targets.isas[chip.isa].vendor == "amd") {
         let isa = Isa::parse(shared, chip.isa)?;
         let subject = Subject::new(&shared.targets, chip, &isa)?;

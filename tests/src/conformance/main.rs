@@ -16,6 +16,7 @@ mod tally;
 mod vectors;
 
 use std::fs;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -57,6 +58,9 @@ struct Options {
     /// Try fewer cases in the sweeps
     #[arg(long)]
     quick: bool,
+    /// In the AMD sweep, take one form in N, and one in N of the million random words
+    #[arg(long, value_name = "N", conflicts_with = "quick")]
+    stride: Option<NonZeroUsize>,
     /// Run this check alone; may be repeated
     #[arg(long, value_parser = PossibleValuesParser::new(CHECKS.iter().map(|(name, _)| name)))]
     only: Vec<String>,

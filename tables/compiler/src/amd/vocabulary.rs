@@ -13,7 +13,8 @@ const CODES: usize = 768;
 pub struct Code {
     /// A register file, or a kind of constant.
     pub what: String,
-    pub(super) class: String,
+    /// Its class, by which sets take it.
+    pub class: String,
     /// Its place in its range.
     pub index: u32,
     /// How long that range is.

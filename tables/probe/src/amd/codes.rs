@@ -28,7 +28,7 @@ pub fn meanings(subject: &Subject) -> Result<Verdicts> {
     let texts = subject.round_trips(&inputs.collect::<Vec<_>>())?;
     let verdicts = codes.iter().zip(texts).enumerate().map(|(number, (code, text))| {
         let got = text.as_ref().map(|text| text.strip_prefix(MOVE).unwrap_or("extension"));
-        let exists = |code: &&Code| subject.has_xnack || code.what != "xnack_mask";
+        let exists = |code: &&Code| subject.has_uncommon || code.class != "uncommon";
         let expected = code.as_ref().filter(exists).map(spelling);
         let complaint = format!("operand code {number}: expected {expected:?}, but got {got:?}");
         (got != expected.as_deref()).then_some(complaint)

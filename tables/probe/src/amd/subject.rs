@@ -9,7 +9,8 @@ pub struct Subject<'a> {
     pub isa: &'a Isa,
     pub oracle: LlvmMc,
     pub forms: Vec<Form<'a>>,
-    pub has_xnack: bool,
+    /// Whether it has the register that only some chips of its family have.
+    pub has_uncommon: bool,
 }
 
 pub struct Form<'a> {
@@ -39,7 +40,7 @@ impl<'a> Subject<'a> {
         let forms = (samples.into_iter().zip(oracle.disassemble(&inputs)?))
             .map(|((format, entry, sample), answer)| Form { format, entry, sample, answer })
             .collect();
-        Ok(Self { isa, oracle, forms, has_xnack: has("xnack") })
+        Ok(Self { isa, oracle, forms, has_uncommon: has("uncommon") })
     }
 
     /// The text of each input, if llvm-mc assembles that text back to it. The disassembler alone

@@ -24,7 +24,8 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
     for target in chips::all().filter(|&target| options.wants(target)) {
         let is_distinct = chips::DISTINCT.contains(&target);
         if is_distinct || !options.quick {
-            let stride = if is_distinct && !options.quick { 1 } else { QUICK_STRIDE };
+            let asked = options.stride.map_or(1, usize::from);
+            let stride = if is_distinct && !options.quick { asked } else { QUICK_STRIDE };
             sweeps.extend(dialects(target).into_iter().map(|dialect| (dialect, stride)));
         }
     }

@@ -1,7 +1,6 @@
 //! AMD's registers, memory and flow, against what LLVM's tables say of the same bytes.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use anyhow::Result;
 use gpuisa::inspect::{AddressSpace, MemoryOperation};
@@ -9,8 +8,9 @@ use gpuisa::{Flow, Instruction, Register, Target, WaveSize};
 use gpuisa_tests::dialect::encode;
 use gpuisa_tests::llvm::{self, Layer};
 
+use super::amd_classes::{CLASSES, Difference};
 use super::names;
-use crate::tally::{Class, Tally};
+use crate::tally::Tally;
 
 const ADDRESS: u64 = 0x10_0000;
 
@@ -29,10 +29,11 @@ const WHOLE: [(&str, &str); 9] = [
     ("TMA", "tma"),
 ];
 /// The start of an opcode's name in LLVM, and the space that it addresses.
-const SPACES: [(&str, AddressSpace); 11] = [
+const SPACES: [(&str, AddressSpace); 12] = [
     ("FLAT_", AddressSpace::Flat),
     ("GLOBAL_", AddressSpace::Global),
     ("CLUSTER_", AddressSpace::Global),
+    ("TENSOR_", AddressSpace::Global),
     ("SCRATCH_", AddressSpace::Private),
     ("S_SCRATCH_", AddressSpace::Private),
     ("DS_", AddressSpace::Shared),
@@ -95,24 +96,6 @@ fn theirs(description: &str) -> Facts {
     }
     facts
 }
-
-/// One fact that only one side gives.
-struct Difference {
-    instruction: Instruction,
-    /// LLVM's name for the opcode.
-    name: String,
-    fact: String,
-    is_ours: bool,
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let side = if self.is_ours { "we say" } else { "LLVM says" };
-        write!(f, "{} ({}): only {side} that it {}", self.instruction, self.name, self.fact)
-    }
-}
-
-const CLASSES: &[Class<Difference>] = &[];
 
 pub fn check(target: Target, instructions: &[Instruction]) -> Result<Tally> {
     let shim = llvm::load()?;

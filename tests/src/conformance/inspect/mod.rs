@@ -1,6 +1,7 @@
 //! What inspection says of every form, against LLVM's `MCInstrDesc` and `nvdisasm -plr`.
 
 mod amd;
+mod amd_classes;
 mod sass;
 
 use std::collections::BTreeSet;
