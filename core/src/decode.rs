@@ -42,7 +42,7 @@ pub struct Scan {
 /// Finds the length, opcode and flow of the instruction that `code` starts with.
 ///
 /// It agrees with [`decode`] wherever that succeeds, but does not look for illegal fields.
-#[inline]
+#[inline(always)]
 pub fn scan(target: Target, code: &[u8]) -> Result<Scan, Error> {
     dispatch!(target.require_isa()?, scan::scan(target, code))
 }

@@ -22,6 +22,8 @@ use crate::{Error, ErrorKind, Form, Opcode};
 pub struct Target {
     chip: u8,
     modes: Modes,
+    /// The chip's features, with `WAVE32` only where that mode is on. Every hot path asks for them.
+    conditions: u16,
 }
 
 bitflags! {
@@ -87,7 +89,7 @@ macro_rules! chips {
     ($($constant:ident $name:literal $number:literal,)*) => {
         $(
             #[doc = concat!("`", $name, "`, in its default modes.")]
-            pub const $constant: Self = Self { chip: $number, modes: Modes::empty() };
+            pub const $constant: Self = Self::new($number, Modes::empty());
         )*
     };
 }
@@ -95,13 +97,20 @@ macro_rules! chips {
 impl Target {
     tables::for_each_chip!(chips);
 
+    const fn new(chip: u8, modes: Modes) -> Self {
+        let features =
+            if (chip as usize) < CHIPS.len() { CHIPS[chip as usize].features } else { 0 };
+        let off = if modes.contains(Modes::WAVE64) { feature::WAVE32 } else { 0 };
+        Self { chip, modes, conditions: features & !off }
+    }
+
     /// Every chip whose family is built in, in its default modes.
     pub fn all() -> impl DoubleEndedIterator<Item = Self> + Clone {
         Self::known().filter(|target| target.isa().is_some())
     }
 
     fn known() -> impl DoubleEndedIterator<Item = Self> + Clone {
-        (0..CHIPS.len() as u8).map(|chip| Self { chip, modes: Modes::empty() })
+        (0..CHIPS.len() as u8).map(|chip| Self::new(chip, Modes::empty()))
     }
 
     /// The target that its vendor spells so: `gfx1100`, `tonga`, `gfx801:xnack-`, `sm_90a`, `SM90`.
@@ -155,7 +164,7 @@ impl Target {
             u8::try_from(number & 0xffff).ok().filter(|&chip| usize::from(chip) < CHIPS.len());
         let modes = u8::try_from(number >> 16).ok().and_then(Modes::from_bits);
         let (chip, modes) = chip.zip(modes).ok_or_else(unknown)?;
-        let target = Self { chip, modes: modes - Modes::WAVE64 };
+        let target = Self::new(chip, modes - Modes::WAVE64);
         if !target.has_its_settings() {
             return Err(unknown());
         }
@@ -169,7 +178,7 @@ impl Target {
     /// From a [`number`](Self::number) that is known to be a target's.
     #[cfg(feature = "text")]
     pub(crate) const fn unpack(number: u32) -> Self {
-        Self { chip: number as u8, modes: Modes::from_bits_retain((number >> 16) as u8) }
+        Self::new(number as u8, Modes::from_bits_retain((number >> 16) as u8))
     }
 
     /// Whether the chip has each feature that its target ID sets, and none is set both ways.
@@ -214,8 +223,7 @@ impl Target {
     /// The wave size that code is read and written for. It defaults to 32 where the chip has both.
     #[inline]
     pub fn wave_size(self) -> WaveSize {
-        let narrow = self.has(feature::WAVE32) || self.vendor() == Vendor::Nvidia;
-        match narrow && !self.modes.contains(Modes::WAVE64) {
+        match self.has(feature::WAVE32) || self.vendor() == Vendor::Nvidia {
             true => WaveSize::Wave32,
             false => WaveSize::Wave64,
         }
@@ -223,8 +231,9 @@ impl Target {
 
     /// This target with another wave size, if the chip has it.
     pub fn with_wave_size(mut self, size: WaveSize) -> Result<Self, Error> {
-        if self.has(feature::WAVE32) && !self.has(feature::NO_WAVE64) {
+        if self.chip().features & (feature::WAVE32 | feature::NO_WAVE64) == feature::WAVE32 {
             self.modes.set(Modes::WAVE64, size == WaveSize::Wave64);
+            self = Self::new(self.chip, self.modes);
         } else if size != self.wave_size() {
             return Err(Error::new(ErrorKind::UnknownTarget, "{} has no such wave size").with(self));
         }
@@ -264,19 +273,13 @@ impl Target {
     }
 
     #[inline]
-    pub(crate) fn features(self) -> u16 {
-        self.chip().features
-    }
-
-    /// The chip's features, with `WAVE32` only where that mode is on.
-    #[inline]
     pub(crate) fn conditions(self) -> u16 {
-        self.features() & !(feature::WAVE32 * u16::from(self.modes.contains(Modes::WAVE64)))
+        self.conditions
     }
 
     #[inline]
     pub(crate) fn has(self, feature: u16) -> bool {
-        self.features() & feature != 0
+        self.conditions & feature != 0
     }
 
     /// Inlined, the constants let the optimiser drop the code of a vendor whose families are all off.

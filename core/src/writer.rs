@@ -52,9 +52,11 @@ impl<'a> Writer<'a> {
     /// The first `length` bytes of `padded`. Copying them all is faster, where they fit.
     #[inline]
     pub fn padded<const N: usize>(&mut self, padded: &[u8; N], length: usize) -> &mut Self {
-        match self.buffer.get_mut(self.length..).and_then(|rest| rest.first_chunk_mut()) {
+        // From a start of 32 bits the end cannot overflow, which leaves one comparison.
+        let start = self.length as u32 as usize;
+        match self.buffer.get_mut(start..start.wrapping_add(N)) {
             Some(place) => {
-                *place = *padded;
+                place.copy_from_slice(padded);
                 self.length += length;
                 self
             }

@@ -185,6 +185,8 @@ pub(super) fn place(
     let forced = argument.placement != Placement::Shortest;
     let can_be_long =
         accepts.contains(Classes::LITERAL64) && argument.placement != Placement::OneWord;
+    // Where some form has long literals, llvm-mc takes a double's whole pattern in any.
+    let has_long = || accepts.contains(Classes::LITERAL) && has_long_literals(isa);
     let must_be_long = match argument.placement {
         Placement::TwoWords if !can_be_long => {
             return Err(misfit("this operand takes no literal of two words"));
@@ -215,6 +217,9 @@ pub(super) fn place(
             if can_be_long
                 && (argument.placement == Placement::TwoWords || word(value).is_err()) =>
         {
+            value as u64
+        }
+        Given::TextInteger(value) if number == Number::F64 && value as u32 == 0 && has_long() => {
             value as u64
         }
         Given::Bits(bits) if can_be_long => bits,
@@ -287,6 +292,11 @@ fn word(value: i64) -> Result<u64, Error> {
 
 /// `any_word` lets `lit()` put any 32 bits in the literal of a 16-bit operand.
 #[inline]
+fn has_long_literals(isa: &Isa) -> bool {
+    let below_literal = code_of(isa, Value::Literal.into()).wrapping_sub(1);
+    isa.codes.meaning(below_literal).class == Classes::LITERAL64
+}
+
 fn integer_bits(number: Number, value: i64, any_word: bool) -> Result<u64, Error> {
     let fits_half = (i16::MIN.into()..=u16::MAX.into()).contains(&value);
     match number {

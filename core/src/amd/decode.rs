@@ -26,12 +26,10 @@ enum Fault {
 
 #[inline(always)]
 pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
-    if let Some(bytes) = code.first_chunk()
-        && let Some(instruction) = lanes::decode(isa, target, bytes)
-    {
-        return Ok(instruction);
+    match lanes::decode(isa, target, code) {
+        Some(instruction) => Ok(instruction),
+        None => decode_any(isa, target, code),
     }
-    decode_any(isa, target, code)
 }
 
 #[inline(never)]

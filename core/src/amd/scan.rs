@@ -3,6 +3,7 @@
 use gpuisa_tables::amd::{Bits, Classes, Codec, Format, Isa, Presence, Shape, Usage, Words};
 
 use super::form::{self, Shapes};
+use super::lanes;
 use crate::error::Detail;
 use crate::form::FormId;
 use crate::{Error, ErrorKind, Scan, Target};
@@ -11,8 +12,16 @@ pub(super) const WORD: usize = 4;
 /// No instruction has more words: an image instruction with thirteen addresses has so many.
 const MOST_WORDS: usize = 5;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn scan(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
+    match lanes::scan(isa, target, code) {
+        Some(scan) => Ok(scan),
+        None => scan_any(isa, target, code),
+    }
+}
+
+#[inline(never)]
+pub(super) fn scan_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
     let (words, presence) = (load(code), form::presence(isa, target.conditions()));
     let unknown = || unidentified(isa, target, &words, code.len());
     let (id, shape) = identify(isa, presence, &words).ok_or_else(unknown)?;

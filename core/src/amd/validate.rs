@@ -22,55 +22,64 @@ const fn broken(message: &'static str) -> Error {
 
 pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     let (shape, target) = (form::shape(isa, instruction.form.id), instruction.target());
-    let values = Values::of(instruction);
+    let &Behaviour { rules, space, scalar_limit, implicit_scalar, .. } = shape.behaviour();
     // Only in image instructions can the defaults break a rule.
-    if values != Values::defaults(shape)
-        || shape.behaviour().space == Space::Image
-        || shape.has(Rules::ONLY_ROW_BROADCAST)
+    if Values::of(instruction) != Values::defaults(shape)
+        || space == Space::Image
+        || rules.contains(Rules::ONLY_ROW_BROADCAST)
     {
-        for field in shape.modifiers() {
-            modifier(shape, field, values.get(modifiers::name(field)), target)?;
-        }
-        let is_buffer = shape.behaviour().space == Space::Buffer;
-        if is_buffer && values.is_set(ADDR64) && (values.is_set(IDXEN) || values.is_set(OFFEN)) {
-            return Err(broken("{} does not go with idxen or offen").with(ADDR64));
-        }
-        let lacks_address = || {
-            form::slots(isa, instruction).any(|(slot, given)| {
-                matches!(slot.codec, Codec::Enabled(_)) && given == Operand::OFF
-            })
-        };
-        if shape.behaviour().space == Space::Scratch
-            && values.is_set(SCALE_OFFSET)
-            && lacks_address()
-        {
-            return Err(broken("{} needs an address in a VGPR").with(SCALE_OFFSET));
-        }
-        let widths = encode::widths(instruction, shape);
-        if let Some(index) = shape.operands().position(|slot| !widths.exists(slot)) {
-            return Err(broken("this opcode has no form as wide as its modifiers ask for")
-                .at_operand(index));
-        }
+        all_modifiers(isa, instruction, shape)?;
     }
     // Most operands are VGPRs and inline constants, which seldom break a rule by themselves.
-    let (mut scalars, checks_all) =
-        (0, target.has(feature::EVEN_VGPRS) || shape.has(Rules::WHOLE_OVERLAP));
-    for (index, (slot, given)) in form::slots(isa, instruction).enumerate() {
+    let (mut scalars, odd) = (0, u32::from(target.has(feature::EVEN_VGPRS)));
+    let least_aligned = if rules.contains(Rules::EVEN_DATA) { 1 } else { 2 };
+    for (index, &given) in instruction.operands().iter().enumerate() {
         let is_scalar = !matches!(given.tag(), VGPR_TAG | tag::INLINE_INTEGER | tag::INLINE_FLOAT);
-        if is_scalar || checks_all {
+        let is_misaligned = (given.payload() & odd != 0) & (given.count() >= least_aligned);
+        if (is_scalar | is_misaligned | rules.contains(Rules::WHOLE_OVERLAP))
+            && let Some((_, slot)) = form::slot(isa, instruction, index)
+        {
             operand(isa, shape, slot, given, target).map_err(|error| error.at_operand(index))?;
             scalars += u8::from(is_scalar && !slot.is(SlotTraits::RESULT));
         }
     }
-    let Behaviour { scalar_limit, implicit_scalar, .. } = *shape.behaviour();
     let has_spare_bus =
         scalar_limit == 0 || scalars + u8::from(implicit_scalar != 0) <= scalar_limit;
     let relates_operands =
-        shape.has(Rules::PAIRED_SOURCES | Rules::WHOLE_OVERLAP | Rules::LOW_SCALARS);
+        rules.intersects(Rules::PAIRED_SOURCES | Rules::WHOLE_OVERLAP | Rules::LOW_SCALARS);
     if has_spare_bus && instruction.paired_id().is_none() && !relates_operands {
         return Ok(());
     }
     across_operands(isa, instruction)
+}
+
+#[inline(never)]
+fn all_modifiers(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<(), Error> {
+    let (values, space) = (Values::of(instruction), shape.behaviour().space);
+    for field in shape.modifiers() {
+        modifier(shape, field, values.get(modifiers::name(field)), instruction.target())?;
+    }
+    let is_indexed = values.is_set(IDXEN) || values.is_set(OFFEN);
+    if space == Space::Buffer && values.is_set(ADDR64) && is_indexed {
+        return Err(broken("{} does not go with idxen or offen").with(ADDR64));
+    }
+    let is_missing = |(slot, given): (Slot, Operand)| {
+        matches!(slot.codec, Codec::Enabled(_)) && given == Operand::OFF
+    };
+    if space == Space::Scratch
+        && values.is_set(SCALE_OFFSET)
+        && form::slots(isa, instruction).any(is_missing)
+    {
+        return Err(broken("{} needs an address in a VGPR").with(SCALE_OFFSET));
+    }
+    let widths = encode::widths(instruction, shape);
+    match shape.operands().position(|slot| !widths.exists(slot)) {
+        Some(index) => {
+            Err(broken("this opcode has no form as wide as its modifiers ask for")
+                .at_operand(index))
+        }
+        None => Ok(()),
+    }
 }
 
 #[inline]
@@ -151,7 +160,7 @@ pub(super) fn operand(
 }
 
 /// Operands that are `off` break none of these rules, so it also serves for part of an instruction.
-#[inline]
+#[inline(never)]
 pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     let shape = form::shape(isa, instruction.form.id);
     if shape.behaviour().scalar_limit != 0 {
@@ -176,9 +185,9 @@ pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<()
         let mut sources = instruction.operands.iter().skip(1).enumerate();
         if let Some((source, _)) = sources.find(|(source, given)| {
             high >> source & 1 == 1
-                && given
-                    .register()
-                    .is_some_and(|it| !matches!(it.file, RegisterFile::V | RegisterFile::TTMP))
+                && given.register().is_some_and(|it| {
+                    !matches!(it.file, RegisterFile::V | RegisterFile::TTMP | RegisterFile::NULL)
+                })
         }) {
             return Err(broken("for a scalar source, op_sel and op_sel_hi must both be 0")
                 .at_operand(source + 1));

@@ -110,12 +110,27 @@ impl<'a> Cursor<'a> {
     /// The identifier that starts here, or `""`.
     #[inline]
     pub fn peek_word(&self) -> &'a str {
-        let rest = self.rest();
-        let length = match rest {
-            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => 0,
-            _ => word_length(rest),
-        };
-        self.line.get(self.position()..self.position() + length).unwrap_or("")
+        self.line.get(self.position()..self.position() + word_length(self.rest)).unwrap_or("")
+    }
+
+    /// The printable ASCII up to the next blank, eight bytes at a time, since mnemonics are long.
+    #[inline(always)]
+    pub fn peek_token(&self) -> &'a [u8] {
+        const EACH: u64 = 0x0101_0101_0101_0101;
+        let mut length = 0;
+        for chunk in self.rest.as_chunks().0 {
+            let bytes = u64::from_le_bytes(*chunk);
+            let ends = (bytes.wrapping_sub(0x21 * EACH) | bytes.wrapping_add(EACH) | bytes)
+                & (0x80 * EACH);
+            if ends != 0 {
+                return self.rest.get(..length + ends.trailing_zeros() as usize / 8).unwrap_or(&[]);
+            }
+            length += 8;
+        }
+        while self.rest.get(length).is_some_and(u8::is_ascii_graphic) {
+            length += 1;
+        }
+        self.rest.get(..length).unwrap_or(&[])
     }
 
     /// Takes the identifier that starts here, or gives `""`.
@@ -187,26 +202,12 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Passes over lower-case letters, digits and `_` eight at a time, since mnemonics are long.
 #[inline]
 fn word_length(text: &[u8]) -> usize {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let mut length = 0;
-    for chunk in text.as_chunks().0 {
-        let bytes = u64::from_le_bytes(*chunk);
-        let at_least = |byte: u8| (bytes & (0x7f * EACH)) + u64::from(0x80 - byte) * EACH;
-        let within = |first: u8, last: u8| at_least(first) & !at_least(last + 1);
-        let others = (bytes | !(within(b'a', b'z') | within(b'0', b'9') | within(b'_', b'_')))
-            & (0x80 * EACH);
-        length += others.trailing_zeros() as usize / 8;
-        if others != 0 {
-            break;
-        }
+    match text {
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => 0,
+        _ => text.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(text.len()),
     }
-    while text.get(length).is_some_and(|&byte| is_word_byte(byte)) {
-        length += 1;
-    }
-    length
 }
 
 #[inline]

@@ -122,6 +122,8 @@ const fn vector_room(number: u32) -> u8 {
 const NO_ROOM_FOR_TWO: u16 = 1 << 14;
 /// Above the tag.
 const NO_ROOM_FOR_MORE: u8 = 1 << 7;
+/// Below that: `v128` or above, which in a 16-bit operand is a high half.
+const UPPER_VGPR: u8 = 1 << 6;
 const WIDEST: u8 = 32;
 
 /// A code in the bit layout of an operand, with a mask in place of its count and with traits in place
@@ -131,13 +133,19 @@ pub struct PackedCode(u64);
 
 impl PackedCode {
     /// Where its traits are.
-    pub const DOUBTS: u64 = 0xffff_0000 | NO_ROOM_FOR_MORE as u64;
+    pub const DOUBTS: u32 = 0xffff_0000 | (NO_ROOM_FOR_MORE | UPPER_VGPR) as u32;
+    /// The one of those that is no doubt: it marks the literal, in any lane.
+    pub const LITERAL: u32 = 1 << 31;
 
     const fn new(Code { class, payload, tag, room, max_count }: Code) -> Self {
         // Masking a count gives 1 only where the count is 1.
         let room = if max_count == 1 { 1 } else { room };
-        let traits = class.bits() | if room < 2 { NO_ROOM_FOR_TWO } else { 0 };
-        let tag = tag | if room < WIDEST { NO_ROOM_FOR_MORE } else { 0 };
+        let mark = if class.contains(Classes::LITERAL) { (Self::LITERAL >> 16) as u16 } else { 0 };
+        let traits = class.bits() | mark | if room < 2 { NO_ROOM_FOR_TWO } else { 0 };
+        let is_upper = class.contains(Classes::VGPR) && payload >= 128;
+        let tag = tag
+            | if room < WIDEST { NO_ROOM_FOR_MORE } else { 0 }
+            | if is_upper { UPPER_VGPR } else { 0 };
         Self((payload as u64) << 32 | (traits as u64) << 16 | (max_count as u64) << 8 | tag as u64)
     }
 
@@ -145,12 +153,6 @@ impl PackedCode {
     #[inline(always)]
     pub const fn filtered(self, filter: Filter) -> u64 {
         self.0 & filter.0 as u64
-    }
-
-    /// Not zero if it is the literal.
-    #[inline(always)]
-    pub const fn literal_bit(self) -> u32 {
-        self.0 as u32 & (Classes::LITERAL.bits() as u32) << 16
     }
 }
 
@@ -167,7 +169,12 @@ impl Filter {
     pub const fn new(accepts: Classes, count: u8) -> Self {
         let refused = !accepts.difference(Classes::LITERAL64).bits() & (NO_ROOM_FOR_TWO - 1);
         let doubts = refused | if count == 2 { NO_ROOM_FOR_TWO } else { 0 };
-        let tag = if count > 2 { u8::MAX } else { !NO_ROOM_FOR_MORE };
+        let tag = !UPPER_VGPR & if count > 2 { u8::MAX } else { !NO_ROOM_FOR_MORE };
         Self(i32::MIN | (doubts as i32) << 16 | (count as i32) << 8 | tag as i32)
+    }
+
+    /// The same for a field in which the upper VGPRs stand for high halves.
+    pub const fn of_halves(self) -> Self {
+        Self(self.0 | UPPER_VGPR as i32)
     }
 }

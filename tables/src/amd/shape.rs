@@ -1,7 +1,8 @@
 //! Shapes: all of a form but its opcode.
 
 use super::{
-    Behaviour, Effects, Family, ModifierField, ModifierSet, Presence, Rules, Slot, Words, item,
+    Behaviour, Effects, Family, ModifierField, ModifierSet, Presence, Rules, Slot, SlotEntry,
+    SlotTraits, Words, item,
 };
 
 /// A shape, as the tables hold it.
@@ -53,12 +54,22 @@ impl Shape {
     /// Its operands, in the order of the text.
     #[inline]
     pub fn operands(self) -> impl ExactSizeIterator<Item = Slot> + Clone {
-        let first = usize::from(self.entry.operands / 16);
-        let entries = self.family.slots.get(first..first + self.operand_count()).unwrap_or(&[]);
-        entries.iter().map(move |entry| entry.slot(self.family))
+        self.slot_entries().iter().map(move |entry| entry.slot(self.family))
     }
 
-    /// One of those.
+    /// The traits of each, which cost less to find than the rest.
+    #[inline]
+    pub fn operand_traits(self) -> impl Iterator<Item = SlotTraits> {
+        self.slot_entries().iter().map(move |entry| entry.ty(self.family).traits)
+    }
+
+    #[inline]
+    fn slot_entries(self) -> &'static [SlotEntry] {
+        let first = usize::from(self.entry.operands / 16);
+        self.family.slots.get(first..first + self.operand_count()).unwrap_or(&[])
+    }
+
+    /// One of its operands.
     #[inline]
     pub fn operand(self, index: usize) -> Option<Slot> {
         let entry =

@@ -8,7 +8,7 @@ use gpuisa_tables::feature;
 
 use super::{Refusal, Request};
 use crate::amd::constant::{self, Placed};
-use crate::amd::misfit::{self, Misfit};
+use crate::amd::misfit;
 use crate::amd::modifier::OP_SEL;
 use crate::amd::modifiers::{self, Values};
 use crate::amd::registers::{VGPR_TAG, operand_of};
@@ -20,7 +20,9 @@ use crate::argument::{Given, Placement};
 use crate::error::Detail;
 use crate::form::FormId;
 use crate::instruction::Extra;
-use crate::{Argument, Error, ErrorKind, Form, Instruction, Operand, OperandFlags, Value};
+use crate::{
+    Argument, Error, ErrorKind, Form, Instruction, Opcode, Operand, OperandFlags, Target, Value,
+};
 
 /// An argument's flag for text that says `.l` or `.h`. It never reaches an instruction.
 pub(in crate::amd) const NAMED_HALF: OperandFlags = OperandFlags::from_bits_retain(1 << 15);
@@ -51,12 +53,8 @@ const fn bad(message: &'static str) -> Error {
 
 impl Attempt {
     #[inline]
-    pub fn new(request: &Request) -> Self {
-        let form = Form {
-            target: request.builder.target,
-            opcode: request.builder.opcode,
-            id: FormId::default(),
-        };
+    pub fn new(target: Target, opcode: Opcode) -> Self {
+        let form = Form { target, opcode, id: FormId::default() };
         let instruction = Instruction::blank(form, 0, Extra::Amd { literal: [0; 2], paired: None });
         Self { instruction, paired: None, literal: None, lost_low_word: false, taken: 0 }
     }
@@ -65,7 +63,7 @@ impl Attempt {
     #[inline]
     pub(super) fn start(&mut self, request: &Request, id: FormId, shape: Shape) {
         if self.instruction.length != 0 {
-            *self = Self::new(request);
+            *self = Self::new(request.builder.target, request.builder.opcode);
         }
         (self.instruction.form.id, self.instruction.length) = (id, shape.kind().length);
     }
@@ -109,49 +107,18 @@ impl Attempt {
             let index = usize::from(self.instruction.operand_count);
             let argument = if is_omitted(slot) { None } else { arguments.next() };
             let place = Place { widths: &widths, slot, index, halves };
-            let operand = match argument
-                .and_then(|argument| self.plain_register(isa, &place, argument))
-            {
-                Some(operand) => operand,
-                None => self.fitted(isa, request, &place, argument).map_err(|error| Refusal {
-                    progress: 2 + self.taken,
-                    error: error.at_operand(self.taken.into()),
-                })?,
-            };
+            let operand = self.fitted(isa, request, &place, argument).map_err(|error| Refusal {
+                progress: 2 + self.taken,
+                error: error.at_operand(self.taken.into()),
+            })?;
             self.instruction.push_operand(operand);
             self.taken += u8::from(argument.is_some());
         }
         Ok(())
     }
 
-    /// Whether the encoder will take `operand` in this place.
-    #[inline(always)]
-    fn check(&self, isa: &Isa, place: &Place, operand: Operand) -> Result<(), Misfit> {
-        let Place { widths, slot, index, .. } = *place;
-        encode::add_operand(
-            isa,
-            widths,
-            &self.instruction,
-            slot,
-            index,
-            operand,
-            &mut Words::default(),
-        )
-    }
-
-    /// The common case: a register that fits just as it is.
-    #[inline]
-    fn plain_register(&self, isa: &Isa, place: &Place, argument: &Argument) -> Option<Operand> {
-        let Given::Value(Value::Register(register)) = argument.given else { return None };
-        let is_plain = argument.flags.is_empty()
-            && place.halves.is_none()
-            && matches!(place.slot.codec, Codec::Code);
-        let operand = Some(register.into()).filter(|_| is_plain)?;
-        self.check(isa, place, operand).ok().map(|()| operand)
-    }
-
     /// The operand that `argument` makes in this place, or that the form implies without one.
-    #[inline(never)]
+    #[inline]
     fn fitted(
         &mut self,
         isa: &Isa,
@@ -174,14 +141,15 @@ impl Attempt {
         if let Some(halves) = halves {
             operand = select_half(widths.shape, halves, index, argument, operand)?;
         }
-        match self.check(isa, place, operand) {
+        let unused = &mut Words::default();
+        match encode::add_operand(isa, widths, &self.instruction, slot, index, operand, unused) {
             Ok(()) => Ok(operand),
             Err(misfit) => Err(misfit::explain(misfit, widths, &self.instruction, slot, operand)),
         }
     }
 
     #[inline]
-    fn operand(
+    pub(super) fn operand(
         &mut self,
         isa: &Isa,
         request: &Request,
@@ -310,7 +278,11 @@ pub(in crate::amd) fn refit(
         from_text: false,
         validated: true,
     };
-    let mut attempt = Attempt { instruction: *instruction, literal, ..Attempt::new(&request) };
+    let mut attempt = Attempt {
+        instruction: *instruction,
+        literal,
+        ..Attempt::new(builder.target, builder.opcode)
+    };
     let operand = attempt.operand(isa, &request, widths, slot, argument)?;
     *instruction = attempt.instruction;
     Ok((operand, attempt.literal))

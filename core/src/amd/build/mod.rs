@@ -1,6 +1,7 @@
 //! Choosing the shortest form that holds what a caller asks for.
 
 pub(super) mod fit;
+pub(super) mod usual;
 
 use gpuisa_tables::amd::{Isa, Kind, ModifierTraits, Presence, Shape, Suffix, Usage, hint};
 
@@ -45,13 +46,22 @@ pub(crate) fn build(
         from_text: false,
         validated: true,
     };
-    let mut attempt = Attempt::new(&request);
+    let mut attempt = Attempt::new(builder.target, builder.opcode);
     choose(isa, &request, &mut attempt).map(|()| attempt.instruction)
 }
 
 /// Leaves the instruction in `attempt`, which is too large to hand back cheaply.
 #[inline]
 pub(super) fn choose(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Result<(), Error> {
+    let is_bare = request.builder.modifiers.is_empty() && request.builder.paired.is_none();
+    if is_bare && usual::build(isa, request, attempt).is_some() {
+        return Ok(());
+    }
+    try_each_form(isa, request, attempt)
+}
+
+#[inline(never)]
+fn try_each_form(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Result<(), Error> {
     let Builder { target, opcode, modifiers, .. } = request.builder;
     let presence = form::presence(isa, target.conditions());
     let given = modifiers.iter().fold(0, |set, &(modifier, _)| set | hint(modifier.0));

@@ -3,6 +3,7 @@
 mod modifier;
 mod operand;
 mod register;
+mod usual;
 
 use core::ops::Range;
 
@@ -52,7 +53,53 @@ struct Operation {
     span: Span,
 }
 
+impl Operation {
+    #[inline]
+    fn request<'a>(self, parser: &Parser, operands: &'a [Argument]) -> Request<'a> {
+        Request {
+            builder: Builder::new(parser.target, self.opcode),
+            operands,
+            suffix: self.suffix,
+            alternative: self.alternative,
+            address: parser.address,
+            from_text: true,
+            validated: true,
+        }
+    }
+}
+
+#[inline]
 pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<Parsed, Error> {
+    let first = mnemonic(isa, parser.target, cursor)?;
+    let mut attempt = Attempt::new(parser.target, first.opcode);
+    if parse_usual(isa, parser, first, cursor, &mut attempt).is_none() {
+        parse_any(isa, parser, first, cursor, &mut attempt)?;
+    }
+    let warning = attempt.lost_low_word.then_some(Warning::LowWordLost);
+    Ok(Parsed { instruction: attempt.instruction, warning })
+}
+
+#[inline(never)]
+fn parse_usual(
+    isa: &Isa,
+    parser: &Parser,
+    operation: Operation,
+    cursor: &Cursor,
+    attempt: &mut Attempt,
+) -> Option<()> {
+    let mut arguments = usual::Arguments::new();
+    usual::arguments(isa, operation.opcode, cursor, &mut arguments)?;
+    build::usual::build(isa, &operation.request(parser, &arguments), attempt)
+}
+
+#[inline(never)]
+fn parse_any(
+    isa: &Isa,
+    parser: &Parser,
+    first: Operation,
+    cursor: &mut Cursor,
+    attempt: &mut Attempt,
+) -> Result<(), Error> {
     let target = parser.target;
     let mut line = Line {
         isa,
@@ -64,12 +111,14 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
         has_early_format: false,
         is_after_comma: false,
     };
-    let first = line.operation(cursor)?;
+    line.operation(first, cursor)?;
     let first_count = line.arguments.len();
     let mut second = None;
     if cursor.rest().starts_with(b"::") {
         cursor.advance(2);
-        second = Some(line.operation(cursor)?.opcode);
+        let operation = mnemonic(isa, target, cursor)?;
+        line.operation(operation, cursor)?;
+        second = Some(operation.opcode);
     }
     if !line.modifiers.is_empty() {
         line.settle_hint()?;
@@ -85,17 +134,8 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
     let paired = second.map(|opcode| (opcode, second_operands));
     let builder =
         Builder { paired, ..Builder::new(target, first.opcode).modifiers(&line.modifiers) };
-    let request = Request {
-        builder,
-        operands,
-        suffix: first.suffix,
-        alternative: first.alternative,
-        address: parser.address,
-        from_text: true,
-        validated: !notes.illegal,
-    };
-    let mut attempt = Attempt::new(&request);
-    build::choose(isa, &request, &mut attempt).map_err(|error| line.locate(error, first.span))?;
+    let request = Request { builder, validated: !notes.illegal, ..first.request(parser, operands) };
+    build::choose(isa, &request, attempt).map_err(|error| line.locate(error, first.span))?;
     let instruction = &mut attempt.instruction;
     if line.modifiers.len() > 1 {
         line.check_order(instruction)?;
@@ -105,17 +145,12 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
         encode::encode_any(isa, instruction, &mut [])
             .map_err(|error| error.at(cursor.since(notes_start)))?;
     }
-    Ok(Parsed {
-        instruction: *instruction,
-        warning: attempt.lost_low_word.then_some(Warning::LowWordLost),
-    })
+    Ok(())
 }
 
 impl Line<'_> {
-    /// Reads a mnemonic, its operands and its modifiers. Commas are optional, as in llvm-mc.
-    #[inline]
-    fn operation(&mut self, cursor: &mut Cursor) -> Result<Operation, Error> {
-        let operation = self.mnemonic(cursor)?;
+    /// Reads an operation's operands and modifiers. Commas are optional, as in llvm-mc.
+    fn operation(&mut self, operation: Operation, cursor: &mut Cursor) -> Result<(), Error> {
         // Operands with a syntax of their own stand at the same place in all forms of an opcode.
         let mut shapes = form::shapes_of(self.isa, operation.opcode);
         let (_, guide) = shapes
@@ -127,7 +162,7 @@ impl Line<'_> {
             self.operand_or_modifier(operation.opcode, guide, index, cursor)?;
             self.is_after_comma = cursor.eat(b',');
         }
-        Ok(operation)
+        Ok(())
     }
 
     #[inline]
@@ -141,7 +176,7 @@ impl Line<'_> {
         let start = cursor.position();
         // Wait counts and the like start with words that are neither registers nor modifiers.
         let slot = guide.operand(index);
-        if let Some(argument) = slot.and_then(|slot| self.symbolic_operand(slot, cursor)) {
+        if let Some(argument) = slot.and_then(|slot| operand::symbolic(self.isa, slot, cursor)) {
             return self.add_argument(argument?, cursor.since(start));
         }
         if let Some(register) = register::plain(cursor) {
@@ -167,29 +202,6 @@ impl Line<'_> {
             return Err(Error::new(ErrorKind::OperandCount, "too many operands").at(span));
         }
         Ok(())
-    }
-
-    #[inline]
-    fn mnemonic(&self, cursor: &mut Cursor) -> Result<Operation, Error> {
-        let start = cursor.position();
-        let word = cursor.word().as_bytes();
-        if word.is_empty() {
-            return Err(cursor.error("expected an instruction"));
-        }
-        let span = cursor.since(start);
-        let named = |word, alternative| {
-            let (name, suffix) = split_suffix(word);
-            let (opcode, is_long) = form::opcode_named(self.isa, name)?;
-            let suffix = if is_long {
-                Some(suffix.unwrap_or(Suffix::E64)).filter(|&it| it == Suffix::E64).map(Some)?
-            } else {
-                suffix
-            };
-            Some(Operation { opcode, suffix, alternative, span: span.clone().into() })
-        };
-        named(word, false)
-            .or_else(|| named(word.strip_suffix(ALTERNATIVE.as_bytes())?, true))
-            .ok_or_else(|| unknown_mnemonic(self.target, split_suffix(word).0).at(span.clone()))
     }
 
     /// Gives an error the span of the operand or modifier that it names.
@@ -234,6 +246,42 @@ impl Line<'_> {
             None => Ok(()),
         }
     }
+}
+
+/// Takes a mnemonic. It is nearly always a whole token.
+#[inline]
+fn mnemonic(isa: &Isa, target: Target, cursor: &mut Cursor) -> Result<Operation, Error> {
+    let (start, token) = (cursor.position(), cursor.peek_token());
+    let Some(operation) = operation_named(isa, token, start) else {
+        return rare_mnemonic(isa, target, cursor);
+    };
+    cursor.advance(token.len());
+    Ok(operation)
+}
+
+#[cold]
+fn rare_mnemonic(isa: &Isa, target: Target, cursor: &mut Cursor) -> Result<Operation, Error> {
+    let (start, word) = (cursor.position(), cursor.word().as_bytes());
+    if word.is_empty() {
+        return Err(cursor.error("expected an instruction"));
+    }
+    let (name, alternative) =
+        word.strip_suffix(ALTERNATIVE.as_bytes()).map_or((word, false), |name| (name, true));
+    match operation_named(isa, name, start) {
+        Some(operation) => Ok(Operation { alternative, ..operation }),
+        None => Err(unknown_mnemonic(target, split_suffix(word).0).at(cursor.since(start))),
+    }
+}
+
+fn operation_named(isa: &Isa, word: &[u8], start: usize) -> Option<Operation> {
+    let (name, suffix) = split_suffix(word);
+    let (opcode, is_long) = form::opcode_named(isa, name)?;
+    let suffix = match suffix {
+        None | Some(Suffix::E64) if is_long => Some(Suffix::E64),
+        _ if is_long => return None,
+        any => any,
+    };
+    Some(Operation { opcode, suffix, alternative: false, span: (start..start + word.len()).into() })
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! Reading operands, with their `neg`, `abs`, `sext` and `lit`.
 
-use gpuisa_tables::amd::{Codec, Immediate, Slot, Style};
+use gpuisa_tables::amd::{Codec, Immediate, Isa, Slot, Style};
 
 use super::{Line, register};
 use crate::amd::symbolic::{self, wait};
@@ -14,24 +14,24 @@ use crate::{Argument, Error, Opcode, OperandFlags, Value};
 const LITERAL_CALLS: [(&str, Placement); 3] =
     [("lit", Placement::Literal), ("lit64", Placement::TwoWords), ("lit32", Placement::OneWord)];
 
-impl Line<'_> {
-    /// Reads an operand that has a syntax of its own, if `slot` is for one.
-    #[inline]
-    pub(super) fn symbolic_operand(
-        &self,
-        slot: Slot,
-        cursor: &mut Cursor,
-    ) -> Option<Result<Argument, Error>> {
-        let bits = match slot.codec {
-            Codec::Wait => wait::parse(self.isa.symbols, cursor),
-            Codec::Immediate(Immediate { style: Style::Symbolic(syntax), .. }) => {
-                symbolic::parse(self.isa.symbols, syntax, cursor)
-            }
-            _ => return None,
-        };
-        Some(bits.map(|bits| Argument::bits(bits.into())))
-    }
+/// Reads an operand that has a syntax of its own, if `slot` is for one.
+#[inline]
+pub(super) fn symbolic(
+    isa: &Isa,
+    slot: Slot,
+    cursor: &mut Cursor,
+) -> Option<Result<Argument, Error>> {
+    let bits = match slot.codec {
+        Codec::Wait => wait::parse(isa.symbols, cursor),
+        Codec::Immediate(Immediate { style: Style::Symbolic(syntax), .. }) => {
+            symbolic::parse(isa.symbols, syntax, cursor)
+        }
+        _ => return None,
+    };
+    Some(bits.map(|bits| Argument::bits(bits.into())))
+}
 
+impl Line<'_> {
     /// Reads any other operand, which is the one at `index`.
     #[inline]
     pub(super) fn operand(
@@ -134,7 +134,7 @@ fn value(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
 
 /// Takes a short decimal or hex number that is a whole operand, as most constants are.
 #[inline]
-fn plain_integer(cursor: &mut Cursor) -> Option<Argument> {
+pub(super) fn plain_integer(cursor: &mut Cursor) -> Option<Argument> {
     const LONGEST: usize = 8;
     let text = cursor.rest();
     let (radix, mut rest) = match text {
@@ -156,7 +156,7 @@ fn plain_integer(cursor: &mut Cursor) -> Option<Argument> {
 }
 
 /// Between bars, `|` cannot be an operator, so only a primary expression stands there.
-fn number(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
+pub(super) fn number(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
     let mut ahead = *cursor;
     let negative = ahead.eat(b'-');
     if let Some(magnitude) = float::parse(&mut ahead)? {

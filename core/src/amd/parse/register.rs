@@ -9,22 +9,27 @@ use crate::text::expression;
 use crate::{Argument, Error, ErrorKind, OperandFlags, Register, RegisterFile};
 
 /// Takes `v12`, `s[4:5]`, `vcc` or `exec_lo`, written just so. Most operands are.
-#[inline(always)]
+#[inline]
 pub(super) fn plain(cursor: &mut Cursor) -> Option<Register> {
-    let text = cursor.rest();
-    let (register, rest) = match text {
+    let (register, rest) = split_plain(cursor.rest())?;
+    if rest.first().is_some_and(|&byte| is_word_byte(byte)) {
+        return None;
+    }
+    cursor.advance(cursor.rest().len() - rest.len());
+    Some(register)
+}
+
+/// The register that `text` starts with, in one of those spellings, and what follows it.
+#[inline(always)]
+pub(super) fn split_plain(text: &[u8]) -> Option<(Register, &[u8])> {
+    Some(match text {
         [b'v', b'c', b'c', rest @ ..] => low_or_whole(RegisterFile::VCC, rest),
         [b'e', b'x', b'e', b'c', rest @ ..] => low_or_whole(RegisterFile::EXEC, rest),
         [letter @ (b'v' | b's'), rest @ ..] => {
             numbered(if *letter == b'v' { RegisterFile::V } else { RegisterFile::S }, rest)?
         }
         _ => return None,
-    };
-    if rest.first().is_some_and(|&byte| is_word_byte(byte)) {
-        return None;
-    }
-    cursor.advance(text.len() - rest.len());
-    Some(register)
+    })
 }
 
 #[inline]

@@ -40,7 +40,7 @@ pub(super) struct Step {
 /// The instruction at `offset`. Bytes that do not decode are a step too, as in `instructions`.
 #[inline(never)]
 pub(super) fn step(isa: &Isa, target: Target, code: &[u8], offset: usize) -> Step {
-    match scan::scan(isa, target, code.get(offset..).unwrap_or_default()) {
+    match scan::scan_any(isa, target, code.get(offset..).unwrap_or_default()) {
         Ok(scan) => {
             let shape = form::shapes_of(isa, scan.opcode).next();
             let effects = shape.map_or(Effects::empty(), |(_, shape)| shape.effects());

@@ -62,6 +62,9 @@ impl Context<'_> {
             Number::I64 if self.is_long() => constant::inline(number, bits),
             Number::F64 => constant::inline(number, bits << 32),
             Number::Raw32 => constant::inline(Number::B32, bits),
+            Number::F16x2 if !slot.accepts.contains(Classes::INLINE) => {
+                constant::inline(Number::I64, bits as i32 as u64)
+            }
             _ => None,
         };
         match disguise {

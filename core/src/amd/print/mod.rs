@@ -68,21 +68,16 @@ impl Context<'_> {
     fn operation(&self, id: FormId, shape: Shape, operands: &[Operand], out: &mut Writer) {
         let (mnemonic, length) = form::padded_mnemonic(self.isa, id);
         out.padded(mnemonic, length);
-        let is_needed = self.is_exact && self.needs_suffix(id, shape);
-        let (suffix, length) = shape.kind().suffix.padded();
-        out.padded(suffix, length * usize::from(shape.kind().shows_suffix | is_needed));
-        if shape.kind().is_alternative && self.printer.is_exact() && self.has_a_twin(shape) {
+        let (kind, is_needed) = (shape.kind(), self.is_exact && self.needs_suffix(id, shape));
+        let (suffix, length) = kind.suffix.padded();
+        out.padded(suffix, length * usize::from(kind.shows_suffix | is_needed));
+        if kind.is_alternative && self.printer.is_exact() && self.has_a_twin(shape) {
             out.text(ALTERNATIVE);
         }
         if shape.operand_count() == 1 && self.is_silent_default(shape, operands) {
             return;
         }
-        let mut comma = false;
-        for (slot, &operand) in shape.operands().zip(operands) {
-            out.padded(if comma { b", " } else { b"  " }, 1 + usize::from(comma));
-            self.operand(slot, operand, out);
-            comma = !slot.is(SlotTraits::NO_COMMA);
-        }
+        self.operands(shape, operands, out);
     }
 
     /// Whether nothing but the suffix tells this form from a shorter one.

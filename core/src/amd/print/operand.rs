@@ -1,6 +1,6 @@
 //! Printing operands.
 
-use gpuisa_tables::amd::{Codec, Number, Rules, Slot, SlotTraits};
+use gpuisa_tables::amd::{Codec, Number, Rules, Shape, Slot, SlotTraits};
 
 use super::Context;
 use crate::amd::constant;
@@ -15,46 +15,75 @@ use crate::{Operand, OperandFlags, Register, RegisterFile, Value};
 const FLOAT_TEXTS: [&str; 9] =
     ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
 
-/// Writes `v7`, `s[2:3]` or `64`, and tells whether the operand was such a one. These kinds follow each
-/// other at random, so it picks among them with as few branches as it can.
-#[inline]
-fn write_plain(operand: Operand, out: &mut Writer) -> bool {
-    const SGPR_TAG: u8 = tag::register(RegisterFile::S.0);
-    let (first, more) = (operand.payload(), u32::from(operand.count().saturating_sub(1)));
-    let is_sgpr = (operand.tag() == SGPR_TAG) & (first & (more | more >> 1) & 3 == 0);
-    let is_register = (operand.tag() == VGPR_TAG) | is_sgpr;
-    if !(is_register | (operand.tag() == tag::INLINE_INTEGER)) | (first > 255 - more) {
-        return false;
+/// What stands before an operand: its bytes from the lowest up, and how many they are.
+#[derive(Clone, Copy)]
+struct Separator(u64, u32);
+
+impl Separator {
+    const NONE: Self = Self(0, 0);
+    const SPACE: Self = Self(b' ' as u64, 1);
+    const COMMA: Self = Self(u16::from_le_bytes(*b", ") as u64, 2);
+
+    /// Writes it, and up to six more bytes.
+    #[inline(always)]
+    fn write(self, text: u64, length: u32, out: &mut Writer) {
+        let all = text.wrapping_shl(8 * self.1) | self.0;
+        out.padded(&all.to_le_bytes(), (self.1 + length) as usize);
     }
-    let letter = if is_sgpr { b's' } else { b'v' };
-    let (digits, length) = small_decimal(first as u8);
-    if more == 0 {
-        let text = if is_register { digits << 8 | u32::from(letter) } else { digits };
-        out.padded(&text.to_le_bytes(), (length + u32::from(is_register)) as usize);
-    } else {
-        let (last, last_length) = small_decimal((first + more) as u8);
-        out.bytes(&[letter, b'[']).padded(&digits.to_le_bytes(), length as usize);
-        out.byte(b':').padded(&last.to_le_bytes(), last_length as usize).byte(b']');
-    }
-    true
 }
 
-#[inline]
-fn write_padded(text: &[u8; 8], length: usize, out: &mut Writer) {
-    out.padded(text, length);
+/// Writes `v7`, `s[2:3]`, `64` or `vcc`, and tells whether the operand was such a one. These kinds
+/// follow each other at random, so it picks among them with as few branches as it can.
+#[inline(always)]
+fn write_plain(separator: Separator, operand: Operand, out: &mut Writer) -> bool {
+    const SGPR_TAG: u8 = tag::register(RegisterFile::S.0);
+    let (first, count) = (operand.payload(), u32::from(operand.count()));
+    let (is_sgpr, is_vgpr) = (operand.tag() == SGPR_TAG, operand.tag() == VGPR_TAG);
+    let letter = u64::from(if is_sgpr { b's' } else { b'v' });
+    let (digits, length) = small_decimal(first as u8);
+    let is_register = is_sgpr | is_vgpr;
+    if (is_register | (operand.tag() == tag::INLINE_INTEGER)) & (first | count << 7 < 256) {
+        let text = if is_register { u64::from(digits) << 8 | letter } else { digits.into() };
+        separator.write(text, length + u32::from(is_register), out);
+        return true;
+    }
+    let more = count.wrapping_sub(1);
+    if (is_vgpr | is_sgpr & (first & (more | more >> 1) & 3 == 0))
+        & (first.saturating_add(count) <= 256)
+    {
+        let (last, last_length) = small_decimal(first.wrapping_add(more) as u8);
+        separator.write(u64::from(digits) << 16 | u64::from(b'[') << 8 | letter, length + 2, out);
+        let end = u64::from(b']').wrapping_shl(8 * last_length) | u64::from(last);
+        Separator(b':'.into(), 1).write(end, last_length + 1, out);
+        return true;
+    }
+    let is_vcc = (operand.tag() == tag::register(RegisterFile::VCC.0)) & (first == 0);
+    if is_vcc {
+        separator.write(u64::from_le_bytes(*b"vcc_lo\0\0"), if count == 1 { 6 } else { 3 }, out);
+    }
+    is_vcc
 }
 
 impl Context<'_> {
-    #[inline]
-    pub(super) fn operand(&self, slot: Slot, operand: Operand, out: &mut Writer) {
-        let is_bare = operand.flags().is_empty() & !slot.is(SlotTraits::HALF);
-        if !(is_bare && write_plain(operand, out)) {
-            self.with_flags(slot, operand, out);
+    #[inline(always)]
+    pub(super) fn operands(&self, shape: Shape, operands: &[Operand], out: &mut Writer) {
+        let mut separator = Separator::SPACE;
+        for (index, (traits, &operand)) in shape.operand_traits().zip(operands).enumerate() {
+            let is_special = traits.intersects(SlotTraits::HALF | SlotTraits::NO_COMMA);
+            if !is_special && operand.flags().is_empty() && write_plain(separator, operand, out) {
+                separator = Separator::COMMA;
+                continue;
+            }
+            separator.write(0, 0, out);
+            self.with_flags(shape, index, operand, out);
+            let has_comma = !traits.contains(SlotTraits::NO_COMMA);
+            separator = if has_comma { Separator::COMMA } else { Separator::SPACE };
         }
     }
 
     #[inline(never)]
-    fn with_flags(&self, slot: Slot, operand: Operand, out: &mut Writer) {
+    fn with_flags(&self, shape: Shape, index: usize, operand: Operand, out: &mut Writer) {
+        let Some(slot) = shape.operand(index) else { return };
         if operand.flags().is_empty() {
             return self.value(slot, operand, out);
         }
@@ -74,10 +103,9 @@ impl Context<'_> {
         close.bytes().fold(out, Writer::byte);
     }
 
-    #[inline(always)]
     fn value(&self, slot: Slot, operand: Operand, out: &mut Writer) {
         match operand.value() {
-            _ if write_plain(operand, out) => {}
+            _ if write_plain(Separator::NONE, operand, out) => {}
             Value::Register(register) => self.register(register, out),
             Value::InlineInteger(value) => drop(out.decimal(value.into())),
             other => self.other_value(slot, other, out),
@@ -89,12 +117,9 @@ impl Context<'_> {
 
     #[inline]
     fn register(&self, mut register: Register, out: &mut Writer) {
-        // These two stand in a third of all compiled instructions.
-        let suffix = if register.count == 1 { 3 } else { 0 };
-        match (register.file, register.first) {
-            (RegisterFile::VCC, 0) => return write_padded(b"vcc_lo  ", 3 + suffix, out),
-            (RegisterFile::EXEC, 0) => return write_padded(b"exec_lo ", 4 + suffix, out),
-            _ => {}
+        if (register.file, register.first) == (RegisterFile::EXEC, 0) {
+            out.padded(b"exec_lo ", if register.count == 1 { 7 } else { 4 });
+            return;
         }
         if !self.is_exact {
             // The hardware and llvm-mc both pass over the low bits of a scalar range.

@@ -100,7 +100,7 @@ fn free_prefixes(subject: &Subject) -> Vec<Vec<Vec<u8>>> {
 
 /// All the bits of `length` bytes but the prefix.
 fn operand_bits(prefix_width: u32, length: u32) -> u128 {
-    ((1 << (8 * length)) - 1) & !u128::from(!(u32::MAX >> prefix_width))
+    !u128::MAX.unbounded_shl(8 * length) & !u128::from(!(u32::MAX >> prefix_width))
 }
 
 fn zero_and_each_bit(mask: u128) -> impl Iterator<Item = u128> {

@@ -70,7 +70,7 @@ impl Form<'_> {
 }
 
 pub fn bytes(word: u128, length: usize) -> Vec<u8> {
-    word.to_le_bytes()[..length].to_vec()
+    word.to_le_bytes().into_iter().chain(std::iter::repeat(0)).take(length).collect()
 }
 
 pub fn hex(bytes: &[u8]) -> String {

@@ -60,6 +60,8 @@ const CLASSES: &[Class<Case>] = &[
                 "gds must be",
                 "cannot have that neg",
                 "VGPR or an inline",
+                "takes no",
+                "must come before",
             ];
             let (Some(echo), Some(culprit)) = (case.echo(), case.culprit()) else { return false };
             let is_mnemonic = case.line.starts_with(culprit);
@@ -85,6 +87,10 @@ const CLASSES: &[Class<Case>] = &[
             const SPELLINGS: &[&[&str]] = &[
                 &["lit("],
                 &["lit32("],
+                &["|lit64("],
+                &["neg(lit64("],
+                &["v_dual", "_f64", "0x"],
+                &["v_cvt_f32_f16"],
                 &["_f64", "|0x"],
                 &["_f64", "neg(0x"],
                 &["v_fmac_f16", "op_sel"],
@@ -99,13 +105,14 @@ const CLASSES: &[Class<Case>] = &[
                 &["v_dot2_f32", "row_"],
                 &["v_mfma_f64", "0x"],
                 &["v_cndmask_b32", "neg("],
-                &["buffer", ", scc "],
+                &["buffer", ", scc"],
+                &["v_pk_fmac_f16_sdwa", "0x"],
                 &["NT_RETURN", "SCOPE_SYS"],
             ];
             case.reads_ours_alike && SPELLINGS.iter().any(|parts| case.has(parts))
                 || case.ours.is_ok() && case.has(&["v_fmac_f16", "_mask"])
                 || case.ours.is_ok() && case.has(&["v_fmac_f16", "dpp8"])
-                || case.has(&["|lit("]) && case.we_say(&["only one literal"])
+                || case.has(&["|lit("]) && case.we_say(&["only one literal", "scalar value"])
         },
     },
     Class {

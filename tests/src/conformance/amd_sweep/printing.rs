@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anyhow::Result;
-use gpuisa::amd::modifier::DST_UNUSED;
+use gpuisa::amd::modifier::{DMASK, DST_UNUSED};
 use gpuisa::text::Style;
 use gpuisa::{Error, ErrorKind, Instruction, OperandFlags};
 use gpuisa_probe::llvm_mc::{Assembled, Disassembled};
@@ -64,12 +64,16 @@ const CLASSES: &[Class<Case>] = &[
             };
             let is_another =
                 bytes.len() != *length || bytes[3] >> 2 != case.bytes[3] >> 2 || text != printed;
+            let has_two_literals = matches!(case.bytes[..2], [0xfe, 0xff] | [0xff, 0xfe]);
             let is_ours_better = case.our_text.bytes() != Some(bytes)
                 && (case.our_text_holds() || case.is_illegal());
             !case.bytes.starts_with(bytes)
                 && (is_ours_better
                     || case.ours.as_ref().is_err_and(|error| {
-                        is_another || is_reserved(error) || length_of(error) > Some(*length)
+                        is_another
+                            || has_two_literals
+                            || is_reserved(error)
+                            || length_of(error) > Some(*length)
                     }))
         },
     },
@@ -78,7 +82,7 @@ const CLASSES: &[Class<Case>] = &[
         reason: "llvm-mc assembles our text and repeats it, but cannot disassemble the bytes that it has",
         applies: |case| match (&case.ours, &case.our_text) {
             (Ok((instruction, ours)), Assembled::Instruction { text, .. }) => {
-                case.theirs == Disassembled::Invalid
+                matches!(case.theirs, Disassembled::Invalid | Disassembled::Truncated)
                     && (instruction.ignored_bits() == 0 || ours.ends_with("sc1"))
                     && text == ours
             }
@@ -124,6 +128,13 @@ const CLASSES: &[Class<Case>] = &[
         },
     },
     Class {
+        name: "breaks a rule",
+        reason: "decoding does not validate; llvm-mc refuses the bytes, and so does `validate`",
+        applies: |case| {
+            case.theirs == Disassembled::Invalid && case.is_illegal() && case.is_image()
+        },
+    },
+    Class {
         name: "high halves",
         reason: "high halves always decode, where llvm-mc's spelling without `.h` loses them",
         applies: |case| {
@@ -156,6 +167,10 @@ fn has_no_such_vgpr(text: &str) -> bool {
 impl Case {
     fn they_print(&self, part: &str) -> bool {
         self.theirs.text().is_some_and(|text| text.contains(part))
+    }
+
+    fn is_image(&self) -> bool {
+        self.ours.as_ref().is_ok_and(|(instruction, _)| instruction.modifier(DMASK).is_some())
     }
 
     fn is_illegal(&self) -> bool {
@@ -204,8 +219,11 @@ struct Reassembled {
 
 const REASSEMBLY_CLASSES: &[Class<Reassembled>] = &[Class {
     name: "no spelling",
-    reason: "llvm-mc has no text for a literal that is longer or wider than its operand needs",
-    applies: |case| case.text.contains("lit") && case.theirs.bytes().is_none(),
+    reason: "llvm-mc has no text for a literal that is longer or wider than its operand needs, nor for a 16-bit constant in VOP3",
+    applies: |case| {
+        (case.text.contains("lit") || case.text.starts_with("v_cvt_f32_f16_e64"))
+            && case.theirs.bytes().is_none()
+    },
 }];
 
 impl fmt::Display for Reassembled {

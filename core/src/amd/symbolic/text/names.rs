@@ -33,14 +33,20 @@ pub(super) fn value_of(entry: &Entry, number: i64) -> Option<u32> {
 /// The value that `word` names.
 #[inline]
 pub(super) fn find(names: &Names, word: &[u8]) -> Option<u32> {
-    let word = word.strip_prefix(names.prefix.as_bytes())?;
-    names.entries.iter().find_map(|entry| match entry.number {
-        None => (entry.name.as_bytes() == word).then_some(entry.first.into()),
-        Some(_) => match word.strip_prefix(entry.name.as_bytes())? {
-            [b'0', _, ..] => None,
-            digits => value_of(entry, decimal(digits)?),
-        },
+    let word = after(names.prefix, word)?;
+    names.entries.iter().find_map(|entry| match (after(entry.name, word)?, entry.number) {
+        ([], None) => Some(entry.first.into()),
+        (_, None) | ([b'0', _, ..], _) => None,
+        (digits, Some(_)) => value_of(entry, decimal(digits)?),
     })
+}
+
+/// What follows `name` in `word`. Most names differ early, where a call to `memcmp` would cost more.
+#[inline]
+fn after<'a>(name: &str, word: &'a [u8]) -> Option<&'a [u8]> {
+    let (start, rest) = word.split_at_checked(name.len())?;
+    let could_be = start.first() == name.as_bytes().first();
+    (could_be && (name.is_empty() || start == name.as_bytes())).then_some(rest)
 }
 
 pub(super) fn decimal(digits: &[u8]) -> Option<i64> {

@@ -56,7 +56,8 @@ impl<'a> Grid<'a> {
         // The decoder takes the first that matches, and the first is the fastest.
         cells.sort_by_key(|cell| {
             let needs_more_words = cell.shapes.iter().all(|(shape, _)| shape.is_extended());
-            (!needs_more_words, Reverse(cell.shapes.len()))
+            let newest = cell.shapes.iter().map(|&(_, member)| member).max();
+            (!needs_more_words, Reverse(newest), Reverse(cell.shapes.len()))
         });
         let row_count = spans.iter().map(|span| span.first_row + span.row_count).max();
         let empty = (0..row_count.unwrap_or(0)).map(|_| None).collect();

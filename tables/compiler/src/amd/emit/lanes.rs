@@ -141,6 +141,9 @@ fn lane(slot: Option<&Slot>) -> String {
         slot.cloned().unwrap_or_default();
     let accepts = union("Classes", set.accepts.iter().filter(|class| *class != "agpr"));
     let [narrow, wide] = ty.counts.map(|count| match slot {
+        Some(Slot { codec: Codec::HalfCode, .. }) => {
+            format!("Filter::new({accepts}, {count}).of_halves()")
+        }
         Some(_) => format!("Filter::new({accepts}, {count})"),
         None => "Filter::EMPTY".to_owned(),
     });
@@ -155,7 +158,7 @@ fn lane(slot: Option<&Slot>) -> String {
 /// Whether it is a code whose width is that of its type, with the usual modifiers.
 fn is_plain(slot: &Slot) -> bool {
     let is_only_agpr = slot.set.accepts.contains("agpr") && !slot.set.accepts.contains("vgpr");
-    matches!(slot.codec, Codec::Code)
+    matches!(slot.codec, Codec::Code | Codec::HalfCode)
         && matches!(slot.width.as_deref(), None | Some("PlusTfe"))
         && slot.field.total_width() == slot.field.width
         && !is_only_agpr
