@@ -1,7 +1,7 @@
 //! The instruction: one type for both vendors.
 
 use crate::form::FormId;
-use crate::target::dispatch;
+use crate::target::{Isa, dispatch};
 use crate::{Error, ErrorKind, Flow, Form, Modifier, Opcode, Operand, Target, Value, amd, sass};
 
 pub(crate) const MAX_OPERANDS: usize = 8;
@@ -29,12 +29,22 @@ pub(crate) enum Extra {
         /// The literal has its low word first.
         literal: [u32; 2],
         paired: Option<FormId>,
+        /// Whether an operand does not fit, which only `set_operand` can bring about. Knowing that none
+        /// does, the encoder's fast path checks nothing.
+        has_misfit: bool,
     },
     Addresses(amd::AddressList),
     Sass {
         guard: sass::Guard,
         control: sass::Control,
     },
+}
+
+impl Extra {
+    #[inline]
+    pub const fn amd(literal: [u32; 2], paired: Option<FormId>) -> Self {
+        Self::Amd { literal, paired, has_misfit: false }
+    }
 }
 
 impl Instruction {
@@ -93,11 +103,20 @@ impl Instruction {
 
     /// Replaces an operand, in the same form. [`encode`](Self::encode) refuses one that does not fit.
     pub fn set_operand(&mut self, index: usize, operand: impl Into<Operand>) -> Result<(), Error> {
+        self.put_operand(index, operand.into())?;
+        if let Some(Isa::Amd(isa)) = self.target().isa() {
+            amd::encode::note_misfit(isa, self);
+        }
+        Ok(())
+    }
+
+    /// The same, for a caller that sees to it that the operand fits.
+    pub(crate) fn put_operand(&mut self, index: usize, operand: Operand) -> Result<(), Error> {
         let count = usize::from(self.operand_count);
         let slot = self.operands.get_mut(index).filter(|_| index < count);
         *slot
             .ok_or(Error::new(ErrorKind::OperandCount, "the instruction has no such operand"))? =
-            operand.into();
+            operand;
         Ok(())
     }
 

@@ -357,6 +357,9 @@
 // No more labels than this can be shared with one text.
 #define GPUISA_MAX_NAMED_LABELS 32
 
+// The size of a kernel descriptor in bytes, which is also its alignment in a code object.
+#define GPUISA_KERNEL_DESCRIPTOR_SIZE 64
+
 // `GPUISA_OK`, or one of `GPUISA_ERROR_*`. Later releases may add more.
 typedef uint32_t gpuisa_status;
 
@@ -723,6 +726,47 @@ typedef struct gpuisa_trampolines {
   // Zero.
   uint32_t reserved[4];
 } gpuisa_trampolines;
+
+// AMD: how many registers of each file some code needs: one more than the highest that it names.
+typedef struct gpuisa_register_counts {
+  // Vector registers.
+  uint16_t vgprs;
+  // Accumulator registers.
+  uint16_t agprs;
+  // Scalar registers, without the following.
+  uint16_t sgprs;
+  // 1 if it uses vcc, or else 0.
+  uint8_t vcc;
+  // 1 if it uses flat_scratch, or else 0.
+  uint8_t flat_scratch;
+  // Zero.
+  uint32_t reserved[2];
+} gpuisa_register_counts;
+
+// AMD: a kernel descriptor. To read one from a code object, fill in both members.
+typedef struct gpuisa_descriptor {
+  // Its bytes, as a code object holds them.
+  uint8_t bytes[GPUISA_KERNEL_DESCRIPTOR_SIZE];
+  // The chip that it is for.
+  gpuisa_target target;
+} gpuisa_descriptor;
+
+// AMD: what a descriptor says besides its fields.
+typedef struct gpuisa_descriptor_info {
+  // How far the kernel's first instruction is from the descriptor, in bytes.
+  int64_t entry_offset;
+  // The target to decode the kernel for: the chip, in the kernel's wave size.
+  gpuisa_target target;
+  // How many vector registers it grants. Where AGPRs share their file, those count too.
+  uint32_t vgprs;
+  // How many scalar registers it grants, or `GPUISA_NONE` where a wave has them all.
+  uint32_t sgprs;
+  // Zero.
+  uint32_t reserved[3];
+} gpuisa_descriptor_info;
+
+// A field of a descriptor, such as `GPUISA_DESCRIPTOR_KERNARG_SIZE`.
+typedef uint32_t gpuisa_descriptor_field;
 
 // Success.
 #define GPUISA_OK 0
@@ -1107,6 +1151,50 @@ gpuisa_status gpuisa_patch_divert(const struct gpuisa_patcher *patcher,
                                   struct gpuisa_trampolines *trampolines,
                                   uint64_t *address,
                                   struct gpuisa_error *error);
+
+// AMD: counts the registers that the instructions in `code` name. They must all decode.
+gpuisa_status gpuisa_count_registers(gpuisa_target target,
+                                     const uint8_t *code,
+                                     size_t size,
+                                     struct gpuisa_register_counts *counts,
+                                     struct gpuisa_error *error);
+
+// AMD: makes a descriptor with llvm-mc's defaults, for the target's wave size and no registers.
+gpuisa_status gpuisa_descriptor_init(gpuisa_target target,
+                                     struct gpuisa_descriptor *descriptor,
+                                     struct gpuisa_error *error);
+
+// AMD: what a descriptor says besides its fields.
+gpuisa_status gpuisa_describe_descriptor(const struct gpuisa_descriptor *descriptor,
+                                         struct gpuisa_descriptor_info *info);
+
+// AMD: the value of a field. `GPUISA_ERROR_NOT_FOUND` if the target does not have it.
+gpuisa_status gpuisa_descriptor_get(const struct gpuisa_descriptor *descriptor,
+                                    gpuisa_descriptor_field field,
+                                    uint32_t *value);
+
+// AMD: sets a field, and raises `GPUISA_DESCRIPTOR_USER_SGPR_COUNT` to what the fields then ask for.
+gpuisa_status gpuisa_descriptor_set(struct gpuisa_descriptor *descriptor,
+                                    gpuisa_descriptor_field field,
+                                    uint32_t value,
+                                    struct gpuisa_error *error);
+
+// AMD: sets how far the kernel's first instruction is from the descriptor, in bytes.
+gpuisa_status gpuisa_descriptor_set_entry(struct gpuisa_descriptor *descriptor, int64_t offset);
+
+// AMD: gives the kernel these registers, and those that the hardware keeps behind them.
+gpuisa_status gpuisa_descriptor_grant(struct gpuisa_descriptor *descriptor,
+                                      const struct gpuisa_register_counts *counts,
+                                      struct gpuisa_error *error);
+
+// AMD: writes the padding that the target needs behind the last function, which ends after `size`
+// bytes of `code`. It gives the size with the padding, even if that is more than `capacity`.
+gpuisa_status gpuisa_pad(gpuisa_target target,
+                         uint8_t *code,
+                         size_t size,
+                         size_t capacity,
+                         size_t *length,
+                         struct gpuisa_error *error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -30,10 +30,12 @@ mod assembler;
 
 mod patch;
 
+mod kernel;
+
 mod pointers;
 
 pub use self::{assembler::*, build::*, control::*, inspect::*, instruction::*};
-pub use self::{operand::*, patch::*, status::*, target::*, text::*};
+pub use self::{kernel::*, operand::*, patch::*, status::*, target::*, text::*};
 
 /// Nothing calls it, as `tests/no-panic/prove` shows, and so the linker drops it.
 #[cfg(all(feature = "standalone", panic = "abort"))]

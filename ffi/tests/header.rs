@@ -35,6 +35,7 @@ fn numbers() -> String {
         ("AMD_ENCODINGS", "ENCODING_", constants!(for_each_amd_encoding)),
         ("AMD_MODIFIERS", "MODIFIER_", constants!(for_each_amd_modifier)),
         ("AMD_OPCODES", "", constants!(for_each_amd_opcode, for_each_amd_opcode_alias)),
+        ("DESCRIPTOR_FIELDS", "DESCRIPTOR_", constants!(for_each_amd_descriptor_field)),
         ("SASS_ENCODINGS", "SASS_ENCODING_", constants!(for_each_sass_encoding)),
         ("SASS_KEYWORDS", "SASS_KEYWORD_", constants!(for_each_sass_keyword)),
         ("SASS_SUFFIXES", "SASS_SUFFIX_", constants!(for_each_sass_suffix)),

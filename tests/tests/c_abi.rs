@@ -76,3 +76,26 @@ fn a_null_pointer_or_a_number_out_of_range_gives_a_status() {
         assert_eq!(build(wrong, opcode, 0, out), GPUISA_ERROR_UNKNOWN_TARGET);
     }
 }
+
+#[test]
+fn a_descriptor_grants_the_registers_that_were_counted() {
+    // v_mov_b32 v9, s4; s_endpgm
+    let (target, mut code) = (Target::GFX1030.number() | GPUISA_WAVE64, [0; 256]);
+    code[..8].copy_from_slice(&[0x04, 0x02, 0x12, 0x7e, 0x00, 0x00, 0x81, 0xbf]);
+    let mut descriptor = gpuisa_descriptor { bytes: [0; 64], target: 0 };
+    let (mut counts, mut info, mut length) = Default::default();
+    let statuses = unsafe {
+        [
+            gpuisa_count_registers(target, code.as_ptr(), 8, &mut counts, null_mut()),
+            gpuisa_descriptor_init(target, &mut descriptor, null_mut()),
+            gpuisa_descriptor_grant(Some(&mut descriptor), Some(&counts), null_mut()),
+            gpuisa_descriptor_set_entry(Some(&mut descriptor), 256),
+            gpuisa_describe_descriptor(Some(&descriptor), &mut info),
+            gpuisa_pad(target, code.as_mut_ptr(), 8, code.len(), &mut length, null_mut()),
+        ]
+    };
+    assert_eq!(statuses, [GPUISA_OK; 6]);
+    assert_eq!((counts.vgprs, counts.sgprs, length), (10, 5, 256));
+    assert_eq!((info.target, info.vgprs, info.sgprs), (target, 12, GPUISA_NONE));
+    assert_eq!(info.entry_offset, 256);
+}

@@ -40,7 +40,7 @@ pub(super) fn decode_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Instr
         return Err(scan::unidentified(isa, target, &words, code.len()));
     };
     let form = Form { target, opcode: form::opcode(isa, id), id };
-    let plain = Extra::Amd { literal: [0; 2], paired: None };
+    let plain = Extra::amd([0; 2], None);
     let mut instruction = Instruction::blank(form, shape.kind().length, plain);
     match read(isa, shape, &words, &mut instruction) {
         Ok(()) if instruction.length() <= code.len() => Ok(instruction),
@@ -57,13 +57,13 @@ fn read(isa: &Isa, shape: Shape, words: &Words, out: &mut Instruction) -> Result
         let presence = form::presence(isa, out.target().conditions());
         let (id, second) =
             scan::find_in(isa, kind.paired, presence, words).ok_or(Fault::SecondOpcode)?;
-        out.extra = Extra::Amd { literal: [0; 2], paired: Some(id) };
+        out.extra = Extra::amd([0; 2], Some(id));
         read_operation(isa, second, words, &mut literal_size, out)?;
     }
     if literal_size != 0 {
         let word = |index: u8| words.from(kind.length.wrapping_add(index * 4).wrapping_mul(8));
         let literal = [word(0), if literal_size > WORD { word(1) } else { 0 }];
-        out.extra = Extra::Amd { literal, paired: out.paired_id() };
+        out.extra = Extra::amd(literal, out.paired_id());
         out.length += literal_size as u8;
     }
     Ok(())

@@ -13,6 +13,7 @@ use super::symbolic::wait;
 use super::width::Widths;
 use super::{AddressList, form, ignored, lanes};
 use crate::form::FormId;
+use crate::instruction::Extra;
 use crate::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags, Value};
 
@@ -21,14 +22,13 @@ pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> R
     let Some(words) = lanes::encode(isa, instruction) else {
         return encode_any(isa, instruction, code);
     };
-    // Stores that may overlap fill one, two or three words without a branch on the length.
+    // Stores that overlap fill one, two or three words without a branch on the length.
+    let [first, second, last] = words.map(u32::to_le_bytes);
     let (places, _) = code.as_chunks_mut::<WORD>();
-    let last = places.len().saturating_sub(1);
-    for (index, word) in words.into_iter().enumerate().rev() {
-        if let Some(place) = places.get_mut(last.min(index)) {
-            *place = word.to_le_bytes();
-        }
-    }
+    let middle = places.len() / 2;
+    places.last_mut().into_iter().for_each(|place| *place = last);
+    places.get_mut(middle).into_iter().for_each(|place| *place = second);
+    places.first_mut().into_iter().for_each(|place| *place = first);
     Ok(())
 }
 
@@ -62,6 +62,14 @@ pub(super) fn encode_any(
     let (places, _) = code.as_chunks_mut();
     places.iter_mut().zip(words.0).for_each(|(place, word)| *place = word.to_le_bytes());
     Ok(())
+}
+
+/// Records whether all operands fit, after one has changed.
+pub(crate) fn note_misfit(isa: &Isa, instruction: &mut Instruction) {
+    let is_refused = encode_any(isa, &instruction.canonical(), &mut []).is_err();
+    if let Extra::Amd { has_misfit, .. } = &mut instruction.extra {
+        *has_misfit = is_refused;
+    }
 }
 
 /// How many bytes the literal of an instruction of this shape has.

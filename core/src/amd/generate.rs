@@ -28,8 +28,7 @@ pub(crate) fn instruction(
         0 => None,
         format => Some(second_half(isa, format, conditions, entropy)?),
     };
-    let mut instruction =
-        Instruction::blank(form, shape.kind().length, Extra::Amd { literal: [0; 2], paired });
+    let mut instruction = Instruction::blank(form, shape.kind().length, Extra::amd([0; 2], paired));
     let widths = modifiers(
         isa,
         form,
@@ -67,7 +66,7 @@ pub(crate) fn instruction(
             && (!classes.contains(Classes::LITERAL) || entropy.arbitrary()?);
         let high = if is_long && entropy.ratio(3, 4)? { edgy(entropy)? } else { 0 };
         let literal = [edgy(entropy)?, high];
-        instruction.extra = Extra::Amd { literal, paired };
+        instruction.extra = Extra::amd(literal, paired);
         instruction.length += (WORD as u8) << u8::from(is_long);
     }
     if entropy.ratio(1, 4)? {
@@ -204,7 +203,7 @@ fn add_operand(
     if matches!(slot.codec, Codec::HalfCode) && value.tag() != VGPR_TAG {
         flags -= OperandFlags::HIGH;
     }
-    instruction.set_operand(index, value.with_flags(flags)).map_err(|_| Error::IncorrectFormat)
+    instruction.put_operand(index, value.with_flags(flags)).map_err(|_| Error::IncorrectFormat)
 }
 
 fn is_scaled(widths: &Widths) -> bool {
@@ -245,7 +244,7 @@ fn coded_operand(
         let meant = isa.codes.meaning(code);
         let operand = operand_of(meant, count);
         let mut trial = *instruction;
-        trial.set_operand(index, operand).ok()?;
+        trial.put_operand(index, operand).ok()?;
         let is_legal = is_held
             && slot.legal.intersects(meant.class)
             && has_room(meant, count)

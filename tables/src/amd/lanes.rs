@@ -42,8 +42,8 @@ pub struct UsualWord {
     pub offset_place: u8,
     /// The index of its format.
     pub format: u8,
-    /// The one operand that is a plain number, if there is one.
-    pub number: Option<NumberLane>,
+    /// The one operand that the four lanes do not hold, if there is one.
+    pub odd: Option<OddOperand>,
 }
 
 /// An operand code of a fixed width, in the first 64 bits.
@@ -60,20 +60,15 @@ pub struct Lane {
     pub filters: [Filter; 2],
 }
 
-/// An operand in the low 16 bits, all of whose values decode.
+/// An operand beside the four lanes.
 #[derive(Clone, Copy)]
-pub struct NumberLane {
-    /// Whether it is the second operand and not the first.
-    pub is_second: bool,
-    /// What it is.
-    pub kind: NumberKind,
-}
-
-/// The [`Codec`](super::Codec)s that a [`NumberLane`] can have.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum NumberKind {
-    Immediate,
-    Branch,
-    Wait,
+pub enum OddOperand {
+    /// A number in the low 16 bits, all of whose values decode, at this index: 0 or 1.
+    Immediate(u8),
+    /// The same, for a branch target.
+    Branch(u8),
+    /// The same, for wait counts.
+    Wait(u8),
+    /// A fifth operand code, in the [`Lane`] that has this index.
+    Fifth(u8),
 }

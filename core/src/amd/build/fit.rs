@@ -55,7 +55,7 @@ impl Attempt {
     #[inline]
     pub fn new(target: Target, opcode: Opcode) -> Self {
         let form = Form { target, opcode, id: FormId::default() };
-        let instruction = Instruction::blank(form, 0, Extra::Amd { literal: [0; 2], paired: None });
+        let instruction = Instruction::blank(form, 0, Extra::amd([0; 2], None));
         Self { instruction, paired: None, literal: None, lost_low_word: false, taken: 0 }
     }
 
@@ -71,10 +71,8 @@ impl Attempt {
     #[inline]
     pub(super) fn finish(&mut self) {
         if let Extra::Amd { .. } = self.instruction.extra {
-            self.instruction.extra = Extra::Amd {
-                literal: constant::words(self.literal.unwrap_or(0)),
-                paired: self.paired,
-            };
+            self.instruction.extra =
+                Extra::amd(constant::words(self.literal.unwrap_or(0)), self.paired);
         }
     }
 

@@ -37,6 +37,6 @@ pub(in crate::amd) fn build(isa: &Isa, request: &Request, attempt: &mut Attempt)
         attempt.instruction.push_operand(operand);
     }
     attempt.finish();
-    lanes::encode(isa, &attempt.instruction)?;
+    lanes::surely_fit(isa, &attempt.instruction)?;
     validate::validate(isa, &attempt.instruction).ok()
 }

@@ -48,7 +48,7 @@ pub(crate) fn set_operand(
     if let (Extra::Amd { literal: word, .. }, Some(literal)) = (&mut instruction.extra, literal) {
         *word = constant::words(literal);
     }
-    instruction.set_operand(index, operand)
+    instruction.put_operand(index, operand)
 }
 
 pub(crate) fn set_modifier(

@@ -46,7 +46,7 @@ fn with_one_operand(
     let (id, shape) = form::shapes_of(isa, opcode)
         .next()
         .ok_or(Error::new(ErrorKind::NotOnTarget, "the target cannot be patched"))?;
-    let plain = Extra::Amd { literal: [0; 2], paired: None };
+    let plain = Extra::amd([0; 2], None);
     let mut instruction =
         Instruction::blank(Form { target, opcode, id }, shape.kind().length, plain);
     instruction.push_operand(value.into());

@@ -14,7 +14,7 @@ pub use parts::{Parts, decoded};
 /// Makes some calls of one group of functions. Returns their statuses.
 pub fn c_calls(entropy: &[u8]) -> Vec<gpuisa_status> {
     let h = &mut Hostile::new(entropy);
-    let group = [names, reading, making, assembling, patching][h.below(5)];
+    let group = [names, reading, making, assembling, patching, kernels][h.below(6)];
     // SAFETY: each pointer is null, or has its true count, or a count that no object can have.
     let statuses = unsafe { group(h) };
     for &status in &statuses {
@@ -215,6 +215,29 @@ unsafe fn patching(h: &mut Hostile) -> Vec<gpuisa_status> {
             gpuisa_patch_find_after(it, parts.opcode, at, h.out()),
             reporting(|error| gpuisa_patch_get(it, at, h.out(), error)),
             reporting(|error| gpuisa_patch_get_control(it, at, h.out(), error)),
+        ]
+    }
+}
+
+unsafe fn kernels(h: &mut Hostile) -> Vec<gpuisa_status> {
+    let (target, code, field) = (h.target_number(), h.code(3), h.small(64) as u32);
+    let ((code, size), (padded, capacity)) = (h.array(code), h.outs());
+    let mut descriptor = gpuisa_descriptor { bytes: std::array::from_fn(|_| h.any()), target };
+    let (vcc, flat_scratch, reserved) = (h.small(2) as u8, h.small(2) as u8, h.or_any([0; 2]));
+    let (vgprs, agprs, sgprs) = (h.any(), h.small(200) as u16, h.small(200) as u16);
+    let counts = gpuisa_register_counts { vgprs, agprs, sgprs, vcc, flat_scratch, reserved };
+    unsafe {
+        vec![
+            reporting(|error| gpuisa_count_registers(target, code, size, h.out(), error)),
+            reporting(|error| gpuisa_descriptor_init(target, h.out(), error)),
+            gpuisa_describe_descriptor(h.maybe(&descriptor), h.out()),
+            gpuisa_descriptor_get(h.maybe(&descriptor), field, h.out()),
+            reporting(|error| gpuisa_descriptor_set(Some(&mut descriptor), field, h.any(), error)),
+            gpuisa_descriptor_set_entry(Some(&mut descriptor), h.any()),
+            reporting(|error| {
+                gpuisa_descriptor_grant(Some(&mut descriptor), h.maybe(&counts), error)
+            }),
+            reporting(|error| gpuisa_pad(target, padded, h.small(16), capacity, h.out(), error)),
         ]
     }
 }

@@ -60,24 +60,25 @@ const CLASSES: &[Class<Case>] = &[
                 "gds must be",
                 "cannot have that neg",
                 "VGPR or an inline",
-                "takes no",
-                "must come before",
             ];
             let (Some(echo), Some(culprit)) = (case.echo(), case.culprit()) else { return false };
             let is_mnemonic = case.line.starts_with(culprit);
-            case.we_say(CAUSES)
-                && !is_mnemonic
-                && !echo.split([' ', ',']).any(|word| word == culprit)
+            let is_dropped = |part| !echo.split([' ', ',']).any(|word| word == part);
+            // After a dozen addresses it passes over the last modifier, whatever that is.
+            let is_overlong = case.line.matches(", v").count() >= 11;
+            case.we_say(CAUSES) && !is_mnemonic && is_dropped(culprit)
+                || is_overlong && case.line.rsplit(' ').next().is_some_and(is_dropped)
         },
     },
     Class {
         name: "flushes a float",
-        reason: "llvm-mc makes 0 of a float in the literal of s_setreg_imm32_b32, where it prints that float for our bytes",
+        reason: "llvm-mc makes 0 of a float in the literal of s_setreg_imm32_b32 or the SDWA mask of a class test, where it prints that float for our bytes",
         applies: |case| {
             let is_float = |word: &str| word.contains(['.', 'e']) && word.parse::<f64>().is_ok();
             case.echo().is_some()
                 && case.line.starts_with("s_setreg_imm32")
                 && case.line.split([' ', '(', ')']).any(is_float)
+                || case.reads_ours_alike && case.has(&["_class_f16", "0x3f"])
         },
     },
     Class {
@@ -91,6 +92,8 @@ const CLASSES: &[Class<Case>] = &[
                 &["neg(lit64("],
                 &["v_dual", "_f64", "0x"],
                 &["v_cvt_f32_f16"],
+                &["v_cvt_", "f32_fp8", "sext("],
+                &["v_cvt_", "f32_bf8", "sext("],
                 &["_f64", "|0x"],
                 &["_f64", "neg(0x"],
                 &["v_fmac_f16", "op_sel"],

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anyhow::Result;
-use gpuisa::amd::modifier::{DMASK, DST_UNUSED};
+use gpuisa::amd::modifier::DST_UNUSED;
 use gpuisa::text::Style;
 use gpuisa::{Error, ErrorKind, Instruction, OperandFlags};
 use gpuisa_probe::llvm_mc::{Assembled, Disassembled};
@@ -120,6 +120,13 @@ const CLASSES: &[Class<Case>] = &[
         },
     },
     Class {
+        name: "only into LDS",
+        reason: "on gfx10.1 llvm-mc takes a scratch load without any address only where it goes to LDS",
+        applies: |case| {
+            case.ours.is_err() && case.they_print("off, off") && case.they_print(" lds")
+        },
+    },
+    Class {
         name: "half of a scaled operation",
         reason: "where the operation has an illegal field, llvm-mc prints the load of its scales alone, and we name the field",
         applies: |case| {
@@ -130,9 +137,7 @@ const CLASSES: &[Class<Case>] = &[
     Class {
         name: "breaks a rule",
         reason: "decoding does not validate; llvm-mc refuses the bytes, and so does `validate`",
-        applies: |case| {
-            case.theirs == Disassembled::Invalid && case.is_illegal() && case.is_image()
-        },
+        applies: |case| case.theirs == Disassembled::Invalid && case.is_illegal(),
     },
     Class {
         name: "high halves",
@@ -167,10 +172,6 @@ fn has_no_such_vgpr(text: &str) -> bool {
 impl Case {
     fn they_print(&self, part: &str) -> bool {
         self.theirs.text().is_some_and(|text| text.contains(part))
-    }
-
-    fn is_image(&self) -> bool {
-        self.ours.as_ref().is_ok_and(|(instruction, _)| instruction.modifier(DMASK).is_some())
     }
 
     fn is_illegal(&self) -> bool {

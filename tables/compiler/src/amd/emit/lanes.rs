@@ -18,14 +18,21 @@ pub struct LanePools {
     single_lanes: Pool,
 }
 
-/// The fields of a `Lanes`. The default is one that no target has.
-#[derive(Clone, Copy, Default)]
+/// The fields of a `Lanes`.
+#[derive(Clone, Copy)]
 struct Entry {
     lanes: [usize; LANES],
     usual: usize,
     operand_count: usize,
     shape: usize,
     audience: usize,
+}
+
+/// One that no target has, for no shape.
+impl Default for Entry {
+    fn default() -> Self {
+        Self { lanes: [0; LANES], usual: 0, operand_count: 0, shape: u8::MAX.into(), audience: 0 }
+    }
 }
 
 impl LanePools {
@@ -87,8 +94,9 @@ impl LanePools {
     fn entry(&mut self, places: &Places, shape: &Shape, format: usize) -> Option<Entry> {
         let slots = || shape.slots.iter().enumerate();
         let in_lane =
-            |index: usize| shape.slots.get(index).filter(|slot| index < LANES && is_plain(slot));
+            |index: usize| shape.slots.get(index).filter(|slot| index <= LANES && is_plain(slot));
         let number = slots().take(2).find_map(|(index, slot)| Some((index, number_kind(slot)?)));
+        let number = number.filter(|_| in_lane(LANES).is_none());
         let is_held = |(index, slot)| {
             in_lane(index).is_some()
                 || number.is_some_and(|(at, _)| at == index)
@@ -103,7 +111,7 @@ impl LanePools {
         let defaults = u16::try_from(places.defaults(&shape.modifiers)).ok();
         let defaults = defaults.filter(|_| is_usual && slots().all(is_held))?;
 
-        let signs = (0..LANES).filter_map(in_lane).flat_map(|slot| &slot.flag_bits[..2]).flatten();
+        let signs = (0..=LANES).filter_map(in_lane).flat_map(|slot| &slot.flag_bits[..2]).flatten();
         let signs = signs.fold(0, |all, bit| all | 1 << bit);
         let mut offsets = shape.modifiers.iter();
         let offset =
@@ -111,12 +119,13 @@ impl LanePools {
         // A negative offset needs its sign extended, and takes the slow path.
         let offset_mask =
             offset.map_or(0, |m| m.field.mask() >> u32::from(m.format.sign == "Signed"));
-        let number = number.map_or("None".to_owned(), |(index, kind)| {
-            format!("Some(NumberLane {{ is_second: {}, kind: NumberKind::{kind} }})", index == 1)
+        let fifth = in_lane(LANES).map(|slot| (self.single_lanes.index(lane(Some(slot))), "Fifth"));
+        let odd = (number.or(fifth)).map_or("None".to_owned(), |(index, kind)| {
+            format!("Some(OddOperand::{kind}({index}))")
         });
         let usual = self.usual_words.index(format!(
             "UsualWord {{ mask: {}, bits: {}, signs: {signs}, modifiers: {defaults}, offset_mask: {offset_mask}, \
-             offset_place: {}, format: {format}, number: {number} }}",
+             offset_place: {}, format: {format}, odd: {odd} }}",
             bits_without_operands(shape) & !signs & !offset_mask,
             shape.usual_word(),
             offset.map_or(0, |modifier| places.start(modifier)),

@@ -1,0 +1,62 @@
+//! Checks law 2 on every first word of an AMD chip, and law 3 on a sample of what decodes.
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use gpuisa::{Instruction, Target};
+use gpuisa_tests::chips;
+use rayon::prelude::*;
+
+/// Each task takes the words that share their high half.
+const WORDS_PER_TASK: u32 = 1 << 16;
+const DECODED_PER_REPARSE: u64 = 64;
+
+/// Decodes all 2^32 first words, with seeded words behind them, and encodes each result again
+#[derive(Parser)]
+struct Options {
+    /// Check this chip alone; may be repeated
+    #[arg(long, default_values_t = chips::FAMILIES)]
+    target: Vec<Target>,
+    /// Take only one word in N, which should be odd
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    stride: u32,
+}
+
+fn main() -> Result<()> {
+    let Options { target: targets, stride } = Options::parse();
+    println!("target         words     decoded   reparsed");
+    for target in targets {
+        let tasks = (0..=u16::MAX).into_par_iter().map(|high| check(target, high, stride));
+        let sum = |left: [u64; 3], right: [u64; 3]| [0, 1, 2].map(|at| left[at] + right[at]);
+        let [words, decoded, reparsed] = tasks.reduce(|| [0; 3], sum);
+        println!("{:8}{words:12}{decoded:12}{reparsed:11}", target.name());
+        ensure!(reparsed > 0, "nothing decoded for {target}");
+    }
+    Ok(())
+}
+
+/// How many words it tried, how many decoded, and how many of those it printed and parsed.
+fn check(target: Target, high: u16, stride: u32) -> [u64; 3] {
+    let mut random = fastrand::Rng::with_seed(high.into());
+    let (start, mut counts) = (u32::from(high) * WORDS_PER_TASK, [0; 3]);
+    let first = (stride - start % stride) % stride;
+    for low in (first..WORDS_PER_TASK).step_by(stride as usize) {
+        // Later words have many reserved bits, so half of them get few bits set.
+        let mut code = [0; Instruction::MAX_LENGTH];
+        let sparse = random.bool();
+        let mut draw = || random.u128(..);
+        let rest = if sparse { draw() & draw() & draw() } else { draw() };
+        code[..4].copy_from_slice(&(start + low).to_le_bytes());
+        code[4..20].copy_from_slice(&rest.to_le_bytes());
+        counts[0] += 1;
+        let Ok(instruction) = &gpuisa::decode(target, &code) else { continue };
+        let mut again = [0; Instruction::MAX_LENGTH];
+        let again = instruction.encode(&mut again).map(|length| &again[..length]);
+        assert_eq!(again, Ok(&code[..instruction.length()]), "{target} `{instruction:#}`");
+        counts[1] += 1;
+        if random.u64(..DECODED_PER_REPARSE) == 0 {
+            gpuisa_laws::reparse(instruction, 0);
+            counts[2] += 1;
+        }
+    }
+    counts
+}
