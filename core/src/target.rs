@@ -98,8 +98,10 @@ impl Target {
     tables::for_each_chip!(chips);
 
     const fn new(chip: u8, modes: Modes) -> Self {
-        let features =
-            if (chip as usize) < CHIPS.len() { CHIPS[chip as usize].features } else { 0 };
+        let features = match CHIPS.split_at_checked(chip as usize) {
+            Some((_, [found, ..])) => found.features,
+            _ => 0,
+        };
         let off = if modes.contains(Modes::WAVE64) { feature::WAVE32 } else { 0 };
         Self { chip, modes, conditions: features & !off }
     }
