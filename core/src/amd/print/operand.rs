@@ -75,15 +75,14 @@ impl Context<'_> {
                 continue;
             }
             separator.write(0, 0, out);
-            self.with_flags(shape, index, operand, out);
+            shape.operand(index).into_iter().for_each(|slot| self.operand(slot, operand, out));
             let has_comma = !traits.contains(SlotTraits::NO_COMMA);
             separator = if has_comma { Separator::COMMA } else { Separator::SPACE };
         }
     }
 
     #[inline(never)]
-    fn with_flags(&self, shape: Shape, index: usize, operand: Operand, out: &mut Writer) {
-        let Some(slot) = shape.operand(index) else { return };
+    pub(super) fn operand(&self, slot: Slot, operand: Operand, out: &mut Writer) {
         if operand.flags().is_empty() {
             return self.value(slot, operand, out);
         }
