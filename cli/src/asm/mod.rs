@@ -60,7 +60,8 @@ pub fn run(options: &Options) -> Result<()> {
         return each_line::assemble(&source, options.target.required()?);
     }
 
-    let Assembly { chunks, diagnostics } = assemble(&source, Setting::new(&options.target))?;
+    let setting = Setting { places_all: options.output.is_none(), ..Setting::new(&options.target) };
+    let Assembly { chunks, diagnostics } = assemble(&source, setting)?;
     diagnostic::report(&source, diagnostics)?;
     if chunks.iter().all(|chunk| chunk.code.is_empty()) {
         diagnostic::warning(format_args!("{} holds no code", source.name));

@@ -21,8 +21,8 @@ const fn broken(message: &'static str) -> Error {
 }
 
 pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
-    let (shape, target) = (form::shape(isa, instruction.form.id), instruction.target());
-    let &Behaviour { rules, space, scalar_limit, implicit_scalar, .. } = shape.behaviour();
+    let shape = form::shape(isa, instruction.form.id);
+    let &Behaviour { rules, space, .. } = shape.behaviour();
     // Only in image instructions can the defaults break a rule.
     if Values::of(instruction) != Values::defaults(shape)
         || space == Space::Image
@@ -30,6 +30,14 @@ pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error
     {
         all_modifiers(isa, instruction, shape)?;
     }
+    operands(isa, instruction, shape)
+}
+
+/// The rules that are not about modifiers.
+#[inline]
+pub(super) fn operands(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<(), Error> {
+    let &Behaviour { rules, scalar_limit, implicit_scalar, .. } = shape.behaviour();
+    let target = instruction.target();
     // Most operands are VGPRs and inline constants, which seldom break a rule by themselves.
     let (mut scalars, odd) = (0, u32::from(target.has(feature::EVEN_VGPRS)));
     let least_aligned = if rules.contains(Rules::EVEN_DATA) { 1 } else { 2 };

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use gpuisa::patch::Patcher;
-use gpuisa::text::Warning;
-use gpuisa::{Target, Vendor};
+use gpuisa::text::{Parser, Warning};
+use gpuisa::{Instruction, Target, Vendor};
 
 use super::{Assembler, Fault};
 use crate::asm::assembly::{NumberedBranch, Placed};
@@ -42,6 +42,36 @@ impl Emit {
 }
 
 impl<'a> Assembler<'a> {
+    /// The short way for the usual line: an AMD instruction without a comment, whose symbols are known.
+    /// On any other it does nothing.
+    #[inline]
+    pub(super) fn plain_instruction(&mut self, text: Span<'a>) -> Option<()> {
+        let target = self.target.filter(|target| target.vendor() == Vendor::Amd)?;
+        if self.next_comment <= text.start {
+            let rest = &self.original.as_bytes()[text.start..];
+            self.next_comment =
+                text.start + memchr::memchr3(b';', b'/', b'#', rest).unwrap_or(rest.len());
+        }
+        let is_plain = text.text.starts_with(|first: char| first.is_ascii_lowercase())
+            && text.range().end <= self.next_comment
+            && self.sections.data.is_none()
+            && self.setting.replaced.is_none()
+            && self.sections.size() < OUTPUT_SIZE;
+        let (section, address) = is_plain.then(|| self.here())?;
+        let scope = self.symbols.scope(text, section, address);
+        let parsed = Parser::new(target).address(address).symbols(&scope).parse(text.text);
+        let instruction = &parsed.as_ref().ok().filter(|it| it.warning.is_none())?.instruction;
+        let mut code = [0; Instruction::MAX_LENGTH];
+        let length = instruction.encode(&mut code).ok()?;
+        let chunk = self.sections.chunk();
+        let offset = chunk.code.len();
+        chunk.placed.extend(self.setting.places_all.then(|| Placed::new(text.start, offset, None)));
+        // A copy of a fixed size takes no call.
+        chunk.code.extend_from_slice(&code);
+        chunk.code.truncate(offset + length);
+        Some(())
+    }
+
     /// `span` is the end of `line`.
     #[inline]
     pub(super) fn instruction(&mut self, line: Span<'a>, span: Span<'a>) -> Result<(), Fault> {

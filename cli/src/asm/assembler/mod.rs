@@ -30,6 +30,8 @@ pub struct Setting<'a> {
     pub options: &'a TargetOptions,
     /// Whether the bytes in a listing's comments count.
     pub reads_listings: bool,
+    /// Whether [`Chunk::placed`](super::Chunk::placed) must have every statement.
+    pub places_all: bool,
     /// After more errors than this, the rest of the text is not read.
     pub most_errors: usize,
     /// In a patch, the functions of the file.
@@ -43,7 +45,15 @@ pub struct Setting<'a> {
 impl<'a> Setting<'a> {
     pub fn new(options: &'a TargetOptions) -> Self {
         let (locate, start, replaced) = Default::default();
-        Self { options, reads_listings: true, most_errors: DIAGNOSTICS, locate, start, replaced }
+        Self {
+            options,
+            reads_listings: true,
+            places_all: true,
+            most_errors: DIAGNOSTICS,
+            locate,
+            start,
+            replaced,
+        }
     }
 }
 
@@ -59,6 +69,8 @@ struct Assembler<'a> {
     /// The text with its block comments.
     original: &'a str,
     has_block_comments: bool,
+    /// No comment starts from the current line up to here.
+    next_comment: usize,
     target: Option<Target>,
     described_wave_size: OnceCell<Option<WaveSize>>,
     is_exact: bool,
@@ -104,6 +116,7 @@ impl<'a> Assembler<'a> {
             setting,
             original,
             has_block_comments: false,
+            next_comment: 0,
             target: options.target.map(|target| options.in_wave_size(target)).transpose()?,
             described_wave_size: OnceCell::new(),
             is_exact: false,
@@ -169,7 +182,7 @@ impl<'a> Assembler<'a> {
             return Err(Diagnostic::error(line.split_at(0).0, too_long_a_line()).into());
         }
         let mut rest = line.trim_start();
-        if rest.text.is_empty() || self.skips(rest) {
+        if rest.text.is_empty() || self.skips(rest) || self.plain_instruction(rest).is_some() {
             return Ok(());
         }
         if let Some(header) = Header::read(rest) {

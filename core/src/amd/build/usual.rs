@@ -1,6 +1,6 @@
 //! The fast path of building: no modifiers, and operands that the first fitting form's lanes hold.
 
-use gpuisa_tables::amd::{Isa, SlotTraits};
+use gpuisa_tables::amd::{Classes, Isa, SlotTraits};
 
 use super::fit::NAMED_HALF;
 use super::{Attempt, Request, is_wanted};
@@ -9,7 +9,7 @@ use crate::amd::registers::VGPR_TAG;
 use crate::amd::width::Widths;
 use crate::amd::{form, lanes, validate};
 use crate::argument::Given;
-use crate::{Operand, Value};
+use crate::{Argument, Operand, Value};
 
 /// Leaves in `attempt` the very instruction that trying each form would give, or gives up.
 #[inline(never)]
@@ -32,11 +32,20 @@ pub(in crate::amd) fn build(isa: &Isa, request: &Request, attempt: &mut Attempt)
                 let may_be_half = || operand.tag() == VGPR_TAG && is_half();
                 (!argument.flags.contains(NAMED_HALF) || may_be_half()).then_some(operand)?
             }
-            _ => attempt.operand(isa, request, &widths, shape.operand(index)?, argument).ok()?,
+            given => match (given, shape.operand(index)?) {
+                // In text, these are inline in an operand of any type.
+                (Given::TextInteger(small @ 0..=64), slot)
+                    if slot.accepts.contains(Classes::INLINE)
+                        && *argument == Argument::new(given) =>
+                {
+                    Value::InlineInteger(small as i8).into()
+                }
+                (_, slot) => attempt.operand(isa, request, &widths, slot, argument).ok()?,
+            },
         };
         attempt.instruction.push_operand(operand);
     }
     attempt.finish();
     lanes::surely_fit(isa, &attempt.instruction)?;
-    validate::validate(isa, &attempt.instruction).ok()
+    validate::operands(isa, &attempt.instruction, shape).ok()
 }

@@ -134,9 +134,16 @@ fn value(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
 
 /// Takes a short decimal or hex number that is a whole operand, as most constants are.
 #[inline]
-pub(super) fn plain_integer(cursor: &mut Cursor) -> Option<Argument> {
+fn plain_integer(cursor: &mut Cursor) -> Option<Argument> {
+    let (argument, rest) = split_plain_integer(cursor.rest())?;
+    cursor.advance(cursor.rest().len() - rest.len());
+    Some(argument)
+}
+
+/// That number at the start of `text`, and what follows it.
+#[inline]
+pub(super) fn split_plain_integer(text: &[u8]) -> Option<(Argument, &[u8])> {
     const LONGEST: usize = 8;
-    let text = cursor.rest();
     let (radix, mut rest) = match text {
         [b'0', b'x', digits @ ..] => (16, digits),
         [b'0', b'0'..=b'9', ..] => return None,
@@ -144,15 +151,20 @@ pub(super) fn plain_integer(cursor: &mut Cursor) -> Option<Argument> {
     };
     let (mut value, mut count) = (0, 0);
     while let [byte, others @ ..] = rest
-        && let Some(digit) =
-            char::from(*byte).to_digit(16).filter(|&digit| digit < radix && count < LONGEST)
+        && let digit = digit_value(*byte)
+        && (digit < radix) & (count < LONGEST)
     {
         (value, count, rest) = (value * radix + digit, count + 1, others);
     }
-    (count != 0 && matches!(rest, [] | [b',', ..])).then(|| {
-        cursor.advance(text.len() - rest.len());
-        Argument::new(Given::TextInteger(value.into()))
-    })
+    let argument = Argument::new(Given::TextInteger(value.into()));
+    (count != 0 && matches!(rest, [] | [b',', ..])).then_some((argument, rest))
+}
+
+/// The value of a lower-case hex digit, and 16 or more for any other byte. It takes no branch.
+#[inline(always)]
+fn digit_value(byte: u8) -> u32 {
+    let (digit, letter) = (byte.wrapping_sub(b'0'), byte.wrapping_sub(b'a'));
+    core::hint::select_unpredictable(digit < 10, digit.into(), u32::from(letter) + 10)
 }
 
 /// Between bars, `|` cannot be an operator, so only a primary expression stands there.

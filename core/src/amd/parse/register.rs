@@ -3,12 +3,12 @@
 use gpuisa_tables::amd::{FIRST_FILE_KEYWORD, KEYWORDS};
 
 use crate::amd::build::NAMED_HALF;
-use crate::amd::registers::{Naming, naming};
+use crate::amd::registers::{NULL, Naming, naming};
 use crate::text::cursor::{Cursor, is_word_byte};
 use crate::text::expression;
 use crate::{Argument, Error, ErrorKind, OperandFlags, Register, RegisterFile};
 
-/// Takes `v12`, `s[4:5]`, `vcc` or `exec_lo`, written just so. Most operands are.
+/// Takes `v12`, `s[4:5]`, `vcc`, `exec_lo` or `null`, written just so. Most operands are.
 #[inline]
 pub(super) fn plain(cursor: &mut Cursor) -> Option<Register> {
     let (register, rest) = split_plain(cursor.rest())?;
@@ -22,14 +22,17 @@ pub(super) fn plain(cursor: &mut Cursor) -> Option<Register> {
 /// The register that `text` starts with, in one of those spellings, and what follows it.
 #[inline(always)]
 pub(super) fn split_plain(text: &[u8]) -> Option<(Register, &[u8])> {
-    Some(match text {
-        [b'v', b'c', b'c', rest @ ..] => low_or_whole(RegisterFile::VCC, rest),
-        [b'e', b'x', b'e', b'c', rest @ ..] => low_or_whole(RegisterFile::EXEC, rest),
-        [letter @ (b'v' | b's'), rest @ ..] => {
-            numbered(if *letter == b'v' { RegisterFile::V } else { RegisterFile::S }, rest)?
+    match text {
+        // The two files follow each other at random, so the choice between them takes no branch.
+        [letter, rest @ ..] if matches!(rest, [b'0'..=b'9' | b'[', ..]) => {
+            let file = if *letter == b'v' { RegisterFile::V } else { RegisterFile::S };
+            ((*letter == b'v') | (*letter == b's')).then(|| numbered(file, rest))?
         }
-        _ => return None,
-    })
+        [b'v', b'c', b'c', rest @ ..] => Some(low_or_whole(RegisterFile::VCC, rest)),
+        [b'e', b'x', b'e', b'c', rest @ ..] => Some(low_or_whole(RegisterFile::EXEC, rest)),
+        [b'n', b'u', b'l', b'l', rest @ ..] => Some((NULL, rest)),
+        _ => None,
+    }
 }
 
 #[inline]

@@ -23,7 +23,8 @@ pub(super) fn arguments(
 ) -> Option<()> {
     let mut rest = cursor.rest();
     while !rest.is_empty() {
-        let (argument, after) = match register(rest) {
+        let (argument, after) = match register(rest).or_else(|| operand::split_plain_integer(rest))
+        {
             Some(found) => found,
             None => other(isa, opcode, out.len(), cursor, rest)?,
         };
@@ -55,7 +56,7 @@ fn register(text: &[u8]) -> Option<(Argument, &[u8])> {
     Some((Argument::from(register).with(flags), rest))
 }
 
-/// A number, or wait counts and the like, at the start of `text`, which the cursor is not yet at.
+/// Any other number, or wait counts and the like, at the start of `text`, which the cursor is not yet at.
 #[inline(never)]
 fn other<'a>(
     isa: &Isa,
@@ -70,8 +71,7 @@ fn other<'a>(
     let argument = match slot.and_then(|slot| operand::symbolic(isa, slot, &mut cursor)) {
         Some(symbolic) => symbolic.ok()?,
         None if matches!(text, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]) => {
-            operand::plain_integer(&mut cursor)
-                .or_else(|| operand::number(&mut cursor, false).ok())?
+            operand::number(&mut cursor, false).ok()?
         }
         None => return None,
     };

@@ -43,7 +43,7 @@ pub(super) fn find(names: &Names, word: &[u8]) -> Option<u32> {
 
 /// What follows `name` in `word`. Most names differ early, where a call to `memcmp` would cost more.
 #[inline]
-fn after<'a>(name: &str, word: &'a [u8]) -> Option<&'a [u8]> {
+pub(super) fn after<'a>(name: &str, word: &'a [u8]) -> Option<&'a [u8]> {
     let (start, rest) = word.split_at_checked(name.len())?;
     let could_be = start.first() == name.as_bytes().first();
     (could_be && (name.is_empty() || start == name.as_bytes())).then_some(rest)
