@@ -37,6 +37,9 @@ pub struct Scan {
     pub opcode: Opcode,
     /// Where execution goes after it.
     pub flow: Flow,
+    /// Without this it has no [`branch_target`](Instruction::branch_target), so a search for labels need
+    /// not decode it.
+    pub may_have_target: bool,
 }
 
 /// Finds the length, opcode and flow of the instruction that `code` starts with.

@@ -45,6 +45,10 @@ fn exact_text_says_which_of_two_optional_predicates_is_set() {
 #[test]
 fn text_gets_the_ignored_bits_that_the_compiler_sets() {
     let compiled = [
+        (
+            "[B------:R-:W-:-:S01] BAR.SYNC.DEFER_BLOCKING 0x0",
+            0x000f_e200_0001_0000_0000_0000_0000_7b1d,
+        ),
         ("[B------:R-:W-:-:S01] IADD3 R1, R1, -0x8, RZ", 0x000f_e200_07ff_e0ff_ffff_fff8_0101_7810),
         (
             "[B------:R-:W-:-:S01] IMAD.MOV.U32 R2, RZ, RZ, R3",

@@ -3,7 +3,7 @@
 //! The generator only proposes bytes. The text is the oracle's, and whether gpuisa agrees plays no part
 //! in which rows are kept.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use anyhow::{Result, anyhow};
@@ -12,7 +12,15 @@ use gpuisa_probe::{nvdisasm, tools};
 use gpuisa_tests::dialect::{Dialect, encode};
 use gpuisa_tests::entropy::Entropy;
 
-const TARGETS: [Target; 4] = [Target::GFX803, Target::GFX1100, Target::SM_86, Target::SM_90];
+const TARGETS: [Target; 7] = [
+    Target::GFX803,
+    Target::GFX1100,
+    Target::SM_75,
+    Target::SM_86,
+    Target::SM_90,
+    Target::SM_100,
+    Target::SM_120,
+];
 const CANDIDATES_PER_FORM: usize = 4;
 
 type Row = (Vec<u8>, String);
@@ -59,10 +67,16 @@ fn amd_rows(target: Target) -> Result<Vec<Row>> {
     Ok(rows.into_values().collect())
 }
 
-/// Every candidate that nvdisasm prints.
+/// One instruction of each opcode and encoding. Those with a branch target are left out, since their text
+/// depends on where they stood.
 fn sass_rows(target: Target) -> Result<Vec<Row>> {
     let word = |instruction| encode(instruction)?.try_into().map_err(|_| anyhow!("not 128 bits"));
-    let instructions = candidates(target);
+    let (mut instructions, mut seen) = (candidates(target), BTreeSet::new());
+    instructions.retain(|instruction| {
+        let code = encode(instruction).unwrap_or_default();
+        gpuisa::scan(target, &code).is_ok_and(|found| !found.may_have_target)
+            && seen.insert((instruction.opcode(), instruction.form().encoding()))
+    });
     let words = instructions.iter().map(word).collect::<Result<Vec<nvdisasm::Word>>>()?;
     let answers = words.iter().zip(nvdisasm::decode(target.name(), &words)?);
     let mut rows: Vec<Row> = answers

@@ -33,8 +33,11 @@ fn amd_bytes_and_text_convert_both_ways_as_in_llvm_mc() {
 /// Vendor text has no control bits, so it cannot give back the same bytes.
 #[test]
 fn sass_prints_as_in_nvdisasm_and_that_text_assembles_to_its_like() {
-    for target in [Target::SM_86, Target::SM_90] {
-        for_each_row(target, |dialect, _, text| {
+    for target in [Target::SM_75, Target::SM_86, Target::SM_90, Target::SM_100, Target::SM_120] {
+        for_each_row(target, |dialect, bytes, text| {
+            if dialect.disassemble(bytes, Style::Exact).unwrap().contains("hidden[") {
+                return;
+            }
             let bytes = dialect.assemble(text).unwrap_or_else(|why| panic!("{text}: {why}"));
             let printed = dialect.disassemble(&bytes, Style::Vendor).unwrap();
             // The default control bits rule out operand reuse.

@@ -2,6 +2,7 @@
 //! many branches there are.
 
 use fixedbitset::FixedBitSet;
+use gpuisa::{Vendor, decode, scan};
 
 use crate::input::program::Section;
 
@@ -9,6 +10,7 @@ use crate::input::program::Section;
 pub const PREFIX: &str = ".L";
 
 const WORD: u64 = 4;
+const SASS_LENGTH: usize = 16;
 /// How many words share an entry of [`Labels::before`].
 const BLOCK: usize = 512;
 
@@ -30,17 +32,28 @@ impl Labels {
         let mut line_starts = words.clone();
         let mut labels =
             Self { start: section.address, words, before: Vec::new(), end: first_number };
+        let mut line = |address: u64, target: Option<u64>| {
+            labels.word(address).into_iter().for_each(|word| line_starts.insert(word));
+            target.and_then(|it| labels.word(it)).into_iter().for_each(|it| labels.words.insert(it));
+        };
         for part in &section.parts {
+            if part.target.vendor() == Vendor::Nvidia {
+                // Every word starts a line, and few need decoding.
+                for (index, word) in part.code.chunks(SASS_LENGTH).enumerate() {
+                    let address = part.address + (index * SASS_LENGTH) as u64;
+                    let target = match scan(part.target, word) {
+                        Ok(found) if found.may_have_target => decode(part.target, word).ok(),
+                        _ => None,
+                    };
+                    line(address, target.and_then(|it| it.branch_target(address)));
+                }
+                continue;
+            }
             let mut instructions = gpuisa::instructions(part.target, part.code);
             // By reference, so that no instruction is copied.
             while let Some((offset, decoded)) = &instructions.next() {
                 let address = part.address + *offset as u64;
-                labels.word(address).into_iter().for_each(|word| line_starts.insert(word));
-                let target = decoded.as_ref().ok().and_then(|it| it.branch_target(address));
-                target
-                    .and_then(|it| labels.word(it))
-                    .into_iter()
-                    .for_each(|it| labels.words.insert(it));
+                line(address, decoded.as_ref().ok().and_then(|it| it.branch_target(address)));
             }
         }
         labels.words.intersect_with(&line_starts);

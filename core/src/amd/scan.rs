@@ -32,7 +32,10 @@ pub(super) fn scan_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, E
     }
     match usize::from(shape.kind().length) + literal {
         length if length > code.len() => Err(Error::truncated(length)),
-        length => Ok(Scan { length, opcode: form::opcode(isa, id), flow: form::flow_of(shape) }),
+        length => {
+            let (opcode, flow) = (form::opcode(isa, id), form::flow_of(shape));
+            Ok(Scan { length, opcode, flow, may_have_target: flow != crate::Flow::Next })
+        }
     }
 }
 

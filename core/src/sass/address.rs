@@ -33,6 +33,7 @@ pub enum Space {
 
 impl Space {
     /// Each space by its number, and its name in text.
+    #[cfg(feature = "text")]
     pub(super) const ALL: [(Self, &str); 9] = [
         (Self::Memory, ""),
         (Self::Constant, "c"),

@@ -12,13 +12,13 @@ use crate::{Operand, OperandFlags, Register, RegisterFile, Value};
 pub(super) const FLAGS: [OperandFlags; 4] =
     [OperandFlags::NEG, OperandFlags::ABS, OperandFlags::NOT, OperandFlags::REUSE];
 
-#[inline]
-pub(super) fn read(slot: Slot, word: &Word) -> Operand {
+/// The decoder's loop has its own copy. All others share [`read`].
+#[inline(always)]
+pub(super) fn read_inline(slot: Slot, word: &Word) -> Operand {
     let number = slot.value().get(word);
-    let mut flags = OperandFlags::empty();
-    for (flag, bit) in FLAGS.into_iter().zip(slot.flags()) {
-        flags |= OperandFlags::from_bits_retain(flag.bits() * u16::from(bit.get(word)));
-    }
+    // `NEG` and `ABS` are the two lowest flags, and `NOT` and `REUSE` another two in a row.
+    let set = u16::from(slot.set_flags(word));
+    let flags = OperandFlags::from_bits_retain((set & 3) | ((set >> 2) * OperandFlags::NOT.bits()));
     let name = slot.names().map_or(entry::EMPTY, |names| names.get(word));
     let operand = match slot.kind() {
         Kind::Register(file) => {
@@ -30,6 +30,11 @@ pub(super) fn read(slot: Slot, word: &Word) -> Operand {
         _ => read_other(slot, word, number),
     };
     operand.with_flags(flags | Suffix(name as u8).flags())
+}
+
+#[inline(never)]
+pub(super) fn read(slot: Slot, word: &Word) -> Operand {
+    read_inline(slot, word)
 }
 
 #[inline(never)]
@@ -107,7 +112,7 @@ pub(super) fn write(slot: Slot, operand: Operand, word: &mut Word) -> Result<(),
             name = number
         }
         (Kind::Keyword, Value::Off) if name == entry::EMPTY => {}
-        (_, value) => write_other(slot, value, word)?,
+        _ => write_other(slot, operand, word)?,
     }
     let mut left = operand.flags();
     for (flag, bit) in FLAGS.into_iter().zip(slot.flags()) {
@@ -135,7 +140,7 @@ fn write_name(names: Table, name: u16, word: &mut Word) -> bool {
         && names.entries().items().position(|entry| entry == name).is_some_and(set)
 }
 
-#[inline]
+#[inline(always)]
 fn write_register(
     slot: Slot,
     (field, echo): (Field, u16),
@@ -151,28 +156,55 @@ fn write_register(
     }
 }
 
-#[inline(never)]
-fn write_other(slot: Slot, value: Value, word: &mut Word) -> Result<(), Fault> {
-    let mut term = |index, file: Option<RegisterFile>, number: u8| match file {
-        Some(file) => {
-            let echo = if index == 0 { style::TERM_ECHO } else { 0 };
-            write_register(slot, (slot.term(index), echo), file, number.into(), word)
-        }
+#[inline(always)]
+fn write_term(
+    slot: Slot,
+    index: usize,
+    file: Option<RegisterFile>,
+    number: u8,
+    word: &mut Word,
+) -> Result<(), Fault> {
+    let echo = if index == 0 { style::TERM_ECHO } else { 0 };
+    match file {
+        Some(file) => write_register(slot, (slot.term(index), echo), file, number.into(), word),
         None => slot.term(index).set(word, number.into()).then_some(()).ok_or(Fault::Bank),
-    };
-    let number = match (slot.kind(), value) {
+    }
+}
+
+/// Puts in the terms of what is in square brackets, and gives the offset.
+#[inline(never)]
+fn write_terms(slot: Slot, operand: Operand, word: &mut Word) -> Result<i32, Fault> {
+    let ((first, second), numbers, offset) = match (slot.kind(), operand.value()) {
         (kind @ (Kind::Constant | Kind::Bindless), Value::Constant(constant))
             if constant.bindless == (kind == Kind::Bindless) =>
         {
-            term(0, constant.bindless.then_some(RegisterFile::UR), constant.bank)?;
-            constant.offset().into()
+            (
+                (constant.bindless.then_some(RegisterFile::UR), None),
+                [constant.bank, 0],
+                constant.offset(),
+            )
         }
         (Kind::Address(mode), Value::Address(address)) if address.mode == mode => {
-            let (first, second) = term_files(mode);
-            term(0, first, address.first)?;
-            second.map_or(Ok(()), |file| term(1, Some(file), address.rest as u8))?;
-            match address.offset() {
-                offset if slot.value().is_signed() || slot.value().reach() < 32 => offset.into(),
+            (term_files(mode), [address.first, address.rest as u8], address.offset())
+        }
+        _ => return Err(Fault::Kind),
+    };
+    let terms = [first, second].into_iter().zip(numbers).take(1 + usize::from(second.is_some()));
+    for (index, (file, number)) in terms.enumerate() {
+        write_term(slot, index, file, number, word)?;
+    }
+    Ok(offset)
+}
+
+#[inline(always)]
+fn write_other(slot: Slot, operand: Operand, word: &mut Word) -> Result<(), Fault> {
+    let value = operand.value();
+    let number = match (slot.kind(), value) {
+        (Kind::Constant | Kind::Bindless | Kind::Address(_), _) => {
+            match write_terms(slot, operand, word)? {
+                offset if offset >= 0 || slot.value().is_signed() || slot.value().reach() < 32 => {
+                    offset.into()
+                }
                 offset => (offset as u32).into(),
             }
         }

@@ -27,7 +27,7 @@ pub(super) fn read(target: Target, (index, row): (usize, Row), word: &Word) -> I
 pub(super) fn fill(instruction: &mut Instruction, row: Row, word: &Word) {
     instruction.modifiers = word.and(row.modifier_mask()).halves();
     for (index, slot) in row.slots().enumerate() {
-        form::keep(instruction, index, slot, codec::read(slot, word), word);
+        form::keep(instruction, index, slot, codec::read_inline(slot, word), word);
     }
 }
 

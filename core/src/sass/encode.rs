@@ -1,11 +1,11 @@
 //! From an instruction to bytes.
 
-use gpuisa_tables::sass::{Isa, Row, Run, Word, common};
+use gpuisa_tables::sass::{Isa, Row, Run, Slot, Word, common};
 
-use super::fault::{Fault, refuse};
+use super::fault::refuse;
 use super::{Control, Guard, NOT_SASS, codec, form};
 use crate::operand::tag;
-use crate::{Error, ErrorKind, Instruction, RegisterFile};
+use crate::{Error, ErrorKind, Instruction, Operand, RegisterFile};
 
 pub(crate) fn encode(
     isa: &'static Isa,
@@ -40,6 +40,19 @@ pub(super) fn blank(row: Row) -> Word {
 
 /// Puts `instruction`, which is of this form, into `word`.
 pub(super) fn assemble(row: Row, instruction: &Instruction, word: &mut Word) -> Result<(), Error> {
+    begin(row, instruction, word)?;
+    for (index, (slot, &operand)) in row.slots().zip(instruction.operands()).enumerate() {
+        codec::write(slot, operand, word).map_err(|fault| fault.error(slot).at_operand(index))?;
+    }
+    match row.excepts(word) {
+        true => Err(EXCEPTED),
+        false => Ok(()),
+    }
+}
+
+/// Puts in all but the operands.
+#[inline(never)]
+fn begin(row: Row, instruction: &Instruction, word: &mut Word) -> Result<(), Error> {
     let (guard, control) = instruction.scheduling().ok_or(NOT_SASS)?;
     let (ignored, held) = (Word::from_halves(instruction.ignored), form::held(instruction));
     if ignored.without(row.ignored()) != Word::ZERO {
@@ -52,22 +65,16 @@ pub(super) fn assemble(row: Row, instruction: &Instruction, word: &mut Word) -> 
     if !write_guard(row, guard, word) {
         return Err(bad_guard(row));
     }
-    write_control(control, word)?;
-    let holds_operands = held.without(row.modifier_mask()) != Word::ZERO;
-    for (index, (slot, &operand)) in row.slots().zip(instruction.operands()).enumerate() {
-        // The bits of a wide value are still held after another operand has taken its place.
-        let is_stale = || operand.tag() != tag::WIDE && held.and(slot.value().mask()) != Word::ZERO;
-        let written = if holds_operands && is_stale() {
-            Err(Fault::Range)
-        } else {
-            codec::write(slot, operand, word)
-        };
-        written.map_err(|fault| fault.error(slot).at_operand(index))?;
+    // The bits of a wide value are still held after another operand has taken its place.
+    let is_stale = |(slot, operand): (Slot, &Operand)| {
+        operand.tag() != tag::WIDE && held.and(slot.value().mask()) != Word::ZERO
+    };
+    if held.without(row.modifier_mask()) != Word::ZERO
+        && row.slots().zip(instruction.operands()).any(is_stale)
+    {
+        return Err(refuse("only building and patching can replace a wide value"));
     }
-    match row.excepts(word) {
-        true => Err(EXCEPTED),
-        false => Ok(()),
-    }
+    write_control(control, word)
 }
 
 pub(super) const EXCEPTED: Error =

@@ -75,7 +75,7 @@ pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
     let has = |traits| row.traits() & traits != 0;
     let is_direct = || {
         let is_address = |slot: Slot| slot.has(style::JOINED);
-        row.slots().any(|slot| slot.kind() == Kind::Branch) && !row.slots().any(is_address)
+        row.has_target() && !row.slots().any(is_address)
     };
     let is_certain = || {
         let is_idle =

@@ -1,6 +1,6 @@
 //! SASS's part in patching.
 
-use gpuisa_tables::sass::{Isa, Kind, Row, Table, Word, entry, traits};
+use gpuisa_tables::sass::{Isa, Row, Table, Word, entry, traits};
 
 use super::build::operand;
 use super::{Control, Guard, NOT_SASS, decode, encode, form, op, scan, validate};
@@ -154,9 +154,8 @@ pub(crate) fn check_site(
 ) -> Result<usize, Error> {
     let length = crate::patch::decode_at(target, code, change.offset).map(|site| site.length())?;
     let word = scan::require_word(code.get(change.offset..).unwrap_or(&[]))?;
-    let is_pinned = |(_, row): (usize, Row)| {
-        row.traits() & traits::READS_PC != 0 && row.slots().all(|slot| slot.kind() != Kind::Branch)
-    };
+    let is_pinned =
+        |(_, row): (usize, Row)| row.traits() & traits::READS_PC != 0 && !row.has_target();
     match !change.is_in_place
         && change.detour.keeps_original
         && scan::identify(isa, &word).is_some_and(is_pinned)

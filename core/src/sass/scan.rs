@@ -9,13 +9,17 @@ use crate::{Error, ErrorKind, Opcode, Scan, Target};
 pub(crate) fn scan(isa: &'static Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
     let word = require_word(code)?;
     let (_, row) = identify(isa, &word).ok_or_else(|| unknown(isa, target, &word))?;
-    Ok(Scan { length: LENGTH, opcode: Opcode(row.opcode()), flow: form::flow_of(row, &word) })
+    let (opcode, flow) = (Opcode(row.opcode()), form::flow_of(row, &word));
+    Ok(Scan { length: LENGTH, opcode, flow, may_have_target: row.has_target() })
 }
 
 #[inline]
 pub(super) fn require_word(code: &[u8]) -> Result<Word, Error> {
     let parts: Option<&[[u8; 4]; 4]> = code.as_chunks().0.first_chunk();
-    parts.map(|parts| Word(parts.map(u32::from_le_bytes))).ok_or_else(|| Error::truncated(LENGTH))
+    let part = u32::from_le_bytes;
+    parts
+        .map(|&[a, b, c, d]| Word([part(a), part(b), part(c), part(d)]))
+        .ok_or_else(|| Error::truncated(LENGTH))
 }
 
 #[inline]

@@ -44,6 +44,9 @@ pub fn reencode(target: Target, code: &[u8]) -> Option<Instruction> {
         Ok((code.len(), instruction.opcode(), instruction.flow())),
         "{target:?} {code:02x?} scans otherwise than it decodes"
     );
+    assert!(
+        scanned.is_ok_and(|scan| scan.may_have_target) || instruction.branch_target(0).is_none()
+    );
     let cut = decode(target, &code[..code.len() - 1]).map_err(|error| error.kind());
     // The first half of a scaled matrix instruction is an instruction too.
     if instruction.form().encoding() != amd::encoding::VOP3PX2 {

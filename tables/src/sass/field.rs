@@ -172,12 +172,15 @@ impl Field {
         let Some(List([scaling, flip, runs @ ..])) = self.atoms() else { return false };
         let scaling = u16::from_le_bytes(*scaling);
         let unbiased = value.wrapping_sub((scaling & BIASED != 0).into());
-        let mut rest = (unbiased ^ i64::from(u16::from_le_bytes(*flip))) >> (scaling & 63);
+        let raw = unbiased ^ i64::from(u16::from_le_bytes(*flip));
+        let (mut rest, mut sign, mut reach) = (raw >> (scaling & 63), 0, u32::from(scaling & 63));
+        let is_multiple = rest << (scaling & 63) == raw;
         for run in List(runs).items().map(Run) {
             run.set(word, rest as u32);
-            rest >>= run.width();
+            sign = rest >> (run.width().wrapping_sub(1) & 63) & 1;
+            (rest, reach) = (rest >> run.width(), reach + run.width());
         }
-        self.get_compound(word) == value
+        is_multiple && (reach == 64 || rest == if scaling & SIGNED != 0 { -sign } else { 0 })
     }
 
     /// A word with its bits set.

@@ -28,8 +28,10 @@ pub struct Isa {
     pub records: Words,
     /// Split fields, phrases and widths.
     pub atoms: Words,
-    /// Sets of an instruction's bits.
-    pub masks: &'static [[[u8; 4]; 4]],
+    /// Sets of an instruction's bits: the third part of a [`Word`], and an index in `mask_rests`.
+    pub masks: &'static [[u8; 6]],
+    /// The other three parts.
+    pub mask_rests: &'static [[[u8; 4]; 3]],
     /// The rules of the control bits.
     pub controls: &'static [Control],
     /// For each modifier that stands for a whole field: its number, its opcode, and the field.
@@ -100,9 +102,13 @@ impl Isa {
 
     #[inline(always)]
     fn mask(&self, index: u16) -> Word {
-        self.masks
-            .get(usize::from(index))
-            .map_or(Word::ZERO, |mask| Word(mask.map(u32::from_le_bytes)))
+        let Some(&[a, b, c, d, low, high]) = self.masks.get(usize::from(index)) else {
+            return Word::ZERO;
+        };
+        let rest = self.mask_rests.get(usize::from(u16::from_le_bytes([low, high])));
+        let [first, second, fourth] = *rest.unwrap_or(&[[0; 4]; 3]);
+        let part = u32::from_le_bytes;
+        Word([part(first), part(second), part([a, b, c, d]), part(fourth)])
     }
 }
 
@@ -144,6 +150,7 @@ enum Head {
     Exceptions,
     Aliases,
     Usual,
+    /// Their number, plus 256 if an operand is a branch target.
     Results,
 }
 
@@ -213,7 +220,13 @@ impl Row {
 
     /// How many of the first operands it writes.
     pub fn results(self) -> usize {
-        self.head(Head::Results).into()
+        usize::from(self.head(Head::Results) & 0xff)
+    }
+
+    /// Whether an operand is a branch target.
+    #[inline(always)]
+    pub fn has_target(self) -> bool {
+        self.head(Head::Results) > 0xff
     }
 
     /// The bits that nvdisasm accepts and does not print.
@@ -264,9 +277,12 @@ impl Row {
     /// Whether `word`, which has its opcode and variant, is of this form.
     #[inline]
     pub fn matches(self, word: &Word) -> bool {
-        let (mask, value) = self.fixed();
+        let lacks = |part| self.head(part) == 0;
         let has = |at| Table::new(self.isa, at).get(word) != entry::ILLEGAL;
-        word.and(mask) == value && self.list(Head::Partial).items().all(has) && !self.excepts(word)
+        let is_fixed = || word.and(self.fixed().0) == self.fixed().1;
+        (lacks(Head::FixedMask) || is_fixed())
+            && (lacks(Head::Partial) || self.list(Head::Partial).items().all(has))
+            && (lacks(Head::Exceptions) || !self.excepts(word))
     }
 
     /// Whether it leaves `word` to another form, or to none, for the values of its operands.

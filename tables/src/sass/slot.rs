@@ -134,6 +134,16 @@ impl Slot {
         [Flag(neg), Flag(abs), Flag(not), Flag(reuse)]
     }
 
+    /// Those of its flags that are set in `word`, as bits in the same order.
+    #[inline(always)]
+    pub fn set_flags(self, word: &Word) -> u8 {
+        let pair = |[low, high]: [u8; 2]| match (low, high) {
+            (0, 0) => 0,
+            _ => u8::from(Flag(low).get(word)) | u8::from(Flag(high).get(word)) << 1,
+        };
+        pair(self.words[2]) | pair(self.words[3]) << 2
+    }
+
     /// Whether its reuse flag is one of the control bits, which the yield flag voids.
     #[inline(always)]
     pub fn has_control_reuse(self) -> bool {

@@ -2,6 +2,7 @@
 
 mod c_abi;
 mod ours;
+mod sass;
 
 use std::fs;
 use std::process::Command;
@@ -40,6 +41,8 @@ enum Job {
     Asm,
     /// Operands to bytes through the C ABI, against the same from Rust
     C,
+    /// SASS to a listing, as a whole process, against nvdisasm
+    Dis,
 }
 
 impl Job {
@@ -51,6 +54,7 @@ impl Job {
             Self::Encode => ("encode", 4.0),
             Self::Asm => ("asm command", 15.0),
             Self::C => ("build from C", 1.0 / 1.5),
+            Self::Dis => ("dis command", 50.0),
         }
     }
 }
@@ -60,7 +64,7 @@ fn main() -> Result<()> {
     let jobs = if options.only.is_empty() { Job::value_variants() } else { &options.only };
     let shim = llvm::load()?;
     println!("target    job               instructions  gpuisa ns    peer ns   ratio  goal");
-    for &target in &options.target {
+    for &target in options.target.iter().filter(|_| jobs != [Job::Dis]) {
         let code = corpus::code(&corpus::object(target)?)?;
         let decoded = gpuisa::instructions(target, &code).map(|(_, decoded)| decoded);
         let instructions = decoded.collect::<Result<Vec<_>, _>>()?;
@@ -72,22 +76,32 @@ fn main() -> Result<()> {
                 Job::Print => race.run(|| ours::print(target, &code), || layer.print()),
                 Job::Encode => race.run(|| ours::encode(&instructions), || layer.encode()),
                 Job::Asm => race.assemblers(target, &instructions),
+                Job::Dis => continue,
                 Job::C => {
                     let requests = c_abi::Requests::new(target, &instructions);
                     race.count = requests.count();
                     race.run(|| requests.in_c(), || requests.in_rust())
                 }
             }?;
-            let ((title, goal), ratio) = (job.title_and_goal(), theirs / ours);
-            println!(
-                "{:10}{title:18}{:12}{ours:11.1}{theirs:11.1}{ratio:8.2}{goal:6.2}  {}",
-                target.name(),
-                race.count,
-                if ratio >= goal { "met" } else { "MISSED" }
-            );
+            report(target, job, race.count, [ours, theirs]);
         }
     }
+    if jobs.contains(&Job::Dis) {
+        // nvdisasm takes half a minute each time.
+        let mut race = Race { rounds: options.rounds.min(2), count: 0 };
+        let times = sass::disassemblers(&mut race)?;
+        report(sass::TARGET, Job::Dis, race.count, times);
+    }
     Ok(())
+}
+
+fn report(target: Target, job: Job, count: usize, [ours, theirs]: [f64; 2]) {
+    let ((title, goal), ratio) = (job.title_and_goal(), theirs / ours);
+    let verdict = if ratio >= goal { "met" } else { "MISSED" };
+    println!(
+        "{:10}{title:18}{count:12}{ours:11.1}{theirs:11.1}{ratio:8.2}{goal:6.2}  {verdict}",
+        target.name()
+    );
 }
 
 struct Race {

@@ -17,6 +17,8 @@ use image::Image;
 use misses::Misses;
 
 const KIB: u64 = 1024;
+/// All SASS architectures have the same code, and this one has the most tables.
+const LARGEST_SASS: &str = "sm_90";
 
 /// Builds each family alone for a Cortex-M4, and fails if one has grown past its limits
 #[derive(Parser)]
@@ -24,7 +26,7 @@ struct Options {
     /// Measure this Cargo feature alone; may be repeated
     #[arg(long)]
     family: Vec<String>,
-    /// Measure only the builds that have limits
+    /// Of SASS, measure only the largest architecture
     #[arg(long)]
     quick: bool,
     /// Also list the largest symbols, and each verb's deepest chain of calls
@@ -53,7 +55,7 @@ impl Case {
     }
 
     fn stack_limit(&self) -> Option<u64> {
-        self.is_amd.then_some(if self.text { 2 * KIB } else { KIB })
+        Some(if self.text { 2 * KIB } else { KIB })
     }
 }
 
@@ -71,7 +73,7 @@ fn cases(options: &Options) -> Result<Vec<Case>> {
             }));
         }
     }
-    cases.retain(|case| !options.quick || case.flash_limit().is_some());
+    cases.retain(|case| !options.quick || case.is_amd || case.family == LARGEST_SASS);
     ensure!(!cases.is_empty(), "no family has this name");
     Ok(cases)
 }

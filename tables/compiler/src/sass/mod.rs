@@ -35,6 +35,8 @@ pub struct Architecture {
     pub fields: Vec<(String, Bits)>,
     /// The name of each value of the variant field.
     pub encodings: BTreeMap<u128, String>,
+    /// Whether arithmetic reads constant banks, so that the encodings after a `+` hold.
+    pub has_constant_sources: bool,
     /// Every form.
     pub forms: Vec<Form>,
     /// By opcode field: the bits that compilers set where they are ignored.

@@ -82,6 +82,7 @@ impl Spec {
             layout: Layout::read(&definitions)?,
             fields: definitions.fields()?,
             encodings: definitions.encodings()?.into_iter().collect(),
+            has_constant_sources: false,
             forms: Vec::new(),
             lines: Vec::new(),
             usual: BTreeMap::new(),
@@ -122,6 +123,7 @@ fn describe(
     words: &[String],
 ) -> Result<()> {
     match words {
+        [statement] if statement == "constant_sources" => architecture.has_constant_sources = true,
         [statement, _mnemonic, opcode, bits] if statement == "usual" => {
             architecture.usual.insert(line.number(opcode)?, definitions.bits(line, bits)?.mask());
         }
@@ -156,7 +158,10 @@ impl Reader<'_> {
                     ignored = self.definitions.bits(line, bits)?.mask();
                 }
                 [statement, encodings, words @ ..] if statement == "form" => {
-                    for encoding in encodings.split(',') {
+                    let lists = encodings
+                        .split('+')
+                        .take(1 + usize::from(architecture.has_constant_sources));
+                    for encoding in lists.flat_map(|list| list.split(',')) {
                         let form = self.form(&architecture.layout, line, encoding, words)?;
                         let stray = Bits::of(architecture.layout.ignored(&form) & !ignored);
                         if let Some(bit) = stray.0.first() {

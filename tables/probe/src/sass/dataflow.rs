@@ -19,6 +19,8 @@ const UNCHARTED: [&str; 4] = ["branch", "call", "end", "trap"];
 /// An immediate of at most this many bits can be a mask of components, which decides a width.
 const MASK_BITS: usize = 4;
 
+const RANDOM_WORDS: usize = 48;
+
 /// One register of a form: the index of its operand, and the part.
 type Place = (usize, Part);
 
@@ -50,7 +52,11 @@ pub fn learn(
         .map(|form| Subject::new(layout, form))
         .filter(|subject| !subject.places.is_empty())
         .collect();
-    for ask in [Subject::one_dial_at_a_time, Subject::deciding_dials_together] {
+    for ask in [
+        Subject::one_dial_at_a_time,
+        Subject::deciding_dials_together,
+        Subject::all_dials_at_random,
+    ] {
         let questions = subjects.iter().enumerate().flat_map(|(index, subject)| {
             let is_new =
                 |word: &u128| subject.form.matches(*word) && !subject.widths.contains_key(word);
@@ -107,6 +113,14 @@ impl Subject {
         let mut base = sample::typical(layout, &form);
         let (mut places, mut dials, mut placed) = (Vec::new(), Vec::new(), 0);
         let mut counts = BTreeMap::new();
+        // The chart shows UR4 to UR63.
+        let parts =
+            form.slots.iter().flat_map(|slot| slot.parts.keys().map(|&part| slot.kind.file(part)));
+        let uniform_spacing = match parts.filter(|&file| file == Some(File::UR)).count() {
+            ..=5 if layout.uniform_bits > 6 => 12,
+            ..=6 => 10,
+            _ => 8,
+        };
         let clean = |table: &Rc<gpuisa_spec_compiler::sass::Table>| -> Vec<Pattern> {
             table
                 .choices()
@@ -138,9 +152,7 @@ impl Subject {
                                 100
                             }
                             (File::R, _) => 4 + 12 * *count,
-                            (File::UR, _) => {
-                                4 + if layout.uniform_bits > 6 { 12 } else { 10 } * *count
-                            }
+                            (File::UR, _) => 4 + uniform_spacing * *count,
                             (File::P | File::UP, _) => *count,
                         };
                         if placed & mask == 0 {
@@ -162,6 +174,8 @@ impl Subject {
                         );
                         base |= mask;
                     }
+                    // A mask of bytes has all of them where text leaves it out.
+                    None if slot.omit.is_some_and(|omit| omit.value != 0) => base |= mask,
                     None => {}
                 }
             }
@@ -208,6 +222,19 @@ impl Subject {
             .collect()
     }
 
+    /// A dial may decide a width only beside another, which is likely where two decide it already.
+    fn all_dials_at_random(&self) -> BTreeSet<u128> {
+        let is_involved = (0..self.places.len()).any(|index| self.deciding(index).len() > 1)
+            && self.dials.len() > 5;
+        let mut random = sample::generator(self.base, 0);
+        let mut word = |_| {
+            self.dials
+                .iter()
+                .fold(self.base, |word, dial| dial[random.usize(..dial.len())].apply(word))
+        };
+        (0..if is_involved { RANDOM_WORDS } else { 0 }).map(&mut word).collect()
+    }
+
     fn record(&mut self, word: u128, uses: &Uses) {
         let mut widths = Vec::new();
         for &((index, part), file) in &self.places {
@@ -223,8 +250,9 @@ impl Subject {
             let is_own = |set: &BTreeSet<String>| {
                 is_predicate || !set.contains(&format!("{}{}", file.word(), first - 1))
             };
-            let written =
-                if is_own(&uses.writes) && part == Part::Value { run(&uses.writes) } else { 0 };
+            // The chart shows the predicate that turns a load off as both read and written.
+            let is_result = is_own(&uses.writes) && !(is_predicate && run(&uses.reads) > 0);
+            let written = if is_result && part == Part::Value { run(&uses.writes) } else { 0 };
             if written > 0 {
                 self.form.results = self.form.results.max(index + 1);
             }
@@ -248,9 +276,14 @@ impl Subject {
                 )
             };
             let counts: Vec<Option<u8>> = (0..1 << bits.width()).map(measured).collect();
-            let width = match bits.width() {
-                0 => Width { bits, counts: vec![most] },
-                _ => simplest(bits, counts, most),
+            let table = simplest(bits, counts, most);
+            let covers = |(word, widths): (&u128, &Vec<u8>)| {
+                table.counts[table.bits.get(*word) as usize] >= widths[position]
+            };
+            // The chart has no column for some registers, which are read all the same.
+            let width = match table.bits.width() > 0 && self.widths.iter().all(covers) {
+                true => table,
+                false => Width { bits: Bits::default(), counts: vec![most.max(1)] },
             };
             if width.counts != [1] {
                 Rc::make_mut(&mut self.form.slots[index]).widths.insert(part, width);

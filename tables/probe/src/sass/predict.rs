@@ -38,7 +38,12 @@ pub fn surprise(layout: &Layout, form: &Form, word: u128, text: &Text) -> Change
 /// Whether nvdisasm's answer for `word`, which is of `form`, is what the form says.
 pub fn agrees(layout: &Layout, form: &Form, word: u128, answer: Option<&Text>) -> bool {
     match answer {
-        Some(text) => surprise(layout, form, word, text) == Change::Nothing,
+        Some(text) => {
+            // The rules of reuse are learned at one stall, and need not hold at all.
+            let plain = word & !layout.reuse.mask();
+            allows(layout, form.control, plain)
+                && surprise(layout, form, word, text) == Change::Nothing
+        }
         None => !allows(layout, form.control, word),
     }
 }

@@ -104,10 +104,40 @@ pub fn within(
     let special =
         wide.flat_map(|field| extremes(field)).chain(bytes).chain(tables.iter().flatten().copied());
     let reuse = layout.reuse.0.iter().map(|bit| Pattern::new(layout.reuse.mask(), 1 << bit));
-    let mut forced: Vec<Pattern> = special.chain(reuse).collect();
+    let last =
+        form.slots.iter().flat_map(|slot| slot.parts.values()).filter(|field| field.bias != 0);
+    let last = last.filter_map(|field| field.holding(field.get(u128::MAX) - 1));
+    let mut forced: Vec<Pattern> = special.chain(reuse).chain(last).collect();
     forced.resize(forced.len().max(count), Pattern::default());
     let shift = forced.len() ^ base.count_ones() as usize;
-    (shift..).zip(forced).map(&mut vary).filter(|&word| form.matches(word)).collect()
+    let words = (shift..).zip(forced).map(&mut vary).chain(with_barriers(layout, form, base));
+    words.filter(|&word| form.matches(word)).collect()
+}
+
+/// Each modifier of a form that has few operands, with the barriers that the form allows and with each
+/// that it does not. Such a form can be several operations, with rules of their own.
+fn with_barriers(layout: &Layout, form: &Form, base: u128) -> Vec<u128> {
+    const FEW: usize = 2;
+    let control = form.control;
+    let fields = [
+        (control.write_barrier, &layout.write_barrier),
+        (control.read_barrier, &layout.read_barrier),
+        (control.wait, &layout.wait_mask),
+    ];
+    let allowed =
+        fields.iter().filter(|field| field.0).fold(0, |mask, field| mask | field.1.mask());
+    let flips: Vec<u128> = fields
+        .iter()
+        .filter(|field| !field.0)
+        .map(|field| field.1.mask())
+        .chain([allowed])
+        .collect();
+    let choices =
+        form.modifiers.iter().filter(|_| form.slots.len() <= FEW).flat_map(|table| table.choices());
+    let choices = choices.filter(|(choice, name)| choice.mask != 0 && !is_reserved(name));
+    choices
+        .flat_map(|(choice, _)| flips.iter().map(move |flip| choice.apply(base) ^ flip))
+        .collect()
 }
 
 /// Words that `form` does not have, though they differ from it in few of the bits that select it.

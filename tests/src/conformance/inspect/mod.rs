@@ -19,7 +19,8 @@ pub fn amd(options: &Options) -> Result<Vec<Tally>> {
 }
 
 pub fn sass(options: &Options) -> Result<Vec<Tally>> {
-    check(options, Vendor::Nvidia, sass::check)
+    let tally = |target: Target| sass::check(target, &draw(options, target));
+    crate::sass::generations(options).collect::<Vec<_>>().into_par_iter().map(tally).collect()
 }
 
 fn check(
@@ -35,15 +36,14 @@ fn check(
     let is_new = |&target: &Target| seen.insert((target.wave_size() as u8, forms(target)));
     let distinct: Vec<_> =
         targets().filter(|target| target.vendor() == vendor).filter(is_new).collect();
-    let tally = |target: Target| {
-        let (mut entropy, draws) = (Entropy::new(5), if options.quick { 1 } else { 4 });
-        let forms = target.forms().flat_map(|form| [form].repeat(draws));
-        compare(
-            target,
-            &forms.map(|form| entropy.instruction(form).canonical()).collect::<Vec<_>>(),
-        )
-    };
-    distinct.into_par_iter().map(tally).collect()
+    distinct.into_par_iter().map(|target| compare(target, &draw(options, target))).collect()
+}
+
+/// Some instructions of each form.
+fn draw(options: &Options, target: Target) -> Vec<Instruction> {
+    let (mut entropy, draws) = (Entropy::new(5), if options.quick { 1 } else { 4 });
+    let forms = target.forms().flat_map(|form| [form].repeat(draws));
+    forms.map(|form| entropy.instruction(form).canonical()).collect()
 }
 
 /// `v4` and `v5` for `v[4:5]`.

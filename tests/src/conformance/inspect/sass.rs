@@ -2,12 +2,55 @@
 
 use anyhow::Result;
 use gpuisa::sass::Guard;
-use gpuisa::{Flow, Instruction, RegisterFile, Target};
+use gpuisa::{Flow, Instruction, RegisterFile, Target, Value};
 use gpuisa_probe::life_ranges::{self, Uses};
 use gpuisa_probe::nvdisasm;
+use gpuisa_spec_compiler::sass::is_reserved;
 
 use super::names;
-use crate::tally::Tally;
+use crate::tally::{Class, Tally};
+
+struct Case {
+    instruction: Instruction,
+    ours: Uses,
+    theirs: Uses,
+}
+
+impl std::fmt::Display for Case {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            f,
+            "{}\n    ours:   {:?}\n    theirs: {:?}",
+            self.instruction, self.ours, self.theirs
+        )
+    }
+}
+
+const UPPER_BOUND: Class<Case> = Class {
+    name: "upper bound",
+    reason: "where many fields together decide a width, inspection gives the widest",
+    applies: |Case { instruction, ours, theirs }| {
+        let has_mask = instruction.memory().is_some() || instruction.operands().len() > 5;
+        has_mask && ours.reads.is_superset(&theirs.reads) && ours.writes.is_superset(&theirs.writes)
+    },
+};
+
+const LOAD_PREDICATE: Class<Case> = Class {
+    name: "predicate of a load",
+    reason: "the chart shows it as written too, though its text can invert it, as only a source's can",
+    applies: |Case { instruction, ours, theirs }| {
+        let is_read_predicate = |name: &String| name.contains('P') && ours.reads.contains(name);
+        instruction.memory().is_some()
+            && ours.reads.is_superset(&theirs.reads)
+            && theirs.writes.difference(&ours.writes).all(is_read_predicate)
+    },
+};
+
+/// The chart has no columns for UR0 to UR3, nor for those from UR63 on, even where the code names them.
+fn is_charted(instruction: &Instruction) -> bool {
+    let mut uniform = instruction.registers().map(|used| used.register).filter(|it| it.file() == RegisterFile::UR);
+    uniform.all(|it| it.first() >= 4 && it.first() + u16::from(it.count()) < 63)
+}
 
 fn ours(instruction: &Instruction) -> Uses {
     use RegisterFile as File;
@@ -22,10 +65,19 @@ fn ours(instruction: &Instruction) -> Uses {
     }
 }
 
-/// nvdisasm charts only what execution reaches, so this leaves out what branches.
+fn has_target(instruction: &Instruction) -> bool {
+    (0..)
+        .map_while(|index| instruction.operand(index))
+        .any(|operand| matches!(operand.value(), Value::Branch(_) | Value::Wide))
+}
+
+/// nvdisasm charts only what execution reaches, so this leaves out what branches. It also leaves out
+/// reserved values, which have no meaning.
 pub fn check(target: Target, instructions: &[Instruction]) -> Result<Tally> {
     let mut cases = Vec::new();
-    for mut instruction in instructions.iter().copied().filter(|it| it.flow() == Flow::Next) {
+    for mut instruction in
+        instructions.iter().copied().filter(|it| it.flow() == Flow::Next && !has_target(it) && is_charted(it))
+    {
         // The chart shows a write under a guard as a read too.
         let mut word = [0; 16];
         instruction.set_guard(Guard::ALWAYS)?;
@@ -34,13 +86,23 @@ pub fn check(target: Target, instructions: &[Instruction]) -> Result<Tally> {
     }
     let words = |cases: &[(_, _)]| cases.iter().map(|&(_, word)| word).collect::<Vec<_>>();
     let mut printed = nvdisasm::decode(target.name(), &words(&cases))?.into_iter();
-    cases.retain(|_| printed.next().is_some_and(|answer| answer.text().is_some()));
+    cases.retain(|_| {
+        printed.next().is_some_and(|answer| answer.text().is_some_and(|text| !is_reserved(text)))
+    });
 
     let mut tally = Tally::new(format!("sass-inspect {target}"));
     for ((instruction, _), theirs) in
-        cases.iter().zip(life_ranges::uses(target.name(), &words(&cases))?)
+        cases.iter().zip(life_ranges::uses_where_charted(target.name(), &words(&cases))?)
     {
-        tally.compare(instruction, Ok(format!("{:?}", ours(instruction))), &format!("{theirs:?}"));
+        let Some(theirs) = theirs else { continue };
+        let ours = ours(instruction);
+        match ours == theirs {
+            true => tally.agree(),
+            false => tally.differ(
+                &Case { instruction: *instruction, ours, theirs },
+                &[UPPER_BOUND, LOAD_PREDICATE],
+            ),
+        }
     }
     Ok(tally)
 }

@@ -22,7 +22,12 @@ const REFUSED: &str = "refused";
 const HIDDEN_REGISTER: Class = Class {
     name: "hidden register",
     reason: "vendor text lacks the descriptor, and a hidden register is never guessed",
-    applies: |case| case.ours.contains("vendor text hides this address's descriptor"),
+    applies: |case| {
+        // LDL and STL with a hidden descriptor read as those without one, which leave out `RZ+`.
+        let reads_as_plain = case.theirs.contains("[RZ+")
+            && ["LDL", "STL"].iter().any(|name| case.ours.contains(name));
+        reads_as_plain || case.ours.contains("vendor text hides this address's descriptor")
+    },
 };
 
 /// The architectures to check. A chip such as `sm_90a` has the instructions of its architecture.
@@ -32,6 +37,13 @@ fn architectures(options: &Options) -> impl Iterator<Item = Target> {
     let all =
         Target::all().filter(|target| target.vendor() == Vendor::Nvidia).filter(is_architecture);
     all.filter(|target| options.target.is_empty() || options.target.contains(target))
+}
+
+/// The same, of which a quick run takes one for each generation.
+pub fn generations(options: &Options) -> impl Iterator<Item = Target> {
+    const QUICK: [Target; 4] = [Target::SM_86, Target::SM_90, Target::SM_100, Target::SM_120];
+    architectures(options)
+        .filter(|target| !options.quick || !options.target.is_empty() || QUICK.contains(target))
 }
 
 /// Our vendor text for a word at `address`. nvdisasm refuses one that breaks a rule, so that counts too.
@@ -73,7 +85,13 @@ fn reassemble<'a>(
         }
     }
     for (text, again) in kept.into_iter().zip(nvdisasm::decode(target.name(), &words)?) {
-        tally.compare(&text, Ok(again.text().unwrap_or(REFUSED).into()), &text);
+        match again.text().unwrap_or(REFUSED) {
+            ours if ours == text => tally.agree(),
+            ours => tally.differ(
+                &Comparison { input: text.clone(), ours: ours.into(), theirs: text },
+                &[HIDDEN_REGISTER],
+            ),
+        }
     }
     Ok(tally)
 }

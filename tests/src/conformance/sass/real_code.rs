@@ -12,19 +12,20 @@ use gpuisa_probe::nvdisasm::{self, Word};
 use gpuisa_probe::tools::{run, scratch_file};
 use gpuisa_tests::command;
 
-use super::{REFUSED, architectures, print, reassemble};
+use super::{REFUSED, generations, print, reassemble};
 use crate::Options;
 use crate::tally::Tally;
 
-/// The instructions of each library and architecture that a quick run takes.
-const QUICK: usize = 8_000;
+/// A quick run takes this many instructions of cuRAND, for each architecture.
+const QUICK: usize = 30_000;
 
 pub fn libraries(options: &Options) -> Result<Vec<Tally>> {
     let gpuisa = command::build()?;
     let mut tallies = Vec::new();
-    for (target, library) in
-        architectures(options).flat_map(|target| [(target, CURAND), (target, CUSPARSELT)])
-    {
+    let libraries = [CURAND, CUSPARSELT].into_iter().take(if options.quick { 1 } else { 2 });
+    let cases = generations(options)
+        .flat_map(|target| libraries.clone().map(move |library| (target, library)));
+    for (target, library) in cases {
         let mut code = fs::read(library.sample(target.name())?)?;
         if options.quick {
             code.truncate(QUICK * size_of::<Word>());
@@ -43,7 +44,7 @@ pub fn libraries(options: &Options) -> Result<Vec<Tally>> {
 pub fn kernels(options: &Options) -> Result<Vec<Tally>> {
     let gpuisa = command::build()?;
     let mut tallies = Vec::new();
-    for target in architectures(options) {
+    for target in generations(options) {
         let (name, mut all) = (format!("kernels {target}"), Vec::new());
         let mut listing = Tally::new(format!("{name}: exact listing to bytes"));
         for cubin in cubins::kernels(target.name())? {

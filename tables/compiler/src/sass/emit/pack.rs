@@ -60,17 +60,22 @@ pub fn isa(architecture: &Architecture, numbers: &Numbers) -> Result<String> {
     let (controls, tables, slots) = Default::default();
     let mut packer =
         Packer { architecture, numbers, records, atoms, masks, controls, tables, slots };
-    let mut rows = forms
-        .iter()
-        .zip(lines)
-        .map(|(form, line)| packer.row(form, line))
-        .collect::<Result<Vec<_>>>()?;
-    let opcode_field = |row: &[u16; 5]| row[0] & 0x1ff;
-    rows.sort_by_key(|row| (opcode_field(row), row[0] >> 9 & 15));
+    let mut sorted: Vec<_> = forms.iter().zip(lines).collect();
+    sorted.sort_by_key(|(form, _)| {
+        [&layout.opcode, &layout.variant].map(|field| field.get(form.fixed.value))
+    });
+    let rows =
+        sorted.iter().map(|(form, line)| packer.row(form, line)).collect::<Result<Vec<_>>>()?;
     let first_rows = (0..1 << layout.opcode.width())
-        .map(|code| rows.partition_point(|row| opcode_field(row) < code) as u16);
+        .map(|code| rows.partition_point(|row| row[0] & 0x1ff < code) as u16);
+    // Where text could leave out either `RZ` or an immediate, NVIDIA's compiler takes the immediate.
+    let omits_register = |form: &Form| {
+        form.slots.iter().any(|slot| slot.omit.is_some() && slot.kind == Kind::Register(File::R))
+    };
     let mut by_opcode: Vec<u16> = (0..rows.len() as u16).collect();
-    by_opcode.sort_by_key(|&index| rows[usize::from(index)][1] & 0x1ff);
+    by_opcode.sort_by_key(|&index| {
+        (rows[usize::from(index)][1] & 0x1ff, omits_register(sorted[usize::from(index)].0))
+    });
     let mut wholes = Vec::new();
     for (name, mnemonic, bits) in &architecture.wholes {
         let numbers = [(List::Modifiers, name), (List::Opcodes, mnemonic)]
@@ -88,18 +93,26 @@ pub fn isa(architecture: &Architecture, numbers: &Numbers) -> Result<String> {
     }
     let mut masks: Vec<_> = packer.masks.iter().collect();
     masks.sort_by_key(|(_, index)| **index);
-    let masks =
-        masks.iter().flat_map(|(mask, _)| (0..8).map(move |part| (**mask >> (16 * part)) as u16));
+    // Masks differ mostly in bits 64 to 95, so each holds those and shares the others.
+    let (mut rests, mut mask_words) = (Vec::new(), Vec::new());
+    for (&mask, _) in masks {
+        let rest = [0, 1, 2, 3, 6, 7].map(|part| (mask >> (16 * part)) as u16);
+        rests.extend((!rests.contains(&rest)).then_some(rest));
+        let index = rests.iter().position(|known| *known == rest).unwrap_or(0);
+        mask_words.extend([(mask >> 64) as u16, (mask >> 80) as u16, index as u16]);
+    }
     Ok(format!(
         "Isa {{ uniform_zero: {}, rows: {}.as_chunks().0, first_rows: {}, rows_by_opcode: {}, records: {}, atoms: {}, \
-         masks: {}.as_chunks().0.as_chunks().0, controls: &{:?}, wholes: &{wholes:?} }}",
+         masks: {}.as_chunks().0, mask_rests: {}.as_chunks().0.as_chunks().0, \
+         controls: &{:?}, wholes: &{wholes:?} }}",
         layout.zero(File::UR),
         words(rows.iter().flatten().copied()),
         words(first_rows),
         words(by_opcode),
         words(packer.records.words),
         words(packer.atoms.words),
-        bytes(masks),
+        bytes(mask_words),
+        bytes(rests.concat()),
         packer.controls,
     ))
 }
@@ -183,7 +196,8 @@ impl Packer<'_> {
             self.records.list(exceptions),
             self.records.list(aliases),
             self.mask(usual),
-            form.results as u16,
+            form.results as u16
+                | u16::from(form.slots.iter().any(|slot| slot.kind == Kind::Branch)) << 8,
         ];
         Ok(self.records.record(head))
     }

@@ -12,11 +12,12 @@ const RETESTS: usize = 12;
 /// The rules for `word`, which nvdisasm prints.
 pub async fn learn(oracle: &Oracle, word: u128) -> Control {
     let layout = &oracle.layout;
+    let stall = layout.stall.get(word) as u32;
     let sets = [
         &|value| scheduled(layout, word, value, false),
         &|value| scheduled(layout, word, value, true),
         &|value| scheduled(layout, word, 1, false) | layout.reuse.place(value.into()),
-        &|value| scheduled(layout, word, 1, true) | layout.reuse.place(value.into()),
+        &|value| scheduled(layout, word, stall, true) | layout.reuse.place(value.into()),
     ] as [&dyn Fn(u32) -> u128; 4];
     let mut words: Vec<u128> = sets.iter().flat_map(|set| (0..16).map(set)).collect();
     words.extend([&layout.write_barrier, &layout.read_barrier].map(|field| word & !field.mask()));
@@ -48,6 +49,7 @@ pub async fn recheck(oracle: &Oracle, form: &Form, seed: u64) -> Control {
     for round in 0..RETESTS {
         let word = scheduled(layout, base, random.u32(..16), random.bool());
         let reuse = sample::noise(&mut random) & layout.reuse.mask();
+        let word = if round == 1 { base } else { word };
         words.push(if round % 2 == 0 { word } else { word | reuse });
     }
     let answers = oracle.ask(&words).await;

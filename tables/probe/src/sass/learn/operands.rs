@@ -13,6 +13,8 @@ use super::super::sample::scheduled;
 use super::super::text::{Change, FLOAT, Text};
 use super::draft::{Answer, Draft, Learned, Subject};
 
+/// An operand holds 32 bits of an address's offset. A form with more gets the positive offsets that fit.
+const OFFSET_BITS: u32 = 31;
 /// How often the base moves to a word that shows more.
 const MOVES: usize = 3;
 
@@ -68,6 +70,10 @@ impl Solution {
         let runs = bits.chunk_by(|low, high| low.0 + 1 == *high.0 && !low.1.1);
         let longest = runs.rev().max_by_key(|run| run.len()).unwrap_or_default();
         (longest.iter().map(|bit| *bit.1).collect(), longest.first().map_or(0, |bit| *bit.0))
+    }
+
+    fn is_too_wide(&self) -> bool {
+        matches!(self.kind, Kind::Address(_)) && self.bits.keys().any(|&index| index > OFFSET_BITS)
     }
 
     fn field(&self, base: u128) -> Learned<Field> {
@@ -169,11 +175,13 @@ impl Flips<'_> {
             let is_register = solution.kind.file(*part).is_some();
             for (index, (bit, _)) in &solution.bits {
                 let wanted = if is_register { *index == 4 } else { index % 2 == 1 };
+                let wanted = wanted && !(solution.is_too_wide() && *index >= OFFSET_BITS);
                 if wanted != (solution.value >> index & 1 != 0) && solution.bits.len() > 1 {
                     calm = Pattern::new(1 << bit, !self.base).apply(calm);
                 }
             }
         }
+        is_special |= solutions.iter().any(|(.., solution)| solution.is_too_wide());
         let solved = solutions.iter().flat_map(|(.., solution)| solution.bits.values());
         let solved = solved.fold(0, |mask: u128, (bit, _)| mask | 1 << bit);
         for (bit, text) in self.texts().filter(|(bit, _)| solved >> bit & 1 == 0) {
@@ -260,7 +268,10 @@ impl Flips<'_> {
             let (spaced, joined) = (operand.spaced, operand.joined);
             slots.push(Slot { names, spaced, joined, ..Slot::new(operand.kind) });
         }
-        for (index, part, solution) in solutions {
+        for (index, part, mut solution) in solutions {
+            if solution.is_too_wide() {
+                solution.bits.retain(|&index, _| index < OFFSET_BITS);
+            }
             let (slot, mut field) = (&mut slots[index], solution.field(self.base)?);
             if part == Part::Value {
                 slot.kind = solution.kind;

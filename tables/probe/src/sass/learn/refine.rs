@@ -160,6 +160,7 @@ impl<'a> Trial<'a> {
             }
         } else if selecting != 0 {
             let place = match (&change, &cause.answer) {
+                _ if (word ^ self.base) & layout.control_mask() != 0 => None,
                 (Change::Names(place, _), _) if is_clean || reserved.is_none() => {
                     Some(self.slot_of(*place, word))
                 }

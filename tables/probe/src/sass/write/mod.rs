@@ -42,9 +42,10 @@ pub fn spec(
     rename: bool,
 ) -> Result<()> {
     let mut names = Names::new(spec, rename);
+    let older = all.iter().rev().fold(0, |set, one| set << 1 | u32::from(one.has_constant_sources));
     let instructions: Vec<(Heading, u128, Vec<Line>)> = (gather(spec, all, &mut names).into_iter())
         .map(|(heading, instruction)| {
-            (heading, instruction.ignored, sources::lines(instruction.rows))
+            (heading, instruction.ignored, sources::lines(instruction.rows, older))
         })
         .collect();
     let sources =
@@ -57,8 +58,13 @@ pub fn spec(
         writeln!(text, "\ninstruction {mnemonic} {opcode:#05x} {}", ranges(all, everywhere))?;
         writeln!(text, "  ignored {}", Bits::of(*ignored).text())?;
         let cells = lines.iter().map(|line| {
-            let encodings: Vec<&str> =
-                line.rows.keys().map(|variant| &*all[0].encodings[variant]).collect();
+            let list = |is_older: bool| {
+                let variants =
+                    line.rows.keys().filter(|variant| line.older.contains(variant) == is_older);
+                variants.map(|variant| &*all[0].encodings[variant]).collect::<Vec<_>>().join(",")
+            };
+            let encodings =
+                format!("{}+{}", list(false), list(true)).trim_end_matches('+').to_owned();
             let range = if line.architectures == everywhere {
                 String::new()
             } else {
@@ -67,7 +73,7 @@ pub fn spec(
             let Row { head, tail, .. } = line.first().clone();
             vec![
                 "  form".into(),
-                encodings.join(","),
+                encodings,
                 head,
                 sources.operands(line, &mut names).join(" "),
                 tail,

@@ -32,7 +32,7 @@ impl Names {
             let definition = (statement, line.words[2..].join(" "));
             if !line.place.contains(FOLDER) {
                 names.handwritten.insert(definition.clone());
-            } else if afresh {
+            } else if afresh || names.handwritten.contains(&definition) {
                 continue;
             }
             names.taken.insert(line.words[1].clone());

@@ -13,10 +13,15 @@ pub struct Line {
     /// A bit for each architecture.
     pub architectures: u32,
     pub rows: BTreeMap<u128, Row>,
+    /// The variants that only the architectures with constant sources have.
+    pub older: Vec<u128>,
 }
 
 /// Puts each row into the first line that has the same modifiers and conditions, and lacks its variant.
-pub fn lines(rows: BTreeMap<(Row, u128), u32>) -> Vec<Line> {
+/// `older` has a bit for each architecture with constant sources.
+pub fn lines(rows: BTreeMap<(Row, u128), u32>, older: u32) -> Vec<Line> {
+    let mut rows = Vec::from_iter(rows);
+    rows.sort_by_key(|(_, architectures)| architectures.count_zeros());
     let mut lines: Vec<Line> = Vec::new();
     for ((row, variant), architectures) in rows {
         let outline = |row: &Row| {
@@ -27,7 +32,7 @@ pub fn lines(rows: BTreeMap<(Row, u128), u32>) -> Vec<Line> {
             let differences = |other: &Row| {
                 other.operands.iter().zip(&row.operands).filter(|(a, b)| a != b).count()
             };
-            line.architectures == architectures
+            [line.architectures, line.architectures & older].contains(&architectures)
                 && !line.rows.contains_key(&variant)
                 && line
                     .rows
@@ -35,8 +40,13 @@ pub fn lines(rows: BTreeMap<(Row, u128), u32>) -> Vec<Line> {
                     .all(|other| outline(other) == outline(&row) && differences(other) <= 2)
         };
         match lines.iter_mut().find(fits) {
-            Some(line) => drop(line.rows.insert(variant, row)),
-            None => lines.push(Line { architectures, rows: [(variant, row)].into() }),
+            Some(line) => {
+                line.older.extend((line.architectures != architectures).then_some(variant));
+                line.rows.insert(variant, row);
+            }
+            None => {
+                lines.push(Line { architectures, rows: [(variant, row)].into(), older: Vec::new() })
+            }
         }
     }
     lines.sort_by_key(|line| {
@@ -138,7 +148,7 @@ impl<'a> Sources<'a> {
 
 /// What sets a source apart from others in the same place, as parts of its name.
 fn features(choices: &Choices) -> Vec<&'static str> {
-    const MARKS: [(&str, &str); 11] = [
+    const MARKS: [(&str, &str); 10] = [
         (" F16", "f16"),
         (" BF16", "bf16"),
         (" F32", "f32"),
@@ -149,8 +159,9 @@ fn features(choices: &Choices) -> Vec<&'static str> {
         ("/not", "not"),
         ("/.", "part"),
         ("x=", "wide"),
-        ("/reuse", "reuse"),
     ];
     let all: String = choices.values().flat_map(|word| [" ", word]).collect();
-    MARKS.into_iter().filter(|(mark, _)| all.contains(mark)).map(|(_, feature)| feature).collect()
+    let marked =
+        MARKS.into_iter().filter(|(mark, _)| all.contains(mark)).map(|(_, feature)| feature);
+    marked.chain((!all.contains("/reuse") && all.contains(" R")).then_some("noreuse")).collect()
 }

@@ -56,7 +56,15 @@ impl Speller<'_> {
     fn pattern(&self, pattern: Pattern) -> String {
         let mut left = pattern.mask;
         let mut fields = Vec::new();
-        for (_, bits) in self.architecture.fields.iter().filter(|(_, bits)| bits.width() >= 8) {
+        let mut wide: Vec<&Bits> = self
+            .architecture
+            .fields
+            .iter()
+            .map(|(_, bits)| bits)
+            .filter(|bits| bits.width() >= 8)
+            .collect();
+        wide.sort_by_key(|bits| std::cmp::Reverse(bits.width()));
+        for bits in wide {
             if left & bits.mask() == bits.mask() {
                 left &= !bits.mask();
                 fields.push(bits.clone());
@@ -142,7 +150,20 @@ impl Speller<'_> {
         );
         let definition = ("table", body);
         let topic = if self.names.has(&definition) { String::new() } else { self.topic(table) };
-        format!("<{}>", self.names.name(definition, &[topic.clone(), format!("{topic}_{start}")]))
+        format!(
+            "<{}>",
+            self.names.name(
+                definition,
+                &[
+                    topic.clone(),
+                    format!("{topic}_{start}"),
+                    format!(
+                        "{topic}_{start}_of{}",
+                        table.choices().filter(|(_, name)| !is_reserved(name)).count()
+                    )
+                ]
+            )
+        )
     }
 
     /// What a table is about: the topics of its names, or else the first of them.
@@ -236,7 +257,8 @@ impl Speller<'_> {
             self.bits(&width.bits),
             values(width.counts.iter().map(u8::to_string))
         );
-        self.names.name(("width", body), &[format!("by_{start}")])
+        let most = width.counts.iter().max().unwrap_or(&0);
+        self.names.name(("width", body), &[format!("by_{start}"), format!("by_{start}_to_{most}")])
     }
 
     /// The name of an operand's kind and numbers.
