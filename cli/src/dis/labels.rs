@@ -34,7 +34,10 @@ impl Labels {
             Self { start: section.address, words, before: Vec::new(), end: first_number };
         let mut line = |address: u64, target: Option<u64>| {
             labels.word(address).into_iter().for_each(|word| line_starts.insert(word));
-            target.and_then(|it| labels.word(it)).into_iter().for_each(|it| labels.words.insert(it));
+            target
+                .and_then(|it| labels.word(it))
+                .into_iter()
+                .for_each(|it| labels.words.insert(it));
         };
         for part in &section.parts {
             if part.target.vendor() == Vendor::Nvidia {

@@ -12,6 +12,13 @@ pub fn print(tallies: &[Tally]) {
         }
     }
     for tally in tallies {
+        if let Some(example) = tally.missed.first() {
+            println!(
+                "{}: MISSED {}, as the manual says\n  {example}\n",
+                tally.name,
+                tally.missed.len()
+            );
+        }
         for difference in tally.differences.iter().take(DIFFERENCES_SHOWN) {
             println!("{}: DIFFERENCE\n  {difference}\n", tally.name);
         }
@@ -25,18 +32,24 @@ pub fn print(tallies: &[Tally]) {
             tally.rows(),
             tally.agreed,
             tally.in_classes(),
-            tally.differences.len(),
-            if tally.passed() { "" } else { "  FAILED" }
+            tally.differences.len() + tally.missed.len(),
+            match (tally.passed(), tally.missed.is_empty()) {
+                (false, _) => "  FAILED",
+                (true, false) => "  MISSED",
+                (true, true) => "",
+            }
         );
     }
 }
 
-/// One line for each difference: the check, the class or `DIFFERENCE`, and the case, between tabs.
+/// One line for each difference: the check, the class, `DIFFERENCE` or `MISSED`, and the case, between tabs.
 pub fn every_difference(tallies: &[Tally]) -> String {
     let mut lines = String::new();
     for tally in tallies {
         let classified = tally.classified.iter().map(|((name, _), cases)| (*name, cases));
-        for (class, cases) in classified.chain([("DIFFERENCE", &tally.differences)]) {
+        for (class, cases) in
+            classified.chain([("DIFFERENCE", &tally.differences), ("MISSED", &tally.missed)])
+        {
             for case in cases {
                 let cells: Vec<_> = case.lines().map(str::trim).collect();
                 lines += &format!("{}\t{class}\t{}\n", tally.name, cells.join("\t"));

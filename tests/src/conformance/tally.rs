@@ -31,11 +31,19 @@ pub struct Tally {
     /// The cases of each class, by its name and reason.
     pub classified: BTreeMap<(&'static str, &'static str), Vec<String>>,
     pub differences: Vec<String>,
+    /// Our own faults that the manual lists. They do not fail a run, but every run shows them.
+    pub missed: Vec<String>,
 }
 
 impl Tally {
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), agreed: 0, classified: BTreeMap::new(), differences: Vec::new() }
+        Self {
+            name: name.into(),
+            agreed: 0,
+            classified: BTreeMap::new(),
+            differences: Vec::new(),
+            missed: Vec::new(),
+        }
     }
 
     pub fn agree(&mut self) {
@@ -66,7 +74,7 @@ impl Tally {
     }
 
     pub fn rows(&self) -> usize {
-        self.agreed + self.in_classes() + self.differences.len()
+        self.agreed + self.in_classes() + self.differences.len() + self.missed.len()
     }
 
     /// A comparison in which nothing agreed has shown nothing, so it fails too.

@@ -19,7 +19,9 @@ const UNCHARTED: [&str; 4] = ["branch", "call", "end", "trap"];
 /// An immediate of at most this many bits can be a mask of components, which decides a width.
 const MASK_BITS: usize = 4;
 
-const RANDOM_WORDS: usize = 48;
+const RANDOM_WORDS: usize = 128;
+/// A form whose dials have at most this many combinations gets them all.
+const FEW_COMBINATIONS: usize = 72;
 
 /// One register of a form: the index of its operand, and the part.
 type Place = (usize, Part);
@@ -54,6 +56,7 @@ pub fn learn(
         .collect();
     for ask in [
         Subject::one_dial_at_a_time,
+        Subject::few_dials_together,
         Subject::deciding_dials_together,
         Subject::all_dials_at_random,
     ] {
@@ -163,19 +166,19 @@ impl Subject {
                         places.push(((index, part), file));
                     }
                     None if slot.kind == Kind::Branch => base &= !mask,
+                    // A mask for two operands has all bits set where text leaves it out.
                     None if slot.kind == Kind::Integer
                         && part == Part::Value
-                        && field.bits.width() <= MASK_BITS =>
+                        && (field.bits.width() <= MASK_BITS
+                            || slot.omit.is_some_and(|omit| omit.value == 0xff)) =>
                     {
-                        dials.push(
-                            (0..1 << field.bits.width())
-                                .map(|value| Pattern::new(mask, field.bits.place(value)))
-                                .collect(),
-                        );
+                        for bits in field.bits.0.chunks(MASK_BITS).map(|bits| Bits(bits.into())) {
+                            let values = 0..1 << bits.width();
+                            let choice = |value| Pattern::new(bits.mask(), bits.place(value));
+                            dials.push(values.map(choice).collect());
+                        }
                         base |= mask;
                     }
-                    // A mask of bytes has all of them where text leaves it out.
-                    None if slot.omit.is_some_and(|omit| omit.value != 0) => base |= mask,
                     None => {}
                 }
             }
@@ -196,7 +199,13 @@ impl Subject {
     fn deciding(&self, index: usize) -> Vec<&Vec<Pattern>> {
         let width = |word| self.widths.get(&word).map(|widths: &Vec<u8>| widths[index]);
         let changes = |choice: &Pattern| {
-            width(choice.apply(self.base)).is_some_and(|new| Some(new) != width(self.base))
+            let from =
+                |&word| width(choice.apply(word)).is_some_and(|new| Some(new) != width(word));
+            if self.has_few_combinations() {
+                self.widths.keys().any(from)
+            } else {
+                from(&self.base)
+            }
         };
         self.dials.iter().filter(|dial| dial.iter().any(changes)).collect()
     }
@@ -207,18 +216,32 @@ impl Subject {
         (bits.width() <= MAX_TABLE_BITS && bits.runs().len() <= MAX_RUNS).then_some(bits)
     }
 
+    fn combinations<'a>(&self, dials: impl IntoIterator<Item = &'a Vec<Pattern>>) -> Vec<u128> {
+        dials.into_iter().fold(vec![self.base], |words, dial| {
+            words
+                .iter()
+                .flat_map(|&word| dial.iter().map(move |choice| choice.apply(word)))
+                .collect()
+        })
+    }
+
+    fn has_few_combinations(&self) -> bool {
+        self.dials.iter().map(Vec::len).fold(1, usize::saturating_mul) <= FEW_COMBINATIONS
+    }
+
+    /// A type may widen an operand for only one shape, which no single dial shows.
+    fn few_dials_together(&self) -> BTreeSet<u128> {
+        let varies = (0..self.places.len()).any(|index| !self.deciding(index).is_empty());
+        match varies && self.has_few_combinations() {
+            true => self.combinations(&self.dials).into_iter().collect(),
+            false => BTreeSet::new(),
+        }
+    }
+
     fn deciding_dials_together(&self) -> BTreeSet<u128> {
-        let combinations = |index: usize| {
-            self.deciding(index).into_iter().fold(vec![self.base], |words, dial| {
-                words
-                    .iter()
-                    .flat_map(|&word| dial.iter().map(move |choice| choice.apply(word)))
-                    .collect()
-            })
-        };
         (0..self.places.len())
             .filter(|&index| self.deciding_bits(index).is_some())
-            .flat_map(combinations)
+            .flat_map(|index| self.combinations(self.deciding(index)))
             .collect()
     }
 

@@ -1,7 +1,7 @@
 //! SASS's registers, against the life ranges that nvdisasm charts.
 
 use anyhow::Result;
-use gpuisa::sass::Guard;
+use gpuisa::sass::{Guard, op};
 use gpuisa::{Flow, Instruction, RegisterFile, Target, Value};
 use gpuisa_probe::life_ranges::{self, Uses};
 use gpuisa_probe::nvdisasm;
@@ -26,14 +26,13 @@ impl std::fmt::Display for Case {
     }
 }
 
-const UPPER_BOUND: Class<Case> = Class {
-    name: "upper bound",
-    reason: "where many fields together decide a width, inspection gives the widest",
-    applies: |Case { instruction, ours, theirs }| {
-        let has_mask = instruction.memory().is_some() || instruction.operands().len() > 5;
-        has_mask && ours.reads.is_superset(&theirs.reads) && ours.writes.is_superset(&theirs.writes)
-    },
-};
+/// More bits decide the widths of a texture's sources than a table can have, so the spec gives the widest.
+/// It must still leave out none.
+fn overstates_texture_sources(Case { instruction, ours, theirs }: &Case) -> bool {
+    [op::TEX, op::TLD, op::TLD4, op::FOOTPRINT].contains(&instruction.opcode())
+        && ours.reads.is_superset(&theirs.reads)
+        && ours.writes == theirs.writes
+}
 
 const LOAD_PREDICATE: Class<Case> = Class {
     name: "predicate of a load",
@@ -41,14 +40,17 @@ const LOAD_PREDICATE: Class<Case> = Class {
     applies: |Case { instruction, ours, theirs }| {
         let is_read_predicate = |name: &String| name.contains('P') && ours.reads.contains(name);
         instruction.memory().is_some()
-            && ours.reads.is_superset(&theirs.reads)
-            && theirs.writes.difference(&ours.writes).all(is_read_predicate)
+            && ours.reads == theirs.reads
+            && theirs.writes.symmetric_difference(&ours.writes).all(is_read_predicate)
     },
 };
 
 /// The chart has no columns for UR0 to UR3, nor for those from UR63 on, even where the code names them.
 fn is_charted(instruction: &Instruction) -> bool {
-    let mut uniform = instruction.registers().map(|used| used.register).filter(|it| it.file() == RegisterFile::UR);
+    let mut uniform = instruction
+        .registers()
+        .map(|used| used.register)
+        .filter(|it| it.file() == RegisterFile::UR);
     uniform.all(|it| it.first() >= 4 && it.first() + u16::from(it.count()) < 63)
 }
 
@@ -75,8 +77,10 @@ fn has_target(instruction: &Instruction) -> bool {
 /// reserved values, which have no meaning.
 pub fn check(target: Target, instructions: &[Instruction]) -> Result<Tally> {
     let mut cases = Vec::new();
-    for mut instruction in
-        instructions.iter().copied().filter(|it| it.flow() == Flow::Next && !has_target(it) && is_charted(it))
+    for mut instruction in instructions
+        .iter()
+        .copied()
+        .filter(|it| it.flow() == Flow::Next && !has_target(it) && is_charted(it))
     {
         // The chart shows a write under a guard as a read too.
         let mut word = [0; 16];
@@ -95,13 +99,13 @@ pub fn check(target: Target, instructions: &[Instruction]) -> Result<Tally> {
         cases.iter().zip(life_ranges::uses_where_charted(target.name(), &words(&cases))?)
     {
         let Some(theirs) = theirs else { continue };
-        let ours = ours(instruction);
-        match ours == theirs {
-            true => tally.agree(),
-            false => tally.differ(
-                &Case { instruction: *instruction, ours, theirs },
-                &[UPPER_BOUND, LOAD_PREDICATE],
-            ),
+        let case = Case { instruction: *instruction, ours: ours(instruction), theirs };
+        if case.ours == case.theirs {
+            tally.agree();
+        } else if overstates_texture_sources(&case) {
+            tally.missed.push(case.to_string());
+        } else {
+            tally.differ(&case, &[LOAD_PREDICATE]);
         }
     }
     Ok(tally)

@@ -13,6 +13,7 @@ use gpuisa_tests::command;
 
 use crate::Options;
 use crate::tally::Tally;
+pub use ours::without_comments;
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let gpuisa = command::build()?;

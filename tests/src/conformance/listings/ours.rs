@@ -30,7 +30,7 @@ pub fn check(gpuisa: &Path) -> Result<Vec<Tally>> {
 }
 
 /// With its comments, the listing would give their bytes and not those of its text.
-fn without_comments(listing: &[u8]) -> Result<String> {
+pub fn without_comments(listing: &[u8]) -> Result<String> {
     let lines = str::from_utf8(listing)?.lines();
     Ok(lines.flat_map(|line| [line.split("//").next().unwrap_or(line), "\n"]).collect())
 }

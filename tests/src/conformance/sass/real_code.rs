@@ -14,6 +14,7 @@ use gpuisa_tests::command;
 
 use super::{REFUSED, generations, print, reassemble};
 use crate::Options;
+use crate::listings::without_comments;
 use crate::tally::Tally;
 
 /// A quick run takes this many instructions of cuRAND, for each architecture.
@@ -95,7 +96,7 @@ fn relist(
     {
         tally.compare(line, Ok("data".into()), "an instruction");
     }
-    let listing = scratch_file(listing)?;
+    let listing = scratch_file(without_comments(&listing)?)?;
     let again = run(Command::new(gpuisa).args(["asm", "-o", "-"]).arg(listing.path()))?;
     for (index, word) in cubins::words(code).iter().enumerate() {
         match cubins::words(&again).get(index) {
