@@ -87,11 +87,23 @@ fn operands(example: &Instruction, bytes: &[u8], fields: &[Field], printer: Prin
                         td { (layout::kinds(example, bytes, fields, index).join(", ")) }
                         td { (direction) }
                         td { (width) }
-                        td { code { (spell::operand(printer, example, index)) } }
+                        td { (operand(example, index, printer)) }
                     }
                 }
             }
         }
+    }
+}
+
+/// SASS text names only the first of several registers, so the whole range goes beside it.
+fn operand(example: &Instruction, index: usize, printer: Printer) -> Markup {
+    let text = spell::operand(printer, example, index);
+    let named = example.registers().filter(|it| it.operand() == Some(index)).map(|it| it.register);
+    let wider =
+        Vec::from_iter(named.filter(|it| it.count() > 1 && !text.contains(&it.to_string())));
+    html! {
+        code { (text) }
+        @if !wider.is_empty() { " with " code { (layout::register_list(wider.into_iter())) } }
     }
 }
 

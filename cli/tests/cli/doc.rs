@@ -56,16 +56,32 @@ fn vimnmx3_has_its_fields_operands_and_modifier_values() {
             form,
             &["8 0 000001111", "110-112 write barrier", "113-115 read barrier", "86 77 ignored"],
         );
-        assert_tells(form, &["predicate read 1 bit", "12-14 guard", "87-89 src", "90 src"]);
+        assert_tells(
+            form,
+            &[
+                "dst register written 32 bits",
+                "src0 register read 32 bits",
+                "src3 predicate read 1 bit",
+            ],
+        );
+        assert_tells(
+            form,
+            &["12-14 guard", "16-23 dst", "24-31 src0", "64-71 src2", "87-89 src3", "90 src3.not"],
+        );
     }
     let constant = forms.iter().find(|form| form.contains(" c[0x0]")).unwrap();
-    assert_tells(constant, &["40-53 src", "0x0 … 0x7ffc", "-0x8000 … -0x4", "54-58 src"]);
+    assert_tells(
+        constant,
+        &["40-53 src1.offset", "0x0 … 0x7ffc", "-0x8000 … -0x4", "54-58 src1.bank"],
+    );
+    assert_tells(&forms.concat(), &["cx[UR4][0x10] with UR[4:5]"]);
 }
 
 #[test]
 fn f2fp_has_all_of_its_forms_with_their_modifier_values() {
     let forms = forms(&page(&reference("sm_86"), "F2FP.html"));
     assert_eq!(forms.len(), 23);
+    forms.iter().for_each(|form| assert_tells(form, &["dst register written 32 bits"]));
     let all = forms.concat();
     assert_tells(
         &all,

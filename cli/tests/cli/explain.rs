@@ -44,7 +44,12 @@ fn bytes_words_and_text_give_the_same_picture() {
     assert_eq!(explain("sm_86 --words", "0x00000a00ff017624 0x000fe400078e00ff").output(), text);
     assert_shows(
         &text,
-        &["105-108 stall 2 2 cycles", "110-112 write barrier 7 none", "12-14 guard 7 PT"],
+        &[
+            "105-108 stall 2 2 cycles",
+            "110-112 write barrier 7 none",
+            "12-14 guard 7 PT",
+            "writes R1",
+        ],
     );
     explain("gfx803", "0xbf810000").says(1, &["--words"]);
 }
