@@ -34,8 +34,8 @@ use crate::target::Isa;
 use crate::{Error, ErrorKind, Target, build};
 
 constants! {
-    /// The fields of a [`Descriptor`](super::Descriptor), named as in llvm-mc's `.amdhsa_` directives.
-    /// Those that end in `_BLOCKS` are for [`grant`](super::Descriptor::grant) to set.
+    /// The fields of a [`Descriptor`](crate::amd::kernel::Descriptor), named as in llvm-mc's `.amdhsa_` directives.
+    /// Those that end in `_BLOCKS` are for [`grant`](crate::amd::kernel::Descriptor::grant) to set.
     field: Field in amd::kernel from for_each_amd_descriptor_field
 }
 
