@@ -208,7 +208,7 @@ pub(super) fn scan(isa: &Isa, target: Target, code: &[u8]) -> Option<Scan> {
         read_odd(isa, found.usual, found.conditions, found.word)?;
     }
     let length = usize::from(found.format.length) + WORD * usize::from(has_literal(a | b | c | d)?);
-    Some(Scan { length, opcode: found.opcode, flow: form::flow_of(form::shape(isa, found.id)) })
+    Some(scan::found(length, found.opcode, form::shape(isa, found.id)))
 }
 
 /// The instruction, if it is only operands that the lanes vouch for.

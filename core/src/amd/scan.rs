@@ -6,7 +6,7 @@ use super::form::{self, Shapes};
 use super::lanes;
 use crate::error::Detail;
 use crate::form::FormId;
-use crate::{Error, ErrorKind, Scan, Target};
+use crate::{Error, ErrorKind, Flow, Opcode, Scan, Target};
 
 pub(super) const WORD: usize = 4;
 /// No instruction has more words: an image instruction with thirteen addresses has so many.
@@ -32,11 +32,14 @@ pub(super) fn scan_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, E
     }
     match usize::from(shape.kind().length) + literal {
         length if length > code.len() => Err(Error::truncated(length)),
-        length => {
-            let (opcode, flow) = (form::opcode(isa, id), form::flow_of(shape));
-            Ok(Scan { length, opcode, flow, may_have_target: flow != crate::Flow::Next })
-        }
+        length => Ok(found(length, form::opcode(isa, id), shape)),
     }
+}
+
+#[inline(always)]
+pub(super) fn found(length: usize, opcode: Opcode, shape: Shape) -> Scan {
+    let flow = form::flow_of(shape);
+    Scan { length, opcode, flow, may_have_target: flow != Flow::Next }
 }
 
 /// The first words, with zeros for those that `code` lacks.
