@@ -128,8 +128,8 @@ pub(super) fn slots<'a>(
     isa: &'a Isa,
     instruction: &'a Instruction,
 ) -> impl Iterator<Item = (Slot, Operand)> {
-    let operands = instruction.operands.iter().enumerate();
-    operands.map_while(|(index, &operand)| Some((slot(isa, instruction, index)?.1, operand)))
+    let [first, second] = [shape(isa, instruction.form.id), modified_shape(isa, instruction)];
+    first.operands().chain(second.operands()).zip(instruction.operands().iter().copied())
 }
 
 /// An upper bound on the indices of [`nth`].

@@ -41,7 +41,8 @@ pub(crate) fn instruction(
             .values
             .add_to(&mut instruction);
     }
-    instruction.operand_count = form::slots(isa, &instruction).count() as u8;
+    instruction.operand_count =
+        (0..).map_while(|index| form::slot(isa, &instruction, index)).count() as u8;
 
     // Operands with the least choice get the constant bus and the VGPR banks first.
     let freedom = |slot: Slot| match slot.bits.width {

@@ -36,16 +36,14 @@ pub(crate) fn supports(isa: &Isa, target: Target, opcode: Opcode) -> bool {
 /// The shape of each operation, with the index of its first operand.
 fn operations(isa: &Isa, instruction: &Instruction) -> impl Iterator<Item = (Shape, usize)> {
     let first = form::shape(isa, instruction.form.id);
-    let second = instruction.paired_id().map(|id| (form::shape(isa, id), first.operand_count()));
-    [(first, 0)].into_iter().chain(second)
+    let both = [(first, 0), (form::modified_shape(isa, instruction), first.operand_count())];
+    both.into_iter().take(1 + usize::from(instruction.paired_id().is_some()))
 }
 
 pub(crate) fn operand(isa: &Isa, instruction: &Instruction, index: usize) -> Option<OperandInfo> {
     let (shape, slot) = form::slot(isa, instruction, index)?;
-    let first = operations(isa, instruction)
-        .map(|(_, first)| first)
-        .filter(|&first| first <= index)
-        .last()?;
+    let first_count = form::shape(isa, instruction.form.id).operand_count();
+    let first = if index < first_count { 0 } else { first_count };
     let results = shape.operands().filter(|slot| slot.is(SlotTraits::RESULT)).count();
     let (is_first_result, is_first_source) =
         (index == first && results != 0, index == first + results);
@@ -133,9 +131,9 @@ pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut Registe
             _ => {}
         }
     }
-    let lane_mask = encode::widths(instruction, form::shape(isa, instruction.form.id)).lane_mask();
-    let mut effects = operations(isa, instruction)
-        .fold(Effects::empty(), |all, (shape, _)| all | shape.effects());
+    let shape = form::shape(isa, instruction.form.id);
+    let lane_mask = encode::widths(instruction, shape).lane_mask();
+    let mut effects = shape.effects() | form::modified_shape(isa, instruction).effects();
     if instruction.modifier(GDS) == Some(1) {
         effects |= Effects::READS_M0;
     }
