@@ -6,7 +6,7 @@ use gpuisa_tables::sass::{Isa, MNEMONICS, MODIFIERS, Word};
 
 use super::build::modifiers::Wishes;
 use super::build::select::{Match, Miss, Request};
-use super::spelling::{control, name, operand, register, take_segment, twin};
+use super::spelling::{control, far, name, operand, register, take_segment, twin};
 use super::{Control, Guard, build, decode, encode, scan, validate};
 use crate::argument::Given;
 use crate::text::cursor::Cursor;
@@ -46,7 +46,7 @@ pub(crate) fn parse(
         spans: [[0; 2]; _],
     };
     line.take_head(cursor)?;
-    line.take_operands(cursor)?;
+    line.take_operands(isa, cursor)?;
     line.resolve(isa, parser, cursor)
 }
 
@@ -88,27 +88,39 @@ impl Line<'_> {
     }
 
     #[inline(never)]
-    fn take_operands(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
+    fn take_operands(&mut self, isa: &'static Isa, cursor: &mut Cursor) -> Result<(), Error> {
         let is_over = |cursor: &Cursor| {
             cursor.at_end() || notes::start_here(cursor) || twin::starts_here(cursor)
         };
         let mut more = !is_over(cursor);
         while more {
-            let start = cursor.position();
-            let too_many =
-                || Error::new(ErrorKind::OperandCount, "too many operands").at(start..start + 1);
-            let place = self.arguments.get_mut(self.count).ok_or_else(too_many)?;
-            operand::parse(cursor, place)?;
+            let (start, mut argument) = (cursor.position(), Argument::from(Value::Off));
+            if cursor.peek() == b'[' && far::is_taken_by(isa, self.builder.opcode) {
+                let [address, offset] = far::take(cursor)?;
+                self.add(address, cursor.since(start))?;
+                argument = offset;
+            } else {
+                operand::parse(cursor, &mut argument)?;
+            }
+            self.add(argument, cursor.since(start))?;
             // Only a space stands between a register and the offset that is added to it: `BRX R2 -0x10`.
-            let is_joined = matches!(place.given, Given::Value(Value::Register(_)))
+            let is_joined = matches!(argument.given, Given::Value(Value::Register(_)))
                 && matches!(
                     cursor.rest(),
                     [b'0', b'x' | b'X', ..] | [b'-', b'0', b'x' | b'X', ..] | [b'`', ..]
                 );
-            self.mark(FIRST_OPERAND + self.count, cursor.since(start));
-            self.count += 1;
             more = is_joined || cursor.eat(b',');
         }
+        Ok(())
+    }
+
+    fn add(&mut self, argument: Argument, span: Range<usize>) -> Result<(), Error> {
+        let Some(place) = self.arguments.get_mut(self.count) else {
+            return Err(Error::new(ErrorKind::OperandCount, "too many operands").at(span));
+        };
+        *place = argument;
+        self.mark(FIRST_OPERAND + self.count, span);
+        self.count += 1;
         Ok(())
     }
 

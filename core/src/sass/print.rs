@@ -1,13 +1,13 @@
 //! From an instruction to text.
 
-use gpuisa_tables::sass::{Isa, MNEMONICS, MODIFIERS, Row, Slot, Word, common, style};
+use gpuisa_tables::sass::{Isa, Kind, MNEMONICS, MODIFIERS, Row, Slot, Word, common, style};
 
 use super::build::modifiers::Wishes;
 use super::build::select::Request;
 use super::parse::MAX_ARGUMENTS;
 use super::spelling::address::Shown;
-use super::spelling::{control, name, operand, register, twin};
-use super::{Guard, encode, form};
+use super::spelling::{control, far, name, operand, register, twin};
+use super::{Guard, URZ, codec, encode, form};
 use crate::argument::Given;
 use crate::text::{Printer, notes};
 use crate::writer::Writer;
@@ -42,7 +42,13 @@ pub(crate) fn print(
     let mut is_first = true;
     for (index, slot) in row.slots().enumerate() {
         let operand = form::operand(instruction, index, slot);
-        if !is_omitted(row, instruction, index, slot, operand, exact) {
+        if slot.has(style::FAR_OFFSET) {
+            print_far_address(instruction, index, slot, out);
+        } else if matches!(slot.kind(), Kind::Address(_))
+            && row.slot(index + 1).is_some_and(|next| next.has(style::FAR_OFFSET))
+        {
+            out.text(if core::mem::take(&mut is_first) { " " } else { ", " });
+        } else if !is_omitted(row, instruction, index, slot, operand, exact) {
             let hides_reuse = control.yields && !exact && slot.has_control_reuse();
             let hidden = if hides_reuse { OperandFlags::REUSE } else { OperandFlags::empty() };
             if !core::mem::take(&mut is_first) && !slot.has(style::JOINED) {
@@ -61,6 +67,16 @@ pub(crate) fn print(
         print_notes(row, instruction, out);
     }
     out.text(" ;");
+}
+
+/// The offset is the operand at `index`.
+#[cold]
+fn print_far_address(instruction: &Instruction, index: usize, slot: Slot, out: &mut Writer) {
+    let value = |index| instruction.operand(index).map_or(Value::Off, Operand::value);
+    let offset = instruction.wide_value(index).or(codec::number(slot, value(index)));
+    if let (Value::Address(address), Some(offset)) = (value(index.wrapping_sub(1)), offset) {
+        far::print(address.uniform().unwrap_or(URZ), offset, out);
+    }
 }
 
 pub(crate) fn print_operand(
@@ -174,7 +190,7 @@ fn as_text(instruction: &Instruction, index: usize, slot: Slot, operand: Operand
     match (Shown::new(slot, operand), operand.value()) {
         (Some(shown), _) => Argument::from(shown.value()).with(shown.flags),
         (None, value @ Value::Immediate(_)) => {
-            Argument::from(super::codec::number(slot, value).unwrap_or(0)).with(operand.flags())
+            Argument::from(codec::number(slot, value).unwrap_or(0)).with(operand.flags())
         }
         _ => form::argument(instruction, index, slot),
     }

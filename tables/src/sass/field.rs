@@ -89,7 +89,8 @@ pub struct Field {
 
 const COMPOUND: u16 = 1 << 15;
 const SIGNED: u16 = 1 << 6;
-const BIASED: u16 = 1 << 7;
+/// The bits above these are a number to add.
+const BIAS_SHIFT: u32 = 7;
 
 impl Field {
     /// The field with this code. 0 is one without bits.
@@ -152,7 +153,7 @@ impl Field {
             let spare = 64u32.wrapping_sub(reach);
             value = value.wrapping_shl(spare).wrapping_shr(spare);
         }
-        (value ^ i64::from(u16::from_le_bytes(*flip))).wrapping_add((scaling & BIASED != 0).into())
+        (value ^ i64::from(u16::from_le_bytes(*flip))).wrapping_add((scaling >> BIAS_SHIFT).into())
     }
 
     /// Gives it `value`, and says whether that fits.
@@ -171,7 +172,7 @@ impl Field {
     fn set_compound(self, word: &mut Word, value: i64) -> bool {
         let Some(List([scaling, flip, runs @ ..])) = self.atoms() else { return false };
         let scaling = u16::from_le_bytes(*scaling);
-        let unbiased = value.wrapping_sub((scaling & BIASED != 0).into());
+        let unbiased = value.wrapping_sub((scaling >> BIAS_SHIFT).into());
         let raw = unbiased ^ i64::from(u16::from_le_bytes(*flip));
         let (mut rest, mut sign, mut reach) = (raw >> (scaling & 63), 0, u32::from(scaling & 63));
         let is_multiple = rest << (scaling & 63) == raw;

@@ -54,6 +54,8 @@ pub mod style {
     pub const ECHO: u16 = 1 << 13;
     /// So is the first term of its address.
     pub const TERM_ECHO: u16 = 1 << 14;
+    /// It is the offset of the address before it, which has no room for so many bits.
+    pub const FAR_OFFSET: u16 = 1 << 15;
 }
 
 /// One operand: its kind and style, its value's field, two words of flags, its table, and its details.

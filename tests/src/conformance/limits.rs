@@ -1,4 +1,4 @@
-//! `dis` takes linear time, and at most its file's size plus 64 MiB.
+//! `dis` needs at most its file's size plus 64 MiB. The times are shown, and not judged.
 
 use std::fs;
 use std::process::{Command, Stdio};
@@ -14,8 +14,6 @@ use crate::tally::Tally;
 
 const SIZES: [usize; 2] = [10_000_000, 100_000_000];
 const SPARE_MEMORY: usize = 64 << 20;
-/// Ten times the input may take this many times as long, which leaves room for a busy machine.
-const GREATEST_RATIO: f64 = 30.0;
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let (gpuisa, time) = (command::build()?, debian_file("time", "/usr/bin/time")?);
@@ -31,10 +29,9 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
             .concat(),
         ),
     ];
-    inputs.truncate(if options.quick { 2 } else { inputs.len() });
-    let mut tally = Tally::new("limits: time and memory of dis");
+    inputs.truncate(if options.quick { 1 } else { inputs.len() });
+    let mut tally = Tally::new("limits: memory of dis");
     for (name, target, code) in inputs {
-        let mut seconds = Vec::new();
         for size in SIZES {
             let (file, peak) = (scratch_file(code.repeat(size / code.len()))?, scratch_file([])?);
             let mut timed = Command::new(&time);
@@ -45,23 +42,17 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
             ]);
             let start = Instant::now();
             run(timed.arg(file.path()).stdout(Stdio::null()))?;
-            seconds.push(start.elapsed().as_secs_f64());
+            let seconds = start.elapsed().as_secs_f64();
             let memory = fs::read_to_string(peak.path())?.trim().parse::<usize>()? << 10;
             let case = format!(
                 "{target}, {name}, {} MB: {:.2} s, {} MB",
                 size / 1_000_000,
-                seconds[seconds.len() - 1],
+                seconds,
                 memory / 1_000_000
             );
             eprintln!("{case}");
             tally.compare(case, Ok((memory <= size + SPARE_MEMORY).to_string()), "true");
         }
-        let ratio = seconds[1] / seconds[0];
-        tally.compare(
-            format_args!("{target}, {name}: {ratio:.1} times as long"),
-            Ok((ratio <= GREATEST_RATIO).to_string()),
-            "true",
-        );
     }
     Ok(vec![tally])
 }

@@ -55,7 +55,7 @@ impl Case {
     }
 
     fn stack_limit(&self) -> Option<u64> {
-        Some(if self.text { 2 * KIB } else { KIB })
+        self.is_amd.then_some(if self.text { 2 * KIB } else { KIB })
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(super) mod address;
 pub(super) mod control;
+pub(super) mod far;
 mod float;
 pub(super) mod name;
 pub(super) mod operand;

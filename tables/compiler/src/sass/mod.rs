@@ -95,15 +95,24 @@ enum Mode {
 fn mode(slot: &Slot) -> Option<Mode> {
     let Kind::Address(space) = slot.kind else { return None };
     let has = [Part::Bank, Part::Base, Part::Uniform].map(|part| slot.parts.contains_key(&part));
-    let offset = slot.parts.get(&Part::Value);
-    let reach = offset.map_or(0, |field| field.bits.width() + usize::from(field.shift));
     // An operand has 40 bits for the offset and the other numbers.
-    let fits = reach + 8 * has.iter().filter(|&&has| has).count() <= 40;
+    let fits = offset_bits(slot) + 8 * has.iter().filter(|&&has| has).count() <= 40 || is_far(slot);
     match (space, has) {
         _ if !fits => None,
         (Space::Constant | Space::Bindless, [true, false, false]) => Some(Mode::Constant),
         key => MODES.iter().position(|&mode| mode == key).map(Mode::Address),
     }
+}
+
+fn offset_bits(slot: &Slot) -> usize {
+    slot.parts.get(&Part::Value).map_or(0, |field| field.bits.width() + usize::from(field.shift))
+}
+
+/// Whether it is `[UR+offset]` with an offset so wide that the library has it as an operand of its own.
+fn is_far(slot: &Slot) -> bool {
+    slot.kind == Kind::Address(Space::Memory)
+        && slot.parts.keys().all(|part| matches!(part, Part::Value | Part::Uniform))
+        && offset_bits(slot) > 32
 }
 
 pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<String> {

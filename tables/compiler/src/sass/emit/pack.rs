@@ -6,13 +6,16 @@ use std::rc::Rc;
 use super::super::vocabulary::List;
 use super::super::{
     Architecture, Bits, Control, Field, File, Form, Kind, Mode, Part, Slot, Space, Table, Width,
-    mode,
+    is_far, mode,
 };
 use crate::numbers::Numbers;
 use crate::source::{Error, Line, Result};
 
 const ILLEGAL: u16 = 0x7fff;
 const COMPOUND: u16 = 1 << 15;
+const ECHO: u16 = 1 << 13;
+const TERM_ECHO: u16 = 1 << 14;
+const FAR_OFFSET: u16 = 1 << 15;
 
 /// Words in which each record is stored once. Offset 0 is an empty list, and a record of zeros.
 struct Pool {
@@ -155,7 +158,10 @@ impl Packer<'_> {
             };
             let term = [Part::Bank, Part::Base, Part::Uniform].into_iter().find_map(is_seen);
             let echoes = [is_seen(Part::Value), term].map(|is_seen| is_seen == Some(true));
-            slots.push(self.slot(slot, echoes, line)?);
+            match is_far(slot) {
+                true => slots.extend(self.far_address(slot, line)?),
+                false => slots.push(self.shared_slot(slot, echoes, line)?),
+            }
             seen |= slot.mask();
         }
         Ok([
@@ -213,7 +219,7 @@ impl Packer<'_> {
 
     fn field(&mut self, field: &Field) -> u16 {
         let scaling =
-            u16::from(field.shift) | u16::from(field.signed) << 6 | u16::from(field.bias != 0) << 7;
+            u16::from(field.shift) | u16::from(field.signed) << 6 | u16::from(field.bias) << 7;
         match (scaling, field.flip, &runs(&field.bits)[..]) {
             (0, 0, []) => 0,
             (0, 0, [run]) => *run,
@@ -253,10 +259,24 @@ impl Packer<'_> {
         self.atoms.list(words.collect())
     }
 
-    fn slot(&mut self, slot: &Rc<Slot>, echoes: [bool; 2], line: &Line) -> Result<u16> {
+    fn far_address(&mut self, slot: &Slot, line: &Line) -> Result<[u16; 2]> {
+        let (mut address, mut offset) = (slot.clone(), Slot::new(Kind::Integer));
+        offset.parts.extend(address.parts.remove_entry(&Part::Value));
+        Ok([self.slot(&address, 0, line)?, self.slot(&offset, FAR_OFFSET, line)?])
+    }
+
+    fn shared_slot(&mut self, slot: &Rc<Slot>, echoes: [bool; 2], line: &Line) -> Result<u16> {
         if let Some(&at) = self.slots.get(&(Rc::as_ptr(slot), echoes)) {
             return Ok(at);
         }
+        let [of_value, of_term] = echoes.map(u16::from);
+        let at = self.slot(slot, (of_value * ECHO) | (of_term * TERM_ECHO), line)?;
+        self.slots.insert((Rc::as_ptr(slot), echoes), at);
+        Ok(at)
+    }
+
+    /// `place` has the bits of its style that come from its place in the form.
+    fn slot(&mut self, slot: &Slot, place: u16, line: &Line) -> Result<u16> {
         let kind = match (slot.kind, mode(slot)) {
             (Kind::Register(file), _) => file as u16,
             (Kind::Integer, _) => 4,
@@ -269,7 +289,7 @@ impl Packer<'_> {
         let omit = slot
             .omit
             .map_or([false; 4], |omit| [true, omit.not, omit.with_previous, omit.with_next]);
-        let styles = omit.into_iter().chain([slot.spaced, slot.joined]).chain(echoes);
+        let styles = omit.into_iter().chain([slot.spaced, slot.joined]);
         let style = styles
             .zip(7..)
             .fold((slot.zero_base as u16) << 5, |all, (set, bit)| all | u16::from(set) << bit);
@@ -290,16 +310,14 @@ impl Packer<'_> {
             details[4 + index] = self.field(&slot.parts[&part]);
         }
         let words = vec![
-            kind | style,
+            kind | style | place,
             slot.parts.get(&Part::Value).map_or(0, |field| self.field(field)),
             flag(Part::Neg) | flag(Part::Abs) << 8,
             flag(Part::Not) | flag(Part::Reuse) << 8,
             slot.names.as_ref().map_or(Ok(0), |table| self.table(table, list_of(slot), line))?,
             self.records.record(details),
         ];
-        let at = self.records.record(words);
-        self.slots.insert((Rc::as_ptr(slot), echoes), at);
-        Ok(at)
+        Ok(self.records.record(words))
     }
 }
 

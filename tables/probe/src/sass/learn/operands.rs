@@ -132,7 +132,7 @@ impl Flips<'_> {
             FLOAT if part == Part::Value => {
                 Vec::from([Format::F64, Format::F16, Format::F32].map(|f| (Kind::Float(f), 0)))
             }
-            kind if kind.file(part).is_some() => vec![(kind, 1), (kind, 0)],
+            kind if kind.file(part).is_some() => vec![(kind, 2), (kind, 1), (kind, 0)],
             _ if self.branches.contains(&index) => vec![(Kind::Branch, 0)],
             kind => vec![(kind, 0)],
         };
