@@ -83,7 +83,7 @@ impl Instructions<'_> {
 impl Iterator for Instructions<'_> {
     type Item = (usize, Result<Instruction, Error>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         const SHORTEST_INSTRUCTION: usize = 4;
         let offset = self.offset;

@@ -8,6 +8,7 @@ mod directive;
 mod header;
 mod instruction;
 mod listed;
+mod recent;
 mod reference;
 mod sass_edit;
 mod sections;

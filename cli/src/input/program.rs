@@ -101,10 +101,13 @@ impl<'a> Part<'a> {
     pub fn items(&self) -> impl Iterator<Item = Item<'a>> + use<'a> {
         let Self { target, address, code, .. } = *self;
         let mut instructions = gpuisa::instructions(target, code);
-        std::iter::from_fn(move || {
-            let (offset, decoded) = instructions.next()?;
-            let bytes = &code[offset..instructions.offset()];
-            Some(Item { address: address + offset as u64, bytes, decoded })
-        })
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let (offset, decoded) = instructions.next()?;
+                let bytes = &code[offset..instructions.offset()];
+                Some(Item { address: address + offset as u64, bytes, decoded })
+            },
+        )
     }
 }

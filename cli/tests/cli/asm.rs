@@ -169,3 +169,13 @@ fn a_function_gives_control_bits_throughout_or_not_at_all() {
     asm(format!("{SASS}\n{CONTROL} {SASS}")).says(1, &["has control bits", ":2:1"]);
     assert_eq!(asm(format!("f: {CONTROL} {SASS}\ng: {SASS}")).code().len(), 32);
 }
+
+#[test]
+fn a_repeated_line_follows_its_symbols_its_address_and_the_wave_size() {
+    let line = "s_mov_b32 s0, n\n";
+    assert_lines(&format!("n = 1\n{line}n = 2\n{line}"), "810080be 820080be");
+    assert_lines("top:\ns_branch top\ns_branch top", "ffff82bf feff82bf");
+    assert_lines("s_mov_b32 s0, M0\nM0 = 1\ns_mov_b32 s0, M0", "7c0080be 810080be");
+    let line = "v_cmp_eq_u32_e64 s1, v1, v1\n";
+    gpuisa("asm --target gfx1100", format!("{line}.wave_size 64\n{line}")).says(1, &[":3:"]);
+}

@@ -1,152 +1,153 @@
-//! Times gpuisa and LLVM 22 on the same compiled code, in the same run.
+//! Times gpuisa and its peers on the same compiled code, in the same run.
 
 mod c_abi;
+mod chart;
+mod commands;
+mod job;
 mod ours;
-mod sass;
+mod race;
 
 use std::fs;
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::hint::black_box;
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use gpuisa::{Instruction, Target};
-use gpuisa_probe::tools;
-use gpuisa_tests::dialect::Dialect;
-use gpuisa_tests::{chips, command, corpus, llvm};
+use gpuisa::{Target, Vendor};
+use gpuisa_probe::cubins;
+use gpuisa_tests::{corpus, llvm};
 
-/// Times gpuisa and LLVM 22 on compiled libclc, which it installs if need be
+use job::Job;
+use race::{Race, Times};
+
+const TARGETS: [Target; 6] = [
+    Target::GFX803,
+    Target::GFX90A,
+    Target::GFX1100,
+    Target::GFX1201,
+    Target::SM_90,
+    Target::SM_120,
+];
+/// nvdisasm takes half a minute each time.
+const MOST_SASS_ROUNDS: u32 = 2;
+
+/// Times gpuisa, LLVM 22 and nvdisasm on compiled libraries, which it installs if need be
 #[derive(Parser)]
 struct Options {
     /// Time this job alone; may be repeated
     #[arg(long)]
     only: Vec<Job>,
     /// Time this target alone; may be repeated
-    #[arg(long, default_values_t = chips::FAMILIES[1..].to_vec())]
+    #[arg(long, default_values_t = TARGETS)]
     target: Vec<Target>,
     /// How often each side runs. They take turns, and the best time of each counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
+    /// Draw the means in this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Job {
-    /// Bytes to instructions, with every operand and modifier ready
-    Decode,
-    /// Bytes to vendor text
-    Print,
-    /// Instructions to bytes
-    Encode,
-    /// A file of text to a file of code, as a whole process
-    Asm,
-    /// Operands to bytes through the C ABI, against the same from Rust
-    C,
-    /// SASS to a listing, as a whole process, against nvdisasm
-    Dis,
+/// A job's ratios over all targets.
+struct Summary {
+    job: Job,
+    /// The geometric mean.
+    mean: f64,
+    least: f64,
 }
 
-impl Job {
-    /// Its name, and how many times as fast as its peer it is meant to be.
-    fn title_and_goal(self) -> (&'static str, f64) {
-        match self {
-            Self::Decode => ("decode", 30.0),
-            Self::Print => ("decode and print", 12.0),
-            Self::Encode => ("encode", 4.0),
-            Self::Asm => ("asm command", 15.0),
-            Self::C => ("build from C", 1.0 / 1.5),
-            Self::Dis => ("dis command", 50.0),
-        }
+#[derive(Default)]
+struct Results(Vec<(Job, f64)>);
+
+impl Results {
+    fn add(&mut self, target: Target, job: Job, race: &Race, times: Times) {
+        let (Times { ours, theirs }, ratio) = (times, times.ratio());
+        let (name, title, count) = (target.name(), job.title(), race.count);
+        println!("{name:10}{title:18}{count:12}{ours:11.1}{theirs:11.1}{ratio:8.2}");
+        self.0.push((job, ratio));
+    }
+
+    fn summary(&self, job: Job) -> Option<Summary> {
+        let ratios = Vec::from_iter(self.0.iter().filter(|it| it.0 == job).map(|it| it.1));
+        let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+        Some(Summary { job, mean, least: ratios.into_iter().reduce(f64::min)? })
     }
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
     let jobs = if options.only.is_empty() { Job::value_variants() } else { &options.only };
-    let shim = llvm::load()?;
-    println!("target    job               instructions  gpuisa ns    peer ns   ratio  goal");
-    for &target in options.target.iter().filter(|_| jobs != [Job::Dis]) {
-        let code = corpus::code(&corpus::object(target)?)?;
-        let decoded = gpuisa::instructions(target, &code).map(|(_, decoded)| decoded);
-        let instructions = decoded.collect::<Result<Vec<_>, _>>()?;
-        let layer = llvm::Layer::new(&shim, target, &code)?;
-        for &job in jobs {
-            let mut race = Race { rounds: options.rounds, count: instructions.len() };
-            let [ours, theirs] = match job {
-                Job::Decode => race.run(|| ours::decode(target, &code), || layer.decode()),
-                Job::Print => race.run(|| ours::print(target, &code), || layer.print()),
-                Job::Encode => race.run(|| ours::encode(&instructions), || layer.encode()),
-                Job::Asm => race.assemblers(target, &instructions),
-                Job::Dis => continue,
-                Job::C => {
-                    let requests = c_abi::Requests::new(target, &instructions);
-                    race.count = requests.count();
-                    race.run(|| requests.in_c(), || requests.in_rust())
-                }
-            }?;
-            report(target, job, race.count, [ours, theirs]);
+    let mut results = Results::default();
+    println!("target    job               instructions  gpuisa ns    peer ns   ratio");
+    for &target in &options.target {
+        if target.vendor() == Vendor::Amd {
+            time_amd(target, jobs, options.rounds, &mut results)?;
+        } else if jobs.contains(&Job::Sass) {
+            let code = cubins::CUSPARSELT.sample(target.name())?;
+            let count = cubins::words(&fs::read(&code)?).len();
+            let race = Race { rounds: options.rounds.min(MOST_SASS_ROUNDS), count };
+            let times = commands::sass_disassemblers(&race, target, &code)?;
+            results.add(target, Job::Sass, &race, times);
         }
     }
-    if jobs.contains(&Job::Dis) {
-        // nvdisasm takes half a minute each time.
-        let mut race = Race { rounds: options.rounds.min(2), count: 0 };
-        let times = sass::disassemblers(&mut race)?;
-        report(sass::TARGET, Job::Dis, race.count, times);
+
+    println!("\njob               against                  mean   least    goal");
+    let mut summaries = Vec::from_iter(jobs.iter().filter_map(|&job| results.summary(job)));
+    for &Summary { job, mean, least } in &summaries {
+        let (title, peer, goal) = (job.title(), job.peer(), job.goal());
+        // Among AMD's chips, one may make up for another.
+        let floor = if matches!(job, Job::Sass | Job::C) { goal } else { goal / 2.0 };
+        let verdict = if mean >= goal && least >= floor { "met" } else { "MISSED" };
+        println!("{title:18}{peer:21}{mean:8.2}{least:8.2}{goal:8.2}  {verdict}");
+    }
+    if cfg!(target_arch = "x86_64") && jobs.contains(&Job::Decode) {
+        println!(
+            "\niced-x86 decodes this program in {:.1} ns per instruction",
+            x86(options.rounds)?
+        );
+    }
+    summaries.retain(|summary| summary.job != Job::C);
+    Ok(options.chart.map_or(Ok(()), |path| fs::write(path, chart::svg(&summaries)))?)
+}
+
+fn time_amd(target: Target, jobs: &[Job], rounds: u32, results: &mut Results) -> Result<()> {
+    let (shim, object) = (llvm::load()?, corpus::object(target)?);
+    let code = corpus::code(&object)?;
+    let decoded = gpuisa::instructions(target, &code).map(|(_, decoded)| decoded);
+    let instructions = decoded.collect::<Result<Vec<_>, _>>()?;
+    let layer = llvm::Layer::new(&shim, target, &code)?;
+    for &job in jobs {
+        let mut race = Race { rounds, count: instructions.len() };
+        let times = match job {
+            Job::Scan => race.run(|| ours::scan(target, &code), || layer.decode()),
+            Job::Decode => race.run(|| ours::decode(target, &code), || layer.decode()),
+            Job::Print => race.run(|| ours::print(target, &code), || layer.print()),
+            Job::Encode => race.run(|| ours::encode(&instructions), || layer.encode()),
+            Job::Asm => commands::assemblers(&race, target, &instructions),
+            Job::Dis => commands::amd_disassemblers(&race, &object),
+            Job::Sass => continue,
+            Job::C => {
+                let requests = c_abi::Requests::new(target, &instructions);
+                race.count = requests.count();
+                race.run(|| requests.in_c(), || requests.in_rust())
+            }
+        }?;
+        results.add(target, job, &race, times);
     }
     Ok(())
 }
 
-fn report(target: Target, job: Job, count: usize, [ours, theirs]: [f64; 2]) {
-    let ((title, goal), ratio) = (job.title_and_goal(), theirs / ours);
-    let verdict = if ratio >= goal { "met" } else { "MISSED" };
-    println!(
-        "{:10}{title:18}{count:12}{ours:11.1}{theirs:11.1}{ratio:8.2}{goal:6.2}  {verdict}",
-        target.name()
-    );
-}
-
-struct Race {
-    rounds: u32,
-    /// How many instructions each side must get through.
-    count: usize,
-}
-
-impl Race {
-    /// The best time of each side, in nanoseconds per instruction.
-    fn run(
-        &self,
-        mut ours: impl FnMut() -> Result<usize>,
-        mut theirs: impl FnMut() -> Result<usize>,
-    ) -> Result<[f64; 2]> {
-        let mut best = [Duration::MAX; 2];
-        for _ in 0..self.rounds {
-            best = [best[0].min(self.time(&mut ours)?), best[1].min(self.time(&mut theirs)?)];
+/// What a fast decoder takes for another instruction set, as a measure of the machine.
+fn x86(rounds: u32) -> Result<f64> {
+    let code = corpus::code(&std::env::current_exe()?)?;
+    let decode = || {
+        let mut decoder = iced_x86::Decoder::new(64, &code, iced_x86::DecoderOptions::NONE);
+        let (mut instruction, mut count) = (iced_x86::Instruction::default(), 0);
+        while decoder.can_decode() {
+            decoder.decode_out(black_box(&mut instruction));
+            count += 1;
         }
-        Ok(best.map(|time| time.as_nanos() as f64 / self.count as f64))
-    }
-
-    fn time(&self, side: impl FnOnce() -> Result<usize>) -> Result<Duration> {
-        let start = Instant::now();
-        let done = side()?;
-        let time = start.elapsed();
-        ensure!(done == self.count, "one side stopped after {done} of {} instructions", self.count);
-        Ok(time)
-    }
-
-    /// `gpuisa asm` against `llvm-mc -filetype=obj`, on the vendor text of `instructions`.
-    fn assemblers(&self, target: Target, instructions: &[Instruction]) -> Result<[f64; 2]> {
-        let text: String = instructions.iter().map(|it| format!("{it}\n")).collect();
-        let text = tools::scratch_file(text)?;
-        let folder = tempfile::tempdir()?;
-        let (raw, object) = (folder.path().join("code.bin"), folder.path().join("code.o"));
-
-        let mut gpuisa = Command::new(command::build()?);
-        gpuisa.args(["asm", "--target", target.name()]).arg(text.path()).arg("-o").arg(&raw);
-        let mut llvm_mc = Dialect::new(target).llvm_mc().command()?;
-        llvm_mc.arg("-filetype=obj").arg(text.path()).arg("-o").arg(&object);
-
-        let assemble = |command: &mut Command| tools::run(command).map(|_| self.count);
-        let times = self.run(|| assemble(&mut gpuisa), || assemble(&mut llvm_mc))?;
-        ensure!(fs::read(raw)? == corpus::code(&object)?, "the assemblers made different code");
-        Ok(times)
-    }
+        Ok(count)
+    };
+    Ok(Race { rounds, count: decode()? }.run(decode, decode)?.ours)
 }

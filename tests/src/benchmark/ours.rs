@@ -8,6 +8,18 @@ use gpuisa::text::{Printer, Style};
 use gpuisa::{Instruction, Target};
 
 #[inline(never)]
+pub fn scan(target: Target, code: &[u8]) -> Result<usize> {
+    let (target, mut code, mut count) = black_box((target, code, 0));
+    while !code.is_empty() {
+        let found = gpuisa::scan(target, code)?;
+        black_box(&found);
+        code = &code[found.length..];
+        count += 1;
+    }
+    Ok(count)
+}
+
+#[inline(never)]
 pub fn decode(target: Target, code: &[u8]) -> Result<usize> {
     decode_each(target, code, |instruction| {
         black_box(instruction);

@@ -1,9 +1,10 @@
 //! The lines that make code, and their fix-ups.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use gpuisa::patch::Patcher;
-use gpuisa::text::{Parser, Warning};
+use gpuisa::text::{Parser, Symbols, Warning};
 use gpuisa::{Instruction, Target, Vendor};
 
 use super::{Assembler, Fault};
@@ -11,6 +12,7 @@ use crate::asm::assembly::{NumberedBranch, Placed};
 use crate::asm::data::{Filler, Run, Values};
 use crate::asm::instruction::{Context, Made};
 use crate::asm::listed::Listed;
+use crate::asm::recent::{Code, Line};
 use crate::asm::symbols::Scope;
 use crate::diagnostic::Diagnostic;
 use crate::input::text::Span;
@@ -57,19 +59,37 @@ impl<'a> Assembler<'a> {
             && self.sections.data.is_none()
             && self.setting.replaced.is_none()
             && self.sections.size() < OUTPUT_SIZE;
-        let (section, address) = is_plain.then(|| self.here())?;
-        let scope = self.symbols.scope(text, section, address);
-        let parsed = Parser::new(target).address(address).symbols(&scope).parse(text.text);
-        let instruction = &parsed.as_ref().ok().filter(|it| it.warning.is_none())?.instruction;
-        let mut code = [0; Instruction::MAX_LENGTH];
-        let length = instruction.encode(&mut code).ok()?;
+        let (code, length) = is_plain.then(|| self.plain_code(target, text))??;
         let chunk = self.sections.chunk();
         let offset = chunk.code.len();
         chunk.placed.extend(self.setting.places_all.then(|| Placed::new(text.start, offset, None)));
         // A copy of a fixed size takes no call.
         chunk.code.extend_from_slice(&code);
-        chunk.code.truncate(offset + length);
+        chunk.code.truncate(offset + usize::from(length));
         Some(())
+    }
+
+    #[inline]
+    fn plain_code(&mut self, target: Target, text: Span<'a>) -> Option<Code> {
+        let (section, address) = self.here();
+        let place = self.recent.place(text.text);
+        if let Some(line) = place.as_ref().filter(|it| it.text == text.text && it.target == target)
+        {
+            return Some(line.code);
+        }
+        let names_symbol = Cell::new(false);
+        let symbols = |name: &str| {
+            names_symbol.set(true);
+            self.symbols.scope(text, section, address).resolve(name)
+        };
+        let parsed = Parser::new(target).address(address).symbols(&symbols).parse(text.text);
+        let instruction = &parsed.as_ref().ok().filter(|it| it.warning.is_none())?.instruction;
+        let mut bytes = [0; Instruction::MAX_LENGTH];
+        let length = instruction.encode(&mut bytes).ok()? as u8;
+        if !names_symbol.get() {
+            *place = Some(Line { target, text: text.text, code: (bytes, length) });
+        }
+        Some((bytes, length))
     }
 
     /// `span` is the end of `line`.

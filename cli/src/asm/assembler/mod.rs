@@ -13,6 +13,7 @@ use super::assembly::{Assembly, Location, NumberedBranch, stale_branches};
 use super::control::ControlRule;
 use super::header::{Header, is_fatbin_property};
 use super::listed::Listed;
+use super::recent::RecentLines;
 use super::sections::Sections;
 use super::statement::Statement;
 use super::symbols::{Locate, SymbolTable};
@@ -71,6 +72,7 @@ struct Assembler<'a> {
     has_block_comments: bool,
     /// No comment starts from the current line up to here.
     next_comment: usize,
+    recent: RecentLines<'a>,
     target: Option<Target>,
     described_wave_size: OnceCell<Option<WaveSize>>,
     is_exact: bool,
@@ -117,6 +119,7 @@ impl<'a> Assembler<'a> {
             original,
             has_block_comments: false,
             next_comment: 0,
+            recent: RecentLines::new(),
             target: options.target.map(|target| options.in_wave_size(target)).transpose()?,
             described_wave_size: OnceCell::new(),
             is_exact: false,

@@ -1,0 +1,33 @@
+//! The code of recent lines. About half of a compiler's lines repeat an earlier one.
+
+use std::hash::BuildHasher;
+
+use gpuisa::Target;
+use rustc_hash::FxBuildHasher;
+
+const ENTRIES: usize = 4096;
+
+/// An instruction's bytes, and how many of them count.
+pub type Code = ([u8; gpuisa::Instruction::MAX_LENGTH], u8);
+
+/// A line that names no symbol, and so gives the same code wherever it stands.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub target: Target,
+    pub text: &'a str,
+    pub code: Code,
+}
+
+pub struct RecentLines<'a>(Box<[Option<Line<'a>>]>);
+
+impl<'a> RecentLines<'a> {
+    pub fn new() -> Self {
+        Self(vec![None; ENTRIES].into())
+    }
+
+    /// The one place for `text`, which may hold another line.
+    #[inline]
+    pub fn place(&mut self, text: &str) -> &mut Option<Line<'a>> {
+        &mut self.0[FxBuildHasher.hash_one(text.as_bytes()) as usize % ENTRIES]
+    }
+}

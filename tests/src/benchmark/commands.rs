@@ -1,0 +1,53 @@
+//! `gpuisa` against the vendors' programs, each as a whole process.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use gpuisa::{Instruction, Target};
+use gpuisa_probe::tools;
+use gpuisa_tests::dialect::Dialect;
+use gpuisa_tests::{command, corpus};
+
+use crate::race::{Race, Times};
+
+/// `gpuisa asm` against `llvm-mc -filetype=obj`, on the vendor text of `instructions`.
+pub fn assemblers(race: &Race, target: Target, instructions: &[Instruction]) -> Result<Times> {
+    let text: String = instructions.iter().map(|it| format!("{it}\n")).collect();
+    let text = tools::scratch_file(text)?;
+    let folder = tempfile::tempdir()?;
+    let (raw, object) = (folder.path().join("code.bin"), folder.path().join("code.o"));
+
+    let mut gpuisa = Command::new(command::build()?);
+    gpuisa.args(["asm", "--target", target.name()]).arg(text.path()).arg("-o").arg(&raw);
+    let mut llvm_mc = Dialect::new(target).llvm_mc().command()?;
+    llvm_mc.arg("-filetype=obj").arg(text.path()).arg("-o").arg(&object);
+
+    let times = race.run(|| run(&mut gpuisa, race), || run(&mut llvm_mc, race))?;
+    ensure!(fs::read(raw)? == corpus::code(&object)?, "the assemblers made different code");
+    Ok(times)
+}
+
+/// `gpuisa dis` against `llvm-objdump -d`, on a code object.
+pub fn amd_disassemblers(race: &Race, object: &Path) -> Result<Times> {
+    let (mut gpuisa, mut objdump) = (Command::new(command::build()?), tools::llvm("llvm-objdump")?);
+    gpuisa.arg("dis").arg(object);
+    objdump.arg("-d").arg(object);
+    race.run(|| run(&mut gpuisa, race), || run(&mut objdump, race))
+}
+
+/// `gpuisa dis` against nvdisasm, on raw code.
+pub fn sass_disassemblers(race: &Race, target: Target, code: &Path) -> Result<Times> {
+    let mut gpuisa = Command::new(command::build()?);
+    gpuisa.args(["dis", "--target", target.name()]).arg(code);
+    let mut nvdisasm = tools::cuda("nvdisasm", "nvdisasm")?;
+    nvdisasm.args(["-b", &target.name().replace("sm_", "SM")]).arg(code);
+    race.run(|| run(&mut gpuisa, race), || run(&mut nvdisasm, race))
+}
+
+fn run(command: &mut Command, race: &Race) -> Result<usize> {
+    let finished = command.stdout(File::create("/dev/null")?).output()?;
+    ensure!(finished.status.success() && finished.stderr.is_empty(), "{command:?} complains");
+    Ok(race.count)
+}
