@@ -1,7 +1,14 @@
 //! Scanning and decoding, of one instruction or a run of them.
 
-use crate::target::dispatch;
+use core::fmt;
+
+use gpuisa_tables::amd;
+
+use crate::amd::lanes::{self, Match, Window};
+use crate::target::{Isa, dispatch};
 use crate::{Error, Instruction, Opcode, Target};
+
+const SHORTEST_INSTRUCTION: usize = 4;
 
 /// Where execution goes after an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,15 +69,20 @@ pub fn decode(target: Target, code: &[u8]) -> Result<Instruction, Error> {
 /// Decodes all of `code`, giving each instruction's offset with it. After an error it goes on behind
 /// the [`length`](Error::length) that the error gives.
 pub fn instructions(target: Target, code: &[u8]) -> Instructions<'_> {
-    Instructions { target, code, offset: 0 }
+    let amd = if let Some(Isa::Amd(isa)) = target.isa() { Some(isa) } else { None };
+    Instructions { target, code, offset: 0, amd, next: None }
 }
 
-/// The iterator of [`instructions`].
-#[derive(Clone, Debug)]
+/// The iterator of [`instructions`]. It is faster than a loop over [`decode`], because it looks up the
+/// next instruction's form while it reads the operands of this one.
+#[derive(Clone)]
 pub struct Instructions<'a> {
     target: Target,
     code: &'a [u8],
     offset: usize,
+    amd: Option<&'static amd::Isa>,
+    /// The form of the instruction at `offset`, if it has been looked up.
+    next: Option<Match>,
 }
 
 impl Instructions<'_> {
@@ -78,6 +90,25 @@ impl Instructions<'_> {
     pub fn offset(&self) -> usize {
         self.offset
     }
+
+    #[inline(always)]
+    fn step(&mut self, rest: &[u8]) -> Result<Instruction, Error> {
+        let decoded = decode_out_of_line(self.target, rest);
+        let length = match &decoded {
+            Ok(instruction) => instruction.length(),
+            Err(error) => error.length().unwrap_or(SHORTEST_INSTRUCTION).min(rest.len()),
+        };
+        self.offset += length;
+        let behind = rest.get(length..).and_then(<[u8]>::first_chunk);
+        self.next =
+            self.amd.zip(behind).and_then(|(isa, bytes)| Match::of(isa, self.target, bytes));
+        decoded
+    }
+}
+
+#[inline(never)]
+fn decode_out_of_line(target: Target, code: &[u8]) -> Result<Instruction, Error> {
+    decode(target, code)
 }
 
 impl Iterator for Instructions<'_> {
@@ -85,14 +116,26 @@ impl Iterator for Instructions<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        const SHORTEST_INSTRUCTION: usize = 4;
         let offset = self.offset;
         let rest = self.code.get(offset..).filter(|rest| !rest.is_empty())?;
-        let decoded = decode(self.target, rest);
-        self.offset += match &decoded {
-            Ok(instruction) => instruction.length(),
-            Err(error) => error.length().unwrap_or(SHORTEST_INSTRUCTION).min(rest.len()),
-        };
-        Some((offset, decoded))
+        if let (Some(isa), Some(found)) = (self.amd, self.next)
+            && let Some(bytes) = rest.first_chunk::<{ 2 * size_of::<Window>() }>()
+        {
+            self.next =
+                Match::of(isa, self.target, bytes.get(found.likely_length..)?.first_chunk()?);
+            if let Some(instruction) = lanes::decode(isa, self.target, found, bytes.first_chunk()?)
+            {
+                self.offset += found.likely_length;
+                return Some((offset, Ok(instruction)));
+            }
+        }
+        Some((offset, self.step(rest)))
+    }
+}
+
+impl fmt::Debug for Instructions<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut fields = f.debug_struct("Instructions");
+        fields.field("target", &self.target).field("offset", &self.offset).finish_non_exhaustive()
     }
 }

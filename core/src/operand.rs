@@ -105,6 +105,17 @@ impl Operand {
         Self(bits)
     }
 
+    #[inline]
+    pub(crate) const fn bits(self) -> u64 {
+        self.0
+    }
+
+    /// The bits of both, to ask about the flags or the signs of several at once.
+    #[inline]
+    pub(crate) const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     /// An operand without flags.
     #[inline]
     pub const fn new(value: Value) -> Self {

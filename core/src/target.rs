@@ -3,7 +3,7 @@
 use core::fmt;
 
 use bitflags::bitflags;
-use gpuisa_tables::{self as tables, CHIPS, Chip, feature};
+use gpuisa_tables::{self as tables, CHIP_NAMES, CHIPS, Chip, feature};
 
 use crate::error::Detail;
 use crate::{Error, ErrorKind, Form, Opcode};
@@ -198,12 +198,12 @@ impl Target {
 
     /// The chip's name, without modes.
     pub fn name(self) -> &'static str {
-        self.chip().name
+        CHIP_NAMES.get(usize::from(self.chip)).map_or("", |names| names.name)
     }
 
     /// The chip's other names.
     pub fn aliases(self) -> &'static [&'static str] {
-        self.chip().aliases
+        CHIP_NAMES.get(usize::from(self.chip)).map_or(&[], |names| names.aliases)
     }
 
     /// Who makes the chip.

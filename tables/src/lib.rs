@@ -31,16 +31,20 @@ pub mod tag {
 
 /// One processor.
 pub struct Chip {
-    /// The vendor's name for it.
-    pub name: &'static str,
-    /// Code names and other spellings.
-    pub aliases: &'static [&'static str],
     /// Its instruction set.
     pub isa: Isa,
     /// Its number in an ELF header's flags.
     pub elf_number: u8,
     /// Bits of [`feature`].
     pub features: u16,
+}
+
+/// What a processor is called. It stands apart, so that firmware that names none does not link it.
+pub struct ChipNames {
+    /// The vendor's name for it.
+    pub name: &'static str,
+    /// Code names and other spellings.
+    pub aliases: &'static [&'static str],
 }
 
 /// A chip's instruction set: `None` when its family's Cargo feature is off.

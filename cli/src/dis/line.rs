@@ -59,10 +59,12 @@ impl Line {
         self.push(&hex(address as u32));
         self.push(b":");
         let (words, rest) = bytes.as_chunks();
-        for word in words {
-            self.push(b" ");
-            self.push(&hex(u32::from_le_bytes(*word)));
+        let (places, _) = self.bytes[self.length..].as_chunks_mut::<9>();
+        for ([space, digits @ ..], word) in places.iter_mut().zip(words) {
+            *space = b' ';
+            write_hex(digits, u32::from_le_bytes(*word));
         }
+        self.length += 9 * words.len();
         for &byte in rest {
             self.push(b" ");
             self.push(&hex(byte.into())[6..]);
@@ -91,7 +93,14 @@ impl Line {
 
 #[inline(always)]
 fn hex(value: u32) -> [u8; 8] {
-    const PAIRS: [[u8; 2]; 256] = {
+    let mut digits = [0; 8];
+    write_hex(&mut digits, value);
+    digits
+}
+
+#[inline(always)]
+fn write_hex(digits: &mut [u8; 8], value: u32) {
+    static PAIRS: [[u8; 2]; 256] = {
         let (mut table, mut byte) = ([[0; 2]; 256], 0);
         while byte < table.len() {
             table[byte] = [b"0123456789ABCDEF"[byte / 16], b"0123456789ABCDEF"[byte % 16]];
@@ -99,6 +108,7 @@ fn hex(value: u32) -> [u8; 8] {
         }
         table
     };
-    let [[a, b], [c, d], [e, f], [g, h]] = value.to_be_bytes().map(|byte| PAIRS[usize::from(byte)]);
-    [a, b, c, d, e, f, g, h]
+    for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(value.to_be_bytes()) {
+        *pair = PAIRS[usize::from(byte)];
+    }
 }

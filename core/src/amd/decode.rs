@@ -26,10 +26,13 @@ enum Fault {
 
 #[inline(always)]
 pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
-    match lanes::decode(isa, target, code) {
-        Some(instruction) => Ok(instruction),
-        None => decode_any(isa, target, code),
+    if let Some(bytes) = code.first_chunk()
+        && let Some(found) = lanes::Match::of(isa, target, bytes)
+        && let Some(instruction) = lanes::decode(isa, target, found, bytes)
+    {
+        return Ok(instruction);
     }
+    decode_any(isa, target, code)
 }
 
 #[inline(never)]

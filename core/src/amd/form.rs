@@ -67,41 +67,34 @@ impl Iterator for Shapes {
 /// Each rival row, with the place that it shares with another.
 #[inline]
 pub(super) fn rivals(isa: &Isa) -> impl Iterator<Item = (u16, u16)> + use<> {
-    let first = isa.rows.len().wrapping_sub(isa.rivals.len()) as u16;
-    isa.rivals
-        .iter()
-        .enumerate()
-        .map(move |(index, &place)| (first.wrapping_add(index as u16), place))
+    let (first, places) = (isa.first_rival, isa.rivals.iter().enumerate());
+    places.map(move |(index, &place)| (first.wrapping_add(index as u16), place))
 }
 
 /// Where the opcode field of a row's formats leads.
 #[inline]
 pub(super) fn place_of(isa: &Isa, row: u16) -> u16 {
-    let rival = usize::from(row).wrapping_add(isa.rivals.len()).wrapping_sub(isa.rows.len());
-    isa.rivals.get(rival).copied().unwrap_or(row)
+    isa.rivals.get(usize::from(row.wrapping_sub(isa.first_rival))).copied().unwrap_or(row)
 }
 
 /// The shapes of an opcode, in either wave size.
 #[inline]
 pub(super) fn shapes_of(isa: &Isa, opcode: Opcode) -> Shapes {
     let presence = isa.presence_in_either_wave();
-    let (block, bit) = (isa.opcodes.get(usize::from(opcode.0 / 32)), 1 << (opcode.0 % 32));
-    let first = block.filter(|block| block.present & bit != 0).and_then(|block| {
-        let rank = usize::from(block.earlier) + (block.present & (bit - 1)).count_ones() as usize;
-        isa.rows_by_opcode.get(rank).copied()
-    });
-    let shapes = Shapes::of_row(isa, presence, first.unwrap_or(u16::MAX));
+    let shapes = Shapes::of_row(isa, presence, isa.row_of(opcode.0).unwrap_or(u16::MAX));
     if isa.rivals.is_empty() || shapes.clone().next().is_some() {
         return shapes;
     }
-    rival_shapes(isa, opcode).unwrap_or(shapes)
+    search(isa, opcode, isa.first_rival).unwrap_or(shapes)
 }
 
+/// The same without the index, in the rows from `first` on.
 #[inline(never)]
-fn rival_shapes(isa: &Isa, opcode: Opcode) -> Option<Shapes> {
+pub(super) fn search(isa: &Isa, opcode: Opcode, first: u16) -> Option<Shapes> {
     let presence = isa.presence_in_either_wave();
-    let rows = rivals(isa).filter(|&(index, _)| row(isa, index).opcode() == opcode.0);
-    let mut all = rows.map(|(index, _)| Shapes::of_row(isa, presence, index));
+    let rows = first..isa.first_rival.wrapping_add(isa.rivals.len() as u16);
+    let rows = rows.filter(|&index| row(isa, index).opcode() == opcode.0);
+    let mut all = rows.map(|index| Shapes::of_row(isa, presence, index));
     all.find(|shapes| shapes.clone().next().is_some())
 }
 

@@ -1,14 +1,13 @@
 //! The fast paths of scanning, decoding, building and encoding. See [`Lanes`].
 
-use gpuisa_tables::amd::{
-    AGPR_TAG, Format, Isa, Lane, Lanes, OddOperand, PackedCode, Row, UsualWord,
-};
+use gpuisa_tables::amd::{AGPR_TAG, Isa, Lane, Lanes, OddOperand, PackedCode, Row, UsualWord};
+
+use gpuisa_tables::feature;
 
 use super::form;
-use super::registers::code_of;
+use super::registers::{code_of, rising_code_of};
 use super::scan::{self, WORD};
 use super::symbolic::wait;
-use super::width::for_wave;
 use crate::form::FormId;
 use crate::instruction::Extra;
 use crate::{Form, Instruction, Opcode, Operand, OperandFlags, Scan, Target, Value};
@@ -18,33 +17,36 @@ const FIFTH: usize = 4;
 const SIGNS: OperandFlags = OperandFlags::NEG.union(OperandFlags::ABS);
 
 #[inline(always)]
-fn lane(isa: &Isa, index: u8) -> Option<&'static Lane> {
-    isa.single_lanes.get(usize::from(index))
+fn lane(isa: &Isa, index: u8) -> Lane {
+    isa.single_lanes.get(index)
 }
 
-/// The bits of the operand that `field` means in `lane`, with [`PackedCode::DOUBTS`] left in them.
+/// The bits of the operand that `field` means in a lane, with [`PackedCode::DOUBTS`] left in them.
 #[inline(always)]
-fn meaning(isa: &Isa, lane: &Lane, conditions: u16, field: u32) -> u64 {
+fn meaning(isa: &Isa, index: u8, conditions: u16, field: u16) -> u64 {
     let codes @ [first, ..] = &isa.codes.packed;
-    let code = codes.get((u32::from(lane.base) + field) as usize % codes.len()).unwrap_or(first);
-    code.filtered(for_wave(&lane.filters, conditions))
+    let code = usize::from(field.wrapping_add(lane(isa, index).base)) % codes.len();
+    let filter = isa.single_lanes.filter(index, conditions & feature::WAVE32 == 0);
+    codes.get(code).unwrap_or(first).filtered(filter)
 }
 
-/// The bits that `lane` has of an operand's code. Those that it cannot hold drop out.
+/// The bits of `field` as a number if the lane is for one, and otherwise `bits`.
 #[inline(always)]
-fn field_of(isa: &Isa, lane: &Lane, operand: Operand) -> u32 {
-    code_of(isa, operand).wrapping_sub(lane.base.into()) & u32::from(lane.mask)
+fn or_immediate(lane: Lane, field: u16, bits: u64) -> u64 {
+    let number = Operand::from(Value::Immediate(field.into())).bits();
+    core::hint::select_unpredictable(lane.mask == Lane::IMMEDIATE.mask, number, bits)
 }
 
-/// From the bits of all lanes together: whether a literal follows, unless a lane is in doubt.
+/// The bits that `lane` has of a code. Those that it cannot hold drop out.
 #[inline(always)]
-fn has_literal(all_bits: u64) -> Option<bool> {
-    if all_bits as u32 & PackedCode::DOUBTS == 0 {
-        return Some(false);
-    }
-    // As a branch, this lets the next instruction start before the lanes are done.
-    core::hint::cold_path();
-    (all_bits as u32 & PackedCode::DOUBTS == PackedCode::LITERAL).then_some(true)
+fn field_of(lane: Lane, code: u32) -> u16 {
+    (code as u16).wrapping_sub(lane.base) & lane.mask
+}
+
+/// The same bits, in their place in the word.
+#[inline(always)]
+fn placed(lane: Lane, code: u32) -> u64 {
+    u64::from(field_of(lane, code)).rotate_left(lane.rotation.into())
 }
 
 #[inline(always)]
@@ -54,14 +56,14 @@ fn unmarked(bits: u64) -> u64 {
 
 /// The flags that `signs`, which are bits of the word, give the operand of `lane`.
 #[inline(always)]
-fn sign_flags(lane: &Lane, signs: u64) -> OperandFlags {
+fn sign_flags(lane: Lane, signs: u64) -> OperandFlags {
     let [neg, abs] = lane.sign_bits.map(|bit| signs.wrapping_shr(bit.into()) as u16 & 1);
     OperandFlags::from_bits_retain(neg | abs << 1)
 }
 
 /// The inverse of that, if the lane has bits for these flags.
 #[inline(always)]
-fn sign_bits(lane: &Lane, usual: &UsualWord, flags: OperandFlags) -> Option<u64> {
+fn sign_bits(lane: Lane, usual: &UsualWord, flags: OperandFlags) -> Option<u64> {
     let [neg, abs] = lane.sign_bits.map(u32::from);
     let bits = u64::from(flags.contains(OperandFlags::NEG)).wrapping_shl(neg)
         | u64::from(flags.contains(OperandFlags::ABS)).wrapping_shl(abs);
@@ -85,8 +87,8 @@ fn find(
 ) -> Option<(&'static Lanes, &'static UsualWord)> {
     let mut index = row.lanes() + usize::from(start);
     loop {
-        let lanes = isa.lanes.get(index)?;
-        let usual = isa.usual_words.get(usize::from(lanes.usual))?;
+        let lanes = isa.family.lanes.get(index)?;
+        let usual = isa.family.usual_words.get(usize::from(lanes.usual))?;
         if accepts(lanes, usual) {
             return Some((lanes, usual));
         } else if lanes.audience & Lanes::LAST != 0 {
@@ -101,51 +103,86 @@ fn of_form(isa: &Isa, id: FormId) -> Option<(&'static Lanes, &'static UsualWord)
     let row = *isa.rows.get(usize::from(id.row))?;
     let shape = id.shape.wrapping_sub(row.shape()) as u8;
     // Short and long forms follow each other at random, so that choice takes no branch.
-    let first = isa.lanes.get(row.lanes())?;
+    let first = isa.family.lanes.get(row.lanes())?;
     let start = u8::from((first.shape != shape) & (first.audience & Lanes::LAST == 0));
     find(isa, row, start, |lanes, _| lanes.shape == shape)
 }
 
-/// The first two words of an instruction, and the lanes that they are the usual words of.
-struct Match {
-    word: u64,
-    conditions: u16,
-    format: &'static Format,
-    id: FormId,
-    opcode: Opcode,
+/// As many bytes as an instruction can have that the lanes vouch for.
+pub(crate) type Window = [u8; 3 * WORD];
+
+#[inline(always)]
+fn first_words(bytes: &Window) -> u64 {
+    bytes.first_chunk().copied().map_or(0, u64::from_le_bytes)
+}
+
+/// The form of an instruction whose words are the usual ones of some lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct Match {
     lanes: &'static Lanes,
     usual: &'static UsualWord,
+    row: Row,
+    row_index: u32,
+    /// Nearly always the instruction's: it goes without the operands.
+    pub likely_length: usize,
+    /// [`PackedCode::LITERAL`] if that length has a literal.
+    likely_mark: u32,
 }
 
 impl Match {
     /// Each load here waits for the one before, so the shape itself is left alone.
     #[inline(always)]
-    fn of(isa: &Isa, conditions: u16, bytes: &[u8; 3 * WORD]) -> Option<Self> {
-        let word = u64::from_le_bytes(*bytes.first_chunk()?);
+    pub fn of(isa: &Isa, target: Target, bytes: &Window) -> Option<Self> {
+        let word = first_words(bytes);
         let format = scan::format(isa, scan::format_index(isa, word as u32))?;
-        let index = scan::row_of(format, word as u32)?;
-        let (row, presence) = (*isa.rows.get(usize::from(index))?, form::presence(isa, conditions));
+        let index = format.row(format.op(word as u32))?;
+        let row = *isa.rows.get(usize::from(index))?;
+        let presence = form::presence(isa, target.conditions());
         let (lanes, usual) = find(isa, row, format.first_lanes, |lanes, usual| {
             presence.includes(lanes.audience) & (word & usual.mask == usual.bits)
         })?;
-        let id = FormId { row: index, shape: row.shape() + u16::from(lanes.shape) };
-        Some(Self { word, conditions, format, id, opcode: Opcode(row.opcode()), lanes, usual })
+        let has_literal =
+            format.source_test.finds_literal(word) | (lanes.audience & Lanes::HAS_LITERAL != 0);
+        Some(Self {
+            lanes,
+            usual,
+            row,
+            row_index: index.into(),
+            likely_length: usize::from(format.length) + WORD * usize::from(has_literal),
+            likely_mark: PackedCode::LITERAL * u32::from(has_literal),
+        })
+    }
+
+    #[inline(always)]
+    fn form(&self, target: Target) -> Form {
+        let shape = self.row.shape() + u16::from(self.lanes.shape);
+        Form {
+            target,
+            opcode: Opcode(self.row.opcode()),
+            id: FormId { row: self.row_index as u16, shape },
+        }
     }
 
     /// The bits of each operand. Four variables stay in registers, where an array would stall.
     #[inline(always)]
-    fn read(&self, isa: &Isa) -> Option<(u64, u64, u64, u64)> {
-        let (word, conditions, [a, b, c, d]) = (self.word, self.conditions, self.lanes.lanes);
-        let (a, b) = (read(isa, a, conditions, word)?, read(isa, b, conditions, word)?);
-        Some((a, b, read(isa, c, conditions, word)?, read(isa, d, conditions, word)?))
+    fn read(&self, isa: &Isa, conditions: u16, word: u64) -> (u64, u64, u64, u64) {
+        let [a, b, c, d] = self.lanes.lanes;
+        let a = or_immediate(lane(isa, a), word as u16, read(isa, a, conditions, word));
+        let b = read(isa, b, conditions, word);
+        (a, b, read(isa, c, conditions, word), read(isa, d, conditions, word))
+    }
+
+    /// From the bits of all lanes: whether none is in doubt, and the length is the likely one.
+    #[inline(always)]
+    fn is_right(&self, all_bits: u64) -> bool {
+        all_bits as u32 & PackedCode::DOUBTS == self.likely_mark
     }
 }
 
 #[inline(always)]
-fn read(isa: &Isa, index: u8, conditions: u16, word: u64) -> Option<u64> {
-    let lane = lane(isa, index)?;
-    let field = word.rotate_right(lane.rotation.into()) as u32 & u32::from(lane.mask);
-    Some(meaning(isa, lane, conditions, field))
+fn read(isa: &Isa, index: u8, conditions: u16, word: u64) -> u64 {
+    let Lane { rotation, mask, .. } = lane(isa, index);
+    meaning(isa, index, conditions, word.rotate_right(rotation.into()) as u16 & mask)
 }
 
 /// The odd operand and its index. `None` for a literal, and for wait counts beside ignored bits.
@@ -164,9 +201,9 @@ fn read_odd(isa: &Isa, usual: &UsualWord, conditions: u16, word: u64) -> Option<
             (index, Value::Wait(wait::decode(isa.symbols, bits)).into())
         }
         OddOperand::Fifth(index) => {
-            let bits =
-                read(isa, index, conditions, word).filter(|&it| has_literal(it) == Some(false))?;
-            let flags = sign_flags(lane(isa, index)?, word & usual.signs);
+            let bits = Some(read(isa, index, conditions, word))
+                .filter(|&it| it as u32 & PackedCode::DOUBTS == 0)?;
+            let flags = sign_flags(lane(isa, index), word & usual.signs);
             (FIFTH as u8, Operand::from_bits(bits).with_flags(flags))
         }
     })
@@ -181,8 +218,8 @@ fn odd_bits(isa: &Isa, usual: &UsualWord, instruction: &Instruction) -> Option<u
         OddOperand::Branch(index) => ((given(index)?.payload() / WORD as u32) as u16).into(),
         OddOperand::Wait(_) => wait::encode(isa.symbols, instruction.wait_counts()?)?.into(),
         OddOperand::Fifth(index) => {
-            let (lane, given) = (lane(isa, index)?, given(FIFTH as u8)?);
-            let bits = u64::from(field_of(isa, lane, given)).rotate_left(lane.rotation.into());
+            let (lane, given) = (lane(isa, index), given(FIFTH as u8)?);
+            let bits = placed(lane, code_of(isa, given));
             (given.tag() != AGPR_TAG).then_some(bits | sign_bits(lane, usual, given.flags())?)?
         }
     })
@@ -190,61 +227,66 @@ fn odd_bits(isa: &Isa, usual: &UsualWord, instruction: &Instruction) -> Option<u
 
 #[inline(never)]
 fn read_signs(isa: &Isa, lanes: &Lanes, signs: u64) -> [OperandFlags; 4] {
-    lanes.lanes.map(|index| lane(isa, index).map(|it| sign_flags(it, signs)).unwrap_or_default())
+    lanes.lanes.map(|index| sign_flags(lane(isa, index), signs))
 }
 
+/// The bits of the lanes' operands, where some have flags or are negative integers.
 #[inline(never)]
-fn all_sign_bits(isa: &Isa, lanes: &Lanes, usual: &UsualWord, operands: &[Operand]) -> Option<u64> {
-    lanes.lanes.iter().zip(operands).try_fold(0, |all, (&index, given)| {
-        Some(all | sign_bits(lane(isa, index)?, usual, given.flags())?)
+fn adorned_bits(isa: &Isa, lanes: &Lanes, usual: &UsualWord, operands: &[Operand]) -> Option<u64> {
+    lanes.lanes.iter().zip(operands).try_fold(0, |all, (&index, &given)| {
+        let lane = lane(isa, index);
+        Some(all | placed(lane, code_of(isa, given)) | sign_bits(lane, usual, given.flags())?)
     })
 }
 
 #[inline(always)]
 pub(super) fn scan(isa: &Isa, target: Target, code: &[u8]) -> Option<Scan> {
-    let found = Match::of(isa, target.conditions(), code.first_chunk()?)?;
-    let (a, b, c, d) = found.read(isa)?;
-    if let Some(OddOperand::Fifth(_)) = found.usual.odd {
-        read_odd(isa, found.usual, found.conditions, found.word)?;
+    let bytes = code.first_chunk()?;
+    let (found, word) = (Match::of(isa, target, bytes)?, first_words(bytes));
+    let format = scan::format(isa, found.usual.format)?;
+    if format.source_test.finds_rare_code(word) {
+        let (a, b, c, d) = found.read(isa, target.conditions(), word);
+        let has_fifth = matches!(found.usual.odd, Some(OddOperand::Fifth(_)));
+        (found.is_right(a | b | c | d) && !has_fifth).then_some(())?;
     }
-    let length = usize::from(found.format.length) + WORD * usize::from(has_literal(a | b | c | d)?);
-    Some(scan::found(length, found.opcode, form::shape(isa, found.id)))
+    let Form { opcode, id, .. } = found.form(target);
+    Some(scan::found(found.likely_length, opcode, form::shape(isa, id)))
 }
 
 /// The instruction, if it is only operands that the lanes vouch for.
 #[inline(always)]
-pub(super) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Option<Instruction> {
-    let bytes = code.first_chunk()?;
-    let found @ Match { word, lanes, usual, .. } = Match::of(isa, target.conditions(), bytes)?;
-    let (mut a, mut b, mut c, mut d) = found.read(isa)?;
-    let (mut literal, mut length, mut fifth) = (0, found.format.length, Operand::OFF);
-    if has_literal(a | b | c | d)? {
-        literal = u32::from_le_bytes(*bytes.get(length.into()..)?.first_chunk()?);
-        (a, b, c, d) = (unmarked(a), unmarked(b), unmarked(c), unmarked(d));
-        length += WORD as u8;
-    }
-    let [mut a, mut b, mut c, mut d] = [a, b, c, d].map(Operand::from_bits);
+pub(crate) fn decode(
+    isa: &Isa,
+    target: Target,
+    found: Match,
+    bytes: &Window,
+) -> Option<Instruction> {
+    let word = first_words(bytes);
+    let (a, b, c, d) = found.read(isa, target.conditions(), word);
+    found.is_right(a | b | c | d).then_some(())?;
+    let Match { lanes, usual, likely_length: length, .. } = found;
+    let last = u32::from_le_bytes(*bytes.get(..length)?.last_chunk()?);
+    // The mark is the sign bit. A choice here would become a branch that nothing predicts.
+    let literal = last & (found.likely_mark as i32 >> 31) as u32;
+    let [mut a, mut b, mut c, mut d] = [a, b, c, d].map(|bits| Operand::from_bits(unmarked(bits)));
+    let mut fifth = Operand::OFF;
     if let signs @ 1.. = word & usual.signs {
         let [of_a, of_b, of_c, of_d] = read_signs(isa, lanes, signs);
         (a, b) = (a.with_flags(of_a), b.with_flags(of_b));
         (c, d) = (c.with_flags(of_c), d.with_flags(of_d));
     }
-    if let Some(OddOperand::Immediate(0)) = usual.odd {
-        // From gfx11 on, one instruction in six is such a delay or wait.
-        a = Value::Immediate((word as u16).into()).into();
-    } else if usual.odd.is_some() {
-        match read_odd(isa, usual, found.conditions, word)? {
+    if usual.odd.is_some() {
+        match read_odd(isa, usual, target.conditions(), word)? {
             (0, odd) => a = odd,
             (1, odd) => b = odd,
             (_, odd) => fifth = odd,
         }
     }
-    let form = Form { target, opcode: found.opcode, id: found.id };
     Some(Instruction {
         operands: [a, b, c, d, fifth, Operand::OFF, Operand::OFF, Operand::OFF],
         modifiers: [modifiers(usual, word), 0],
         operand_count: lanes.operand_count,
-        ..Instruction::blank(form, length, Extra::amd([literal, 0], None))
+        ..Instruction::blank(found.form(target), length as u8, Extra::amd([literal, 0], None))
     })
 }
 
@@ -259,8 +301,9 @@ pub(super) fn surely_fit(isa: &Isa, instruction: &Instruction) -> Option<()> {
         operands = (last == odd && others.len() == usize::from(index)).then_some(others)?;
     }
     for (&index, &given) in lanes.lanes.get(..operands.len())?.iter().zip(operands) {
-        let lane = lane(isa, index)?;
-        let bits = unmarked(meaning(isa, lane, conditions, field_of(isa, lane, given)));
+        let lane = lane(isa, index);
+        let field = field_of(lane, code_of(isa, given));
+        let bits = unmarked(or_immediate(lane, field, meaning(isa, index, conditions, field)));
         let is_signed = || sign_bits(lane, usual, given.flags()).is_some();
         let is_held = bits as u32 & PackedCode::DOUBTS == 0
             && Operand::from_bits(bits) == given.with_flags(OperandFlags::empty());
@@ -286,15 +329,15 @@ pub(super) fn encode(isa: &Isa, instruction: &Instruction) -> Option<[u32; 3]> {
         & (instruction.length <= format.length + WORD as u8);
     is_usual.then_some(())?;
     word |= usual.bits | u64::from(format.place(op));
-    let mut flags = OperandFlags::empty();
+    let (mut fields, mut all) = (0, Operand::OFF);
     for (&index, &given) in lanes.lanes.iter().zip(&instruction.operands) {
-        let lane = lane(isa, index).filter(|_| given.tag() != AGPR_TAG)?;
-        word |= u64::from(field_of(isa, lane, given)).rotate_left(lane.rotation.into());
-        flags |= given.flags();
+        (given.tag() != AGPR_TAG).then_some(())?;
+        fields |= placed(lane(isa, index), rising_code_of(isa, given));
+        all = all.union(given);
     }
-    if !flags.is_empty() {
-        word |= all_sign_bits(isa, lanes, usual, &instruction.operands)?;
-    }
+    let is_adorned = !all.flags().is_empty() | ((all.payload() as i32) < 0);
+    word |=
+        if is_adorned { adorned_bits(isa, lanes, usual, &instruction.operands)? } else { fields };
     if usual.odd.is_some() {
         word |= odd_bits(isa, usual, instruction)?;
     }

@@ -34,7 +34,7 @@ pub(crate) mod validate;
 mod address_list;
 mod constant;
 mod ignored;
-mod lanes;
+pub(crate) mod lanes;
 mod misfit;
 mod modifiers;
 mod registers;

@@ -106,12 +106,19 @@ pub(super) fn operand_of(code: Code, count: u8) -> Operand {
 /// The code that would name `operand`. Only its meaning tells whether it does.
 #[inline]
 pub(super) fn code_of(isa: &Isa, operand: Operand) -> u32 {
-    const LAST_NATURAL: i32 = 64;
-    let first = isa.codes.firsts.get(usize::from(operand.tag()) % isa.codes.firsts.len());
-    let payload = operand.payload() as i32;
+    const LAST_NATURAL: u32 = 64;
+    let (code, payload) = (rising_code_of(isa, operand), operand.payload());
     // The negative integers follow the others, going down.
-    let step = if payload < 0 { LAST_NATURAL.wrapping_sub(payload) } else { payload };
-    u32::from(first.copied().unwrap_or(0)).wrapping_add(step as u32)
+    let turn =
+        if (payload as i32) < 0 { LAST_NATURAL.wrapping_sub(payload.wrapping_mul(2)) } else { 0 };
+    code.wrapping_add(turn)
+}
+
+/// The same for an operand that is no negative integer.
+#[inline(always)]
+pub(super) fn rising_code_of(isa: &Isa, operand: Operand) -> u32 {
+    let first = isa.codes.firsts.get(usize::from(operand.tag()) % isa.codes.firsts.len());
+    u32::from(first.copied().unwrap_or(0)).wrapping_add(operand.payload())
 }
 
 /// The class of an operand that fits its field.

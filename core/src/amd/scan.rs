@@ -60,18 +60,12 @@ pub(super) fn format_index(isa: &Isa, word: u32) -> u8 {
 
 #[inline]
 pub(super) fn format(isa: &Isa, index: u8) -> Option<&'static Format> {
-    isa.formats.get(usize::from(index))
+    isa.family.formats.get(usize::from(index))
 }
 
 #[inline]
 pub(super) fn identify(isa: &Isa, presence: Presence, words: &Words) -> Option<(FormId, Shape)> {
     find_in(isa, format_index(isa, words.from(0)), presence, words)
-}
-
-#[inline]
-pub(super) fn row_of(format: &Format, word: u32) -> Option<u16> {
-    let op = format.op(word);
-    (op < format.row_count).then(|| format.first_row.wrapping_add(op))
 }
 
 pub(super) fn find_in(
@@ -80,7 +74,8 @@ pub(super) fn find_in(
     presence: Presence,
     words: &Words,
 ) -> Option<(FormId, Shape)> {
-    let place = row_of(format(isa, format_index)?, words.from(0))?;
+    let format = format(isa, format_index)?;
+    let place = format.row(format.op(words.from(0)))?;
     let (mut row, mut rivals) = (place, form::rivals(isa));
     loop {
         let mut found = None;
@@ -138,7 +133,7 @@ pub(super) fn unidentified(isa: &Isa, target: Target, words: &Words, available: 
     if available < needed {
         return Error::truncated(needed);
     }
-    let row = format.and_then(|format| row_of(format, first)).unwrap_or(u16::MAX);
+    let row = format.and_then(|format| format.row(format.op(first))).unwrap_or(u16::MAX);
     let known = Shapes::of_row(isa, presence, row).find(|(_, shape)| shape.kind().format == index);
     let error = match known {
         Some((id, shape)) if shape.kind().paired == 0 => {

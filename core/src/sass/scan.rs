@@ -1,6 +1,6 @@
 //! From a word's fixed bits to its form.
 
-use gpuisa_tables::sass::{Isa, Row, Word, common};
+use gpuisa_tables::sass::{Isa, Row, Word, common, traits};
 
 use super::{LENGTH, form};
 use crate::error::Detail;
@@ -8,7 +8,15 @@ use crate::{Error, ErrorKind, Opcode, Scan, Target};
 
 pub(crate) fn scan(isa: &'static Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
     let word = require_word(code)?;
-    let (_, row) = identify(isa, &word).ok_or_else(|| unknown(isa, target, &word))?;
+    let mut rows = siblings(isa, &word).map(|(_, row)| row);
+    // Forms that would all give the same answer need not be told apart.
+    let is_plain =
+        |row: Row| !row.has_target() && row.traits() & (traits::BRANCH | traits::CALL) == 0;
+    let first = rows.next().filter(|&first| {
+        is_plain(first) && rows.all(|row| row.opcode() == first.opcode() && !row.has_target())
+    });
+    let row = first.or_else(|| Some(identify(isa, &word)?.1));
+    let row = row.ok_or_else(|| unknown(isa, target, &word))?;
     let (opcode, flow) = (Opcode(row.opcode()), form::flow_of(row, &word));
     Ok(Scan { length: LENGTH, opcode, flow, may_have_target: row.has_target() })
 }

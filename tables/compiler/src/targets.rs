@@ -118,9 +118,12 @@ impl Targets {
                 false => "None".to_owned(),
             };
             format!(
-                "Chip {{ name: {:?}, aliases: &{:?}, isa: Isa::{variant}({tables}), elf_number: {}, features: {} }}",
-                chip.name, chip.aliases, chip.elf_number, chip.features
+                "Chip {{ isa: Isa::{variant}({tables}), elf_number: {}, features: {} }}",
+                chip.elf_number, chip.features
             )
+        }));
+        let names = list(self.chips.iter().map(|Chip { name, aliases, .. }| {
+            format!("ChipNames {{ name: {name:?}, aliases: &{aliases:?} }}")
         }));
         let features: String = (self.features.iter().enumerate())
             .map(|(bit, name)| {
@@ -134,6 +137,7 @@ impl Targets {
         });
         format!(
             "/// Every chip, by number.\npub static CHIPS: [Chip; {count}] = {chips};\n\
+             /// Their names.\npub static CHIP_NAMES: [ChipNames; {count}] = {names};\n\
              /// Whether any AMD family is on.\npub const HAS_AMD: bool = {has_amd};\n\
              /// Whether any SASS family is on.\npub const HAS_SASS: bool = {has_sass};\n\
              /// The bits of [`Chip::features`].\npub mod feature {{ {features} }}\n{}",

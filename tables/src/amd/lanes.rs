@@ -17,13 +17,15 @@ pub struct Lanes {
     pub operand_count: u8,
     /// Which of the row's shapes it is for.
     pub shape: u8,
-    /// The shape's audience, plus [`LAST`](Self::LAST).
+    /// The shape's audience, plus the marks below.
     pub audience: u8,
 }
 
 impl Lanes {
     /// Marks the last of a row's run.
     pub const LAST: u8 = 0x80;
+    /// Marks a shape that always has a literal.
+    pub const HAS_LITERAL: u8 = 0x40;
 }
 
 /// The words that a [`Lanes`] is for.
@@ -47,6 +49,7 @@ pub struct UsualWord {
 }
 
 /// An operand code of a fixed width, in the first 64 bits.
+#[derive(Clone, Copy)]
 pub struct Lane {
     /// Rotating the word right by this scales the field into place.
     pub rotation: u8,
@@ -60,10 +63,121 @@ pub struct Lane {
     pub filters: [Filter; 2],
 }
 
+impl Lane {
+    /// For a first operand that is no code but a number in the low 16 bits, as in the delays and waits that
+    /// are one instruction in six from gfx11 on. Its base undoes the code of an operand that has none.
+    pub const IMMEDIATE: Self = Self {
+        rotation: 0,
+        mask: u16::MAX,
+        base: u16::MAX,
+        sign_bits: [31; 2],
+        filters: [Filter::EMPTY; 2],
+    };
+}
+
+/// Any byte is an index.
+const MOST_LANES: usize = 256;
+
+/// All [`Lane`]s of a family, with an array for each member. A processor indexes those at no cost.
+pub struct LaneTable {
+    rotations: [u8; MOST_LANES],
+    masks: [u16; MOST_LANES],
+    bases: [u16; MOST_LANES],
+    sign_bits: [[u8; 2]; MOST_LANES],
+    filters: [[Filter; MOST_LANES]; 2],
+}
+
+impl LaneTable {
+    /// Takes the lanes apart.
+    pub const fn new(lanes: &[Lane]) -> Self {
+        let (masks, filters) = ([0; _], [[Filter::EMPTY; _]; _]);
+        let mut table =
+            Self { rotations: [0; _], masks, bases: masks, sign_bits: [[0; 2]; _], filters };
+        let mut at = 0;
+        while at < lanes.len() {
+            Lane {
+                rotation: table.rotations[at],
+                mask: table.masks[at],
+                base: table.bases[at],
+                sign_bits: table.sign_bits[at],
+                filters: [table.filters[0][at], table.filters[1][at]],
+            } = lanes[at];
+            at += 1;
+        }
+        table
+    }
+
+    /// The lane with this index.
+    #[inline(always)]
+    pub fn get(&self, index: u8) -> Lane {
+        let at = usize::from(index);
+        Lane {
+            rotation: self.rotations[at],
+            mask: self.masks[at],
+            base: self.bases[at],
+            sign_bits: self.sign_bits[at],
+            filters: [self.filters[0][at], self.filters[1][at]],
+        }
+    }
+
+    /// One of its filters, without loading the other.
+    #[inline(always)]
+    pub fn filter(&self, index: u8, is_wave64: bool) -> Filter {
+        self.filters[usize::from(is_wave64)][usize::from(index)]
+    }
+}
+
+/// Looks at all of a format's source fields at once, for the codes that call for more words.
+pub struct SourceTest {
+    /// The lowest bit of each field.
+    lowest: u64,
+    /// The highest bit of each.
+    highest: u64,
+    /// Those highest bits that are clear in 255.
+    ninth: u64,
+}
+
+impl SourceTest {
+    /// For fields with these starts and widths. A width is 8, 9, or 0 for no field.
+    pub const fn new(mut fields: &[[u8; 2]]) -> Self {
+        let mut test = Self { lowest: 0, highest: 0, ninth: 0 };
+        while let &[[start, width], ref others @ ..] = fields {
+            if width != 0 && start + width <= 64 {
+                test.lowest |= 1 << start;
+                test.highest |= 1 << (start + width - 1);
+                test.ninth |= (width as u64 - 8) << (start + width - 1);
+            }
+            fields = others;
+        }
+        test
+    }
+
+    /// The highest bit of each field whose code is from 256 - `2^bit` to 255. Adding to a field carries
+    /// into its highest bit only if all between are set.
+    #[inline(always)]
+    const fn high_codes(&self, bit: u32, word: u64) -> u64 {
+        let first = self.lowest << bit;
+        let carried = (word & self.highest.wrapping_sub(first)).wrapping_add(first);
+        carried & (word ^ self.ninth) & self.highest
+    }
+
+    /// Whether a field holds 255.
+    #[inline(always)]
+    pub const fn finds_literal(&self, word: u64) -> bool {
+        self.high_codes(0, word) != 0
+    }
+
+    /// Whether one holds 224 to 254. All other codes that call for more words are among those.
+    #[inline(always)]
+    pub const fn finds_rare_code(&self, word: u64) -> bool {
+        self.high_codes(5, word) != self.high_codes(0, word)
+    }
+}
+
 /// An operand beside the four lanes.
 #[derive(Clone, Copy)]
 pub enum OddOperand {
-    /// A number in the low 16 bits, all of whose values decode, at this index: 0 or 1.
+    /// A number in the low 16 bits, all of whose values decode, at this index.
     Immediate(u8),
     /// The same, for a branch target.
     Branch(u8),

@@ -75,51 +75,62 @@ impl Presence {
 /// The tables behind one Cargo feature.
 pub struct Family {
     /// For each value of a word's top nine bits, its index in `formats`.
-    pub dispatch: &'static [u8; 512],
+    pub dispatch: [u8; 512],
     /// The first has no rows, and stands for every unknown prefix.
-    pub formats: &'static [Format],
+    pub formats: [Format; length::FORMATS],
     /// Every format's rows by opcode field, and then the rivals.
-    pub rows: &'static [Row],
+    pub rows: [Row; length::ROWS],
     /// A rival is a row whose place another opcode has taken. These are their places.
     pub rivals: &'static [u16],
-    /// For each 32 opcode numbers, those that the family has.
-    pub opcodes: &'static [OpcodeBlock],
-    /// A row for each of those opcodes. Any other row that it has is a rival.
-    pub rows_by_opcode: &'static [u16],
+    /// The row of the first rival.
+    pub first_rival: u16,
+    /// Its place among the families that are built in.
+    pub number: u8,
     /// Every row's shapes. Rows with the same operands and traits share theirs.
-    pub shapes: &'static [ShapeEntry],
+    pub shapes: [ShapeEntry; length::SHAPES],
     /// The shapes' operands.
-    pub slots: &'static [SlotEntry],
+    pub slots: [SlotEntry; length::SLOTS],
     /// Where operands are held.
-    pub fields: &'static [OperandField],
+    pub fields: [OperandField; length::FIELDS],
     /// What operands are.
-    pub types: &'static [OperandType],
+    pub types: [OperandType; length::TYPES],
     /// The shapes' frames.
-    pub frames: &'static [Frame],
+    pub frames: [Frame; length::FRAMES],
     /// The frames' words. The first is all zeros.
-    pub frame_words: &'static [FrameWord],
+    pub frame_words: [FrameWord; length::FRAME_WORDS],
     /// The frames' kinds.
-    pub kinds: &'static [Kind],
+    pub kinds: [Kind; length::KINDS],
     /// The shapes' behaviours.
-    pub behaviours: &'static [Behaviour],
+    pub behaviours: [Behaviour; length::BEHAVIOURS],
     /// The shapes' sets of modifiers.
-    pub modifier_sets: &'static [ModifierSet],
+    pub modifier_sets: [ModifierSet; length::MODIFIER_SETS],
     /// The members of those sets, as indices in `modifier_fields`.
-    pub modifier_lists: &'static [u8],
+    pub modifier_lists: [u8; length::MODIFIER_LISTS],
     /// Where modifiers are held.
-    pub modifier_fields: &'static [ModifierField],
+    pub modifier_fields: [ModifierField; length::MODIFIER_FIELDS],
     /// What each operand code means.
-    pub codes: &'static Codes,
+    pub codes: Codes,
     /// The rows' fast paths.
-    pub lanes: &'static [Lanes],
+    pub lanes: [Lanes; length::LANES],
     /// Their usual words.
-    pub usual_words: &'static [UsualWord],
+    pub usual_words: [UsualWord; length::USUAL_WORDS],
     /// Their operands. The first is empty.
-    pub single_lanes: &'static [Lane],
+    pub single_lanes: LaneTable,
     /// Mnemonics, to opcode numbers, or to [`OWN_NAME`] plus their slot.
     pub mnemonics: NameTable,
     /// For each row, its slot in `mnemonics`, or [`OWN_NAME`].
     pub row_mnemonics: &'static [u16],
+}
+
+impl Family {
+    /// A row of this opcode. Any other row that it has is a rival.
+    #[inline]
+    pub fn row_of(&self, opcode: u16) -> Option<u16> {
+        let index = OPCODE_INDICES.get(usize::from(self.number))?;
+        let (block, bit) = (index.blocks.get(usize::from(opcode / 32))?, 1 << (opcode % 32));
+        let rank = usize::from(block.earlier) + (block.present & (bit - 1)).count_ones() as usize;
+        index.rows.get(rank).copied().filter(|_| block.present & bit != 0)
+    }
 }
 
 /// Marks a name that is to be found in [`Isa::own_names`].
@@ -143,6 +154,8 @@ pub struct Format {
     pub first_lanes: u8,
     /// The start and width of each field that can call for more words, whatever the opcode.
     pub sources: [[u8; 2]; 3],
+    /// The same fields, in the form that finds a literal fastest.
+    pub source_test: SourceTest,
 }
 
 impl Format {
@@ -160,6 +173,12 @@ impl Format {
         let ([low, high], [low_turn, high_turn]) = (self.op_masks, self.op_rotations);
         ((op & low) as u32).rotate_left(low_turn as u32)
             | ((op & high) as u32).rotate_left(high_turn as u32)
+    }
+
+    /// The index in [`Family::rows`] for this value of the opcode field.
+    #[inline(always)]
+    pub fn row(&self, op: u16) -> Option<u16> {
+        (op < self.row_count).then(|| self.first_row.wrapping_add(op))
     }
 }
 
@@ -187,12 +206,20 @@ impl Row {
     }
 }
 
+/// A family's rows by opcode. It stands apart, so that firmware that builds nothing does not link it.
+#[allow(dead_code, reason = "there is none without an AMD family")]
+struct OpcodeIndex {
+    blocks: &'static [OpcodeBlock],
+    rows: &'static [u16],
+}
+
 /// 32 opcode numbers.
-pub struct OpcodeBlock {
+#[allow(dead_code, reason = "the same")]
+struct OpcodeBlock {
     /// A bit for each that the family has.
-    pub present: u32,
+    present: u32,
     /// How many it has below these.
-    pub earlier: u16,
+    earlier: u16,
 }
 
 /// The item at `index`. Every index comes from the tables, so the fallback is never taken.

@@ -30,7 +30,7 @@ impl Shape {
     #[inline]
     pub fn new(family: &'static Family, index: u16) -> Self {
         let none = &ShapeEntry { operands: 8, frame: 0, behaviour: 0, modifiers: 0 };
-        Self { family, entry: item(family.shapes, index, none) }
+        Self { family, entry: item(&family.shapes, index, none) }
     }
 
     /// Whether the next shape is another row's.
@@ -79,7 +79,7 @@ impl Shape {
 
     #[inline]
     fn frame(self) -> &'static Frame {
-        item(self.family.frames, self.entry.frame / 64, &Frame { kind: 0, words: [0; 4] })
+        item(&self.family.frames, self.entry.frame / 64, &Frame { kind: 0, words: [0; 4] })
     }
 
     /// For each of its first words, the bits that no operand's value owns.
@@ -87,19 +87,19 @@ impl Shape {
     pub fn frame_words(self) -> impl Iterator<Item = &'static FrameWord> {
         let none = &FrameWord { usual: 0, reserved: 0, ignored: 0, options: 0 };
         let words = self.frame().words.iter().take(usize::from(self.kind().length / 4));
-        words.map(move |&index| item(self.family.frame_words, index, none))
+        words.map(move |&index| item(&self.family.frame_words, index, none))
     }
 
     /// How it is told from the row's other shapes.
     #[inline]
     pub fn kind(self) -> &'static Kind {
-        item(self.family.kinds, self.frame().kind, &Kind::NONE)
+        item(&self.family.kinds, self.frame().kind, &Kind::NONE)
     }
 
     /// What is known of it beyond its bits.
     #[inline]
     pub fn behaviour(self) -> &'static Behaviour {
-        item(self.family.behaviours, self.entry.behaviour, &Behaviour::NONE)
+        item(&self.family.behaviours, self.entry.behaviour, &Behaviour::NONE)
     }
 
     /// Whether any of these rules applies to it.
@@ -117,7 +117,7 @@ impl Shape {
     /// A summary of its modifiers.
     #[inline]
     pub fn modifier_set(self) -> &'static ModifierSet {
-        item(self.family.modifier_sets, self.entry.modifiers, &ModifierSet::NONE)
+        item(&self.family.modifier_sets, self.entry.modifiers, &ModifierSet::NONE)
     }
 
     /// Its modifiers, in the order of the text.
@@ -127,7 +127,7 @@ impl Shape {
         let first = usize::from(first);
         let list = self.family.modifier_lists.get(first..first + usize::from(count));
         let list = list.unwrap_or(&[]).iter();
-        list.map(move |&index| item(self.family.modifier_fields, index, &ModifierField::NONE))
+        list.map(move |&index| item(&self.family.modifier_fields, index, &ModifierField::NONE))
     }
 }
 

@@ -11,12 +11,12 @@ pub struct SlotEntry(pub u16);
 impl SlotEntry {
     #[inline]
     pub(super) fn slot(&self, family: &'static Family) -> Slot {
-        Slot { field: item(family.fields, self.0 / 128, &OperandField::NONE), ty: self.ty(family) }
+        Slot { field: item(&family.fields, self.0 / 128, &OperandField::NONE), ty: self.ty(family) }
     }
 
     #[inline]
     pub(super) fn ty(&self, family: &'static Family) -> &'static OperandType {
-        item(family.types, self.0 % 128, &OperandType::NONE)
+        item(&family.types, self.0 % 128, &OperandType::NONE)
     }
 }
 

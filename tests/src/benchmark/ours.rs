@@ -53,12 +53,10 @@ fn decode_each(
     code: &[u8],
     mut visit: impl FnMut(&Instruction) -> Result<(), gpuisa::Error>,
 ) -> Result<usize> {
-    let (target, mut code, mut count) = black_box((target, code, 0));
-    while !code.is_empty() {
-        let decoded = gpuisa::decode(target, code);
-        let instruction = decoded.as_ref().map_err(|error| *error)?;
-        visit(instruction)?;
-        code = &code[instruction.length()..];
+    let (mut all, mut count) = (gpuisa::instructions(black_box(target), black_box(code)), 0);
+    // By reference, so that no instruction is copied.
+    while let Some((_, decoded)) = &all.next() {
+        visit(decoded.as_ref().map_err(|error| *error)?)?;
         count += 1;
     }
     Ok(count)

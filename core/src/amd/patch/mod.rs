@@ -35,7 +35,7 @@ pub(crate) fn jump(isa: &Isa, target: Target) -> Result<Instruction, Error> {
     with_one_operand(isa, target, op::S_BRANCH, Value::Branch(0))
 }
 
-/// For an opcode with one form. It spares firmware the builder.
+/// For an opcode with one form. It spares firmware the builder, and its index of opcodes.
 #[inline(never)]
 fn with_one_operand(
     isa: &Isa,
@@ -43,8 +43,8 @@ fn with_one_operand(
     opcode: Opcode,
     value: Value,
 ) -> Result<Instruction, Error> {
-    let (id, shape) = form::shapes_of(isa, opcode)
-        .next()
+    let (id, shape) = form::search(isa, opcode, 0)
+        .and_then(|mut shapes| shapes.next())
         .ok_or(Error::new(ErrorKind::NotOnTarget, "the target cannot be patched"))?;
     let plain = Extra::amd([0; 2], None);
     let mut instruction =

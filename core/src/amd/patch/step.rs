@@ -40,9 +40,11 @@ pub(super) struct Step {
 /// The instruction at `offset`. Bytes that do not decode are a step too, as in `instructions`.
 #[inline(never)]
 pub(super) fn step(isa: &Isa, target: Target, code: &[u8], offset: usize) -> Step {
-    match scan::scan_any(isa, target, code.get(offset..).unwrap_or_default()) {
+    let code = code.get(offset..).unwrap_or_default();
+    match scan::scan_any(isa, target, code) {
         Ok(scan) => {
-            let shape = form::shapes_of(isa, scan.opcode).next();
+            let shape =
+                scan::identify(isa, form::presence(isa, target.conditions()), &scan::load(code));
             let effects = shape.map_or(Effects::empty(), |(_, shape)| shape.effects());
             let kind = KINDS.iter().find(|(effect, _)| effects.contains(*effect));
             let kind = kind.map_or(Kind::Other, |&(_, kind)| kind);

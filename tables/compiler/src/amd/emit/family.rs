@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
+use super::arrays::{Array, Lengths};
 use super::grid::{Cell, Grid, Span};
 use super::lanes::LanePools;
 use super::mnemonics::Mnemonics;
@@ -41,55 +42,73 @@ struct Rows<'a> {
     known: HashMap<*const Shape, Parts>,
 }
 
-pub fn tables(
-    shared: &Shared,
-    places: &Places,
-    members: &[Isa],
-    text: Option<&mut names::Pool>,
-) -> Result<String> {
-    let grid = Grid::new(members)?;
-    let mut rows = Rows {
-        grid: &grid,
-        places,
-        shapes: Pool::new("shapes", SHAPE_BITS),
-        parts: ShapePools::new(),
-        lanes: LanePools::new(),
-        audiences: vec![Audience::default()],
-        known: HashMap::new(),
-    };
-    let row_items = list(grid.rows().map(|cell| format!("Row({})", rows.row(cell))));
-    if rows.audiences.len() > u64::BITS as usize {
-        return Err(Error("a family has room for only 64 audiences".to_owned()));
-    }
-    let mnemonics = Mnemonics::new(members, &grid, text)?;
-    let family = constant_name(&shared.targets.isas[members[0].index].family) + "_FAMILY";
-    let formats = grid.spans.iter().map(|span| format(members, span));
-    let no_format = "Format { op_masks: [0; 2], op_rotations: [0; 2], first_row: 0, row_count: 0, length: 0, \
-                     first_lanes: 0, sources: [[0; 2]; 3] }";
-    let mut source = format!(
-        "static {family}: Family = Family {{ dispatch: &{}, formats: &{}, rows: &{row_items}, \
-         rivals: &{}, {} {} {} {} codes: &{}, {} }};\n",
-        dispatch(members, &grid),
-        list([no_format.to_owned()].into_iter().chain(formats)),
-        list(grid.rivals.iter().map(|cell| cell.place)),
-        rows_by_opcode(&grid)?,
-        rows.shapes.member()?,
-        rows.parts.members()?,
-        rows.lanes.members()?,
-        codes::codes(shared, members)?,
-        mnemonics.members,
-    );
-    for (member, (isa, own_names)) in members.iter().zip(mnemonics.own).enumerate() {
-        let name = constant_name(&shared.targets.isas[isa.index].name);
-        let [narrow, wide] = [0, 1].map(|wave| rows.presence(member, wave));
-        source += &format!(
-            "/// One instruction set.\n\
-             pub static {name}: Isa = Isa {{ family: &{family}, presence: [Presence({narrow}), Presence({wide})], \
-             number: {}, symbols: &crate::symbols::{name}, own_names: &{own_names:?} }};\n",
-            shared.targets.isas[..isa.index].iter().filter(|other| other.vendor == "amd").count()
+/// The Rust source of one family.
+pub struct Family {
+    name: String,
+    pub arrays: Vec<Array>,
+    other_members: String,
+    /// Its `OpcodeIndex`.
+    pub index: String,
+    isas: String,
+}
+
+impl Family {
+    /// `number` is its place among the families that are built in.
+    pub fn new(
+        shared: &Shared,
+        places: &Places,
+        (number, members): (usize, &[Isa]),
+        text: Option<&mut names::Pool>,
+    ) -> Result<Self> {
+        let grid = Grid::new(members)?;
+        let mut rows = Rows {
+            grid: &grid,
+            places,
+            shapes: Pool::new("shapes", SHAPE_BITS),
+            parts: ShapePools::new(),
+            lanes: LanePools::new(),
+            audiences: vec![Audience::default()],
+            known: HashMap::new(),
+        };
+        let mut row = |cell| format!("Row({})", rows.row(cell));
+        let (filler, items) = (row(None), grid.rows().map(row).collect());
+        if rows.audiences.len() > u64::BITS as usize {
+            return Err(Error("a family has room for only 64 audiences".to_owned()));
+        }
+        let pools = rows.parts.pools().chain(rows.lanes.pools()).chain([&rows.shapes]);
+        let mut arrays = pools.map(Pool::array).collect::<Result<Vec<_>>>()?;
+        arrays.extend([Array { name: "rows", items, filler }, formats(members, &grid)]);
+
+        let mnemonics = Mnemonics::new(members, &grid, text)?;
+        let other_members = format!(
+            "number: {number}, dispatch: {}, first_rival: {}, rivals: &{}, codes: {}, single_lanes: {}, {}",
+            dispatch(members, &grid),
+            grid.cells.len(),
+            list(grid.rivals.iter().map(|cell| cell.place)),
+            codes::codes(shared, members)?,
+            rows.lanes.lane_table()?,
+            mnemonics.members,
         );
+        let name = constant_name(&shared.targets.isas[members[0].index].family) + "_FAMILY";
+        let isas = members.iter().zip(mnemonics.own).enumerate().map(|(member, (isa, own_names))| {
+            let own = constant_name(&shared.targets.isas[isa.index].name);
+            let [narrow, wide] = [0, 1].map(|wave| rows.presence(member, wave));
+            format!(
+                "/// One instruction set.\n\
+                 pub static {own}: Isa = Isa {{ family: &{name}, presence: [Presence({narrow}), Presence({wide})], \
+                 number: {}, symbols: &crate::symbols::{own}, own_names: &{own_names:?} }};\n",
+                shared.targets.isas[..isa.index].iter().filter(|other| other.vendor == "amd").count()
+            )
+        });
+        let (isas, index) = (isas.collect(), opcode_index(&grid)?);
+        Ok(Self { name, arrays, other_members, index, isas })
     }
-    Ok(source)
+
+    pub fn source(&self, lengths: &Lengths) -> String {
+        let Self { name, arrays, other_members, isas, .. } = self;
+        let arrays: String = arrays.iter().map(|array| lengths.member(array)).collect();
+        format!("static {name}: Family = Family {{ {arrays} {other_members} }};\n{isas}")
+    }
 }
 
 impl Rows<'_> {
@@ -144,6 +163,14 @@ fn entries_of<'a>(members: &'a [Isa], span: &'a Span) -> impl Iterator<Item = &'
     members.iter().filter_map(|isa| isa.formats.get(span.format)).flat_map(BTreeMap::values)
 }
 
+fn formats(members: &[Isa], grid: &Grid) -> Array {
+    let filler = "Format { op_masks: [0; 2], op_rotations: [0; 2], first_row: 0, row_count: 0, length: 0, \
+                  first_lanes: 0, sources: [[0; 2]; 3], source_test: SourceTest::new(&[]) }";
+    let formats = grid.spans.iter().map(|span| format(members, span));
+    let items = [filler.to_owned()].into_iter().chain(formats).collect();
+    Array { name: "formats", items, filler: filler.to_owned() }
+}
+
 fn format(members: &[Isa], span: &Span) -> String {
     let Span { format, first_row, row_count, is_guest } = span;
     let shapes = entries_of(members, span).flat_map(|entry| &entry.shapes);
@@ -157,7 +184,8 @@ fn format(members: &[Isa], span: &Span) -> String {
     let Field { start, width, high_start, high_width } = format.op;
     format!(
         "Format {{ op_masks: {:?}, op_rotations: {:?}, first_row: {first_row}, row_count: {row_count}, \
-         length: {}, first_lanes: {}, sources: {sources:?} }}",
+         length: {}, first_lanes: {}, sources: {sources:?}, \
+         source_test: SourceTest::new(&{sources:?}) }}",
         [(1 << width) - 1, ((1 << high_width) - 1) << width],
         [start, (high_start + 32 - width) % 32],
         format.length,
@@ -176,7 +204,7 @@ fn dispatch(members: &[Isa], grid: &Grid) -> String {
     }))
 }
 
-fn rows_by_opcode(grid: &Grid) -> Result<String> {
+fn opcode_index(grid: &Grid) -> Result<String> {
     let mut rows = BTreeMap::new();
     for (index, cell) in grid.rows().enumerate() {
         if let Some(cell) = cell {
@@ -192,5 +220,5 @@ fn rows_by_opcode(grid: &Grid) -> Result<String> {
             rows.range(first..first + 32).fold(0u32, |bits, (op, _)| bits | 1 << (op - first));
         format!("OpcodeBlock {{ present: {present}, earlier: {} }}", rows.range(..first).count())
     });
-    Ok(format!("opcodes: &{}, rows_by_opcode: &{},", list(blocks), list(rows.values())))
+    Ok(format!("OpcodeIndex {{ blocks: &{}, rows: &{} }}", list(blocks), list(rows.values())))
 }

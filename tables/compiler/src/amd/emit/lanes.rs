@@ -5,12 +5,14 @@ use super::grid::Grid;
 use super::pool::Pool;
 use super::{Places, union};
 use crate::amd::shape::{Codec, Shape, Slot, Usage};
+use crate::emit::list;
 use crate::source::Result;
 
 const LANES: usize = 4;
 /// A bit of every format's prefix, and so never a flag.
 const NO_SIGN: u32 = 31;
 const LAST: usize = 0x80;
+const HAS_LITERAL: usize = 0x40;
 
 pub struct LanePools {
     lanes: Pool,
@@ -48,8 +50,12 @@ impl LanePools {
         pools
     }
 
-    pub fn members(&self) -> Result<String> {
-        [&self.lanes, &self.usual_words, &self.single_lanes].map(Pool::member).into_iter().collect()
+    pub fn pools(&self) -> [&Pool; 2] {
+        [&self.lanes, &self.usual_words]
+    }
+
+    pub fn lane_table(&self) -> Result<String> {
+        Ok(format!("LaneTable::new(&{})", list(self.single_lanes.array()?.items)))
     }
 
     /// The index of the run for a row at `place` with these shapes and audiences. It starts with a
@@ -66,6 +72,9 @@ impl LanePools {
             let format = grid.format_index(&shape.format);
             let entries = if grid.spans[format - 1].is_guest { &mut guests } else { &mut hosts };
             let entry = self.entry(places, shape, format);
+            let is_literal =
+                |slot: &Slot| slot.field.width == 0 && slot.set.accepts.contains("literal");
+            let audience = audience + HAS_LITERAL * usize::from(shape.slots.iter().any(is_literal));
             entries.extend(entry.map(|entry| Entry { shape: index, audience, ..entry }));
         }
         let has_guest = grid.spans.iter().any(|span| {
@@ -120,9 +129,11 @@ impl LanePools {
         let offset_mask =
             offset.map_or(0, |m| m.field.mask() >> u32::from(m.format.sign == "Signed"));
         let fifth = in_lane(LANES).map(|slot| (self.single_lanes.index(lane(Some(slot))), "Fifth"));
-        let odd = (number.or(fifth)).map_or("None".to_owned(), |(index, kind)| {
-            format!("Some(OddOperand::{kind}({index}))")
-        });
+        let starts_with_immediate = number == Some((0, "Immediate"));
+        let odd = (number.filter(|_| !starts_with_immediate).or(fifth))
+            .map_or("None".to_owned(), |(index, kind)| {
+                format!("Some(OddOperand::{kind}({index}))")
+            });
         let usual = self.usual_words.index(format!(
             "UsualWord {{ mask: {}, bits: {}, signs: {signs}, modifiers: {defaults}, offset_mask: {offset_mask}, \
              offset_place: {}, format: {format}, odd: {odd} }}",
@@ -130,7 +141,10 @@ impl LanePools {
             shape.usual_word(),
             offset.map_or(0, |modifier| places.start(modifier)),
         ));
-        let lanes = std::array::from_fn(|index| self.single_lanes.index(lane(in_lane(index))));
+        let lanes = std::array::from_fn(|index| match index {
+            0 if starts_with_immediate => self.single_lanes.index("Lane::IMMEDIATE".to_owned()),
+            _ => self.single_lanes.index(lane(in_lane(index))),
+        });
         Some(Entry { lanes, usual, operand_count: shape.slots.len(), ..Entry::default() })
     }
 }

@@ -1,5 +1,6 @@
 //! Writes the checked spec as the Rust source of its tables.
 
+mod arrays;
 mod codes;
 mod family;
 mod grid;
@@ -14,9 +15,11 @@ use std::collections::BTreeMap;
 
 use super::Isa;
 use crate::Shared;
-use crate::emit::constant_name;
+use crate::emit::{constant_name, list};
 use crate::names::{self, NameTable};
 use crate::source::Result;
+use arrays::Lengths;
+use family::Family;
 use places::Places;
 
 const FIRST_FILE_KEYWORD: u16 = 0x100;
@@ -27,11 +30,14 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
     let mut source =
         places.emit() + &mnemonics::older_names(shared, isas)? + &kernel::tables(shared, isas)?;
     let family_of = |isa: &Isa| shared.targets.isas[isa.index].family.as_str();
-    for members in isas.chunk_by(|one, next| family_of(one) == family_of(next)) {
-        if features.contains(&family_of(&members[0])) {
-            source += &family::tables(shared, &places, members, text.as_mut())?;
-        }
-    }
+    let families = isas.chunk_by(|one, next| family_of(one) == family_of(next));
+    let families = families.filter(|members| features.contains(&family_of(&members[0])));
+    let families = families.enumerate().map(|it| Family::new(shared, &places, it, text.as_mut()));
+    let families = families.collect::<Result<Vec<_>>>()?;
+    let lengths = Lengths::of(families.iter().flat_map(|family| &family.arrays));
+    source += &lengths.constants();
+    source.extend(families.iter().map(|family| family.source(&lengths)));
+    let indices = list(families.iter().map(|family| &family.index));
     let keywords = match &mut text {
         Some(pool) => keywords(shared, isas)?.emit(pool),
         None => "NameTable::EMPTY".to_owned(),
@@ -39,6 +45,7 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
     let agprs = shared.numbers.register_files.names.iter().position(|name| name == "a");
     Ok(format!(
         "{source}\n\
+         static OPCODE_INDICES: &[OpcodeIndex] = &{indices};\n\
          /// The tag of an accumulator register.\n\
          pub const AGPR_TAG: u8 = crate::tag::register({});\n\
          /// The names of modifiers, and of register files from [`FIRST_FILE_KEYWORD`] on.\n\

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::emit::list;
+use super::arrays::Array;
 use crate::source::{Error, Result};
 
 /// The items of one array, as Rust expressions.
@@ -38,11 +38,11 @@ impl Pool {
         start
     }
 
-    /// The member of `Family` that holds the items.
-    pub fn member(&self) -> Result<String> {
-        let Self { name, capacity, items, .. } = self;
+    pub fn array(&self) -> Result<Array> {
+        let &Self { name, capacity, ref items, .. } = self;
+        let filler = items.first().cloned().unwrap_or_default();
         match items.len() {
-            count if count < *capacity => Ok(format!("{name}: &{},\n", list(items))),
+            count if count < capacity => Ok(Array { name, items: items.clone(), filler }),
             count => Err(Error(format!("`{name}` has {count} items: its indices need more bits"))),
         }
     }
@@ -64,6 +64,6 @@ mod tests {
     fn too_many_items_for_the_indices_are_an_error() {
         let mut pool = Pool::new("numbers", 1);
         pool.run(&["a", "b", "c"].map(String::from));
-        assert!(pool.member().unwrap_err().0.contains("`numbers` has 3 items"));
+        assert!(pool.array().is_err_and(|error| error.0.contains("`numbers` has 3 items")));
     }
 }

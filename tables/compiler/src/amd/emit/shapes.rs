@@ -4,7 +4,6 @@ use super::grid::Grid;
 use super::pool::Pool;
 use super::{Places, union};
 use crate::amd::shape::{Codec, Immediate, Modifier, Shape, Slot};
-use crate::source::Result;
 
 const NO_BIT: u32 = u8::MAX as u32;
 const PLAIN_STYLES: [&str; 12] = [
@@ -74,11 +73,11 @@ impl ShapePools {
         }
     }
 
-    pub fn members(&self) -> Result<String> {
+    pub fn pools(&self) -> impl Iterator<Item = &Pool> {
         let operands = [&self.slots, &self.fields, &self.types];
         let frames = [&self.frames, &self.frame_words, &self.kinds, &self.behaviours];
         let modifiers = [&self.modifier_sets, &self.modifier_lists, &self.modifier_fields];
-        operands.into_iter().chain(frames).chain(modifiers).map(Pool::member).collect()
+        operands.into_iter().chain(frames).chain(modifiers)
     }
 
     pub fn add(&mut self, grid: &Grid, places: &Places, shape: &Shape) -> Parts {
