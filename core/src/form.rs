@@ -22,6 +22,10 @@ pub(crate) struct FormId {
     pub shape: u16,
 }
 
+impl FormId {
+    pub const NONE: Self = Self { row: u16::MAX, shape: u16::MAX };
+}
+
 impl Form {
     /// The target that has it.
     pub fn target(self) -> Target {

@@ -28,7 +28,9 @@ pub(crate) enum Extra {
     Amd {
         /// The literal has its low word first.
         literal: [u32; 2],
-        paired: Option<FormId>,
+        /// The second operation, or [`FormId::NONE`]. An `Option` would leave bytes undefined that the
+        /// optimiser reads ahead of time, and valgrind reports that to C users.
+        paired: FormId,
         /// Whether an operand does not fit, which only `set_operand` can bring about. Knowing that none
         /// does, the encoder's fast path checks nothing.
         has_misfit: bool,
@@ -43,6 +45,7 @@ pub(crate) enum Extra {
 impl Extra {
     #[inline]
     pub const fn amd(literal: [u32; 2], paired: Option<FormId>) -> Self {
+        let paired = if let Some(id) = paired { id } else { FormId::NONE };
         Self::Amd { literal, paired, has_misfit: false }
     }
 }

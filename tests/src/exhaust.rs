@@ -1,4 +1,4 @@
-//! Checks law 2 on every first word of an AMD chip, and law 3 on a sample of what decodes.
+//! Checks law 2 and `scan` on every first word of an AMD chip, and law 3 on a sample of what decodes.
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -52,6 +52,8 @@ fn check(target: Target, high: u16, stride: u32) -> [u64; 3] {
         let mut again = [0; Instruction::MAX_LENGTH];
         let again = instruction.encode(&mut again).map(|length| &again[..length]);
         assert_eq!(again, Ok(&code[..instruction.length()]), "{target} `{instruction:#}`");
+        let scanned = gpuisa::scan(target, &code).map(|scan| (scan.length, scan.opcode));
+        assert_eq!(scanned, Ok((instruction.length(), instruction.opcode())), "`{instruction:#}`");
         counts[1] += 1;
         if random.u64(..DECODED_PER_REPARSE) == 0 {
             gpuisa_laws::reparse(instruction, 0);

@@ -122,7 +122,7 @@ impl Instruction {
     #[inline]
     fn paired_id(&self) -> Option<crate::form::FormId> {
         match self.extra {
-            Extra::Amd { paired, .. } => paired,
+            Extra::Amd { paired, .. } if paired != crate::form::FormId::NONE => Some(paired),
             _ => None,
         }
     }

@@ -181,7 +181,9 @@ fn lane(slot: Option<&Slot>) -> String {
 /// Whether it is a code whose width is that of its type, with the usual modifiers.
 fn is_plain(slot: &Slot) -> bool {
     let is_only_agpr = slot.set.accepts.contains("agpr") && !slot.set.accepts.contains("vgpr");
+    let is_long_literal = slot.field.width == 0 && slot.set.accepts.contains("literal64");
     matches!(slot.codec, Codec::Code | Codec::HalfCode)
+        && !is_long_literal
         && matches!(slot.width.as_deref(), None | Some("PlusTfe"))
         && slot.field.total_width() == slot.field.width
         && !is_only_agpr
