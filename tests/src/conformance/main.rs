@@ -41,6 +41,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("limits", limits::check),
     ("listings", listings::check),
     ("lit", lit::check),
+    ("noise", listings::noise),
     ("patched", patched::check),
     ("reference", reference::check),
     ("sass-core", vectors::sass_core),
@@ -67,7 +68,7 @@ struct Options {
     /// Check this chip alone; may be repeated
     #[arg(long)]
     target: Vec<Target>,
-    /// Another seed draws other words for the SASS sweep
+    /// Another seed draws other words for the SASS sweep and the noise
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// Write every difference to FILE, those in classes too

@@ -1,6 +1,7 @@
 //! Whole listings through `gpuisa asm`: they must give the code of the files that they came from.
 
 mod amd;
+mod noise;
 mod nvidia;
 mod ours;
 
@@ -13,6 +14,7 @@ use gpuisa_tests::command;
 
 use crate::Options;
 use crate::tally::Tally;
+pub use noise::check as noise;
 pub use ours::without_comments;
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {

@@ -18,7 +18,11 @@ pub fn check(gpuisa: &Path) -> Result<Vec<Tally>> {
         let object = corpus::object(target)?;
         let exact = run(Command::new(gpuisa).args(["dis", "--exact"]).arg(&object))?;
         let name = format!("listings {target}: words of the exact listing");
-        tallies.push(compare_words(name, &assemble(gpuisa, &[], &exact)?, &corpus::code(&object)?));
+        tallies.push(compare_words(
+            name,
+            &assemble(gpuisa, &[], without_comments(&exact)?.as_bytes())?,
+            &corpus::code(&object)?,
+        ));
 
         let vendor = run(Command::new(gpuisa).arg("dis").arg(&object))?;
         let vendor = without_comments(&vendor)?;
