@@ -261,13 +261,18 @@ impl Subject {
     fn record(&mut self, word: u128, uses: &Uses) {
         let mut widths = Vec::new();
         for &((index, part), file) in &self.places {
-            let first = self.form.slots[index].parts[&part].get(word);
-            let is_predicate = matches!(file, File::P | File::UP);
+            let field = &self.form.slots[index].parts[&part];
+            let (first, is_predicate) = (field.get(word), matches!(file, File::P | File::UP));
+            // An operand that is this one plus a number starts where this one ends.
+            let followers = self.form.slots.iter().filter_map(|slot| slot.parts.get(&part));
+            let mut followers =
+                followers.filter(|it| it.bits == field.bits && it.bias > field.bias);
+            let most = followers.next().map_or(u8::MAX, |it| it.bias - field.bias);
             let run = |set: &BTreeSet<String>| {
                 let has = |number: i128| set.contains(&format!("{}{number}", file.word()));
                 (first..)
                     .take_while(|&number| has(number))
-                    .take(if is_predicate { 1 } else { 255 })
+                    .take(if is_predicate { 1 } else { most.into() })
                     .count()
             };
             let is_own = |set: &BTreeSet<String>| {
