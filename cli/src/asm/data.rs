@@ -3,7 +3,7 @@
 use gpuisa::sass::Control;
 use gpuisa::{Builder, Target, Vendor, amd, sass};
 
-use super::reference::number;
+use super::reference::{NEEDS_LINKER, number};
 use super::symbols::Scope;
 use crate::diagnostic::Diagnostic;
 use crate::input::text::Span;
@@ -148,6 +148,9 @@ fn no_op(target: Target) -> Result<Vec<u8>, gpuisa::Error> {
 
 fn integer(span: Span, size: usize, scope: &Scope) -> Result<[u8; 8], Diagnostic> {
     let (value, bits) = (number(span, scope)?, 8 * size);
+    if scope.is_absolute(value, |scope| number(span, scope).ok()) {
+        return Err(Diagnostic::error(span, NEEDS_LINKER));
+    }
     match (-1 << (bits - 1)..1 << bits).contains(&i128::from(value)) {
         true => Ok(value.to_le_bytes()),
         false => Err(Diagnostic::error(span, format_args!("{value} does not fit {bits} bits"))),

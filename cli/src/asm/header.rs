@@ -7,6 +7,8 @@ pub enum Header<'a> {
     Remark,
     /// `Fatbin elf code:`, behind which properties follow.
     Fatbin,
+    /// The head of a table of sections or symbols, which runs up to the first [`Section`](Self::Section).
+    Table,
     /// `code for sm_90`
     Target(Span<'a>),
     /// `Disassembly of section .text:`
@@ -25,7 +27,7 @@ impl<'a> Header<'a> {
     pub fn read(line: Span<'a>) -> Option<Self> {
         match line.text.as_bytes() {
             // The usual lines leave here. Only a file's name can start as they do.
-            [_, b'_', .., last] | [b'[', .., last]
+            [b'a'..=b'z', b'_', .., last] | [b'[', .., last]
                 if !matches!(last, b'u' | b'U' | b' ' | b'\t') =>
             {
                 None
@@ -59,6 +61,7 @@ impl<'a> Header<'a> {
                         Self::Section(without_colon(name)?)
                     }
                     () if after("Fatbin").is_some() && ends_with("code:") => Self::Fatbin,
+                    () if after("Idx Name").is_some() || text == "SYMBOL TABLE:" => Self::Table,
                     () if after("member").is_some() && ends_with(":") => Self::Remark,
                     () => return None,
                 }

@@ -81,11 +81,11 @@ fn append_text(
     code: &mut Vec<u8>,
 ) -> Result<Option<Warning>, Diagnostic> {
     let mut append = |parsed: &Parsed| {
-        let mut bytes = [0; Instruction::MAX_LENGTH];
-        let length = parsed
-            .instruction
-            .encode(&mut bytes)
-            .map_err(|error| Diagnostic::within(text, error))?;
+        let relative = counted_from_literal(&parsed.instruction, text, scope)?;
+        let (instruction, mut bytes) =
+            (relative.as_ref().unwrap_or(&parsed.instruction), [0; Instruction::MAX_LENGTH]);
+        let length =
+            instruction.encode(&mut bytes).map_err(|error| Diagnostic::within(text, error))?;
         code.extend_from_slice(&bytes[..length]);
         Ok(parsed.warning)
     };
@@ -95,6 +95,25 @@ fn append_text(
         Err(error) if scope.awaits_local_label() => Err(Diagnostic::within(text, *error)),
         Err(_) => append(&parse(target, text, scope)?),
     }
+}
+
+/// llvm-mc makes a label in a literal its distance from that literal. One that something is taken from
+/// stays an address, which only a linker can fill in.
+#[inline]
+fn counted_from_literal(
+    instruction: &Instruction,
+    text: Span,
+    scope: &Scope,
+) -> Result<Option<Instruction>, Diagnostic> {
+    let parse = |scope: &Scope| parse(instruction.target(), text, scope).map(|it| it.instruction);
+    let is_address = |literal| scope.is_absolute(literal, |it| parse(it).ok()?.literal());
+    if !instruction.literal().is_some_and(is_address) {
+        return Ok(None);
+    } else if text.text.contains('-') {
+        return Err(Diagnostic::error(text, reference::NEEDS_LINKER));
+    }
+    let offset = instruction.length() - if instruction.has_long_literal() { 8 } else { 4 };
+    parse(&scope.moved(scope.address.wrapping_add(offset as u64).wrapping_neg())).map(Some)
 }
 
 /// Parses an instruction that may have references or one of nvdisasm's notes, or be in upper case.

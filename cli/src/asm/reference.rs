@@ -15,6 +15,9 @@ use crate::input::text::Span;
 const DISTANCES: [(&str, u32, u64); 3] =
     [("@rel32@lo", 0, 4), ("@rel32@hi", 32, 4), ("@rel64", 0, 8)];
 
+pub const NEEDS_LINKER: &str =
+    "an address needs a linker here: write the distance between two labels";
+
 /// The value of the expression that fills `span`.
 pub fn evaluate(span: Span, scope: &Scope) -> Result<Symbol, Diagnostic> {
     let whole = |span: Span| {

@@ -30,6 +30,8 @@ pub enum Meaning<'a> {
         section: usize,
         address: u64,
     },
+    /// A value that is made of addresses, and stays the same wherever the code is loaded.
+    Distance(u64),
     /// An expression that names what was not known where it stands.
     Pending {
         value: Span<'a>,
@@ -114,8 +116,8 @@ impl<'a> SymbolTable<'a> {
             return Err(Diagnostic::error(name, "expected a symbol's name"));
         }
         let scope = self.scope(name, section, address);
-        let meaning = match super::reference::evaluate(value, &scope) {
-            Ok(symbol) => Meaning::of(symbol, section),
+        let meaning = match scope.meaning_of(value) {
+            Ok(meaning) => meaning,
             Err(_) if scope.missed() => Meaning::Pending { value, section, address },
             Err(fault) => return Err(fault),
         };
@@ -134,21 +136,14 @@ impl<'a> SymbolTable<'a> {
             address,
             depth: 0,
             stand_in: None,
+            shift: 0,
+            names_label: Cell::new(false),
             miss,
         }
     }
 }
 
-impl Meaning<'_> {
-    fn of(symbol: Symbol, section: usize) -> Self {
-        match symbol {
-            Symbol::Constant(value) => Self::Constant(value),
-            Symbol::Address(address) => Self::Address { section, address },
-            _ => Self::Unusable(Miss::Unsettled),
-        }
-    }
-}
-
+#[derive(Clone)]
 pub struct Scope<'table, 'a> {
     table: &'table SymbolTable<'a>,
     position: usize,
@@ -158,6 +153,9 @@ pub struct Scope<'table, 'a> {
     pub address: u64,
     depth: usize,
     stand_in: Option<Symbol>,
+    /// What is added to the address of every label.
+    shift: u64,
+    names_label: Cell<bool>,
     miss: Cell<Option<Miss>>,
 }
 
@@ -175,6 +173,38 @@ impl<'a> Scope<'_, 'a> {
     /// Takes each such name for a label here, which any branch can reach.
     pub fn with_stand_ins(self) -> Self {
         Self { stand_in: Some(Symbol::Address(self.address)), ..self }
+    }
+
+    /// The same symbols, if the code were loaded `distance` bytes further on.
+    pub fn moved(&self, distance: u64) -> Self {
+        let [shift, address] = [self.shift, self.address].map(|it| it.wrapping_add(distance));
+        Self { shift, address, ..self.clone() }
+    }
+
+    /// Whether `value`, which `work_out` has given in this scope, depends on where the code is loaded.
+    pub fn is_absolute<T: PartialEq>(
+        &self,
+        value: T,
+        work_out: impl Fn(&Self) -> Option<T>,
+    ) -> bool {
+        const ELSEWHERE: u64 = 0x100;
+        self.names_label.get()
+            && self.stand_in.is_none()
+            && work_out(&self.moved(ELSEWHERE)) != Some(value)
+    }
+
+    fn meaning_of(&self, value: Span) -> Result<Meaning<'a>, Diagnostic> {
+        let evaluate = |scope: &Self| super::reference::evaluate(value, scope);
+        Ok(match evaluate(self)? {
+            Symbol::Constant(value) => Meaning::Constant(value),
+            symbol @ Symbol::Address(address) => {
+                match self.is_absolute(symbol, |it| evaluate(it).ok()) {
+                    true => Meaning::Address { section: self.section, address },
+                    false => Meaning::Distance(address),
+                }
+            }
+            _ => Meaning::Unusable(Miss::Unsettled),
+        })
     }
 
     /// Whether `name` has no value, and will get none.
@@ -199,12 +229,15 @@ impl<'a> Scope<'_, 'a> {
     }
 
     fn look_up(&self, name: &str) -> Result<Symbol, Miss> {
-        let in_section = |section, address| match section == self.section {
-            true => Ok(Symbol::Address(address)),
-            false => Err(Miss::InOtherSection),
+        let in_section = |section, address: u64| {
+            self.names_label.set(true);
+            let is_here = section == self.section;
+            is_here
+                .then(|| Symbol::Address(address.wrapping_add(self.shift)))
+                .ok_or(Miss::InOtherSection)
         };
         if name == "." {
-            return Ok(Symbol::Address(self.address));
+            return in_section(self.section, self.address.wrapping_sub(self.shift));
         }
         let Some(definition) = self.definition(name) else {
             if name.starts_with(".L") && !self.table.is_complete {
@@ -224,6 +257,7 @@ impl<'a> Scope<'_, 'a> {
             }
             Meaning::Constant(value) => Ok(Symbol::Constant(value)),
             Meaning::Address { section, address } => in_section(section, address),
+            Meaning::Distance(distance) => Ok(Symbol::Address(distance)),
             Meaning::Pending { .. } => Err(Miss::Unsettled),
             Meaning::Unusable(miss) => Err(miss),
         }
@@ -248,12 +282,21 @@ impl<'a> Scope<'_, 'a> {
             return meaning;
         }
         let (position, depth, miss) = (definition.position, self.depth + 1, Cell::new(None));
-        let scope = Self { position, section, address, depth, stand_in: None, miss, ..*self };
+        let scope = Self {
+            position,
+            section,
+            address,
+            depth,
+            stand_in: None,
+            shift: 0,
+            miss,
+            ..self.clone()
+        };
         // While it is being worked out it has no value, which ends a cycle.
         definition.meaning.set(Meaning::Unusable(Miss::Unsettled));
-        match super::reference::evaluate(value, &scope) {
-            Ok(symbol) => {
-                definition.meaning.set(Meaning::of(symbol, section));
+        match scope.meaning_of(value) {
+            Ok(meaning) => {
+                definition.meaning.set(meaning);
                 definition.known_from.set(if self.table.is_complete {
                     usize::MAX
                 } else {

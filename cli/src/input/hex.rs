@@ -34,7 +34,17 @@ pub fn read(source: &Source, unit: Unit) -> Result<Vec<u8>, Failure> {
     let mut reader = Reader::new(Span::new(&text), unit);
     let faults = Span::new(&text).lines().filter_map(|line| reader.line(line).err());
     let faults = faults.take(DIAGNOSTICS + 1).chain(unclosed).collect();
-    diagnostic::report(source, faults).map(|()| reader.bytes)
+    diagnostic::report(source, faults)?;
+    // Listings show words so, and tools show bytes in lower case or apart.
+    let is_like_words = text.bytes().any(|it| it.is_ascii_uppercase())
+        && text.split_ascii_whitespace().all(|it| it.len() == 8 && is_hex(it));
+    if unit == Unit::Bytes && is_like_words {
+        diagnostic::warning(format_args!(
+            "these are read as bytes in memory order; {}",
+            unit.other()
+        ));
+    }
+    Ok(reader.bytes)
 }
 
 /// The bytes that one line gives.
@@ -74,14 +84,22 @@ impl Reader {
     }
 
     fn line(&mut self, line: Span) -> Result<(), Diagnostic> {
-        /// `od` gives addresses seven digits, which no bytes or word have.
-        const OD_ADDRESS_DIGITS: usize = 7;
-        let is_hex = |text: &str| text.bytes().all(|digit| digit.is_ascii_hexdigit());
+        /// `od` and `hexdump` give addresses seven digits, which no bytes or word have. `od -Ax` gives six.
+        const ADDRESS_DIGITS: usize = 7;
         let (start, line) = (self.bytes.len(), line.trim());
         let first = numbers(line).next().filter(|first| is_hex(first.text));
-        self.has_bare_addresses |= first.is_some() && line.text.ends_with('|');
+        let second = numbers(line).nth(1);
+        let starts_dump = start == 0
+            && first.is_some_and(|it| it.text == "000000")
+            && second.is_some_and(|it| matches!(it.text.len(), 2 | 4 | 8 | 16));
+        self.has_bare_addresses |= first.is_some() && line.text.ends_with('|') || starts_dump;
         let data = match first {
-            Some(address) if self.has_bare_addresses || address.text.len() == OD_ADDRESS_DIGITS => {
+            Some(address) if self.has_bare_addresses || address.text.len() == ADDRESS_DIGITS => {
+                if let Some(pair) = second.filter(|it| it.text.len() == 4 && is_hex(it.text)) {
+                    let message =
+                        "this dump has 16-bit numbers: make it with `hexdump -Cv` or `od -vtx1`";
+                    return Err(Diagnostic::error(pair, message));
+                }
                 line.split_at(address.range().end - line.start).1
             }
             _ => data_of(line),
@@ -112,7 +130,7 @@ impl Reader {
         let (digits, has_prefix) = c_digits(number).map_or((number, false), |it| (it, true));
         match digits {
             "*" => return Err("the dump leaves out lines here: make it with -v"),
-            _ if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
+            _ if digits.is_empty() || !is_hex(digits) => {
                 return Err("expected hex digits");
             }
             _ => {}
@@ -138,6 +156,10 @@ impl Reader {
         self.bytes.extend(&value.to_le_bytes()[..size]);
         Ok(())
     }
+}
+
+fn is_hex(text: &str) -> bool {
+    text.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
 fn numbers(text: Span<'_>) -> impl Iterator<Item = Span<'_>> {
@@ -179,18 +201,20 @@ fn c_digits(number: &str) -> Option<&str> {
 }
 
 fn word_size(text: Span) -> Option<usize> {
-    let (mut widest, mut is_declared_wide) = (0, false);
+    let (mut widest, mut declared) = (0, None);
     for line in text.lines() {
         let (code, data) = (line.without_comment(), data_of(line));
         let declaration = &line.text[..data.start - line.start];
-        is_declared_wide |= code.text.contains('=')
-            && ["int64_t", "long long"].iter().any(|name| declaration.contains(name));
+        let types = [("int64_t", 8), ("long long", 8), ("int32_t", 4)].into_iter();
+        let mut types =
+            types.filter(|(name, _)| code.text.contains('=') && declaration.contains(name));
+        declared = declared.or(types.next().map(|(_, size)| size));
         let digits = numbers(data.without_comment()).filter_map(|it| c_digits(it.text));
         widest = digits.map(str::len).fold(widest, usize::max);
     }
     match widest {
-        _ if is_declared_wide => Some(8),
-        ..=4 => None,
+        _ if declared == Some(8) => declared,
+        ..=4 => declared,
         5..=8 => Some(4),
         _ => Some(8),
     }

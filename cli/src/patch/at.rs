@@ -33,6 +33,8 @@ pub fn changes<'a>(
 /// The function that `place` is in, with that address.
 fn find(place: &str, functions: &Functions) -> Result<Location> {
     let named = |name: &str| functions.named(name.trim());
+    // llvm-objdump has `<name+0x8>`.
+    let place = place.strip_prefix('<').and_then(|it| it.strip_suffix('>')).unwrap_or(place);
     let (start, offset) = match (named(place), place.rsplit_once('+')) {
         (Some(start), _) => (Some(start), 0),
         (None, Some((name, offset))) => {

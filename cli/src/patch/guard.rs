@@ -57,6 +57,7 @@ impl<'a> Guard<'a> {
         let moves = moves::find(change);
         self.check_relocations(change)?;
         check_pinned(change, &moves)?;
+        check_branches(change)?;
         let updates = self.follow_records(change, &moves)?;
         self.declared.check(change);
         Ok(updates)
@@ -175,6 +176,33 @@ fn check_pinned(change: &Change, moves: &Moves) -> Result<()> {
             (spell::mnemonic(&instruction), change.place(item.address), change.place(to));
         bail!(
             "the edit moves {why}, the {mnemonic} at {from}, to {to}: keep as many bytes before it as there were"
+        );
+    }
+    Ok(())
+}
+
+/// A branch must land on an instruction, unless its bytes are old and it never did.
+fn check_branches(change: &Change) -> Result<()> {
+    let (old, section) = (change.old, change.function.section);
+    let old_starts = BTreeSet::from_iter(old.items().map(|item| item.address));
+    let new_starts = BTreeSet::from_iter(change.new_items().map(|item| item.address));
+    let step = old.target.instruction_alignment() as u64;
+    let lands = |to: u64, starts: &BTreeSet<u64>| match (old.address..old.end()).contains(&to) {
+        true => starts.contains(&to),
+        // Raw code may be a part of more.
+        false => {
+            let is_within = to.wrapping_sub(section.address) <= section.size as u64;
+            to.is_multiple_of(step) && (is_within || section.name.is_none())
+        }
+    };
+    for item in change.new_items() {
+        let Some(to) = item.decoded.ok().and_then(|it| it.branch_target(item.address)) else {
+            continue;
+        };
+        ensure!(
+            lands(to, &new_starts) || change.keeps(&item) && !lands(to, &old_starts),
+            "the branch at {} would aim at {to:#x}, where no instruction starts",
+            change.place(item.address)
         );
     }
     Ok(())

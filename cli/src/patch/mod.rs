@@ -15,11 +15,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use gpuisa::text::Style;
+use object::read::elf::ElfSection;
+use object::{Object, ObjectSection};
 
 use crate::failure::Failure;
 use crate::input::{File, elf, program};
 use crate::options::TargetOptions;
-use crate::output;
+use crate::{diagnostic, output};
 use functions::Functions;
 
 #[derive(clap::Args)]
@@ -70,6 +72,7 @@ pub fn run(options: &Options) -> Result<()> {
         .transpose()?;
     let guard = guard::Guard::new(elf.as_ref(), &functions)?;
     let (mut patched, mut shown) = (file.bytes.clone(), Vec::new());
+    let mut has_moved_records = false;
     let mut write = |old: &[u8], new: &[u8]| {
         let start = old.as_ptr().addr() - file.bytes.as_ptr().addr();
         patched[start..][..old.len()].copy_from_slice(new);
@@ -78,10 +81,16 @@ pub fn run(options: &Options) -> Result<()> {
         let records = guard.check(change).with_context(|| format!("cannot patch {}", file.name))?;
         write(change.old.code, &change.code);
         report::change(&mut shown, change, options.target.printer(Style::Exact))?;
+        has_moved_records |= !records.is_empty();
         for record in records {
             write(record.bytes, &u32::try_from(record.new)?.to_le_bytes());
             report::record(&mut shown, &record)?;
         }
+    }
+    let is_copy =
+        |section: ElfSection<_>| section.name().is_ok_and(|it| it.starts_with(".nv.merc"));
+    if has_moved_records && elf.is_some_and(|file| file.sections().any(is_copy)) {
+        diagnostic::warning("the .nv.merc sections are left as they are, with the old offsets");
     }
     if shown.is_empty() {
         writeln!(shown, "no instruction changes")?;

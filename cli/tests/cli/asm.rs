@@ -25,16 +25,36 @@ fn labels_may_come_before_or_after_their_use() {
 }
 
 #[test]
-fn a_label_in_an_operand_takes_a_literal_whatever_its_value() {
-    assert_lines("a: s_mov_b32 s0, b - a\nb: .long c\nc:", "ff0080be08000000 0c000000");
+fn a_label_in_an_operand_is_a_literal_with_the_value_that_llvm_mc_gives_it() {
+    assert_lines("a: s_mov_b32 s0, b - a\nb: .long c - b\nc:", "ff0080be08000000 04000000");
+    assert_lines(
+        "a: s_add_u32 s0, s0, b+4\nv_mov_b32 v0, a\nb:",
+        "00ff008010000000 ff02007ef4ffffff",
+    );
+    assert_lines(
+        "a: d = b - a\ns_mov_b32 s0, d\ne = b\ns_mov_b32 s0, e\nb:",
+        "ff0080be10000000 ff0080be04000000",
+    );
+}
+
+#[test]
+fn an_address_that_llvm_mc_leaves_to_the_linker_is_an_error() {
+    asm("a: .long a\ns_mov_b32 s0, a - 4\n.quad b + 1\nb:")
+        .says(1, &["linker", ":1:10", ":2:1", ":3:7"]);
 }
 
 #[test]
 fn each_line_sees_the_latest_value_of_a_symbol() {
     assert_lines(
-        ".set n, 1\nv_mov_b32 v[n], n\nn = n + 1\n.long n, end\n.equ n, 9\nend:",
-        "8102027e 020000000c000000",
+        ".set n, 1\nv_mov_b32 v[n], n\nn = n + 1\na: .long n, end - a\n.equ n, 9\nend:",
+        "8102027e 0200000008000000",
     );
+}
+
+#[test]
+fn only_a_comment_follows_a_sass_instruction() {
+    gpuisa("asm --target sm_90", "NOP; EXIT;").says(1, &["one instruction", ":1:6"]);
+    assert_eq!(gpuisa("asm --target sm_90", "NOP; // EXIT;").code().len(), 16);
 }
 
 #[test]

@@ -37,6 +37,8 @@ fn hex_is_read_as_people_write_it() {
         ("--hex", "00000000  01 00 80 bf 00 00 81 bf   |........|\n00000008"),
         ("--hex", "\u{feff}01\u{a0}00\u{a0}80\u{a0}bf\t00 00 81 bf"),
         ("--words", "static const uint32_t code[2] = { /* a\nb */ 0xBF800001,\n 0xBF810000, };"),
+        ("--hex", "000000 01 00 80 bf 00 00 81 bf\n000008"),
+        ("--words", "000000 bf800001 bf810000\n000008"),
         ("--words", "0000000 bf800001 bf810000\n0000010"),
         ("--words", "0x7f00 <main+0>:\t0xbf800001\t0xbf810000"),
     ] {
@@ -116,12 +118,15 @@ fn a_short_number_in_a_c_array_has_the_size_of_the_others() {
     let code = |text| gpuisa("asm", gpuisa("dis --target gfx803 --words", text).output()).code();
     assert_eq!(hex::encode(code("{0x7e0002ff, 0x100}")), "ff02007e00010000");
     assert_eq!(hex::encode(code("uint64_t a[] = {0x7e0002ff};")), "ff02007e00000000");
+    assert_eq!(hex::encode(code("uint32_t a[] = {0x0, 0x1};")), "0000000001000000");
     gpuisa("dis --target gfx803 --words", "0xfa,0x04").says(1, &["--hex"]);
 }
 
 #[test]
 fn words_that_were_read_in_the_wrong_order_name_the_other_flag() {
     gpuisa("dis --target gfx803 --hex", "00000000: bf804241   AB..").says(1, &["give --words"]);
+    gpuisa("dis --target gfx900 --hex", "BF810000").says(0, &["give --words"]);
+    gpuisa("dis --target gfx900 --hex", "0000000 0000 bf81\n0000004").says(1, &["16-bit", "-Cv"]);
     gpuisa("dis --target gfx1100 --hex", "BF89FC07 7E0002FF BF8903F7").says(0, &["give --words"]);
     gpuisa("dis --target gfx1100 --words", "07fc89bf ff02007e f70389bf").says(0, &["give --hex"]);
 }

@@ -43,7 +43,7 @@ fn moved_down(file: &[u8], text: &str) -> String {
 
 #[test]
 fn one_instruction_changes_by_symbol_or_by_address_and_is_shown() {
-    for place in ["saxpy+0x2c", "saxpy + 44", "0x172c", "00000000172C"] {
+    for place in ["saxpy+0x2c", "saxpy + 44", "<saxpy+0x2c>", "0x172c", "00000000172C"] {
         let (outcome, after) = patch(SAXPY, &["--at", place, "v_mov_b32 v1, 7"], "");
         assert_eq!(outcome.output(), "saxpy+0x2c:\n- v_mov_b32_e32 v1, 0\n+ v_mov_b32_e32 v1, 7\n");
         assert_eq!(differences(SAXPY, &after), [(0x80, 0x87)]);
@@ -219,4 +219,19 @@ fn more_registers_than_the_kernel_declares_get_a_warning() {
     patch(RATIO, &["--at", "0x120", "MOV R99, 0x140"], "")
         .0
         .says(0, &["uses R99", "declares only"]);
+}
+
+#[test]
+fn a_branch_must_land_on_an_instruction() {
+    let edit = |file, place, text| {
+        assert_refused(file, patch(file, &["--at", place, text], ""), &["no instruction starts"])
+    };
+    edit(SAXPY, "saxpy+0x10", "s_branch -2");
+    edit(RATIO, "ratio+0x10", "[B------:R-:W-:-:S05] BRA 0x18");
+    edit(RATIO, "ratio+0x10", "[B------:R-:W-:-:S05] BRA 0x50000");
+}
+
+#[test]
+fn a_vendor_listing_without_its_bytes_cannot_undo_the_control_bits() {
+    assert_refused(RATIO, with_listing(RATIO, "ratio:\n/*0000*/ NOP ;"), &["nvdisasm -hex"]);
 }

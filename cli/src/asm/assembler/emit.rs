@@ -88,6 +88,8 @@ impl<'a> Assembler<'a> {
         let length = instruction.encode(&mut bytes).ok()? as u8;
         if !names_symbol.get() {
             *place = Some(Line { target, text: text.text, code: (bytes, length) });
+        } else if instruction.literal().is_some() {
+            return None;
         }
         Some((bytes, length))
     }
@@ -101,11 +103,24 @@ impl<'a> Assembler<'a> {
             return Err(Diagnostic::error(text, message).into());
         }
         let is_sass = target.vendor() == Vendor::Nvidia;
+        let behind = comment.strip_prefix(";").filter(|_| is_sass).map(Span::trim);
+        if let Some(more) = behind.filter(|rest| !rest.is_at_end() && !rest.text.starts_with("/*"))
+        {
+            let message = "`;` ends the line's one instruction: start a comment with `//`";
+            return Err(Diagnostic::error(more, message).into());
+        }
         let mut listed = self.listed(comment);
         if is_sass && listed.is_none() && self.setting.reads_listings {
             let (before, after) =
                 (&self.original[line.start..text.start], &self.original[text.range().end..]);
             listed = Listed::around_sass(before, after.trim_start_matches([' ', '\t']));
+            let lacks_bits =
+                listed.is_none() && before.contains("/*") && !text.text.starts_with('[');
+            if lacks_bits && self.setting.start.is_some() && self.setting.replaced.is_none() {
+                let message =
+                    "this listing has lost the control bits: make it with `nvdisasm -hex`";
+                return Err(Diagnostic::error(text, message).into());
+            }
         }
         let mut is_exact = self.is_exact;
         if self.setting.replaced.is_some() {

@@ -95,6 +95,7 @@ struct Assembler<'a> {
 enum Skipping<'a> {
     Nothing,
     FatbinProperties,
+    Tables,
     Block { start: Span<'a>, end: &'static str },
 }
 
@@ -211,6 +212,10 @@ impl<'a> Assembler<'a> {
         let (skips, is_over) = match self.skipping {
             Skipping::Nothing => return false,
             Skipping::FatbinProperties => (is_fatbin_property(line), !is_fatbin_property(line)),
+            Skipping::Tables => {
+                let is_code = matches!(Header::read(line), Some(Header::Section(_)));
+                (!is_code, is_code)
+            }
             Skipping::Block { end, .. } => (true, line.strip_keyword(end).is_some()),
         };
         if is_over {

@@ -19,6 +19,7 @@ impl<'a> Assembler<'a> {
         match header {
             Header::Remark => {}
             Header::Fatbin => self.skipping = Skipping::FatbinProperties,
+            Header::Table => self.skipping = Skipping::Tables,
             Header::Target(name) => {
                 self.set_target(
                     name,

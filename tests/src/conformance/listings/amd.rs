@@ -14,6 +14,9 @@ use crate::tally::Tally;
 /// The last has its wave size only in its descriptors, behind the code.
 const VARIANTS: [&[&str]; 3] = [&["-O2"], &["-O0", "-g"], &["-O2", "-mwavefrontsize64"]];
 
+const OBJDUMP_FLAGS: [&[&str]; 3] =
+    [&["-d"], &["-dz", "--no-leading-addr"], &["-dht", "--symbolize-operands"]];
+
 pub fn check(gpuisa: &Path, options: &Options) -> Result<Vec<Tally>> {
     let mut tallies = Vec::new();
     for target in if options.quick { &corpus::TARGETS[..] } else { &chips::FAMILIES[1..] } {
@@ -68,13 +71,10 @@ pub fn check(gpuisa: &Path, options: &Options) -> Result<Vec<Tally>> {
             &assemble(gpuisa, &[], &run(llvm_mc()?.arg("-show-encoding"))?)?,
             &theirs,
         );
-        if chips::llvm_disassembles(target) {
-            let listing = run(llvm("llvm-objdump")?.arg("-d").arg(linked.path()))?;
-            add_words(
-                &mut dumped,
-                &assemble(gpuisa, &["--target", target.name()], &listing)?,
-                &theirs,
-            );
+        for flags in OBJDUMP_FLAGS.iter().filter(|_| chips::llvm_disassembles(target)) {
+            let listing = run(llvm("llvm-objdump")?.args(*flags).arg(linked.path()))?;
+            let ours = assemble(gpuisa, &["--target", target.name()], &listing)?;
+            add_words(&mut dumped, &ours, &theirs);
         }
     }
     tallies.extend([compiled, encoded, dumped]);

@@ -1,11 +1,11 @@
 //! Our own listings of the libclc corpus, with their labels.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::Result;
 use gpuisa::Target;
-use gpuisa_probe::tools::{run, scratch_file};
+use gpuisa_probe::tools::{self, run, scratch_file};
 use gpuisa_tests::corpus;
 use gpuisa_tests::dialect::Dialect;
 
@@ -30,7 +30,27 @@ pub fn check(gpuisa: &Path) -> Result<Vec<Tally>> {
         let name = format!("listings {target}: words of the vendor listing");
         tallies.push(compare_words(name, &assemble(gpuisa, &[], vendor.as_bytes())?, &theirs));
     }
+    tallies.push(colours(gpuisa)?);
     Ok(tallies)
+}
+
+/// `script` gives the command a terminal.
+fn colours(gpuisa: &Path) -> Result<Tally> {
+    let mut tally = Tally::new("listings: colour on a terminal, unless NO_COLOR is set");
+    let kernel = tools::workspace().join("examples/kernels/saxpy.hsaco");
+    for (no_color, is_coloured) in [("", true), ("1", false)] {
+        let mut script = Command::new(tools::debian_file("bsdutils", "/usr/bin/script")?);
+        script.args(["-qec", r#""$GPUISA" dis "$KERNEL""#, "/dev/null"]).stdin(Stdio::null());
+        script.env("GPUISA", gpuisa).env("KERNEL", &kernel);
+        let has_escapes =
+            run(script.envs([("TERM", "xterm"), ("NO_COLOR", no_color)]))?.contains(&0x1b);
+        tally.compare(
+            format_args!("NO_COLOR={no_color}"),
+            Ok(has_escapes.to_string()),
+            &is_coloured.to_string(),
+        );
+    }
+    Ok(tally)
 }
 
 /// With its comments, the listing would give their bytes and not those of its text.
