@@ -26,7 +26,7 @@ struct Options {
     /// Measure this Cargo feature alone; may be repeated
     #[arg(long)]
     family: Vec<String>,
-    /// Of SASS, measure only the largest architecture
+    /// Of SASS, measure only the largest architecture, which alone is also measured with text
     #[arg(long)]
     quick: bool,
     /// Also list the largest symbols, and each verb's deepest chain of calls
@@ -73,7 +73,7 @@ fn cases(options: &Options) -> Result<Vec<Case>> {
             }));
         }
     }
-    cases.retain(|case| !options.quick || case.is_amd || case.family == LARGEST_SASS);
+    cases.retain(|case| case.is_amd || case.family == LARGEST_SASS || !options.quick && !case.text);
     ensure!(!cases.is_empty(), "no family has this name");
     Ok(cases)
 }
