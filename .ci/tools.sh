@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Installs what a script lacks, or names it. Source this file.
 
+manual=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../docs")
+
 # need PROGRAM [PACKAGE]: a program from Debian.
 need() {
   hash "$1" 2>/dev/null && return
@@ -34,4 +36,9 @@ quietly() {
     echo "$output" >&2
     return 1
   }
+}
+
+# block PAGE LANGUAGE: the first block of code in that language, of a page of the manual.
+block() {
+  sed -n "/^\`\`\`$2\$/,/^\`\`\`\$/{/^\`\`\`\$/q;/^\`\`\`/!p}" "$manual/$1"
 }

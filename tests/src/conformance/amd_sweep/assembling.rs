@@ -119,6 +119,18 @@ const CLASSES: &[Class<Case>] = &[
         },
     },
     Class {
+        name: "only in other formats",
+        reason: "llvm-mc lets other formats leave out `vcc`, or give one literal both signed and unsigned, and makes our bytes of the line in full",
+        applies: |case| {
+            let Assembled::Error(message) = &case.theirs else { return false };
+            let omits_vcc = case.line.starts_with("v_cmp_") && !case.line.contains("vcc");
+            let spells_twice =
+                message.contains("only one unique literal") && case.has(&["-", "0x"]);
+            (omits_vcc && case.has(&["_mask"]) || spells_twice)
+                && case.ours.as_deref().is_ok_and(|ours| case.in_true16.bytes() == Some(ours))
+        },
+    },
+    Class {
         name: "only in VOPD",
         reason: "on this target llvm-mc calls lds_direct, or the dot product, unsupported in every other format",
         applies: |case| {
