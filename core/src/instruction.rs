@@ -60,6 +60,13 @@ impl Instruction {
         Self { operands, modifiers: [0; 2], ignored: [0; 2], extra, form, operand_count: 0, length }
     }
 
+    /// A place to decode or build one in.
+    #[inline]
+    pub(crate) const fn unread(target: Target) -> Self {
+        let form = Form { target, opcode: Opcode(0), id: FormId::NONE };
+        Self::blank(form, 0, Extra::amd([0; 2], None))
+    }
+
     #[inline]
     pub(crate) fn push_operand(&mut self, operand: Operand) {
         if let Some(free) = self.operands.get_mut(usize::from(self.operand_count)) {

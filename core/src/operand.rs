@@ -184,9 +184,11 @@ impl Operand {
     /// Its registers, if it is a register operand.
     #[inline]
     pub const fn register(self) -> Option<Register> {
-        match self.value() {
-            Value::Register(register) => Some(register),
-            _ => None,
+        match self.tag().checked_sub(tag::REGISTER) {
+            Some(file) => {
+                Some(Register::new(RegisterFile(file), self.payload() as u16, self.count()))
+            }
+            None => None,
         }
     }
 

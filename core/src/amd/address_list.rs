@@ -25,19 +25,22 @@ impl AddressList {
 
     /// Its entries, in order.
     pub fn registers(&self) -> impl Iterator<Item = Register> + use<> {
-        let counts = self.counts.into_iter().chain(core::iter::repeat(1));
-        let entries = self.firsts.into_iter().zip(counts).take(self.length.into());
-        entries.map(|(first, count)| v(first.into()).span(count))
+        let list = *self;
+        (0..list.length).map(move |index| list.entry(index))
     }
 
-    /// The list that an operand of just this register stands for.
-    pub(super) fn of_one(register: Register) -> Option<Self> {
-        Self::new(&[register]).ok()
+    pub(super) fn length(&self) -> u8 {
+        self.length
+    }
+
+    pub(super) fn entry(&self, index: u8) -> Register {
+        let first = self.firsts.get(usize::from(index)).copied().unwrap_or(0);
+        v(first.into()).span(self.counts.get(usize::from(index)).copied().unwrap_or(1))
     }
 
     /// Its entry, if it has just one.
     pub(super) fn as_only_entry(&self) -> Option<Register> {
-        self.registers().next().filter(|_| self.length == 1)
+        (self.length == 1).then(|| self.entry(0))
     }
 
     pub(super) fn push(&mut self, register: Register) -> Result<(), Error> {

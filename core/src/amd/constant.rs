@@ -219,7 +219,9 @@ pub(super) fn place(
         {
             value as u64
         }
-        Given::TextInteger(value) if number == Number::F64 && value as u32 == 0 && has_long() => {
+        Given::TextInteger(value)
+            if number == Number::F64 && value != 0 && value as u32 == 0 && has_long() =>
+        {
             value as u64
         }
         Given::Bits(bits) if can_be_long => bits,

@@ -32,22 +32,23 @@ pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instructi
     {
         return Ok(instruction);
     }
-    decode_any(isa, target, code)
+    let mut instruction = Instruction::unread(target);
+    decode_into(isa, code, &mut instruction).map(|()| instruction)
 }
 
+/// Without the fast path, and without a copy of the instruction on the stack. `out` gives the target.
 #[inline(never)]
-pub(super) fn decode_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
-    let words = scan::load(code);
+pub(crate) fn decode_into(isa: &Isa, code: &[u8], out: &mut Instruction) -> Result<(), Error> {
+    let (words, target) = (scan::load(code), out.target());
     let Some((id, shape)) = scan::identify(isa, form::presence(isa, target.conditions()), &words)
     else {
         return Err(scan::unidentified(isa, target, &words, code.len()));
     };
     let form = Form { target, opcode: form::opcode(isa, id), id };
-    let plain = Extra::amd([0; 2], None);
-    let mut instruction = Instruction::blank(form, shape.kind().length, plain);
-    match read(isa, shape, &words, &mut instruction) {
-        Ok(()) if instruction.length() <= code.len() => Ok(instruction),
-        Ok(()) => Err(Error::truncated(instruction.length())),
+    *out = Instruction::blank(form, shape.kind().length, Extra::amd([0; 2], None));
+    match read(isa, shape, &words, out) {
+        Ok(()) if out.length() <= code.len() => Ok(()),
+        Ok(()) => Err(Error::truncated(out.length())),
         Err(fault) => Err(explain(isa, fault, form, &words, code.len())),
     }
 }
@@ -55,13 +56,16 @@ pub(super) fn decode_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Instr
 #[inline]
 fn read(isa: &Isa, shape: Shape, words: &Words, out: &mut Instruction) -> Result<(), Fault> {
     let (kind, mut literal_size) = (shape.kind(), 0);
-    read_operation(isa, shape, words, &mut literal_size, out)?;
+    let mut may_have_ignored_bits = read_operation(isa, shape, words, &mut literal_size, out)?;
     if kind.paired != 0 {
         let presence = form::presence(isa, out.target().conditions());
         let (id, second) =
             scan::find_in(isa, kind.paired, presence, words).ok_or(Fault::SecondOpcode)?;
         out.extra = Extra::amd([0; 2], Some(id));
-        read_operation(isa, second, words, &mut literal_size, out)?;
+        may_have_ignored_bits |= read_operation(isa, second, words, &mut literal_size, out)?;
+    }
+    if may_have_ignored_bits {
+        ignored::read(isa, words, out);
     }
     if literal_size != 0 {
         let word = |index: u8| words.from(kind.length.wrapping_add(index * 4).wrapping_mul(8));
@@ -72,7 +76,8 @@ fn read(isa: &Isa, shape: Shape, words: &Words, out: &mut Instruction) -> Result
     Ok(())
 }
 
-/// Adds one operation's modifiers, operands and ignored bits, and notes the size of its literal.
+/// Adds one operation's modifiers and operands, notes the size of its literal, and tells whether it may
+/// have ignored bits.
 #[inline(never)]
 fn read_operation(
     isa: &Isa,
@@ -80,16 +85,17 @@ fn read_operation(
     words: &Words,
     literal_size: &mut usize,
     out: &mut Instruction,
-) -> Result<(), Fault> {
-    let (mut unusual, mut has_options, mut may_have_spare_bits) = (*words, false, false);
-    for ((word, frame), start) in unusual.0.iter_mut().zip(shape.frame_words()).zip([0, 32, 64, 96])
-    {
-        *word ^= frame.usual;
-        if *word & frame.reserved != 0 {
-            return Err(Fault::Reserved(start + (*word & frame.reserved).trailing_zeros() as u8));
+) -> Result<bool, Fault> {
+    let (mut has_options, mut may_have_ignored_bits) = (false, false);
+    for (index, (word, frame)) in words.0.iter().zip(shape.frame_words()).enumerate() {
+        let unusual = word ^ frame.usual;
+        if let reserved @ 1.. = unusual & frame.reserved() {
+            return Err(Fault::Reserved(
+                (index as u32 * u32::BITS + reserved.trailing_zeros()) as u8,
+            ));
         }
-        has_options |= *word & frame.options != 0;
-        may_have_spare_bits |= *word & frame.ignored != 0;
+        has_options |= unusual & frame.options != 0;
+        may_have_ignored_bits |= unusual & frame.ignored() != 0;
     }
     let values =
         if has_options { read_modifiers(isa, shape, words)? } else { Values::defaults(shape) };
@@ -106,20 +112,14 @@ fn read_operation(
                 return Err(fault);
             }
         }
-        may_have_spare_bits |= matches!(slot.codec, Codec::Wait | Codec::Addresses(_))
+        may_have_ignored_bits |= matches!(slot.codec, Codec::Wait | Codec::Addresses(_))
             || operand == Operand::OFF && words.get(slot.bits) != 0;
         if has_options {
             operand = operand.with_flags(operand.flags() | read_flags(slot, words));
         }
         out.push_operand(operand);
     }
-    if may_have_spare_bits {
-        let (mut bits, earlier) = (ignored::possible(isa, &widths, words), ignored::of(out));
-        let parts = bits.0.iter_mut().zip(unusual.0).zip(earlier.0);
-        parts.for_each(|((bits, unusual), earlier)| *bits = *bits & unusual | earlier);
-        ignored::keep(out, &bits);
-    }
-    Ok(())
+    Ok(may_have_ignored_bits)
 }
 
 #[inline]
@@ -182,17 +182,17 @@ fn read_addresses(
     words: &Words,
     out: &mut Instruction,
 ) -> Option<Operand> {
-    let (mut list, mut number, mut fields) = (AddressList::default(), first, others.fields());
-    for count in widths.list_counts(others) {
-        list.push(v(number as u16).span(count)).ok()?;
-        number = fields.next().map_or(0, |field| words.get(field));
+    let (mut list, length) = (AddressList::default(), widths.list_length(others));
+    for index in 0..length {
+        let number = index.checked_sub(1).map_or(first, |byte| words.get(others.field(byte)));
+        list.push(v(number as u16).span(widths.entry_width(others, index))).ok()?;
     }
     let operand = list.as_only_entry().map_or(Value::Addresses, Value::Register);
     if operand == Value::Addresses {
         out.extra = Extra::Addresses(list);
     }
-    let used = widths.free_bytes(others).max(list.registers().count().saturating_sub(1));
-    let is_rest_clear = others.fields().skip(used).all(|field| words.get(field) == 0);
+    let mut rest = widths.free_bytes(others).max(length.saturating_sub(1))..others.count;
+    let is_rest_clear = rest.all(|byte| words.get(others.field(byte)) == 0);
     (is_rest_clear && widths.holds_list(others)).then_some(operand.into())
 }
 

@@ -1,8 +1,8 @@
 //! From an instruction to bytes.
 
 use gpuisa_tables::amd::{
-    AGPR_TAG, AddressBytes, Bits, Codec, FIRST_AGPR, FIRST_VGPR, Isa, NO_BIT, Rules, Shape, Slot,
-    Width, Words,
+    AGPR_TAG, AddressBytes, Codec, FIRST_AGPR, FIRST_VGPR, Isa, NO_BIT, Rules, Shape, Slot, Width,
+    Words,
 };
 
 use super::misfit::{Misfit, explain};
@@ -58,9 +58,14 @@ pub(super) fn encode_any(
     }
     if instruction.ignored != [0; 2] {
         add_ignored_bits(isa, instruction, &mut words)?;
+        let presence = form::presence(isa, instruction.target().conditions());
+        if scan::identify(isa, presence, &words).is_none_or(|(id, _)| id != instruction.form.id) {
+            let message = "these ignored bits would make it another form";
+            return Err(Error::new(ErrorKind::BadModifier, message));
+        }
     }
     let (places, _) = code.as_chunks_mut();
-    places.iter_mut().zip(words.0).for_each(|(place, word)| *place = word.to_le_bytes());
+    places.iter_mut().zip(&words.0).for_each(|(place, word)| *place = word.to_le_bytes());
     Ok(())
 }
 
@@ -172,12 +177,17 @@ fn add_other_operand(
             wait::encode(isa.symbols, counts).ok_or(Misfit::Range)?
         }
         (Codec::Addresses(others), Value::Addresses) => {
-            let list = instruction.addresses().filter(|list| list.as_only_entry().is_none());
-            return add_addresses(widths, slot.bits, others, list.unwrap_or_default(), words);
+            let Extra::Addresses(list) = &instruction.extra else { return Err(Misfit::ListShape) };
+            add_later_addresses(widths, others, list, words).ok_or(Misfit::ListShape)?;
+            list.entry(0).first.into()
         }
         (Codec::Addresses(others), Value::Register(only)) if instruction.addresses().is_none() => {
-            let list = AddressList::of_one(only).ok_or(Misfit::Kind)?;
-            return add_addresses(widths, slot.bits, others, list, words);
+            AddressList::default().push(only).map_err(|_| Misfit::Kind)?;
+            let is_whole =
+                widths.list_length(others) == 1 && widths.entry_width(others, 0) == only.count;
+            (is_whole && widths.holds_list(others))
+                .then_some(only.first.into())
+                .ok_or(Misfit::ListShape)?
         }
         (Codec::Off | Codec::Enabled(_), Value::Off) => return Ok(()),
         (Codec::Code, Value::Off) if widths.count(slot) == 0 => return Ok(()),
@@ -226,7 +236,7 @@ fn held_code(
         }
         _ if slot.agpr_bit != NO_BIT && code >= FIRST_VGPR => {
             let other_file = if code < FIRST_AGPR { AGPR_TAG } else { VGPR_TAG };
-            let mut earlier = widths.shape.operands().zip(instruction.operands).take(index);
+            let mut earlier = widths.shape.operands().zip(&instruction.operands).take(index);
             if earlier
                 .any(|(other, given)| other.agpr_bit == slot.agpr_bit && given.tag() == other_file)
             {
@@ -239,24 +249,22 @@ fn held_code(
     }
 }
 
-fn add_addresses(
+/// Checks a list of two or more, and adds all but its first entry.
+fn add_later_addresses(
     widths: &Widths,
-    first: Bits,
-    others: AddressBytes,
-    list: AddressList,
+    bytes: AddressBytes,
+    list: &AddressList,
     words: &mut Words,
-) -> Result<(), Misfit> {
-    let (mut counts, mut fields, mut field) = (widths.list_counts(others), others.fields(), first);
-    for entry in list.registers() {
-        counts.next().filter(|&count| count == entry.count).ok_or(Misfit::ListShape)?;
-        words.set(field, entry.first.into());
-        field = fields.next().unwrap_or(field);
+) -> Option<()> {
+    (list.length() > 1 && list.length() == widths.list_length(bytes)).then_some(())?;
+    for index in 0..list.length() {
+        let entry = list.entry(index);
+        (entry.count == widths.entry_width(bytes, index)).then_some(())?;
+        if let Some(byte) = index.checked_sub(1) {
+            words.set(bytes.field(byte), entry.first.into());
+        }
     }
-    if counts.next().is_none() && widths.holds_list(others) {
-        Ok(())
-    } else {
-        Err(Misfit::ListShape)
-    }
+    widths.holds_list(bytes).then_some(())
 }
 
 /// `code`, if decoding it gives back the operand, which has no flags.
@@ -304,21 +312,28 @@ fn half_code(code: u32, operand: Operand) -> Result<u32, Misfit> {
     }
 }
 
-/// Ignored bits must stay ignored, and must not turn the word into another form.
+/// Adds the ignored bits, which must be ones that the form and its operands ignore.
 #[cold]
+#[inline(never)]
 fn add_ignored_bits(isa: &Isa, instruction: &Instruction, words: &mut Words) -> Result<(), Error> {
-    let (id, given) = (instruction.form.id, ignored::of(instruction));
-    let mut stray = given;
-    for id in [id, instruction.paired_id().unwrap_or(id)] {
-        let possible = ignored::possible(isa, &widths(instruction, form::shape(isa, id)), words);
-        stray.0.iter_mut().zip(possible.0).for_each(|(stray, possible)| *stray &= !possible);
+    let (id, mut stray, mut possible) =
+        (instruction.form.id, ignored::of(instruction), Words::default());
+    for &id in &[id, instruction.paired_id().unwrap_or(id)] {
+        ignored::add_possible(
+            isa,
+            &widths(instruction, form::shape(isa, id)),
+            words,
+            &mut possible,
+        );
     }
-    words.0.iter_mut().zip(given.0).for_each(|(word, given)| *word ^= given);
-    let found = scan::identify(isa, form::presence(isa, instruction.target().conditions()), words);
-    let bad = |message| Error::new(ErrorKind::BadModifier, message);
+    for ((word, given), possible) in words.0.iter_mut().zip(&mut stray.0).zip(&possible.0) {
+        *word ^= *given;
+        *given &= !possible;
+    }
     match stray.lowest_bit() {
-        NO_BIT if found.is_some_and(|(found, _)| found == id) => Ok(()),
-        NO_BIT => Err(bad("these ignored bits would make it another form")),
-        bit => Err(bad("bit {} is not an ignored bit here").with(bit)),
+        NO_BIT => Ok(()),
+        bit => {
+            Err(Error::new(ErrorKind::BadModifier, "bit {} is not an ignored bit here").with(bit))
+        }
     }
 }

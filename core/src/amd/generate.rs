@@ -282,10 +282,12 @@ fn ignorable(isa: &Isa, widths: &Widths, instruction: &Instruction) -> Words {
             enables.raise(bit, operand != Operand::OFF);
         }
     }
-    let mut bits = ignored::possible(isa, widths, &enables);
-    let siblings = form::shapes_of(isa, instruction.opcode()).map(|(_, shape)| shape.kind());
-    for kind in siblings.filter(|kind| kind.format == widths.shape.kind().format) {
-        bits.0.iter_mut().zip(kind.select_mask).for_each(|(word, selecting)| *word &= !selecting);
+    let mut bits = Words::default();
+    ignored::add_possible(isa, widths, &enables, &mut bits);
+    let siblings = form::shapes_of(isa, instruction.opcode()).map(|(_, shape)| shape);
+    for sibling in siblings.filter(|sibling| sibling.kind().format == widths.shape.kind().format) {
+        let words = bits.0.iter_mut().zip(sibling.frame_words());
+        words.for_each(|(word, frame)| *word &= !frame.selecting());
     }
     bits
 }

@@ -5,18 +5,20 @@
 
 use gpuisa_tables::amd::{Codec, Isa, Slot, Words};
 
-use super::WaitCounts;
 use super::symbolic::wait;
 use super::width::Widths;
+use super::{WaitCounts, encode, form};
 use crate::Instruction;
 
 const KEPT_BYTES: u8 = 16;
 
-/// Makes these the ignored bits of `instruction`.
+/// Adds these to the ignored bits of `instruction`.
 #[inline]
 pub(super) fn keep(instruction: &mut Instruction, bits: &Words) {
-    let [a, b, c, d, e, ..] = bits.0.map(u64::from);
-    instruction.ignored = [a | b << 32, c | (d | e) << 32];
+    let &[a, b, c, d, e, ..] = &bits.0;
+    let [low, high] = &mut instruction.ignored;
+    *low |= u64::from(b) << 32 | u64::from(a);
+    *high |= u64::from(d | e) << 32 | u64::from(c);
 }
 
 /// Its ignored bits, in their places.
@@ -28,15 +30,30 @@ pub(super) fn of(instruction: &Instruction) -> Words {
     Words([low as u32, (low >> 32) as u32, high as u32, d, e, 0, 0, 0])
 }
 
-/// All that an operation with these words may have in them: what its form ignores, and the bits of
-/// its operands' fields that their values leave without meaning.
-pub(super) fn possible(isa: &Isa, widths: &Widths, words: &Words) -> Words {
-    let mut bits = Words::default();
-    for slot in widths.shape.operands() {
-        add_spare_bits(isa, widths, slot, words, &mut bits);
+/// Gives an instruction those that its words have.
+#[inline(never)]
+pub(super) fn read(isa: &Isa, words: &Words, instruction: &mut Instruction) {
+    for id in core::iter::once(instruction.form.id).chain(instruction.paired_id()) {
+        let (shape, mut bits) = (form::shape(isa, id), Words::default());
+        add_possible(isa, &encode::widths(instruction, shape), words, &mut bits);
+        let mut frames = shape.frame_words();
+        for (bits, word) in bits.0.iter_mut().zip(&words.0) {
+            *bits &= word ^ frames.next().map_or(0, |frame| frame.usual);
+        }
+        keep(instruction, &bits);
     }
-    bits.0.iter_mut().zip(widths.shape.frame_words()).for_each(|(to, frame)| *to |= frame.ignored);
-    bits
+}
+
+/// Adds all that an operation with these words may have in them: what its form ignores, and the bits of
+/// its operands' fields that their values leave without meaning.
+pub(super) fn add_possible(isa: &Isa, widths: &Widths, words: &Words, bits: &mut Words) {
+    for slot in widths.shape.operands() {
+        add_spare_bits(isa, widths, slot, words, bits);
+    }
+    bits.0
+        .iter_mut()
+        .zip(widths.shape.frame_words())
+        .for_each(|(to, frame)| *to |= frame.ignored());
 }
 
 fn add_spare_bits(isa: &Isa, widths: &Widths, slot: Slot, words: &Words, spare: &mut Words) {
@@ -50,12 +67,9 @@ fn add_spare_bits(isa: &Isa, widths: &Widths, slot: Slot, words: &Words, spare: 
         Codec::Code if widths.count(slot) == 0 => spare.set(slot.bits, u32::MAX),
         Codec::Enabled(_) if !widths.shape.operands().any(is_on) => spare.set(slot.bits, u32::MAX),
         Codec::Addresses(bytes) => {
-            let used = widths.list_counts(bytes).count().saturating_sub(1);
-            bytes
-                .fields()
-                .take(widths.free_bytes(bytes))
-                .skip(used)
-                .for_each(|field| spare.set(field, u32::MAX));
+            let used = widths.list_length(bytes).saturating_sub(1);
+            let unused = used..widths.free_bytes(bytes).min(bytes.count);
+            unused.for_each(|index| spare.set(bytes.field(index), u32::MAX));
         }
         _ => {}
     }

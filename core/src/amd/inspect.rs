@@ -203,7 +203,7 @@ pub(crate) fn bit(isa: &Isa, instruction: &Instruction, bit: usize) -> (Role, us
     });
     let is_ignored = operations(isa, instruction)
         .filter_map(|(shape, _)| shape.frame_words().nth(bit / 32))
-        .any(|frame| frame.ignored >> (bit % 32) & 1 == 1);
+        .any(|frame| frame.ignored() >> (bit % 32) & 1 == 1);
     owned.unwrap_or((if is_ignored { Role::Ignored } else { Role::Fixed }, 0))
 }
 
@@ -223,7 +223,7 @@ fn operand_part(slot: Slot, bit: usize) -> Option<(OperandPart, usize)> {
             Some((OperandPart::Value, slot.bits.total_width() as usize))
         }
         (Codec::Addresses(others), _) => {
-            let mut bytes = others.fields().zip(1..);
+            let mut bytes = (0..others.count).map(|byte| others.field(byte)).zip(1..);
             bytes.find_map(|(field, entry)| {
                 Some((OperandPart::Value, 8 * entry + place_in(field, bit)?))
             })

@@ -22,7 +22,7 @@ fn lane(isa: &Isa, index: u8) -> Lane {
 }
 
 /// The bits of the operand that `field` means in a lane, with [`PackedCode::DOUBTS`] left in them.
-#[inline(always)]
+#[inline]
 fn meaning(isa: &Isa, index: u8, conditions: u16, field: u16) -> u64 {
     let codes @ [first, ..] = &isa.codes.packed;
     let code = usize::from(field.wrapping_add(lane(isa, index).base)) % codes.len();
@@ -44,7 +44,7 @@ fn field_of(lane: Lane, code: u32) -> u16 {
 }
 
 /// The same bits, in their place in the word.
-#[inline(always)]
+#[inline]
 fn placed(lane: Lane, code: u32) -> u64 {
     u64::from(field_of(lane, code)).rotate_left(lane.rotation.into())
 }
@@ -55,14 +55,14 @@ fn unmarked(bits: u64) -> u64 {
 }
 
 /// The flags that `signs`, which are bits of the word, give the operand of `lane`.
-#[inline(always)]
+#[inline]
 fn sign_flags(lane: Lane, signs: u64) -> OperandFlags {
     let [neg, abs] = lane.sign_bits.map(|bit| signs.wrapping_shr(bit.into()) as u16 & 1);
     OperandFlags::from_bits_retain(neg | abs << 1)
 }
 
 /// The inverse of that, if the lane has bits for these flags.
-#[inline(always)]
+#[inline]
 fn sign_bits(lane: Lane, usual: &UsualWord, flags: OperandFlags) -> Option<u64> {
     let [neg, abs] = lane.sign_bits.map(u32::from);
     let bits = u64::from(flags.contains(OperandFlags::NEG)).wrapping_shl(neg)
@@ -98,7 +98,7 @@ fn find(
     }
 }
 
-#[inline(always)]
+#[inline]
 fn of_form(isa: &Isa, id: FormId) -> Option<(&'static Lanes, &'static UsualWord)> {
     let row = *isa.rows.get(usize::from(id.row))?;
     let shape = id.shape.wrapping_sub(row.shape()) as u8;
@@ -131,7 +131,7 @@ pub(crate) struct Match {
 
 impl Match {
     /// Each load here waits for the one before, so the shape itself is left alone.
-    #[inline(always)]
+    #[inline]
     pub fn of(isa: &Isa, target: Target, bytes: &Window) -> Option<Self> {
         let word = first_words(bytes);
         let format = scan::format(isa, scan::format_index(isa, word as u32))?;
@@ -164,7 +164,7 @@ impl Match {
     }
 
     /// The bits of each operand. Four variables stay in registers, where an array would stall.
-    #[inline(always)]
+    #[inline]
     fn read(&self, isa: &Isa, conditions: u16, word: u64) -> (u64, u64, u64, u64) {
         let [a, b, c, d] = self.lanes.lanes;
         let a = or_immediate(lane(isa, a), word as u16, read(isa, a, conditions, word));
@@ -179,7 +179,7 @@ impl Match {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn read(isa: &Isa, index: u8, conditions: u16, word: u64) -> u64 {
     let Lane { rotation, mask, .. } = lane(isa, index);
     meaning(isa, index, conditions, word.rotate_right(rotation.into()) as u16 & mask)

@@ -63,7 +63,7 @@ pub(super) fn explain(
         (Misfit::ListShape, _) if let Codec::Addresses(others) = slot.codec => {
             error("with these modifiers, the address has {} registers in {} entries")
                 .with(widths.list_counts(others).fold(0, u8::wrapping_add))
-                .with(widths.list_counts(others).count() as u32)
+                .with(widths.list_length(others))
         }
         _ if operand.tag() == tag::LITERAL && slot.accepts.contains(Classes::INLINE) => {
             error("on {}, this operand takes an inline constant, but no literal")

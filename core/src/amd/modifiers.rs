@@ -40,7 +40,7 @@ impl Values {
         if place.signed { sign_extend(bits, place.width.into()) } else { bits as i32 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_set(self, modifier: Modifier) -> bool {
         self.get(modifier) != 0
     }

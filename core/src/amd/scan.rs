@@ -85,7 +85,7 @@ pub(super) fn find_in(
             if kind.format == format_index
                 && (found.is_none() || kind.is_extended)
                 && kind.usage != Usage::Spelling
-                && kind.is_selected_by(words)
+                && shape.first_wrong_bit(words).is_none()
             {
                 found = Some((id, shape));
             }
@@ -140,7 +140,7 @@ pub(super) fn unidentified(isa: &Isa, target: Target, words: &Words, available: 
             let message = "illegal field: no form of {} has this value in bit {}";
             Error::new(ErrorKind::IllegalField, message)
                 .with(Detail::Opcode(target, form::opcode(isa, id)))
-                .with(shape.kind().first_wrong_bit(words))
+                .with(shape.first_wrong_bit(words).unwrap_or(0))
         }
         _ => {
             Error::new(ErrorKind::UnknownOpcode, "unknown opcode: no {} instruction starts with {}")

@@ -177,9 +177,9 @@ pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<()
     if let Some(second) = instruction.paired_id() {
         banks(instruction, shape, form::shape(isa, second))?;
     }
-    if let [result, _, _, addend, ..] = instruction.operands.map(Operand::register)
-        && let (Some(result), Some(addend)) = (result, addend)
-        && shape.has(Rules::WHOLE_OVERLAP)
+    if shape.has(Rules::WHOLE_OVERLAP)
+        && let [result, _, _, addend, ..] = &instruction.operands
+        && let (Some(result), Some(addend)) = (result.register(), addend.register())
         && result.count > 4
         && result != addend
         && result.overlaps(addend)

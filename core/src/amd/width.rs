@@ -12,6 +12,7 @@ use super::modifiers::{self, Values};
 
 /// For each `dim`, its coordinates and its gradients.
 const DIMENSIONS: [(u8, u8); 8] = [(1, 2), (2, 4), (3, 6), (3, 4), (2, 2), (3, 4), (3, 4), (4, 4)];
+const RAY_VECTORS: u8 = 5;
 pub(super) const FIRST_MSAA_DIMENSION: i32 = 6;
 
 /// The one of these, for wave32 and for wave64, that holds.
@@ -115,25 +116,36 @@ impl Widths {
             + if a16 { coordinates.div_ceil(2) } else { coordinates }
     }
 
-    /// The width of each entry of an address list in these bytes. The last takes all that is left.
-    pub fn list_counts(&self, bytes: AddressBytes) -> impl Iterator<Item = u8> + use<> {
-        let (words, room) = (self.address_words(), bytes.count + 1);
-        let is_ray = self.shape.has(Rules::RAY) && !self.shape.has(Rules::SINGLE_ADDRESSES);
-        // The node and the extent, the origin and the direction, and its inverse or where to go on.
-        let ray = match self.shape.has(Rules::INSTANCE) {
-            true => [2, 2, 3, 3, 1 + self.has(Rules::TWO_NODES)],
-            false => [1 + self.has(Rules::NODE64), 1, 3, 3, 3],
-        };
-        let entries = if is_ray {
-            ray.len() as u8 - u8::from(self.values.is_set(A16))
-        } else {
-            words.min(room)
-        };
-        (0..entries).map(move |index| match ray.get(usize::from(index)) {
-            Some(&count) if is_ray => count,
-            _ if index + 1 == room => words.wrapping_sub(index),
-            _ => 1,
-        })
+    /// Whether the address list has an entry for each vector of a ray.
+    fn lists_vectors(&self) -> bool {
+        self.shape.has(Rules::RAY) && !self.shape.has(Rules::SINGLE_ADDRESSES)
+    }
+
+    /// How many entries an address list in these bytes has.
+    pub fn list_length(&self, bytes: AddressBytes) -> u8 {
+        match self.lists_vectors() {
+            true => RAY_VECTORS - u8::from(self.values.is_set(A16)),
+            false => self.address_words().min(bytes.count + 1),
+        }
+    }
+
+    /// The width of one of them. The last that the bytes hold takes all that is left.
+    pub fn entry_width(&self, bytes: AddressBytes, index: u8) -> u8 {
+        // A ray is the node and the extent, the origin and the direction, and its inverse or where to go on.
+        match (index, self.shape.has(Rules::INSTANCE)) {
+            _ if !self.lists_vectors() && index < bytes.count => 1,
+            _ if !self.lists_vectors() => self.address_words().wrapping_sub(index),
+            (0 | 1, true) => 2,
+            (0, false) => 1 + self.has(Rules::NODE64),
+            (1, false) => 1,
+            (4, true) => 1 + self.has(Rules::TWO_NODES),
+            _ => 3,
+        }
+    }
+
+    /// The width of each.
+    pub fn list_counts(&self, bytes: AddressBytes) -> impl Iterator<Item = u8> {
+        (0..self.list_length(bytes)).map(move |index| self.entry_width(bytes, index))
     }
 
     /// Whether the form is one for a list as long as the modifiers make it.
@@ -151,15 +163,15 @@ impl Widths {
     }
 
     /// How many of these bytes some address of the opcode fills.
-    pub fn usable_bytes(&self, bytes: AddressBytes) -> u8 {
+    #[inline(always)]
+    fn usable_bytes(&self, bytes: AddressBytes) -> u8 {
         let is_ray = self.shape.has(Rules::RAY);
-        (if is_ray { self.list_counts(bytes).count() as u8 } else { self.most_address_words() }) - 1
+        (if is_ray { self.list_length(bytes) } else { self.most_address_words() }) - 1
     }
 
     /// How many of them can hold anything when this address leaves them unused.
-    pub fn free_bytes(&self, bytes: AddressBytes) -> usize {
-        (if self.shape.has(Rules::LONE_ADDRESS) { self.usable_bytes(bytes) } else { bytes.count })
-            .into()
+    pub fn free_bytes(&self, bytes: AddressBytes) -> u8 {
+        if self.shape.has(Rules::LONE_ADDRESS) { self.usable_bytes(bytes) } else { bytes.count }
     }
 
     /// Whether the form has operands for these modifiers.

@@ -4,7 +4,7 @@ use super::{Patcher, decode_at};
 use crate::error::Detail;
 use crate::output::Output;
 use crate::target::dispatch;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Instruction};
 
 /// What runs when execution comes to a diverted instruction.
 ///
@@ -140,10 +140,9 @@ impl Patcher<'_> {
 
     #[inline(never)]
     fn check_code(&self, code: &[u8], may_leave: bool) -> Result<(), Error> {
-        let mut offset = 0;
+        let (mut offset, instruction) = (0, &mut Instruction::unread(self.target));
         while offset < code.len() {
-            let decoded = decode_at(self.target, code, offset);
-            let instruction = decoded.as_ref().map_err(|error| *error)?;
+            decode_at(code, offset, instruction)?;
             instruction.validate()?;
             let target = instruction.branch_target(offset as u64);
             if !may_leave && target.is_some_and(|target| target > code.len() as u64) {
@@ -168,8 +167,8 @@ impl Patcher<'_> {
 
     #[inline(never)]
     fn write_original(&self, offset: usize, output: &mut Output) -> Result<(), Error> {
-        let mut decoded = self.instruction(offset);
-        let original = decoded.as_mut().map_err(|error| *error)?;
+        let original = &mut Instruction::unread(self.target);
+        decode_at(self.code, offset, original)?;
         match original.branch_target(self.address_of(offset)) {
             Some(target) => output.branch(original, target),
             None => output.instruction(original),

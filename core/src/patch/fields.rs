@@ -1,7 +1,7 @@
 //! Setting one field. That changes only the field's bits, and no other operand's meaning. It succeeds
 //! whenever the result is legal in the same form and length.
 
-use super::{Patcher, is_place, no_instruction};
+use super::{Patcher, decode_at, is_place, no_instruction};
 use crate::amd::Counter;
 use crate::output::Output;
 use crate::sass::{self, Control, Guard};
@@ -54,10 +54,8 @@ impl Patcher<'_> {
 
     /// The address that a branch aims at, or `None` for an instruction without a branch target.
     pub fn branch_target(&self, offset: usize) -> Result<Option<u64>, Error> {
-        match &self.instruction(offset) {
-            Ok(instruction) => Ok(instruction.branch_target(self.address_of(offset))),
-            Err(error) => Err(*error),
-        }
+        let branch = &mut Instruction::unread(self.target);
+        decode_at(self.code, offset, branch).map(|()| branch.branch_target(self.address_of(offset)))
     }
 
     /// Aims a branch at `address`.
@@ -93,8 +91,8 @@ impl Patcher<'_> {
 
     #[inline(never)]
     fn edit(&mut self, offset: usize, edit: &Edit) -> Result<(), Error> {
-        let mut decoded = self.instruction(offset);
-        let instruction = decoded.as_mut().map_err(|error| *error)?;
+        let instruction = &mut Instruction::unread(self.target);
+        decode_at(self.code, offset, instruction)?;
         edit.apply(instruction)?;
         instruction.validate()?;
         let Self { target, address, .. } = *self;

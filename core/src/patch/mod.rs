@@ -21,8 +21,8 @@ pub(crate) use detour::Change;
 pub use detour::{Detour, Trampolines};
 
 use crate::error::Detail;
-use crate::target::Isa;
-use crate::{Error, ErrorKind, Instruction, Opcode, Target, amd, sass};
+use crate::target::dispatch;
+use crate::{Error, ErrorKind, Instruction, Opcode, Target};
 
 /// Code to change: a whole function, or several.
 ///
@@ -67,10 +67,11 @@ impl<'a> Patcher<'a> {
         let has_opcode = |instruction: &Instruction| {
             instruction.opcode() == opcode || instruction.paired().is_some_and(|it| it.0 == opcode)
         };
+        let mut here = Instruction::unread(self.target);
         while offset < self.code.len() {
-            offset += match &self.instruction(offset) {
-                Ok(instruction) if counts && has_opcode(instruction) => return Some(offset),
-                Ok(instruction) => instruction.length(),
+            offset += match decode_at(self.code, offset, &mut here) {
+                Ok(()) if counts && has_opcode(&here) => return Some(offset),
+                Ok(()) => here.length(),
                 Err(error) => error.length().unwrap_or(self.target.instruction_alignment()),
             };
             counts = true;
@@ -79,9 +80,9 @@ impl<'a> Patcher<'a> {
     }
 
     /// The instruction at `offset`, which has its operands, modifiers and wait counts to read.
-    #[inline(always)]
     pub fn instruction(&self, offset: usize) -> Result<Instruction, Error> {
-        decode_at(self.target, self.code, offset)
+        let mut instruction = Instruction::unread(self.target);
+        decode_at(self.code, offset, &mut instruction).map(|()| instruction)
     }
 
     fn address_of(&self, offset: usize) -> u64 {
@@ -89,15 +90,20 @@ impl<'a> Patcher<'a> {
     }
 }
 
-/// The one copy of the decoder in firmware that only patches.
+/// The one copy of the decoder in firmware that only patches. `out` gives the target.
 #[inline(never)]
-pub(crate) fn decode_at(target: Target, code: &[u8], offset: usize) -> Result<Instruction, Error> {
-    match (target.isa(), code.get(offset..).filter(|_| is_place(target, code, offset))) {
-        (Some(Isa::Amd(isa)), Some(rest)) => amd::patch::decode(isa, target, rest),
-        (Some(Isa::Sass(isa)), Some(rest)) => sass::decode::decode(isa, target, rest),
-        (Some(_), None) => Err(no_instruction(offset)),
-        (None, _) => Err(target.left_out()),
-    }
+pub(crate) fn decode_at(code: &[u8], offset: usize, out: &mut Instruction) -> Result<(), Error> {
+    let target = out.target();
+    let rest = code.get(offset..).filter(|_| is_place(target, code, offset));
+    let isa = target.require_isa()?;
+    dispatch!(isa, decode::decode_into(rest.ok_or_else(|| no_instruction(offset))?, out))
+}
+
+/// The length of the instruction at `offset`.
+#[inline(never)]
+pub(crate) fn length_at(target: Target, code: &[u8], offset: usize) -> Result<usize, Error> {
+    let mut instruction = Instruction::unread(target);
+    decode_at(code, offset, &mut instruction).map(|()| instruction.length())
 }
 
 fn is_place(target: Target, code: &[u8], offset: usize) -> bool {

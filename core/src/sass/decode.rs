@@ -13,6 +13,15 @@ pub(crate) fn decode(isa: &'static Isa, target: Target, code: &[u8]) -> Result<I
     }
 }
 
+/// The same for a patch. `out` gives the target.
+pub(crate) fn decode_into(
+    isa: &'static Isa,
+    code: &[u8],
+    out: &mut Instruction,
+) -> Result<(), Error> {
+    decode(isa, out.target(), code).map(|decoded| *out = decoded)
+}
+
 /// The instruction in `word`, which is of this form.
 #[inline]
 pub(super) fn read(target: Target, (index, row): (usize, Row), word: &Word) -> Instruction {

@@ -152,7 +152,7 @@ pub(crate) fn check_site(
     code: &[u8],
     change: &Change,
 ) -> Result<usize, Error> {
-    let length = crate::patch::decode_at(target, code, change.offset).map(|site| site.length())?;
+    let length = crate::patch::length_at(target, code, change.offset)?;
     let word = scan::require_word(code.get(change.offset..).unwrap_or(&[]))?;
     let is_pinned =
         |(_, row): (usize, Row)| row.traits() & traits::READS_PC != 0 && !row.has_target();

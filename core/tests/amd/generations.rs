@@ -92,3 +92,19 @@ fn exact_text_keeps_what_llvms_text_loses() {
         assert!(!vendor.is_empty() && exact.starts_with(vendor.split(' ').next().unwrap()));
     }
 }
+
+#[test]
+fn rare_spellings_give_llvms_bytes() {
+    #[rustfmt::skip]
+    let cases = [
+        (Target::GFX700, "v_cmps_u_f32_e64 s[0:1], 3, |v0| noclamp", "000290d083000200"),
+        (Target::GFX950, "ds_read_b96_tr_b6 v[3:5], v11", "0000c2d90b000003"),
+        (Target::GFX950, "v_cvt_scalef32_sr_pk_fp4_f32 v20, src_scc, v1, v2", "14003ed2fd020a04"),
+        (Target::GFX1250, "v_trunc_f64 v[254:255], |0|", "fe0197d580000000"),
+        (Target::GFX1250, "v_dual_mul_f32 v84, neg(0x1234), v22 :: v_dual_mul_f32 v119, v1, v197", "ff2cc6c8018b775434120080"),
+        (Target::GFX1250, "v_dual_mul_f32 v84, neg(0.5), v22 :: v_dual_mul_f32 v119, v1, v197", "f0300ccf0103160054c50077"),
+    ];
+    for (target, line, code) in cases {
+        assert_eq!(hex(parse(target, line)), code, "{line}");
+    }
+}

@@ -1,12 +1,13 @@
 //! Builds the perfect hash tables of mnemonics.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::emit::list;
 use crate::hash::{bucket, hash, slot};
 use crate::source::{Error, Result};
 
-/// The text of all names, each stored once however many tables hold it.
+/// The text of all names, each stored once however many tables or longer names hold it.
 #[derive(Default)]
 pub struct Pool {
     pub text: String,
@@ -17,8 +18,10 @@ impl Pool {
     /// The name's offset times 256, plus its length.
     pub fn intern(&mut self, name: &str) -> usize {
         let offset = *self.offsets.entry(name.to_owned()).or_insert_with(|| {
-            self.text.push_str(name);
-            self.text.len() - name.len()
+            self.text.find(name).unwrap_or_else(|| {
+                self.text.push_str(name);
+                self.text.len() - name.len()
+            })
         });
         offset << 8 | name.len()
     }
@@ -41,7 +44,7 @@ impl NameTable {
         }
         // Large buckets go first, while most slots are still free.
         let mut buckets: Vec<_> = buckets.into_iter().enumerate().collect();
-        buckets.sort_by_key(|(_, members)| std::cmp::Reverse(members.len()));
+        buckets.sort_by_key(|(_, members)| Reverse(members.len()));
         for (index, members) in buckets {
             let place = |seed| {
                 let mut taken = Vec::new();
@@ -70,6 +73,9 @@ impl NameTable {
 
     /// The Rust expression of this table. The caller emits `pool.text` as `NAME_POOL`.
     pub fn emit(&self, pool: &mut Pool) -> String {
+        let mut longest_first: Vec<_> = self.slots.iter().flatten().collect();
+        longest_first.sort_by_key(|(name, _)| Reverse(name.len()));
+        longest_first.into_iter().for_each(|(name, _)| _ = pool.intern(name));
         let names = self.slots.iter().map(|slot| slot.as_ref().map_or(0, |s| pool.intern(&s.0)));
         format!(
             "NameTable {{ pool: NAME_POOL, seeds: &{}, names: &{}, values: &{} }}",

@@ -19,7 +19,8 @@ pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<String> {
         let members = groups.iter().map(|(heading, rows)| column.group(heading, rows));
         let members = members.collect::<Result<String>>()?;
         let (name, constant) = (&isa.name, constant_name(&isa.name));
-        code += &format!("/// {name}\npub static {constant}: Symbols = Symbols {{ {members} }};\n");
+        code +=
+            &format!("/// {name}\npub const {constant}: &Symbols = &Symbols {{ {members} }};\n");
     }
     Ok(code)
 }

@@ -75,8 +75,8 @@ impl Lane {
     };
 }
 
-/// Any byte is an index.
-const MOST_LANES: usize = 256;
+/// A power of two, so that an index needs a mask and no check.
+const MOST_LANES: usize = 128;
 
 /// All [`Lane`]s of a family, with an array for each member. A processor indexes those at no cost.
 pub struct LaneTable {
@@ -110,7 +110,7 @@ impl LaneTable {
     /// The lane with this index.
     #[inline(always)]
     pub fn get(&self, index: u8) -> Lane {
-        let at = usize::from(index);
+        let at = usize::from(index) % MOST_LANES;
         Lane {
             rotation: self.rotations[at],
             mask: self.masks[at],
@@ -123,7 +123,7 @@ impl LaneTable {
     /// One of its filters, without loading the other.
     #[inline(always)]
     pub fn filter(&self, index: u8, is_wave64: bool) -> Filter {
-        self.filters[usize::from(is_wave64)][usize::from(index)]
+        self.filters[usize::from(is_wave64)][usize::from(index) % MOST_LANES]
     }
 }
 

@@ -96,8 +96,10 @@ pub struct Family {
     pub types: [OperandType; length::TYPES],
     /// The shapes' frames.
     pub frames: [Frame; length::FRAMES],
-    /// The frames' words. The first is all zeros.
-    pub frame_words: [FrameWord; length::FRAME_WORDS],
+    /// The frames' first words.
+    pub first_words: [FrameWord; length::FIRST_WORDS],
+    /// Their other words. Apart, both kinds need only a byte as an index.
+    pub later_words: [FrameWord; length::LATER_WORDS],
     /// The frames' kinds.
     pub kinds: [Kind; length::KINDS],
     /// The shapes' behaviours.

@@ -85,12 +85,24 @@ impl Shape {
     /// For each of its first words, the bits that no operand's value owns.
     #[inline]
     pub fn frame_words(self) -> impl Iterator<Item = &'static FrameWord> {
-        let none = &FrameWord { usual: 0, reserved: 0, ignored: 0, options: 0 };
+        let none = &const { FrameWord::new([0; 5]) };
         let words = self.frame().words.iter().take(usize::from(self.kind().length / 4));
-        words.map(move |&index| item(&self.family.frame_words, index, none))
+        words.enumerate().map(move |(place, &index)| match place {
+            0 => item(&self.family.first_words, index, none),
+            _ => item(&self.family.later_words, index, none),
+        })
     }
 
-    /// How it is told from the row's other shapes.
+    /// The lowest of its selecting bits that `words` do not have.
+    #[inline]
+    pub fn first_wrong_bit(self, words: &Words) -> Option<u32> {
+        self.frame_words().zip(&words.0).enumerate().find_map(|(index, (frame, word))| {
+            let wrong = (word ^ frame.usual) & frame.selecting();
+            (wrong != 0).then(|| index as u32 * u32::BITS + wrong.trailing_zeros())
+        })
+    }
+
+    /// Its format, length and the like.
     #[inline]
     pub fn kind(self) -> &'static Kind {
         item(&self.family.kinds, self.frame().kind, &Kind::NONE)
@@ -135,29 +147,51 @@ impl Shape {
 pub struct Frame {
     /// Its index in [`Family::kinds`].
     pub kind: u8,
-    /// Indices in [`Family::frame_words`].
+    /// The index of each word, among [`Family::first_words`] for the first and [`Family::later_words`] for
+    /// the others.
     pub words: [u8; 4],
 }
 
-/// One word of a [`Frame`].
+/// One word of a [`Frame`]. Each of its bits is of at most one kind, so three masks tell four kinds.
 pub struct FrameWord {
     /// The word with opcode 0, all operands zero, and the default modifiers.
     pub usual: u32,
-    /// Bits that must be as in `usual`.
-    pub reserved: u32,
-    /// Bits that can be anything.
-    pub ignored: u32,
     /// Bits that hold modifiers and operand flags.
     pub options: u32,
+    selecting_or_reserved: u32,
+    selecting_or_ignored: u32,
+}
+
+impl FrameWord {
+    pub(super) const fn new([usual, options, selecting, reserved, ignored]: [u32; 5]) -> Self {
+        assert!(selecting & reserved | selecting & ignored | reserved & ignored == 0);
+        let (selecting_or_reserved, selecting_or_ignored) =
+            (selecting | reserved, selecting | ignored);
+        Self { usual, options, selecting_or_reserved, selecting_or_ignored }
+    }
+
+    /// The bits that tell its shape from the row's others of the format. A shape with an extension word
+    /// comes first, and otherwise the first that matches is the one.
+    #[inline]
+    pub fn selecting(&self) -> u32 {
+        self.selecting_or_reserved & self.selecting_or_ignored
+    }
+
+    /// Other bits that must be as in `usual`.
+    #[inline]
+    pub fn reserved(&self) -> u32 {
+        self.selecting_or_reserved & !self.selecting_or_ignored
+    }
+
+    /// Bits that can be anything.
+    #[inline]
+    pub fn ignored(&self) -> u32 {
+        self.selecting_or_ignored & !self.selecting_or_reserved
+    }
 }
 
 /// One of the ways to encode a row.
 pub struct Kind {
-    /// The bits that tell it from the row's other shapes of its format. One with an extension word
-    /// comes first, and otherwise the first that matches is the one.
-    pub select_mask: [u32; 4],
-    /// Their values.
-    pub select_value: [u32; 4],
     /// The index of its format.
     pub format: u8,
     /// In the first half of VOPD, the index of the second half's format, and otherwise 0.
@@ -180,8 +214,6 @@ pub struct Kind {
 
 impl Kind {
     const NONE: Self = Self {
-        select_mask: [0; 4],
-        select_value: [0; 4],
         format: 0,
         paired: 0,
         encoding: u8::MAX,
@@ -192,25 +224,6 @@ impl Kind {
         is_alternative: false,
         usage: Usage::Spelling,
     };
-
-    /// Whether `words` have its selecting bits.
-    #[inline]
-    pub fn is_selected_by(&self, words: &Words) -> bool {
-        let parts = words.0.iter().zip(&self.select_mask).zip(&self.select_value);
-        parts.fold(0, |wrong, ((word, mask), value)| wrong | word & mask ^ value) == 0
-    }
-
-    /// The lowest of its selecting bits that `words` do not have.
-    pub fn first_wrong_bit(&self, words: &Words) -> u8 {
-        let mut wrong = Words::default();
-        let parts = words.0.iter().zip(&self.select_mask).zip(&self.select_value);
-        wrong
-            .0
-            .iter_mut()
-            .zip(parts)
-            .for_each(|(to, ((word, mask), value))| *to = word & mask ^ value);
-        wrong.lowest_bit()
-    }
 }
 
 /// What a shape is for.

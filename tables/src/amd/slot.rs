@@ -165,13 +165,14 @@ pub struct AddressBytes {
 }
 
 impl AddressBytes {
-    /// The field of each.
+    /// The field of the one at `index`.
     #[inline]
-    pub fn fields(self) -> impl Iterator<Item = Bits> {
-        let start = move |index: u8| self.start.wrapping_add(index.wrapping_mul(8));
-        (0..self.count).map(move |index| {
-            Bits::new(if index + 1 == self.count { self.last } else { start(index) }, 8)
-        })
+    pub fn field(self, index: u8) -> Bits {
+        let is_last = index.wrapping_add(1) == self.count;
+        Bits::new(
+            if is_last { self.last } else { self.start.wrapping_add(index.wrapping_mul(8)) },
+            8,
+        )
     }
 }
 

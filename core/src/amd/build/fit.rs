@@ -15,13 +15,13 @@ use crate::amd::registers::{VGPR_TAG, operand_of};
 use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
 use crate::amd::width::Widths;
-use crate::amd::{WaitCounts, encode, v};
+use crate::amd::{WaitCounts, encode, form, v};
 use crate::argument::{Given, Placement};
 use crate::error::Detail;
 use crate::form::FormId;
 use crate::instruction::Extra;
 use crate::{
-    Argument, Error, ErrorKind, Form, Instruction, Opcode, Operand, OperandFlags, Target, Value,
+    Argument, Error, ErrorKind, Instruction, Opcode, Operand, OperandFlags, Target, Value,
 };
 
 /// An argument's flag for text that says `.l` or `.h`. It never reaches an instruction.
@@ -54,8 +54,8 @@ const fn bad(message: &'static str) -> Error {
 impl Attempt {
     #[inline]
     pub fn new(target: Target, opcode: Opcode) -> Self {
-        let form = Form { target, opcode, id: FormId::default() };
-        let instruction = Instruction::blank(form, 0, Extra::amd([0; 2], None));
+        let mut instruction = Instruction::unread(target);
+        instruction.form.opcode = opcode;
         Self { instruction, paired: None, literal: None, lost_low_word: false, taken: 0 }
     }
 
@@ -146,7 +146,7 @@ impl Attempt {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn operand(
         &mut self,
         isa: &Isa,
@@ -218,7 +218,9 @@ impl Attempt {
             {
                 let signs = OperandFlags::NEG | OperandFlags::ABS;
                 let folds = slot.is(SlotTraits::FLOAT) && slot.flags & signs.bits() as u8 == 0;
-                let folded = if folds && widths.shape.has(Rules::FOLDS_SIGNS) {
+                let folded = if folds
+                    && form::shape(isa, self.instruction.form.id).has(Rules::FOLDS_SIGNS)
+                {
                     flags & signs
                 } else {
                     OperandFlags::empty()

@@ -162,7 +162,7 @@ fn not_a_half(target: Target, opcode: Opcode) -> Error {
 fn respell(isa: &Isa, instruction: &mut Instruction) -> Result<(), Error> {
     let mut bytes = [0; Instruction::MAX_LENGTH];
     encode::encode_any(isa, instruction, &mut bytes)?;
-    decode::decode_any(isa, instruction.target(), &bytes).map(|decoded| *instruction = decoded)
+    decode::decode_into(isa, &bytes, instruction)
 }
 
 /// The modifiers that `shape` requires and the request lacks.

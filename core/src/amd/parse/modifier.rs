@@ -21,7 +21,7 @@ const fn bad(message: &'static str) -> Error {
 
 impl Line<'_> {
     /// Reads a modifier, if one starts here.
-    #[inline]
+    #[inline(never)]
     pub(super) fn modifier(&mut self, opcode: Opcode, cursor: &mut Cursor) -> Result<bool, Error> {
         let start = cursor.position();
         let word = cursor.peek_keyword();

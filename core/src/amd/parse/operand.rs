@@ -33,7 +33,7 @@ pub(super) fn symbolic(
 
 impl Line<'_> {
     /// Reads any other operand, which is the one at `index`.
-    #[inline]
+    #[inline(never)]
     pub(super) fn operand(
         &self,
         opcode: Opcode,

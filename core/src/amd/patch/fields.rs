@@ -36,6 +36,7 @@ pub(crate) fn set_operand(
     if !matches!(argument.given, Given::Value(Value::Wait(_) | Value::Off)) {
         let mut kept = ignored::of(instruction);
         kept.set(slot.bits, 0);
+        instruction.ignored = [0; 2];
         ignored::keep(instruction, &kept);
     }
     let widths = encode::widths(instruction, shape);

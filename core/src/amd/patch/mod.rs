@@ -11,17 +11,11 @@ pub(crate) use delay::{carry_hints, mend_hints};
 pub(crate) use fields::{set_modifier, set_operand};
 pub(crate) use site::check_site;
 
-use super::{decode, encode, form, op};
+use super::{encode, form, op};
 use crate::instruction::Extra;
 use crate::{Error, ErrorKind, Form, Instruction, Opcode, Target, Value};
 
-/// Without the fast paths, which cost flash and stack.
-#[inline(always)]
-pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
-    decode::decode_any(isa, target, code)
-}
-
-/// The same.
+/// Without the fast path, which costs flash and stack.
 #[inline(always)]
 pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> Result<(), Error> {
     encode::encode_any(isa, instruction, code)

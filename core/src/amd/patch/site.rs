@@ -4,8 +4,8 @@ use gpuisa_tables::amd::Isa;
 
 use super::step::{Kind, immediate, step};
 use crate::error::Detail;
-use crate::patch::{Change, decode_at, no_instruction};
-use crate::{Error, ErrorKind, Flow, Register, Target};
+use crate::patch::{Change, decode_at, length_at, no_instruction};
+use crate::{Error, ErrorKind, Flow, Instruction, Register, Target};
 
 /// The bits of `s_clause` that hold one less than its number of instructions.
 const CLAUSE_LENGTH: u32 = 0x3f;
@@ -51,22 +51,17 @@ pub(crate) fn check_site(
     Err(no_instruction(change.offset))
 }
 
-#[inline(never)]
-fn length_at(target: Target, code: &[u8], offset: usize) -> Result<usize, Error> {
-    decode_at(target, code, offset).as_ref().map(|site| site.length()).map_err(|error| *error)
-}
-
 /// The end of the instructions that make an address from the one read at `offset`. They name the low
 /// word of the result, and then the high word.
 #[inline(never)]
 fn sequence_end(target: Target, code: &[u8], mut offset: usize) -> usize {
     let mut awaited: Option<Register> = None;
     let mut has_low = false;
+    let mut instruction = Instruction::unread(target);
     for _ in 0..LONGEST_SEQUENCE {
-        let decoded = decode_at(target, code, offset);
-        let Some(instruction) = decoded.as_ref().ok().filter(|it| it.flow() == Flow::Next) else {
+        if decode_at(code, offset, &mut instruction).is_err() || instruction.flow() != Flow::Next {
             break;
-        };
+        }
         offset += instruction.length();
         let mut named = instruction.operands().iter().filter_map(|operand| operand.register());
         let Some(pair) = awaited else {

@@ -43,7 +43,9 @@ impl Shape {
         // The fast paths start at the first, and words seldom set a selecting bit such as `lds`.
         let set_bits = (self.usual & self.select_mask).count_ones();
         let specificity = Reverse(self.select_mask.count_ones());
-        (self.is_extended(), self.format.length, self.is_alternative, specificity, set_bits)
+        let is_last_resort = self.usage == Usage::Spelling && self.paired.is_some();
+        let length = (is_last_resort, self.is_extended(), self.format.length);
+        (length, self.is_alternative, specificity, set_bits)
     }
 
     /// Its word with opcode 0, all operands zero, and the default modifiers.

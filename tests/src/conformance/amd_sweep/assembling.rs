@@ -100,6 +100,7 @@ const CLASSES: &[Class<Case>] = &[
                 &["v_fmac_f16", ".h"],
                 &["v_cndmask_b16", "op_sel"],
                 &["v_ldexp_f16", "sext("],
+                &["v_ldexp_f16_sdwa", "0x"],
                 &["16", "0.15915494"],
                 &["v_align", "0.15915494"],
                 &["th:0x"],

@@ -38,12 +38,14 @@ impl Lanes {
 
     /// Takes the list without its brackets.
     pub fn parse_bare(self, cursor: &mut Cursor) -> Result<u32, Error> {
-        (0..=self.last()).try_fold(0, |bits, lane| {
+        let mut bits = 0;
+        for lane in 0..=self.last() {
             if lane != 0 {
                 comma(cursor)?;
             }
-            Ok(bits | bounded(cursor, &"a lane", 0, self.last())? << (lane * self.bits_per_lane))
-        })
+            bits |= bounded(cursor, &"a lane", 0, self.last())? << (lane * self.bits_per_lane);
+        }
+        Ok(bits)
     }
 }
 

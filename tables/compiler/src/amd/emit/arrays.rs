@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use crate::emit::{constant_name, list};
 
 /// Every member of `Family` that is such an array.
-const NAMES: [&str; 15] = [
+const NAMES: [&str; 16] = [
     "formats",
     "rows",
     "shapes",
@@ -14,7 +14,8 @@ const NAMES: [&str; 15] = [
     "fields",
     "types",
     "frames",
-    "frame_words",
+    "first_words",
+    "later_words",
     "kinds",
     "behaviours",
     "modifier_sets",

@@ -1,5 +1,6 @@
 //! The tables of one family: its formats and rows, and the pools that those refer to.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -70,6 +71,7 @@ impl Family {
             audiences: vec![Audience::default()],
             known: HashMap::new(),
         };
+        rows.add_longest_first();
         let mut row = |cell| format!("Row({})", rows.row(cell));
         let (filler, items) = (row(None), grid.rows().map(row).collect());
         if rows.audiences.len() > u64::BITS as usize {
@@ -96,7 +98,7 @@ impl Family {
             format!(
                 "/// One instruction set.\n\
                  pub static {own}: Isa = Isa {{ family: &{name}, presence: [Presence({narrow}), Presence({wide})], \
-                 number: {}, symbols: &crate::symbols::{own}, own_names: &{own_names:?} }};\n",
+                 number: {}, symbols: crate::symbols::{own}, own_names: &{own_names:?} }};\n",
                 shared.targets.isas[..isa.index].iter().filter(|other| other.vendor == "amd").count()
             )
         });
@@ -112,6 +114,21 @@ impl Family {
 }
 
 impl Rows<'_> {
+    /// Fills the pools in the order in which short runs find themselves within long ones.
+    fn add_longest_first(&mut self) {
+        let mut cells: Vec<_> = self.grid.rows().flatten().collect();
+        let mut shapes: Vec<_> = cells.iter().flat_map(|cell| &cell.shapes).collect();
+        shapes.sort_by_key(|(shape, _)| Reverse(shape.slots.len()));
+        shapes.into_iter().for_each(|(shape, _)| _ = self.parts_of(shape));
+        cells.sort_by_key(|cell| Reverse(cell.shapes.len()));
+        cells.into_iter().for_each(|cell| _ = self.row(Some(cell)));
+    }
+
+    fn parts_of(&mut self, shape: &Rc<Shape>) -> Parts {
+        let parts = self.known.entry(Rc::as_ptr(shape));
+        *parts.or_insert_with(|| self.parts.add(self.grid, self.places, shape))
+    }
+
     fn row(&mut self, cell: Option<&Cell>) -> usize {
         let Some(cell) = cell else { return ((1 << SHAPE_BITS) - 1) << OPCODE_BITS };
         let shapes = self.merged_shapes(cell);
@@ -129,8 +146,7 @@ impl Rows<'_> {
     fn merged_shapes<'c>(&mut self, cell: &'c Cell) -> Vec<(&'c Shape, Parts, usize)> {
         let mut merged: Vec<(&Shape, Parts, Audience)> = Vec::new();
         for (shape, member) in &cell.shapes {
-            let parts = self.known.entry(Rc::as_ptr(shape));
-            let parts = *parts.or_insert_with(|| self.parts.add(self.grid, self.places, shape));
+            let parts = self.parts_of(shape);
             let own = Audience { members: 1 << member, lacks_wave: shape.lacks_wave };
             match merged
                 .iter_mut()

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::amd::shape::Shape;
@@ -15,6 +16,20 @@ pub struct Span<'a> {
     pub row_count: usize,
     /// It lies within another format's rows, as VOP2 does in those of VOP3.
     pub is_guest: bool,
+}
+
+impl Span<'_> {
+    pub fn places(&self) -> Range<usize> {
+        self.first_row..self.first_row + self.row_count
+    }
+
+    /// Whether a word of `format` could come to one of its rows, or the other way round, and pass for
+    /// it. Only the prefix tells that a row in a gap is another format's.
+    fn meets(&self, format: &Format, places: Range<usize>) -> bool {
+        (self.format.matches(format.prefix) || format.matches(self.format.prefix))
+            && places.start < self.places().end
+            && self.first_row < places.end
+    }
 }
 
 /// One opcode at one place.
@@ -59,7 +74,7 @@ impl<'a> Grid<'a> {
             let newest = cell.shapes.iter().map(|&(_, member)| member).max();
             (!needs_more_words, Reverse(newest), Reverse(cell.shapes.len()))
         });
-        let row_count = spans.iter().map(|span| span.first_row + span.row_count).max();
+        let row_count = spans.iter().map(|span| span.places().end).max();
         let empty = (0..row_count.unwrap_or(0)).map(|_| None).collect();
         let (mut grid, mut placed) =
             (Self { spans, cells: empty, rivals: vec![] }, BTreeSet::new());
@@ -94,26 +109,41 @@ fn entries<'a>(
     entries.map(move |(op, entry)| (*op as usize & mask, entry))
 }
 
-/// A format goes where most of its opcodes already stand, and otherwise at the end.
+/// A format goes where most of its opcodes already stand, and otherwise into the first gaps that fit.
 fn spans(members: &[Isa]) -> Vec<Span<'_>> {
     let formats: BTreeSet<_> = members.iter().flat_map(|isa| isa.formats.keys()).collect();
-    let mut formats = Vec::from_iter(formats);
-    formats.sort_by_key(|format| Reverse(format.op.total_width()));
-    let (mut spans, mut places, mut end) = (Vec::new(), BTreeMap::<u16, usize>::new(), 0);
-    for format in formats {
-        let all: Vec<_> = members.iter().flat_map(|isa| entries(isa, format)).collect();
-        let mut votes: BTreeMap<usize, usize> = BTreeMap::new();
-        let starts =
-            all.iter().filter_map(|(op, entry)| places.get(&entry.opcode)?.checked_sub(*op));
-        starts.for_each(|start| *votes.entry(start).or_default() += 1);
-        let host = votes.into_iter().find(|(_, count)| 2 * count > all.len());
-        let first_row = host.map_or(end, |(start, _)| start);
-        let row_count = all.iter().map(|(op, _)| op + 1).max().unwrap_or(0);
-        for (op, entry) in all {
-            places.entry(entry.opcode).or_insert(first_row + op);
+    let with_ops = |format| {
+        let all = members.iter().flat_map(|isa| entries(isa, format));
+        (format, all.map(|(op, entry)| (op, entry.opcode)).collect::<Vec<_>>())
+    };
+    let mut waiting: Vec<_> = formats.into_iter().map(with_ops).collect();
+    waiting.sort_by_key(|(format, ops)| Reverse((format.op.total_width(), ops.len())));
+    let (mut spans, mut places, mut taken) = (Vec::new(), BTreeMap::new(), BTreeSet::new());
+    while !waiting.is_empty() {
+        // Guests go first, before another format takes the gaps among their rows.
+        let next = waiting.iter().position(|(_, ops)| host(ops, &places).is_some());
+        let (format, ops) = waiting.remove(next.unwrap_or(0));
+        let row_count = ops.iter().map(|(op, _)| op + 1).max().unwrap_or(0);
+        let fits = |&first: &usize| {
+            let meets = |other: &Span| other.meets(format, first..first + row_count);
+            ops.iter().all(|(op, _)| !taken.contains(&(first + op))) && !spans.iter().any(meets)
+        };
+        let first_row = host(&ops, &places).or_else(|| (0..usize::MAX).find(fits)).unwrap_or(0);
+        let span = Span { format, first_row, row_count, is_guest: next.is_some() };
+        for (op, opcode) in ops {
+            places.entry(opcode).or_insert(first_row + op);
+            taken.insert(first_row + op);
         }
-        end = end.max(first_row + row_count);
-        spans.push(Span { format, first_row, row_count, is_guest: host.is_some() });
+        taken.extend(span.places().filter(|_| span.is_guest));
+        spans.push(span);
     }
     spans
+}
+
+/// The first row at which most of these opcodes would meet the places that they already have.
+fn host(ops: &[(usize, u16)], places: &BTreeMap<u16, usize>) -> Option<usize> {
+    let mut votes: BTreeMap<usize, usize> = BTreeMap::new();
+    let starts = ops.iter().filter_map(|(op, opcode)| places.get(opcode)?.checked_sub(*op));
+    starts.for_each(|start| *votes.entry(start).or_default() += 1);
+    votes.into_iter().find(|(_, count)| 2 * count > ops.len()).map(|(start, _)| start)
 }

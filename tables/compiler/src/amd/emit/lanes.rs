@@ -42,7 +42,7 @@ impl LanePools {
         let mut pools = Self {
             lanes: Pool::new("lanes", LANES_BITS),
             usual_words: Pool::new("usual_words", 8),
-            single_lanes: Pool::new("single_lanes", 8),
+            single_lanes: Pool::new("single_lanes", 7),
         };
         pools.single_lanes.index(lane(None));
         // For the places without a row.
@@ -77,9 +77,8 @@ impl LanePools {
             let audience = audience + HAS_LITERAL * usize::from(shape.slots.iter().any(is_literal));
             entries.extend(entry.map(|entry| Entry { shape: index, audience, ..entry }));
         }
-        let has_guest = grid.spans.iter().any(|span| {
-            span.is_guest && (span.first_row..span.first_row + span.row_count).contains(&place)
-        });
+        let has_guest =
+            grid.spans.iter().any(|span| span.is_guest && span.places().contains(&place));
         let (mut hosts, mut guests) = (hosts.into_iter(), guests.into_iter());
         let mut run = vec![hosts.next().unwrap_or_default()];
         run.extend(has_guest.then(|| guests.next().unwrap_or_default()));

@@ -47,7 +47,8 @@ pub struct ShapePools {
     fields: Pool,
     types: Pool,
     frames: Pool,
-    frame_words: Pool,
+    first_words: Pool,
+    later_words: Pool,
     kinds: Pool,
     behaviours: Pool,
     modifier_sets: Pool,
@@ -57,14 +58,13 @@ pub struct ShapePools {
 
 impl ShapePools {
     pub fn new() -> Self {
-        let mut frame_words = Pool::new("frame_words", 8);
-        frame_words.index(frame_word(&Shape::default(), 0));
         Self {
             slots: Pool::new("slots", 12),
             fields: Pool::new("fields", 9),
             types: Pool::new("types", 7),
             frames: Pool::new("frames", 10),
-            frame_words,
+            first_words: Pool::new("first_words", 8),
+            later_words: Pool::new("later_words", 8),
             kinds: Pool::new("kinds", 8),
             behaviours: Pool::new("behaviours", 8),
             modifier_sets: Pool::new("modifier_sets", 8),
@@ -75,7 +75,8 @@ impl ShapePools {
 
     pub fn pools(&self) -> impl Iterator<Item = &Pool> {
         let operands = [&self.slots, &self.fields, &self.types];
-        let frames = [&self.frames, &self.frame_words, &self.kinds, &self.behaviours];
+        let frames =
+            [&self.frames, &self.first_words, &self.later_words, &self.kinds, &self.behaviours];
         let modifiers = [&self.modifier_sets, &self.modifier_lists, &self.modifier_fields];
         operands.into_iter().chain(frames).chain(modifiers)
     }
@@ -86,7 +87,10 @@ impl ShapePools {
             format!("SlotEntry({index})")
         });
         let slots: Vec<_> = slots.collect();
-        let words = [0, 1, 2, 3].map(|index| self.frame_words.index(frame_word(shape, index)));
+        let words = [0, 1, 2, 3].map(|index| {
+            let pool = if index == 0 { &mut self.first_words } else { &mut self.later_words };
+            pool.index(frame_word(shape, index))
+        });
         let kind = self.kinds.index(kind(grid, shape));
         Parts {
             operands: self.slots.run(&slots) * 16 + slots.len(),
@@ -122,25 +126,21 @@ fn words<const N: usize>(bits: u128) -> [u32; N] {
 }
 
 fn frame_word(shape: &Shape, index: usize) -> String {
-    let [usual, reserved, ignored, options] =
-        [shape.usual_word(), shape.reserved, shape.ignored, shape.option_bits()]
-            .map(|bits| words::<4>(bits)[index]);
-    format!(
-        "FrameWord {{ usual: {usual}, reserved: {reserved}, ignored: {ignored}, options: {options} }}"
-    )
+    let Shape { select_mask, reserved, ignored, .. } = *shape;
+    let masks =
+        [shape.usual_word(), shape.option_bits(), select_mask, reserved & !select_mask, ignored];
+    format!("FrameWord::new({:?})", masks.map(|bits| words::<4>(bits)[index]))
 }
 
 fn kind(grid: &Grid, shape: &Shape) -> String {
-    let Shape { select_mask, encoding, length, usage, is_alternative, .. } = shape;
+    let Shape { encoding, length, usage, is_alternative, .. } = shape;
     let (suffix, shows_suffix) = shape.suffix.clone().unwrap_or(("_e32".to_owned(), false));
     let suffix: String =
         suffix.split('_').filter(|part| !part.is_empty()).map(capitalised).collect();
     format!(
-        "Kind {{ select_mask: {:?}, select_value: {:?}, format: {}, paired: {}, encoding: {encoding}, \
+        "Kind {{ format: {}, paired: {}, encoding: {encoding}, \
          length: {length}, is_extended: {}, suffix: Suffix::{suffix}, shows_suffix: {shows_suffix}, \
          is_alternative: {is_alternative}, usage: Usage::{usage:?} }}",
-        words::<4>(*select_mask),
-        words::<4>(shape.usual & select_mask),
         grid.format_index(&shape.format),
         shape.paired.as_ref().map_or(0, |format| grid.format_index(format)),
         shape.is_extended(),
