@@ -5,7 +5,7 @@ use gpuisa_tables::amd::{AGPR_TAG, Isa, Lane, Lanes, OddOperand, PackedCode, Row
 use gpuisa_tables::feature;
 
 use super::form;
-use super::registers::{code_of, rising_code_of};
+use super::registers::{VGPR_TAG, code_of, rising_code_of};
 use super::scan::{self, WORD};
 use super::symbolic::wait;
 use crate::form::FormId;
@@ -98,7 +98,7 @@ fn find(
     }
 }
 
-#[inline]
+#[inline(always)]
 fn of_form(isa: &Isa, id: FormId) -> Option<(&'static Lanes, &'static UsualWord)> {
     let row = *isa.rows.get(usize::from(id.row))?;
     let shape = id.shape.wrapping_sub(row.shape()) as u8;
@@ -131,7 +131,7 @@ pub(crate) struct Match {
 
 impl Match {
     /// Each load here waits for the one before, so the shape itself is left alone.
-    #[inline]
+    #[inline(always)]
     pub fn of(isa: &Isa, target: Target, bytes: &Window) -> Option<Self> {
         let word = first_words(bytes);
         let format = scan::format(isa, scan::format_index(isa, word as u32))?;
@@ -164,7 +164,7 @@ impl Match {
     }
 
     /// The bits of each operand. Four variables stay in registers, where an array would stall.
-    #[inline]
+    #[inline(always)]
     fn read(&self, isa: &Isa, conditions: u16, word: u64) -> (u64, u64, u64, u64) {
         let [a, b, c, d] = self.lanes.lanes;
         let a = or_immediate(lane(isa, a), word as u16, read(isa, a, conditions, word));
@@ -187,7 +187,13 @@ fn read(isa: &Isa, index: u8, conditions: u16, word: u64) -> u64 {
 
 /// The odd operand and its index. `None` for a literal, and for wait counts beside ignored bits.
 #[inline(never)]
-fn read_odd(isa: &Isa, usual: &UsualWord, conditions: u16, word: u64) -> Option<(u8, Operand)> {
+fn read_odd(
+    isa: &Isa,
+    lanes: &Lanes,
+    usual: &UsualWord,
+    conditions: u16,
+    word: u64,
+) -> Option<(u8, Operand)> {
     let bits = word as u16;
     Some(match usual.odd? {
         OddOperand::Immediate(index) => (index, Value::Immediate(bits.into()).into()),
@@ -199,6 +205,10 @@ fn read_odd(isa: &Isa, usual: &UsualWord, conditions: u16, word: u64) -> Option<
                 isa.symbols.wait_counters.iter().fold(0, |all, field| all | field.mask());
             let bits = Some(bits.into()).filter(|bits: &u32| bits & !counters == 0)?;
             (index, Value::Wait(wait::decode(isa.symbols, bits)).into())
+        }
+        OddOperand::Accumulator(index) => {
+            let vgpr = read(isa, *lanes.lanes.get(usize::from(index))?, conditions, word);
+            (index, Operand::from_bits(vgpr ^ u64::from(VGPR_TAG ^ AGPR_TAG)))
         }
         OddOperand::Fifth(index) => {
             let bits = Some(read(isa, index, conditions, word))
@@ -217,6 +227,7 @@ fn odd_bits(isa: &Isa, usual: &UsualWord, instruction: &Instruction) -> Option<u
         OddOperand::Immediate(index) => (given(index)?.payload() as u16).into(),
         OddOperand::Branch(index) => ((given(index)?.payload() / WORD as u32) as u16).into(),
         OddOperand::Wait(_) => wait::encode(isa.symbols, instruction.wait_counts()?)?.into(),
+        OddOperand::Accumulator(_) => return None,
         OddOperand::Fifth(index) => {
             let (lane, given) = (lane(isa, index), given(FIFTH as u8)?);
             let bits = placed(lane, code_of(isa, given));
@@ -243,7 +254,7 @@ fn adorned_bits(isa: &Isa, lanes: &Lanes, usual: &UsualWord, operands: &[Operand
 pub(super) fn scan(isa: &Isa, target: Target, code: &[u8]) -> Option<Scan> {
     let bytes = code.first_chunk()?;
     let (found, word) = (Match::of(isa, target, bytes)?, first_words(bytes));
-    let format = scan::format(isa, found.usual.format)?;
+    let format = scan::format(isa, scan::format_index(isa, word as u32))?;
     if format.source_test.finds_rare_code(word) {
         let (a, b, c, d) = found.read(isa, target.conditions(), word);
         let has_fifth = matches!(found.usual.odd, Some(OddOperand::Fifth(_)));
@@ -276,7 +287,7 @@ pub(crate) fn decode(
         (c, d) = (c.with_flags(of_c), d.with_flags(of_d));
     }
     if usual.odd.is_some() {
-        match read_odd(isa, usual, target.conditions(), word)? {
+        match read_odd(isa, lanes, usual, target.conditions(), word)? {
             (0, odd) => a = odd,
             (1, odd) => b = odd,
             (_, odd) => fifth = odd,
@@ -296,7 +307,8 @@ pub(super) fn surely_fit(isa: &Isa, instruction: &Instruction) -> Option<()> {
     let (lanes, usual) = of_form(isa, instruction.form.id)?;
     let (conditions, mut operands) = (instruction.target().conditions(), instruction.operands());
     if usual.odd.is_some() {
-        let (index, odd) = read_odd(isa, usual, conditions, odd_bits(isa, usual, instruction)?)?;
+        let (index, odd) =
+            read_odd(isa, lanes, usual, conditions, odd_bits(isa, usual, instruction)?)?;
         let (&last, others) = operands.split_last()?;
         operands = (last == odd && others.len() == usize::from(index)).then_some(others)?;
     }

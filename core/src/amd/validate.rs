@@ -156,7 +156,9 @@ pub(super) fn operand(
         && (register.count > 1 || shape.has(Rules::EVEN_DATA))
         && !slot.is(SlotTraits::UNALIGNED);
     let alignment = if is_even { 2 } else { alignment(register) };
-    if class == Classes::UNCOMMON && !target.has(feature::UNCOMMON) {
+    if class == Classes::UNCOMMON && !target.has(feature::UNCOMMON)
+        || class == Classes::LDS_DIRECT && target.has(feature::NO_LDS_DIRECT)
+    {
         Err(broken("{} has no {}").with(target).with(register))
     } else if !slot.legal.intersects(class) && !matches!(slot.codec, Codec::Addresses(_)) {
         Err(broken("{} cannot stand here").with(register))

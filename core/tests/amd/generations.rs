@@ -98,6 +98,7 @@ fn rare_spellings_give_llvms_bytes() {
     #[rustfmt::skip]
     let cases = [
         (Target::GFX700, "v_cmps_u_f32_e64 s[0:1], 3, |v0| noclamp", "000290d083000200"),
+        (Target::GFX90A, "v_mfma_f64_4x4x4f64 a[2:3], v[0:1], a[0:1], src_scc", "0280efd30001f613"),
         (Target::GFX950, "ds_read_b96_tr_b6 v[3:5], v11", "0000c2d90b000003"),
         (Target::GFX950, "v_cvt_scalef32_sr_pk_fp4_f32 v20, src_scc, v1, v2", "14003ed2fd020a04"),
         (Target::GFX1250, "v_trunc_f64 v[254:255], |0|", "fe0197d580000000"),
@@ -107,4 +108,12 @@ fn rare_spellings_give_llvms_bytes() {
     for (target, line, code) in cases {
         assert_eq!(hex(parse(target, line)), code, "{line}");
     }
+}
+
+#[test]
+fn gfx908_writes_no_scalar_to_an_accumulator() {
+    let line = "v_accvgpr_write_b32 a1, vcc_lo";
+    assert_eq!(hex(parse(Target::GFX90A, line)), "0140d9d36a000018");
+    assert_eq!(refusal(parse(Target::GFX908, line)), (BrokenRule, Some(1)));
+    assert_eq!(texts(Target::GFX908, "0140d9d36a000018")[0], line);
 }

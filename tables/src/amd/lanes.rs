@@ -75,8 +75,8 @@ impl Lane {
     };
 }
 
-/// A power of two, so that an index needs a mask and no check.
-const MOST_LANES: usize = 128;
+/// A family has fewer than 128. Room for any byte spares the index its mask, where memory is plentiful.
+const MOST_LANES: usize = if usize::BITS > 32 { 256 } else { 128 };
 
 /// All [`Lane`]s of a family, with an array for each member. A processor indexes those at no cost.
 pub struct LaneTable {
@@ -183,6 +183,8 @@ pub enum OddOperand {
     Branch(u8),
     /// The same, for wait counts.
     Wait(u8),
+    /// The register in the lane at this index is no VGPR but an accumulator.
+    Accumulator(u8),
     /// A fifth operand code, in the [`Lane`] that has this index.
     Fifth(u8),
 }

@@ -132,6 +132,11 @@ const CLASSES: &[Class<Case>] = &[
         },
     },
     Class {
+        name: "only into LDS",
+        reason: "on gfx10.1 llvm-mc takes a scratch load without any address only where it goes to LDS",
+        applies: |case| case.ours.is_err() && case.has(&["scratch_load", "off, off", " lds"]),
+    },
+    Class {
         name: "only in VOPD",
         reason: "on this target llvm-mc calls lds_direct, or the dot product, unsupported in every other format",
         applies: |case| {

@@ -103,11 +103,11 @@ impl LanePools {
         let slots = || shape.slots.iter().enumerate();
         let in_lane =
             |index: usize| shape.slots.get(index).filter(|slot| index <= LANES && is_plain(slot));
-        let number = slots().take(2).find_map(|(index, slot)| Some((index, number_kind(slot)?)));
-        let number = number.filter(|_| in_lane(LANES).is_none());
+        let special = slots().take(2).find_map(|(index, slot)| Some((index, odd_kind(slot)?)));
+        let special = special.filter(|_| in_lane(LANES).is_none());
         let is_held = |(index, slot)| {
-            in_lane(index).is_some()
-                || number.is_some_and(|(at, _)| at == index)
+            in_lane(index).is_some_and(|slot| !is_accumulator(slot))
+                || special.is_some_and(|(at, _)| at == index)
                 || is_usually_off(slot)
         };
         let is_usual = shape.usage == Usage::Form
@@ -128,8 +128,8 @@ impl LanePools {
         let offset_mask =
             offset.map_or(0, |m| m.field.mask() >> u32::from(m.format.sign == "Signed"));
         let fifth = in_lane(LANES).map(|slot| (self.single_lanes.index(lane(Some(slot))), "Fifth"));
-        let starts_with_immediate = number == Some((0, "Immediate"));
-        let odd = (number.filter(|_| !starts_with_immediate).or(fifth))
+        let starts_with_immediate = special == Some((0, "Immediate"));
+        let odd = (special.filter(|_| !starts_with_immediate).or(fifth))
             .map_or("None".to_owned(), |(index, kind)| {
                 format!("Some(OddOperand::{kind}({index}))")
             });
@@ -161,7 +161,7 @@ fn bits_without_operands(shape: &Shape) -> u128 {
 fn lane(slot: Option<&Slot>) -> String {
     let Slot { field, scale, base, set, ty, flag_bits: [neg, abs, ..], .. } =
         slot.cloned().unwrap_or_default();
-    let accepts = union("Classes", set.accepts.iter().filter(|class| *class != "agpr"));
+    let accepts = union("Classes", set.accepts.iter().map(|class| class.replace("agpr", "vgpr")));
     let [narrow, wide] = ty.counts.map(|count| match slot {
         Some(Slot { codec: Codec::HalfCode, .. }) => {
             format!("Filter::new({accepts}, {count}).of_halves()")
@@ -179,13 +179,16 @@ fn lane(slot: Option<&Slot>) -> String {
 
 /// Whether it is a code whose width is that of its type, with the usual modifiers.
 fn is_plain(slot: &Slot) -> bool {
-    let is_only_agpr = slot.set.accepts.contains("agpr") && !slot.set.accepts.contains("vgpr");
     let is_long_literal = slot.field.width == 0 && slot.set.accepts.contains("literal64");
     matches!(slot.codec, Codec::Code | Codec::HalfCode)
         && !is_long_literal
         && matches!(slot.width.as_deref(), None | Some("PlusTfe"))
         && slot.field.total_width() == slot.field.width
-        && !is_only_agpr
+}
+
+/// Whether its vector registers are always accumulators.
+fn is_accumulator(slot: &Slot) -> bool {
+    slot.set.accepts.contains("agpr") && !slot.set.accepts.contains("vgpr")
 }
 
 fn is_usually_off(slot: &Slot) -> bool {
@@ -193,8 +196,11 @@ fn is_usually_off(slot: &Slot) -> bool {
         || matches!(&slot.codec, Codec::Immediate(format) if format.style == "Off")
 }
 
-/// The kind of an operand in the low 16 bits, unless its style gives some values no meaning.
-fn number_kind(slot: &Slot) -> Option<&str> {
+/// Its kind of `OddOperand`. A number is one in the low 16 bits, if all its values have a meaning.
+fn odd_kind(slot: &Slot) -> Option<&str> {
+    if is_accumulator(slot) {
+        return (slot.set.accepts.len() == 1 && is_plain(slot)).then_some("Accumulator");
+    }
     let Codec::Immediate(format) = &slot.codec else { return None };
     match format.style.as_str() {
         _ if slot.field.mask() != 0xffff => None,
