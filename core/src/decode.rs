@@ -121,11 +121,10 @@ impl Iterator for Instructions<'_> {
         if let (Some(isa), Some(found)) = (self.amd, self.next)
             && let Some(bytes) = rest.first_chunk::<{ 2 * size_of::<Window>() }>()
         {
-            self.next =
-                Match::of(isa, self.target, bytes.get(found.likely_length..)?.first_chunk()?);
+            self.next = Match::of(isa, self.target, bytes.get(found.length()..)?.first_chunk()?);
             if let Some(instruction) = lanes::decode(isa, self.target, found, bytes.first_chunk()?)
             {
-                self.offset += found.likely_length;
+                self.offset += found.length();
                 return Some((offset, Ok(instruction)));
             }
         }

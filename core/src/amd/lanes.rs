@@ -49,11 +49,6 @@ fn placed(lane: Lane, code: u32) -> u64 {
     u64::from(field_of(lane, code)).rotate_left(lane.rotation.into())
 }
 
-#[inline(always)]
-fn unmarked(bits: u64) -> u64 {
-    bits & !u64::from(PackedCode::LITERAL)
-}
-
 /// The flags that `signs`, which are bits of the word, give the operand of `lane`.
 #[inline]
 fn sign_flags(lane: Lane, signs: u64) -> OperandFlags {
@@ -122,11 +117,9 @@ pub(crate) struct Match {
     lanes: &'static Lanes,
     usual: &'static UsualWord,
     row: Row,
-    row_index: u32,
-    /// Nearly always the instruction's: it goes without the operands.
-    pub likely_length: usize,
-    /// [`PackedCode::LITERAL`] if that length has a literal.
-    likely_mark: u32,
+    /// The row's index, the length times 2^16, and the sign bit if there is a literal.
+    /// The iterator holds two matches at once, and registers are few.
+    rest: u32,
 }
 
 impl Match {
@@ -143,14 +136,15 @@ impl Match {
         })?;
         let has_literal =
             format.source_test.finds_literal(word) | (lanes.audience & Lanes::HAS_LITERAL != 0);
-        Some(Self {
-            lanes,
-            usual,
-            row,
-            row_index: index.into(),
-            likely_length: usize::from(format.length) + WORD * usize::from(has_literal),
-            likely_mark: PackedCode::LITERAL * u32::from(has_literal),
-        })
+        let literal = (1 << 31 | (WORD as u32) << 16) * u32::from(has_literal);
+        let rest = (u32::from(format.length) << 16 | u32::from(index)) + literal;
+        Some(Self { lanes, usual, row, rest })
+    }
+
+    /// The instruction's, unless a lane is in doubt.
+    #[inline(always)]
+    pub fn length(&self) -> usize {
+        (self.rest >> 16 & 0xc) as usize
     }
 
     #[inline(always)]
@@ -159,7 +153,7 @@ impl Match {
         Form {
             target,
             opcode: Opcode(self.row.opcode()),
-            id: FormId { row: self.row_index as u16, shape },
+            id: FormId { row: self.rest as u16, shape },
         }
     }
 
@@ -171,12 +165,12 @@ impl Match {
         let b = read(isa, b, conditions, word);
         (a, b, read(isa, c, conditions, word), read(isa, d, conditions, word))
     }
+}
 
-    /// From the bits of all lanes: whether none is in doubt, and the length is the likely one.
-    #[inline(always)]
-    fn is_right(&self, all_bits: u64) -> bool {
-        all_bits as u32 & PackedCode::DOUBTS == self.likely_mark
-    }
+/// Whether the lanes that gave these bits vouch for their operands.
+#[inline(always)]
+fn is_sure(bits: u64) -> bool {
+    bits as u32 & PackedCode::DOUBTS == 0
 }
 
 #[inline]
@@ -185,7 +179,7 @@ fn read(isa: &Isa, index: u8, conditions: u16, word: u64) -> u64 {
     meaning(isa, index, conditions, word.rotate_right(rotation.into()) as u16 & mask)
 }
 
-/// The odd operand and its index. `None` for a literal, and for wait counts beside ignored bits.
+/// The odd operand and its index. `None` for a code in doubt, and for wait counts beside ignored bits.
 #[inline(never)]
 fn read_odd(
     isa: &Isa,
@@ -211,8 +205,7 @@ fn read_odd(
             (index, Operand::from_bits(vgpr ^ u64::from(VGPR_TAG ^ AGPR_TAG)))
         }
         OddOperand::Fifth(index) => {
-            let bits = Some(read(isa, index, conditions, word))
-                .filter(|&it| it as u32 & PackedCode::DOUBTS == 0)?;
+            let bits = Some(read(isa, index, conditions, word)).filter(|&bits| is_sure(bits))?;
             let flags = sign_flags(lane(isa, index), word & usual.signs);
             (FIFTH as u8, Operand::from_bits(bits).with_flags(flags))
         }
@@ -258,10 +251,10 @@ pub(super) fn scan(isa: &Isa, target: Target, code: &[u8]) -> Option<Scan> {
     if format.source_test.finds_rare_code(word) {
         let (a, b, c, d) = found.read(isa, target.conditions(), word);
         let has_fifth = matches!(found.usual.odd, Some(OddOperand::Fifth(_)));
-        (found.is_right(a | b | c | d) && !has_fifth).then_some(())?;
+        (is_sure(a | b | c | d) && !has_fifth).then_some(())?;
     }
     let Form { opcode, id, .. } = found.form(target);
-    Some(scan::found(found.likely_length, opcode, form::shape(isa, id)))
+    Some(scan::found(found.length(), opcode, form::shape(isa, id)))
 }
 
 /// The instruction, if it is only operands that the lanes vouch for.
@@ -274,12 +267,12 @@ pub(crate) fn decode(
 ) -> Option<Instruction> {
     let word = first_words(bytes);
     let (a, b, c, d) = found.read(isa, target.conditions(), word);
-    found.is_right(a | b | c | d).then_some(())?;
-    let Match { lanes, usual, likely_length: length, .. } = found;
+    is_sure(a | b | c | d).then_some(())?;
+    let (Match { lanes, usual, .. }, length) = (found, found.length());
     let last = u32::from_le_bytes(*bytes.get(..length)?.last_chunk()?);
-    // The mark is the sign bit. A choice here would become a branch that nothing predicts.
-    let literal = last & (found.likely_mark as i32 >> 31) as u32;
-    let [mut a, mut b, mut c, mut d] = [a, b, c, d].map(|bits| Operand::from_bits(unmarked(bits)));
+    // A choice here would become a branch that nothing predicts.
+    let literal = last & (found.rest as i32 >> 31) as u32;
+    let [mut a, mut b, mut c, mut d] = [a, b, c, d].map(Operand::from_bits);
     let mut fifth = Operand::OFF;
     if let signs @ 1.. = word & usual.signs {
         let [of_a, of_b, of_c, of_d] = read_signs(isa, lanes, signs);
@@ -315,10 +308,10 @@ pub(super) fn surely_fit(isa: &Isa, instruction: &Instruction) -> Option<()> {
     for (&index, &given) in lanes.lanes.get(..operands.len())?.iter().zip(operands) {
         let lane = lane(isa, index);
         let field = field_of(lane, code_of(isa, given));
-        let bits = unmarked(or_immediate(lane, field, meaning(isa, index, conditions, field)));
+        let bits = or_immediate(lane, field, meaning(isa, index, conditions, field));
         let is_signed = || sign_bits(lane, usual, given.flags()).is_some();
-        let is_held = bits as u32 & PackedCode::DOUBTS == 0
-            && Operand::from_bits(bits) == given.with_flags(OperandFlags::empty());
+        let is_held =
+            is_sure(bits) && Operand::from_bits(bits) == given.with_flags(OperandFlags::empty());
         (is_held && (given.flags().is_empty() || is_signed())).then_some(())?;
     }
     let format = scan::format(isa, usual.format)?;

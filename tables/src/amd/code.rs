@@ -134,14 +134,11 @@ pub struct PackedCode(u64);
 impl PackedCode {
     /// Where its traits are.
     pub const DOUBTS: u32 = 0xffff_0000 | (NO_ROOM_FOR_MORE | UPPER_VGPR) as u32;
-    /// The one of those that is no doubt: it marks the literal, in any lane.
-    pub const LITERAL: u32 = 1 << 31;
 
     const fn new(Code { class, payload, tag, room, max_count }: Code) -> Self {
         // Masking a count gives 1 only where the count is 1.
         let room = if max_count == 1 { 1 } else { room };
-        let mark = if class.contains(Classes::LITERAL) { (Self::LITERAL >> 16) as u16 } else { 0 };
-        let traits = class.bits() | mark | if room < 2 { NO_ROOM_FOR_TWO } else { 0 };
+        let traits = class.bits() | if room < 2 { NO_ROOM_FOR_TWO } else { 0 };
         let is_upper = class.contains(Classes::VGPR) && payload >= 128;
         let tag = tag
             | if room < WIDEST { NO_ROOM_FOR_MORE } else { 0 }

@@ -92,6 +92,15 @@ pub struct Slot {
     pub traits: Vec<&'static str>,
 }
 
+impl Slot {
+    /// Whether a code in its field can stand for the literal.
+    pub fn may_call_for_literal(&self) -> bool {
+        matches!(self.codec, Codec::Code | Codec::HalfCode)
+            && self.field.width != 0
+            && self.set.accepts.contains("literal")
+    }
+}
+
 #[derive(Clone, Default)]
 pub enum Codec {
     #[default]

@@ -1,17 +1,18 @@
 //! The tables of one family: its formats and rows, and the pools that those refer to.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
+use std::iter::repeat;
 use std::rc::Rc;
 
 use super::arrays::{Array, Lengths};
-use super::grid::{Cell, Grid, Span};
+use super::grid::{Cell, Grid, MOST_SOURCES, Span};
 use super::lanes::LanePools;
 use super::mnemonics::Mnemonics;
 use super::pool::Pool;
 use super::shapes::{Parts, ShapePools};
 use super::{Places, codes};
-use crate::amd::shape::{Codec, Shape};
+use crate::amd::shape::Shape;
 use crate::amd::{Entry, Field, Isa};
 use crate::emit::{constant_name, list};
 use crate::source::{Error, Result};
@@ -79,7 +80,7 @@ impl Family {
         }
         let pools = rows.parts.pools().chain(rows.lanes.pools()).chain([&rows.shapes]);
         let mut arrays = pools.map(Pool::array).collect::<Result<Vec<_>>>()?;
-        arrays.extend([Array { name: "rows", items, filler }, formats(members, &grid)]);
+        arrays.extend([Array { name: "rows", items, filler }, formats(&grid)]);
 
         let mnemonics = Mnemonics::new(members, &grid, text)?;
         let other_members = format!(
@@ -179,24 +180,17 @@ fn entries_of<'a>(members: &'a [Isa], span: &'a Span) -> impl Iterator<Item = &'
     members.iter().filter_map(|isa| isa.formats.get(span.format)).flat_map(BTreeMap::values)
 }
 
-fn formats(members: &[Isa], grid: &Grid) -> Array {
+fn formats(grid: &Grid) -> Array {
     let filler = "Format { op_masks: [0; 2], op_rotations: [0; 2], first_row: 0, row_count: 0, length: 0, \
                   first_lanes: 0, sources: [[0; 2]; 3], source_test: SourceTest::new(&[]) }";
-    let formats = grid.spans.iter().map(|span| format(members, span));
+    let formats = grid.spans.iter().map(format);
     let items = [filler.to_owned()].into_iter().chain(formats).collect();
     Array { name: "formats", items, filler: filler.to_owned() }
 }
 
-fn format(members: &[Isa], span: &Span) -> String {
-    let Span { format, first_row, row_count, is_guest } = span;
-    let shapes = entries_of(members, span).flat_map(|entry| &entry.shapes);
-    let extends = shapes.flat_map(|shape| &shape.slots).filter(|slot| {
-        matches!(slot.codec, Codec::Code)
-            && slot.field.width != 0
-            && slot.set.accepts.contains("literal")
-    });
-    let sources: BTreeSet<_> = extends.map(|slot| [slot.field.start, slot.field.width]).collect();
-    let sources: Vec<_> = sources.into_iter().chain([[0, 0]; 3]).take(3).collect();
+fn format(Span { format, first_row, row_count, is_guest, sources }: &Span) -> String {
+    let sources = sources.iter().map(|field| [field.start, field.width]);
+    let sources: Vec<_> = sources.chain(repeat([0, 0])).take(MOST_SOURCES).collect();
     let Field { start, width, high_start, high_width } = format.op;
     format!(
         "Format {{ op_masks: {:?}, op_rotations: {:?}, first_row: {first_row}, row_count: {row_count}, \

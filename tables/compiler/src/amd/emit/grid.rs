@@ -6,8 +6,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::amd::shape::Shape;
-use crate::amd::{Entry, Format, Isa};
+use crate::amd::{Entry, Field, Format, Isa};
 use crate::source::Result;
+
+pub const MOST_SOURCES: usize = 3;
 
 /// Where a format's rows are.
 pub struct Span<'a> {
@@ -16,6 +18,8 @@ pub struct Span<'a> {
     pub row_count: usize,
     /// It lies within another format's rows, as VOP2 does in those of VOP3.
     pub is_guest: bool,
+    /// The fields in which some form takes a literal.
+    pub sources: Vec<Field>,
 }
 
 impl Span<'_> {
@@ -129,7 +133,8 @@ fn spans(members: &[Isa]) -> Vec<Span<'_>> {
             ops.iter().all(|(op, _)| !taken.contains(&(first + op))) && !spans.iter().any(meets)
         };
         let first_row = host(&ops, &places).or_else(|| (0..usize::MAX).find(fits)).unwrap_or(0);
-        let span = Span { format, first_row, row_count, is_guest: next.is_some() };
+        let (is_guest, sources) = (next.is_some(), sources(members, format));
+        let span = Span { format, first_row, row_count, is_guest, sources };
         for (op, opcode) in ops {
             places.entry(opcode).or_insert(first_row + op);
             taken.insert(first_row + op);
@@ -146,4 +151,11 @@ fn host(ops: &[(usize, u16)], places: &BTreeMap<u16, usize>) -> Option<usize> {
     let starts = ops.iter().filter_map(|(op, opcode)| places.get(opcode)?.checked_sub(*op));
     starts.for_each(|start| *votes.entry(start).or_default() += 1);
     votes.into_iter().find(|(_, count)| 2 * count > ops.len()).map(|(start, _)| start)
+}
+
+fn sources(members: &[Isa], format: &Format) -> Vec<Field> {
+    let shapes = members.iter().flat_map(|isa| entries(isa, format)).flat_map(|(_, it)| &it.shapes);
+    let slots = shapes.flat_map(|shape| &shape.slots).filter(|slot| slot.may_call_for_literal());
+    let fields: BTreeSet<_> = slots.map(|slot| (slot.field.start, slot.field.width)).collect();
+    fields.into_iter().take(MOST_SOURCES).map(|(start, width)| Field::new(start, width)).collect()
 }

@@ -4,6 +4,7 @@ use super::family::LANES_BITS;
 use super::grid::Grid;
 use super::pool::Pool;
 use super::{Places, union};
+use crate::amd::Field;
 use crate::amd::shape::{Codec, Shape, Slot, Usage};
 use crate::emit::list;
 use crate::source::Result;
@@ -71,7 +72,8 @@ impl LanePools {
         for (index, &(shape, audience)) in shapes.iter().enumerate() {
             let format = grid.format_index(&shape.format);
             let entries = if grid.spans[format - 1].is_guest { &mut guests } else { &mut hosts };
-            let entry = self.entry(places, shape, format);
+            let is_measured = tells_its_length(shape, &grid.spans[format - 1].sources);
+            let entry = is_measured.then(|| self.entry(places, shape, format)).flatten();
             let is_literal =
                 |slot: &Slot| slot.field.width == 0 && slot.set.accepts.contains("literal");
             let audience = audience + HAS_LITERAL * usize::from(shape.slots.iter().any(is_literal));
@@ -146,6 +148,23 @@ impl LanePools {
         });
         Some(Entry { lanes, usual, operand_count: shape.slots.len(), ..Entry::default() })
     }
+}
+
+/// Whether a usual word of the shape has a literal just if one of the format's `sources` holds its code.
+fn tells_its_length(shape: &Shape, sources: &[Field]) -> bool {
+    const LITERAL: u32 = 255;
+    let is_code_in = |slot: &Slot, field: Field| {
+        is_plain(slot) && slot.field == field && slot.base == 0 && slot.scale == 0
+    };
+    let is_never_literal = |field: Field| {
+        let fixed = field.mask() & bits_without_operands(shape) & !shape.option_bits();
+        (shape.usual_word() ^ field.place(LITERAL)) & fixed != 0
+    };
+    let mut calling = shape.slots.iter().filter(|slot| slot.may_call_for_literal());
+    calling.all(|slot| sources.contains(&slot.field))
+        && sources.iter().all(|&field| {
+            is_never_literal(field) || shape.slots.iter().any(|slot| is_code_in(slot, field))
+        })
 }
 
 fn bits_without_operands(shape: &Shape) -> u128 {
