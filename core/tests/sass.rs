@@ -134,7 +134,7 @@ fn errors_in_text_point_at_their_cause() {
         assert_eq!((error.kind(), &text[error.span().unwrap()]), (kind, place), "{text}: {error}");
     }
     let absent = parse(Target::SM_86, cases[0].0).unwrap_err();
-    assert_eq!(absent.to_string(), "VIMNMX3 is not available on sm_86");
+    assert_eq!(absent.to_string(), "sm_86 does not have VIMNMX3; sm_90 does");
 }
 
 #[test]

@@ -71,6 +71,23 @@ fn a_hidden_descriptor_is_never_guessed() {
 }
 
 #[test]
+fn text_that_may_or_may_not_hide_a_descriptor_must_say_which() {
+    let line = "LDGSTS.E.BYPASS.128 [R1], [R2.64]";
+    let error = Parser::new(Target::SM_86).parse(line).unwrap_err();
+    assert!(error.to_string().contains("hidden[UR4][R2.64]"), "{error}");
+    let without = parse(Target::SM_86, &format!("{line} {{twin:0x0}}"));
+    assert!(format!("{without:#}").ends_with("[R2.64] {twin:0x0} ;"), "{without:#}");
+    assert_eq!(parse(Target::SM_90, line).to_string(), without.to_string());
+}
+
+#[test]
+fn a_modifier_of_another_architecture_names_that_one() {
+    let error = Parser::new(Target::SM_90).parse("BSSY.RECONVERGENT B15, 0x100").unwrap_err();
+    assert_eq!(error.to_string(), "sm_90 does not have BSSY with these modifiers; sm_100 does");
+    assert_eq!(error.span(), Some(5..17));
+}
+
+#[test]
 fn addresses_are_typed_and_leave_out_what_nvdisasm_leaves_out() {
     let shared = |address| build(Target::SM_90, op::LDS, (r(0), address)).map(|it| it.to_string());
     assert_eq!(shared(at(r(2)).plus(-16)).unwrap(), "LDS R0, [R2+-0x10] ;");

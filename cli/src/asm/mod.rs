@@ -8,6 +8,7 @@ mod directive;
 mod header;
 mod instruction;
 mod listed;
+mod predefined;
 mod recent;
 mod reference;
 mod sass_edit;

@@ -4,6 +4,7 @@
 use gpuisa::text::{Parsed, Parser, Symbols};
 use gpuisa::{Error, Target, Vendor};
 
+use super::predefined::WithPredefined;
 use super::statement::in_name;
 
 /// Parses `text` as [`Parser::parse`] does, and then once more if it is such a line.
@@ -13,7 +14,8 @@ pub fn parse(
     text: &str,
     symbols: &dyn Symbols,
 ) -> Result<Parsed, Error> {
-    let parser = Parser::new(target).address(address);
+    let (parser, symbols) =
+        (Parser::new(target).address(address), &WithPredefined(target, symbols));
     parser.symbols(symbols).parse(text).or_else(|error| {
         if target.vendor() != Vendor::Amd || text.bytes().any(|byte| byte.is_ascii_lowercase()) {
             return Err(error);

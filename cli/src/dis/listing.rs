@@ -1,6 +1,6 @@
 //! Writes a listing: directives, symbols, labels, and a line for each item.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::{Display, Write as _};
 use std::io::Write;
 
@@ -26,6 +26,8 @@ pub struct Listing<'a> {
     stated: Option<Target>,
     sections: HashSet<&'a str>,
     symbols: HashSet<&'a str>,
+    /// SASS: this section's functions by address, whose names serve as labels, as in nvdisasm.
+    functions: HashMap<u64, &'a str>,
     undecoded: Undecoded,
 }
 
@@ -41,7 +43,7 @@ pub fn is_label(name: &str) -> bool {
 
 impl<'a> Listing<'a> {
     pub fn new(out: &'a mut Stdout, printer: Printer<'a>, style: Style, is_coloured: bool) -> Self {
-        let (label, stated, sections, symbols, undecoded) = Default::default();
+        let (label, stated, sections, symbols, functions, undecoded) = Default::default();
         Self {
             out,
             printer,
@@ -52,6 +54,7 @@ impl<'a> Listing<'a> {
             stated,
             sections,
             symbols,
+            functions,
             undecoded,
         }
     }
@@ -61,6 +64,7 @@ impl<'a> Listing<'a> {
         for section in sections {
             let labels = Labels::find(section, label_count);
             label_count = labels.end;
+            self.find_functions(section);
             for (index, part) in section.parts.iter().enumerate() {
                 self.directives(part.target)?;
                 if index == 0 {
@@ -75,6 +79,19 @@ impl<'a> Listing<'a> {
             }
         }
         Ok(self.undecoded)
+    }
+
+    /// An AMD operand could take a function's name for a register's.
+    fn find_functions(&mut self, section: &'a Section) {
+        self.functions.clear();
+        let mut names = HashSet::new();
+        for part in section.parts.iter().filter(|part| part.target.vendor() == Vendor::Nvidia) {
+            let is_new = |name: &&'a str| !self.symbols.contains(name) && names.insert(*name);
+            if let Some(name) = part.symbol.as_deref().filter(|name| is_label(name)).filter(is_new)
+            {
+                self.functions.entry(part.address).or_insert(name);
+            }
+        }
     }
 
     fn directives(&mut self, target: Target) -> Result<()> {
@@ -132,18 +149,21 @@ impl<'a> Listing<'a> {
 
     #[inline]
     fn item(&mut self, item: &Item, section: &Section, labels: &Labels) -> Result<()> {
-        if let Some(number) = labels.number_at(item.address) {
+        if let Some(number) = labels.number_at(item.address)
+            && !self.functions.contains_key(&item.address)
+        {
             self.definition(format_args!("{}{number}", labels::PREFIX))?;
         }
         match &item.decoded {
             Ok(instruction) => {
                 let mut printer = self.printer.address(item.address);
-                if let Some(number) =
-                    instruction.branch_target(item.address).and_then(|to| labels.number_at(to))
+                if let Some(to) = instruction.branch_target(item.address)
+                    && let Some(number) = labels.number_at(to)
                 {
                     self.label.clear();
                     write!(self.label, "{}{number}", labels::PREFIX)?;
-                    printer = printer.label(&self.label);
+                    printer =
+                        printer.label(self.functions.get(&to).copied().unwrap_or(&self.label));
                 }
                 self.line.instruction(instruction, printer)?;
                 self.line.comment(item.address, item.bytes);

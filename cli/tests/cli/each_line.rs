@@ -39,3 +39,11 @@ fn default_control_bits_are_announced_once_and_off_standard_output() {
     let outcome = gpuisa("asm --each-line --target sm_90", lines).says(0, &["no control bits"]);
     assert_eq!((outcome.stdout.lines().count(), outcome.stderr.matches("warning").count()), (3, 1));
 }
+
+#[test]
+fn a_line_knows_its_own_address_and_its_chips_number() {
+    let lines = "0x40: s_branch .\ns_mov_b32 s0, .option.machine_version_major\n\
+                 s_mov_b32 s0, .amdgcn.gfx_generation_stepping\n";
+    let outcome = gpuisa("asm --each-line --target gfx90a", lines).says(0, &[]);
+    assert_eq!(answers(&outcome.stdout), ["ffff82bf", "890080be", "8a0080be"]);
+}

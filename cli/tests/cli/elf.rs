@@ -131,6 +131,12 @@ fn a_cubin_lists_with_its_sections_and_assembles_back() {
 }
 
 #[test]
+fn a_call_in_a_cubin_names_its_function() {
+    let listing = gpuisa("dis", RATIO).output();
+    assert!(listing.contains("CALL.REL.NOINC `($__internal_0_$__cuda_sm3x_div_rn"), "{listing}");
+}
+
+#[test]
 fn one_function_can_be_picked() {
     let listing = gpuisa("dis --function saxpy", SAXPY).output();
     assert_eq!(gpuisa("asm", &listing).code(), code_of(SAXPY)[..0x88]);

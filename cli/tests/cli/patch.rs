@@ -177,11 +177,8 @@ fn what_other_code_or_the_linker_counts_on_stays_where_it_is() {
         with_listing(PICK, &moved_down(PICK, "0000000000E0: 0000794D")),
         &["jump table", "pick+0xf0"],
     );
-    assert_refused(
-        RATIO,
-        with_listing(RATIO, &moved_down(RATIO, ".L0:")),
-        &["RET", "counts from address 0x0"],
-    );
+    let listing = gpuisa("dis --exact", RATIO).output().replace("`(ratio)", "`(ratio+0x10)");
+    assert_refused(RATIO, with_listing(RATIO, &listing), &["RET", "counts from address 0x0"]);
     let code = gpuisa("asm --target gfx803", "s_getpc_b64 s[0:1]\ns_nop 0").code();
     let moved =
         patch(&code, &["--target", "gfx803", "--listing", "-"], "s_nop 0\ns_getpc_b64 s[0:1]");

@@ -5,7 +5,7 @@ use gpuisa_tables::amd::{
 };
 use gpuisa_tables::feature;
 
-use super::modifier::{DPP_CTRL, DPP8, DST_SEL, DST_UNUSED, GDS, GLC, LWE, SC0, TFE, TH};
+use super::modifier::{DPP_CTRL, DPP8, DST_SEL, DST_UNUSED, GDS, GLC, LWE, ROW_EN, SC0, TFE, TH};
 use super::registers::VGPR_TAG;
 use super::{EXEC, M0, SCC, VCC, encode, form, modifiers, scan};
 use crate::inspect::{
@@ -134,7 +134,8 @@ pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut Registe
     let shape = form::shape(isa, instruction.form.id);
     let lane_mask = encode::widths(instruction, shape).lane_mask();
     let mut effects = shape.effects() | form::modified_shape(isa, instruction).effects();
-    if instruction.modifier(GDS) == Some(1) {
+    // It bounds GDS, and holds an export's row.
+    if [GDS, ROW_EN].iter().any(|&flag| instruction.modifier(flag) == Some(1)) {
         effects |= Effects::READS_M0;
     }
     for (register, reads, writes) in IMPLICIT {

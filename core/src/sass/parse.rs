@@ -9,9 +9,10 @@ use super::build::select::{Match, Miss, Request};
 use super::spelling::{control, far, name, operand, register, take_segment, twin};
 use super::{Control, Guard, build, decode, encode, scan, validate};
 use crate::argument::Given;
+use crate::error::Detail;
 use crate::text::cursor::Cursor;
 use crate::text::{Parsed, Parser, Warning, notes};
-use crate::{Argument, Builder, Error, ErrorKind, Instruction, Opcode, Value};
+use crate::{Argument, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value, target};
 
 /// The most operands that a form has.
 pub(super) const MAX_ARGUMENTS: usize = 11;
@@ -138,7 +139,8 @@ impl Line<'_> {
             arguments: self.arguments.get(..self.count).unwrap_or(&[]),
             origin: operand::end(parser.address),
         };
-        match request.select(isa) {
+        let ambiguity = || request.hidden_reading(isa).filter(|_| !twin::starts_here(cursor));
+        match request.select(isa).and_then(|found| ambiguity().map_or(Ok(found), Err)) {
             Ok(mut found) => self.finish(&request, &mut found, cursor),
             Err(miss) => Err(self.explain(miss, &request, cursor)),
         }
@@ -157,9 +159,19 @@ impl Line<'_> {
                 + parts.by_ref().take(index + 1).map(|part| part.len() + 1).sum::<usize>();
             Some(start..start + parts.next()?.len())
         });
-        error.at(modifier
+        let elsewhere = miss.modifier().and_then(|_| self.only_elsewhere(request));
+        elsewhere.unwrap_or(error).at(modifier
             .or(error.operand().map(|index| self.span(FIRST_OPERAND + index)))
             .unwrap_or(name))
+    }
+
+    /// The error for a line that another architecture takes.
+    fn only_elsewhere(&self, request: &Request) -> Option<Error> {
+        let takes_it = |other: &Target| matches!(other.isa(), Some(target::Isa::Sass(isa)) if request.select(isa).is_ok());
+        let (target, other) = (self.builder.target, Target::all().find(takes_it)?);
+        let error =
+            Error::new(ErrorKind::NotOnTarget, "{} does not have {} with these modifiers; {} does");
+        Some(error.with(target).with(Detail::Opcode(target, request.opcode)).with(other))
     }
 
     /// Takes the notes and the end of the line, and validates unless the notes say not to.

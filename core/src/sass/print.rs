@@ -140,7 +140,7 @@ fn is_omitted(
 fn print_notes(row: Row, instruction: &Instruction, out: &mut Writer) {
     let mut word = Word::ZERO;
     if encode::assemble(row, instruction, &mut word).is_ok()
-        && let Some((parsed, other)) = reparse(row, instruction)
+        && let Some((parsed, other, is_ambiguous)) = reparse(row, instruction)
     {
         let mut apart = row.ignored();
         [
@@ -153,14 +153,18 @@ fn print_notes(row: Row, instruction: &Instruction, out: &mut Writer) {
         .into_iter()
         .chain([common::GUARD, common::GUARD_NOT].into_iter().filter(|_| other.guard().is_some()))
         .for_each(|run| run.set(&mut apart, u32::MAX));
-        twin::print(word.xor(parsed).without(apart), out);
+        let difference = word.xor(parsed).without(apart);
+        if difference != Word::ZERO || is_ambiguous {
+            twin::print(difference, out);
+        }
     }
     notes::print(instruction, out);
 }
 
-/// The word that the parser makes of an instruction's exact text without its notes, and its form.
+/// The word that the parser makes of an instruction's exact text without its notes, its form, and
+/// whether that text could also hide a descriptor.
 #[inline(never)]
-fn reparse(row: Row, instruction: &Instruction) -> Option<(Word, Row)> {
+fn reparse(row: Row, instruction: &Instruction) -> Option<(Word, Row, bool)> {
     let mut wishes = Wishes::NONE;
     for modifier in
         alias(row, instruction).into_iter().chain(form::set_modifiers(row, form::held(instruction)))
@@ -182,7 +186,8 @@ fn reparse(row: Row, instruction: &Instruction) -> Option<(Word, Row)> {
         arguments,
         origin: 0,
     };
-    request.select(row.isa).ok().map(|found| (found.word, found.row))
+    let found = request.select(row.isa).ok()?;
+    Some((found.word, found.row, request.hidden_reading(row.isa).is_some()))
 }
 
 /// The argument that the parser makes of an operand's text.

@@ -26,10 +26,10 @@ pub(crate) fn print(instruction: &Instruction, out: &mut Writer) {
     out.text(if illegal { "illegal}" } else { "}" });
 }
 
-/// Prints what [`wide_hex`] takes, for bits that are not all zero.
+/// Prints what [`wide_hex`] takes.
 pub(crate) fn print_bits(bits: u128, out: &mut Writer) {
     out.text("0x");
-    for nibble in (0..32 - bits.leading_zeros() / 4).rev() {
+    for nibble in (0..32 - (bits | 1).leading_zeros() / 4).rev() {
         out.digits::<16>((bits >> (nibble * 4)) as u64 & 0xf);
     }
 }

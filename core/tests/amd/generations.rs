@@ -2,7 +2,7 @@
 
 use gpuisa::ErrorKind::*;
 use gpuisa::amd::op::*;
-use gpuisa::amd::{WaitCounts, a, s, v};
+use gpuisa::amd::{M0, WaitCounts, a, s, v};
 use gpuisa::{Target, build, decode};
 
 use crate::{bytes, hex, parse, refusal, texts};
@@ -98,6 +98,10 @@ fn rare_spellings_give_llvms_bytes() {
     #[rustfmt::skip]
     let cases = [
         (Target::GFX700, "v_cmps_u_f32_e64 s[0:1], 3, |v0| noclamp", "000290d083000200"),
+        (Target::GFX803, "v_add_f32_sdwa v0, v1, v2 src1_sel:1+1", "f904000201160602"),
+        (Target::GFX803, "v_mov_b32_sdwa v0, v1 dst_unused:1", "f902007e010e0600"),
+        (Target::GFX1030, "v_cmpx_class_f32 v223, sext(1)", "7e0098d4df030100"),
+        (Target::GFX1100, "global_load_b32 v0, v0, s[0:1] inst_offset:4", "040052dc00000000"),
         (Target::GFX90A, "v_mfma_f64_4x4x4f64 a[2:3], v[0:1], a[0:1], src_scc", "0280efd30001f613"),
         (Target::GFX950, "ds_read_b96_tr_b6 v[3:5], v11", "0000c2d90b000003"),
         (Target::GFX950, "v_cvt_scalef32_sr_pk_fp4_f32 v20, src_scc, v1, v2", "14003ed2fd020a04"),
@@ -116,4 +120,17 @@ fn gfx908_writes_no_scalar_to_an_accumulator() {
     assert_eq!(hex(parse(Target::GFX90A, line)), "0140d9d36a000018");
     assert_eq!(refusal(parse(Target::GFX908, line)), (BrokenRule, Some(1)));
     assert_eq!(texts(Target::GFX908, "0140d9d36a000018")[0], line);
+}
+
+#[test]
+fn a_name_of_another_generation_names_the_target() {
+    let error = parse(Target::GFX803, "v_mov_b32 v0, v1 row_share:1").unwrap_err();
+    assert_eq!(error.to_string(), "gfx803 does not have this name; only other targets do");
+}
+
+#[test]
+fn an_export_of_a_row_reads_m0() {
+    let reads_m0 = |line| parse(Target::GFX1100, line).unwrap().reads().any(|read| read == M0);
+    assert!(reads_m0("exp pos0 v0, v1, v2, v3 row_en"));
+    assert!(!reads_m0("exp pos0 v0, v1, v2, v3"));
 }

@@ -159,7 +159,9 @@ impl Line<'_> {
         let first = self.arguments.len();
         while !cursor.at_end() && !cursor.rest().starts_with(b"::") && !notes::start_here(cursor) {
             let index = self.arguments.len() - first;
-            self.operand_or_modifier(operation.opcode, guide, index, cursor)?;
+            self.operand_or_modifier(operation.opcode, guide, index, cursor).map_err(|error| {
+                if error.kind() == ErrorKind::NotOnTarget { error.with(self.target) } else { error }
+            })?;
             self.is_after_comma = cursor.eat(b',');
         }
         Ok(())

@@ -1,10 +1,12 @@
 //! Reading modifiers: `glc`, `noglc`, `offset:16`, `op_sel:[0,1]`, `mul:2`, `row_shl:1`.
 
-use gpuisa_tables::amd::{FIRST_FILE_KEYWORD, KEYWORDS, ModifierField, Rules, Style, ones};
+use gpuisa_tables::amd::{
+    FIRST_FILE_KEYWORD, KEYWORDS, ModifierField, Rules, Shape, Space, Style, ones,
+};
 use gpuisa_tables::symbols::Syntax;
 
 use super::Line;
-use crate::amd::modifier::{A16, DPP_CTRL, FORMAT, NEG, OMOD, SCC, SCOPE, TH};
+use crate::amd::modifier::{A16, DPP_CTRL, FORMAT, NEG, OFFSET, OMOD, SCC, SCOPE, TH};
 use crate::amd::print::OUTPUT_SCALES;
 use crate::amd::{form, modifiers, symbolic};
 use crate::error::Detail;
@@ -38,6 +40,12 @@ impl Line<'_> {
             _ => false,
         };
         if is_operand {
+            return Ok(false);
+        }
+        let is_flat = |shape: Shape| {
+            matches!(shape.behaviour().space, Space::Flat | Space::Global | Space::Scratch)
+        };
+        if word == "inst_offset" && !found.is_some_and(|(shape, _)| is_flat(shape)) {
             return Ok(false);
         }
         let Some((shape, field)) = found else {
@@ -101,6 +109,7 @@ impl Line<'_> {
                     .then_some((keyword, false))
             }
             b"mul" | b"div" => Some((OMOD, false)),
+            b"inst_offset" => Some((OFFSET, false)),
             b"dfmt" | b"nfmt" => Some((FORMAT, false)),
             [b'n', b'o', name @ ..] => {
                 find(name).filter(|keyword| keyword.0 < FIRST_FILE_KEYWORD).map(|flag| (flag, true))

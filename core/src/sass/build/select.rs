@@ -83,6 +83,21 @@ impl Request<'_> {
         Err(closest)
     }
 
+    /// The miss of a form that would hold it too, but for a hidden descriptor. Compilers give a 64-bit
+    /// address one wherever they can, so text with such an address may stand for either form.
+    #[cfg(feature = "text")]
+    #[inline(never)]
+    pub fn hidden_reading(&self, isa: &'static Isa) -> Option<Miss> {
+        self.arguments
+            .iter()
+            .find(|argument| argument.flags.suffix() == Some(super::super::suffix::_64))?;
+        form::rows_of(isa, self.opcode).find_map(|(index, row)| {
+            let found = &mut Match { index, row, omitted: 0, word: Word::ZERO };
+            let miss = self.attempt(found, Order::Text, false).err()?;
+            matches!(miss.step, Step::Value(.., Fault::Hidden)).then_some(miss)
+        })
+    }
+
     fn attempt(&self, found: &mut Match, order: Order, is_thorough: bool) -> Result<(), Miss> {
         let row = found.row;
         let mut closest = Miss { row: Some(row), has_modifiers: false, step: Step::Count };
@@ -196,11 +211,10 @@ impl Miss {
         };
         let slot = |index: u8| self.row.and_then(|row| row.slot(index.into()));
         let Some(row) = self.row else {
-            let message = match request.encoding {
-                Some(_) => "{} is not available in this encoding on {}",
-                None => "{} is not available on {}",
-            };
-            return Error::new(ErrorKind::NotOnTarget, message)
+            if request.encoding.is_none() {
+                return target.lacks(request.opcode);
+            }
+            return Error::new(ErrorKind::NotOnTarget, "{} has no such encoding on {}")
                 .with(Detail::Opcode(target, request.opcode))
                 .with(target);
         };
@@ -210,6 +224,9 @@ impl Miss {
                 let least =
                     row.slots().filter(|&slot| form::default(slot).is_none()).count() as u32;
                 let error = match least == most {
+                    true if most == 1 => {
+                        Error::new(ErrorKind::OperandCount, "expected {} operand, not {}")
+                    }
                     true => Error::new(ErrorKind::OperandCount, "expected {} operands, not {}"),
                     false => {
                         Error::new(ErrorKind::OperandCount, "expected {} to {} operands, not {}")

@@ -9,11 +9,9 @@ use crate::text::notes;
 use crate::writer::Writer;
 
 pub(crate) fn print(bits: Word, out: &mut Writer) {
-    if bits != Word::ZERO {
-        let [low, high] = bits.halves();
-        notes::print_bits(u128::from(high) << 64 | u128::from(low), out.text(" {twin:"));
-        out.byte(b'}');
-    }
+    let [low, high] = bits.halves();
+    notes::print_bits(u128::from(high) << 64 | u128::from(low), out.text(" {twin:"));
+    out.byte(b'}');
 }
 
 pub(crate) fn starts_here(cursor: &Cursor) -> bool {

@@ -121,13 +121,20 @@ const CLASSES: &[Class<Case>] = &[
     },
     Class {
         name: "only in other formats",
-        reason: "llvm-mc lets other formats leave out `vcc`, or give one literal both signed and unsigned, and makes our bytes of the line in full",
+        reason: "llvm-mc takes this way to write an operand in other formats, and makes our bytes of the plain way",
         applies: |case| {
+            const SPELLINGS: &[&[&str]] = &[
+                &["::", "neg("],
+                &["::", "abs("],
+                &["::", "|"],
+                &["_f64", "0x", "row_share"],
+                &["v_cvt_f32_bf16", "e-"],
+            ];
             let Assembled::Error(message) = &case.theirs else { return false };
-            let omits_vcc = case.line.starts_with("v_cmp_") && !case.line.contains("vcc");
+            let omits_vcc = case.has(&["v_cmp_", "_mask"]) && !case.line.contains("vcc");
             let spells_twice =
                 message.contains("only one unique literal") && case.has(&["-", "0x"]);
-            (omits_vcc && case.has(&["_mask"]) || spells_twice)
+            (omits_vcc || spells_twice || SPELLINGS.iter().any(|parts| case.has(parts)))
                 && case.ours.as_deref().is_ok_and(|ours| case.in_true16.bytes() == Some(ours))
         },
     },

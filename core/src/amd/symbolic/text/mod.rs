@@ -70,22 +70,23 @@ pub(crate) fn parse(symbols: &Symbols, syntax: Syntax, cursor: &mut Cursor) -> R
             names::expect(symbols.interpolation_slots, cursor, "expected p10, p20 or p0")
         }
         Syntax::Dim => words::parse_dimension(symbols, cursor),
-        Syntax::SdwaSelect => names::expect(
-            symbols.sdwa_selects,
-            cursor,
-            "expected BYTE_0 to 3, WORD_0, WORD_1 or DWORD",
-        ),
+        Syntax::SdwaSelect => {
+            let expected = "expected BYTE_0 to 3, WORD_0, WORD_1 or DWORD";
+            names::name_or_number(symbols.sdwa_selects, expected, cursor)
+        }
         Syntax::SdwaUnused => {
-            let message = "expected UNUSED_PAD, UNUSED_SEXT or UNUSED_PRESERVE";
-            names::expect(symbols.sdwa_unused, cursor, message)
+            let expected = "expected UNUSED_PAD, UNUSED_SEXT or UNUSED_PRESERVE";
+            names::name_or_number(symbols.sdwa_unused, expected, cursor)
         }
         Syntax::Version => words::parse_version(symbols, cursor),
         Syntax::LoadHint => hint::parse(symbols.load_hints, cursor),
         Syntax::StoreHint => hint::parse(symbols.store_hints, cursor),
         Syntax::AtomicHint => hint::parse(symbols.atomic_hints, cursor),
-        Syntax::Scope => names::name_or_number(symbols.scopes, cursor),
-        Syntax::MatrixFormat => names::name_or_number(symbols.matrix_formats, cursor),
-        Syntax::MatrixScale => names::name_or_number(symbols.matrix_scales, cursor),
-        Syntax::MatrixScaleFormat => names::name_or_number(symbols.matrix_scale_formats, cursor),
+        Syntax::Scope => names::prefixed_or_number(symbols.scopes, cursor),
+        Syntax::MatrixFormat => names::prefixed_or_number(symbols.matrix_formats, cursor),
+        Syntax::MatrixScale => names::prefixed_or_number(symbols.matrix_scales, cursor),
+        Syntax::MatrixScaleFormat => {
+            names::prefixed_or_number(symbols.matrix_scale_formats, cursor)
+        }
     }
 }

@@ -80,16 +80,23 @@ pub(super) fn expect(
     take(names, cursor)?.ok_or_else(|| cursor.error(message))
 }
 
-/// Takes a name of the group, or a number.
-pub(super) fn name_or_number(names: &'static Names, cursor: &mut Cursor) -> Result<u32, Error> {
+/// Takes a name of the group, or a number. A `{}` in `message` is the names' prefix.
+pub(super) fn name_or_number(
+    names: &'static Names,
+    message: &'static str,
+    cursor: &mut Cursor,
+) -> Result<u32, Error> {
     let word = cursor.peek_word();
     match take(names, cursor)? {
         Some(value) => Ok(value),
         None if word.is_empty() || cursor.resolve(word).is_some() => unsigned_immediate(cursor),
-        None => Err(cursor
-            .error("expected a number, or a name that starts with {}")
-            .with(&names.prefix)),
+        None => Err(cursor.error(message).with(&names.prefix)),
     }
+}
+
+/// The same for a group whose names all start alike.
+pub(super) fn prefixed_or_number(names: &'static Names, cursor: &mut Cursor) -> Result<u32, Error> {
+    name_or_number(names, "expected a number, or a name that starts with {}", cursor)
 }
 
 pub(super) fn is_foreign(names: &Names, word: &[u8]) -> bool {
@@ -100,10 +107,11 @@ pub(super) fn is_foreign(names: &Names, word: &[u8]) -> bool {
     foreign.any(|name| word.strip_prefix(name.as_bytes()).is_some_and(is_number))
 }
 
+/// The parser, which knows the target, fills it in.
 #[cold]
 pub(super) fn not_on_target(cursor: &Cursor) -> Error {
     let start = cursor.position();
-    Error::new(ErrorKind::BadOperand, "only other targets have this name")
+    Error::new(ErrorKind::NotOnTarget, "{} does not have this name; only other targets do")
         .at(start..start + cursor.peek_word().len())
 }
 
