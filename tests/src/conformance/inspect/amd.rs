@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use gpuisa::inspect::{AddressSpace, MemoryOperation};
 use gpuisa::{Flow, Instruction, Register, Target, WaveSize};
-use gpuisa_tests::dialect::encode;
+use gpuisa_probe::llvm_mc::Disassembled;
+use gpuisa_tests::chips;
+use gpuisa_tests::dialect::{Dialect, encode};
 use gpuisa_tests::llvm::{self, Layer};
 
 use super::amd_classes::{CLASSES, Difference};
@@ -97,13 +99,23 @@ fn theirs(description: &str) -> Facts {
     facts
 }
 
+/// A word that LLVM refuses can crash it, and this process with it. The sweeps report those.
+fn safe_for_llvm(target: Target, instructions: &[Instruction]) -> Result<Vec<&Instruction>> {
+    if !chips::llvm_disassembles(target) {
+        return Ok(instructions.iter().collect());
+    }
+    let words = instructions.iter().map(encode).collect::<Result<Vec<_>>>()?;
+    let answers = Dialect::new(target).llvm_mc().disassemble(&words)?;
+    let is_sound = |answer: &Disassembled| answer.text().is_some_and(|text| !text.contains("/*"));
+    Ok(instructions.iter().zip(answers).filter(|(_, it)| is_sound(it)).map(|(it, _)| it).collect())
+}
+
 pub fn check(target: Target, instructions: &[Instruction]) -> Result<Tally> {
     let shim = llvm::load()?;
     let layer = Layer::new(&shim, target, &[])?;
     let wave = if target.wave_size() == WaveSize::Wave64 { 64 } else { 32 };
     let mut tally = Tally::new(format!("amd-inspect {target} wave{wave}"));
-    for instruction in instructions {
-        // The sweeps report what LLVM refuses.
+    for instruction in safe_for_llvm(target, instructions)? {
         let Some(description) =
             layer.describe(&encode(instruction)?, &instruction.to_string(), ADDRESS)?
         else {

@@ -34,8 +34,10 @@ fn check(
         target.forms().map(|form| (form.opcode(), form.encoding())).collect::<Vec<_>>()
     };
     let is_new = |&target: &Target| seen.insert((target.wave_size() as u8, forms(target)));
-    let distinct: Vec<_> =
-        targets().filter(|target| target.vendor() == vendor).filter(is_new).collect();
+    let distinct: Vec<_> = targets()
+        .filter(|&target| target.vendor() == vendor && options.wants(target))
+        .filter(is_new)
+        .collect();
     distinct.into_par_iter().map(|target| compare(target, &draw(options, target))).collect()
 }
 
