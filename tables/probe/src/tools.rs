@@ -16,14 +16,22 @@ pub fn workspace() -> &'static Path {
     probe.ancestors().nth(2).expect("this crate is two folders below the root")
 }
 
+/// Keeps other threads and processes from making or installing `name` until it is dropped.
+fn lock(name: &str) -> Result<fs::File> {
+    let folder = workspace().join("target/oracles/locks");
+    fs::create_dir_all(&folder)?;
+    let file = fs::File::create(folder.join(name))?;
+    file.lock()?;
+    Ok(file)
+}
+
 /// The file or folder `target/oracles/NAME`, which `make` creates if it is not there yet. `make` gets
 /// a scratch path, so that a run that is cut short leaves nothing half made.
 pub fn cached(name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let cache = workspace().join("target/oracles");
-    let path = cache.join(name);
+    let (path, _turn) = (cache.join(name), lock(name)?);
     if !path.exists() {
         eprintln!("making {}", path.display());
-        fs::create_dir_all(&cache)?;
         let scratch = tempfile::tempdir_in(&cache)?;
         let made = scratch.path().join(name);
         make(&made).with_context(|| format!("cannot make {name}"))?;
@@ -34,7 +42,7 @@ pub fn cached(name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<Path
 
 /// The file at `path`, after installing the Debian package that holds it if need be.
 pub fn debian_file(package: &str, path: impl Into<PathBuf>) -> Result<PathBuf> {
-    let path = path.into();
+    let (path, _turn) = (path.into(), lock("apt")?);
     if !path.exists() {
         eprintln!("installing {package}");
         let apt = |arguments: &[&str]| run(Command::new("apt-get").arg("-qy").args(arguments));
@@ -72,6 +80,7 @@ pub fn pypi(package: &str, version: &str) -> Result<PathBuf> {
 
 /// Installs Rust's standard library for the target `triple`, if it is missing.
 pub fn rust_target(triple: &str) -> Result<()> {
+    let _turn = lock("rustup")?;
     let folder = run(Command::new("rustc").args(["--print=target-libdir", "--target", triple]))?;
     if !Path::new(str::from_utf8(&folder)?.trim_end()).exists() {
         run(Command::new("rustup").args(["target", "add", triple]))
@@ -94,4 +103,26 @@ pub fn scratch_file(contents: impl AsRef<[u8]>) -> io::Result<tempfile::NamedTem
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, contents)?;
     Ok(file)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering};
+    use std::thread;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn threads_that_want_the_same_file_make_it_once() {
+        let (name, made) = ("wanted-by-several", AtomicU32::new(0));
+        let make = |path: &Path| {
+            made.fetch_add(1, Ordering::Relaxed);
+            thread::sleep(Duration::from_millis(20));
+            Ok(fs::write(path, "")?)
+        };
+        thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| cached(name, make).unwrap())));
+        fs::remove_file(cached(name, make).unwrap()).unwrap();
+        assert_eq!(made.into_inner(), 1);
+    }
 }
