@@ -14,8 +14,8 @@ pub fn operand(printer: Printer, instruction: &Instruction, index: usize) -> Str
     printed(|buffer| printer.print_operand(instruction, index, buffer))
 }
 
-pub fn mnemonic(instruction: &Instruction) -> &'static str {
-    instruction.target().mnemonic(instruction.opcode()).unwrap_or_default()
+pub fn mnemonic(instruction: &Instruction) -> String {
+    instruction.target().mnemonic(instruction.opcode()).unwrap_or_default().to_string()
 }
 
 /// The name of an enum's variant in lower case, with `separator` between its words.

@@ -66,28 +66,36 @@ pub struct Error {
     /// One more than the operand's index, or 0.
     operand: u8,
     message: Message,
-    /// The start, and one more than the end; or zeros.
-    #[cfg(feature = "text")]
-    span: (u32, u32),
 }
 
-// With text an error is large, and is best built out of line. Without, it fits in two registers.
+/// A message without details, for code whose frames have no room for a whole error.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Reason(#[cfg(feature = "text")] &'static str);
+
+impl Reason {
+    #[inline(always)]
+    pub const fn new(_message: &'static str) -> Self {
+        Self(
+            #[cfg(feature = "text")]
+            _message,
+        )
+    }
+
+    #[inline(always)]
+    pub const fn error(self, kind: ErrorKind) -> Error {
+        Error::new(kind, cfg_select! { feature = "text" => self.0, _ => "" })
+    }
+}
+
+// Inlined, the builders write an error where it goes, without a copy on the stack.
 impl Error {
     /// No message is longer than this many bytes.
     pub const MAX_MESSAGE_LENGTH: usize = 256;
 
     /// `template` has `{}` for each detail in turn.
-    #[cfg_attr(feature = "text", inline(never))]
-    #[cfg_attr(not(feature = "text"), inline(always))]
+    #[inline(always)]
     pub(crate) const fn new(kind: ErrorKind, template: &'static str) -> Self {
-        Self {
-            kind,
-            length: 0,
-            operand: 0,
-            message: Message::new(template),
-            #[cfg(feature = "text")]
-            span: (0, 0),
-        }
+        Self { kind, length: 0, operand: 0, message: Message::new(template) }
     }
 
     /// Fills the template's next `{}`.
@@ -95,12 +103,6 @@ impl Error {
     pub(crate) fn with(mut self, detail: impl Into<Detail>) -> Self {
         self.message.add(detail.into());
         self
-    }
-
-    /// The same error. Where this is inlined, the optimiser sees that a `Result` holds an error.
-    #[inline(always)]
-    pub(crate) const fn of_kind(self, kind: ErrorKind) -> Self {
-        Self { kind, ..self }
     }
 
     #[inline(always)]
@@ -115,8 +117,8 @@ impl Error {
 
     #[cfg(feature = "text")]
     #[inline(always)]
-    pub(crate) const fn at(self, span: Range<usize>) -> Self {
-        Self { span: (span.start as u32, (span.end as u32).saturating_add(1)), ..self }
+    pub(crate) fn at(self, span: Range<usize>) -> Self {
+        Self { message: self.message.at(span), ..self }
     }
 
     #[cold]
@@ -157,12 +159,9 @@ impl Error {
         })
     }
 
-    /// The bytes of the parsed text that are at fault.
+    /// The bytes of the parsed text that are at fault, or the first 65,534 of them.
     pub fn span(&self) -> Option<Range<usize>> {
-        #[cfg(feature = "text")]
-        return Some(self.span.0 as usize..self.span.1.checked_sub(1)? as usize);
-        #[cfg(not(feature = "text"))]
-        None
+        self.message.span()
     }
 
     /// Writes as much of the message as fits, without `core::fmt`, and returns its whole length.

@@ -87,7 +87,7 @@ pub(crate) fn narrow(value: f64, format: FloatFormat) -> Narrowed {
     } else {
         let payload = value.abs().to_bits() - Layout::F64.infinity();
         let dropped = Layout::F64.fraction_bits - layout.fraction_bits;
-        let kept = payload >> dropped | u64::from(value.is_nan()) << (layout.fraction_bits - 1);
+        let kept = payload >> dropped | u64::from(payload != 0) << (layout.fraction_bits - 1);
         (layout.infinity() | kept, kept << dropped == payload)
     };
     let sign = u32::from(value.is_sign_negative()) << (layout.exponent_bits + layout.fraction_bits);

@@ -1,8 +1,9 @@
 //! The instruction: one type for both vendors.
 
 use crate::form::FormId;
+use crate::operand::tag;
 use crate::target::{Isa, dispatch};
-use crate::{Error, ErrorKind, Flow, Form, Modifier, Opcode, Operand, Target, Value, amd, sass};
+use crate::{Error, ErrorKind, Flow, Form, Modifier, Opcode, Operand, Target, amd, sass};
 
 pub(crate) const MAX_OPERANDS: usize = 8;
 
@@ -61,7 +62,7 @@ impl Instruction {
     }
 
     /// A place to decode or build one in.
-    #[inline]
+    #[inline(never)]
     pub(crate) const fn unread(target: Target) -> Self {
         let form = Form { target, opcode: Opcode(0), id: FormId::NONE };
         Self::blank(form, 0, Extra::amd([0; 2], None))
@@ -150,10 +151,8 @@ impl Instruction {
     #[inline]
     pub fn branch_target(&self, address: u64) -> Option<u64> {
         let end = address.wrapping_add(u64::from(self.length));
-        self.operands().iter().find_map(|operand| match operand.value() {
-            Value::Branch(offset) => Some(end.wrapping_add_signed(offset.into())),
-            _ => None,
-        })
+        let branch = self.operands().iter().find(|operand| operand.tag() == tag::BRANCH)?;
+        Some(end.wrapping_add_signed((branch.payload() as i32).into()))
     }
 
     /// The bits that the vendor's tools accept and do not print, where they differ from what those

@@ -30,6 +30,7 @@ mod generate;
 mod instruction;
 #[cfg(feature = "defmt")]
 mod logging;
+mod mnemonic;
 mod numbers;
 mod operand;
 mod output;
@@ -44,6 +45,7 @@ pub use decode::{Flow, Instructions, Scan, decode, instructions, scan};
 pub use error::{Error, ErrorKind};
 pub use form::Form;
 pub use instruction::Instruction;
+pub use mnemonic::Mnemonic;
 pub use numbers::{Encoding, Modifier, Opcode};
 pub use operand::{Operand, OperandFlags, Value};
 pub use register::{Register, RegisterFile};

@@ -26,7 +26,7 @@ macro_rules! numbered {
         impl fmt::Debug for $name {
             fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 match self.name() {
-                    Some(name) => f.write_str(name),
+                    Some(name) => write!(f, "{name}"),
                     None => write!(f, "{}({})", stringify!($name), self.0),
                 }
             }
@@ -54,7 +54,7 @@ numbered! {
 
 impl Opcode {
     /// The mnemonic on the newest target that has it. `None` without the `text` feature.
-    pub fn name(self) -> Option<&'static str> {
+    pub fn name(self) -> Option<crate::Mnemonic> {
         crate::Target::all().rev().find_map(|target| target.mnemonic(self))
     }
 }

@@ -99,7 +99,7 @@ impl Operand {
         Self(tag as u64 | (count as u64) << 8 | (payload as u64) << 32)
     }
 
-    /// From the layout that [`LaneCode`](gpuisa_tables::lanes::LaneCode) shares.
+    /// From the layout that the tables' packed codes share.
     #[inline]
     pub(crate) const fn from_bits(bits: u64) -> Self {
         Self(bits)
@@ -221,7 +221,7 @@ impl Operand {
 }
 
 impl From<Value> for Operand {
-    #[inline]
+    #[inline(always)]
     fn from(value: Value) -> Self {
         Self::new(value)
     }

@@ -29,8 +29,8 @@ impl Output<'_> {
                 ErrorKind::BufferTooSmall,
                 "the code needs {} bytes, and has room for {}",
             )
-            .with(end as i64)
-            .with(room as i64)),
+            .with(Detail::Size(end as u64))
+            .with(Detail::Size(room as u64))),
         }
     }
 

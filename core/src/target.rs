@@ -3,10 +3,12 @@
 use core::fmt;
 
 use bitflags::bitflags;
-use gpuisa_tables::{self as tables, CHIP_NAMES, CHIPS, Chip, feature};
+use gpuisa_tables::{
+    self as tables, AMD_ISAS, CHIP_ALIASES, CHIP_NAMES, CHIPS, Chip, SASS_ISAS, feature,
+};
 
 use crate::error::Detail;
-use crate::{Error, ErrorKind, Form, Opcode};
+use crate::{Error, ErrorKind, Form, Mnemonic, Opcode};
 
 /// A chip and, on AMD, its wave size.
 ///
@@ -177,10 +179,15 @@ impl Target {
         }
     }
 
-    /// From a [`number`](Self::number) that is known to be a target's.
+    /// Its [`number`](Self::number) in fewer bits.
     #[cfg(feature = "text")]
-    pub(crate) const fn unpack(number: u32) -> Self {
-        Self::new(number as u8, Modes::from_bits_retain((number >> 16) as u8))
+    pub(crate) const fn pack(self) -> u16 {
+        u16::from_le_bytes([self.chip, self.modes.bits()])
+    }
+
+    #[cfg(feature = "text")]
+    pub(crate) const fn unpack(packed: u16) -> Self {
+        Self::new(packed as u8, Modes::from_bits_retain((packed >> 8) as u8))
     }
 
     /// Whether the chip has each feature that its target ID sets, and none is set both ways.
@@ -198,20 +205,17 @@ impl Target {
 
     /// The chip's name, without modes.
     pub fn name(self) -> &'static str {
-        CHIP_NAMES.get(usize::from(self.chip)).map_or("", |names| names.name)
+        CHIP_NAMES.get(usize::from(self.chip)).copied().unwrap_or("")
     }
 
     /// The chip's other names.
     pub fn aliases(self) -> &'static [&'static str] {
-        CHIP_NAMES.get(usize::from(self.chip)).map_or(&[], |names| names.aliases)
+        CHIP_ALIASES.get(usize::from(self.chip)).copied().unwrap_or(&[])
     }
 
     /// Who makes the chip.
     pub fn vendor(self) -> Vendor {
-        match self.chip().isa {
-            tables::Isa::Amd(_) => Vendor::Amd,
-            tables::Isa::Sass(_) => Vendor::Nvidia,
-        }
+        if self.has(feature::SASS) { Vendor::Nvidia } else { Vendor::Amd }
     }
 
     /// The multiple of bytes that every instruction's address and length are: 4, or 16 in SASS.
@@ -249,20 +253,19 @@ impl Target {
     }
 
     /// How this target spells `opcode`. `None` if it lacks it, or without the `text` feature.
-    pub fn mnemonic(self, opcode: Opcode) -> Option<&'static str> {
-        dispatch!(self.isa()?, form::mnemonic(self, opcode)).filter(|name| !name.is_empty())
+    pub fn mnemonic(self, opcode: Opcode) -> Option<Mnemonic> {
+        Mnemonic::join(dispatch!(self.isa()?, form::mnemonic(self, opcode))?)
     }
 
     /// The error for an opcode that this target does not have.
     #[cold]
     pub(crate) fn lacks(self, opcode: Opcode) -> Error {
-        let has_it = |other: &Self| other.forms().any(|form| form.opcode == opcode);
         let error = |message| {
             Error::new(ErrorKind::NotOnTarget, message)
                 .with(self)
                 .with(Detail::Opcode(self, opcode))
         };
-        match Self::all().find(has_it) {
+        match Self::all().find(|other| other.supports(opcode)) {
             Some(other) => error("{} does not have {}; {} does").with(other),
             None => error("{} does not have {}"),
         }
@@ -284,13 +287,13 @@ impl Target {
         self.conditions & feature != 0
     }
 
-    /// Inlined, the constants let the optimiser drop the code of a vendor whose families are all off.
+    /// Inlined, an empty array lets the optimiser drop the code of a vendor whose families are all off.
     #[inline(always)]
     pub(crate) fn isa(self) -> Option<Isa> {
-        match self.chip().isa {
-            tables::Isa::Amd(isa) if tables::HAS_AMD => isa.map(Isa::Amd),
-            tables::Isa::Sass(isa) if tables::HAS_SASS => isa.map(Isa::Sass),
-            _ => None,
+        let chip = usize::from(self.chip);
+        match AMD_ISAS.get(chip) {
+            Some(&Some(isa)) => Some(Isa::Amd(isa)),
+            _ => SASS_ISAS.get(chip)?.map(Isa::Sass),
         }
     }
 
@@ -305,7 +308,7 @@ impl Target {
     #[inline(always)]
     pub(crate) fn left_out(self) -> Error {
         let message = "this build leaves out {}: turn on its Cargo feature";
-        Error::new(ErrorKind::UnknownTarget, message).with(self).of_kind(ErrorKind::UnknownTarget)
+        Error::new(ErrorKind::UnknownTarget, message).with(self)
     }
 }
 

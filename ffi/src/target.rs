@@ -155,8 +155,10 @@ pub unsafe extern "C" fn gpuisa_opcode_name(
     capacity: usize,
     length: *mut usize,
 ) -> gpuisa_status {
-    let name = || Ok(Target::from_number(target)?.mnemonic(listed(opcode, Opcode::from_number)?));
-    unsafe { put_name(name(), text, capacity, length) }
+    status(|| unsafe {
+        let name = Target::from_number(target)?.mnemonic(listed(opcode, Opcode::from_number)?);
+        put_text(name.ok_or(Failure::NotFound)?.as_bytes(), text, capacity, length)
+    })
 }
 
 /// A modifier's name in assembly text.

@@ -29,31 +29,13 @@ pub mod tag {
     }
 }
 
-/// One processor.
+/// One processor. Its instruction set and its names have arrays of their own, so that firmware links only
+/// what it asks for.
 pub struct Chip {
-    /// Its instruction set.
-    pub isa: Isa,
     /// Its number in an ELF header's flags.
     pub elf_number: u8,
     /// Bits of [`feature`].
     pub features: u16,
-}
-
-/// What a processor is called. It stands apart, so that firmware that names none does not link it.
-pub struct ChipNames {
-    /// The vendor's name for it.
-    pub name: &'static str,
-    /// Code names and other spellings.
-    pub aliases: &'static [&'static str],
-}
-
-/// A chip's instruction set: `None` when its family's Cargo feature is off.
-#[derive(Clone, Copy)]
-pub enum Isa {
-    /// GCN, RDNA or CDNA.
-    Amd(Option<&'static amd::Isa>),
-    /// NVIDIA.
-    Sass(Option<&'static sass::Isa>),
 }
 
 include!(concat!(env!("OUT_DIR"), "/shared.rs"));

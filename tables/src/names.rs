@@ -1,4 +1,4 @@
-//! Mnemonic lookup by perfect hash.
+//! Name lookup by perfect hash.
 
 include!(concat!(env!("OUT_DIR"), "/hash.rs"));
 
@@ -47,27 +47,21 @@ impl NameTable {
     /// The number of `name`, in any letter case.
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<u16> {
-        let hash = hash(name);
-        let seed = *self.seeds.get(bucket(hash, self.seeds.len()))?;
-        let slot = slot(hash, seed, self.names.len());
-        let known = self.text(slot as u16).as_bytes();
-        let same = is_same(known, name) || known.eq_ignore_ascii_case(name);
-        self.values.get(slot).copied().filter(|_| same && !name.is_empty())
+        let slot = slot_of(name, self.seeds, self.names.len())?;
+        let is_known = is_same(self.text(slot as u16).as_bytes(), name) && !name.is_empty();
+        self.values.get(slot).copied().filter(|_| is_known)
     }
 }
 
-/// Whether two names of 8 to 24 bytes are equal, by three overlapping words and without a call.
+/// The only one of a table's slots in which `name` can be.
 #[inline]
-fn is_same(left: &[u8], right: &[u8]) -> bool {
-    let words = |name: &[u8]| {
-        let middle = name.get(name.len().checked_sub(8)? / 2..)?;
-        Some(
-            [name.first_chunk()?, middle.first_chunk()?, name.last_chunk()?]
-                .map(|word| u64::from_le_bytes(*word)),
-        )
-    };
-    left.len() == right.len()
-        && left.len() <= 24
-        && words(left).is_some()
-        && words(left) == words(right)
+pub(crate) fn slot_of(name: &[u8], seeds: &[u16], slots: usize) -> Option<usize> {
+    let hash = hash(name);
+    Some(slot(hash, *seeds.get(bucket(hash, seeds.len()))?, slots))
+}
+
+/// Whether two names are equal in any letter case. Most are in the very same, which is faster to tell.
+#[inline]
+pub(crate) fn is_same(left: &[u8], right: &[u8]) -> bool {
+    left == right || left.eq_ignore_ascii_case(right)
 }

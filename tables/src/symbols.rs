@@ -57,12 +57,28 @@ pub struct Symbols {
     pub wait_counters: &'static [Field; 3],
     pub dependency_counters: &'static [Field],
     pub delay_fields: &'static [Field; 3],
+    pub hwreg_fields: &'static [Field; 3],
+    pub message_fields: &'static [Field; 3],
+    pub dpp_controls: &'static Names,
+    pub export_targets: &'static Names,
+    pub attributes: &'static Names,
+    pub interpolation_slots: &'static Names,
+    pub dimensions: &'static Names,
+    pub sdwa_selects: &'static Names,
+    pub sdwa_unused: &'static Names,
+    pub matrix_formats: &'static Names,
+    pub matrix_scale_formats: &'static Names,
+    #[cfg(feature = "text")]
+    pub open: OpenGroups,
+}
+
+/// The groups in which a value needs no name to be legal, so that only text reads them.
+#[allow(missing_docs)]
+pub struct OpenGroups {
     pub delay_causes: &'static Names,
     pub delay_skips: &'static Names,
-    pub hwreg_fields: &'static [Field; 3],
     pub hardware_registers: &'static Names,
     pub older_hardware_registers: &'static Names,
-    pub message_fields: &'static [Field; 3],
     pub plain_messages: &'static Names,
     pub gs_messages: &'static Names,
     pub gs_done_messages: &'static Names,
@@ -76,25 +92,26 @@ pub struct Symbols {
     pub data_formats: &'static Names,
     pub number_formats: &'static Names,
     pub unified_formats: &'static Names,
-    pub dpp_controls: &'static Names,
-    pub export_targets: &'static Names,
-    pub attributes: &'static Names,
-    pub interpolation_slots: &'static Names,
-    pub dimensions: &'static Names,
-    pub sdwa_selects: &'static Names,
-    pub sdwa_unused: &'static Names,
     pub load_hints: &'static Names,
     pub store_hints: &'static Names,
     pub atomic_hints: &'static Names,
     pub scopes: &'static Names,
-    pub matrix_formats: &'static Names,
     pub matrix_scales: &'static Names,
-    pub matrix_scale_formats: &'static Names,
+}
+
+#[cfg(feature = "text")]
+impl core::ops::Deref for Symbols {
+    type Target = OpenGroups;
+
+    fn deref(&self) -> &OpenGroups {
+        &self.open
+    }
 }
 
 /// A named part of an immediate, in one or two runs of bits.
 pub struct Field {
     /// Its name in text.
+    #[cfg(feature = "text")]
     pub name: &'static str,
     /// For each run: its bits within the field's value, and how far left they stand in the immediate.
     pub runs: [(u16, u8); 2],
@@ -126,13 +143,16 @@ impl Field {
     }
 }
 
-/// The names of a field's values. Only `legal` is filled without the `text` feature.
+/// The names of a field's values.
 pub struct Names {
     /// What all the names start with, and the entries leave out.
+    #[cfg(feature = "text")]
     pub prefix: &'static str,
     /// The names, by rising value.
+    #[cfg(feature = "text")]
     pub entries: &'static [Entry],
     /// The names that only other instruction sets have.
+    #[cfg(feature = "text")]
     pub foreign: &'static [&'static str],
     /// A bit for each legal value, in a group where not all are.
     pub legal: &'static [u8],
@@ -144,14 +164,36 @@ pub struct Entry {
     pub name: &'static str,
     /// The first value.
     pub first: u16,
+    /// How many more follow it.
+    pub more: u8,
+    number: u8,
+}
+
+impl Entry {
+    const NO_NUMBER: u8 = u8::MAX;
+
+    /// The entry with these members.
+    pub const fn new(name: &'static str, first: u16, more: u8, number: Option<u8>) -> Self {
+        let number = if let Some(number) = number { number } else { Self::NO_NUMBER };
+        Self { name, first, more, number }
+    }
+
     /// The last value.
-    pub last: u16,
+    #[inline]
+    pub fn last(&self) -> u32 {
+        u32::from(self.first) + u32::from(self.more)
+    }
+
     /// The number that goes with the name for the first value.
-    pub number: Option<u8>,
+    #[inline]
+    pub fn number(&self) -> Option<u8> {
+        (self.number != Self::NO_NUMBER).then_some(self.number)
+    }
 }
 
 impl Names {
     /// A group with nothing in it.
+    #[cfg(feature = "text")]
     pub const EMPTY: Self = Self { prefix: "", entries: &[], foreign: &[], legal: &[] };
 
     /// Whether `value` is legal.
@@ -161,9 +203,10 @@ impl Names {
     }
 
     /// The entry that names `value`.
+    #[cfg(feature = "text")]
     #[inline]
     pub fn entry(&self, value: u32) -> Option<&'static Entry> {
-        let holds = |entry: &&Entry| (entry.first.into()..=entry.last.into()).contains(&value);
+        let holds = |entry: &&Entry| (entry.first.into()..=entry.last()).contains(&value);
         // Most groups count from 0 without a gap.
         self.entries.get(value as usize).filter(holds).or_else(|| self.entries.iter().find(holds))
     }

@@ -64,7 +64,7 @@ impl Context {
             let opcode = gpuisa::scan(self.target, listed.bytes()).ok().map(|scan| scan.opcode);
             let mnemonic = opcode.and_then(|opcode| self.target.mnemonic(opcode));
             mnemonic
-                .and_then(|it| text.strip_keyword(it))
+                .and_then(|it| text.strip_keyword(&it))
                 .filter(|_| old.is_none() || self.is_marked)
                 .ok_or(fault)?;
             code.extend_from_slice(listed.bytes());

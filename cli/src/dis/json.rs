@@ -25,9 +25,9 @@ struct Line<Details> {
 #[derive(Serialize)]
 struct Decoded {
     text: String,
-    mnemonic: &'static str,
+    mnemonic: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    paired_mnemonic: Option<&'static str>,
+    paired_mnemonic: Option<String>,
     encoding: Option<&'static str>,
     operands: Vec<Operand>,
     modifiers: BTreeMap<&'static str, i32>,
@@ -130,7 +130,7 @@ fn decoded(instruction: &Instruction, address: u64, printer: Printer) -> Decoded
     Decoded {
         text: spell::instruction(printer, instruction),
         mnemonic: spell::mnemonic(instruction),
-        paired_mnemonic: instruction.paired().and_then(|(opcode, _)| target.mnemonic(opcode)),
+        paired_mnemonic: instruction.paired().and_then(|(opcode, _)| Some(target.mnemonic(opcode)?.to_string())),
         encoding: instruction.form().encoding().name(),
         operands: (0..).map_while(|index| operand(instruction, index, address, printer)).collect(),
         modifiers: modifiers.filter_map(|(name, value)| Some((name.name()?, value))).collect(),

@@ -33,7 +33,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let (target, folder) = (options.target.required()?, &options.output);
     let printer = options.target.printer(Style::Vendor);
-    let mut examples: BTreeMap<&str, Vec<Instruction>> = BTreeMap::new();
+    let mut examples: BTreeMap<String, Vec<Instruction>> = BTreeMap::new();
     for form in target.forms() {
         let example = layout::example(form)?;
         examples.entry(spell::mnemonic(&example)).or_default().push(example);

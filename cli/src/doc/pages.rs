@@ -16,7 +16,7 @@ pub fn file_name(mnemonic: &str) -> String {
 
 pub fn index(
     target: Target,
-    examples: &BTreeMap<&str, Vec<Instruction>>,
+    examples: &BTreeMap<String, Vec<Instruction>>,
     printer: Printer,
 ) -> Markup {
     let body = html! {
@@ -71,8 +71,8 @@ pub fn mnemonic(
     Ok(page(target, mnemonic, body))
 }
 
-fn names(example: &Instruction) -> BTreeSet<&'static str> {
-    Target::all().filter_map(|chip| chip.mnemonic(example.opcode())).collect()
+fn names(example: &Instruction) -> BTreeSet<String> {
+    Target::all().filter_map(|chip| Some(chip.mnemonic(example.opcode())?.to_string())).collect()
 }
 
 fn search_words(examples: &[Instruction]) -> String {
@@ -80,7 +80,7 @@ fn search_words(examples: &[Instruction]) -> String {
     let modifiers =
         examples.iter().flat_map(Instruction::modifiers).filter_map(|(it, _)| it.name());
     let words: BTreeSet<_> =
-        names(&examples[0]).into_iter().chain(encodings).chain(modifiers).collect();
+        encodings.chain(modifiers).map(String::from).chain(names(&examples[0])).collect();
     Vec::from_iter(words).join(" ").to_lowercase()
 }
 

@@ -103,7 +103,7 @@ fn unknown_opcode(out: &mut impl Write, near: &Near, bytes: &[u8]) -> Result<()>
     let encoding = near.instruction.form().encoding().name().unwrap_or_default();
     Ok(diagram::table(out, &known, bytes, |field| match (field.role, at_fault(field)) {
         (Role::Opcode, true) => format!("AT FAULT: {target} has no such opcode"),
-        (Role::Opcode, false) => spell::mnemonic(&near.instruction).into(),
+        (Role::Opcode, false) => spell::mnemonic(&near.instruction),
         (_, true) => "AT FAULT: no form has this value here".into(),
         (_, false) => format!("the format of {encoding}"),
     })?)

@@ -70,7 +70,7 @@ pub(super) fn name(instruction: &Instruction, field: &Field) -> String {
 /// What a field is for, whatever its value.
 pub fn purpose(instruction: &Instruction, field: &Field) -> String {
     match field.role {
-        Role::Opcode => spell::mnemonic(instruction).into(),
+        Role::Opcode => spell::mnemonic(instruction),
         Role::PairedOpcode => "the second operation".into(),
         Role::Fixed => "the same throughout this form".into(),
         Role::Ignored => "no effect on the vendor's text".into(),
@@ -111,7 +111,7 @@ pub fn meaning(printer: Printer, instruction: &Instruction, bytes: &[u8], field:
         (Role::PairedOpcode, ..) => instruction
             .paired()
             .and_then(|it| instruction.target().mnemonic(it.0))
-            .map(String::from),
+            .map(|mnemonic| mnemonic.to_string()),
         (Role::Modifier(_), ..) | (Role::Operand(_, OperandPart::Selector), ..) => {
             Some(label().filter(|it| !it.is_empty()).unwrap_or("the default".into()))
         }

@@ -27,7 +27,7 @@ pub struct Guard<'a> {
 /// A record that is to follow its instruction.
 pub struct Update<'a> {
     pub bytes: &'a [u8],
-    pub mnemonic: &'static str,
+    pub mnemonic: String,
     pub old: u64,
     pub new: u64,
 }

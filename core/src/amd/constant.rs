@@ -5,8 +5,9 @@ use gpuisa_tables::amd::{Classes, Isa, Number, Shape, Slot};
 use super::registers::code_of;
 use super::scan::WORD;
 use crate::argument::{Given, Placement};
+use crate::error::Reason;
 use crate::float::{FloatFormat, narrow};
-use crate::{Argument, Error, ErrorKind, Operand, OperandFlags, Value};
+use crate::{Argument, Operand, OperandFlags, Value};
 
 /// A float that takes no extra word. It has the width of its operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -157,9 +158,9 @@ pub(super) enum Placed {
     Long(u64),
 }
 
-const fn misfit(message: &'static str) -> Error {
-    Error::new(ErrorKind::BadOperand, message)
-}
+const NO_NUMBER: Reason = Reason::new("expected a number");
+/// Lets the optimiser drop what only the parser gives.
+const HAS_TEXT: bool = cfg!(feature = "text");
 
 /// The codes that a constant can take in `slot`. Behind a form of two words, a literal has two only
 /// when asked to.
@@ -181,7 +182,7 @@ pub(super) fn place(
     accepts: Classes,
     argument: &Argument,
     fold: OperandFlags,
-) -> Result<Placed, Error> {
+) -> Result<Placed, Reason> {
     let forced = argument.placement != Placement::Shortest;
     let can_be_long =
         accepts.contains(Classes::LITERAL64) && argument.placement != Placement::OneWord;
@@ -189,7 +190,7 @@ pub(super) fn place(
     let has_long = || accepts.contains(Classes::LITERAL) && has_long_literals(isa);
     let must_be_long = match argument.placement {
         Placement::TwoWords if !can_be_long => {
-            return Err(misfit("this operand takes no literal of two words"));
+            return Err(Reason::new("this operand takes no literal of two words"));
         }
         Placement::TwoWords => true,
         // llvm-mc gives `lit()` the width of an integer operand.
@@ -201,16 +202,19 @@ pub(super) fn place(
         _ => can_be_long && !accepts.contains(Classes::LITERAL),
     };
     let mut bits = match argument.given {
+        Given::TextAddress(_) | Given::TextFloat(_) if !HAS_TEXT => return Err(NO_NUMBER),
         Given::TextAddress(address) if can_be_long => return Ok(Placed::Long(address as u64)),
         Given::TextAddress(address) => {
             return word(address).map(|bits| Placed::Literal(bits as u32));
         }
         Given::Integer(_) if is_float(number) => {
-            return Err(misfit("a float operand takes a float or explicit bits, not an integer"));
+            return Err(Reason::new(
+                "a float operand takes a float or explicit bits, not an integer",
+            ));
         }
         Given::Integer(value) | Given::TextInteger(value) if number == Number::Offset32 => {
             u32::try_from(value)
-                .map_err(|_| misfit("expected an offset from 0 to 0xffffffff"))?
+                .map_err(|_| Reason::new("expected an offset from 0 to 0xffffffff"))?
                 .into()
         }
         Given::TextInteger(value)
@@ -232,13 +236,14 @@ pub(super) fn place(
         Given::Bits(bits) => explicit_bits(number, bits)?,
         Given::Float(value) => float_bits(number, value, true)?,
         Given::TextFloat(value) => float_bits(number, value, false)?,
-        _ => return Err(misfit("expected a number")),
+        _ => return Err(NO_NUMBER),
     };
     let sign = 1u64.wrapping_shl(element_width(number) - 1);
     bits &= if fold.contains(OperandFlags::ABS) { !sign } else { u64::MAX };
     bits ^= if fold.contains(OperandFlags::NEG) { sign } else { 0 };
 
-    let is_rounded = matches!(argument.given, Given::TextFloat(_)) && number == Number::F64;
+    let is_rounded =
+        HAS_TEXT && matches!(argument.given, Given::TextFloat(_)) && number == Number::F64;
     let exists = |operand: &Operand| {
         !forced
             && accepts.contains(Classes::INLINE)
@@ -250,10 +255,10 @@ pub(super) fn place(
     }
     match number {
         Number::I64 if matches!(argument.given, Given::TextFloat(_) | Given::Float(_)) => {
-            Err(misfit("a 64-bit integer operand takes no float but the inline ones"))
+            Err(Reason::new("a 64-bit integer operand takes no float but the inline ones"))
         }
         Number::Offset32 if bits <= u8::MAX.into() && argument.placement != Placement::OneWord => {
-            Err(misfit("the offset needs no literal"))
+            Err(Reason::new("the offset needs no literal"))
         }
         _ if must_be_long => Ok(Placed::Long(bits)),
         Number::I64 if can_be_long && bits > i32::MAX as u64 => Ok(Placed::Long(bits)),
@@ -262,13 +267,13 @@ pub(super) fn place(
         Number::F64 if is_rounded => {
             Ok(find(bits >> 32 << 32).unwrap_or(Placed::Rounded((bits >> 32) as u32)))
         }
-        Number::F64 => Err(misfit("a literal holds only the high 32 bits of a 64-bit float")),
+        Number::F64 => Err(Reason::new("a literal holds only the high 32 bits of a 64-bit float")),
         // The hardware widens a literal with zeros or with its sign, as the opcode pleases.
         Number::I64
             if matches!(argument.given, Given::Integer(_) | Given::Bits(_))
                 && bits > i32::MAX as u64 =>
         {
-            Err(misfit("a literal in a 64-bit operand holds only 0 to 0x7fffffff"))
+            Err(Reason::new("a literal in a 64-bit operand holds only 0 to 0x7fffffff"))
         }
         Number::I64 => word(bits as i64).map(|bits| Placed::Literal(bits as u32)),
         _ => Ok(Placed::Literal(bits as u32)),
@@ -287,24 +292,24 @@ fn element_width(number: Number) -> u32 {
     }
 }
 
-fn word(value: i64) -> Result<u64, Error> {
+fn word(value: i64) -> Result<u64, Reason> {
     let fits = (i32::MIN.into()..=u32::MAX.into()).contains(&value);
-    fits.then_some(u64::from(value as u32)).ok_or(misfit("the number does not fit 32 bits"))
+    fits.then_some(u64::from(value as u32)).ok_or(Reason::new("the number does not fit 32 bits"))
 }
 
-/// `any_word` lets `lit()` put any 32 bits in the literal of a 16-bit operand.
 #[inline]
 fn has_long_literals(isa: &Isa) -> bool {
     let below_literal = code_of(isa, Value::Literal.into()).wrapping_sub(1);
     isa.codes.meaning(below_literal).class == Classes::LITERAL64
 }
 
-fn integer_bits(number: Number, value: i64, any_word: bool) -> Result<u64, Error> {
+/// `any_word` lets `lit()` put any 32 bits in the literal of a 16-bit operand.
+fn integer_bits(number: Number, value: i64, any_word: bool) -> Result<u64, Reason> {
     let fits_half = (i16::MIN.into()..=u16::MAX.into()).contains(&value);
     match number {
         Number::F16 | Number::Bf16 if fits_half => Ok(u64::from(value as u16)),
         Number::F16 | Number::Bf16 | Number::I16 | Number::K16 if !fits_half && !any_word => {
-            Err(misfit("the number does not fit 16 bits"))
+            Err(Reason::new("the number does not fit 16 bits"))
         }
         Number::I64 => Ok(value as u64),
         Number::F64 if !any_word && inline(number, value as u64).is_some() => Ok(value as u64),
@@ -313,7 +318,7 @@ fn integer_bits(number: Number, value: i64, any_word: bool) -> Result<u64, Error
     }
 }
 
-fn explicit_bits(number: Number, bits: u64) -> Result<u64, Error> {
+fn explicit_bits(number: Number, bits: u64) -> Result<u64, Reason> {
     let width = match number {
         Number::F16x2 | Number::Bf16x2 | Number::F16Twice => 32,
         // Whether the hardware widens bit 31 depends on the opcode.
@@ -321,33 +326,36 @@ fn explicit_bits(number: Number, bits: u64) -> Result<u64, Error> {
         _ => element_width(number),
     };
     let fits = bits.checked_shr(width).is_none_or(|rest| rest == 0);
-    fits.then_some(bits).ok_or(misfit("there are more bits than the operand has"))
+    fits.then_some(bits).ok_or(Reason::new("there are more bits than the operand has"))
 }
 
-fn float_bits(number: Number, value: f64, must_be_exact: bool) -> Result<u64, Error> {
-    let to = |format| {
-        let narrowed = narrow(value, format);
-        match narrowed.exact {
-            false if must_be_exact => {
-                Err(misfit("the operand's type cannot hold this float exactly"))
-            }
-            false if narrowed.overflow || narrowed.underflow => {
-                Err(misfit("the float is out of the operand's range"))
-            }
-            _ => Ok(u64::from(narrowed.bits)),
+fn float_bits(number: Number, value: f64, must_be_exact: bool) -> Result<u64, Reason> {
+    let format = match number {
+        Number::I64 | Number::F64 | Number::K64 => return Ok(value.to_bits()),
+        Number::Offset32 => return Err(Reason::new("expected an integer")),
+        Number::I16 if must_be_exact => {
+            return Err(Reason::new("a 16-bit integer operand takes no float"));
         }
-    };
-    match number {
-        Number::I64 | Number::F64 | Number::K64 => Ok(value.to_bits()),
-        Number::Offset32 => Err(misfit("expected an integer")),
-        Number::B32 | Number::F32 | Number::K32 | Number::Raw32 => to(FloatFormat::F32),
-        Number::I16 if must_be_exact => Err(misfit("a 16-bit integer operand takes no float")),
-        Number::I16 => to(FloatFormat::F16).and_then(|_| to(FloatFormat::F32)),
-        Number::F16 | Number::F16x2 | Number::F16Twice | Number::K16 => to(FloatFormat::F16),
         // The hardware's bfloat16 for 1/(2 pi) is cut short, not rounded.
         Number::Bf16 | Number::Bf16x2 if value.to_bits() == 0.15915494f64.to_bits() => {
-            Ok(BF16.inverse_two_pi)
+            return Ok(BF16.inverse_two_pi);
         }
-        Number::Bf16 | Number::Bf16x2 => to(FloatFormat::BF16),
+        Number::Bf16 | Number::Bf16x2 => FloatFormat::BF16,
+        Number::B32 | Number::F32 | Number::K32 | Number::Raw32 => FloatFormat::F32,
+        Number::I16 | Number::F16 | Number::F16x2 | Number::F16Twice | Number::K16 => {
+            FloatFormat::F16
+        }
+    };
+    let narrowed = narrow(value, format);
+    match narrowed.exact {
+        false if must_be_exact => {
+            Err(Reason::new("the operand's type cannot hold this float exactly"))
+        }
+        false if narrowed.overflow || narrowed.underflow => {
+            Err(Reason::new("the float is out of the operand's range"))
+        }
+        // It must be in the range of a half, but has its 32-bit pattern.
+        _ if number == Number::I16 => Ok(narrow(value, FloatFormat::F32).bits.into()),
+        _ => Ok(narrowed.bits.into()),
     }
 }

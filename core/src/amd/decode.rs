@@ -87,14 +87,15 @@ fn read_operation(
     out: &mut Instruction,
 ) -> Result<bool, Fault> {
     let (mut has_options, mut may_have_ignored_bits) = (false, false);
-    for (index, (word, frame)) in words.0.iter().zip(shape.frame_words()).enumerate() {
-        let unusual = word ^ frame.usual;
+    for index in shape.framed_words() {
+        let frame = shape.frame(index);
+        let unusual = words[index] ^ frame.usual();
         if let reserved @ 1.. = unusual & frame.reserved() {
             return Err(Fault::Reserved(
                 (index as u32 * u32::BITS + reserved.trailing_zeros()) as u8,
             ));
         }
-        has_options |= unusual & frame.options != 0;
+        has_options |= unusual & frame.options() != 0;
         may_have_ignored_bits |= unusual & frame.ignored() != 0;
     }
     let values =
@@ -106,14 +107,15 @@ fn read_operation(
         let fault = Fault::Operand(out.operand_count);
         let mut operand = read_operand(isa, &widths, slot, words, out).ok_or(fault)?;
         if operand.tag() == tag::LITERAL {
-            let size =
-                scan::size_of_literal(isa.codes.meaning(slot.code(words.get(slot.bits))).class);
+            let size = scan::size_of_literal(
+                isa.codes.meaning(slot.code(words.get(slot.field.bits))).class,
+            );
             if core::mem::replace(literal_size, size) | size != size {
                 return Err(fault);
             }
         }
         may_have_ignored_bits |= matches!(slot.codec, Codec::Wait | Codec::Addresses(_))
-            || operand == Operand::OFF && words.get(slot.bits) != 0;
+            || operand == Operand::OFF && words.get(slot.field.bits) != 0;
         if has_options {
             operand = operand.with_flags(operand.flags() | read_flags(slot, words));
         }
@@ -146,11 +148,11 @@ fn read_operand(
     words: &Words,
     out: &mut Instruction,
 ) -> Option<Operand> {
-    let bits = words.get(slot.bits);
+    let bits = words.get(slot.field.bits);
     let (mut code, mut flags, count) = (slot.code(bits), OperandFlags::empty(), widths.count(slot));
     match slot.codec {
         Codec::Code if count == 0 => return Some(Operand::OFF),
-        Codec::Code if code >= FIRST_VGPR && words.has(slot.agpr_bit) => {
+        Codec::Code if code >= FIRST_VGPR && words.has(slot.field.agpr_bit) => {
             code += FIRST_AGPR - FIRST_VGPR
         }
         Codec::HalfCode if code >= FIRST_VGPR + HIGH_HALF => {
@@ -199,7 +201,7 @@ fn read_addresses(
 /// The flags in bits of their own. HIGH can also be part of the code.
 #[inline]
 fn read_flags(slot: Slot, words: &Words) -> OperandFlags {
-    let bits = slot.flag_bits.iter().rev();
+    let bits = slot.field.flag_bits.iter().rev();
     OperandFlags::from_bits_retain(
         bits.fold(0, |flags, &bit| flags << 1 | u16::from(words.has(bit))),
     )

@@ -1,6 +1,6 @@
 //! Finding forms in the tables, and what is known of them.
 
-use gpuisa_tables::amd::{self as tables, Isa, OWN_NAME, Presence, Row, Shape, Slot, Usage};
+use gpuisa_tables::amd::{self as tables, Isa, Piece, Presence, Row, Shape, Slot, Usage};
 
 use super::modifiers::{self, Values};
 use super::width::{Widths, for_wave};
@@ -121,8 +121,8 @@ pub(super) fn slots<'a>(
     isa: &'a Isa,
     instruction: &'a Instruction,
 ) -> impl Iterator<Item = (Slot, Operand)> {
-    let [first, second] = [shape(isa, instruction.form.id), modified_shape(isa, instruction)];
-    first.operands().chain(second.operands()).zip(instruction.operands().iter().copied())
+    let operands = instruction.operands().iter().enumerate();
+    operands.map_while(|(index, &operand)| Some((slot(isa, instruction, index)?.1, operand)))
 }
 
 /// An upper bound on the indices of [`nth`].
@@ -147,25 +147,20 @@ pub(super) fn first_of(isa: &Isa, target: Target, opcode: Opcode) -> Option<Form
     shapes_of(isa, opcode).find(|(_, shape)| shape.is_in(presence)).map(|(id, _)| id)
 }
 
-pub(crate) fn mnemonic(isa: &Isa, target: Target, opcode: Opcode) -> Option<&'static str> {
-    Some(isa.mnemonics.text(mnemonic_slot(isa, first_of(isa, target, opcode)?)))
-}
-
-#[cfg(feature = "text")]
-#[inline]
-pub(super) fn padded_mnemonic(isa: &Isa, id: FormId) -> (&'static [u8; 48], usize) {
-    isa.mnemonics.padded(mnemonic_slot(isa, id))
+pub(crate) fn mnemonic(isa: &Isa, target: Target, opcode: Opcode) -> Option<[&'static [u8]; 2]> {
+    let [head, tail] = mnemonic_pieces(isa, first_of(isa, target, opcode)?)?;
+    Some([head.text(), tail.text()])
 }
 
 #[inline]
-fn mnemonic_slot(isa: &Isa, id: FormId) -> u16 {
-    match isa.row_mnemonics.get(usize::from(id.row)) {
-        Some(&slot) if slot != OWN_NAME => slot,
-        _ => {
-            let own = isa.own_names.iter().find(|[_, named]| *named == opcode(isa, id).0);
-            own.map_or(OWN_NAME, |&[slot, _]| slot)
-        }
-    }
+pub(super) fn mnemonic_pieces(isa: &Isa, id: FormId) -> Option<[Piece; 2]> {
+    isa.mnemonics.pieces(id.row).or_else(|| own_mnemonic(isa, opcode(isa, id)))
+}
+
+#[cold]
+fn own_mnemonic(isa: &Isa, opcode: Opcode) -> Option<[Piece; 2]> {
+    let &[name, _] = isa.own_names.iter().find(|[_, named]| *named == opcode.0)?;
+    isa.mnemonics.pieces(name)
 }
 
 /// The opcode that this instruction set, or one of its family, calls `name`, and whether that
@@ -173,12 +168,11 @@ fn mnemonic_slot(isa: &Isa, id: FormId) -> u16 {
 #[cfg(feature = "text")]
 #[inline]
 pub(super) fn opcode_named(isa: &Isa, name: &[u8]) -> Option<(Opcode, bool)> {
-    let number = match isa.mnemonics.find(name)? {
-        number @ ..OWN_NAME => number,
-        marked => isa
-            .own_names
-            .iter()
-            .find_map(|&[slot, number]| (slot | OWN_NAME == marked).then_some(number))?,
+    let number = match isa.mnemonics.find(name, &isa.rows)? {
+        (name, tables::OWN_NAME) => {
+            isa.own_names.iter().find_map(|&[own, number]| (own == name).then_some(number))?
+        }
+        (_, number) => number,
     };
     Some((Opcode(number & !tables::LONG_NAME), number & tables::LONG_NAME != 0))
 }

@@ -45,7 +45,7 @@ pub(crate) fn instruction(
         (0..).map_while(|index| form::slot(isa, &instruction, index)).count() as u8;
 
     // Operands with the least choice get the constant bus and the VGPR banks first.
-    let freedom = |slot: Slot| match slot.bits.width {
+    let freedom = |slot: Slot| match slot.field.bits.width {
         0 => 0,
         _ if slot.is(SlotTraits::RESULT) => 0,
         _ => 1 + u8::from(slot.legal.intersects(Classes::VGPR | Classes::INLINE)),
@@ -164,7 +164,7 @@ fn add_operand(
     instruction: &mut Instruction,
     entropy: &mut Unstructured,
 ) -> Result<()> {
-    let all_bits = slot.bits.maximum();
+    let all_bits = slot.field.bits.maximum();
     let value = match slot.codec {
         Codec::Immediate(format) => {
             let start = edgy(entropy)? & all_bits & format.legal_bits();
@@ -199,7 +199,7 @@ fn add_operand(
         _ => coded_operand(isa, widths, slot, index, instruction, entropy)?,
     };
     let mut flags = OperandFlags::from_bits_retain(u16::from(
-        slot.flags & entropy.arbitrary::<u8>()? & entropy.arbitrary::<u8>()?,
+        slot.field.flags & entropy.arbitrary::<u8>()? & entropy.arbitrary::<u8>()?,
     ));
     if matches!(slot.codec, Codec::HalfCode) && value.tag() != VGPR_TAG {
         flags -= OperandFlags::HIGH;
@@ -225,11 +225,11 @@ fn coded_operand(
     let kind = entropy.choose(&starts)?.clone();
     let start = entropy.int_in_range(kind)?;
     let in_field = |code: u32| {
-        Some(slot.steps(code)).filter(|steps| steps >> slot.scale <= slot.bits.maximum())
+        Some(slot.steps(code)).filter(|steps| steps >> slot.scale <= slot.field.bits.maximum())
     };
     let start = match in_field(start) {
         Some(_) => start,
-        None => slot.code(entropy.int_in_range(0..=slot.bits.maximum())?),
+        None => slot.code(entropy.int_in_range(0..=slot.field.bits.maximum())?),
     };
     let (count, is_agpr) =
         (widths.count(slot), takes_agpr(widths, slot, index, instruction, entropy)?);
@@ -269,7 +269,7 @@ fn takes_agpr(
     }
     let mut others = widths.shape.operands().zip(instruction.operands).enumerate();
     let settled = others.find(|(at, (other, operand))| {
-        *at != index && other.agpr_bit == slot.agpr_bit && operand.register().is_some()
+        *at != index && other.field.agpr_bit == slot.field.agpr_bit && operand.register().is_some()
     });
     settled.map_or_else(|| entropy.arbitrary(), |(_, (_, operand))| Ok(operand.tag() != VGPR_TAG))
 }
@@ -286,8 +286,7 @@ fn ignorable(isa: &Isa, widths: &Widths, instruction: &Instruction) -> Words {
     ignored::add_possible(isa, widths, &enables, &mut bits);
     let siblings = form::shapes_of(isa, instruction.opcode()).map(|(_, shape)| shape);
     for sibling in siblings.filter(|sibling| sibling.kind().format == widths.shape.kind().format) {
-        let words = bits.0.iter_mut().zip(sibling.frame_words());
-        words.for_each(|(word, frame)| *word &= !frame.selecting());
+        sibling.framed_words().for_each(|index| bits[index] &= !sibling.frame(index).selecting());
     }
     bits
 }

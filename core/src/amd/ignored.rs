@@ -21,24 +21,31 @@ pub(super) fn keep(instruction: &mut Instruction, bits: &Words) {
     *high |= u64::from(d | e) << 32 | u64::from(c);
 }
 
-/// Its ignored bits, in their places.
+/// The ignored bits of one of its words.
 #[inline]
-pub(super) fn of(instruction: &Instruction) -> Words {
+pub(super) fn in_word(instruction: &Instruction, index: usize) -> u32 {
+    let last = if instruction.length > KEPT_BYTES { 4 } else { 3 };
     let [low, high] = instruction.ignored;
-    let last = (high >> 32) as u32;
-    let (d, e) = if instruction.length > KEPT_BYTES { (0, last) } else { (last, 0) };
-    Words([low as u32, (low >> 32) as u32, high as u32, d, e, 0, 0, 0])
+    match index {
+        0 => low as u32,
+        1 => (low >> 32) as u32,
+        2 => high as u32,
+        _ if index == last => (high >> 32) as u32,
+        _ => 0,
+    }
 }
 
 /// Gives an instruction those that its words have.
 #[inline(never)]
 pub(super) fn read(isa: &Isa, words: &Words, instruction: &mut Instruction) {
-    for id in core::iter::once(instruction.form.id).chain(instruction.paired_id()) {
-        let (shape, mut bits) = (form::shape(isa, id), Words::default());
+    let (first, second) =
+        (form::shape(isa, instruction.form.id), form::modified_shape(isa, instruction));
+    for &shape in &[first, second] {
+        let mut bits = Words::default();
         add_possible(isa, &encode::widths(instruction, shape), words, &mut bits);
-        let mut frames = shape.frame_words();
-        for (bits, word) in bits.0.iter_mut().zip(&words.0) {
-            *bits &= word ^ frames.next().map_or(0, |frame| frame.usual);
+        for index in 0..bits.0.len() {
+            let is_framed = shape.framed_words().contains(&index);
+            bits[index] &= words[index] ^ if is_framed { shape.frame(index).usual() } else { 0 };
         }
         keep(instruction, &bits);
     }
@@ -50,22 +57,25 @@ pub(super) fn add_possible(isa: &Isa, widths: &Widths, words: &Words, bits: &mut
     for slot in widths.shape.operands() {
         add_spare_bits(isa, widths, slot, words, bits);
     }
-    bits.0
-        .iter_mut()
-        .zip(widths.shape.frame_words())
-        .for_each(|(to, frame)| *to |= frame.ignored());
+    widths
+        .shape
+        .framed_words()
+        .for_each(|index| bits[index] |= widths.shape.frame(index).ignored());
 }
 
 fn add_spare_bits(isa: &Isa, widths: &Widths, slot: Slot, words: &Words, spare: &mut Words) {
     let is_on = |other: Slot| {
-        other.bits == slot.bits && matches!(other.codec, Codec::Enabled(bit) if words.has(bit))
+        other.field.bits == slot.field.bits
+            && matches!(other.codec, Codec::Enabled(bit) if words.has(bit))
     };
     match slot.codec {
         Codec::Wait => {
-            spare.set(slot.bits, !wait::encode(isa.symbols, WaitCounts::NONE).unwrap_or(0))
+            spare.set(slot.field.bits, !wait::encode(isa.symbols, WaitCounts::NONE).unwrap_or(0))
         }
-        Codec::Code if widths.count(slot) == 0 => spare.set(slot.bits, u32::MAX),
-        Codec::Enabled(_) if !widths.shape.operands().any(is_on) => spare.set(slot.bits, u32::MAX),
+        Codec::Code if widths.count(slot) == 0 => spare.set(slot.field.bits, u32::MAX),
+        Codec::Enabled(_) if !widths.shape.operands().any(is_on) => {
+            spare.set(slot.field.bits, u32::MAX)
+        }
         Codec::Addresses(bytes) => {
             let used = widths.list_length(bytes).saturating_sub(1);
             let unused = used..widths.free_bytes(bytes).min(bytes.count);

@@ -96,7 +96,7 @@ fn width(instruction: &Instruction, shape: Shape, slot: Slot) -> u16 {
     let widths = encode::widths(instruction, shape);
     let registers = match (slot.codec, slot.width) {
         (Codec::Immediate(_) | Codec::Branch | Codec::Wait | Codec::Off, _) => {
-            return slot.bits.total_width() as u16;
+            return slot.field.bits.total_width() as u16;
         }
         (Codec::Addresses(bytes), _) => widths.list_counts(bytes).fold(0, u8::wrapping_add),
         (_, Width::Unstated) => *widths.unstated_range().end(),
@@ -203,25 +203,25 @@ pub(crate) fn bit(isa: &Isa, instruction: &Instruction, bit: usize) -> (Role, us
             })
     });
     let is_ignored = operations(isa, instruction)
-        .filter_map(|(shape, _)| shape.frame_words().nth(bit / 32))
-        .any(|frame| frame.ignored() >> (bit % 32) & 1 == 1);
+        .filter(|(shape, _)| shape.framed_words().contains(&(bit / 32)))
+        .any(|(shape, _)| shape.frame(bit / 32).ignored() >> (bit % 32) & 1 == 1);
     owned.unwrap_or((if is_ignored { Role::Ignored } else { Role::Fixed }, 0))
 }
 
 fn operand_part(slot: Slot, bit: usize) -> Option<(OperandPart, usize)> {
     const HIGH_HALF_PLACE: usize = 7;
-    if let Some(flag) = slot.flag_bits.iter().position(|&at| usize::from(at) == bit) {
+    if let Some(flag) = slot.field.flag_bits.iter().position(|&at| usize::from(at) == bit) {
         return Some((OperandPart::Flag(OperandFlags::from_bits_retain(1 << flag)), 0));
     }
     let is_only_vgpr = slot.accepts == Classes::VGPR;
-    match (slot.codec, place_in(slot.bits, bit)) {
+    match (slot.codec, place_in(slot.field.bits, bit)) {
         (Codec::HalfCode, Some(HIGH_HALF_PLACE)) if is_only_vgpr => {
             Some((OperandPart::Flag(OperandFlags::HIGH), 0))
         }
         (_, Some(place)) => Some((OperandPart::Value, place)),
         (Codec::Enabled(at), _) if usize::from(at) == bit => Some((OperandPart::Enable, 0)),
-        _ if usize::from(slot.agpr_bit) == bit && slot.accepts.contains(Classes::VGPR) => {
-            Some((OperandPart::Value, slot.bits.total_width() as usize))
+        _ if usize::from(slot.field.agpr_bit) == bit && slot.accepts.contains(Classes::VGPR) => {
+            Some((OperandPart::Value, slot.field.bits.total_width() as usize))
         }
         (Codec::Addresses(others), _) => {
             let mut bytes = (0..others.count).map(|byte| others.field(byte)).zip(1..);

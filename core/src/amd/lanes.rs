@@ -1,6 +1,6 @@
 //! The fast paths of scanning, decoding, building and encoding. See [`Lanes`].
 
-use gpuisa_tables::amd::{AGPR_TAG, Isa, Lane, Lanes, OddOperand, PackedCode, Row, UsualWord};
+use gpuisa_tables::amd::{AGPR_TAG, DOUBTS, Isa, Lane, Lanes, OddOperand, Row, UsualWord};
 
 use gpuisa_tables::feature;
 
@@ -21,13 +21,11 @@ fn lane(isa: &Isa, index: u8) -> Lane {
     isa.single_lanes.get(index)
 }
 
-/// The bits of the operand that `field` means in a lane, with [`PackedCode::DOUBTS`] left in them.
+/// The bits of the operand that `field` means in a lane, with [`DOUBTS`] left in them.
 #[inline]
 fn meaning(isa: &Isa, index: u8, conditions: u16, field: u16) -> u64 {
-    let codes @ [first, ..] = &isa.codes.packed;
-    let code = usize::from(field.wrapping_add(lane(isa, index).base)) % codes.len();
     let filter = isa.single_lanes.filter(index, conditions & feature::WAVE32 == 0);
-    codes.get(code).unwrap_or(first).filtered(filter)
+    isa.codes.filtered(field.wrapping_add(lane(isa, index).base), filter)
 }
 
 /// The bits of `field` as a number if the lane is for one, and otherwise `bits`.
@@ -170,7 +168,7 @@ impl Match {
 /// Whether the lanes that gave these bits vouch for their operands.
 #[inline(always)]
 fn is_sure(bits: u64) -> bool {
-    bits as u32 & PackedCode::DOUBTS == 0
+    bits as u32 & DOUBTS == 0
 }
 
 #[inline]
@@ -330,7 +328,7 @@ pub(super) fn encode(isa: &Isa, instruction: &Instruction) -> Option<[u32; 3]> {
     let [values, _] = instruction.modifiers;
     let mut word = values.wrapping_shr(usual.offset_place.into()) & u64::from(usual.offset_mask);
     let is_usual = (values == modifiers(usual, word))
-        & (instruction.ignored == [0; 2])
+        & (instruction.ignored_bits() == 0)
         & (instruction.length <= format.length + WORD as u8);
     is_usual.then_some(())?;
     word |= usual.bits | u64::from(format.place(op));

@@ -27,10 +27,11 @@ pub(super) fn explain(
     misfit: Misfit,
     widths: &Widths,
     instruction: &Instruction,
-    slot: Slot,
-    operand: Operand,
+    &slot: &Slot,
+    index: usize,
 ) -> Error {
-    let error = |message| Error::new(ErrorKind::BadOperand, message);
+    let operand = instruction.operands.get(index).copied().unwrap_or(Operand::OFF);
+    let error = |message| Error::new(ErrorKind::BadOperand, message).at_operand(index);
     match (misfit, operand.register()) {
         (Misfit::NoSuchRegister, Some(register)) => {
             error("{} has no {}").with(instruction.target()).with(register)
@@ -69,15 +70,20 @@ pub(super) fn explain(
             error("on {}, this operand takes an inline constant, but no literal")
                 .with(instruction.target())
         }
-        _ => expected(slot),
+        _ => error(wanted(slot)),
     }
 }
 
 /// Says what `slot` takes.
-#[cold]
+#[inline(always)]
 pub(super) fn expected(slot: Slot) -> Error {
+    Error::new(ErrorKind::BadOperand, wanted(slot))
+}
+
+#[cold]
+fn wanted(slot: Slot) -> &'static str {
     let takes = |class| slot.legal.intersects(class);
-    let message = match slot.codec {
+    match slot.codec {
         Codec::Immediate(_) => "expected an integer",
         Codec::Branch => "expected a branch target",
         Codec::Wait => "expected wait counts",
@@ -85,10 +91,10 @@ pub(super) fn expected(slot: Slot) -> Error {
         Codec::Addresses(_) => "expected a list of VGPRs",
         Codec::Enabled(_) => "expected a VGPR or `off`",
         _ if takes(Classes::AGPR) && !takes(Classes::VGPR) => "expected an AGPR",
-        _ if slot.bits.width == 0 && takes(Classes::LITERAL | Classes::LITERAL64) => {
+        _ if slot.field.bits.width == 0 && takes(Classes::LITERAL | Classes::LITERAL64) => {
             "expected a number"
         }
-        _ if slot.bits.width == 0 => "this encoding takes only vcc here",
+        _ if slot.field.bits.width == 0 => "this encoding takes only vcc here",
         _ => match (takes(Classes::VGPR), takes(Classes::SGPR), takes(Classes::INLINE)) {
             (true, true, _) => "this register or constant cannot stand here",
             (true, false, true) => "expected a VGPR or an inline constant",
@@ -101,6 +107,5 @@ pub(super) fn expected(slot: Slot) -> Error {
             (false, false, true) => "expected m0 or an inline constant",
             (false, false, false) => "expected `null`",
         },
-    };
-    Error::new(ErrorKind::BadOperand, message)
+    }
 }

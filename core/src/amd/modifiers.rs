@@ -1,7 +1,5 @@
 //! The values of an instruction's modifiers, and the numbers that fit a field.
 
-use core::ops::RangeInclusive;
-
 use gpuisa_tables::amd::{
     Bits, Immediate, Isa, ModifierField, PLACES, Rules, Shape, Sign, SlotTraits, Style, ones,
 };
@@ -16,8 +14,7 @@ pub(super) struct Values(u64);
 impl Values {
     #[inline]
     pub fn defaults(shape: Shape) -> Self {
-        let [low, high] = shape.modifier_set().defaults.map(u64::from);
-        Self(high << 32 | low)
+        Self(shape.modifier_defaults())
     }
 
     #[inline]
@@ -129,14 +126,14 @@ pub(super) fn keeps_frozen_bits(field: &ModifierField, value: i32) -> bool {
     (value as u8 ^ field.default) & field.frozen == 0
 }
 
-/// The numbers that fit a field.
+/// The least and the greatest number that fits a field.
 #[inline]
-pub(super) fn range(sign: Sign, field: Bits) -> RangeInclusive<i64> {
-    let all = i64::from(ones(field.total_width()));
+pub(super) fn range(sign: Sign, field: Bits) -> (i32, i32) {
+    let all = field.maximum() as i32;
     match sign {
-        Sign::Unsigned | Sign::Rotated => 0..=all,
-        Sign::Signed => -(all / 2) - 1..=all / 2,
-        Sign::Either => -(all / 2) - 1..=all,
+        Sign::Unsigned | Sign::Rotated => (0, all),
+        Sign::Signed => (!(all >> 1), all >> 1),
+        Sign::Either => (!(all >> 1), all),
     }
 }
 

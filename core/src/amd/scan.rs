@@ -21,7 +21,14 @@ pub(crate) fn scan(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, Error
 }
 
 #[inline(never)]
-pub(super) fn scan_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
+fn scan_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
+    measure(isa, target, code)
+        .map(|(id, length)| found(length, form::opcode(isa, id), form::shape(isa, id)))
+}
+
+/// The form and the length, without the fast path.
+#[inline]
+pub(super) fn measure(isa: &Isa, target: Target, code: &[u8]) -> Result<(FormId, usize), Error> {
     let (words, presence) = (load(code), form::presence(isa, target.conditions()));
     let unknown = || unidentified(isa, target, &words, code.len());
     let (id, shape) = identify(isa, presence, &words).ok_or_else(unknown)?;
@@ -32,7 +39,7 @@ pub(super) fn scan_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, E
     }
     match usize::from(shape.kind().length) + literal {
         length if length > code.len() => Err(Error::truncated(length)),
-        length => Ok(found(length, form::opcode(isa, id), shape)),
+        length => Ok((id, length)),
     }
 }
 
@@ -107,7 +114,7 @@ pub(super) fn size_of_literal(class: Classes) -> usize {
 pub(super) fn literal_size(isa: &Isa, shape: Shape, words: &Words) -> usize {
     let coded = shape.operands().filter(|slot| matches!(slot.codec, Codec::Code | Codec::HalfCode));
     let classes = coded.fold(Classes::empty(), |all, slot| {
-        all | isa.codes.meaning(slot.code(words.get(slot.bits))).class & slot.accepts
+        all | isa.codes.meaning(slot.code(words.get(slot.field.bits))).class & slot.accepts
     });
     size_of_literal(classes).min(2 * WORD)
 }

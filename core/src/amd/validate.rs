@@ -1,8 +1,7 @@
 //! The rules that hold across fields.
 
 use gpuisa_tables::amd::{
-    AGPR_TAG, Behaviour, Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Slot,
-    SlotTraits, Space,
+    AGPR_TAG, Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Slot, SlotTraits, Space,
 };
 use gpuisa_tables::feature;
 
@@ -22,11 +21,10 @@ const fn broken(message: &'static str) -> Error {
 
 pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     let shape = form::shape(isa, instruction.form.id);
-    let &Behaviour { rules, space, .. } = shape.behaviour();
     // Only in image instructions can the defaults break a rule.
     if Values::of(instruction) != Values::defaults(shape)
-        || space == Space::Image
-        || rules.contains(Rules::ONLY_ROW_BROADCAST)
+        || shape.behaviour().space == Space::Image
+        || shape.has(Rules::ONLY_ROW_BROADCAST)
     {
         all_modifiers(isa, instruction, shape)?;
     }
@@ -36,8 +34,7 @@ pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error
 /// The rules that are not about modifiers.
 #[inline]
 pub(super) fn operands(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<(), Error> {
-    let &Behaviour { rules, scalar_limit, implicit_scalar, .. } = shape.behaviour();
-    let target = instruction.target();
+    let (rules, behaviour, target) = (shape.rules(), shape.behaviour(), instruction.target());
     // Most operands are VGPRs and inline constants, which seldom break a rule by themselves.
     let (mut scalars, odd) = (0, u32::from(target.has(feature::EVEN_VGPRS)));
     let least_aligned = if rules.contains(Rules::EVEN_DATA) { 1 } else { 2 };
@@ -51,8 +48,8 @@ pub(super) fn operands(isa: &Isa, instruction: &Instruction, shape: Shape) -> Re
             scalars += u8::from(is_scalar && !slot.is(SlotTraits::RESULT));
         }
     }
-    let has_spare_bus =
-        scalar_limit == 0 || scalars + u8::from(implicit_scalar != 0) <= scalar_limit;
+    scalars += u8::from(behaviour.implicit_scalar() != 0);
+    let has_spare_bus = behaviour.scalar_limit() == 0 || scalars <= behaviour.scalar_limit();
     let relates_operands =
         rules.intersects(Rules::PAIRED_SOURCES | Rules::WHOLE_OVERLAP | Rules::LOW_SCALARS);
     if has_spare_bus && instruction.paired_id().is_none() && !relates_operands {
@@ -173,7 +170,7 @@ pub(super) fn operand(
 #[inline(never)]
 pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     let shape = form::shape(isa, instruction.form.id);
-    if shape.behaviour().scalar_limit != 0 {
+    if shape.behaviour().scalar_limit() != 0 {
         constant_bus(isa, instruction, shape)?;
     }
     if let Some(second) = instruction.paired_id() {
@@ -217,8 +214,8 @@ pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<()
 fn constant_bus(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<(), Error> {
     let mut read = heapless::Vec::<Operand, 4>::new();
     let second =
-        instruction.paired_id().map_or(0, |id| form::shape(isa, id).behaviour().implicit_scalar);
-    if let tag @ 1.. = shape.behaviour().implicit_scalar.max(second) {
+        instruction.paired_id().map_or(0, |id| form::shape(isa, id).behaviour().implicit_scalar());
+    if let tag @ 1.. = shape.behaviour().implicit_scalar().max(second) {
         let is_mask = tag == tag::REGISTER + RegisterFile::VCC.0;
         // llvm-mc counts all of vcc, even in wave32.
         let count = if is_mask { 2 } else { 1 };
@@ -230,7 +227,7 @@ fn constant_bus(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<()
         else {
             continue;
         };
-        if read.len() >= shape.behaviour().scalar_limit.into() || read.push(value).is_err() {
+        if read.len() >= shape.behaviour().scalar_limit().into() || read.push(value).is_err() {
             return Err(too_many_scalars(instruction.target(), shape, &read).at_operand(index));
         }
     }
@@ -257,7 +254,7 @@ fn scalar_value(
         )),
         ..=VGPR_TAG | AGPR_TAG => None,
         // Where the form implies vcc, llvm-mc counts all of it.
-        tag if slot.bits.width == 0 => Some(Operand::pack(tag, 2, 0)),
+        tag if slot.field.bits.width == 0 => Some(Operand::pack(tag, 2, 0)),
         _ => {
             let class = class_of(isa, operand);
             let is_free =
@@ -270,7 +267,7 @@ fn scalar_value(
 
 #[cold]
 fn too_many_scalars(target: Target, shape: Shape, read: &[Operand]) -> Error {
-    let error = match shape.behaviour().scalar_limit {
+    let error = match shape.behaviour().scalar_limit() {
         1 => broken("on {}, this instruction reads at most one scalar value, and already reads {}"),
         _ => broken(
             "on {}, this instruction reads at most two scalar values, and already reads {} and {}",

@@ -7,6 +7,7 @@ mod text;
 pub use labels::{Label, LabelSlot};
 
 use crate::argument::Given;
+use crate::error::Detail;
 use crate::instruction::MAX_OPERANDS;
 use crate::output::Output;
 use crate::{Argument, Arguments, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value};
@@ -134,12 +135,12 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         if !alignment.is_power_of_two() {
             let error =
                 Error::new(ErrorKind::BadOperand, "an alignment of {} is not a power of two");
-            return Err(error.with(alignment as i64));
+            return Err(error.with(Detail::Size(alignment as u64)));
         }
         let gap = self.length().wrapping_neg() & (alignment - 1);
         if !gap.is_multiple_of(self.target().instruction_alignment()) {
             let error = Error::new(ErrorKind::DoesNotFit, "no-ops cannot fill a gap of {} bytes");
-            return Err(error.with(gap as i64));
+            return Err(error.with(Detail::Size(gap as u64)));
         }
         self.output.pad(gap)
     }

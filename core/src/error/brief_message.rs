@@ -1,6 +1,8 @@
 //! An error's sentence in a build without text: its class, and the modifier or label at fault.
 //! Firmware has an error in nearly every frame, and whole sentences would take a sixth of its flash.
 
+use core::ops::Range;
+
 use super::{Detail, ErrorKind};
 use crate::writer::Writer;
 use crate::{Label, Modifier};
@@ -36,6 +38,10 @@ impl Message {
             }
             _ => return,
         };
+    }
+
+    pub fn span(&self) -> Option<Range<usize>> {
+        None
     }
 
     pub fn details(&self) -> impl Iterator<Item = Detail> {

@@ -7,8 +7,10 @@ use crate::{Label, Modifier, Opcode, Register, Target, amd};
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(not(feature = "text"), allow(dead_code, reason = "a brief message drops most"))]
 pub(crate) enum Detail {
-    None,
-    Number(i64),
+    Number(u32),
+    Signed(i32),
+    /// Like `Hex`, it takes the room of two others.
+    Size(u64),
     Hex(u64),
     /// Behind a second reference, to keep errors small.
     Text(&'static &'static str),
@@ -32,9 +34,8 @@ macro_rules! details {
 }
 details! {
     u8 => Number,
-    i32 => Number,
+    i32 => Signed,
     u32 => Number,
-    i64 => Number,
     &'static &'static str => Text,
     Target => Target,
     Modifier => Modifier,
@@ -45,14 +46,15 @@ details! {
 impl Detail {
     pub(super) fn write(self, out: &mut Writer) {
         match self {
-            Self::None => out,
-            Self::Number(number) => out.decimal(number),
+            Self::Number(number) => out.decimal(number.into()),
+            Self::Signed(number) => out.decimal(number.into()),
+            Self::Size(size) => out.decimal(size as i64),
             Self::Hex(bits) => out.hex(bits),
             Self::Text(text) => out.text(text),
             Self::Target(target) => out.text(target.name()),
             Self::Opcode(target, opcode) => match target.mnemonic(opcode).or_else(|| opcode.name())
             {
-                Some(name) => out.text(name),
+                Some(name) => out.bytes(name.as_bytes()),
                 None => out.text("opcode ").decimal(opcode.0.into()),
             },
             // Text never spells these two by their names.

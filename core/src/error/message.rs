@@ -1,47 +1,75 @@
 //! An error's whole sentence, as a template and its details.
 
+use core::ops::Range;
+
 use super::{Detail, ErrorKind};
 use crate::writer::Writer;
 use crate::{Label, Modifier, Opcode, Register, RegisterFile, Target};
 
-/// In plain words, which take less room than [`Detail`]s.
+const WORDS: usize = 4;
+const KIND_BITS: usize = 4;
+/// The kind of the high word of the detail that follows.
+const HIGH: u16 = 0xf;
+
+/// Nearly every frame has room for an error, so the details are packed. Each new word pushes the others
+/// along: that needs no index, and lets the optimiser build the error right where it goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Message {
     template: &'static str,
-    count: u8,
-    kinds: [u8; 3],
-    values: [[u32; 2]; 3],
+    /// The last one first.
+    words: [u32; WORDS],
+    /// What each word is, the last in the lowest bits.
+    kinds: u16,
     /// The value of a `Detail::Text`, of which a message has at most one.
     text: &'static &'static str,
+    span_start: u32,
+    /// One more than the span's length, or 0.
+    span_size: u16,
 }
 
 impl Message {
     #[inline(always)]
     pub const fn new(template: &'static str) -> Self {
-        Self { template, count: 0, kinds: [0; 3], values: [[0; 2]; 3], text: &"" }
+        Self { template, words: [0; WORDS], kinds: 0, text: &"", span_start: 0, span_size: 0 }
+    }
+
+    #[inline(always)]
+    pub fn at(self, span: Range<usize>) -> Self {
+        let span_size = span.end.wrapping_sub(span.start).min(usize::from(u16::MAX - 1)) as u16 + 1;
+        Self { span_start: span.start as u32, span_size, ..self }
+    }
+
+    pub fn span(&self) -> Option<Range<usize>> {
+        let start = self.span_start as usize;
+        Some(start..start.wrapping_add(self.span_size.checked_sub(1)?.into()))
     }
 
     #[inline(always)]
     pub fn add(&mut self, detail: Detail) {
-        if let Detail::Text(text) = detail {
-            self.text = text;
+        match detail {
+            Detail::Text(text) => self.text = text,
+            Detail::Hex(wide) | Detail::Size(wide) => self.push((HIGH, (wide >> 32) as u32)),
+            _ => {}
         }
         self.push(detail.pack());
     }
 
-    #[inline(never)]
-    fn push(&mut self, (kind, value): (u8, u64)) {
-        let index = usize::from(self.count);
-        if let Some((to_kind, to_value)) = self.kinds.get_mut(index).zip(self.values.get_mut(index))
-        {
-            (*to_kind, *to_value) = (kind, [value as u32, (value >> 32) as u32]);
-            self.count += 1;
-        }
+    #[inline(always)]
+    fn push(&mut self, (kind, word): (u16, u32)) {
+        debug_assert!(self.kinds >> (KIND_BITS * (WORDS - 1)) == 0, "too many details");
+        let [a, b, c, _] = self.words;
+        (self.words, self.kinds) = ([word, a, b, c], self.kinds << KIND_BITS | kind);
     }
 
     pub fn details(&self) -> impl Iterator<Item = Detail> {
-        self.values.iter().zip(&self.kinds).map(|(&[low, high], &kind)| {
-            Detail::unpack(kind, u64::from(high) << 32 | u64::from(low), self.text)
+        (0..WORDS).rev().filter_map(move |index| {
+            let word = |index: usize| self.words.get(index).copied().unwrap_or(0);
+            Detail::unpack(
+                self.kinds >> (KIND_BITS * index) & 0xf,
+                word(index),
+                word(index + 1),
+                self.text,
+            )
         })
     }
 
@@ -49,7 +77,7 @@ impl Message {
         let mut details = self.details();
         for byte in self.template.bytes() {
             match byte {
-                b'{' => details.next().unwrap_or(Detail::None).write(out),
+                b'{' => details.next().into_iter().for_each(|detail| detail.write(out)),
                 b'}' => {}
                 _ => drop(out.byte(byte)),
             }
@@ -58,37 +86,41 @@ impl Message {
 }
 
 impl Detail {
-    /// Its kind and its value, but for a text's.
+    /// Its kind and its low word.
     #[inline(always)]
-    fn pack(self) -> (u8, u64) {
-        let pair = |low: u32, high: u16| u64::from(high) << 32 | u64::from(low);
+    fn pack(self) -> (u16, u32) {
+        let pair = |low: u16, high: u16| u32::from(high) << 16 | u32::from(low);
         match self {
-            Self::None => (0, 0),
-            Self::Number(number) => (1, number as u64),
-            Self::Hex(bits) => (2, bits),
-            Self::Text(_) => (3, 0),
-            Self::Target(target) => (4, target.number().into()),
-            Self::Opcode(target, opcode) => (5, pair(target.number(), opcode.0)),
-            Self::Modifier(modifier) => (6, modifier.0.into()),
+            Self::Number(number) => (1, number),
+            Self::Signed(number) => (2, number as u32),
+            Self::Size(size) => (3, size as u32),
+            Self::Hex(bits) => (4, bits as u32),
+            Self::Text(_) => (5, 0),
+            Self::Target(target) => (6, target.pack().into()),
+            Self::Opcode(target, opcode) => (7, pair(target.pack(), opcode.0)),
+            Self::Modifier(modifier) => (8, modifier.0.into()),
             Self::Register(Register { file, count, first }) => {
-                (7, pair(u32::from(file.0) | u32::from(count) << 8, first))
+                (9, pair(u16::from_le_bytes([file.0, count]), first))
             }
-            Self::Label(label) => (8, label.number().into()),
+            Self::Label(label) => (10, label.number()),
         }
     }
 
-    fn unpack(kind: u8, value: u64, text: &'static &'static str) -> Self {
-        let (low, high) = (value as u32, (value >> 32) as u16);
-        match kind {
-            1 => Self::Number(value as i64),
-            2 => Self::Hex(value),
-            3 => Self::Text(text),
-            4 => Self::Target(Target::unpack(low)),
-            5 => Self::Opcode(Target::unpack(low), Opcode(high)),
-            6 => Self::Modifier(Modifier(low as u16)),
-            7 => Self::Register(Register::new(RegisterFile(low as u8), high, (low >> 8) as u8)),
-            8 => Self::Label(Label::from_number(low)),
-            _ => Self::None,
-        }
+    fn unpack(kind: u16, word: u32, earlier: u32, text: &'static &'static str) -> Option<Self> {
+        let (low, high, wide) =
+            (word as u16, (word >> 16) as u16, u64::from(earlier) << 32 | u64::from(word));
+        Some(match kind {
+            1 => Self::Number(word),
+            2 => Self::Signed(word as i32),
+            3 => Self::Size(wide),
+            4 => Self::Hex(wide),
+            5 => Self::Text(text),
+            6 => Self::Target(Target::unpack(low)),
+            7 => Self::Opcode(Target::unpack(low), Opcode(high)),
+            8 => Self::Modifier(Modifier(low)),
+            9 => Self::Register(Register::new(RegisterFile(low as u8), high, (low >> 8) as u8)),
+            10 => Self::Label(Label::from_number(word)),
+            _ => return None,
+        })
     }
 }

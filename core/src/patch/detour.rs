@@ -81,7 +81,7 @@ impl Patcher<'_> {
         self.check(&mut change)?;
         let Some(gap) = change.length.checked_sub(code.len()) else {
             let error = Error::new(ErrorKind::DoesNotFit, "{} bytes do not fit in the place of {}");
-            return Err(error.with(code.len() as i64).with(change.length as u32));
+            return Err(error.with(Detail::Size(code.len() as u64)).with(change.length as u32));
         };
         self.site(offset, false).pad(gap)?;
         dispatch!(self.target.require_isa()?, patch::mend_hints(self.target, self.code, &change));

@@ -37,23 +37,30 @@ impl Fault {
     #[inline(never)]
     pub fn error(self, slot: Slot) -> Error {
         let (least, most) = limits(slot.value());
-        let step = 1i64.wrapping_shl(slot.value().shift());
+        let (least, most, step) =
+            (least as i32, most as u32, 1u32.wrapping_shl(slot.value().shift()));
         refuse(match self {
             Self::Kind => expected(slot.kind()),
             Self::Register(file) => {
                 let error = refuse("the register's number must be from 0 to {}");
                 return error.with(u32::from(zero_code(slot.isa, file)).saturating_sub(1));
             }
+            Self::Range
+                if slot.value().reach() != 0
+                    && matches!(slot.kind(), Kind::F16 | Kind::BF16 | Kind::F32 | Kind::F64) =>
+            {
+                "the field does not hold all bits of this float"
+            }
+            Self::Range if slot.value().reach() > u32::BITS => {
+                let error =
+                    refuse("the number or distance must be a multiple of {} that fits {} bits");
+                return error.with(step).with(slot.value().reach());
+            }
             Self::Range if slot.kind() == Kind::Branch => {
                 let message = "the target must be a multiple of {} bytes away, from {} to {}";
                 return refuse(message).with(step).with(least).with(most);
             }
             Self::Range if slot.value().reach() == 0 => "the number cannot have this value here",
-            Self::Range
-                if matches!(slot.kind(), Kind::F16 | Kind::BF16 | Kind::F32 | Kind::F64) =>
-            {
-                "the field does not hold all bits of this float"
-            }
             Self::Range if step == 1 => {
                 return refuse("the number must be from {} to {}").with(least).with(most);
             }
@@ -62,7 +69,7 @@ impl Fault {
                 return error.with(step).with(least).with(most);
             }
             Self::Bank => {
-                return refuse("the bank must be from 0 to {}").with(limits(slot.term(0)).1);
+                return refuse("the bank must be from 0 to {}").with(limits(slot.term(0)).1 as u32);
             }
             Self::Count => "the operand does not cover this many registers",
             Self::Echo => {

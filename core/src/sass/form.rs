@@ -48,8 +48,8 @@ pub(super) fn row(isa: &'static Isa, instruction: &Instruction) -> Option<Row> {
     isa.row(instruction.form.id.row.into())
 }
 
-pub(crate) fn mnemonic(isa: &'static Isa, _: Target, opcode: Opcode) -> Option<&'static str> {
-    rows_of(isa, opcode).next().and_then(|_| MNEMONICS.name(opcode.0))
+pub(crate) fn mnemonic(isa: &'static Isa, _: Target, opcode: Opcode) -> Option<[&'static [u8]; 2]> {
+    rows_of(isa, opcode).next().and_then(|_| Some([MNEMONICS.name(opcode.0)?.as_bytes(), &[]]))
 }
 
 pub(crate) fn encoding(isa: &'static Isa, id: FormId) -> Option<Encoding> {

@@ -156,10 +156,10 @@ impl<'a> Cursor<'a> {
 
     /// Takes `word` and the `next` behind it, as in `abs(` or `offset:`, or takes nothing.
     pub fn eat_word_then(&mut self, word: &str, next: u8) -> bool {
-        let mut ahead = *self;
-        let found = ahead.eat_word(word) && ahead.eat(next);
-        if found {
-            *self = ahead;
+        let before = (self.rest, self.after_token);
+        let found = self.eat_word(word) && self.eat(next);
+        if !found {
+            (self.rest, self.after_token) = before;
         }
         found
     }

@@ -4,39 +4,51 @@ use crate::text::Symbol;
 use crate::text::cursor::{Cursor, is_word_byte};
 use crate::{Error, ErrorKind};
 
-/// How many operators and brackets can wait for their operands at once.
+/// How many operators and brackets can wait at once, and how many of them with a value on their left.
 const MAX_PENDING: usize = 24;
+const MAX_VALUES: usize = 12;
+const TOO_DEEP: &str = "the expression nests too deeply";
+
+/// How much an expression may be.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Primary,
+    Whole,
+    Constant,
+}
 
 /// Takes a whole expression. It is an address if any symbol in it is.
 #[inline]
 pub(crate) fn expression(cursor: &mut Cursor) -> Result<Symbol, Error> {
-    if let Some((value, length)) = number(cursor.rest()) {
-        let mut ahead = *cursor;
-        ahead.advance(length);
-        if Binary::peek(&ahead).is_none() {
-            *cursor = ahead;
-            return Ok(Symbol::Constant(value));
-        }
-    }
-    evaluate(cursor, true)
+    lone_number(cursor)
+        .map_or_else(|| symbol(cursor, Scope::Whole), |value| Ok(Symbol::Constant(value)))
+}
+
+/// Takes a number that no operator follows.
+#[inline(never)]
+fn lone_number(cursor: &mut Cursor) -> Option<i64> {
+    let (value, length) = number(cursor.rest())?;
+    let mut ahead = *cursor;
+    ahead.advance(length);
+    Binary::peek(&ahead).is_none().then(|| *cursor = ahead).map(|()| value)
 }
 
 /// Takes one number, symbol or parenthesis with its unary operators, as between the bars of `|x|`.
 pub(crate) fn primary(cursor: &mut Cursor) -> Result<Symbol, Error> {
-    evaluate(cursor, false)
+    symbol(cursor, Scope::Primary)
 }
 
 /// Takes a whole expression that must not depend on an address.
 #[inline]
 pub(crate) fn constant(cursor: &mut Cursor) -> Result<i64, Error> {
-    let start = cursor.position();
-    match expression(cursor)? {
-        Symbol::Constant(value) => Ok(value),
-        Symbol::Address(_) => {
-            Err(Error::new(ErrorKind::BadOperand, "expected a constant, not an address")
-                .at(cursor.since(start)))
-        }
-    }
+    lone_number(cursor).map_or_else(|| evaluate(cursor, Scope::Constant, &mut false), Ok)
+}
+
+#[inline(always)]
+fn symbol(cursor: &mut Cursor, scope: Scope) -> Result<Symbol, Error> {
+    let mut is_address = false;
+    let value = evaluate(cursor, scope, &mut is_address)?;
+    Ok(if is_address { Symbol::Address(value as u64) } else { Symbol::Constant(value) })
 }
 
 #[derive(Clone, Copy)]
@@ -98,6 +110,7 @@ impl Binary {
     }
 
     /// `None` on a division by zero. A comparison that holds gives -1, as in GNU as.
+    #[inline(never)]
     fn apply(self, left: i64, right: i64) -> Option<i64> {
         Some(match self {
             Self::LogicalOr => i64::from(left != 0 || right != 0),
@@ -132,16 +145,30 @@ impl Binary {
 /// What waits for the value to its right.
 #[derive(Clone, Copy)]
 enum Pending {
-    Operator { operator: Binary, precedence: u8, left: i64 },
+    /// Its left value waits on a stack of its own, as the others would only pad it.
+    Operator {
+        operator: Binary,
+        precedence: u8,
+    },
+    /// An operator with a fixed left value.
+    Unary {
+        operator: Binary,
+        left: i8,
+    },
     LogicalNot,
-    Bracket { closer: u8 },
-    Call { function: Binary },
+    Bracket {
+        closer: u8,
+    },
+    Call {
+        function: Binary,
+    },
 }
 
 impl Pending {
     /// Takes the unary operator or the opening bracket at the cursor.
+    #[inline(never)]
     fn take_prefix(cursor: &mut Cursor) -> Option<Self> {
-        let unary = |operator, left| Self::Operator { operator, precedence: u8::MAX, left };
+        let unary = |operator, left| Self::Unary { operator, left };
         let prefix = match cursor.peek() {
             b'-' => unary(Binary::Subtract, 0),
             b'+' => unary(Binary::Add, 0),
@@ -161,11 +188,13 @@ impl Pending {
 
 /// Works from a stack of its own, so that deep nesting is an error and not an overflow.
 #[inline(never)]
-fn evaluate(cursor: &mut Cursor, whole: bool) -> Result<Symbol, Error> {
+fn evaluate(cursor: &mut Cursor, scope: Scope, is_address: &mut bool) -> Result<i64, Error> {
     let start = cursor.position();
-    let fail = |cursor: &Cursor, why| Error::new(ErrorKind::Syntax, why).at(cursor.since(start));
+    let fail =
+        |cursor: &Cursor, why| Err(Error::new(ErrorKind::Syntax, why).at(cursor.since(start)));
+    let mut lefts = heapless::Vec::<i64, MAX_VALUES>::new();
     let mut stack = heapless::Vec::<Pending, MAX_PENDING>::new();
-    let (mut is_address, mut open_brackets) = (false, 0);
+    let mut open_brackets = 0;
     loop {
         let pending = match Pending::take_prefix(cursor) {
             Some(prefix @ (Pending::Bracket { .. } | Pending::Call { .. })) => {
@@ -174,44 +203,62 @@ fn evaluate(cursor: &mut Cursor, whole: bool) -> Result<Symbol, Error> {
             }
             Some(prefix) => prefix,
             None => {
-                let mut value = atom(cursor, &mut is_address)?;
+                let mut value = atom(cursor, is_address)?;
                 // Hands the value to all that waits for it, until something waits for the next one.
-                loop {
-                    let next = Binary::peek(cursor).filter(|_| whole || open_brackets > 0);
+                let operator = loop {
+                    let next = Binary::peek(cursor)
+                        .filter(|_| scope != Scope::Primary || open_brackets > 0);
                     let next_precedence = next.map_or(0, |(.., precedence)| precedence);
                     match (stack.last().copied(), next) {
-                        (Some(Pending::Operator { operator, precedence, left }), _)
+                        (Some(Pending::Operator { operator, precedence }), _)
                             if precedence >= next_precedence =>
                         {
-                            let result = operator.apply(left, value);
-                            value = result.ok_or_else(|| fail(cursor, "division by zero"))?;
+                            match operator.apply(lefts.pop().unwrap_or(0), value) {
+                                Some(result) => value = result,
+                                None => return fail(cursor, "division by zero"),
+                            }
+                        }
+                        (Some(Pending::Unary { operator, left }), _) => {
+                            value = operator.apply(left.into(), value).unwrap_or(0);
                         }
                         (Some(Pending::LogicalNot), _) => value = i64::from(value == 0),
                         (_, Some((operator, length, precedence))) => {
                             cursor.advance(length);
-                            break Pending::Operator { operator, precedence, left: value };
+                            break Pending::Operator { operator, precedence };
                         }
                         (Some(Pending::Call { function }), _) if cursor.eat(b',') => {
-                            break Pending::Operator {
-                                operator: function,
-                                precedence: 0,
-                                left: value,
-                            };
+                            break Pending::Operator { operator: function, precedence: 0 };
                         }
                         (Some(open), _) => {
                             let closer =
                                 if let Pending::Bracket { closer } = open { closer } else { b')' };
-                            cursor.expect(closer, "expected an operator or a closing bracket")?;
+                            if !cursor.eat(closer) {
+                                return Err(
+                                    cursor.error("expected an operator or a closing bracket")
+                                );
+                            }
                             open_brackets -= 1;
                         }
-                        (None, _) if is_address => return Ok(Symbol::Address(value as u64)),
-                        (None, _) => return Ok(Symbol::Constant(value)),
+                        (None, _) if *is_address && scope == Scope::Constant => {
+                            let error = Error::new(
+                                ErrorKind::BadOperand,
+                                "expected a constant, not an address",
+                            );
+                            return Err(error.at(cursor.since(start)));
+                        }
+                        (None, _) => return Ok(value),
                     }
                     stack.pop();
+                };
+                if lefts.push(value).is_err() {
+                    return fail(cursor, TOO_DEEP);
                 }
+                operator
             }
         };
-        stack.push(pending).map_err(|_| fail(cursor, "the expression nests too deeply"))?;
+        if stack.push(pending).is_err() {
+            return fail(cursor, TOO_DEEP);
+        }
     }
 }
 
@@ -223,7 +270,8 @@ fn atom(cursor: &mut Cursor, is_address: &mut bool) -> Result<i64, Error> {
     }
     let start = cursor.position();
     let name = match (cursor.word(), cursor.peek()) {
-        ("", b'"') => cursor.quoted().ok_or_else(|| cursor.error("the quote is not closed"))?,
+        ("", b'"') if let Some(name) = cursor.quoted() => name,
+        ("", b'"') => return Err(cursor.error("the quote is not closed")),
         ("", b'0'..=b'9' | b'.') => {
             return Err(cursor.error("expected an integer of up to 64 bits"));
         }

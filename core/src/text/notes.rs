@@ -44,7 +44,7 @@ pub(crate) fn start_here(cursor: &Cursor) -> bool {
 }
 
 /// Takes the notes at the cursor, if there are any.
-#[inline]
+#[inline(never)]
 pub(crate) fn parse(cursor: &mut Cursor) -> Result<Notes, Error> {
     let mut notes = Notes::default();
     if !cursor.eat(b'{') {

@@ -1,4 +1,4 @@
-//! Builds the perfect hash tables of mnemonics.
+//! Builds the perfect hash tables of names.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -29,7 +29,7 @@ impl Pool {
 
 /// Names and their numbers, each in a slot of its own.
 pub struct NameTable {
-    seeds: Vec<u16>,
+    pub seeds: Vec<u16>,
     slots: Vec<Option<(String, u16)>>,
 }
 
@@ -65,10 +65,9 @@ impl NameTable {
         Ok(Self { seeds, slots })
     }
 
-    /// The slot that `NameTable::text` takes to give `name` back.
-    pub fn slot_of(&self, name: &str) -> usize {
-        let hash = hash(name.as_bytes());
-        slot(hash, self.seeds[bucket(hash, self.seeds.len())], self.slots.len())
+    /// The Rust expression of the number in each slot.
+    pub fn values(&self) -> String {
+        list(self.slots.iter().map(|slot| slot.as_ref().map_or(0, |(_, value)| *value)))
     }
 
     /// The Rust expression of this table. The caller emits `pool.text` as `NAME_POOL`.
@@ -81,7 +80,7 @@ impl NameTable {
             "NameTable {{ pool: NAME_POOL, seeds: &{}, names: &{}, values: &{} }}",
             list(&self.seeds),
             list(names.map(|name| format!("crate::names::Name({name})"))),
-            list(self.slots.iter().map(|slot| slot.as_ref().map_or(0, |s| s.1))),
+            self.values(),
         )
     }
 }
@@ -95,7 +94,8 @@ mod tests {
         let names = (0..3000).map(|n| (format!("v_op{n}_f32"), n)).collect();
         let table = NameTable::new(&names).unwrap();
         for (name, value) in names {
-            let slot = table.slot_of(&name.to_uppercase());
+            let hash = hash(name.to_uppercase().as_bytes());
+            let slot = slot(hash, table.seeds[bucket(hash, table.seeds.len())], table.slots.len());
             assert_eq!(table.slots[slot], Some((name, value)));
         }
     }

@@ -16,8 +16,12 @@ pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<String> {
         }
         let column =
             Column { targets: &shared.targets, isa: index, text: features.contains(&"text") };
-        let members = groups.iter().map(|(heading, rows)| column.group(heading, rows));
-        let members = members.collect::<Result<String>>()?;
+        let (mut members, mut open) = (String::new(), String::new());
+        for (heading, rows) in &groups {
+            let list = if heading.word(0)? == "names" { &mut open } else { &mut members };
+            *list += &column.group(heading, rows)?;
+        }
+        members += &column.with_text(format!("open: OpenGroups {{ {open} }}"));
         let (name, constant) = (&isa.name, constant_name(&isa.name));
         code +=
             &format!("/// {name}\npub const {constant}: &Symbols = &Symbols {{ {members} }};\n");
@@ -40,8 +44,13 @@ struct Entry<'a> {
 }
 
 impl Column<'_> {
+    fn with_text(&self, members: String) -> String {
+        if self.text { members } else { String::new() }
+    }
+
     fn group(&self, heading: &Line, rows: &[Line]) -> Result<String> {
         let prefix = heading.word(2).unwrap_or("");
+        let rows = if self.body(heading).1 { rows } else { &[] };
         let value = match heading.word(0)? {
             "fields" => self.fields(rows)?,
             "names" => self.names(prefix, rows, false)?,
@@ -72,8 +81,8 @@ impl Column<'_> {
                 runs[index] = (((2u32 << (last - first)) - 1) << width, first - width);
                 width += last - first + 1;
             }
-            let name = if self.text { row.word(0)? } else { "" };
-            fields.push(format!("Field {{ name: {name:?}, runs: {runs:?} }}"));
+            let name = self.with_text(format!("name: {:?}, ", row.word(0)?));
+            fields.push(format!("Field {{ {name}runs: {runs:?} }}"));
         }
         Ok(list(fields))
     }
@@ -94,22 +103,17 @@ impl Column<'_> {
                 }
             }
         }
+        foreign.retain(|&name| entries.iter().all(|entry| entry.name != name));
         let legal = if closed { bitmap(&entries) } else { Vec::new() };
-        if !self.text || entries.is_empty() && !closed {
-            let empty = if closed {
-                format!("{{ legal: &{legal:?}, ..Names::EMPTY }}")
-            } else {
-                "::EMPTY".into()
-            };
-            return Ok(format!("Names {empty}"));
+        if entries.is_empty() && !closed {
+            return Ok("Names::EMPTY".to_owned());
         }
         let entries = list(entries.iter().map(|Entry { name, first, last, number }| {
-            format!("Entry {{ name: {name:?}, first: {first}, last: {last}, number: {number:?} }}")
+            format!("Entry::new({name:?}, {first}, {}, {number:?})", last - first)
         }));
         let foreign = Vec::from_iter(foreign);
-        Ok(format!(
-            "Names {{ prefix: {prefix:?}, entries: &{entries}, foreign: &{foreign:?}, legal: &{legal:?} }}"
-        ))
+        let text = format!("prefix: {prefix:?}, entries: &{entries}, foreign: &{foreign:?}, ");
+        Ok(format!("Names {{ {}legal: &{legal:?} }}", self.with_text(text)))
     }
 }
 

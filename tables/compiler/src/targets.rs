@@ -110,41 +110,40 @@ impl Targets {
     }
 
     pub(crate) fn emit(&self, cargo_features: &[&str]) -> String {
-        let chips = list(self.chips.iter().map(|chip| {
-            let Isa { name, vendor, family } = &self.isas[chip.isa];
-            let variant = if vendor == "amd" { "Amd" } else { "Sass" };
-            let tables = match cargo_features.contains(&family.as_str()) {
-                true => format!("Some(&{vendor}::{})", constant_name(name)),
-                false => "None".to_owned(),
-            };
-            format!(
-                "Chip {{ isa: Isa::{variant}({tables}), elf_number: {}, features: {} }}",
-                chip.elf_number, chip.features
-            )
-        }));
-        let names = list(self.chips.iter().map(|Chip { name, aliases, .. }| {
-            format!("ChipNames {{ name: {name:?}, aliases: &{aliases:?} }}")
-        }));
-        let features: String = (self.features.iter().enumerate())
-            .map(|(bit, name)| {
-                format!("/// `{name}`\npub const {}: u16 = 1 << {bit};\n", constant_name(name))
-            })
-            .collect();
         let count = self.chips.len();
-        let [has_amd, has_sass] = ["amd", "sass"].map(|vendor| {
-            let is_on = |isa: &Isa| cargo_features.contains(&isa.family.as_str());
-            self.isas.iter().any(|isa| isa.vendor == vendor && is_on(isa))
-        });
+        let chips = list(self.chips.iter().map(|Chip { isa, elf_number, features, .. }| {
+            let vendor = if self.isas[*isa].vendor == "sass" { " | feature::SASS" } else { "" };
+            format!("Chip {{ elf_number: {elf_number}, features: {features}{vendor} }}")
+        }));
+        let names = Vec::from_iter(self.chips.iter().map(|chip| &chip.name));
+        let aliases = list(self.chips.iter().map(|chip| format!("&{:?}", chip.aliases)));
+        let features = self.features.iter().map(String::as_str).chain(["sass"]).enumerate();
+        let features = String::from_iter(features.map(|(bit, name)| {
+            format!("/// `{name}`\npub const {}: u16 = 1 << {bit};\n", constant_name(name))
+        }));
+        let [amd, sass] = ["amd", "sass"].map(|vendor| self.emit_isas(vendor, cargo_features));
         format!(
             "/// Every chip, by number.\npub static CHIPS: [Chip; {count}] = {chips};\n\
-             /// Their names.\npub static CHIP_NAMES: [ChipNames; {count}] = {names};\n\
-             /// Whether any AMD family is on.\npub const HAS_AMD: bool = {has_amd};\n\
-             /// Whether any SASS family is on.\npub const HAS_SASS: bool = {has_sass};\n\
-             /// The bits of [`Chip::features`].\npub mod feature {{ {features} }}\n{}",
-            for_each_macro(
-                "for_each_chip",
-                self.chips.iter().map(|chip| chip.name.as_str()).zip(0..)
-            )
+             /// The vendor's name for each.\npub static CHIP_NAMES: [&str; {count}] = {names:?};\n\
+             /// Code names and other spellings.\npub static CHIP_ALIASES: [&[&str]; {count}] = {aliases};\n\
+             /// The bits of [`Chip::features`].\npub mod feature {{ {features} }}\n{amd}{sass}{}",
+            for_each_macro("for_each_chip", names.iter().map(|name| name.as_str()).zip(0..))
+        )
+    }
+
+    fn emit_isas(&self, vendor: &str, cargo_features: &[&str]) -> String {
+        let tables = self.chips.iter().map(|chip| &self.isas[chip.isa]).map(|isa| {
+            let is_on = isa.vendor == vendor && cargo_features.contains(&isa.family.as_str());
+            is_on.then(|| format!("Some(&{vendor}::{})", constant_name(&isa.name)))
+        });
+        let mut tables = Vec::from_iter(tables);
+        while tables.pop_if(|last| last.is_none()).is_some() {}
+        format!(
+            "/// The instruction set of each chip of this vendor whose family is on, by the chip's number.\n\
+             pub static {}_ISAS: [Option<&{vendor}::Isa>; {}] = {};\n",
+            constant_name(vendor),
+            tables.len(),
+            list(tables.iter().map(|isa| isa.as_deref().unwrap_or("None")))
         )
     }
 }

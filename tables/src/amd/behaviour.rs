@@ -4,29 +4,45 @@ use bitflags::bitflags;
 
 /// The rules and effects of a shape.
 pub struct Behaviour {
-    /// The rules that apply to it.
-    pub rules: Rules,
+    /// Its index in [`Family::rule_sets`](super::Family::rule_sets).
+    pub(super) rules: u8,
     /// What it does besides reading its sources and writing its results.
     pub effects: Effects,
     /// The memory that it reaches.
     pub space: Space,
     /// Where execution goes after it.
     pub flow: Flow,
-    /// How many scalar values it may read, or 0 for any number.
-    pub scalar_limit: u8,
-    /// The tag of a scalar register that takes one of those places without being named, or 0.
-    pub implicit_scalar: u8,
+    /// The limit times 64, plus the implicit one.
+    scalars: u8,
 }
 
 impl Behaviour {
-    pub(super) const NONE: Self = Self {
-        rules: Rules::empty(),
-        effects: Effects::empty(),
-        space: Space::None,
-        flow: Flow::Next,
-        scalar_limit: 0,
-        implicit_scalar: 0,
-    };
+    pub(super) const NONE: Self =
+        Self::new(u8::MAX, Effects::empty(), Space::None, Flow::Next, 0, 0);
+
+    pub(super) const fn new(
+        rules: u8,
+        effects: Effects,
+        space: Space,
+        flow: Flow,
+        scalar_limit: u8,
+        implicit_scalar: u8,
+    ) -> Self {
+        assert!(implicit_scalar < 64);
+        Self { rules, effects, space, flow, scalars: scalar_limit * 64 + implicit_scalar }
+    }
+
+    /// How many scalar values it may read, or 0 for any number.
+    #[inline]
+    pub const fn scalar_limit(&self) -> u8 {
+        self.scalars / 64
+    }
+
+    /// The tag of a scalar register that takes one of those places without being named, or 0.
+    #[inline]
+    pub const fn implicit_scalar(&self) -> u8 {
+        self.scalars % 64
+    }
 }
 
 /// Mirrors `gpuisa::Flow`.
@@ -106,7 +122,7 @@ bitflags! {
 
 bitflags! {
     /// Rules that the spec names and the core implements.
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, Default)]
     pub struct Rules: u64 {
         /// It reads its destination, which counts as its third source.
         const ACCUMULATES = 1;

@@ -1,5 +1,7 @@
 //! An instruction's bits, and fields within them.
 
+use core::ops::{Index, IndexMut};
+
 /// A field: one range of an instruction's bits, or two with the low part first. No range crosses from
 /// one 32-bit word into the next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +47,25 @@ pub const NO_BIT: u8 = u8::MAX;
 
 /// An instruction's words, with zeros behind them. Any `u8` numbers one of these bits.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(align(8))] // As an instruction is, so that firmware needs only one routine to clear both.
 pub struct Words(pub [u32; 8]);
+
+/// The index goes round, so that it cannot panic.
+impl Index<usize> for Words {
+    type Output = u32;
+
+    #[inline(always)]
+    fn index(&self, index: usize) -> &u32 {
+        &self.0[index % 8]
+    }
+}
+
+impl IndexMut<usize> for Words {
+    #[inline(always)]
+    fn index_mut(&mut self, index: usize) -> &mut u32 {
+        &mut self.0[index % 8]
+    }
+}
 
 impl Words {
     #[inline(always)]
@@ -63,11 +83,6 @@ impl Words {
     #[inline]
     pub fn has(&self, bit: u8) -> bool {
         self.from(bit) & 1 != 0
-    }
-
-    /// The lowest bit that is set, or [`NO_BIT`].
-    pub fn lowest_bit(&self) -> u8 {
-        (0..NO_BIT).find(|&bit| self.has(bit)).unwrap_or(NO_BIT)
     }
 
     /// The value of a field.

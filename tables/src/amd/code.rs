@@ -59,11 +59,16 @@ pub struct Code {
     pub max_count: u8,
 }
 
+/// A family has fewer runs of codes.
+const RUNS: usize = super::padded_length(56);
+
 /// All the codes of a family.
 pub struct Codes {
-    /// Each, for the fast paths.
-    pub packed: [PackedCode; FIRST_AGPR as usize],
-    /// The room of each that is no vector register.
+    /// For each, its run: the codes that differ only in a payload that rises with the code.
+    runs: [u8; FIRST_AGPR as usize],
+    /// What code 0 would be in each run.
+    origins: [u64; RUNS],
+    /// The room of each code that is no vector register.
     rooms: [u8; FIRST_VGPR as usize],
     /// For each operand tag, its first code, or `u16::MAX`.
     pub firsts: [u16; 64],
@@ -72,50 +77,60 @@ pub struct Codes {
 impl Codes {
     /// From the codes below the vector registers.
     pub const fn new(scalars: &[Code; FIRST_VGPR as usize], firsts: [u16; 64]) -> Self {
-        let mut codes = Self { packed: [PackedCode(0); _], rooms: [0; _], firsts };
+        let mut codes = Self { runs: [0; _], origins: [0; _], rooms: [0; _], firsts };
         let mut index = 0;
-        while index < scalars.len() {
-            let vgpr = Code {
-                class: Classes::VGPR,
-                payload: index as i16,
-                tag: crate::tag::REGISTER,
-                room: vector_room(index as u32),
-                max_count: u8::MAX,
+        while index < codes.runs.len() {
+            let code = if index < scalars.len() {
+                codes.rooms[index] = scalars[index].room;
+                scalars[index]
+            } else {
+                vector(index as u32)
             };
-            codes.rooms[index] = scalars[index].room;
-            codes.packed[index] = PackedCode::new(scalars[index]);
-            codes.packed[index + FIRST_VGPR as usize] = PackedCode::new(vgpr);
+            let origin = pack(code).wrapping_sub((index as u64) << 32);
+            let mut run = 0;
+            while codes.origins[run] != origin && codes.origins[run] != 0 {
+                run += 1;
+            }
+            (codes.runs[index], codes.origins[run]) = (run as u8, origin);
             index += 1;
         }
         codes
     }
 
+    /// The bits of the operand that `code` names in a lane, unless some of [`DOUBTS`] are left in them.
+    #[inline(always)]
+    pub fn filtered(&self, code: u16, filter: Filter) -> u64 {
+        let code = usize::from(code) % self.runs.len();
+        let origin = self.origins[usize::from(self.runs[code]).min(RUNS - 1)];
+        (origin & filter.0 as u64).wrapping_add((code as u64) << 32)
+    }
+
     /// What `code` means.
     #[inline]
     pub fn meaning(&self, code: u32) -> Code {
-        let low = code % FIRST_VGPR;
         if code >= FIRST_VGPR {
-            let (class, tag) = match code < FIRST_AGPR {
-                true => (Classes::VGPR, crate::tag::REGISTER),
-                false => (Classes::AGPR, super::AGPR_TAG),
-            };
-            let room = vector_room(low);
-            return Code { class, payload: low as i16, tag, room, max_count: u8::MAX };
+            return vector(code);
         }
-        let PackedCode(bits) = self.packed[low as usize];
+        let bits = self.filtered(code as u16, Filter(-1));
         Code {
             class: Classes::from_bits_retain((bits >> 16) as u16 & (NO_ROOM_FOR_TWO - 1)),
             payload: (bits >> 32) as i16,
             tag: bits as u8 & !NO_ROOM_FOR_MORE,
-            room: self.rooms[low as usize],
+            room: self.rooms[code as usize],
             max_count: (bits >> 8) as u8,
         }
     }
 }
 
 #[inline]
-const fn vector_room(number: u32) -> u8 {
-    if number == 0 { u8::MAX } else { (FIRST_VGPR - number) as u8 }
+const fn vector(code: u32) -> Code {
+    let (class, tag) = match code < FIRST_AGPR {
+        true => (Classes::VGPR, crate::tag::REGISTER),
+        false => (Classes::AGPR, super::AGPR_TAG),
+    };
+    let number = code % FIRST_VGPR;
+    let room = if number == 0 { u8::MAX } else { (FIRST_VGPR - number) as u8 };
+    Code { class, payload: number as i16, tag, room, max_count: u8::MAX }
 }
 
 /// In the place of [`Classes::AGPR`], which no packed code has.
@@ -126,34 +141,23 @@ const NO_ROOM_FOR_MORE: u8 = 1 << 7;
 const UPPER_VGPR: u8 = 1 << 6;
 const WIDEST: u8 = 32;
 
+/// Where a packed code has its traits.
+pub const DOUBTS: u32 = 0xffff_0000 | (NO_ROOM_FOR_MORE | UPPER_VGPR) as u32;
+
 /// A code in the bit layout of an operand, with a mask in place of its count and with traits in place
 /// of its flags: its class, and whether few registers follow it.
-#[derive(Clone, Copy)]
-pub struct PackedCode(u64);
-
-impl PackedCode {
-    /// Where its traits are.
-    pub const DOUBTS: u32 = 0xffff_0000 | (NO_ROOM_FOR_MORE | UPPER_VGPR) as u32;
-
-    const fn new(Code { class, payload, tag, room, max_count }: Code) -> Self {
-        // Masking a count gives 1 only where the count is 1.
-        let room = if max_count == 1 { 1 } else { room };
-        let traits = class.bits() | if room < 2 { NO_ROOM_FOR_TWO } else { 0 };
-        let is_upper = class.contains(Classes::VGPR) && payload >= 128;
-        let tag = tag
-            | if room < WIDEST { NO_ROOM_FOR_MORE } else { 0 }
-            | if is_upper { UPPER_VGPR } else { 0 };
-        Self((payload as u64) << 32 | (traits as u64) << 16 | (max_count as u64) << 8 | tag as u64)
-    }
-
-    /// The bits of its operand, unless some of [`DOUBTS`](Self::DOUBTS) are left in them.
-    #[inline(always)]
-    pub const fn filtered(self, filter: Filter) -> u64 {
-        self.0 & filter.0 as u64
-    }
+const fn pack(Code { class, payload, tag, room, max_count }: Code) -> u64 {
+    // Masking a count gives 1 only where the count is 1.
+    let room = if max_count == 1 { 1 } else { room };
+    let traits = class.bits() | if room < 2 { NO_ROOM_FOR_TWO } else { 0 };
+    let is_upper = class.contains(Classes::VGPR) && payload >= 128;
+    let tag = tag
+        | if room < WIDEST { NO_ROOM_FOR_MORE } else { 0 }
+        | if is_upper { UPPER_VGPR } else { 0 };
+    (payload as u64) << 32 | (traits as u64) << 16 | (max_count as u64) << 8 | tag as u64
 }
 
-/// Makes an operand of a [`PackedCode`], and leaves in it the traits that a lane cannot vouch for.
+/// Makes an operand of a packed code, and leaves in it the traits that a lane cannot vouch for.
 /// Its sign extends over the payload.
 #[derive(Clone, Copy)]
 pub struct Filter(i32);

@@ -4,7 +4,7 @@
 //! other at random, so the decoder and the encoder handle all four lanes without a branch, and leave
 //! what a lane cannot vouch for to the [`Slot`](super::Slot)s.
 
-use super::Filter;
+use super::{Filter, MOST_LANES, padded_length};
 
 /// All that the fast paths need of a shape. A row has several in a run.
 pub struct Lanes {
@@ -75,16 +75,15 @@ impl Lane {
     };
 }
 
-/// A family has fewer than 128. Room for any byte spares the index its mask, where memory is plentiful.
-const MOST_LANES: usize = if usize::BITS > 32 { 256 } else { 128 };
+const ROOM: usize = padded_length(MOST_LANES);
 
 /// All [`Lane`]s of a family, with an array for each member. A processor indexes those at no cost.
 pub struct LaneTable {
-    rotations: [u8; MOST_LANES],
-    masks: [u16; MOST_LANES],
-    bases: [u16; MOST_LANES],
-    sign_bits: [[u8; 2]; MOST_LANES],
-    filters: [[Filter; MOST_LANES]; 2],
+    rotations: [u8; ROOM],
+    masks: [u16; ROOM],
+    bases: [u16; ROOM],
+    sign_bits: [[u8; 2]; ROOM],
+    filters: [[Filter; ROOM]; 2],
 }
 
 impl LaneTable {
@@ -110,7 +109,7 @@ impl LaneTable {
     /// The lane with this index.
     #[inline(always)]
     pub fn get(&self, index: u8) -> Lane {
-        let at = usize::from(index) % MOST_LANES;
+        let at = usize::from(index).min(ROOM - 1);
         Lane {
             rotation: self.rotations[at],
             mask: self.masks[at],
@@ -123,7 +122,7 @@ impl LaneTable {
     /// One of its filters, without loading the other.
     #[inline(always)]
     pub fn filter(&self, index: u8, is_wave64: bool) -> Filter {
-        self.filters[usize::from(is_wave64)][usize::from(index) % MOST_LANES]
+        self.filters[usize::from(is_wave64)][usize::from(index).min(ROOM - 1)]
     }
 }
 

@@ -11,6 +11,7 @@ mod bits;
 mod code;
 mod kernel;
 mod lanes;
+mod mnemonics;
 mod modifier;
 mod shape;
 mod slot;
@@ -20,6 +21,7 @@ pub use bits::*;
 pub use code::*;
 pub use kernel::*;
 pub use lanes::*;
+pub use mnemonics::*;
 pub use modifier::*;
 pub use shape::*;
 pub use slot::*;
@@ -37,7 +39,7 @@ pub struct Isa {
     pub number: u8,
     /// Symbolic immediates.
     pub symbols: &'static Symbols,
-    /// The names that it does not share with the whole family: each one's slot in
+    /// The names that it does not share with the whole family: each one's number in
     /// [`Family::mnemonics`], and its opcode. An opcode's mnemonic comes before its other names.
     pub own_names: &'static [[u16; 2]],
 }
@@ -88,25 +90,39 @@ pub struct Family {
     pub number: u8,
     /// Every row's shapes. Rows with the same operands and traits share theirs.
     pub shapes: [ShapeEntry; length::SHAPES],
-    /// The shapes' operands.
-    pub slots: [SlotEntry; length::SLOTS],
-    /// Where operands are held.
+    /// The shapes' layouts.
+    pub layouts: [Layout; length::LAYOUTS],
+    /// The layouts' operands, as indices in `held_operands`.
+    pub held_lists: [u8; length::HELD_LISTS],
+    /// How operands are held: an index in `fields`, and one in `codings`.
+    pub held_operands: [[u8; 2]; length::HELD_OPERANDS],
+    /// Where they are held.
     pub fields: [OperandField; length::FIELDS],
+    /// What their fields mean.
+    pub codings: [Coding; length::CODINGS],
+    /// The shapes' operands, as indices in `types`.
+    pub type_lists: [u8; length::TYPE_LISTS],
     /// What operands are.
     pub types: [OperandType; length::TYPES],
-    /// The shapes' frames.
-    pub frames: [Frame; length::FRAMES],
-    /// The frames' first words.
-    pub first_words: [FrameWord; length::FIRST_WORDS],
+    /// The layouts' first words.
+    pub first_words: [FrameEntry; length::FIRST_WORDS],
     /// Their other words. Apart, both kinds need only a byte as an index.
-    pub later_words: [FrameWord; length::LATER_WORDS],
-    /// The frames' kinds.
+    pub later_words: [FrameEntry; length::LATER_WORDS],
+    /// The usual values of those words.
+    pub frame_values: [u32; length::FRAME_VALUES],
+    /// Their masks.
+    pub frame_masks: [u32; length::FRAME_MASKS],
+    /// The layouts' kinds.
     pub kinds: [Kind; length::KINDS],
     /// The shapes' behaviours.
     pub behaviours: [Behaviour; length::BEHAVIOURS],
-    /// The shapes' sets of modifiers.
+    /// The behaviours' rules.
+    pub rule_sets: [Rules; length::RULE_SETS],
+    /// The layouts' sets of modifiers.
     pub modifier_sets: [ModifierSet; length::MODIFIER_SETS],
-    /// The members of those sets, as indices in `modifier_fields`.
+    /// The default values of a set, each in its entry of [`PLACES`].
+    pub modifier_defaults: [u64; length::MODIFIER_DEFAULTS],
+    /// The members of the sets, as indices in `modifier_fields`.
     pub modifier_lists: [u8; length::MODIFIER_LISTS],
     /// Where modifiers are held.
     pub modifier_fields: [ModifierField; length::MODIFIER_FIELDS],
@@ -118,10 +134,8 @@ pub struct Family {
     pub usual_words: [UsualWord; length::USUAL_WORDS],
     /// Their operands. The first is empty.
     pub single_lanes: LaneTable,
-    /// Mnemonics, to opcode numbers, or to [`OWN_NAME`] plus their slot.
-    pub mnemonics: NameTable,
-    /// For each row, its slot in `mnemonics`, or [`OWN_NAME`].
-    pub row_mnemonics: &'static [u16],
+    /// The names of its opcodes.
+    pub mnemonics: Mnemonics,
 }
 
 impl Family {
@@ -134,11 +148,6 @@ impl Family {
         index.rows.get(rank).copied().filter(|_| block.present & bit != 0)
     }
 }
-
-/// Marks a name that is to be found in [`Isa::own_names`].
-pub const OWN_NAME: u16 = 0x8000;
-/// Marks the opcode number of a name that is only for VOP3.
-pub const LONG_NAME: u16 = 0x4000;
 
 /// The instructions that share a prefix and an opcode field.
 pub struct Format {
@@ -231,6 +240,21 @@ fn item<T>(items: &'static [T], index: impl Into<usize>, fallback: &'static T) -
         core::hint::cold_path();
         fallback
     })
+}
+
+/// The same for plain numbers.
+#[inline(always)]
+fn value<T: Copy + Default>(items: &[T], index: impl Into<usize>) -> T {
+    items.get(index.into()).copied().unwrap_or_else(|| {
+        core::hint::cold_path();
+        T::default()
+    })
+}
+
+/// The length of an array of `items` that the fast paths index by a byte. Where memory is plentiful, room
+/// for any byte spares the index its check.
+const fn padded_length(items: usize) -> usize {
+    if usize::BITS > 32 { 256 } else { items }
 }
 
 include!(concat!(env!("OUT_DIR"), "/amd.rs"));

@@ -1,5 +1,7 @@
 //! Modifiers, and the numbers that they and immediate operands hold.
 
+use core::ops::Range;
+
 use super::{Bits, Syntax, ones};
 
 /// How a number in a field reads and prints.
@@ -67,35 +69,33 @@ pub enum Style {
 
 /// A summary of a shape's modifiers.
 pub struct ModifierSet {
-    /// Their default values, each in its [`PLACES`](super::PLACES) entry, low word first.
-    pub defaults: [u32; 2],
-    /// The [`hint`] of each. Without a modifier's, the shape surely lacks it.
-    pub allowed: u32,
-    /// The hint of each that must be given.
-    pub required: u32,
-    /// Its first index in [`Family::modifier_lists`](super::Family::modifier_lists).
-    pub first: u16,
-    /// How many they are.
-    pub count: u8,
+    /// Its first index in [`Family::modifier_lists`](super::Family::modifier_lists) times 32, plus how many
+    /// they are.
+    list: u16,
+    /// Its index in [`Family::modifier_defaults`](super::Family::modifier_defaults).
+    pub(super) defaults: u8,
     /// Whether text shows none of them when they have those values.
     pub is_silent_by_default: bool,
 }
 
 impl ModifierSet {
-    pub(super) const NONE: Self = Self {
-        defaults: [0; 2],
-        allowed: 0,
-        required: 0,
-        first: 0,
-        count: 0,
-        is_silent_by_default: true,
-    };
-}
+    pub(super) const NONE: Self = Self::new(0, 0, u8::MAX, true);
 
-/// A bit that stands for the modifier with this number, and for a few others.
-#[inline]
-pub const fn hint(modifier: u16) -> u32 {
-    1u32.wrapping_shl(modifier as u32)
+    pub(super) const fn new(
+        first: u16,
+        count: u16,
+        defaults: u8,
+        is_silent_by_default: bool,
+    ) -> Self {
+        assert!(count < 32);
+        Self { list: first * 32 + count, defaults, is_silent_by_default }
+    }
+
+    #[inline]
+    pub(super) fn list(&self) -> Range<usize> {
+        let first = usize::from(self.list / 32);
+        first..first + usize::from(self.list % 32)
+    }
 }
 
 /// How a modifier is held.

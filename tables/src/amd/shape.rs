@@ -1,103 +1,156 @@
 //! Shapes: all of a form but its opcode.
 
+use core::ops::Range;
+
 use super::{
-    Behaviour, Effects, Family, ModifierField, ModifierSet, Presence, Rules, Slot, SlotEntry,
-    SlotTraits, Words, item,
+    Behaviour, Coding, Effects, Family, ModifierField, ModifierSet, OperandField, OperandType,
+    Presence, Rules, Slot, SlotTraits, Words, item, value,
 };
 
-/// A shape, as the tables hold it.
-pub struct ShapeEntry {
-    /// Its first index in [`Family::slots`] times 16, plus 8 for the last shape of a row, plus the
-    /// number of its operands.
-    pub operands: u16,
-    /// Its index in [`Family::frames`] times 64, plus its audience.
-    pub frame: u16,
-    /// Its index in [`Family::behaviours`].
-    pub behaviour: u8,
-    /// Its index in [`Family::modifier_sets`].
-    pub modifiers: u8,
+/// A shape, as the tables hold it: its layout, and what differs from opcode to opcode.
+#[derive(Clone, Copy)]
+pub struct ShapeEntry(u32);
+
+impl ShapeEntry {
+    /// One that no target has.
+    const NONE: Self = Self(u32::MAX << 3);
+
+    /// `type_list` is its first index in [`Family::type_lists`], and `is_last` tells that the next shape is
+    /// another row's.
+    pub(super) const fn new(
+        layout: u32,
+        type_list: u32,
+        operand_count: u32,
+        behaviour: u32,
+        is_last: bool,
+    ) -> Self {
+        assert!(operand_count < 8);
+        Self(
+            behaviour << 24 | layout << 14 | type_list << 4 | (is_last as u32) << 3 | operand_count,
+        )
+    }
+}
+
+/// Where a shape has its operands, its modifiers and its other bits, and who has it.
+pub struct Layout {
+    /// Its first index in [`Family::held_lists`] times 64, plus its audience.
+    operands: u16,
+    /// The index of each word, among [`Family::first_words`] for the first and [`Family::later_words`] for
+    /// the others.
+    words: [u8; 4],
+    kind: u8,
+    modifier_set: u8,
+}
+
+impl Layout {
+    const NONE: Self = Self::new(0, 0, [u8::MAX; 4], u8::MAX, u8::MAX);
+
+    pub(super) const fn new(
+        held_list: u16,
+        audience: u16,
+        words: [u8; 4],
+        kind: u8,
+        modifier_set: u8,
+    ) -> Self {
+        Self { operands: held_list * 64 + audience, words, kind, modifier_set }
+    }
 }
 
 /// A shape, with the tables that its parts are in.
 #[derive(Clone, Copy)]
 pub struct Shape {
     family: &'static Family,
-    entry: &'static ShapeEntry,
+    entry: u32,
 }
 
 impl Shape {
     /// The shape at `index`. Past the end, it is one that no target has.
     #[inline]
     pub fn new(family: &'static Family, index: u16) -> Self {
-        let none = &ShapeEntry { operands: 8, frame: 0, behaviour: 0, modifiers: 0 };
-        Self { family, entry: item(&family.shapes, index, none) }
+        Self { family, entry: item(&family.shapes, index, &ShapeEntry::NONE).0 }
+    }
+
+    #[inline]
+    fn layout(self) -> &'static Layout {
+        item(&self.family.layouts, (self.entry >> 14) as u16 & 0x3ff, &Layout::NONE)
     }
 
     /// Whether the next shape is another row's.
     #[inline]
     pub fn is_last(self) -> bool {
-        self.entry.operands & 8 != 0
+        self.entry & 8 != 0
     }
 
     /// Whether a target has it.
     #[inline]
     pub fn is_in(self, presence: Presence) -> bool {
-        presence.includes(self.entry.frame as u8)
+        presence.includes(self.layout().operands as u8)
     }
 
     /// How many operands it has.
     #[inline]
     pub fn operand_count(self) -> usize {
-        usize::from(self.entry.operands % 8)
+        self.entry as usize % 8
     }
 
     /// Its operands, in the order of the text.
     #[inline]
-    pub fn operands(self) -> impl ExactSizeIterator<Item = Slot> + Clone {
-        self.slot_entries().iter().map(move |entry| entry.slot(self.family))
+    pub fn operands(self) -> Slots {
+        Slots { shape: self, index: 0 }
     }
 
     /// The traits of each, which cost less to find than the rest.
     #[inline]
     pub fn operand_traits(self) -> impl Iterator<Item = SlotTraits> {
-        self.slot_entries().iter().map(move |entry| entry.ty(self.family).traits)
-    }
-
-    #[inline]
-    fn slot_entries(self) -> &'static [SlotEntry] {
-        let first = usize::from(self.entry.operands / 16);
-        self.family.slots.get(first..first + self.operand_count()).unwrap_or(&[])
+        let first = self.first_type();
+        let types = self.family.type_lists.get(first..first + self.operand_count()).unwrap_or(&[]);
+        types.iter().map(move |&index| item(&self.family.types, index, &OperandType::NONE).traits)
     }
 
     /// One of its operands.
     #[inline]
     pub fn operand(self, index: usize) -> Option<Slot> {
-        let entry =
-            self.family.slots.get(usize::from(self.entry.operands / 16).wrapping_add(index));
-        entry.filter(|_| index < self.operand_count()).map(|entry| entry.slot(self.family))
+        (index < self.operand_count()).then(|| self.slot(index))
     }
 
     #[inline]
-    fn frame(self) -> &'static Frame {
-        item(&self.family.frames, self.entry.frame / 64, &Frame { kind: 0, words: [0; 4] })
+    fn first_type(self) -> usize {
+        self.entry as usize >> 4 & 0x3ff
     }
 
-    /// For each of its first words, the bits that no operand's value owns.
     #[inline]
-    pub fn frame_words(self) -> impl Iterator<Item = &'static FrameWord> {
-        let none = &const { FrameWord::new([0; 5]) };
-        let words = self.frame().words.iter().take(usize::from(self.kind().length / 4));
-        words.enumerate().map(move |(place, &index)| match place {
-            0 => item(&self.family.first_words, index, none),
-            _ => item(&self.family.later_words, index, none),
-        })
+    fn slot(self, index: usize) -> Slot {
+        let Family { held_lists, held_operands, fields, codings, type_lists, types, .. } =
+            self.family;
+        let held = value(held_lists, usize::from(self.layout().operands / 64) + index);
+        let [field, coding] = value(held_operands, held);
+        Slot {
+            field: item(fields, field, &OperandField::NONE),
+            coding: item(codings, coding, &Coding::NONE),
+            ty: item(types, value(type_lists, self.first_type() + index), &OperandType::NONE),
+        }
+    }
+
+    /// The indices of its words, as far as they have a [`frame`](Self::frame).
+    #[inline]
+    pub fn framed_words(self) -> Range<usize> {
+        0..usize::from(self.kind().length / 4).min(4)
+    }
+
+    /// The bits of one of them that no operand's value owns.
+    #[inline]
+    pub fn frame(self, word: usize) -> FrameWord {
+        let (family, index) = (self.family, value(&self.layout().words, word));
+        let words: &[_] = if word == 0 { &family.first_words } else { &family.later_words };
+        FrameWord { family, entry: item(words, index, &FrameEntry { usual: 0, masks: [0; 3] }) }
     }
 
     /// The lowest of its selecting bits that `words` do not have.
     #[inline]
     pub fn first_wrong_bit(self, words: &Words) -> Option<u32> {
-        self.frame_words().zip(&words.0).enumerate().find_map(|(index, (frame, word))| {
-            let wrong = (word ^ frame.usual) & frame.selecting();
+        self.framed_words().find_map(|index| {
+            let frame = self.frame(index);
+            let wrong = (words[index] ^ frame.usual()) & frame.selecting();
             (wrong != 0).then(|| index as u32 * u32::BITS + wrong.trailing_zeros())
         })
     }
@@ -105,19 +158,25 @@ impl Shape {
     /// Its format, length and the like.
     #[inline]
     pub fn kind(self) -> &'static Kind {
-        item(&self.family.kinds, self.frame().kind, &Kind::NONE)
+        item(&self.family.kinds, self.layout().kind, &Kind::NONE)
     }
 
     /// What is known of it beyond its bits.
     #[inline]
     pub fn behaviour(self) -> &'static Behaviour {
-        item(&self.family.behaviours, self.entry.behaviour, &Behaviour::NONE)
+        item(&self.family.behaviours, (self.entry >> 24) as u8, &Behaviour::NONE)
     }
 
-    /// Whether any of these rules applies to it.
+    /// The rules that apply to it.
+    #[inline]
+    pub fn rules(self) -> Rules {
+        value(&self.family.rule_sets, self.behaviour().rules)
+    }
+
+    /// Whether any of these does.
     #[inline]
     pub fn has(self, rules: Rules) -> bool {
-        self.behaviour().rules.intersects(rules)
+        self.rules().intersects(rules)
     }
 
     /// What it does besides reading its sources and writing its results.
@@ -129,64 +188,93 @@ impl Shape {
     /// A summary of its modifiers.
     #[inline]
     pub fn modifier_set(self) -> &'static ModifierSet {
-        item(&self.family.modifier_sets, self.entry.modifiers, &ModifierSet::NONE)
+        item(&self.family.modifier_sets, self.layout().modifier_set, &ModifierSet::NONE)
+    }
+
+    /// Their default values, each in its entry of [`PLACES`](super::PLACES).
+    #[inline]
+    pub fn modifier_defaults(self) -> u64 {
+        value(&self.family.modifier_defaults, self.modifier_set().defaults)
     }
 
     /// Its modifiers, in the order of the text.
     #[inline]
     pub fn modifiers(self) -> impl Iterator<Item = &'static ModifierField> + Clone {
-        let &ModifierSet { first, count, .. } = self.modifier_set();
-        let first = usize::from(first);
-        let list = self.family.modifier_lists.get(first..first + usize::from(count));
-        let list = list.unwrap_or(&[]).iter();
-        list.map(move |&index| item(&self.family.modifier_fields, index, &ModifierField::NONE))
+        let Family { modifier_lists, modifier_fields, .. } = self.family;
+        let list = modifier_lists.get(self.modifier_set().list()).unwrap_or(&[]).iter();
+        list.map(move |&index| item(modifier_fields, index, &ModifierField::NONE))
     }
 }
 
-/// The bits of a shape that hold no operand value.
-pub struct Frame {
-    /// Its index in [`Family::kinds`].
-    pub kind: u8,
-    /// The index of each word, among [`Family::first_words`] for the first and [`Family::later_words`] for
-    /// the others.
-    pub words: [u8; 4],
+/// The iterator of [`Shape::operands`]. Adapters of a range would take twice the stack.
+#[derive(Clone)]
+pub struct Slots {
+    shape: Shape,
+    index: u8,
 }
 
-/// One word of a [`Frame`]. Each of its bits is of at most one kind, so three masks tell four kinds.
+impl Iterator for Slots {
+    type Item = Slot;
+
+    #[inline]
+    fn next(&mut self) -> Option<Slot> {
+        let slot = self.shape.operand(self.index.into())?;
+        self.index += 1;
+        Some(slot)
+    }
+}
+
+/// A [`FrameWord`], as the tables hold it.
+pub struct FrameEntry {
+    /// Its index in [`Family::frame_values`].
+    pub usual: u8,
+    /// Indices in [`Family::frame_masks`]: its options, its selecting and reserved bits, and its selecting
+    /// and ignored bits. A bit is of at most one kind, so three masks tell four kinds.
+    pub masks: [u8; 3],
+}
+
+/// The bits of one of a shape's words that hold no operand value.
+#[derive(Clone, Copy)]
 pub struct FrameWord {
-    /// The word with opcode 0, all operands zero, and the default modifiers.
-    pub usual: u32,
-    /// Bits that hold modifiers and operand flags.
-    pub options: u32,
-    selecting_or_reserved: u32,
-    selecting_or_ignored: u32,
+    family: &'static Family,
+    entry: &'static FrameEntry,
 }
 
 impl FrameWord {
-    pub(super) const fn new([usual, options, selecting, reserved, ignored]: [u32; 5]) -> Self {
-        assert!(selecting & reserved | selecting & ignored | reserved & ignored == 0);
-        let (selecting_or_reserved, selecting_or_ignored) =
-            (selecting | reserved, selecting | ignored);
-        Self { usual, options, selecting_or_reserved, selecting_or_ignored }
+    #[inline]
+    fn mask(self, which: usize) -> u32 {
+        value(&self.family.frame_masks, value(&self.entry.masks, which))
+    }
+
+    /// The word with opcode 0, all operands zero, and the default modifiers.
+    #[inline]
+    pub fn usual(self) -> u32 {
+        value(&self.family.frame_values, self.entry.usual)
+    }
+
+    /// Bits that hold modifiers and operand flags.
+    #[inline]
+    pub fn options(self) -> u32 {
+        self.mask(0)
     }
 
     /// The bits that tell its shape from the row's others of the format. A shape with an extension word
     /// comes first, and otherwise the first that matches is the one.
     #[inline]
-    pub fn selecting(&self) -> u32 {
-        self.selecting_or_reserved & self.selecting_or_ignored
+    pub fn selecting(self) -> u32 {
+        self.mask(1) & self.mask(2)
     }
 
     /// Other bits that must be as in `usual`.
     #[inline]
-    pub fn reserved(&self) -> u32 {
-        self.selecting_or_reserved & !self.selecting_or_ignored
+    pub fn reserved(self) -> u32 {
+        self.mask(1) & !self.mask(2)
     }
 
     /// Bits that can be anything.
     #[inline]
-    pub fn ignored(&self) -> u32 {
-        self.selecting_or_ignored & !self.selecting_or_reserved
+    pub fn ignored(self) -> u32 {
+        self.mask(2) & !self.mask(1)
     }
 }
 

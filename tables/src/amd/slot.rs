@@ -2,28 +2,14 @@
 
 use bitflags::bitflags;
 
-use super::{Bits, Classes, FIRST_AGPR, Family, Immediate, NO_BIT, Sign, Style, item};
-
-/// A slot, as the tables hold it: its index in [`Family::fields`] times 128, plus its index in
-/// [`Family::types`].
-pub struct SlotEntry(pub u16);
-
-impl SlotEntry {
-    #[inline]
-    pub(super) fn slot(&self, family: &'static Family) -> Slot {
-        Slot { field: item(&family.fields, self.0 / 128, &OperandField::NONE), ty: self.ty(family) }
-    }
-
-    #[inline]
-    pub(super) fn ty(&self, family: &'static Family) -> &'static OperandType {
-        item(&family.types, self.0 % 128, &OperandType::NONE)
-    }
-}
+use super::{Bits, Classes, FIRST_AGPR, Immediate, NO_BIT};
 
 /// One operand of a shape.
 #[derive(Clone, Copy)]
 pub struct Slot {
-    field: &'static OperandField,
+    /// Where it is held.
+    pub field: &'static OperandField,
+    pub(super) coding: &'static Coding,
     /// What it is.
     pub ty: &'static OperandType,
 }
@@ -37,18 +23,33 @@ impl Slot {
 }
 
 impl core::ops::Deref for Slot {
-    type Target = OperandField;
+    type Target = Coding;
 
     #[inline(always)]
-    fn deref(&self) -> &OperandField {
-        self.field
+    fn deref(&self) -> &Coding {
+        self.coding
     }
 }
 
-/// How an operand is held.
+/// The bits that hold an operand.
 pub struct OperandField {
-    /// Its field. An operand that the form implies has one of no width.
+    /// Its value. An operand that the form implies has one of no width.
     pub bits: Bits,
+    /// The bit that turns a VGPR into an AGPR. Other operands may share it.
+    pub agpr_bit: u8,
+    /// The bits that hold NEG, ABS, SEXT and HIGH.
+    pub flag_bits: [u8; 4],
+    /// The operand flags that it can hold.
+    pub flags: u8,
+}
+
+impl OperandField {
+    pub(super) const NONE: Self =
+        Self { bits: Bits::new(0, 0), agpr_bit: NO_BIT, flag_bits: [NO_BIT; 4], flags: 0 };
+}
+
+/// What the value of an operand's field means.
+pub struct Coding {
     /// How the field maps to an operand.
     pub codec: Codec,
     /// The code for a field of zeros.
@@ -59,27 +60,17 @@ pub struct OperandField {
     pub legal: Classes,
     /// A step of the field is two to this power in codes.
     pub scale: u8,
-    /// The bit that turns a VGPR into an AGPR. Other operands may share it.
-    pub agpr_bit: u8,
-    /// The bits that hold NEG, ABS, SEXT and HIGH.
-    pub flag_bits: [u8; 4],
-    /// The operand flags that it can hold.
-    pub flags: u8,
     /// What else than its type decides its width.
     pub width: Width,
 }
 
-impl OperandField {
-    const NONE: Self = Self {
-        bits: Bits::new(0, 0),
-        codec: Codec::Immediate(Immediate { style: Style::Hex, sign: Sign::Unsigned, legal: 0 }),
+impl Coding {
+    pub(super) const NONE: Self = Self {
+        codec: Codec::Off,
         base: 0,
         accepts: Classes::empty(),
         legal: Classes::empty(),
         scale: 0,
-        agpr_bit: NO_BIT,
-        flag_bits: [NO_BIT; 4],
-        flags: 0,
         width: Width::Fixed,
     };
 
@@ -108,7 +99,8 @@ pub struct OperandType {
 }
 
 impl OperandType {
-    const NONE: Self = Self { counts: [0; 2], number: Number::B32, traits: SlotTraits::empty() };
+    pub(super) const NONE: Self =
+        Self { counts: [0; 2], number: Number::B32, traits: SlotTraits::empty() };
 }
 
 bitflags! {

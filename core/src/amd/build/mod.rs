@@ -1,17 +1,20 @@
 //! Choosing the shortest form that holds what a caller asks for.
 
 pub(super) mod fit;
+mod operand;
 pub(super) mod usual;
 
-use gpuisa_tables::amd::{Isa, Kind, ModifierTraits, Presence, Shape, Suffix, Usage, hint};
+use gpuisa_tables::amd::{Isa, ModifierTraits, Presence, Shape, Suffix, Usage};
 
 use super::{decode, encode, form, modifiers, validate};
 use crate::error::Detail;
 use crate::form::FormId;
-use crate::{Argument, Builder, Encoding, Error, ErrorKind, Instruction, Modifier, Opcode, Target};
-pub(super) use fit::Attempt;
+use crate::instruction::Extra;
+use crate::{
+    Argument, Builder, Encoding, Error, ErrorKind, Form, Instruction, Modifier, Opcode, Target,
+};
 #[cfg(feature = "text")]
-pub(super) use fit::NAMED_HALF;
+pub(super) use operand::NAMED_HALF;
 
 /// What a builder or a line of text asks for.
 pub(super) struct Request<'a> {
@@ -20,16 +23,39 @@ pub(super) struct Request<'a> {
     pub suffix: Option<Suffix>,
     /// Whether it asks for the form that shares its text with an earlier one.
     pub alternative: bool,
-    /// Where the instruction will be.
-    pub address: u64,
-    pub from_text: bool,
     pub validated: bool,
 }
 
-/// A form's refusal, with how far it got: the form that gets furthest explains best.
-pub(super) struct Refusal {
+/// An instruction of one form, as far as it is built. It is too large to hand back cheaply.
+pub(super) struct Attempt<'a> {
+    pub isa: &'a Isa,
+    pub instruction: &'a mut Instruction,
+    /// Where an instruction that comes from text will be.
+    pub text_address: Option<&'a u64>,
+    pub lost_low_word: bool,
+    /// How far the form got: the one that gets furthest explains best.
     progress: u8,
-    error: Error,
+}
+
+impl<'a> Attempt<'a> {
+    #[inline]
+    pub fn new(isa: &'a Isa, instruction: &'a mut Instruction) -> Self {
+        Self { isa, instruction, text_address: None, lost_low_word: false, progress: 0 }
+    }
+
+    #[inline(always)]
+    fn is_from_text(&self) -> bool {
+        cfg!(feature = "text") && self.text_address.is_some()
+    }
+
+    /// Starts on a form, and drops what an earlier one left.
+    #[inline]
+    fn start(&mut self, request: &Request, id: FormId, shape: Shape) {
+        let Builder { target, opcode, .. } = request.builder;
+        let form = Form { target, opcode, id };
+        *self.instruction = Instruction::blank(form, shape.kind().length, Extra::amd([0; 2], None));
+        (self.lost_low_word, self.progress) = (false, 0);
+    }
 }
 
 pub(crate) fn build(
@@ -37,65 +63,53 @@ pub(crate) fn build(
     builder: &Builder,
     operands: &[Argument],
 ) -> Result<Instruction, Error> {
-    let request = Request {
-        builder: *builder,
-        operands,
-        suffix: None,
-        alternative: false,
-        address: 0,
-        from_text: false,
-        validated: true,
-    };
-    let mut attempt = Attempt::new(builder.target, builder.opcode);
-    choose(isa, &request, &mut attempt).map(|()| attempt.instruction)
+    let request =
+        Request { builder: *builder, operands, suffix: None, alternative: false, validated: true };
+    let mut instruction = Instruction::unread(builder.target);
+    choose(&request, &mut Attempt::new(isa, &mut instruction)).map(|()| instruction)
 }
 
-/// Leaves the instruction in `attempt`, which is too large to hand back cheaply.
 #[inline]
-pub(super) fn choose(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Result<(), Error> {
+pub(super) fn choose(request: &Request, attempt: &mut Attempt) -> Result<(), Error> {
     let is_bare = request.builder.modifiers.is_empty() && request.builder.paired.is_none();
-    if is_bare && usual::build(isa, request, attempt).is_some() {
+    if is_bare && usual::build(request, attempt).is_some() {
         return Ok(());
     }
-    try_each_form(isa, request, attempt)
+    match try_each_form(request, attempt) {
+        Ok(()) => Ok(()),
+        Err(None) => Err(no_candidate(attempt.isa, request)),
+        Err(Some((_, 0))) if let Some(modifier) = missing_modifier(attempt.isa, request) => {
+            let message = "with these operands, the instruction needs {}";
+            Err(Error::new(ErrorKind::BadModifier, message).with(modifier))
+        }
+        // Trying it again costs less stack than keeping its error.
+        Err(Some((closest, _))) => try_form(request, closest, attempt),
+    }
 }
 
+/// Fails with the form that got furthest, and its progress.
 #[inline(never)]
-fn try_each_form(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Result<(), Error> {
-    let Builder { target, opcode, modifiers, .. } = request.builder;
-    let presence = form::presence(isa, target.conditions());
-    let given = modifiers.iter().fold(0, |set, &(modifier, _)| set | hint(modifier.0));
-    let mut best: Option<Refusal> = None;
-    for (id, shape) in form::shapes_of(isa, opcode) {
-        let set = shape.modifier_set();
-        let is_hopeless =
-            given & !set.allowed | set.required & !given != 0 && shape.kind().paired == 0;
-        if is_hopeless || !is_wanted(request, shape, presence) {
+fn try_each_form(request: &Request, attempt: &mut Attempt) -> Result<(), Option<(FormId, u8)>> {
+    let presence = form::presence(attempt.isa, request.builder.target.conditions());
+    let mut closest = None;
+    for (id, shape) in form::shapes_of(attempt.isa, request.builder.opcode) {
+        // In VOPD, the modifiers belong to the second operation.
+        let is_hopeless = || shape.kind().paired == 0 && mismatches(request, shape) != 0;
+        if !is_wanted(request, shape, presence) || is_hopeless() {
             continue;
+        } else if try_form(request, id, attempt).is_ok() {
+            return Ok(());
         }
-        match try_form(isa, request, id, shape, attempt) {
-            Ok(()) => return Ok(()),
-            Err(refusal)
-                if best.as_ref().is_none_or(|best| refusal.outranks(best, shape.kind())) =>
-            {
-                best = Some(refusal)
-            }
-            Err(_) => {}
-        }
-    }
-    Err(match best {
-        Some(Refusal { error, progress: 0 }) => missing_modifier(isa, request).unwrap_or(error),
-        Some(refusal) => refusal.error,
-        None => no_candidate(isa, request),
-    })
-}
-
-impl Refusal {
-    /// Among equals the later plain form wins, as it takes more.
-    fn outranks(&self, earlier: &Self, kind: &Kind) -> bool {
+        // Among equals the later plain form wins, as it takes more.
+        let kind = shape.kind();
         let is_plain = !kind.is_extended && !kind.is_alternative && kind.usage == Usage::Form;
-        self.progress > earlier.progress || self.progress == earlier.progress && is_plain
+        if closest.is_none_or(|(_, progress)| {
+            attempt.progress > progress || attempt.progress == progress && is_plain
+        }) {
+            closest = Some((id, attempt.progress));
+        }
     }
+    Err(closest)
 }
 
 #[inline]
@@ -111,44 +125,43 @@ fn is_wanted(request: &Request, shape: Shape, presence: Presence) -> bool {
 }
 
 #[inline(never)]
-fn try_form(
-    isa: &Isa,
-    request: &Request,
-    id: FormId,
-    shape: Shape,
-    attempt: &mut Attempt,
-) -> Result<(), Refusal> {
-    let last = |error| Refusal { progress: u8::MAX, error };
+fn try_form(request: &Request, id: FormId, attempt: &mut Attempt) -> Result<(), Error> {
+    let (isa, target) = (attempt.isa, request.builder.target);
+    let shape = form::shape(isa, id);
     attempt.start(request, id, shape);
-    attempt.add_operation(isa, request, shape, request.operands)?;
+    attempt.add_operation(request, shape, request.operands)?;
+    let progress = core::mem::replace(&mut attempt.progress, u8::MAX);
     match (shape.kind().paired, request.builder.paired) {
         (0, None) => {}
         (format @ 1.., Some((opcode, operands))) => {
-            let second =
-                form::shapes_of(isa, opcode).find(|(_, shape)| shape.kind().format == format);
-            let (id, shape) =
-                second.ok_or_else(|| last(not_a_half(request.builder.target, opcode)))?;
-            attempt.paired = Some(id);
-            attempt.add_operation(isa, request, shape, operands)?;
+            let Some(second) = half_in(isa, format, opcode) else {
+                return Err(not_a_half(target, opcode));
+            };
+            if let Extra::Amd { paired, .. } = &mut attempt.instruction.extra {
+                *paired = second;
+            }
+            attempt.progress = progress;
+            attempt.add_operation(request, form::shape(isa, second), operands)?;
+            attempt.progress = u8::MAX;
         }
         (_, None) => {
-            return Err(last(Error::new(
+            return Err(Error::new(
                 ErrorKind::OperandCount,
                 "a second operation must follow, after `::`",
-            )));
+            ));
         }
-        (_, Some(_)) => {
-            return Err(last(not_a_half(request.builder.target, request.builder.opcode)));
-        }
+        (_, Some(_)) => return Err(not_a_half(target, request.builder.opcode)),
     }
-    attempt.finish();
     if shape.kind().usage == Usage::Spelling {
-        respell(isa, &mut attempt.instruction).map_err(last)?;
+        respell(isa, attempt.instruction)?;
     }
-    if request.validated {
-        validate::validate(isa, &attempt.instruction).map_err(last)?;
-    }
-    Ok(())
+    if request.validated { validate::validate(isa, attempt.instruction) } else { Ok(()) }
+}
+
+/// The form of `opcode` in one of VOPD's formats.
+#[inline(never)]
+fn half_in(isa: &Isa, format: u8, opcode: Opcode) -> Option<FormId> {
+    form::shapes_of(isa, opcode).find(|(_, shape)| shape.kind().format == format).map(|(id, _)| id)
 }
 
 #[cold]
@@ -178,28 +191,31 @@ fn foreign(request: &Request, shape: Shape) -> impl Iterator<Item = Modifier> {
     given.filter(move |&modifier| modifiers::find(shape, modifier).is_none())
 }
 
+/// How far the request's modifiers are from those of `shape`.
+#[inline(never)]
+fn mismatches(request: &Request, shape: Shape) -> usize {
+    2 * foreign(request, shape).count() + missing(request, shape).count()
+}
+
 /// The modifier that would make the number of operands right, as `glc` does for an atomic's result.
-#[cold]
-fn missing_modifier(isa: &Isa, request: &Request) -> Option<Error> {
+#[inline(never)]
+fn missing_modifier(isa: &Isa, request: &Request) -> Option<Modifier> {
     let mut shapes = form::shapes_of(isa, request.builder.opcode).map(|(_, shape)| shape);
     let shape = shapes.find(|shape| {
         !shape.kind().is_extended && shape.operand_count() == request.operands.len()
     })?;
-    let error = Error::new(ErrorKind::BadModifier, "with these operands, the instruction needs {}");
-    Some(error.with(missing(request, shape).next()?))
+    missing(request, shape).next()
 }
 
 /// Why no form was even worth trying.
-#[cold]
+#[inline(never)]
 fn no_candidate(isa: &Isa, request: &Request) -> Error {
     let Builder { target, opcode, .. } = request.builder;
     let presence = form::presence(isa, target.conditions());
     let mut shapes = form::shapes_of(isa, opcode).map(|(_, shape)| shape);
     let name = Detail::Opcode(target, opcode);
-    let mismatches =
-        |&shape: &Shape| 2 * foreign(request, shape).count() + missing(request, shape).count();
     let wanted = shapes.clone().filter(|&shape| is_wanted(request, shape, presence));
-    let Some(closest) = wanted.min_by_key(mismatches) else {
+    let Some(closest) = wanted.min_by_key(|&shape| mismatches(request, shape)) else {
         let lacking = |message| Error::new(ErrorKind::NotOnTarget, message).with(name).with(target);
         return match shapes.clone().find(|shape| shape.is_in(presence)) {
             None if shapes.next().is_some() => lacking("{} needs wave32 on {}"),

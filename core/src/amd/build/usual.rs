@@ -1,8 +1,8 @@
 //! The fast path of building: no modifiers, and operands that the first fitting form's lanes hold.
 
-use gpuisa_tables::amd::{Classes, Isa, SlotTraits};
+use gpuisa_tables::amd::{Classes, SlotTraits};
 
-use super::fit::NAMED_HALF;
+use super::operand::NAMED_HALF;
 use super::{Attempt, Request, is_wanted};
 use crate::amd::modifiers::Values;
 use crate::amd::registers::VGPR_TAG;
@@ -13,8 +13,8 @@ use crate::{Argument, Operand, Value};
 
 /// Leaves in `attempt` the very instruction that trying each form would give, or gives up.
 #[inline(never)]
-pub(in crate::amd) fn build(isa: &Isa, request: &Request, attempt: &mut Attempt) -> Option<()> {
-    let conditions = request.builder.target.conditions();
+pub(in crate::amd) fn build(request: &Request, attempt: &mut Attempt) -> Option<()> {
+    let (isa, conditions) = (attempt.isa, request.builder.target.conditions());
     let presence = form::presence(isa, conditions);
     let mut shapes = form::shapes_of(isa, request.builder.opcode);
     let (id, shape) = shapes.find(|&(_, shape)| is_wanted(request, shape, presence))?;
@@ -23,7 +23,7 @@ pub(in crate::amd) fn build(isa: &Isa, request: &Request, attempt: &mut Attempt)
     }
     attempt.start(request, id, shape);
     let widths = Widths { shape, conditions, values: Values::defaults(shape) };
-    widths.values.add_to(&mut attempt.instruction);
+    widths.values.add_to(attempt.instruction);
     for (index, argument) in request.operands.iter().enumerate() {
         let operand = match argument.given {
             Given::Value(Value::Register(register)) if register.count != 0 => {
@@ -40,12 +40,11 @@ pub(in crate::amd) fn build(isa: &Isa, request: &Request, attempt: &mut Attempt)
                 {
                     Value::InlineInteger(small as i8).into()
                 }
-                (_, slot) => attempt.operand(isa, request, &widths, slot, argument).ok()?,
+                (_, slot) => attempt.operand(&widths, &slot, argument).ok()?,
             },
         };
         attempt.instruction.push_operand(operand);
     }
-    attempt.finish();
-    lanes::surely_fit(isa, &attempt.instruction)?;
-    validate::operands(isa, &attempt.instruction, shape).ok()
+    lanes::surely_fit(isa, attempt.instruction)?;
+    validate::operands(isa, attempt.instruction, shape).ok()
 }

@@ -29,6 +29,7 @@ pub use registers::Registers;
 
 use super::op::{S_CODE_END, S_NOP};
 use super::scan::WORD;
+use crate::error::Detail;
 use crate::numbers::constants;
 use crate::target::Isa;
 use crate::{Error, ErrorKind, Target, build};
@@ -65,7 +66,7 @@ pub fn pad(target: Target, code: &mut [u8], length: usize) -> Result<usize, Erro
     };
     let too_small = || {
         Error::new(ErrorKind::BufferTooSmall, "with its padding, the code needs {} bytes")
-            .with(padded as i64)
+            .with(Detail::Size(padded as u64))
     };
     let (words, _) = code.get_mut(length..padded).ok_or_else(too_small)?.as_chunks_mut::<WORD>();
     words.iter_mut().try_for_each(|word| filler.encode(word).map(drop)).map(|()| padded)

@@ -10,9 +10,10 @@ use core::ops::Range;
 use gpuisa_tables::amd::{Isa, ModifierTraits, Shape, Suffix};
 use heapless::Vec;
 
+use self::operand::OwnSyntax;
 use super::build::{self, Attempt, Request};
 use super::print::ALTERNATIVE;
-use super::{encode, form, modifiers};
+use super::{encode, form, modifiers, symbolic};
 use crate::instruction::MAX_OPERANDS;
 use crate::text::cursor::Cursor;
 use crate::text::notes::{self, Notes};
@@ -21,27 +22,35 @@ use crate::{Argument, Builder, Error, ErrorKind, Instruction, Modifier, Opcode, 
 
 const MAX_MODIFIERS: usize = 12;
 
-/// A part of the line, compactly.
-#[derive(Clone, Copy, Default)]
-struct Span(u32, u32);
-
-impl From<Range<usize>> for Span {
-    fn from(range: Range<usize>) -> Self {
-        Self(range.start as u32, range.end as u32)
-    }
-}
-
 /// What a line has said so far.
 struct Line<'a> {
     isa: &'a Isa,
     target: Target,
     arguments: Vec<Argument, MAX_OPERANDS>,
-    argument_spans: Vec<Span, MAX_OPERANDS>,
     modifiers: Vec<(Modifier, i32), MAX_MODIFIERS>,
-    modifier_spans: Vec<Span, MAX_MODIFIERS>,
+    /// The second operation of VOPD, and the index of its first argument.
+    second: Option<(Opcode, u8)>,
     /// It has a buffer format in the old spelling, which stands before the last operand.
     has_early_format: bool,
     is_after_comma: bool,
+    /// To find where the fault of an error lies, the line is read again. Keeping each span would cost stack.
+    culprit: Option<Culprit>,
+    culprit_span: Range<usize>,
+}
+
+/// A part of a line that an error can name.
+#[derive(Clone, Copy, PartialEq)]
+enum Culprit {
+    Argument(u8),
+    Modifier(Modifier),
+}
+
+impl Culprit {
+    #[inline(never)]
+    fn of(error: &Error) -> Option<Self> {
+        let argument = error.operand().map(|index| Self::Argument(index as u8));
+        argument.or(error.modifier().map(Self::Modifier))
+    }
 }
 
 /// A mnemonic, as read.
@@ -50,19 +59,17 @@ struct Operation {
     opcode: Opcode,
     suffix: Option<Suffix>,
     alternative: bool,
-    span: Span,
 }
 
 impl Operation {
     #[inline]
-    fn request<'a>(self, parser: &Parser, operands: &'a [Argument]) -> Request<'a> {
+    fn request<'a>(self, target: Target, operands: &'a [Argument]) -> Request<'a> {
+        let Self { opcode, suffix, alternative } = self;
         Request {
-            builder: Builder::new(parser.target, self.opcode),
+            builder: Builder::new(target, opcode),
             operands,
-            suffix: self.suffix,
-            alternative: self.alternative,
-            address: parser.address,
-            from_text: true,
+            suffix,
+            alternative,
             validated: true,
         }
     }
@@ -70,156 +77,186 @@ impl Operation {
 
 #[inline]
 pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<Parsed, Error> {
+    let start = cursor.position();
     let first = mnemonic(isa, parser.target, cursor)?;
-    let mut attempt = Attempt::new(parser.target, first.opcode);
-    if parse_usual(isa, parser, first, cursor, &mut attempt).is_none() {
-        parse_any(isa, parser, first, cursor, &mut attempt)?;
+    let mut instruction = Instruction::unread(parser.target);
+    let mut attempt = Attempt::new(isa, &mut instruction);
+    attempt.text_address = Some(&parser.address);
+    if usual::parse(first, cursor, &mut attempt).is_none() {
+        parse_any(first, start, cursor, &mut attempt)?;
     }
     let warning = attempt.lost_low_word.then_some(Warning::LowWordLost);
-    Ok(Parsed { instruction: attempt.instruction, warning })
+    Ok(Parsed { instruction, warning })
 }
 
-#[inline(never)]
-fn parse_usual(
-    isa: &Isa,
-    parser: &Parser,
-    operation: Operation,
-    cursor: &Cursor,
-    attempt: &mut Attempt,
-) -> Option<()> {
-    let mut arguments = usual::Arguments::new();
-    usual::arguments(isa, operation.opcode, cursor, &mut arguments)?;
-    build::usual::build(isa, &operation.request(parser, &arguments), attempt)
-}
-
+/// The cursor is behind the mnemonic, which is at `start`.
 #[inline(never)]
 fn parse_any(
-    isa: &Isa,
-    parser: &Parser,
     first: Operation,
+    start: usize,
     cursor: &mut Cursor,
     attempt: &mut Attempt,
 ) -> Result<(), Error> {
-    let target = parser.target;
     let mut line = Line {
-        isa,
-        target,
+        isa: attempt.isa,
+        target: attempt.instruction.target(),
         arguments: Vec::new(),
-        argument_spans: Vec::new(),
         modifiers: Vec::new(),
-        modifier_spans: Vec::new(),
+        second: None,
         has_early_format: false,
         is_after_comma: false,
+        culprit: None,
+        culprit_span: cursor.since(start),
     };
-    line.operation(first, cursor)?;
-    let first_count = line.arguments.len();
-    let mut second = None;
-    if cursor.rest().starts_with(b"::") {
-        cursor.advance(2);
-        let operation = mnemonic(isa, target, cursor)?;
-        line.operation(operation, cursor)?;
-        second = Some(operation.opcode);
+    loop {
+        let mut ahead = *cursor;
+        let mut outcome = line.read(first.opcode, &mut ahead);
+        if outcome.is_ok() {
+            outcome = line.build(first, &mut ahead, attempt);
+        }
+        let Err(error) = &outcome else { return Ok(()) };
+        match (error.span(), line.culprit, Culprit::of(error)) {
+            (Some(_), ..) => return Err(*error),
+            (None, None, culprit @ Some(_)) => line.culprit = culprit,
+            (None, ..) => return Err(error.at(line.culprit_span)),
+        }
     }
-    if !line.modifiers.is_empty() {
-        line.settle_hint()?;
-    }
-    let notes_start = cursor.position();
-    let notes = if cursor.rest().is_empty() { Notes::default() } else { notes::parse(cursor)? };
-    if !cursor.at_end() {
-        return Err(cursor.error("expected the end of the line"));
-    }
-
-    let (operands, second_operands) =
-        line.arguments.split_at_checked(first_count).unwrap_or_default();
-    let paired = second.map(|opcode| (opcode, second_operands));
-    let builder =
-        Builder { paired, ..Builder::new(target, first.opcode).modifiers(&line.modifiers) };
-    let request = Request { builder, validated: !notes.illegal, ..first.request(parser, operands) };
-    build::choose(isa, &request, attempt).map_err(|error| line.locate(error, first.span))?;
-    let instruction = &mut attempt.instruction;
-    if line.modifiers.len() > 1 {
-        line.check_order(instruction)?;
-    }
-    if notes.ignored != [0; 2] {
-        instruction.ignored = notes.ignored;
-        encode::encode_any(isa, instruction, &mut [])
-            .map_err(|error| error.at(cursor.since(notes_start)))?;
-    }
-    Ok(())
 }
 
 impl Line<'_> {
-    /// Reads an operation's operands and modifiers. Commas are optional, as in llvm-mc.
-    fn operation(&mut self, operation: Operation, cursor: &mut Cursor) -> Result<(), Error> {
-        // Operands with a syntax of their own stand at the same place in all forms of an opcode.
-        let mut shapes = form::shapes_of(self.isa, operation.opcode);
-        let (_, guide) = shapes
-            .next()
-            .ok_or_else(|| self.locate(self.target.lacks(operation.opcode), operation.span))?;
-        let first = self.arguments.len();
-        while !cursor.at_end() && !cursor.rest().starts_with(b"::") && !notes::start_here(cursor) {
-            let index = self.arguments.len() - first;
-            self.operand_or_modifier(operation.opcode, guide, index, cursor).map_err(|error| {
-                if error.kind() == ErrorKind::NotOnTarget { error.with(self.target) } else { error }
-            })?;
-            self.is_after_comma = cursor.eat(b',');
+    /// Reads all from the first mnemonic's end to the notes.
+    #[inline(never)]
+    fn read(&mut self, mut opcode: Opcode, cursor: &mut Cursor) -> Result<(), Error> {
+        self.arguments.clear();
+        self.modifiers.clear();
+        (self.second, self.has_early_format, self.is_after_comma) = (None, false, false);
+        let mut guide = self.guide(opcode)?;
+        // Commas are optional, as in llvm-mc.
+        while !cursor.at_end() && !notes::start_here(cursor) {
+            if !cursor.rest().starts_with(b"::") {
+                self.operand_or_modifier(opcode, guide, cursor)?;
+                self.is_after_comma = cursor.eat(b',');
+            } else if self.second.is_none() {
+                (opcode, guide) = self.second_mnemonic(cursor)?;
+            } else {
+                break;
+            }
         }
         Ok(())
     }
 
-    #[inline]
+    /// A form of `opcode`. Operands with a syntax of their own stand at the same place in all.
+    #[inline(never)]
+    fn guide(&self, opcode: Opcode) -> Result<Shape, Error> {
+        let first = form::shapes_of(self.isa, opcode).next();
+        first.map(|(_, shape)| shape).ok_or_else(|| self.target.lacks(opcode))
+    }
+
+    /// Takes `::` and the mnemonic behind it.
+    #[inline(never)]
+    fn second_mnemonic(&mut self, cursor: &mut Cursor) -> Result<(Opcode, Shape), Error> {
+        cursor.advance(2);
+        let start = cursor.position();
+        let Operation { opcode, .. } = mnemonic(self.isa, self.target, cursor)?;
+        self.second = Some((opcode, self.arguments.len() as u8));
+        Ok((opcode, self.guide(opcode).map_err(|error| error.at(cursor.since(start)))?))
+    }
+
+    /// Takes the notes, and builds the instruction.
+    #[inline(never)]
+    fn build(
+        &mut self,
+        first: Operation,
+        cursor: &mut Cursor,
+        attempt: &mut Attempt,
+    ) -> Result<(), Error> {
+        self.settle_hint()?;
+        let notes_start = cursor.position();
+        let notes = if cursor.rest().is_empty() { Notes::default() } else { notes::parse(cursor)? };
+        if !cursor.at_end() {
+            return Err(cursor.error("expected the end of the line"));
+        }
+        let first_count = self.second.map_or(self.arguments.len(), |(_, index)| index.into());
+        let (operands, second_operands) =
+            self.arguments.split_at_checked(first_count).unwrap_or_default();
+        let mut request = first.request(self.target, operands);
+        request.builder.paired = self.second.map(|(opcode, _)| (opcode, second_operands));
+        (request.builder.modifiers, request.validated) = (&self.modifiers, !notes.illegal);
+        build::choose(&request, attempt)?;
+        if self.modifiers.len() > 1 {
+            self.check_order(attempt.instruction)?;
+        }
+        if notes.ignored != [0; 2] {
+            attempt.instruction.ignored = notes.ignored;
+            encode::encode_any(self.isa, attempt.instruction, &mut [])
+                .map_err(|error| error.at(cursor.since(notes_start)))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     fn operand_or_modifier(
         &mut self,
         opcode: Opcode,
         guide: Shape,
+        cursor: &mut Cursor,
+    ) -> Result<(), Error> {
+        let index =
+            self.arguments.len().wrapping_sub(self.second.map_or(0, |(_, first)| first.into()));
+        // Wait counts and the like start with words that are neither registers nor modifiers.
+        let syntax = operand::own_syntax(guide, index);
+        let is_word = syntax.is_none()
+            && cursor.peek().is_ascii_alphabetic()
+            && !register::is_numbered(cursor);
+        if is_word && self.modifier(opcode, cursor)? {
+            return Ok(());
+        }
+        self.argument(opcode, index, syntax, cursor)
+    }
+
+    #[inline(never)]
+    fn argument(
+        &mut self,
+        opcode: Opcode,
         index: usize,
+        syntax: Option<OwnSyntax>,
         cursor: &mut Cursor,
     ) -> Result<(), Error> {
         let start = cursor.position();
-        // Wait counts and the like start with words that are neither registers nor modifiers.
-        let slot = guide.operand(index);
-        if let Some(argument) = slot.and_then(|slot| operand::symbolic(self.isa, slot, cursor)) {
-            return self.add_argument(argument?, cursor.since(start));
-        }
-        if let Some(register) = register::plain(cursor) {
-            return self.add_argument(register.into(), cursor.since(start));
-        }
-        if cursor.peek().is_ascii_alphabetic() && self.modifier(opcode, cursor)? {
-            return Ok(());
-        }
-        let argument = self.operand(opcode, index, cursor)?;
-        self.add_argument(argument, cursor.since(start))
+        let argument = match syntax {
+            Some(syntax) => syntax.parse(self.isa, cursor),
+            None => self.operand(opcode, index, cursor),
+        };
+        self.add_argument(&argument, cursor.since(start))
     }
 
-    #[inline(always)]
-    fn add_argument(&mut self, argument: Argument, span: Range<usize>) -> Result<(), Error> {
+    #[inline(never)]
+    fn add_argument(
+        &mut self,
+        argument: &Result<Argument, Error>,
+        span: Range<usize>,
+    ) -> Result<(), Error> {
+        let argument =
+            argument.as_ref().map_err(|error| symbolic::with_target(error, self.target))?;
+        self.note(Culprit::Argument(self.arguments.len() as u8), &span);
         if self.modifiers.len() > usize::from(self.has_early_format) {
             return Err(
                 Error::new(ErrorKind::Syntax, "an operand cannot follow a modifier").at(span)
             );
         }
-        if self.arguments.push(argument).is_err()
-            || self.argument_spans.push(span.clone().into()).is_err()
-        {
-            return Err(Error::new(ErrorKind::OperandCount, "too many operands").at(span));
-        }
-        Ok(())
+        let too_many = |_| Error::new(ErrorKind::OperandCount, "too many operands").at(span);
+        self.arguments.push(*argument).map_err(too_many)
     }
 
-    /// Gives an error the span of the operand or modifier that it names.
-    #[cold]
-    fn locate(&self, error: Error, otherwise: Span) -> Error {
-        let operand = error.operand().and_then(|index| self.argument_spans.get(index));
-        let modifiers = self.modifiers.iter().zip(&self.modifier_spans);
-        let modifier =
-            modifiers.rev().find(|((modifier, _), _)| Some(*modifier) == error.modifier());
-        let Span(start, end) =
-            operand.or(modifier.map(|(_, span)| span)).copied().unwrap_or(otherwise);
-        error.at(start as usize..end as usize)
+    #[inline]
+    fn note(&mut self, part: Culprit, span: &Range<usize>) {
+        if self.culprit == Some(part) {
+            self.culprit_span = span.clone();
+        }
     }
 
     /// llvm-mc takes modifiers only in the order in which it prints them.
-    #[inline]
+    #[inline(never)]
     fn check_order(&self, instruction: &Instruction) -> Result<(), Error> {
         let fields = form::shape(self.isa, instruction.form.id).modifiers();
         let rank = |modifier| {
@@ -240,10 +277,9 @@ impl Line<'_> {
             .find(|[(earlier, _), (later, _)]| rank(*earlier) > rank(*later))
         {
             Some(&[(earlier, _), (later, _)]) => {
-                let error = Error::new(ErrorKind::BadModifier, "{} must come before {}")
+                Err(Error::new(ErrorKind::BadModifier, "{} must come before {}")
                     .with(later)
-                    .with(earlier);
-                Err(self.locate(error, Span::default()))
+                    .with(earlier))
             }
             None => Ok(()),
         }
@@ -253,8 +289,8 @@ impl Line<'_> {
 /// Takes a mnemonic. It is nearly always a whole token.
 #[inline]
 fn mnemonic(isa: &Isa, target: Target, cursor: &mut Cursor) -> Result<Operation, Error> {
-    let (start, token) = (cursor.position(), cursor.peek_token());
-    let Some(operation) = operation_named(isa, token, start) else {
+    let token = cursor.peek_token();
+    let Some(operation) = operation_named(isa, token) else {
         return rare_mnemonic(isa, target, cursor);
     };
     cursor.advance(token.len());
@@ -269,13 +305,13 @@ fn rare_mnemonic(isa: &Isa, target: Target, cursor: &mut Cursor) -> Result<Opera
     }
     let (name, alternative) =
         word.strip_suffix(ALTERNATIVE.as_bytes()).map_or((word, false), |name| (name, true));
-    match operation_named(isa, name, start) {
+    match operation_named(isa, name) {
         Some(operation) => Ok(Operation { alternative, ..operation }),
         None => Err(unknown_mnemonic(target, split_suffix(word).0).at(cursor.since(start))),
     }
 }
 
-fn operation_named(isa: &Isa, word: &[u8], start: usize) -> Option<Operation> {
+fn operation_named(isa: &Isa, word: &[u8]) -> Option<Operation> {
     let (name, suffix) = split_suffix(word);
     let (opcode, is_long) = form::opcode_named(isa, name)?;
     let suffix = match suffix {
@@ -283,7 +319,7 @@ fn operation_named(isa: &Isa, word: &[u8], start: usize) -> Option<Operation> {
         _ if is_long => return None,
         any => any,
     };
-    Some(Operation { opcode, suffix, alternative: false, span: (start..start + word.len()).into() })
+    Some(Operation { opcode, suffix, alternative: false })
 }
 
 #[inline]

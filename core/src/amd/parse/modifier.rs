@@ -1,11 +1,13 @@
 //! Reading modifiers: `glc`, `noglc`, `offset:16`, `op_sel:[0,1]`, `mul:2`, `row_shl:1`.
 
+use core::ops::Range;
+
 use gpuisa_tables::amd::{
     FIRST_FILE_KEYWORD, KEYWORDS, ModifierField, Rules, Shape, Space, Style, ones,
 };
 use gpuisa_tables::symbols::Syntax;
 
-use super::Line;
+use super::{Culprit, Line};
 use crate::amd::modifier::{A16, DPP_CTRL, FORMAT, NEG, OFFSET, OMOD, SCC, SCOPE, TH};
 use crate::amd::print::OUTPUT_SCALES;
 use crate::amd::{form, modifiers, symbolic};
@@ -21,13 +23,57 @@ const fn bad(message: &'static str) -> Error {
     Error::new(ErrorKind::BadModifier, message)
 }
 
+/// How a modifier is written.
+enum Spelling {
+    Flag(bool),
+    /// `dfmt:` and `nfmt:`
+    SplitFormat,
+    Value,
+}
+
 impl Line<'_> {
     /// Reads a modifier, if one starts here.
     #[inline(never)]
     pub(super) fn modifier(&mut self, opcode: Opcode, cursor: &mut Cursor) -> Result<bool, Error> {
         let start = cursor.position();
+        let Some((field, spelling)) = self.field_named(opcode, cursor)? else { return Ok(false) };
+        let value = match spelling {
+            Spelling::Flag(value) => {
+                cursor.word();
+                Ok(value.into())
+            }
+            Spelling::SplitFormat => split_format(field, cursor),
+            Spelling::Value => self.value(field, cursor),
+        };
+        self.add_modifier(modifiers::name(field), &value, cursor.since(start))
+    }
+
+    #[inline(never)]
+    fn add_modifier(
+        &mut self,
+        modifier: Modifier,
+        value: &Result<i64, Error>,
+        span: Range<usize>,
+    ) -> Result<bool, Error> {
+        self.note(Culprit::Modifier(modifier), &span);
+        let error = match value.map(i32::try_from) {
+            Ok(Ok(value)) if self.modifiers.push((modifier, value)).is_ok() => return Ok(true),
+            Ok(Ok(_)) => bad("too many modifiers"),
+            Ok(Err(_)) => bad("{} is out of range").with(modifier),
+            Err(error) => symbolic::with_target(&error, self.target),
+        };
+        Err(if error.span().is_some() { error } else { error.at(span) })
+    }
+
+    /// The field of the modifier that starts here, if one does.
+    #[inline(never)]
+    fn field_named(
+        &mut self,
+        opcode: Opcode,
+        cursor: &Cursor,
+    ) -> Result<Option<(&'static ModifierField, Spelling)>, Error> {
         let word = cursor.peek_keyword();
-        let Some((modifier, negated)) = self.modifier_named(word) else { return Ok(false) };
+        let Some((modifier, negated)) = self.modifier_named(word) else { return Ok(None) };
         let mut shapes = form::shapes_of(self.isa, opcode);
         let found = shapes.find_map(|(_, shape)| Some((shape, modifiers::find(shape, modifier)?)));
         // These also start operands: `neg(v1)`, and the registers `scc` and `a16`.
@@ -40,48 +86,31 @@ impl Line<'_> {
             _ => false,
         };
         if is_operand {
-            return Ok(false);
+            return Ok(None);
         }
         let is_flat = |shape: Shape| {
             matches!(shape.behaviour().space, Space::Flat | Space::Global | Space::Scratch)
         };
         if word == "inst_offset" && !found.is_some_and(|(shape, _)| is_flat(shape)) {
-            return Ok(false);
+            return Ok(None);
         }
         let Some((shape, field)) = found else {
-            return self.foreign_modifier(opcode, modifier, *cursor);
+            return self.foreign_modifier(opcode, modifier, *cursor).map(|()| None);
         };
         let is_split = shape.has(Rules::SPLIT_FORMAT);
         self.has_early_format |= modifier == FORMAT && is_split == (word != "format");
-        let value = match field.format.style {
-            Style::Flag => {
-                cursor.word();
-                Ok(i64::from(!negated))
-            }
-            _ if negated => return Ok(false),
-            Style::Symbolic(Syntax::Dpp16) => {
-                symbolic::parse(self.isa.symbols, Syntax::Dpp16, cursor).map(i64::from)
-            }
-            _ if modifier == FORMAT && word != "format" && is_split => split_format(field, cursor),
-            _ if modifier == FORMAT && word != "format" => {
-                Err(cursor.error("this target takes only `format:`"))
-            }
-            _ => self.value_after_colon(field, cursor),
+        let spelling = match (field.format.style, modifier == FORMAT && word != "format") {
+            (Style::Flag, _) => Spelling::Flag(!negated),
+            _ if negated => return Ok(None),
+            (_, true) if is_split => Spelling::SplitFormat,
+            (_, true) => return Err(cursor.error("this target takes only `format:`")),
+            (_, false) => Spelling::Value,
         };
-        let span = cursor.since(start);
-        let located =
-            |error: Error| if error.span().is_some() { error } else { error.at(span.clone()) };
-        let value = i32::try_from(value.map_err(located)?)
-            .map_err(|_| located(bad("{} is out of range").with(modifier)))?;
-        if self.modifiers.push((modifier, value)).is_err()
-            || self.modifier_spans.push(span.clone().into()).is_err()
-        {
-            return Err(bad("too many modifiers").at(span));
-        }
-        Ok(true)
+        Ok(Some((field, spelling)))
     }
 
     /// Makes a number of a temporal hint whose name is only for some scopes.
+    #[inline(never)]
     pub(super) fn settle_hint(&mut self) -> Result<(), Error> {
         let scope =
             self.modifiers.iter().find(|(name, _)| *name == SCOPE).map_or(0, |&(_, scope)| scope);
@@ -93,7 +122,7 @@ impl Line<'_> {
             return Ok(());
         }
         let error = bad("with SCOPE_SYS this {} is called BYPASS, and with other scopes LU or WB");
-        Err(self.locate(error.with(TH), Default::default()))
+        Err(error.with(TH))
     }
 
     /// The modifier that starts with `word`, and whether it has a `no` in front.
@@ -125,11 +154,11 @@ impl Line<'_> {
         opcode: Opcode,
         modifier: Modifier,
         mut cursor: Cursor,
-    ) -> Result<bool, Error> {
+    ) -> Result<(), Error> {
         let start = cursor.position();
         let word = cursor.word();
         if cursor.peek() != b':' && cursor.resolve(word).is_some() {
-            return Ok(false);
+            return Ok(());
         }
         let error = bad("on {}, {} takes no {}")
             .with(self.target)
@@ -138,9 +167,14 @@ impl Line<'_> {
         Err(error.at(cursor.since(start)))
     }
 
-    fn value_after_colon(&self, field: &ModifierField, cursor: &mut Cursor) -> Result<i64, Error> {
-        let name = cursor.word();
-        cursor.expect(b':', "expected a colon and a value")?;
+    /// Takes a modifier's name and its value. In DPP, the name is part of the value.
+    #[inline(always)]
+    fn value(&self, field: &ModifierField, cursor: &mut Cursor) -> Result<i64, Error> {
+        let name = cursor.peek_word();
+        if field.format.style != Style::Symbolic(Syntax::Dpp16) {
+            cursor.word();
+            cursor.expect(b':', "expected a colon and a value")?;
+        }
         match field.format.style {
             Style::Symbolic(syntax) => {
                 symbolic::parse(self.isa.symbols, syntax, cursor).map(i64::from)
@@ -150,18 +184,23 @@ impl Line<'_> {
                 Ok(bit_list(cursor)? & i64::from(field.bits.maximum()))
             }
             _ if modifiers::shows_halves(field) => bit_list(cursor),
-            Style::Omod => match (name, expression::constant(cursor)?) {
-                (_, 1) => Ok(0),
-                scale => {
-                    let index = OUTPUT_SCALES.iter().position(|&known| known == scale);
-                    index.map(|index| index as i64 + 1).ok_or(bad("expected mul:2, mul:4 or div:2"))
-                }
-            },
+            Style::Omod => output_scale(name, cursor),
             // AMD's own assembler writes the set bit as `bound_ctrl:0`.
             Style::BoundControl => {
                 expression::constant(cursor).map(|value| if value == 0 { 1 } else { value })
             }
             _ => expression::constant(cursor),
+        }
+    }
+}
+
+#[inline(never)]
+fn output_scale(name: &str, cursor: &mut Cursor) -> Result<i64, Error> {
+    match (name, expression::constant(cursor)?) {
+        (_, 1) => Ok(0),
+        scale => {
+            let index = OUTPUT_SCALES.iter().position(|&known| known == scale);
+            index.map(|index| index as i64 + 1).ok_or(bad("expected mul:2, mul:4 or div:2"))
         }
     }
 }
@@ -184,6 +223,7 @@ fn bit_list(cursor: &mut Cursor) -> Result<i64, Error> {
 }
 
 /// Reads `dfmt:` and `nfmt:`, either or both, in either order.
+#[inline(never)]
 fn split_format(field: &ModifierField, cursor: &mut Cursor) -> Result<i64, Error> {
     let (mut format, mut seen) = (i64::from(field.default), 0);
     let mut ahead = *cursor;

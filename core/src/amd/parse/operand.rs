@@ -1,6 +1,8 @@
 //! Reading operands, with their `neg`, `abs`, `sext` and `lit`.
 
-use gpuisa_tables::amd::{Codec, Immediate, Isa, Slot, Style};
+use gpuisa_tables::amd::{Codec, Immediate, Isa, Shape, Style};
+use gpuisa_tables::symbols::Syntax;
+use heapless::Vec;
 
 use super::{Line, register};
 use crate::amd::symbolic::{self, wait};
@@ -14,56 +16,66 @@ use crate::{Argument, Error, Opcode, OperandFlags, Value};
 const LITERAL_CALLS: [(&str, Placement); 3] =
     [("lit", Placement::Literal), ("lit64", Placement::TwoWords), ("lit32", Placement::OneWord)];
 
-/// Reads an operand that has a syntax of its own, if `slot` is for one.
+/// The syntax of an operand that is neither a register nor a plain number.
+#[derive(Clone, Copy)]
+pub(super) enum OwnSyntax {
+    Wait,
+    Symbolic(Syntax),
+}
+
 #[inline]
-pub(super) fn symbolic(
-    isa: &Isa,
-    slot: Slot,
-    cursor: &mut Cursor,
-) -> Option<Result<Argument, Error>> {
-    let bits = match slot.codec {
-        Codec::Wait => wait::parse(isa.symbols, cursor),
+pub(super) fn own_syntax(shape: Shape, index: usize) -> Option<OwnSyntax> {
+    match shape.operand(index)?.codec {
+        Codec::Wait => Some(OwnSyntax::Wait),
         Codec::Immediate(Immediate { style: Style::Symbolic(syntax), .. }) => {
-            symbolic::parse(isa.symbols, syntax, cursor)
+            Some(OwnSyntax::Symbolic(syntax))
         }
-        _ => return None,
-    };
-    Some(bits.map(|bits| Argument::bits(bits.into())))
+        _ => None,
+    }
+}
+
+impl OwnSyntax {
+    #[inline(always)]
+    pub fn parse(self, isa: &Isa, cursor: &mut Cursor) -> Result<Argument, Error> {
+        let bits = match self {
+            Self::Wait => wait::parse(isa.symbols, cursor),
+            Self::Symbolic(syntax) => symbolic::parse(isa.symbols, syntax, cursor),
+        };
+        bits.map(|bits| Argument::bits(bits.into()))
+    }
 }
 
 impl Line<'_> {
     /// Reads any other operand, which is the one at `index`.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn operand(
         &self,
         opcode: Opcode,
         index: usize,
         cursor: &mut Cursor,
     ) -> Result<Argument, Error> {
-        if cursor.peek().is_ascii_digit() {
-            return plain_integer(cursor).map_or_else(|| number(cursor, false), Ok);
-        }
-        if cursor.peek() == b'[' && self.takes_address_list(opcode, index) {
+        if let Some(register) = register::plain(cursor) {
+            return Ok(register.into());
+        } else if let Some(integer) = plain_integer(cursor) {
+            return Ok(integer);
+        } else if cursor.peek() == b'[' && self.takes_address_list(opcode, index) {
             return address_list(cursor);
-        }
-        if cursor.eat_word("off") {
+        } else if cursor.eat_word("off") {
             return Ok(Value::Off.into());
-        }
-        if cursor.eat_word_then("sext", b'(') {
-            return closed(value(cursor, false)?.with(OperandFlags::SEXT), b')', cursor);
-        }
-        if cursor.rest().starts_with(b"--") && self.takes_flags(opcode, index) {
+        } else if cursor.rest().starts_with(b"--") && self.takes_flags(opcode, index) {
             return Err(cursor.error("two minus signs are ambiguous: write neg(-1)"));
         }
-        negated(cursor)
+        wrapped(cursor)
     }
 
+    #[inline(never)]
     fn takes_flags(&self, opcode: Opcode, index: usize) -> bool {
         let mut slots =
             form::shapes_of(self.isa, opcode).filter_map(|(_, shape)| shape.operand(index));
-        slots.any(|slot| slot.flags != 0)
+        slots.any(|slot| slot.field.flags != 0)
     }
 
+    #[inline(never)]
     fn takes_address_list(&self, opcode: Opcode, index: usize) -> bool {
         let mut slots =
             form::shapes_of(self.isa, opcode).filter_map(|(_, shape)| shape.operand(index));
@@ -72,64 +84,94 @@ impl Line<'_> {
 }
 
 /// A list of one is just that register.
+#[inline(never)]
 fn address_list(cursor: &mut Cursor) -> Result<Argument, Error> {
     let mut list = AddressList::default();
     register::list(cursor, |register| list.push(register))?;
     Ok(list.as_only_entry().map_or_else(|| list.into(), Argument::from))
 }
 
-fn closed(argument: Argument, close: u8, cursor: &mut Cursor) -> Result<Argument, Error> {
-    let message =
-        if close == b'|' { "expected a closing bar" } else { "expected a closing parenthesis" };
-    cursor.expect(close, message).map(|()| argument)
+/// What stands around a register or a number, as in `-|lit(1)|`.
+struct Wrappers {
+    flags: OperandFlags,
+    placement: Placement,
+    /// The innermost last.
+    closers: Vec<u8, 3>,
 }
 
-/// A minus is the modifier only before a register or an absolute value. Otherwise it is arithmetic.
-fn negated(cursor: &mut Cursor) -> Result<Argument, Error> {
-    let mut ahead = *cursor;
-    if ahead.eat(b'-')
-        && (ahead.peek() == b'|' || ahead.peek_word() == "abs" || register::starts_here(ahead))
-    {
-        *cursor = ahead;
-        return Ok(absolute(cursor)?.with(OperandFlags::NEG));
-    }
-    if cursor.eat_word_then("neg", b'(') {
-        return closed(absolute(cursor)?.with(OperandFlags::NEG), b')', cursor);
-    }
-    absolute(cursor)
-}
-
-fn absolute(cursor: &mut Cursor) -> Result<Argument, Error> {
-    if cursor.eat(b'|') {
-        closed(value(cursor, true)?.with(OperandFlags::ABS), b'|', cursor)
-    } else if cursor.eat_word_then("abs", b'(') {
-        closed(value(cursor, false)?.with(OperandFlags::ABS), b')', cursor)
-    } else {
-        value(cursor, false)
-    }
-}
-
-fn value(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
-    if let Some(register) = register::plain(cursor) {
-        return Ok(register.into());
-    }
-    if !cursor.peek().is_ascii_digit() {
-        if let Some(register) = register::any(cursor)? {
-            return Ok(register);
-        }
-        let mut ahead = *cursor;
-        if ahead.eat(b'-') && register::starts_here(ahead) {
-            return Err(cursor.error("neg stands outside abs, as in -|v1|, and only once"));
+impl Wrappers {
+    #[inline(never)]
+    fn open(cursor: &mut Cursor) -> Self {
+        let mut all = Self {
+            flags: OperandFlags::empty(),
+            placement: Placement::Shortest,
+            closers: Vec::new(),
+        };
+        if !all.open_call("sext", OperandFlags::SEXT, cursor) {
+            // A minus is the modifier only before a register or an absolute value. Otherwise it is arithmetic.
+            match after_minus(cursor) {
+                Some(ahead)
+                    if ahead.peek() == b'|'
+                        || ahead.peek_word() == "abs"
+                        || register::starts_here(&ahead) =>
+                {
+                    (*cursor, all.flags) = (ahead, OperandFlags::NEG);
+                }
+                _ => _ = all.open_call("neg", OperandFlags::NEG, cursor),
+            }
+            if !all.open_call("abs", OperandFlags::ABS, cursor) && cursor.eat(b'|') {
+                all.add(OperandFlags::ABS, b'|');
+            }
         }
         let mut calls = LITERAL_CALLS.iter();
-        if let Some(&(_, placement)) = calls.find(|(name, _)| cursor.eat_word_then(name, b'(')) {
-            if register::starts_here(*cursor) {
-                return Err(cursor.error("a literal is a number"));
-            }
-            return closed(Argument { placement, ..number(cursor, false)? }, b')', cursor);
+        let literal = calls.find(|(name, _)| all.open_call(name, OperandFlags::empty(), cursor));
+        all.placement = literal.map_or(Placement::Shortest, |&(_, placement)| placement);
+        all
+    }
+
+    fn open_call(&mut self, name: &str, flag: OperandFlags, cursor: &mut Cursor) -> bool {
+        cursor.eat_word_then(name, b'(').then(|| self.add(flag, b')')).is_some()
+    }
+
+    fn add(&mut self, flag: OperandFlags, closer: u8) {
+        self.flags |= flag;
+        _ = self.closers.push(closer);
+    }
+}
+
+fn after_minus<'a>(cursor: &Cursor<'a>) -> Option<Cursor<'a>> {
+    let mut ahead = *cursor;
+    ahead.eat(b'-').then_some(ahead)
+}
+
+#[inline(never)]
+fn starts_negated_register(cursor: &Cursor) -> bool {
+    after_minus(cursor).is_some_and(|ahead| register::starts_here(&ahead))
+}
+
+#[inline(always)]
+fn wrapped(cursor: &mut Cursor) -> Result<Argument, Error> {
+    let Wrappers { flags, placement, closers } = &Wrappers::open(cursor);
+    let value = match (register::starts_here(cursor), placement) {
+        (true, Placement::Shortest) => register::any(cursor),
+        (true, _) => return Err(cursor.error("a literal is a number")),
+        (false, Placement::Shortest) if starts_negated_register(cursor) => {
+            return Err(cursor.error("neg stands outside abs, as in -|v1|, and only once"));
+        }
+        (false, _) => number(cursor, closers.last() == Some(&b'|')),
+    };
+    let value = value.as_ref().map_err(|error| *error)?;
+    for &closer in closers.iter().rev() {
+        if !cursor.eat(closer) {
+            let is_bar = closer == b'|';
+            return Err(cursor.error(if is_bar {
+                "expected a closing bar"
+            } else {
+                "expected a closing parenthesis"
+            }));
         }
     }
-    number(cursor, in_bars)
+    Ok(Argument { placement: *placement, ..value.with(*flags) })
 }
 
 /// Takes a short decimal or hex number that is a whole operand, as most constants are.

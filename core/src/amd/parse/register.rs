@@ -4,6 +4,7 @@ use gpuisa_tables::amd::{FIRST_FILE_KEYWORD, KEYWORDS};
 
 use crate::amd::build::NAMED_HALF;
 use crate::amd::registers::{NULL, Naming, naming};
+use crate::error::Reason;
 use crate::text::cursor::{Cursor, is_word_byte};
 use crate::text::expression;
 use crate::{Argument, Error, ErrorKind, OperandFlags, Register, RegisterFile};
@@ -17,6 +18,12 @@ pub(super) fn plain(cursor: &mut Cursor) -> Option<Register> {
     }
     cursor.advance(cursor.rest().len() - rest.len());
     Some(register)
+}
+
+/// Whether the next word starts like `v1` or `s[`, as no modifier does.
+#[inline]
+pub(super) fn is_numbered(cursor: &Cursor) -> bool {
+    matches!(cursor.rest(), [b'v' | b's', b'0'..=b'9' | b'[', ..])
 }
 
 /// The register that `text` starts with, in one of those spellings, and what follows it.
@@ -66,30 +73,33 @@ fn small_number(text: &[u8]) -> Option<(u16, &[u8])> {
     }
 }
 
-/// Takes a register in any spelling, if one starts here.
-pub(super) fn any(cursor: &mut Cursor) -> Result<Option<Argument>, Error> {
+/// Takes the register that [`starts_here`], in any spelling.
+#[inline(never)]
+pub(super) fn any(cursor: &mut Cursor) -> Result<Argument, Error> {
     if cursor.peek() == b'[' {
-        return joined(cursor).map(|register| Some(register.into()));
+        return joined(cursor).map(Argument::from);
     }
-    Ok(named(cursor)?.map(|(register, flags)| Argument::from(register).with(flags)))
+    named(cursor).map(|(register, flags)| Argument::from(register).with(flags))
 }
 
-pub(super) fn starts_here(mut cursor: Cursor) -> bool {
-    plain(&mut cursor).is_some() || !cursor.peek().is_ascii_digit() && any(&mut cursor) != Ok(None)
+pub(super) fn starts_here(cursor: &Cursor) -> bool {
+    cursor.peek() == b'[' || name(cursor).is_some()
 }
 
 /// Calls `take` with each register of `[a, b, c]`.
 pub(super) fn list(
     cursor: &mut Cursor,
-    mut take: impl FnMut(Register) -> Result<(), Error>,
+    mut take: impl FnMut(Register) -> Result<(), Reason>,
 ) -> Result<(), Error> {
     cursor.expect(b'[', "expected a list of registers")?;
     loop {
         let start = cursor.position();
-        let Some((register, _)) = named(cursor)?.filter(|(_, flags)| flags.is_empty()) else {
+        let (register, flags) = named(cursor)?;
+        if !flags.is_empty() {
             return Err(cursor.error("expected a register"));
-        };
-        take(register).map_err(|error| error.at(cursor.since(start)))?;
+        }
+        take(register)
+            .map_err(|reason| reason.error(ErrorKind::BadOperand).at(cursor.since(start)))?;
         if !cursor.eat(b',') {
             return cursor.expect(b']', "expected a comma or a closing bracket");
         }
@@ -105,12 +115,7 @@ fn joined(cursor: &mut Cursor) -> Result<Register, Error> {
         all = match (all.count, next.count) {
             (0, 1) => next,
             (count, 1) if follows => all.span(count.saturating_add(1)),
-            _ => {
-                return Err(Error::new(
-                    ErrorKind::BadOperand,
-                    "a list must have single, consecutive registers",
-                ));
-            }
+            _ => return Err(Reason::new("a list must have single, consecutive registers")),
         };
         Ok(())
     })?;
@@ -122,7 +127,15 @@ fn file(name: &[u8]) -> Option<RegisterFile> {
     Some(RegisterFile(number as u8))
 }
 
-fn named(cursor: &mut Cursor) -> Result<Option<(Register, OperandFlags)>, Error> {
+/// What the word that starts a register says.
+enum Name {
+    Whole(Register, OperandFlags),
+    /// The numbers follow in brackets. Without those, `v` can be a symbol.
+    File(RegisterFile),
+}
+
+#[inline(never)]
+fn name(cursor: &Cursor) -> Option<Name> {
     let word = cursor.peek_keyword().as_bytes();
     let (name, flags) = match word {
         [name @ .., b'.', b'l'] => (name, NAMED_HALF),
@@ -131,7 +144,11 @@ fn named(cursor: &mut Cursor) -> Result<Option<(Register, OperandFlags)>, Error>
     };
     let of_kind = |name, kind| file(name).filter(|&file| naming(file) == kind);
     let register = match (file(name).map(|file| (file, naming(file))), name) {
-        (Some((file, Naming::Numbered)), _) if flags.is_empty() => return range(file, cursor),
+        (Some((file, Naming::Numbered)), _) if flags.is_empty() => {
+            let mut ahead = *cursor;
+            ahead.word();
+            return (ahead.peek() == b'[').then_some(Name::File(file));
+        }
         (Some((file, Naming::Halves)), _) => Some(Register::new(file, 0, 2)),
         (Some((file, Naming::Single)), _) => Some(Register::new(file, 0, 1)),
         (_, [pair @ .., b'_', b'l', b'o']) => {
@@ -152,34 +169,31 @@ fn named(cursor: &mut Cursor) -> Result<Option<(Register, OperandFlags)>, Error>
                 .map(|file| Register::new(file, number, 1))
         }
     };
-    if register.is_some() {
-        cursor.advance(word.len());
-    }
-    Ok(register.map(|register| (register, flags)))
+    register.map(|register| Name::Whole(register, flags))
 }
 
-/// Takes `v[first]` or `v[first:last]`. A bare `v` can be a symbol.
-fn range(
-    file: RegisterFile,
-    cursor: &mut Cursor,
-) -> Result<Option<(Register, OperandFlags)>, Error> {
-    let mut ahead = *cursor;
-    ahead.word();
-    if !ahead.eat(b'[') {
-        return Ok(None);
-    }
-    let first = expression::constant(&mut ahead)?;
-    let last = if ahead.eat(b':') { expression::constant(&mut ahead)? } else { first };
-    ahead.expect(b']', "expected a closing bracket")?;
+/// Takes a register that is no list: a word, `v[first]` or `v[first:last]`.
+#[inline(never)]
+fn named(cursor: &mut Cursor) -> Result<(Register, OperandFlags), Error> {
+    let start = cursor.position();
+    let Some(name) = name(cursor) else { return Err(cursor.error("expected a register")) };
+    cursor.word();
+    let file = match name {
+        Name::Whole(register, flags) => return Ok((register, flags)),
+        Name::File(file) => file,
+    };
+    cursor.eat(b'[');
+    let first = expression::constant(cursor)?;
+    let last = if cursor.eat(b':') { expression::constant(cursor)? } else { first };
+    cursor.expect(b']', "expected a closing bracket")?;
     let flags = match () {
-        () if ahead.eat_word(".l") => NAMED_HALF,
-        () if ahead.eat_word(".h") => NAMED_HALF | OperandFlags::HIGH,
+        () if cursor.eat_word(".l") => NAMED_HALF,
+        () if cursor.eat_word(".h") => NAMED_HALF | OperandFlags::HIGH,
         () => OperandFlags::empty(),
     };
-    let span = ahead.since(cursor.position());
-    *cursor = ahead;
+    let span = cursor.since(start);
     match (u16::try_from(first), u8::try_from(last.saturating_sub(first).saturating_add(1))) {
-        (Ok(first), Ok(count @ 1..)) => Ok(Some((Register::new(file, first, count), flags))),
+        (Ok(first), Ok(count @ 1..)) => Ok((Register::new(file, first, count), flags)),
         _ => Err(Error::new(ErrorKind::BadOperand, "there is no such range of registers").at(span)),
     }
 }

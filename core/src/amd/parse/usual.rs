@@ -4,23 +4,25 @@
 use gpuisa_tables::amd::Isa;
 use heapless::Vec;
 
-use super::{operand, register};
-use crate::amd::build::NAMED_HALF;
+use super::{Operation, operand, register};
+use crate::amd::build::{self, Attempt, NAMED_HALF};
 use crate::amd::form;
 use crate::text::cursor::Cursor;
 use crate::{Argument, Opcode, OperandFlags};
 
 /// As many as the lanes hold.
-pub(super) type Arguments = Vec<Argument, 4>;
+type Arguments = Vec<Argument, 4>;
+
+#[inline(never)]
+pub(super) fn parse(operation: Operation, cursor: &Cursor, attempt: &mut Attempt) -> Option<()> {
+    let mut given = Arguments::new();
+    arguments(attempt.isa, operation.opcode, cursor, &mut given)?;
+    build::usual::build(&operation.request(attempt.instruction.target(), &given), attempt)
+}
 
 /// Reads all that is left of the line.
 #[inline(always)]
-pub(super) fn arguments(
-    isa: &Isa,
-    opcode: Opcode,
-    cursor: &Cursor,
-    out: &mut Arguments,
-) -> Option<()> {
+fn arguments(isa: &Isa, opcode: Opcode, cursor: &Cursor, out: &mut Arguments) -> Option<()> {
     let mut rest = cursor.rest();
     while !rest.is_empty() {
         let (argument, after) = match register(rest).or_else(|| operand::split_plain_integer(rest))
@@ -66,10 +68,10 @@ fn other<'a>(
     text: &'a [u8],
 ) -> Option<(Argument, &'a [u8])> {
     let (_, guide) = form::shapes_of(isa, opcode).next()?;
-    let (slot, mut cursor) = (guide.operand(index), *cursor);
+    let mut cursor = *cursor;
     cursor.advance(cursor.rest().len() - text.len());
-    let argument = match slot.and_then(|slot| operand::symbolic(isa, slot, &mut cursor)) {
-        Some(symbolic) => symbolic.ok()?,
+    let argument = match operand::own_syntax(guide, index) {
+        Some(syntax) => syntax.parse(isa, &mut cursor).ok()?,
         None if matches!(text, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]) => {
             operand::number(&mut cursor, false).ok()?
         }

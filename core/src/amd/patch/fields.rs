@@ -1,13 +1,12 @@
 //! Setting one operand or modifier, in the same form.
 
-use gpuisa_tables::amd::Isa;
+use gpuisa_tables::amd::{Isa, Words};
 
-use crate::amd::build::fit;
+use crate::amd::build::{Attempt, fit};
 use crate::amd::modifiers::{self, Values};
 use crate::amd::scan::WORD;
-use crate::amd::{constant, encode, form, ignored};
+use crate::amd::{encode, form, ignored};
 use crate::argument::{Given, Placement};
-use crate::instruction::Extra;
 use crate::operand::tag;
 use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Operand, OperandFlags, Value};
 
@@ -23,8 +22,7 @@ pub(crate) fn set_operand(
     let is_literal = |operand: &Operand| operand.tag() == tag::LITERAL;
     let literals = instruction.operands.iter().filter(|operand| is_literal(operand)).count();
     let was_literal = instruction.operands.get(index).is_some_and(is_literal);
-    let shared = (literals > usize::from(was_literal)).then(|| instruction.literal_bits());
-    let must_be_literal = was_literal && shared.is_none();
+    let must_be_literal = was_literal && literals == 1;
     let has_size = matches!(argument.placement, Placement::OneWord | Placement::TwoWords);
     let placement = match encode::literal_size(instruction, shape) {
         _ if !must_be_literal || has_size => argument.placement,
@@ -34,20 +32,21 @@ pub(crate) fn set_operand(
 
     // These two say nothing of the bits in their field that they leave without meaning.
     if !matches!(argument.given, Given::Value(Value::Wait(_) | Value::Off)) {
-        let mut kept = ignored::of(instruction);
-        kept.set(slot.bits, 0);
+        let mut kept = Words::default();
+        (0..kept.0.len()).for_each(|index| kept[index] = ignored::in_word(instruction, index));
+        kept.set(slot.field.bits, 0);
         instruction.ignored = [0; 2];
         ignored::keep(instruction, &kept);
     }
     let widths = encode::widths(instruction, shape);
     let argument = Argument { placement, ..*argument };
-    let (operand, literal) = fit::refit(isa, instruction, &widths, slot, shared, &argument)?;
-    if literal.is_some() != (literals != 0) || instruction.length != length {
+    if must_be_literal {
+        instruction.length = shape.kind().length;
+    }
+    let operand = Attempt::new(isa, instruction).operand(&widths, &slot, &argument)?;
+    if instruction.length != length {
         let message = "adding or removing the literal would change the length";
         return Err(Error::new(ErrorKind::DoesNotFit, message));
-    }
-    if let (Extra::Amd { literal: word, .. }, Some(literal)) = (&mut instruction.extra, literal) {
-        *word = constant::words(literal);
     }
     instruction.put_operand(index, operand)
 }

@@ -12,7 +12,6 @@ pub(crate) use fields::{set_modifier, set_operand};
 pub(crate) use site::check_site;
 
 use super::{encode, form, op};
-use crate::instruction::Extra;
 use crate::{Error, ErrorKind, Form, Instruction, Opcode, Target, Value};
 
 /// Without the fast path, which costs flash and stack.
@@ -40,9 +39,8 @@ fn with_one_operand(
     let (id, shape) = form::search(isa, opcode, 0)
         .and_then(|mut shapes| shapes.next())
         .ok_or(Error::new(ErrorKind::NotOnTarget, "the target cannot be patched"))?;
-    let plain = Extra::amd([0; 2], None);
-    let mut instruction =
-        Instruction::blank(Form { target, opcode, id }, shape.kind().length, plain);
+    let mut instruction = Instruction::unread(target);
+    (instruction.form, instruction.length) = (Form { target, opcode, id }, shape.kind().length);
     instruction.push_operand(value.into());
     Ok(instruction)
 }

@@ -41,14 +41,15 @@ pub(super) struct Step {
 #[inline(never)]
 pub(super) fn step(isa: &Isa, target: Target, code: &[u8], offset: usize) -> Step {
     let code = code.get(offset..).unwrap_or_default();
-    match scan::scan_any(isa, target, code) {
-        Ok(scan) => {
-            let shape =
-                scan::identify(isa, form::presence(isa, target.conditions()), &scan::load(code));
-            let effects = shape.map_or(Effects::empty(), |(_, shape)| shape.effects());
-            let kind = KINDS.iter().find(|(effect, _)| effects.contains(*effect));
-            let kind = kind.map_or(Kind::Other, |&(_, kind)| kind);
-            Step { length: scan.length, kind, flow: scan.flow }
+    match scan::measure(isa, target, code) {
+        Ok((id, length)) => {
+            let shape = form::shape(isa, id);
+            let kind = KINDS.iter().find(|(effect, _)| shape.effects().contains(*effect));
+            Step {
+                length,
+                kind: kind.map_or(Kind::Other, |&(_, kind)| kind),
+                flow: form::flow_of(shape),
+            }
         }
         Err(error) => {
             Step { length: error.length().unwrap_or(WORD), kind: Kind::Other, flow: Flow::Next }

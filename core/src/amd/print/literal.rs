@@ -35,7 +35,7 @@ impl Context<'_> {
                     && codes.contains(Classes::INLINE)
                     && constant::inline(number, bits).is_some()
             }
-            (true, _) if number == Number::Offset32 => bits <= slot.bits.maximum().into(),
+            (true, _) if number == Number::Offset32 => bits <= slot.field.bits.maximum().into(),
             (true, is_long) => {
                 let text = Argument::new(Given::TextInteger(self.shown_bits(number) as i64));
                 let meant = if is_long { Placed::Long(bits) } else { Placed::Literal(bits as u32) };

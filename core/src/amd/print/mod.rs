@@ -66,8 +66,9 @@ pub(crate) fn print_operand(
 impl Context<'_> {
     #[inline]
     fn operation(&self, id: FormId, shape: Shape, operands: &[Operand], out: &mut Writer) {
-        let (mnemonic, length) = form::padded_mnemonic(self.isa, id);
-        out.padded(mnemonic, length);
+        if let Some([head, tail]) = form::mnemonic_pieces(self.isa, id) {
+            out.padded(head.padded, head.length).padded(tail.padded, tail.length);
+        }
         let (kind, is_needed) = (shape.kind(), self.is_exact && self.needs_suffix(id, shape));
         let (suffix, length) = kind.suffix.padded();
         out.padded(suffix, length * usize::from(kind.shows_suffix | is_needed));

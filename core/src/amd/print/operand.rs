@@ -140,7 +140,7 @@ impl Context<'_> {
                 out.text("null");
             }
             (Value::Immediate(bits), Codec::Immediate(format)) => {
-                self.number(format.style, modifiers::number(format, slot.bits, bits), out);
+                self.number(format.style, modifiers::number(format, slot.field.bits, bits), out);
             }
             (Value::Branch(offset), _) => match self.printer.label {
                 Some(label) => drop(out.text(label)),

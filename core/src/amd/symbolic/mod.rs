@@ -7,7 +7,7 @@ pub(crate) mod wait;
 use gpuisa_tables::symbols::{Symbols, Syntax};
 
 #[cfg(feature = "text")]
-pub(crate) use text::{hint, parse, print, starts_dpp16};
+pub(crate) use text::{hint, parse, print, starts_dpp16, with_target};
 
 /// An attribute's number stands above its channel.
 const CHANNEL_BITS: u32 = 2;

@@ -206,8 +206,8 @@ impl Miss {
     #[inline(never)]
     pub fn error(self, target: Target, request: &Request) -> Error {
         let bad_modifier = |message, modifier: Option<u16>| {
-            Error::new(ErrorKind::BadModifier, message)
-                .with(modifier.map_or(Detail::None, |number| Modifier(number).into()))
+            let error = Error::new(ErrorKind::BadModifier, message);
+            modifier.map_or(error, |number| error.with(Modifier(number)))
         };
         let slot = |index: u8| self.row.and_then(|row| row.slot(index.into()));
         let Some(row) = self.row else {

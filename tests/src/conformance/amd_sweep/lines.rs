@@ -41,7 +41,7 @@ const SUFFIXES: [&str; 6] = ["", "_e32", "_e64", "_sdwa", "_dpp", "_e64_dpp"];
 pub fn near(dialect: Dialect, forms: &[Form], entropy: &mut Entropy) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     for &form in forms {
-        let name = form.target().mnemonic(form.opcode()).unwrap_or_default();
+        let name = &*form.target().mnemonic(form.opcode()).unwrap_or_default();
         for suffix in SUFFIXES {
             let (_, mut parts) = draw(dialect, form, entropy)?;
             lines.push(parts.join(" "));

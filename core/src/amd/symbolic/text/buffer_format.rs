@@ -35,6 +35,7 @@ pub(super) fn print(symbols: &Symbols, bits: u32, out: &mut Writer) {
     out.byte(b']');
 }
 
+#[inline(never)]
 pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     if !cursor.eat(b'[') {
         return bounded(cursor, &"the format", 0, LAST_FORMAT);

@@ -22,6 +22,7 @@ pub(crate) fn print_waits(symbols: &Symbols, counts: WaitCounts, out: &mut Write
 }
 
 /// Takes the operand of `s_waitcnt`, and gives its bits.
+#[inline(never)]
 pub(crate) fn parse_waits(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     parse_list(symbols.wait_counters, cursor, |name, bits, cursor| {
         let (name, saturate) = name.strip_suffix("_sat").map_or((name, false), |name| (name, true));
@@ -49,6 +50,7 @@ pub(super) fn print_dependencies(symbols: &Symbols, bits: u32, out: &mut Writer)
     }
 }
 
+#[inline(never)]
 pub(super) fn parse_dependencies(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     let mut given = 0;
     parse_list(symbols.dependency_counters, cursor, |name, bits, cursor| {

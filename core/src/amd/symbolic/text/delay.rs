@@ -47,6 +47,7 @@ fn named_bits(symbols: &Symbols, bits: u32) -> u32 {
     })
 }
 
+#[inline(never)]
 pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     const EXPECTED: &str = "expected instid0(), instskip() or instid1()";
     if let Some(bits) = as_printed(symbols, cursor.rest()) {

@@ -1,8 +1,8 @@
 //! DPP controls: `quad_perm:[0,1,2,3]`, `row_shl:1`, and the lane list of `dpp8:`.
 
-use gpuisa_tables::symbols::Symbols;
+use gpuisa_tables::symbols::{Entry, Symbols};
 
-use super::names::{self, bounded, comma, refuse};
+use super::names::{self, bounded, refuse};
 use crate::Error;
 use crate::text::cursor::Cursor;
 use crate::text::expression;
@@ -30,20 +30,19 @@ impl Lanes {
         out.byte(b']');
     }
 
-    pub fn parse(self, cursor: &mut Cursor) -> Result<u32, Error> {
-        cursor.expect(b'[', "expected a list of lanes in square brackets")?;
-        let bits = self.parse_bare(cursor)?;
-        cursor.expect(b']', "expected a closing square bracket").map(|()| bits)
-    }
-
-    /// Takes the list without its brackets.
-    pub fn parse_bare(self, cursor: &mut Cursor) -> Result<u32, Error> {
+    pub fn parse(self, has_brackets: bool, cursor: &mut Cursor) -> Result<u32, Error> {
+        if has_brackets && !cursor.eat(b'[') {
+            return Err(cursor.error("expected a list of lanes in square brackets"));
+        }
         let mut bits = 0;
-        for lane in 0..=self.last() {
-            if lane != 0 {
-                comma(cursor)?;
+        for lane in 0..self.last() + 1 {
+            if lane != 0 && !cursor.eat(b',') {
+                return Err(cursor.error("expected a comma"));
             }
             bits |= bounded(cursor, &"a lane", 0, self.last())? << (lane * self.bits_per_lane);
+        }
+        if has_brackets && !cursor.eat(b']') {
+            return Err(cursor.error("expected a closing square bracket"));
         }
         Ok(bits)
     }
@@ -63,33 +62,45 @@ pub(super) fn print_control(symbols: &Symbols, bits: u32, out: &mut Writer) {
     out.text(entry.name);
     if let Some(number) = names::number_of(entry, bits) {
         out.byte(b':').decimal(number.into());
-    } else if entry.first != entry.last {
+    } else if entry.more != 0 {
         QUAD.print(bits - u32::from(entry.first), out.byte(b':'));
     }
 }
 
+#[inline(never)]
 pub(super) fn parse_control(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     let word = cursor.peek_word();
-    let mut entries = symbols.dpp_controls.entries.iter().filter(|entry| entry.name == word);
-    let Some(entry) = entries.clone().next() else {
+    let Some(entry) = symbols.dpp_controls.entries.iter().find(|entry| entry.name == word) else {
         return Err(match starts_dpp16(symbols, word) {
             true => names::not_on_target(cursor),
             false => cursor.error("expected a DPP control, such as row_shl:1"),
         });
     };
     cursor.advance(word.len());
-    if entry.number.is_none() && entry.first == entry.last {
+    if entry.number().is_none() && entry.more == 0 {
         return Ok(entry.first.into());
     }
     cursor.expect(b':', "expected a colon and a value")?;
-    let Some(least) = entry.number else {
-        return Ok(u32::from(entry.first) + QUAD.parse(cursor)?);
-    };
+    match entry.number() {
+        Some(least) => parse_number(symbols, entry, least, cursor),
+        None => QUAD.parse(true, cursor).map(|lanes| u32::from(entry.first) + lanes),
+    }
+}
+
+/// Takes the number of a control, whose first entry is given.
+#[inline(never)]
+fn parse_number(
+    symbols: &Symbols,
+    entry: &'static Entry,
+    least: u8,
+    cursor: &mut Cursor,
+) -> Result<u32, Error> {
+    let mut entries = symbols.dpp_controls.entries.iter().filter(|other| other.name == entry.name);
     let start = cursor.position();
     let number = expression::constant(cursor)?;
     let last = entries.clone().next_back().unwrap_or(entry);
     entries.find_map(|entry| names::value_of(entry, number)).ok_or_else(|| {
-        let most = names::number_of(last, last.last.into()).unwrap_or(0);
+        let most = names::number_of(last, last.last()).unwrap_or(0);
         let message = match last.first == entry.first {
             true if most == least.into() => "{} takes only {}",
             true => "{} must be from {} to {}",

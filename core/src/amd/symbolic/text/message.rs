@@ -79,6 +79,7 @@ pub(super) fn print(symbols: &Symbols, bits: u32, exact: bool, out: &mut Writer)
 }
 
 /// A message given by name must have just the details that it takes. By number, any that fit will do.
+#[inline(never)]
 pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     if !cursor.eat_word_then("sendmsg", b'(') {
         return unsigned_immediate(cursor);

@@ -20,6 +20,7 @@ use crate::text::cursor::Cursor;
 use crate::writer::Writer;
 
 pub(crate) use dpp::starts_dpp16;
+pub(crate) use names::with_target;
 
 /// Prints `bits` as llvm-mc does or, if `exact` and that text would lose some, as a number.
 pub(crate) fn print(symbols: &Symbols, syntax: Syntax, bits: u32, exact: bool, out: &mut Writer) {
@@ -50,43 +51,46 @@ pub(crate) fn print(symbols: &Symbols, syntax: Syntax, bits: u32, exact: bool, o
     }
 }
 
-/// Takes a value in any spelling that llvm-mc has for it.
+/// Takes a value in any spelling that llvm-mc has for it. The parsers are not inlined, so that none has
+/// the stack of the largest.
 pub(crate) fn parse(symbols: &Symbols, syntax: Syntax, cursor: &mut Cursor) -> Result<u32, Error> {
-    match syntax {
-        Syntax::Hwreg => hwreg::parse(symbols, cursor),
-        Syntax::Sendmsg => message::parse(symbols, cursor),
-        Syntax::DelayAlu => delay::parse(symbols, cursor),
-        Syntax::Depctr => counters::parse_dependencies(symbols, cursor),
-        Syntax::Swizzle => swizzle::parse(symbols, cursor),
-        Syntax::GprIdx => words::parse_index_modes(symbols, cursor),
-        Syntax::BufferFormat => buffer_format::parse(symbols, cursor),
-        Syntax::Dpp16 => dpp::parse_control(symbols, cursor),
-        Syntax::Dpp8 => dpp::OCTET.parse(cursor),
+    const PREFIXED: &str = "expected a number, or a name that starts with {}";
+    let (names, expected) = match syntax {
+        Syntax::Hwreg => return hwreg::parse(symbols, cursor),
+        Syntax::Sendmsg => return message::parse(symbols, cursor),
+        Syntax::DelayAlu => return delay::parse(symbols, cursor),
+        Syntax::Depctr => return counters::parse_dependencies(symbols, cursor),
+        Syntax::Swizzle => return swizzle::parse(symbols, cursor),
+        Syntax::GprIdx => return words::parse_index_modes(symbols, cursor),
+        Syntax::BufferFormat => return buffer_format::parse(symbols, cursor),
+        Syntax::Dpp16 => return dpp::parse_control(symbols, cursor),
+        Syntax::Dpp8 => return dpp::OCTET.parse(true, cursor),
+        Syntax::Attribute => return words::parse_attribute(symbols, cursor),
+        Syntax::Dim => return words::parse_dimension(symbols, cursor),
+        Syntax::Version => return words::parse_version(symbols, cursor),
+        Syntax::LoadHint => return hint::parse(symbols.load_hints, cursor),
+        Syntax::StoreHint => return hint::parse(symbols.store_hints, cursor),
+        Syntax::AtomicHint => return hint::parse(symbols.atomic_hints, cursor),
         Syntax::ExportTarget => {
-            names::expect(symbols.export_targets, cursor, "expected an export target, such as mrt0")
+            return names::expect(
+                symbols.export_targets,
+                cursor,
+                "expected an export target, such as mrt0",
+            );
         }
-        Syntax::Attribute => words::parse_attribute(symbols, cursor),
         Syntax::InterpSlot => {
-            names::expect(symbols.interpolation_slots, cursor, "expected p10, p20 or p0")
+            return names::expect(symbols.interpolation_slots, cursor, "expected p10, p20 or p0");
         }
-        Syntax::Dim => words::parse_dimension(symbols, cursor),
         Syntax::SdwaSelect => {
-            let expected = "expected BYTE_0 to 3, WORD_0, WORD_1 or DWORD";
-            names::name_or_number(symbols.sdwa_selects, expected, cursor)
+            (symbols.sdwa_selects, "expected BYTE_0 to 3, WORD_0, WORD_1 or DWORD")
         }
         Syntax::SdwaUnused => {
-            let expected = "expected UNUSED_PAD, UNUSED_SEXT or UNUSED_PRESERVE";
-            names::name_or_number(symbols.sdwa_unused, expected, cursor)
+            (symbols.sdwa_unused, "expected UNUSED_PAD, UNUSED_SEXT or UNUSED_PRESERVE")
         }
-        Syntax::Version => words::parse_version(symbols, cursor),
-        Syntax::LoadHint => hint::parse(symbols.load_hints, cursor),
-        Syntax::StoreHint => hint::parse(symbols.store_hints, cursor),
-        Syntax::AtomicHint => hint::parse(symbols.atomic_hints, cursor),
-        Syntax::Scope => names::prefixed_or_number(symbols.scopes, cursor),
-        Syntax::MatrixFormat => names::prefixed_or_number(symbols.matrix_formats, cursor),
-        Syntax::MatrixScale => names::prefixed_or_number(symbols.matrix_scales, cursor),
-        Syntax::MatrixScaleFormat => {
-            names::prefixed_or_number(symbols.matrix_scale_formats, cursor)
-        }
-    }
+        Syntax::Scope => (symbols.scopes, PREFIXED),
+        Syntax::MatrixFormat => (symbols.matrix_formats, PREFIXED),
+        Syntax::MatrixScale => (symbols.matrix_scales, PREFIXED),
+        Syntax::MatrixScaleFormat => (symbols.matrix_scale_formats, PREFIXED),
+    };
+    names::name_or_number(names, cursor, expected)
 }

@@ -5,7 +5,7 @@ use gpuisa_tables::symbols::{Entry, Names};
 use crate::text::cursor::Cursor;
 use crate::text::expression;
 use crate::writer::Writer;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Target};
 
 /// Prints the name of `value`, or the number if it has none.
 pub(super) fn print(names: &Names, value: u32, out: &mut Writer) {
@@ -21,20 +21,20 @@ pub(super) fn print(names: &Names, value: u32, out: &mut Writer) {
 
 /// The number that goes with the name of `value`.
 pub(super) fn number_of(entry: &Entry, value: u32) -> Option<u32> {
-    Some(u32::from(entry.number?) + value - u32::from(entry.first))
+    Some(u32::from(entry.number()?) + value - u32::from(entry.first))
 }
 
 /// The value of the entry's name with `number`.
 pub(super) fn value_of(entry: &Entry, number: i64) -> Option<u32> {
-    let step = u16::try_from(number.checked_sub(entry.number?.into())?).ok()?;
-    entry.first.checked_add(step).filter(|&value| value <= entry.last).map(u32::from)
+    let step = u8::try_from(number.checked_sub(entry.number()?.into())?).ok()?;
+    (step <= entry.more).then(|| u32::from(entry.first) + u32::from(step))
 }
 
 /// The value that `word` names.
 #[inline]
 pub(super) fn find(names: &Names, word: &[u8]) -> Option<u32> {
     let word = after(names.prefix, word)?;
-    names.entries.iter().find_map(|entry| match (after(entry.name, word)?, entry.number) {
+    names.entries.iter().find_map(|entry| match (after(entry.name, word)?, entry.number()) {
         ([], None) => Some(entry.first.into()),
         (_, None) | ([b'0', _, ..], _) => None,
         (digits, Some(_)) => value_of(entry, decimal(digits)?),
@@ -80,11 +80,12 @@ pub(super) fn expect(
     take(names, cursor)?.ok_or_else(|| cursor.error(message))
 }
 
-/// Takes a name of the group, or a number. A `{}` in `message` is the names' prefix.
+/// The same, or a number. A `{}` in `message` is the names' prefix.
+#[inline(never)]
 pub(super) fn name_or_number(
     names: &'static Names,
-    message: &'static str,
     cursor: &mut Cursor,
+    message: &'static str,
 ) -> Result<u32, Error> {
     let word = cursor.peek_word();
     match take(names, cursor)? {
@@ -94,25 +95,24 @@ pub(super) fn name_or_number(
     }
 }
 
-/// The same for a group whose names all start alike.
-pub(super) fn prefixed_or_number(names: &'static Names, cursor: &mut Cursor) -> Result<u32, Error> {
-    name_or_number(names, "expected a number, or a name that starts with {}", cursor)
-}
-
 pub(super) fn is_foreign(names: &Names, word: &[u8]) -> bool {
     let word = word.strip_prefix(names.prefix.as_bytes()).unwrap_or_default();
     let is_number = |rest: &[u8]| rest.iter().all(u8::is_ascii_digit);
-    let is_here = |name: &str| names.entries.iter().any(|entry| entry.name == name);
-    let mut foreign = names.foreign.iter().filter(|name| !is_here(name));
-    foreign.any(|name| word.strip_prefix(name.as_bytes()).is_some_and(is_number))
+    names.foreign.iter().any(|name| word.strip_prefix(name.as_bytes()).is_some_and(is_number))
 }
 
-/// The parser, which knows the target, fills it in.
+/// The parser, which knows the target, fills it in: see [`with_target`].
 #[cold]
 pub(super) fn not_on_target(cursor: &Cursor) -> Error {
     let start = cursor.position();
     Error::new(ErrorKind::NotOnTarget, "{} does not have this name; only other targets do")
         .at(start..start + cursor.peek_word().len())
+}
+
+/// Completes an error of this module.
+#[inline(always)]
+pub(crate) fn with_target(error: &Error, target: Target) -> Error {
+    if error.kind() == ErrorKind::NotOnTarget { error.with(target) } else { *error }
 }
 
 /// An error in what the cursor has taken since `start`.
@@ -121,7 +121,7 @@ pub(super) fn refuse(cursor: &Cursor, start: usize, message: &'static str) -> Er
     Error::new(ErrorKind::BadOperand, message).at(cursor.since(start))
 }
 
-/// Takes an expression whose value is from `least` to `most`.
+/// Takes an expression whose value is from `least` to `most`, and has up to 16 bits.
 pub(super) fn bounded(
     cursor: &mut Cursor,
     what: &'static &str,
@@ -130,7 +130,8 @@ pub(super) fn bounded(
 ) -> Result<u32, Error> {
     let start = cursor.position();
     match expression::constant(cursor)? {
-        value if (least.into()..=most.into()).contains(&value) => Ok(value as u32),
+        // A negative one gives its low 16 bits.
+        value if (least.into()..=most.into()).contains(&value) => Ok((value as u16).into()),
         _ => {
             Err(refuse(cursor, start, "{} must be from {} to {}").with(what).with(least).with(most))
         }
@@ -138,13 +139,15 @@ pub(super) fn bounded(
 }
 
 /// Takes a 16-bit immediate without a sign.
+#[inline(always)]
 pub(super) fn unsigned_immediate(cursor: &mut Cursor) -> Result<u32, Error> {
     bounded(cursor, &"the immediate", 0, u16::MAX.into())
 }
 
 /// Takes a 16-bit immediate with or without a sign.
+#[inline(always)]
 pub(super) fn immediate(cursor: &mut Cursor) -> Result<u32, Error> {
-    bounded(cursor, &"the immediate", i16::MIN.into(), u16::MAX.into()).map(|bits| bits & 0xffff)
+    bounded(cursor, &"the immediate", i16::MIN.into(), u16::MAX.into())
 }
 
 /// Takes `name(` and gives the name, or takes nothing.

@@ -88,6 +88,7 @@ pub(super) fn print(symbols: &Symbols, bits: u32, exact: bool, out: &mut Writer)
     out.byte(b')');
 }
 
+#[inline(never)]
 pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     if !cursor.eat_word_then("swizzle", b'(') {
         return unsigned_immediate(cursor);
@@ -97,7 +98,7 @@ pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error
     let mode = MODES.get(mode as usize).ok_or_else(|| cursor.error(expected))?;
     comma(cursor)?;
     let bits = match mode {
-        Mode::QuadPerm => QUAD_PERM | QUAD.parse_bare(cursor)?,
+        Mode::QuadPerm => QUAD_PERM | QUAD.parse(false, cursor)?,
         Mode::BitmaskPerm => parse_letters(cursor)?,
         Mode::Swap => masks(LAST_LANE, 0, group_size(cursor, 1, LANES / 2)?),
         Mode::Reverse => masks(LAST_LANE, 0, group_size(cursor, 2, LANES)? - 1),
@@ -116,6 +117,7 @@ pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error
     close(cursor).map(|()| bits)
 }
 
+#[inline]
 fn group_size(cursor: &mut Cursor, least: i32, most: u32) -> Result<u32, Error> {
     let start = cursor.position();
     match bounded(cursor, &"the group size", least, most)? {

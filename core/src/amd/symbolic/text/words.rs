@@ -17,6 +17,7 @@ pub(super) fn print_attribute(symbols: &Symbols, bits: u32, out: &mut Writer) {
     out.byte(CHANNELS.get(bits as usize % CHANNELS.len()).copied().unwrap_or(b'x'));
 }
 
+#[inline(never)]
 pub(super) fn parse_attribute(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     let word = cursor.peek_word().as_bytes();
     let bits = symbols.attributes.entries.iter().find_map(|entry| {
@@ -26,12 +27,13 @@ pub(super) fn parse_attribute(symbols: &Symbols, cursor: &mut Cursor) -> Result<
         let channel = CHANNELS.iter().position(|known| known == channel)?;
         Some(names::value_of(entry, names::decimal(digits)?)? << CHANNEL_BITS | channel as u32)
     });
-    let last = symbols.attributes.entries.last().map_or(0, |entry| u32::from(entry.last));
+    let last = symbols.attributes.entries.last().map_or(0, |entry| entry.last());
     let expected = "expected an attribute and its channel, from attr0.x to attr{}.w";
     bits.ok_or_else(|| cursor.error(expected).with(last)).inspect(|_| cursor.advance(word.len()))
 }
 
 /// The prefix is optional, so the name may start with a digit.
+#[inline(never)]
 pub(super) fn parse_dimension(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     let word = cursor.rest().split(|&byte| !is_word_byte(byte)).next().unwrap_or_default();
     let name = word.strip_prefix(symbols.dimensions.prefix.as_bytes()).unwrap_or(word);
@@ -55,6 +57,7 @@ pub(super) fn print_index_modes(symbols: &Symbols, bits: u32, out: &mut Writer) 
     out.byte(b')');
 }
 
+#[inline(never)]
 pub(super) fn parse_index_modes(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     if !cursor.eat_word_then("gpr_idx", b'(') {
         return bounded(cursor, &"the mode", 0, (1 << symbols.index_modes.entries.len()) - 1);
@@ -90,6 +93,7 @@ pub(super) fn print_version(symbols: &Symbols, bits: u32, out: &mut Writer) {
 }
 
 /// Takes an expression in which the names of versions and flags are symbols.
+#[inline(never)]
 pub(super) fn parse_version(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     let outer = *cursor;
     let resolve = |name: &str| {

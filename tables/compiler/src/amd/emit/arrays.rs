@@ -6,24 +6,9 @@ use std::collections::BTreeMap;
 use crate::emit::{constant_name, list};
 
 /// Every member of `Family` that is such an array.
-const NAMES: [&str; 16] = [
-    "formats",
-    "rows",
-    "shapes",
-    "slots",
-    "fields",
-    "types",
-    "frames",
-    "first_words",
-    "later_words",
-    "kinds",
-    "behaviours",
-    "modifier_sets",
-    "modifier_lists",
-    "modifier_fields",
-    "lanes",
-    "usual_words",
-];
+const NAMES: &str = "formats rows shapes layouts held_lists held_operands fields codings type_lists types \
+    first_words later_words frame_values frame_masks kinds behaviours rule_sets modifier_sets \
+    modifier_defaults modifier_lists modifier_fields lanes usual_words";
 
 /// Its items are Rust expressions.
 pub struct Array {
@@ -37,7 +22,7 @@ pub struct Lengths(BTreeMap<&'static str, usize>);
 
 impl Lengths {
     pub fn of<'a>(arrays: impl Iterator<Item = &'a Array>) -> Self {
-        let mut lengths = BTreeMap::from(NAMES.map(|name| (name, 0)));
+        let mut lengths = BTreeMap::from_iter(NAMES.split(' ').map(|name| (name, 0)));
         for array in arrays {
             lengths.entry(array.name).and_modify(|most| *most = array.items.len().max(*most));
         }

@@ -7,8 +7,6 @@ use crate::emit::{constant_name, list};
 use crate::source::{Error, Result};
 
 const SCALAR_CODES: usize = 256;
-const RESERVED: &str =
-    "Code { class: Classes::EXTENSION, payload: 0, tag: crate::tag::OFF, room: 0, max_count: 0 }";
 
 /// The `Codes` that the members of a family share.
 pub fn codes(shared: &Shared, members: &[Isa]) -> Result<String> {
@@ -17,10 +15,11 @@ pub fn codes(shared: &Shared, members: &[Isa]) -> Result<String> {
         let family = &shared.targets.isas[isa.index].family;
         return Err(Error(format!("all of {family} must have the same operand codes")));
     }
-    let scalars = isa.vocabulary.codes[..SCALAR_CODES].iter().map(|code| {
-        let Some(code) = code else { return RESERVED.to_owned() };
-        let (tag, payload, room, max_count) = meaning(shared, code);
-        let class = constant_name(&code.class);
+    let scalars = isa.vocabulary.codes[..SCALAR_CODES].iter().zip(0..).map(|(code, index)| {
+        // With a payload that rises, all reserved codes are one run.
+        let reserved = ("crate::tag::OFF".to_owned(), index, 0, 0);
+        let (tag, payload, room, max_count) = code.as_ref().map_or(reserved, |it| meaning(shared, it));
+        let class = constant_name(code.as_ref().map_or("extension", |code| &code.class));
         format!("Code {{ class: Classes::{class}, payload: {payload}, tag: {tag}, room: {room}, max_count: {max_count} }}")
     });
     Ok(format!("Codes::new(&{}, {})", list(scalars), first_codes(shared, isa)))

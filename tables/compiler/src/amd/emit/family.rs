@@ -12,11 +12,11 @@ use super::mnemonics::Mnemonics;
 use super::pool::Pool;
 use super::shapes::{Parts, ShapePools};
 use super::{Places, codes};
+use crate::Shared;
 use crate::amd::shape::Shape;
 use crate::amd::{Entry, Field, Isa};
 use crate::emit::{constant_name, list};
 use crate::source::{Error, Result};
-use crate::{Shared, names};
 
 /// The decoder picks a format by this many of a word's top bits.
 const DISPATCH_BITS: u32 = 9;
@@ -48,6 +48,8 @@ struct Rows<'a> {
 pub struct Family {
     name: String,
     pub arrays: Vec<Array>,
+    /// How many items its `LaneTable` has.
+    pub lane_count: usize,
     other_members: String,
     /// Its `OpcodeIndex`.
     pub index: String,
@@ -60,7 +62,7 @@ impl Family {
         shared: &Shared,
         places: &Places,
         (number, members): (usize, &[Isa]),
-        text: Option<&mut names::Pool>,
+        has_text: bool,
     ) -> Result<Self> {
         let grid = Grid::new(members)?;
         let mut rows = Rows {
@@ -82,15 +84,19 @@ impl Family {
         let mut arrays = pools.map(Pool::array).collect::<Result<Vec<_>>>()?;
         arrays.extend([Array { name: "rows", items, filler }, formats(&grid)]);
 
-        let mnemonics = Mnemonics::new(members, &grid, text)?;
+        let mnemonics = if has_text {
+            Mnemonics::new(members, &grid)?
+        } else {
+            Mnemonics::without_text(members)
+        };
         let other_members = format!(
-            "number: {number}, dispatch: {}, first_rival: {}, rivals: &{}, codes: {}, single_lanes: {}, {}",
+            "number: {number}, dispatch: {}, first_rival: {}, rivals: &{}, codes: {}, single_lanes: {}, mnemonics: {}",
             dispatch(members, &grid),
             grid.cells.len(),
             list(grid.rivals.iter().map(|cell| cell.place)),
             codes::codes(shared, members)?,
             rows.lanes.lane_table()?,
-            mnemonics.members,
+            mnemonics.source,
         );
         let name = constant_name(&shared.targets.isas[members[0].index].family) + "_FAMILY";
         let isas = members.iter().zip(mnemonics.own).enumerate().map(|(member, (isa, own_names))| {
@@ -104,7 +110,7 @@ impl Family {
             )
         });
         let (isas, index) = (isas.collect(), opcode_index(&grid)?);
-        Ok(Self { name, arrays, other_members, index, isas })
+        Ok(Self { name, arrays, lane_count: rows.lanes.lane_count(), other_members, index, isas })
     }
 
     pub fn source(&self, lengths: &Lengths) -> String {
@@ -134,9 +140,11 @@ impl Rows<'_> {
         let Some(cell) = cell else { return ((1 << SHAPE_BITS) - 1) << OPCODE_BITS };
         let shapes = self.merged_shapes(cell);
         let entries = shapes.iter().enumerate();
-        let entries = entries
-            .map(|(index, (_, parts, audience))| parts.entry(*audience, index + 1 == shapes.len()));
-        let first = self.shapes.run(&entries.collect::<Vec<_>>());
+        let entries = entries.map(|(index, (_, parts, audience))| {
+            self.parts.entry(*parts, *audience, index + 1 == shapes.len())
+        });
+        let entries = Vec::from_iter(entries);
+        let first = self.shapes.run(&entries);
         let shapes: Vec<_> =
             shapes.iter().map(|(shape, _, audience)| (*shape, *audience)).collect();
         let lanes = self.lanes.run(self.grid, self.places, cell.place, &shapes);

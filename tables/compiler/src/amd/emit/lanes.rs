@@ -43,7 +43,7 @@ impl LanePools {
         let mut pools = Self {
             lanes: Pool::new("lanes", LANES_BITS),
             usual_words: Pool::new("usual_words", 8),
-            single_lanes: Pool::new("single_lanes", 7),
+            single_lanes: Pool::new("single_lanes", 8),
         };
         pools.single_lanes.index(lane(None));
         // For the places without a row.
@@ -53,6 +53,10 @@ impl LanePools {
 
     pub fn pools(&self) -> [&Pool; 2] {
         [&self.lanes, &self.usual_words]
+    }
+
+    pub fn lane_count(&self) -> usize {
+        self.single_lanes.count()
     }
 
     pub fn lane_table(&self) -> Result<String> {

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::grid::Grid;
+use super::pieces::Pieces;
 use crate::Shared;
 use crate::amd::{Alias, Isa};
-use crate::emit::{for_each_macro, list};
-use crate::names::{NameTable, Pool};
-use crate::source::{Error, Result};
+use crate::emit::for_each_macro;
+use crate::names::NameTable;
+use crate::source::Result;
 
-/// The printer copies this many bytes of the name pool at once.
-pub const LONGEST: usize = 48;
 const OWN_NAME: u16 = 0x8000;
 const LONG_NAME: u16 = 0x4000;
 
@@ -25,9 +24,6 @@ impl<'a> Spelling<'a> {
         let printed: BTreeMap<_, _> =
             isa.entries().map(|entry| (entry.opcode, entry.mnemonic.as_str())).collect();
         let mut parsed: BTreeMap<_, _> = printed.iter().map(|(&op, &name)| (name, op)).collect();
-        if let Some(name) = parsed.keys().find(|name| name.len() > LONGEST) {
-            return Err(Error(format!("`{name}` is longer than {LONGEST} bytes")));
-        }
         for Alias { line, opcode, is_long, .. } in isa.aliases() {
             if parsed.insert(line.word(0)?, opcode | (LONG_NAME * u16::from(*is_long))).is_some() {
                 return Err(line.error("this name is taken"));
@@ -49,49 +45,54 @@ impl<'a> Spelling<'a> {
 }
 
 pub struct Mnemonics {
-    /// The members of `Family` that hold names.
-    pub members: String,
+    /// The expression of the family's `Mnemonics`.
+    pub source: String,
     /// The `own_names` of each instruction set.
     pub own: Vec<Vec<[u16; 2]>>,
 }
 
 impl Mnemonics {
-    /// Without a pool, there is no text.
-    pub fn new(isas: &[Isa], grid: &Grid, pool: Option<&mut Pool>) -> Result<Self> {
-        let Some(pool) = pool else {
-            let members = "mnemonics: NameTable::EMPTY, row_mnemonics: &[]".to_owned();
-            return Ok(Self { members, own: vec![Vec::new(); isas.len()] });
-        };
+    pub fn without_text(isas: &[Isa]) -> Self {
+        Self { source: "Mnemonics::EMPTY".to_owned(), own: vec![Vec::new(); isas.len()] }
+    }
+
+    pub fn new(isas: &[Isa], grid: &Grid) -> Result<Self> {
         let spellings = Spelling::all(isas)?;
-        let all = spellings.iter().flat_map(|spelling| &spelling.parsed);
-        let mut names: BTreeMap<_, _> = all.map(|(&name, &op)| (name.to_owned(), op)).collect();
-        // Slots depend on the names alone.
-        let slots = NameTable::new(&names)?;
-        let slot = |name: &str| slots.slot_of(name) as u16;
-        for (name, value) in &mut names {
-            if !spellings.iter().all(|spelling| spelling.agrees(name, *value)) {
-                *value = OWN_NAME | slot(name);
-            }
-        }
+        let is_shared = |name: &str, opcode| spellings.iter().all(|it| it.agrees(name, opcode));
         let shared_mnemonic = |opcode: u16| {
             let mut all = spellings.iter().filter_map(|spelling| spelling.printed.get(&opcode));
-            all.next().filter(|&first| all.all(|other| other == first)).map(|name| slot(name))
+            let first = *all.next()?;
+            (all.all(|&other| other == first) && is_shared(first, opcode)).then_some(first)
         };
+        let mut names = Vec::from_iter(grid.rows().map(|cell| shared_mnemonic(cell?.opcode)));
+        let numbered =
+            names.iter().zip(0..).filter_map(|(name, at)| Some(((*name)?.to_owned(), at)));
+        let (mut numbers, mut other_opcodes) = (BTreeMap::from_iter(numbered), Vec::new());
+        for (&name, &opcode) in spellings.iter().flat_map(|spelling| &spelling.parsed) {
+            numbers.entry(name.to_owned()).or_insert_with(|| {
+                other_opcodes.push(if is_shared(name, opcode) { opcode } else { OWN_NAME });
+                names.push(Some(name));
+                names.len() as u16 - 1
+            });
+        }
         let own = spellings.iter().map(|Spelling { printed, parsed }| {
             let printed = printed.iter().filter(|&(&opcode, _)| shared_mnemonic(opcode).is_none());
-            let mut own: Vec<_> = printed.map(|(&opcode, name)| [slot(name), opcode]).collect();
-            for (name, &opcode) in parsed {
-                if names[*name] & OWN_NAME != 0 && !own.contains(&[slot(name), opcode]) {
-                    own.push([slot(name), opcode]);
+            let mut own = Vec::from_iter(printed.map(|(&opcode, &name)| [numbers[name], opcode]));
+            for (&name, &opcode) in parsed {
+                if !is_shared(name, opcode) && !own.contains(&[numbers[name], opcode]) {
+                    own.push([numbers[name], opcode]);
                 }
             }
             own
         });
-        let own = own.collect();
-        let rows = grid.rows().map(|cell| shared_mnemonic(cell?.opcode));
-        let rows = list(rows.map(|slot| slot.unwrap_or(OWN_NAME)));
-        let table = NameTable::new(&names)?.emit(pool);
-        Ok(Self { members: format!("mnemonics: {table}, row_mnemonics: &{rows}"), own })
+        let table = NameTable::new(&numbers)?;
+        let source = format!(
+            "Mnemonics {{ {}, other_opcodes: &{other_opcodes:?}, seeds: &{:?}, slots: &{} }}",
+            Pieces::cut(names.iter().flatten().copied())?.members(&names),
+            table.seeds,
+            table.values(),
+        );
+        Ok(Self { source, own: own.collect() })
     }
 }
 

@@ -7,6 +7,7 @@ mod grid;
 mod kernel;
 mod lanes;
 mod mnemonics;
+mod pieces;
 mod places;
 mod pool;
 mod shapes;
@@ -26,25 +27,27 @@ const FIRST_FILE_KEYWORD: u16 = 0x100;
 
 pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String> {
     let places = Places::assign(shared, isas)?;
-    let mut text = features.contains(&"text").then(names::Pool::default);
+    let (has_text, mut pool) = (features.contains(&"text"), names::Pool::default());
     let mut source =
         places.emit() + &mnemonics::older_names(shared, isas)? + &kernel::tables(shared, isas)?;
     let family_of = |isa: &Isa| shared.targets.isas[isa.index].family.as_str();
     let families = isas.chunk_by(|one, next| family_of(one) == family_of(next));
     let families = families.filter(|members| features.contains(&family_of(&members[0])));
-    let families = families.enumerate().map(|it| Family::new(shared, &places, it, text.as_mut()));
+    let families = families.enumerate().map(|it| Family::new(shared, &places, it, has_text));
     let families = families.collect::<Result<Vec<_>>>()?;
     let lengths = Lengths::of(families.iter().flat_map(|family| &family.arrays));
     source += &lengths.constants();
+    let lane_count = families.iter().map(|family| family.lane_count).max().unwrap_or(1);
     source.extend(families.iter().map(|family| family.source(&lengths)));
     let indices = list(families.iter().map(|family| &family.index));
-    let keywords = match &mut text {
-        Some(pool) => keywords(shared, isas)?.emit(pool),
-        None => "NameTable::EMPTY".to_owned(),
+    let keywords = match has_text {
+        true => keywords(shared, isas)?.emit(&mut pool),
+        false => "NameTable::EMPTY".to_owned(),
     };
     let agprs = shared.numbers.register_files.names.iter().position(|name| name == "a");
     Ok(format!(
         "{source}\n\
+         const MOST_LANES: usize = {lane_count};\n\
          static OPCODE_INDICES: &[OpcodeIndex] = &{indices};\n\
          /// The tag of an accumulator register.\n\
          pub const AGPR_TAG: u8 = crate::tag::register({});\n\
@@ -54,7 +57,7 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
          pub const FIRST_FILE_KEYWORD: u16 = {FIRST_FILE_KEYWORD};\n\
          #[allow(dead_code)] const NAME_POOL: &str = {:?};\n",
         agprs.unwrap_or_default(),
-        text.unwrap_or_default().text + &" ".repeat(mnemonics::LONGEST)
+        pool.text
     ))
 }
 

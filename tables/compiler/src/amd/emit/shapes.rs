@@ -1,10 +1,33 @@
 //! Takes shapes apart, into pools that hold each distinct part once.
 
+use std::collections::BTreeMap;
+
 use super::grid::Grid;
 use super::pool::Pool;
 use super::{Places, union};
 use crate::amd::shape::{Codec, Immediate, Modifier, Shape, Slot};
 
+/// Each with the bits that its indices have.
+const POOLS: [(&str, u32); 18] = [
+    ("layouts", 10),
+    ("held_lists", 10),
+    ("held_operands", 8),
+    ("fields", 8),
+    ("codings", 8),
+    ("type_lists", 10),
+    ("types", 8),
+    ("first_words", 8),
+    ("later_words", 8),
+    ("frame_values", 8),
+    ("frame_masks", 8),
+    ("kinds", 8),
+    ("behaviours", 8),
+    ("rule_sets", 8),
+    ("modifier_sets", 8),
+    ("modifier_defaults", 8),
+    ("modifier_lists", 11),
+    ("modifier_fields", 8),
+];
 const NO_BIT: u32 = u8::MAX as u32;
 const PLAIN_STYLES: [&str; 12] = [
     "Flag",
@@ -24,112 +47,89 @@ const PLAIN_STYLES: [&str; 12] = [
 /// A shape, as indices in the pools.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Parts {
-    operands: usize,
-    frame: usize,
+    operand_count: usize,
+    held_list: usize,
+    type_list: usize,
+    words: [usize; 4],
+    kind: usize,
     behaviour: usize,
     modifiers: usize,
 }
 
-impl Parts {
-    pub fn entry(self, audience: usize, is_last: bool) -> String {
-        format!(
-            "ShapeEntry {{ operands: {}, frame: {}, behaviour: {}, modifiers: {} }}",
-            self.operands + 8 * usize::from(is_last),
-            self.frame * 64 + audience,
-            self.behaviour,
-            self.modifiers
-        )
-    }
-}
-
-pub struct ShapePools {
-    slots: Pool,
-    fields: Pool,
-    types: Pool,
-    frames: Pool,
-    first_words: Pool,
-    later_words: Pool,
-    kinds: Pool,
-    behaviours: Pool,
-    modifier_sets: Pool,
-    modifier_lists: Pool,
-    modifier_fields: Pool,
-}
+pub struct ShapePools(BTreeMap<&'static str, Pool>);
 
 impl ShapePools {
     pub fn new() -> Self {
-        Self {
-            slots: Pool::new("slots", 12),
-            fields: Pool::new("fields", 9),
-            types: Pool::new("types", 7),
-            frames: Pool::new("frames", 10),
-            first_words: Pool::new("first_words", 8),
-            later_words: Pool::new("later_words", 8),
-            kinds: Pool::new("kinds", 8),
-            behaviours: Pool::new("behaviours", 8),
-            modifier_sets: Pool::new("modifier_sets", 8),
-            modifier_lists: Pool::new("modifier_lists", 16),
-            modifier_fields: Pool::new("modifier_fields", 8),
-        }
+        let pools = POOLS.map(|(name, index_bits)| (name, Pool::new(name, index_bits)));
+        Self(pools.into())
     }
 
     pub fn pools(&self) -> impl Iterator<Item = &Pool> {
-        let operands = [&self.slots, &self.fields, &self.types];
-        let frames =
-            [&self.frames, &self.first_words, &self.later_words, &self.kinds, &self.behaviours];
-        let modifiers = [&self.modifier_sets, &self.modifier_lists, &self.modifier_fields];
-        operands.into_iter().chain(frames).chain(modifiers)
+        self.0.values()
+    }
+
+    fn index(&mut self, pool: &str, item: impl ToString) -> usize {
+        self.run(pool, [item])
+    }
+
+    fn run(&mut self, pool: &str, items: impl IntoIterator<Item = impl ToString>) -> usize {
+        let items = Vec::from_iter(items.into_iter().map(|item| item.to_string()));
+        self.0.get_mut(pool).expect("POOLS names each pool").run(&items)
     }
 
     pub fn add(&mut self, grid: &Grid, places: &Places, shape: &Shape) -> Parts {
-        let slots = shape.slots.iter().map(|slot| {
-            let index = self.fields.index(field(slot)) * 128 + self.types.index(operand_type(slot));
-            format!("SlotEntry({index})")
-        });
-        let slots: Vec<_> = slots.collect();
-        let words = [0, 1, 2, 3].map(|index| {
-            let pool = if index == 0 { &mut self.first_words } else { &mut self.later_words };
-            pool.index(frame_word(shape, index))
-        });
-        let kind = self.kinds.index(kind(grid, shape));
+        let (mut held, mut types) = (Vec::new(), Vec::new());
+        for slot in &shape.slots {
+            let pair = [self.index("fields", field(slot)), self.index("codings", coding(slot))];
+            held.push(self.index("held_operands", format!("{pair:?}")));
+            types.push(self.index("types", operand_type(slot)));
+        }
+        let rules = self.index("rule_sets", union("Rules", &shape.rules));
         Parts {
-            operands: self.slots.run(&slots) * 16 + slots.len(),
-            frame: self.frames.index(format!("Frame {{ kind: {kind}, words: {words:?} }}")),
-            behaviour: self.behaviours.index(behaviour(shape)),
+            operand_count: shape.slots.len(),
+            held_list: self.run("held_lists", held),
+            type_list: self.run("type_lists", types),
+            words: [0, 1, 2, 3].map(|index| self.frame_word(shape, index)),
+            kind: self.index("kinds", kind(grid, shape)),
+            behaviour: self.index("behaviours", behaviour(shape, rules)),
             modifiers: self.modifier_set(places, &shape.modifiers),
         }
     }
 
+    /// The expression of a `ShapeEntry`.
+    pub fn entry(&mut self, parts: Parts, audience: usize, is_last: bool) -> String {
+        let Parts { operand_count, held_list, type_list, words, kind, behaviour, modifiers } =
+            parts;
+        let layout = self.index(
+            "layouts",
+            format!("Layout::new({held_list}, {audience}, {words:?}, {kind}, {modifiers})"),
+        );
+        format!("ShapeEntry::new({layout}, {type_list}, {operand_count}, {behaviour}, {is_last})")
+    }
+
+    fn frame_word(&mut self, shape: &Shape, index: usize) -> usize {
+        let word = |bits: u128| (bits >> (32 * index)) as u32;
+        let Shape { select_mask, reserved, ignored, .. } = *shape;
+        let usual = self.index("frame_values", word(shape.usual_word()));
+        let masks = [shape.option_bits(), select_mask | reserved, select_mask | ignored];
+        let masks = masks.map(|bits| self.index("frame_masks", word(bits)));
+        let pool = if index == 0 { "first_words" } else { "later_words" };
+        self.index(pool, format!("FrameEntry {{ usual: {usual}, masks: {masks:?} }}"))
+    }
+
     fn modifier_set(&mut self, places: &Places, modifiers: &[Modifier]) -> usize {
-        let fields =
-            modifiers.iter().map(|modifier| self.modifier_fields.index(modifier_field(modifier)));
-        let fields: Vec<_> = fields.map(|index| index.to_string()).collect();
-        let hints = |wanted: fn(&&Modifier) -> bool| {
-            modifiers.iter().filter(wanted).fold(0u32, |all, m| all | 1 << (m.number % 32))
-        };
-        self.modifier_sets.index(format!(
-            "ModifierSet {{ defaults: {:?}, allowed: {}, required: {}, first: {}, count: {}, \
-             is_silent_by_default: {} }}",
-            words::<2>(places.defaults(modifiers)),
-            hints(|_| true),
-            hints(|modifier| modifier.required),
-            self.modifier_lists.run(&fields),
+        let fields = modifiers.iter().map(|it| self.index("modifier_fields", modifier_field(it)));
+        let fields = Vec::from_iter(fields);
+        let set = format!(
+            "ModifierSet::new({}, {}, {}, {})",
+            self.run("modifier_lists", &fields),
             fields.len(),
+            self.index("modifier_defaults", places.defaults(modifiers)),
             // One without bits shows something else: the operands' halves, or the form.
             modifiers.iter().all(|m| !m.always && !m.required && m.field.width != 0),
-        ))
+        );
+        self.index("modifier_sets", set)
     }
-}
-
-fn words<const N: usize>(bits: u128) -> [u32; N] {
-    std::array::from_fn(|index| (bits >> (32 * index)) as u32)
-}
-
-fn frame_word(shape: &Shape, index: usize) -> String {
-    let Shape { select_mask, reserved, ignored, .. } = *shape;
-    let masks =
-        [shape.usual_word(), shape.option_bits(), select_mask, reserved & !select_mask, ignored];
-    format!("FrameWord::new({:?})", masks.map(|bits| words::<4>(bits)[index]))
 }
 
 fn kind(grid: &Grid, shape: &Shape) -> String {
@@ -147,11 +147,9 @@ fn kind(grid: &Grid, shape: &Shape) -> String {
     )
 }
 
-fn behaviour(shape: &Shape) -> String {
+fn behaviour(shape: &Shape, rules: usize) -> String {
     format!(
-        "Behaviour {{ rules: {}, effects: {}, space: Space::{}, flow: Flow::{}, scalar_limit: {}, \
-         implicit_scalar: {} }}",
-        union("Rules", &shape.rules),
+        "Behaviour::new({rules}, {}, Space::{}, Flow::{}, {}, {})",
         union("Effects", &shape.effects),
         shape.space.as_deref().unwrap_or("None"),
         shape.flow.as_deref().unwrap_or("Next"),
@@ -162,8 +160,7 @@ fn behaviour(shape: &Shape) -> String {
     )
 }
 
-fn field(slot: &Slot) -> String {
-    const HIGH: usize = 3;
+fn coding(slot: &Slot) -> String {
     let codec = match &slot.codec {
         Codec::Code => "Code".to_owned(),
         Codec::HalfCode => "HalfCode".to_owned(),
@@ -177,21 +174,27 @@ fn field(slot: &Slot) -> String {
         }
         Codec::Immediate(format) => format!("Immediate({})", immediate(format)),
     };
-    let has_flag = |flag: &usize| {
-        slot.flag_bits[*flag].is_some() || *flag == HIGH && slot.traits.contains(&"HALF")
-    };
     format!(
-        "OperandField {{ bits: {}, codec: Codec::{codec}, base: {}, accepts: {}, legal: {}, scale: {}, \
-         agpr_bit: {}, flag_bits: {:?}, flags: {}, width: Width::{} }}",
-        slot.field,
+        "Coding {{ codec: Codec::{codec}, base: {}, accepts: {}, legal: {}, scale: {}, width: Width::{} }}",
         slot.base,
         union("Classes", &slot.set.accepts),
         union("Classes", &slot.set.legal),
         slot.scale,
+        slot.width.as_deref().unwrap_or("Fixed"),
+    )
+}
+
+fn field(slot: &Slot) -> String {
+    const HIGH: usize = 3;
+    let has_flag = |flag: &usize| {
+        slot.flag_bits[*flag].is_some() || *flag == HIGH && slot.traits.contains(&"HALF")
+    };
+    format!(
+        "OperandField {{ bits: {}, agpr_bit: {}, flag_bits: {:?}, flags: {} }}",
+        slot.field,
         slot.agpr_bit.unwrap_or(NO_BIT),
         slot.flag_bits.map(|bit| bit.unwrap_or(NO_BIT)),
         (0..=HIGH).filter(has_flag).fold(0, |flags, flag| flags | 1 << flag),
-        slot.width.as_deref().unwrap_or("Fixed"),
     )
 }
 
