@@ -8,7 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use crate::failure::Failure;
 use crate::input::text::{Source, Span};
-use crate::limits::DIAGNOSTICS;
+use crate::limits::{ERRORS, WARNINGS};
 
 /// A remark on some bytes of a [`Source`].
 #[derive(Debug)]
@@ -53,7 +53,7 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
     diagnostics.retain(|diagnostic| {
         let count = &mut counts[usize::from(diagnostic.is_error)];
         *count += 1;
-        *count <= DIAGNOSTICS
+        *count <= if diagnostic.is_error { ERRORS } else { WARNINGS }
     });
     for_each_line(source, &diagnostics, |diagnostic, line, number, columns| {
         let level = if diagnostic.is_error { Level::ERROR } else { Level::WARNING };
@@ -70,11 +70,11 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
         show(title.element(snippet.annotation(AnnotationKind::Primary.span(columns))), "\n");
     });
     let [warnings, errors] = counts;
-    if warnings > DIAGNOSTICS {
-        warning(format_args!("{} more warnings are not shown", warnings - DIAGNOSTICS));
+    if warnings > WARNINGS {
+        warning(format_args!("{} more warnings are not shown", warnings - WARNINGS));
     }
-    if errors > DIAGNOSTICS {
-        error(format_args!("there are more errors than these {DIAGNOSTICS}"));
+    if errors > ERRORS {
+        error(format_args!("there are more errors than these {ERRORS}"));
     }
     if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
 }

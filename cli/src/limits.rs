@@ -8,8 +8,10 @@ pub const LINE_LENGTH: usize = 1 << 20;
 pub const OUTPUT_SIZE: usize = 1 << 30;
 /// The links in a chain of symbols that are each assigned from a later one.
 pub const SYMBOL_DEPTH: usize = 64;
-/// The errors after which reading stops, and the warnings that are shown.
-pub const DIAGNOSTICS: usize = 100;
+/// The errors after which reading stops.
+pub const ERRORS: usize = 10_000;
+/// The warnings that are shown.
+pub const WARNINGS: usize = 100;
 
 pub fn too_long_a_line() -> String {
     format!("this line is longer than the limit of {} MiB", LINE_LENGTH >> 20)

@@ -6,7 +6,7 @@ use super::comments::blank_blocks;
 use super::text::{Source, Span};
 use crate::diagnostic::{self, Diagnostic};
 use crate::failure::Failure;
-use crate::limits::DIAGNOSTICS;
+use crate::limits::ERRORS;
 
 const LONGEST_DUMP_LINE: usize = 256;
 
@@ -33,7 +33,7 @@ pub fn read(source: &Source, unit: Unit) -> Result<Vec<u8>, Failure> {
     let (text, unclosed) = blank_blocks(source.whole());
     let mut reader = Reader::new(Span::new(&text), unit);
     let faults = Span::new(&text).lines().filter_map(|line| reader.line(line).err());
-    let faults = faults.take(DIAGNOSTICS + 1).chain(unclosed).collect();
+    let faults = faults.take(ERRORS + 1).chain(unclosed).collect();
     diagnostic::report(source, faults)?;
     // Listings show words so, and tools show bytes in lower case or apart.
     let is_like_words = text.bytes().any(|it| it.is_ascii_uppercase())

@@ -54,9 +54,10 @@ fn a_file_past_four_gibibytes_is_refused_unread() {
 }
 
 #[test]
-fn reading_stops_after_a_hundred_errors() {
-    let outcome = quickly("asm", "oops\n".repeat(1 << 20)).says(1, &["more errors than these 100"]);
-    assert_eq!(outcome.stderr.matches("error: ").count(), 101);
+fn reading_stops_after_ten_thousand_errors() {
+    let outcome =
+        quickly("asm", "oops\n".repeat(1 << 20)).says(1, &["more errors than these 10000"]);
+    assert_eq!(outcome.stderr.matches("error: ").count(), 10_001);
 }
 
 #[test]

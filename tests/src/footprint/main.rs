@@ -1,7 +1,6 @@
 //! Measures the flash, static RAM and stack that each family takes on a Cortex-M4.
 
 mod image;
-mod misses;
 mod stack;
 
 use std::path::Path;
@@ -14,13 +13,12 @@ use gpuisa_spec_compiler::source::Sources;
 use rayon::prelude::*;
 
 use image::Image;
-use misses::Misses;
 
 const KIB: u64 = 1024;
 /// All SASS architectures have the same code, and this one has the most tables.
 const LARGEST_SASS: &str = "sm_90";
 
-/// Builds each family alone for a Cortex-M4, and fails if one has grown past its limits
+/// Builds each family alone for a Cortex-M4, and fails if one is past its limits
 #[derive(Parser)]
 struct Options {
     /// Measure this Cargo feature alone; may be repeated
@@ -32,9 +30,6 @@ struct Options {
     /// Also list the largest symbols, and each verb's deepest chain of calls
     #[arg(long)]
     explain: bool,
-    /// Accept the figures that are over their limits, in tests/footprint/misses.tsv
-    #[arg(long, conflicts_with = "family")]
-    record: bool,
 }
 
 /// One build.
@@ -79,7 +74,7 @@ fn cases(options: &Options) -> Result<Vec<Case>> {
 }
 
 /// Prints a row of the table, and gives its figures that are over their limits.
-fn measure(case: &Case, folder: &Path, explain: bool) -> Result<Vec<(String, u64)>> {
+fn measure(case: &Case, folder: &Path, explain: bool) -> Result<Vec<String>> {
     let image = Image::build(&case.family, case.text, folder)?;
     let (sizes, chains) = (image.sizes()?, stack::deepest_chains(&image.disassembly()?)?);
     let stack = chains.iter().map(stack::Chain::bytes).max().unwrap_or(0);
@@ -109,7 +104,7 @@ fn measure(case: &Case, folder: &Path, explain: bool) -> Result<Vec<(String, u64
     }
     println!("{report}");
     let build = format!("{}{}", case.family, if case.text { "+text" } else { "" });
-    Ok(missed.map(|(what, size, _)| (format!("{build} {what}"), size)).collect())
+    Ok(missed.map(|(what, ..)| format!("{build} {what}")).collect())
 }
 
 fn main() -> Result<()> {
@@ -122,12 +117,7 @@ fn main() -> Result<()> {
         let folder = tools::workspace().join(format!("target/footprint/{index}"));
         cases.iter().map(|case| measure(case, &folder, options.explain)).collect::<Result<Vec<_>>>()
     });
-    let misses =
-        Misses(halves.collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten().collect());
-    if options.record {
-        return misses.write();
-    }
-    let worse = misses.worse_than(&Misses::read()?);
-    ensure!(worse.is_empty(), "grown past the limit: {}", worse.join(", "));
+    let missed = halves.collect::<Result<Vec<_>>>()?.concat().concat();
+    ensure!(missed.is_empty(), "past the limit: {}", missed.join(", "));
     Ok(())
 }

@@ -21,7 +21,7 @@ use crate::diagnostic::Diagnostic;
 use crate::failure::Failure;
 use crate::input::comments::blank_blocks;
 use crate::input::text::{Source, Span};
-use crate::limits::{DIAGNOSTICS, LINE_LENGTH, too_long_a_line};
+use crate::limits::{ERRORS, LINE_LENGTH, too_long_a_line};
 use crate::options::TargetOptions;
 use emit::Fixup;
 
@@ -50,7 +50,7 @@ impl<'a> Setting<'a> {
             options,
             reads_listings: true,
             places_all: true,
-            most_errors: DIAGNOSTICS,
+            most_errors: ERRORS,
             locate,
             start,
             replaced,

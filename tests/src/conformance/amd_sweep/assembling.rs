@@ -74,10 +74,9 @@ const CLASSES: &[Class<Case>] = &[
         name: "flushes a float",
         reason: "llvm-mc makes 0 of a float in the literal of s_setreg_imm32_b32 or the SDWA mask of a class test, where it prints that float for our bytes",
         applies: |case| {
-            let is_float = |word: &str| word.contains(['.', 'e']) && word.parse::<f64>().is_ok();
             case.echo().is_some()
                 && case.line.starts_with("s_setreg_imm32")
-                && case.line.split([' ', '(', ')']).any(is_float)
+                && case.floats().next().is_some()
                 || case.reads_ours_alike && case.has(&["_class_f16", "0x3f"])
         },
     },
@@ -91,6 +90,7 @@ const CLASSES: &[Class<Case>] = &[
                 &["|lit64("],
                 &["neg(lit64("],
                 &["v_dual", "_f64", "0x"],
+                &["v_dual_mov", "neg("],
                 &["v_cvt_f32_f16"],
                 &["v_cvt_", "f32_fp8", "sext("],
                 &["v_cvt_", "f32_bf8", "sext("],
@@ -123,18 +123,18 @@ const CLASSES: &[Class<Case>] = &[
         name: "only in other formats",
         reason: "llvm-mc takes this way to write an operand in other formats, and makes our bytes of the plain way",
         applies: |case| {
-            const SPELLINGS: &[&[&str]] = &[
-                &["::", "neg("],
-                &["::", "abs("],
-                &["::", "|"],
-                &["_f64", "0x", "row_share"],
-                &["v_cvt_f32_bf16", "e-"],
-            ];
+            const SPELLINGS: &[&[&str]] =
+                &[&["::", "neg("], &["::", "abs("], &["::", "|"], &["_f64", "0x", "row_share"]];
             let Assembled::Error(message) = &case.theirs else { return false };
             let omits_vcc = case.has(&["v_cmp_", "_mask"]) && !case.line.contains("vcc");
             let spells_twice =
                 message.contains("only one unique literal") && case.has(&["-", "0x"]);
-            (omits_vcc || spells_twice || SPELLINGS.iter().any(|parts| case.has(parts)))
+            let is_beyond_half = |float: f64| !(6.2e-5..=65504.0).contains(&float.abs());
+            let is_wide_bfloat = case.has(&["bf16"]) && case.floats().any(is_beyond_half);
+            (omits_vcc
+                || spells_twice
+                || is_wide_bfloat
+                || SPELLINGS.iter().any(|parts| case.has(parts)))
                 && case.ours.as_deref().is_ok_and(|ours| case.in_true16.bytes() == Some(ours))
         },
     },
@@ -187,6 +187,11 @@ impl Case {
     /// The part of the line that our error points at.
     fn culprit(&self) -> Option<&str> {
         self.line.get(self.ours.as_ref().err()?.downcast_ref::<Error>()?.span()?)
+    }
+
+    fn floats(&self) -> impl Iterator<Item = f64> {
+        let words = self.line.split([' ', ',', '|', '(', ')']);
+        words.filter(|word| word.contains(['.', 'e'])).filter_map(|word| word.parse().ok())
     }
 
     fn has(&self, parts: &[&str]) -> bool {

@@ -64,17 +64,20 @@ const CLASSES: &[Class<Case>] = &[
             };
             let is_another =
                 bytes.len() != *length || bytes[3] >> 2 != case.bytes[3] >> 2 || text != printed;
-            let has_two_literals = matches!(case.bytes[..2], [0xfe, 0xff] | [0xff, 0xfe]);
             let is_ours_better = case.our_text.bytes() != Some(bytes)
                 && (case.our_text_holds() || case.is_illegal());
             !case.bytes.starts_with(bytes)
                 && (is_ours_better
                     || case.ours.as_ref().is_err_and(|error| {
-                        is_another
-                            || has_two_literals
-                            || is_reserved(error)
-                            || length_of(error) > Some(*length)
+                        is_another || is_reserved(error) || length_of(error) > Some(*length)
                     }))
+        },
+    },
+    Class {
+        name: "literals of two lengths",
+        reason: "two sources call for one literal at two lengths; llvm-mc prints them, but writes one word where the second calls for two, and cannot read that back",
+        applies: |case| {
+            case.ours.is_err() && matches!(case.bytes[..2], [0xfe, 0xff] | [0xff, 0xfe])
         },
     },
     Class {
