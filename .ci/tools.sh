@@ -3,12 +3,13 @@
 
 manual=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../docs")
 
-# need PROGRAM [PACKAGE]: a program from Debian.
+# need PROGRAM [PACKAGE...]: a program from Debian.
 need() {
   hash "$1" 2>/dev/null && return
-  echo "installing ${2:-$1}" >&2
-  if ! { apt-get -qq update && apt-get -qqy install --no-install-recommends "${2:-$1}"; } >/dev/null; then
-    echo "error: $1 is missing: install Debian's package ${2:-$1}" >&2
+  local packages=("${2:-$1}" "${@:3}")
+  echo "installing ${packages[*]}" >&2
+  if ! { apt-get -qq update && apt-get -qqy install --no-install-recommends "${packages[@]}"; } >/dev/null; then
+    echo "error: $1 is missing: install Debian's ${packages[*]}" >&2
     return 1
   fi
 }

@@ -5,7 +5,7 @@ use gpuisa::{Instruction, Target, Vendor, WaveSize};
 
 use super::listed::Listed;
 use super::symbols::Scope;
-use super::{reference, sass_edit, upper_case};
+use super::{any_case, reference, sass_edit};
 use crate::diagnostic::Diagnostic;
 use crate::input::text::Span;
 
@@ -120,7 +120,7 @@ fn counted_from_literal(
 #[cold]
 pub fn parse(target: Target, text: Span, scope: &Scope) -> Result<Parsed, Diagnostic> {
     let parse = |text: Span| {
-        upper_case::parse(target, scope.address, text.text, scope)
+        any_case::parse(target, scope.address, text.text, scope)
             .map_err(|error| scope.explain(text, error))
     };
     let text = sass_edit::without_note(text);

@@ -1,5 +1,6 @@
 //! `gpuisa asm`, and the assembler that `patch` and `mc` share with it.
 
+pub mod any_case;
 mod assembler;
 mod assembly;
 mod control;
@@ -15,7 +16,6 @@ mod sass_edit;
 mod sections;
 mod statement;
 mod symbols;
-pub mod upper_case;
 
 use std::io::Write;
 use std::path::PathBuf;

@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use gpuisa::text::{Printer, Style, Warning};
 use gpuisa::{Form, Instruction, Target};
 
-use crate::asm::upper_case;
+use crate::asm::any_case;
 use crate::diagnostic::{self, Diagnostic};
 use crate::input::File;
 use crate::input::hex::{self as hex_text, Unit};
@@ -59,7 +59,7 @@ pub fn run(options: &Options) -> Result<()> {
         return output::to_stdout(|out| explain_bytes(out, target, &bytes, unit, printer));
     }
 
-    let parsed = upper_case::parse(target, options.address, text.text, &|_: &str| None);
+    let parsed = any_case::parse(target, options.address, text.text, &|_: &str| None);
     output::to_stdout(|out| match parsed {
         Ok(parsed) => {
             let warning = parsed.warning.map(Warning::message);

@@ -47,3 +47,11 @@ fn a_line_knows_its_own_address_and_its_chips_number() {
     let outcome = gpuisa("asm --each-line --target gfx90a", lines).says(0, &[]);
     assert_eq!(answers(&outcome.stdout), ["ffff82bf", "890080be", "8a0080be"]);
 }
+
+#[test]
+fn sass_in_lower_case_gives_the_same_bytes() {
+    let text = "@!P0 LDG.E R4, desc[UR4][R2.64+0x10]\nIADD3 R1, -R2.reuse, RZ, RZ\n";
+    let [upper, lower] = [text.to_owned(), text.to_lowercase()]
+        .map(|text| gpuisa("asm --target sm_90 --each-line", text).stdout);
+    assert!(upper == lower && !upper.contains("error"), "{upper}{lower}");
+}

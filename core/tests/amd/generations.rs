@@ -107,6 +107,8 @@ fn rare_spellings_give_llvms_bytes() {
         (Target::GFX950, "v_cvt_scalef32_sr_pk_fp4_f32 v20, src_scc, v1, v2", "14003ed2fd020a04"),
         (Target::GFX1250, "v_trunc_f64 v[254:255], |0|", "fe0197d580000000"),
         (Target::GFX1250, "v_dual_mul_f32 v84, neg(0x1234), v22 :: v_dual_mul_f32 v119, v1, v197", "ff2cc6c8018b775434120080"),
+        (Target::GFX1100, "v_ceil_f16_fake16_e64 v1, v2", "0100dcd502010000"),
+        (Target::GFX900, "v_mov_b32_e32_dpp v1, v2 row_shl:1", "fa02027e020101ff"),
         (Target::GFX1250, "v_dual_mov_b32 v121, v25 :: v_dual_mul_f32 v222, neg(2.0), v248", "190106caf5f0df79"),
         (Target::GFX1250, "v_dual_mul_f32 v84, neg(0.5), v22 :: v_dual_mul_f32 v119, v1, v197", "f0300ccf0103160054c50077"),
     ];

@@ -15,7 +15,7 @@ use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use gpuisa::{Target, Vendor};
 use gpuisa_probe::cubins;
-use gpuisa_tests::{corpus, llvm};
+use gpuisa_tests::{chips, corpus, llvm};
 
 use job::Job;
 use race::{Race, Times};
@@ -115,8 +115,10 @@ fn time_amd(target: Target, jobs: &[Job], rounds: u32, results: &mut Results) ->
     let code = corpus::code(&object)?;
     let decoded = gpuisa::instructions(target, &code).map(|(_, decoded)| decoded);
     let instructions = decoded.collect::<Result<Vec<_>, _>>()?;
-    let layer = llvm::Layer::new(&shim, target, &code)?;
-    for &job in jobs {
+    // Where LLVM cannot disassemble, it gets no code, and only the assemblers race.
+    let is_readable = chips::llvm_disassembles(target);
+    let layer = llvm::Layer::new(&shim, target, if is_readable { &code } else { &[] })?;
+    for &job in jobs.iter().filter(|job| is_readable || matches!(job, Job::Asm | Job::C)) {
         let mut race = Race { rounds, count: instructions.len() };
         let times = match job {
             Job::Scan => race.run(|| ours::scan(target, &code), || layer.decode()),

@@ -1,5 +1,5 @@
-//! AMD lines that are all in upper case. The library's parser reads mnemonics, registers and modifiers
-//! so, but has words such as `vmcnt` and `off` only in lower case, since `OFF` could be a symbol.
+//! Lines in another letter case than the vendor's. The library's parser has AMD's `vmcnt` and `off` only in
+//! lower case, and SASS's registers only in upper case, since `OFF` or `r1` could be a symbol.
 
 use gpuisa::text::{Parsed, Parser, Symbols};
 use gpuisa::{Error, Target, Vendor};
@@ -17,13 +17,36 @@ pub fn parse(
     let (parser, symbols) =
         (Parser::new(target).address(address), &WithPredefined(target, symbols));
     parser.symbols(symbols).parse(text).or_else(|error| {
-        if target.vendor() != Vendor::Amd || text.bytes().any(|byte| byte.is_ascii_lowercase()) {
+        if target.vendor() == Vendor::Nvidia {
+            let raised = Some(with_raised_registers(text)).filter(|raised| raised != text);
+            return parser.symbols(symbols).parse(&raised.ok_or(error)?);
+        } else if text.bytes().any(|byte| byte.is_ascii_lowercase()) {
             return Err(error);
         }
         parser
             .symbols(&|name: &str| symbols.resolve(&name.to_ascii_uppercase()))
             .parse(&lowered(text))
     })
+}
+
+/// A name in brackets, as in `` `(r1) ``, is a label.
+fn with_raised_registers(text: &str) -> String {
+    let (mut raised, mut at) = (text.to_owned(), 0);
+    for token in text.as_bytes().chunk_by(|&a, &b| in_name(a) == in_name(b)) {
+        let name = token.split(|&byte| byte == b'.').next().unwrap_or_default();
+        let is_register = match name.strip_prefix(b"u").unwrap_or(name) {
+            b"rz" | b"pt" => true,
+            [b'r' | b'p', number @ ..] => {
+                !number.is_empty() && number.iter().all(u8::is_ascii_digit)
+            }
+            _ => false,
+        };
+        if is_register && !text.as_bytes()[..at].ends_with(b"(") {
+            raised[at..at + name.len()].make_ascii_uppercase();
+        }
+        at += token.len();
+    }
+    raised
 }
 
 /// The names of values, such as `HW_REG_MODE` and `WORD_1`, are in upper case anyway. They stand in
