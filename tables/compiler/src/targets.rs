@@ -54,6 +54,9 @@ impl Targets {
                         targets.span(line.word(2)?).ok_or_else(|| line.error("unknown range"))?;
                     targets.spans.insert(word(1)?, span);
                 }
+                "feature" if targets.features.len() + 1 == u16::BITS as usize => {
+                    return Err(line.error("the features and the vendor must fit 16 bits"));
+                }
                 "feature" => targets.features.push(word(1)?),
                 "chip" => targets.chips.push(targets.parse_chip(&line)?),
                 other => return Err(line.error(format!("unknown statement `{other}`"))),
@@ -112,8 +115,9 @@ impl Targets {
     pub(crate) fn emit(&self, cargo_features: &[&str]) -> String {
         let count = self.chips.len();
         let chips = list(self.chips.iter().map(|Chip { isa, elf_number, features, .. }| {
-            let vendor = if self.isas[*isa].vendor == "sass" { " | feature::SASS" } else { "" };
-            format!("Chip {{ elf_number: {elf_number}, features: {features}{vendor} }}")
+            let is_sass = self.isas[*isa].vendor == "sass";
+            let features = if is_sass { "feature::SASS".to_owned() } else { features.to_string() };
+            format!("Chip {{ elf_number: {elf_number}, features: {features} }}")
         }));
         let names = Vec::from_iter(self.chips.iter().map(|chip| &chip.name));
         let aliases = list(self.chips.iter().map(|chip| format!("&{:?}", chip.aliases)));

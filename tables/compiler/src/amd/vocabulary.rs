@@ -157,6 +157,9 @@ impl Vocabulary {
 
     /// A field's value, written as a number or as the name of a code.
     pub fn value(&self, text: &str, line: &Line) -> Result<u32> {
-        self.first_code(text).map_or_else(|| line.number(text), Ok)
+        match text.starts_with(|first: char| first.is_ascii_digit()) {
+            true => line.number(text),
+            false => self.first_code(text).map_or_else(|| line.number(text), Ok),
+        }
     }
 }
