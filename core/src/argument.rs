@@ -147,20 +147,25 @@ conversions! {
     f64 => |value| Self::new(Given::Float(value)),
 }
 
-/// The operands of one instruction, in the order of its text: a tuple or a slice of anything that
-/// converts to an [`Argument`], or one such thing alone.
-pub trait Arguments {
-    /// Calls `take` with them.
-    fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T;
+/// The operands of one instruction, in the order of its text: a tuple of anything that converts to an
+/// [`Argument`], one such thing alone, or a slice of `Argument`s.
+pub trait Arguments: sealed::List {}
+
+impl<T: sealed::List> Arguments for T {}
+
+mod sealed {
+    pub trait List {
+        fn with_slice<T>(self, take: impl FnOnce(&[super::Argument]) -> T) -> T;
+    }
 }
 
-impl<A: Into<Argument>> Arguments for A {
+impl<A: Into<Argument>> sealed::List for A {
     fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T {
         take(&[self.into()])
     }
 }
 
-impl Arguments for &[Argument] {
+impl sealed::List for &[Argument] {
     fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T {
         take(self)
     }
@@ -168,7 +173,7 @@ impl Arguments for &[Argument] {
 
 macro_rules! tuples {
     ($(($($type:ident $index:tt),*))*) => {$(
-        impl<$($type: Into<Argument>),*> Arguments for ($($type,)*) {
+        impl<$($type: Into<Argument>),*> sealed::List for ($($type,)*) {
             #[inline]
             fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T {
                 take(&[$(self.$index.into()),*])

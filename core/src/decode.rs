@@ -31,6 +31,10 @@ pub enum Flow {
     Trap,
     /// Nowhere: the program ends.
     End,
+    /// To an address in registers, or the next instruction: `@P0 RET`.
+    ConditionalIndirectBranch,
+    /// Nowhere, or to the next instruction: `@P0 EXIT`.
+    ConditionalEnd,
 }
 
 /// What [`scan`] finds out.

@@ -50,7 +50,8 @@ pub enum ErrorKind {
     BadLabel = 15,
     /// A branch cannot reach its target.
     OutOfReach = 16,
-    /// A patch would change the instruction's length, or needs more bytes than it has.
+    /// A patch would change the instruction's length or needs more bytes than it has, padding is no
+    /// whole number of no-ops, or a value is too large for a descriptor's field.
     DoesNotFit = 17,
     /// No instruction starts at this offset, or the one that does cannot take this kind of patch.
     BadSite = 18,

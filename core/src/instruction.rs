@@ -6,6 +6,8 @@ use crate::target::{Isa, dispatch};
 use crate::{Error, ErrorKind, Flow, Form, Modifier, Opcode, Operand, Target, amd, sass};
 
 pub(crate) const MAX_OPERANDS: usize = 8;
+pub(crate) const NO_SUCH_OPERAND: Error =
+    Error::new(ErrorKind::OperandCount, "the instruction has no such operand");
 
 /// One machine instruction, by its meaning: two are equal when they encode to the same bytes for
 /// the same target.
@@ -106,13 +108,15 @@ impl Instruction {
         usize::from(self.length)
     }
 
-    /// Its operands, in the order of its text.
+    /// Its operands in the order of its text, up to eight. [`operand`](Self::operand) also gives the
+    /// later ones that a few SASS instructions have.
     #[inline]
     pub fn operands(&self) -> &[Operand] {
         self.operands.get(..usize::from(self.operand_count)).unwrap_or(&[])
     }
 
-    /// Replaces an operand, in the same form. [`encode`](Self::encode) refuses one that does not fit.
+    /// Replaces one of its [`operands`](Self::operands), in the same form. [`encode`](Self::encode) refuses
+    /// one that does not fit.
     pub fn set_operand(&mut self, index: usize, operand: impl Into<Operand>) -> Result<(), Error> {
         self.put_operand(index, operand.into())?;
         if let Some(Isa::Amd(isa)) = self.target().isa() {
@@ -125,9 +129,7 @@ impl Instruction {
     pub(crate) fn put_operand(&mut self, index: usize, operand: Operand) -> Result<(), Error> {
         let count = usize::from(self.operand_count);
         let slot = self.operands.get_mut(index).filter(|_| index < count);
-        *slot
-            .ok_or(Error::new(ErrorKind::OperandCount, "the instruction has no such operand"))? =
-            operand;
+        *slot.ok_or(NO_SUCH_OPERAND)? = operand;
         Ok(())
     }
 

@@ -53,7 +53,8 @@ numbered! {
 }
 
 impl Opcode {
-    /// The mnemonic on the newest target that has it. `None` without the `text` feature.
+    /// The mnemonic on the last of [`Target::all`](crate::Target::all) that has it, which a later release
+    /// may change. `None` without the `text` feature.
     pub fn name(self) -> Option<crate::Mnemonic> {
         crate::Target::all().rev().find_map(|target| target.mnemonic(self))
     }

@@ -27,6 +27,7 @@ bitflags! {
         const NOT = 1 << 4;
         /// SASS: kept in the operand cache for the next instruction: `R1.reuse`.
         const REUSE = 1 << 5;
+        const _ = 0xff00;
     }
 }
 

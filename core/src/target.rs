@@ -143,11 +143,11 @@ impl Target {
     }
 
     /// The chip that an ELF header's flags name: by `EF_AMDGPU_MACH`, or by a cubin's SM number.
-    pub fn from_elf_number(vendor: Vendor, number: u8) -> Result<Self, Error> {
+    pub fn from_elf_number(vendor: Vendor, number: u32) -> Result<Self, Error> {
         let unknown = Error::new(ErrorKind::UnknownTarget, "unknown target, number {} in ELF");
         let target = Self::known()
-            .find(|target| target.vendor() == vendor && target.chip().elf_number == number)
-            .ok_or(unknown.with(u32::from(number)))?;
+            .find(|target| target.vendor() == vendor && number == target.chip().elf_number.into())
+            .ok_or(unknown.with(number))?;
         target.require_isa().map(|_| target)
     }
 
@@ -265,10 +265,22 @@ impl Target {
                 .with(self)
                 .with(Detail::Opcode(self, opcode))
         };
-        match Self::all().find(|other| other.supports(opcode)) {
+        match self.nearest(|other| other.supports(opcode)) {
             Some(other) => error("{} does not have {}; {} does").with(other),
             None => error("{} does not have {}"),
         }
+    }
+
+    /// The suitable target whose name starts most like this one's, for a message.
+    pub(crate) fn nearest(self, suits: impl FnMut(&Self) -> bool) -> Option<Self> {
+        let likeness = |other: &Self| {
+            self.name()
+                .bytes()
+                .zip(other.name().bytes())
+                .take_while(|(own, its)| own == its)
+                .count()
+        };
+        Self::all().rev().filter(suits).max_by_key(likeness)
     }
 
     #[inline]

@@ -154,3 +154,18 @@ fn an_instruction_for_another_target_is_refused() {
     let error = Assembler::<0>::measuring(TARGET).emit_instruction(&nop).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::NotOnTarget);
 }
+
+#[test]
+fn a_line_that_does_not_parse_leaves_its_label_free() {
+    let mut asm = Assembler::<1>::measuring(TARGET);
+    let labels = [("done", asm.label().unwrap())];
+    assert!(asm.emit_text("done: s_nope", &labels).is_err());
+    assert_eq!(asm.emit_text("done: s_nop 0", &labels), Ok(None));
+}
+
+#[test]
+fn text_gives_the_first_warning_of_its_lines() {
+    let emitted =
+        Assembler::<0>::measuring(TARGET).emit_text("v_rcp_f64 v[0:1], 0.1\ns_nop 0", &[]);
+    assert_eq!(emitted, Ok(Some(gpuisa::text::Warning::LowWordLost)));
+}

@@ -184,7 +184,7 @@ fn a_trampoline_that_is_out_of_reach_too_small_or_in_the_code_changes_nothing() 
     };
     let code = "s_delay_alu instid0(VALU_DEP_1); v_mov_b32 v0, v1";
     refuses(code, to(1 << 20, 64), ErrorKind::OutOfReach);
-    refuses(code, to(0x102, 64), ErrorKind::OutOfReach);
+    refuses(code, to(0x102, 64), ErrorKind::BadSite);
     refuses(code, to(0x100, 8), ErrorKind::BufferTooSmall);
     refuses(code, to(4, 64), ErrorKind::BadSite);
     refuses(code, divert(4, Detour::after(&assemble("s_branch 1")), ""), ErrorKind::OutOfReach);
@@ -245,4 +245,32 @@ fn the_dependency_of_a_moved_instruction_moves_with_it() {
         divert(8, Detour::before(&one), trampoline),
         "v_mov_b32 v0, 0; s_delay_alu 0; s_branch 61",
     );
+}
+
+/// What diverting the instruction at `offset` to `address` fails with.
+fn failure(target: Target, text: &str, offset: usize, address: u64) -> Option<ErrorKind> {
+    let (mut code, mut space) = ([0; 64], [0; 64]);
+    let mut asm = Assembler::<0>::new(target, &mut code);
+    asm.emit_text(text, &[]).unwrap();
+    let mut patcher = Patcher::new(target, asm.finish().unwrap());
+    let trampolines = &mut Trampolines::new(&mut space, address);
+    patcher.divert(offset, Detour::before(&[]), trampolines).err().map(|error| error.kind())
+}
+
+#[test]
+fn an_instruction_that_counts_from_its_own_address_cannot_move_but_the_next_can() {
+    for (target, text, length) in [
+        (Target::SM_90, "BRX R2 -0x10\n NOP", 16),
+        (Target::SM_90, "LEPC R2\n NOP", 16),
+        (Target::GFX1250, "s_add_pc_i64 s[2:3]\n s_nop 0", 4),
+        (Target::GFX1200, "s_prefetch_inst_pc_rel 0x40, s7, 3\n s_nop 0", 8),
+    ] {
+        assert_eq!(failure(target, text, 0, SPACE), Some(ErrorKind::BadSite), "{text}");
+        assert_eq!(failure(target, text, length, SPACE), None, "{text}");
+    }
+}
+
+#[test]
+fn a_sass_trampoline_starts_at_a_whole_instruction() {
+    assert_eq!(failure(Target::SM_90, "NOP", 0, SPACE + 4), Some(ErrorKind::BadSite));
 }

@@ -3,7 +3,7 @@
 #![cfg(all(feature = "sm_86", feature = "sm_90", feature = "sm_120", feature = "text"))]
 
 use gpuisa::inspect::{AddressSpace, MemoryOperation};
-use gpuisa::sass::{Guard, PT, RZ, Space, at, c, keyword, modifier, op, p, r, suffix, ur};
+use gpuisa::sass::{Address, Guard, PT, RZ, Space, at, c, keyword, modifier, op, p, r, suffix, ur};
 use gpuisa::text::{Parser, Printer, Style};
 use gpuisa::{Assembler, Builder, ErrorKind, Flow, Instruction, Target, Value, build, decode};
 
@@ -166,6 +166,7 @@ fn wide_values_and_late_operands_are_kept() {
     let text = "TEX.LL P1, R4, R2, R0, R6, UR8, 0x3, ARRAY_2D, 0x5 ;";
     let texture = parse(Target::SM_90, text);
     assert_eq!((texture.to_string().as_str(), texture.operands().len()), (text, 8));
+    assert_eq!(texture.operand_count(), 9);
     assert_eq!(texture.operand(8).map(|operand| operand.value()), Some(Value::Immediate(5)));
 }
 
@@ -177,4 +178,36 @@ fn default_control_bits_guard_what_can_finish_at_any_time() {
     assert_eq!(control("FADD R0, R1, R2"), "[B012345:R-:W-:Y:S15]");
     let error = Parser::new(Target::SM_90).parse("[B------:R-:W0:-:S01] EXIT").unwrap_err();
     assert_eq!(error.to_string(), "this instruction cannot set a write barrier");
+}
+
+#[test]
+fn a_guard_or_a_predicate_makes_a_flow_conditional() {
+    for (text, flow) in [
+        ("EXIT", Flow::End),
+        ("EXIT.KEEPREFCOUNT", Flow::End),
+        ("@P0 EXIT", Flow::ConditionalEnd),
+        ("EXIT P1", Flow::ConditionalEnd),
+        ("RET.REL.NODEC R20 0x0", Flow::IndirectBranch),
+        ("@!P0 RET.REL.NODEC R20 0x0", Flow::ConditionalIndirectBranch),
+    ] {
+        let instruction = parse(Target::SM_90, text);
+        let scanned = gpuisa::scan(Target::SM_90, &word(&instruction).to_le_bytes()).unwrap();
+        assert_eq!((instruction.flow(), scanned.flow), (flow, flow), "{text}");
+    }
+}
+
+#[test]
+fn an_address_that_no_form_holds_is_refused_and_never_becomes_zero() {
+    let load = |address: Address| build(Target::SM_90, op::LDS, (r(0), address));
+    let too_far = at(r(2)).with_register(ur(4)).plus(1 << 24);
+    for address in
+        [too_far, too_far.with_register(r(3)), at(r(300)), at(p(0)), at(p(0)).with_register(r(2))]
+    {
+        assert_eq!(load(address).unwrap_err().kind(), ErrorKind::BadOperand, "{address:?}");
+    }
+    for text in ["LDS R0, [R2+UR4+0x1000000]", "LDS R0, tmem[R2]", "LDS R0, gdesc[R2+UR4]"] {
+        assert!(Parser::new(Target::SM_90).parse(text).is_err(), "{text}");
+    }
+    let lone_offset = Address::from_parts(Space::Memory, None, None, None, 0x10);
+    assert_eq!(load(lone_offset).unwrap().to_string(), "LDS R0, [0x10] ;");
 }

@@ -57,3 +57,14 @@ fn sass_parses_in_upper_case() {
         assert_eq!(parsed(Target::SM_90, &text.to_uppercase()), parsed(Target::SM_90, text));
     }
 }
+
+#[test]
+fn a_message_names_the_nearest_chip_and_the_legal_range() {
+    for (text, message) in [
+        ("v_dot2_f32_f16 v0, v1, v2, v3", "gfx900 does not have v_dot2_f32_f16; gfx906 does"),
+        ("flat_load_dword v0, v[0:1] offset:8192", "offset must be from 0 to 4095"),
+    ] {
+        let error = gpuisa::text::Parser::new(Target::GFX900).parse(text).unwrap_err();
+        assert_eq!(error.to_string(), message);
+    }
+}

@@ -202,6 +202,12 @@
 // Nowhere: the program ends.
 #define GPUISA_FLOW_END 7
 
+// To an address in registers, or the next instruction.
+#define GPUISA_FLOW_CONDITIONAL_INDIRECT_BRANCH 8
+
+// Nowhere, or to the next instruction.
+#define GPUISA_FLOW_CONDITIONAL_END 9
+
 // No more modifiers than this can be given at once.
 #define GPUISA_MAX_MODIFIERS 32
 
@@ -661,8 +667,10 @@ typedef struct gpuisa_assembler {
   size_t slot_count;
   // The target that it writes for.
   gpuisa_target target;
+  // One of `GPUISA_WARNING_*`, from the last `gpuisa_emit_text` that had any; or 0.
+  uint32_t warning;
   // Zero.
-  uint32_t reserved[7];
+  uint32_t reserved[6];
   // The first failure.
   struct gpuisa_error error;
 } gpuisa_assembler;
@@ -819,7 +827,8 @@ typedef uint32_t gpuisa_descriptor_field;
 // A branch cannot reach its target.
 #define GPUISA_ERROR_OUT_OF_REACH 16
 
-// A patch would change the instruction's length, or needs more bytes than it has.
+// A patch would change the instruction's length or needs more bytes than it has, padding is no
+// whole number of no-ops, or a value is too large for a descriptor's field.
 #define GPUISA_ERROR_DOES_NOT_FIT 17
 
 // No instruction starts at this offset, or the one that does cannot take this kind of patch.

@@ -40,8 +40,10 @@ pub struct gpuisa_assembler {
     pub slot_count: usize,
     /// The target that it writes for.
     pub target: gpuisa_target,
+    /// One of `GPUISA_WARNING_*`, from the last `gpuisa_emit_text` that had any; or 0.
+    pub warning: u32,
     /// Zero.
-    pub reserved: [u32; 7],
+    pub reserved: [u32; 6],
     /// The first failure.
     pub error: gpuisa_error,
 }
@@ -116,9 +118,18 @@ pub unsafe extern "C" fn gpuisa_assembler_init(
     slots: *mut gpuisa_label_slot,
     slot_count: usize,
 ) -> gpuisa_status {
-    let (reserved, error) = ([0; 7], gpuisa_error::NONE);
-    let mut state =
-        gpuisa_assembler { code, capacity, length: 0, slots, slot_count, target, reserved, error };
+    let (warning, reserved, error) = (0, [0; 6], gpuisa_error::NONE);
+    let mut state = gpuisa_assembler {
+        code,
+        capacity,
+        length: 0,
+        slots,
+        slot_count,
+        target,
+        warning,
+        reserved,
+        error,
+    };
     let checked = unsafe { state.resume(&(0..0)) }.map(drop);
     let status = state.note(
         checked.and_then(|()| unsafe { slice_mut(slots, slot_count) }.map(|slots| slots.fill(0))),
@@ -220,11 +231,19 @@ pub unsafe extern "C" fn gpuisa_emit_text(
     labels: *const gpuisa_named_label,
     label_count: usize,
 ) -> gpuisa_status {
-    unsafe {
+    let Some(state) = assembler else { return NULL_POINTER.status() };
+    let mut warning = 0;
+    let status = unsafe {
         let text = string(text, length);
         let input = text.and_then(|text| extent(text.as_ptr(), text.len()));
-        run(assembler, input, |assembler| text::verbs::emit(assembler, text?, labels, label_count))
+        run(Some(state), input, |assembler| {
+            text::verbs::emit(assembler, text?, labels, label_count).map(|first| warning = first)
+        })
+    };
+    if warning != 0 {
+        state.warning = warning.into();
     }
+    status
 }
 
 /// Appends no-ops up to the next multiple of `alignment`, a power of two.

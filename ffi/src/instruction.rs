@@ -30,6 +30,10 @@ pub const GPUISA_FLOW_INDIRECT_CALL: u8 = 5;
 pub const GPUISA_FLOW_TRAP: u8 = 6;
 /// Nowhere: the program ends.
 pub const GPUISA_FLOW_END: u8 = 7;
+/// To an address in registers, or the next instruction.
+pub const GPUISA_FLOW_CONDITIONAL_INDIRECT_BRANCH: u8 = 8;
+/// Nowhere, or to the next instruction.
+pub const GPUISA_FLOW_CONDITIONAL_END: u8 = 9;
 
 same_numbers! {
     GPUISA_MAX_LENGTH = Instruction::MAX_LENGTH,
@@ -41,6 +45,8 @@ same_numbers! {
     GPUISA_FLOW_INDIRECT_CALL = Flow::IndirectCall,
     GPUISA_FLOW_TRAP = Flow::Trap,
     GPUISA_FLOW_END = Flow::End,
+    GPUISA_FLOW_CONDITIONAL_INDIRECT_BRANCH = Flow::ConditionalIndirectBranch,
+    GPUISA_FLOW_CONDITIONAL_END = Flow::ConditionalEnd,
 }
 
 /// What `gpuisa_scan` finds out.
@@ -110,7 +116,7 @@ impl gpuisa_instruction {
             encoding: instruction.form().encoding().number().into(),
             length: instruction.length() as u8,
             flow: instruction.flow() as u8,
-            operand_count: instruction.operands().len() as u8,
+            operand_count: instruction.operand_count() as u8,
             paired_operand_count: paired.map_or(0, |(_, operands)| operands.len() as u8),
             ..Self::default()
         }

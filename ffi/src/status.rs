@@ -46,7 +46,8 @@ pub const GPUISA_ERROR_UNBOUND_LABEL: gpuisa_status = 14;
 pub const GPUISA_ERROR_BAD_LABEL: gpuisa_status = 15;
 /// A branch cannot reach its target.
 pub const GPUISA_ERROR_OUT_OF_REACH: gpuisa_status = 16;
-/// A patch would change the instruction's length, or needs more bytes than it has.
+/// A patch would change the instruction's length or needs more bytes than it has, padding is no
+/// whole number of no-ops, or a value is too large for a descriptor's field.
 pub const GPUISA_ERROR_DOES_NOT_FIT: gpuisa_status = 17;
 /// No instruction starts at this offset, or the one that does cannot take this kind of patch.
 pub const GPUISA_ERROR_BAD_SITE: gpuisa_status = 18;
@@ -139,7 +140,7 @@ fn summary(status: gpuisa_status) -> &'static CStr {
         GPUISA_ERROR_UNBOUND_LABEL => c"unbound label",
         GPUISA_ERROR_BAD_LABEL => c"bad label",
         GPUISA_ERROR_OUT_OF_REACH => c"branch target out of reach",
-        GPUISA_ERROR_DOES_NOT_FIT => c"the patch does not fit",
+        GPUISA_ERROR_DOES_NOT_FIT => c"does not fit",
         GPUISA_ERROR_BAD_SITE => c"the patch cannot go here",
         GPUISA_ERROR_BAD_ARGUMENT => c"bad argument",
         GPUISA_ERROR_NOT_FOUND => c"not found",
@@ -250,7 +251,7 @@ pub(crate) unsafe fn report(
 /// A number from one of the lists, which all fit 16 bits.
 #[inline]
 pub(crate) fn listed<T>(number: u32, from_number: impl FnOnce(u16) -> T) -> Result<T> {
-    let unknown = Failure::BadArgument("no opcode, modifier or encoding has this number");
+    let unknown = Failure::BadArgument("no opcode, modifier, encoding or field has this number");
     number.try_into().map(from_number).or(Err(unknown))
 }
 

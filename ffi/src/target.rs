@@ -63,11 +63,11 @@ pub unsafe extern "C" fn gpuisa_target_from_elf(
     target: *mut gpuisa_target,
     error: *mut gpuisa_error,
 ) -> gpuisa_status {
-    let vendor = VENDORS.iter().find(|(known, _)| *known == vendor).zip(number.try_into().ok());
-    let unknown = Failure::BadArgument("there is no such vendor, or the number is above 255");
+    let vendor = VENDORS.iter().find(|(known, _)| *known == vendor);
+    let unknown = Failure::BadArgument("there is no such vendor");
     unsafe {
         report(error, || {
-            let (&(_, vendor), number) = vendor.ok_or(unknown)?;
+            let &(_, vendor) = vendor.ok_or(unknown)?;
             put(target, Target::from_elf_number(vendor, number)?.number())
         })
     }

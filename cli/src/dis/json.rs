@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use anyhow::Result;
+use gpuisa::amd::Counter;
 use gpuisa::text::Printer;
 use gpuisa::{Instruction, Register, Value, Vendor, WaveSize};
 use serde::Serialize;
@@ -173,9 +174,11 @@ fn operand(
         Value::Float64High(bits) => Kind::FloatBits { bits: u64::from(bits) << 32 },
         Value::Literal => Kind::Literal { bits: instruction.literal() },
         Value::Branch(_) => Kind::Branch { target: instruction.branch_target(address) },
-        Value::Wait(it) => {
-            Kind::Wait { vm: it.vm_count(), exp: it.exp_count(), lgkm: it.lgkm_count() }
-        }
+        Value::Wait(it) => Kind::Wait {
+            vm: it.count_of(Counter::Vm),
+            exp: it.count_of(Counter::Exp),
+            lgkm: it.count_of(Counter::Lgkm),
+        },
         Value::Constant(it) => Kind::Constant {
             bank: it.bank(),
             handle: it.handle().map(Registers::from),

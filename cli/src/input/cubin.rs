@@ -13,7 +13,7 @@ pub fn chip(file: &ElfFile64<LittleEndian>) -> Result<Target, Error> {
     let header = file.elf_header();
     let [first, second, ..] = header.e_flags(LittleEndian).to_le_bytes();
     let number = if header.e_ident.abi_version < SECOND_BYTE_ABI { first } else { second };
-    let chip = Target::from_elf_number(Vendor::Nvidia, number)?;
+    let chip = Target::from_elf_number(Vendor::Nvidia, number.into())?;
     let records = file.section_by_name(".nv.compat").and_then(|section| section.data().ok());
     let is_specific = records.is_some_and(|records| records.starts_with(&SPECIFIC));
     Ok(format!("{chip}a").parse().ok().filter(|_| is_specific).unwrap_or(chip))

@@ -136,7 +136,7 @@ fn chip(file: &Elf, given: Option<Target>) -> Result<Target> {
     let header = file.elf_header();
     let flags = header.e_flags(LittleEndian);
     let stated = match header.e_machine(LittleEndian) {
-        elf::EM_AMDGPU => Target::from_elf_number(Vendor::Amd, flags as u8),
+        elf::EM_AMDGPU => Target::from_elf_number(Vendor::Amd, (flags as u8).into()),
         elf::EM_CUDA => super::cubin::chip(file),
         _ => bail!(
             "it is not an AMD GPU code object or a cubin, but a host file ({:?}) without GPU code",

@@ -148,9 +148,9 @@ fn check_pinned(change: &Change, moves: &Moves) -> Result<()> {
         };
         let is_sass = instruction.target().vendor() == Vendor::Nvidia;
         // `RET.REL` adds a register to its target, which is therefore a base and not a line.
-        let base = instruction
-            .branch_target(item.address)
-            .filter(|_| instruction.flow() == Flow::IndirectBranch);
+        let is_indirect =
+            matches!(instruction.flow(), Flow::IndirectBranch | Flow::ConditionalIndirectBranch);
+        let base = instruction.branch_target(item.address).filter(|_| is_indirect);
         let new = gpuisa::decode(
             instruction.target(),
             &change.code[(to - change.old.address) as usize..],
@@ -166,7 +166,7 @@ fn check_pinned(change: &Change, moves: &Moves) -> Result<()> {
         let why = match instruction.flow() {
             _ if to == item.address => continue,
             Flow::Call | Flow::IndirectCall => "a call",
-            Flow::IndirectBranch if is_sass && instruction.branch_target(0).is_none() => {
+            _ if is_indirect && is_sass && instruction.branch_target(0).is_none() => {
                 "an indirect branch"
             }
             _ if instruction.reads_pc() => "an instruction that reads its own address",

@@ -87,8 +87,9 @@ pub fn run(options: &Options) -> Result<()> {
             report::record(&mut shown, &record)?;
         }
     }
-    let is_copy =
-        |section: ElfSection<_>| section.name().is_ok_and(|it| it.starts_with(".nv.merc"));
+    let is_copy = |section: ElfSection<_>| {
+        section.name().is_ok_and(|it| it.starts_with(".nv.merc") || it.starts_with(".nv.capmerc"))
+    };
     if has_moved_records && elf.is_some_and(|file| file.sections().any(is_copy)) {
         diagnostic::warning("the .nv.merc sections are left as they are, with the old offsets");
     }

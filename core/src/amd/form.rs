@@ -208,3 +208,22 @@ pub(crate) fn modifier(
     let field = shape.modifiers().nth(index)?;
     Some((modifiers::name(field), modifiers::value(instruction, shape, field)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_row_has_more_shapes_than_the_list_of_forms_reaches() {
+        for target in Target::all() {
+            let Some(crate::target::Isa::Amd(isa)) = target.isa() else { continue };
+            let shapes = |presence, row| Shapes::of_row(isa, presence, row).count();
+            for row in 0..isa.rows.len() as u16 {
+                assert!(
+                    isa.presence.iter().all(|&wave| shapes(wave, row) <= SHAPES_PER_ROW),
+                    "{target}"
+                );
+            }
+        }
+    }
+}

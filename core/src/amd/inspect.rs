@@ -6,6 +6,7 @@ use gpuisa_tables::amd::{
 use gpuisa_tables::feature;
 
 use super::modifier::{DPP_CTRL, DPP8, DST_SEL, DST_UNUSED, GDS, GLC, LWE, ROW_EN, SC0, TFE, TH};
+use super::modifiers::DWORD;
 use super::registers::VGPR_TAG;
 use super::{EXEC, M0, SCC, VCC, encode, form, modifiers, scan};
 use crate::inspect::{
@@ -66,7 +67,6 @@ pub(crate) fn operand(isa: &Isa, instruction: &Instruction, index: usize) -> Opt
 /// Whether the first result's old value is read, or partly kept.
 fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool {
     const PRESERVE: i32 = 2;
-    const DWORD: i32 = 6;
     let value = |modifier| instruction.modifier(modifier);
     let is_set = |modifier| value(modifier).is_some_and(|value| value != 0);
     // DPP leaves the lanes that it does not write as they are.

@@ -7,6 +7,9 @@ use gpuisa_tables::amd::{
 use super::symbolic;
 use crate::{Instruction, Modifier, OperandFlags};
 
+/// The SDWA select of a whole register.
+pub(super) const DWORD: i32 = 6;
+
 /// Modifier values, each in its place.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Values(u64);

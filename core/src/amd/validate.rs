@@ -8,7 +8,7 @@ use gpuisa_tables::feature;
 use super::modifier::{
     ADDR64, DIM, DMASK, DPP_CTRL, DST_SEL, IDXEN, OFFEN, OP_SEL, OP_SEL_HI, SCALE_OFFSET,
 };
-use super::modifiers::{self, Values};
+use super::modifiers::{self, DWORD, Values};
 use super::registers::{VGPR_TAG, alignment, class_of};
 use super::width::FIRST_MSAA_DIMENSION;
 use super::{encode, form};
@@ -94,7 +94,6 @@ pub(super) fn modifier(
     value: i32,
     target: Target,
 ) -> Result<(), Error> {
-    const DWORD: i32 = 6;
     const ROW_BROADCAST: i32 = 0x150;
     let name = modifiers::name(field);
     let has = |rule| shape.has(rule);
@@ -299,8 +298,9 @@ fn banks(instruction: &Instruction, first: Shape, second: Shape) -> Result<(), E
         ));
         let Some(((_, left), (index, right))) = pair else { continue };
         let banks_of = |register: Register| {
-            (0..register.count.min(2))
-                .fold(0, |all, step| all | 1 << ((register.first + u16::from(step)) & (banks - 1)))
+            (0..register.count.min(2)).fold(0, |all, step| {
+                all | 1 << (register.first.wrapping_add(step.into()) & (banks - 1))
+            })
         };
         if banks_of(left) & banks_of(right) != 0
             && !(first.has(Rules::SHARES_SOURCES) && left == right)

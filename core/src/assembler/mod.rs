@@ -39,6 +39,8 @@ pub struct Assembler<'a, const LABELS: usize = 0> {
 impl<'a> Assembler<'a> {
     /// Goes on behind the first `length` bytes of `code`, with the labels that an earlier assembler
     /// left in `slots`. Without `code` it only [measures](Self::measuring).
+    // For the C library, which keeps an assembler in the caller's struct.
+    #[doc(hidden)]
     pub fn resume(
         target: Target,
         code: Option<&'a mut [u8]>,

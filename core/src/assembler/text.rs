@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::{Assembler, Label};
 use crate::text::cursor::Cursor;
-use crate::text::{Parser, Symbol};
+use crate::text::{Parser, Symbol, Warning};
 use crate::{Error, ErrorKind};
 
 /// One line of the text: `again: s_sub_u32 s0, s0, 1 // count`.
@@ -69,7 +69,8 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
     /// to labels that the text shares with other code. Any other name is the text's own, and takes a
     /// label's room; finding it takes a search through the text.
     ///
-    /// It stops at the first line that fails, and keeps those before. The error has a
+    /// It gives the first warning of any line. It stops at the first line that fails, and keeps those
+    /// before; if one of them aims at an own label behind it, `finish` fails too. The error has a
     /// [`span`](Error::span) within `text`.
     ///
     /// ```
@@ -82,26 +83,30 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
     /// assert_eq!(asm.finish()?, [0x01, 0x00, 0x88, 0xbf, 0xfe, 0xff, 0x82, 0xbf]);
     /// # Ok::<(), gpuisa::Error>(())
     /// ```
-    pub fn emit_text(&mut self, text: &str, labels: &[(&str, Label)]) -> Result<(), Error> {
+    pub fn emit_text(
+        &mut self,
+        text: &str,
+        labels: &[(&str, Label)],
+    ) -> Result<Option<Warning>, Error> {
         let names = Names { text, shared: labels, first_own: self.label_count() };
         for _ in names.own() {
             self.label().map_err(|error| error.at(0..text.len()))?;
         }
+        let mut first_warning = None;
         for line in lines(text) {
-            self.emit_line(&line, &names).map_err(|error| {
+            let warning = self.emit_line(&line, &names).map_err(|error| {
                 let shift = |offset: usize| offset.saturating_add(line.statement_start);
                 error.at(error.span().map_or(line.span, |span| shift(span.start)..shift(span.end)))
             })?;
+            first_warning = first_warning.or(warning);
         }
-        Ok(())
+        Ok(first_warning)
     }
 
-    fn emit_line(&mut self, line: &Line, names: &Names) -> Result<(), Error> {
-        if let Some(label) = line.label.and_then(|name| names.find(name)) {
-            self.bind(label)?;
-        }
+    fn emit_line(&mut self, line: &Line, names: &Names) -> Result<Option<Warning>, Error> {
+        let label = line.label.and_then(|name| names.find(name));
         if Cursor::new(line.statement, None).at_end() {
-            return Ok(());
+            return label.map_or(Ok(()), |label| self.bind(label)).map(|()| None);
         }
         // Each label stands for this instruction's own address, until the branch is aimed.
         let (here, named, is_alone) = (self.length() as u64, Cell::new(None), Cell::new(true));
@@ -111,16 +116,20 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
             Some(Symbol::Address(here))
         };
         let parser = Parser::new(self.target()).address(here).symbols(&symbols);
-        let mut instruction = parser.parse(line.statement)?.instruction;
-        match named.get() {
-            None => self.emit_instruction(&instruction),
-            Some(label) if is_alone.get() && instruction.branch_target(here) == Some(here) => {
-                self.branch_to(&mut instruction, label)
-            }
-            Some(_) => Err(Error::new(
+        let mut parsed = parser.parse(line.statement)?;
+        let is_target = is_alone.get() && parsed.instruction.branch_target(here) == Some(here);
+        if named.get().is_some() && !is_target {
+            return Err(Error::new(
                 ErrorKind::BadLabel,
                 "a label stands only alone, as a branch target",
-            )),
+            ));
         }
+        // Only now, so that a line which does not parse leaves its label free.
+        label.map_or(Ok(()), |label| self.bind(label))?;
+        match named.get() {
+            None => self.emit_instruction(&parsed.instruction)?,
+            Some(label) => self.branch_to(&mut parsed.instruction, label)?,
+        }
+        Ok(parsed.warning)
     }
 }

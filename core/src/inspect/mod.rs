@@ -72,7 +72,8 @@ impl Instruction {
         dispatch!(self.target().isa()?, inspect::operand(self, index))
     }
 
-    /// Whether its result is made from its own address, as that of `s_getpc_b64` or `LEPC` is.
+    /// Whether it counts from its own address other than by a branch operand, as `s_getpc_b64`, `LEPC` and
+    /// `BRX` do.
     pub fn reads_pc(&self) -> bool {
         self.target().isa().is_some_and(|isa| dispatch!(isa, inspect::reads_pc(self)))
     }

@@ -108,14 +108,17 @@ impl Patcher<'_> {
         let Trampolines { address, length, .. } = *trampolines;
         let mut output = Output { target: self.target, code: None, length, address };
         let start = output.next_address();
+        let distance = start.wrapping_sub(self.address) as usize;
+        if !distance.is_multiple_of(self.target.instruction_alignment()) {
+            return Err(misplaced("a trampoline at {} would not be aligned as the code is", start));
+        }
         self.write_trampoline(&change, &mut output)?;
         self.write_entry(&change, start, false)?;
         let size = output.length - length;
         let overlaps = start.wrapping_sub(self.address) < self.code.len() as u64
             || self.address.wrapping_sub(start) < size as u64;
         if overlaps {
-            let error = Error::new(ErrorKind::BadSite, "a trampoline at {} would overlap the code");
-            return Err(error.with(Detail::Hex(start)));
+            return Err(misplaced("a trampoline at {} would overlap the code", start));
         }
         output = Output { code: Some(trampolines.space), length, ..output };
         output.end_after(size)?;
@@ -186,4 +189,9 @@ impl Patcher<'_> {
         let code = Some(&mut *self.code).filter(|_| writes);
         Output { target: self.target, code, length: offset, address: self.address }
     }
+}
+
+#[inline(always)]
+fn misplaced(message: &'static str, trampoline: u64) -> Error {
+    Error::new(ErrorKind::BadSite, message).with(Detail::Hex(trampoline))
 }

@@ -3,6 +3,7 @@
 
 use super::{Patcher, decode_at, is_place, no_instruction};
 use crate::amd::Counter;
+use crate::instruction::NO_SUCH_OPERAND;
 use crate::output::Output;
 use crate::sass::{self, Control, Guard};
 use crate::target::{Isa, dispatch};
@@ -70,9 +71,9 @@ impl Patcher<'_> {
 
     /// SASS: the control bits of any word, known or not.
     pub fn control(&self, offset: usize) -> Result<Control, Error> {
-        let Isa::Sass(isa) = self.target.require_isa()? else { return Err(sass::NOT_SASS) };
+        let Isa::Sass(_) = self.target.require_isa()? else { return Err(sass::NOT_SASS) };
         let word = self.code.get(offset..).filter(|_| is_place(self.target, self.code, offset));
-        sass::patch::control(isa, word.ok_or_else(|| no_instruction(offset))?)
+        sass::patch::control(word.ok_or_else(|| no_instruction(offset))?)
     }
 
     /// SASS: sets the control bits of any word. One that is not known must only keep the rules that
@@ -81,12 +82,7 @@ impl Patcher<'_> {
         let Isa::Sass(isa) = self.target.require_isa()? else { return Err(sass::NOT_SASS) };
         let is_place = is_place(self.target, self.code, offset);
         let word = self.code.get_mut(offset..).filter(|_| is_place);
-        sass::patch::set_control(
-            isa,
-            self.target,
-            word.ok_or_else(|| no_instruction(offset))?,
-            control,
-        )
+        sass::patch::set_control(isa, word.ok_or_else(|| no_instruction(offset))?, control)
     }
 
     #[inline(never)]
@@ -125,7 +121,7 @@ impl Edit<'_> {
             Self::BranchTarget(_) => return Ok(()),
         };
         if instruction.operand(index).is_none() {
-            return Err(Error::new(ErrorKind::OperandCount, "the instruction has no such operand"));
+            return Err(NO_SUCH_OPERAND);
         }
         dispatch!(isa, patch::set_operand(instruction, index, argument))
             .map_err(|error| error.at_operand(index))

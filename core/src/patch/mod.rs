@@ -24,6 +24,9 @@ use crate::error::Detail;
 use crate::target::dispatch;
 use crate::{Error, ErrorKind, Instruction, Opcode, Target};
 
+pub(crate) const PINNED: Error =
+    Error::new(ErrorKind::BadSite, "the instruction reads its own address, and cannot move");
+
 /// Code to change: a whole function, or several.
 ///
 /// Each method takes the offset of an instruction, as [`find`](Self::find) and

@@ -2,8 +2,12 @@
 
 use gpuisa_tables::sass::MODES;
 
-use super::{r, ur};
+use super::fault::Fault;
+use super::{RZ, r, ur};
 use crate::{Argument, Register, RegisterFile, Value};
+
+/// The number of `RZ`, and of `URZ`.
+pub(super) const ZERO: Option<u8> = Some(RZ.first as u8);
 
 /// What stands before the square brackets of an [`Address`]. The numbers never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,28 +101,48 @@ pub(super) struct Terms {
 
 /// `[base]`, where `base` is a register or a uniform register.
 pub fn at(base: Register) -> Address {
-    Address::new(Space::Memory, base)
+    Terms { space: Space::Memory, numbers: [None; 3], offset: 0 }.with_register(base)
 }
 
 impl Terms {
     pub fn pack(self) -> Address {
         let key = (self.space as u8, self.numbers.map(|number| number.is_some()));
-        let mode = MODES.iter().position(|mode| *mode == key).unwrap_or(MODES.len()) as u8;
+        let Some(mode) = MODES.iter().position(|mode| *mode == key) else {
+            return Address::MALFORMED;
+        };
         let mut numbers = self.numbers.into_iter().flatten();
-        Address::pack(mode, numbers.next().unwrap_or(0), numbers.next(), self.offset)
+        Address::pack(mode as u8, numbers.next().unwrap_or(0), numbers.next(), self.offset)
+    }
+
+    /// The same, where a sum without a register counts from `RZ` or `URZ`.
+    pub fn pack_any_sum(mut self) -> Address {
+        match (self.space, &mut self.numbers) {
+            (Space::Tensor, [None, None, zero @ None]) | (_, [_, zero @ None, None]) => {
+                *zero = ZERO
+            }
+            _ => {}
+        }
+        self.pack()
+    }
+
+    fn with_register(mut self, register: Register) -> Address {
+        let [_, base, uniform] = &mut self.numbers;
+        match (register.file, u8::try_from(register.first)) {
+            (RegisterFile::R, Ok(number)) => *base = Some(number),
+            (RegisterFile::UR, Ok(number)) => *uniform = Some(number),
+            _ => return Address::MALFORMED,
+        }
+        self.pack()
     }
 }
 
 impl Address {
     const MALFORMED: Self = Self { mode: MODES.len() as u8, first: 0, rest: 0 };
-
-    /// `space[register]`, as in `tmem[UR4]`. Building refuses an address that no form has.
-    pub fn new(space: Space, register: Register) -> Self {
-        Self::from_parts(space, None, None, None, 0).with_register(register)
-    }
+    const TOO_FAR: Self = Self { first: 1, ..Self::MALFORMED };
 
     /// The address whose [`space`](Self::space), [`bank`](Self::bank), [`base`](Self::base),
-    /// [`uniform`](Self::uniform) and [`offset`](Self::offset) have these numbers. 255 is `RZ` or `URZ`.
+    /// [`uniform`](Self::uniform) and [`offset`](Self::offset) have these numbers. 255 is `RZ` or `URZ`,
+    /// from which a lone offset counts. Building refuses an address that no form has.
     pub fn from_parts(
         space: Space,
         bank: Option<u8>,
@@ -126,45 +150,33 @@ impl Address {
         uniform: Option<u8>,
         offset: i32,
     ) -> Self {
-        match [bank, base, uniform] {
-            // It must remember its space until it gets a register.
-            [None, None, None] => Self { first: space as u8 + 1, ..Self::MALFORMED },
-            numbers => Terms { space, numbers, offset }.pack(),
-        }
+        Terms { space, numbers: [bank, base, uniform], offset }.pack_any_sum()
     }
 
     /// The same with this register in the sum as well, or in place of the one of its file.
     pub fn with_register(self, register: Register) -> Self {
-        let mut terms = self.terms();
-        let [_, base, uniform] = &mut terms.numbers;
-        match (register.file, u8::try_from(register.first)) {
-            (RegisterFile::R, Ok(number)) => *base = Some(number),
-            (RegisterFile::UR, Ok(number)) => *uniform = Some(number),
-            _ => return Self::MALFORMED,
-        }
-        terms.pack()
+        self.changed(|terms| terms.with_register(register))
     }
 
     /// The same, this many bytes further.
     pub fn plus(self, bytes: i32) -> Self {
-        let offset = self.offset().checked_add(bytes).filter(|_| self.is_well_formed());
-        offset.map_or(Self::MALFORMED, |offset| Terms { offset, ..self.terms() }.pack())
+        self.changed(|terms| match terms.offset.checked_add(bytes) {
+            Some(offset) => Terms { offset, ..terms }.pack(),
+            None => Self::TOO_FAR,
+        })
     }
 
     /// `desc[descriptor][…]`
     pub fn through(self, descriptor: Register) -> Self {
-        match u8::try_from(descriptor.first) {
-            Ok(number) if descriptor.file == RegisterFile::UR => {
-                self.in_bank(Space::Descriptor, number)
+        self.changed(|Terms { numbers: [_, base, uniform], offset, .. }| {
+            match u8::try_from(descriptor.first) {
+                Ok(bank) if descriptor.file == RegisterFile::UR => {
+                    Terms { space: Space::Descriptor, numbers: [Some(bank), base, uniform], offset }
+                        .pack()
+                }
+                _ => Self::MALFORMED,
             }
-            _ => Self::MALFORMED,
-        }
-    }
-
-    /// `space[bank][…]`, where `bank` is the number of a constant bank or of a uniform register.
-    pub fn in_bank(self, space: Space, bank: u8) -> Self {
-        let Terms { numbers: [_, base, uniform], offset, .. } = self.terms();
-        Terms { space, numbers: [Some(bank), base, uniform], offset }.pack()
+        })
     }
 
     /// What stands before its brackets.
@@ -203,23 +215,31 @@ impl Address {
         Argument::from(self).with_suffix(suffix)
     }
 
-    fn is_well_formed(self) -> bool {
-        usize::from(self.mode) < MODES.len()
+    /// One that no form takes stays so.
+    fn changed(self, change: impl FnOnce(Terms) -> Self) -> Self {
+        self.checked_terms().map_or(self, change)
+    }
+
+    pub(super) fn checked_terms(self) -> Result<Terms, Fault> {
+        match layout(self.mode) {
+            Some(_) => Ok(self.terms()),
+            None if self == Self::TOO_FAR => Err(Fault::Range),
+            None => Err(Fault::Kind),
+        }
     }
 
     #[inline]
     pub(super) fn pack(mode: u8, first: u8, second: Option<u8>, offset: i32) -> Self {
         match second {
             None => Self { mode, first, rest: offset as u32 },
-            Some(_) if offset << 8 >> 8 != offset => Self::MALFORMED,
+            Some(_) if offset << 8 >> 8 != offset => Self::TOO_FAR,
             Some(second) => Self { mode, first, rest: (offset << 8) as u32 | u32::from(second) },
         }
     }
 
     #[inline]
     pub(super) fn terms(self) -> Terms {
-        let (space, [has_bank, has_base, has_uniform]) =
-            layout(self.mode).unwrap_or((self.first.saturating_sub(1), [false; 3]));
+        let (space, [has_bank, has_base, has_uniform]) = layout(self.mode).unwrap_or_default();
         let is_pair = has_bank || has_base && has_uniform;
         let after = |is_second: bool| if is_second { self.rest as u8 } else { self.first };
         Terms {

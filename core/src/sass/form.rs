@@ -9,8 +9,8 @@ use super::{Control, Guard, LENGTH, codec, register};
 use crate::form::FormId;
 use crate::instruction::{Extra, MAX_OPERANDS};
 use crate::{
-    Argument, Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, OperandFlags, Target,
-    Value,
+    Argument, Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, OperandFlags,
+    RegisterFile, Target, Value,
 };
 
 /// An upper bound on the indices of `nth`.
@@ -63,13 +63,13 @@ pub(super) fn encoding_of(row: Row) -> Encoding {
 pub(crate) fn flow(isa: &'static Isa, instruction: &Instruction) -> Option<Flow> {
     let row = row(isa, instruction)?;
     let mut word = Word::ZERO;
-    if row.traits() & traits::BRANCH != 0 {
+    if row.traits() & (traits::BRANCH | traits::END) != 0 {
         super::encode::assemble(row, instruction, &mut word).ok();
     }
     Some(flow_of(row, &word))
 }
 
-/// Only a branch looks at `word`.
+/// Only a branch or an end looks at `word`.
 #[inline]
 pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
     let has = |traits| row.traits() & traits != 0;
@@ -77,15 +77,21 @@ pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
         let is_address = |slot: Slot| slot.has(style::JOINED);
         row.has_target() && !row.slots().any(is_address)
     };
+    let is_unguarded = || {
+        let is_predicate = |slot: &Slot| slot.kind() == Kind::Register(RegisterFile::P.0);
+        let holds = |slot| is_default(slot, codec::read(slot, word));
+        super::decode::guard(row, word) == Guard::ALWAYS
+            && row.slots().filter(is_predicate).all(holds)
+    };
+    // Any other operand or modifier of a direct branch is a condition too.
     let is_certain = || {
         let is_idle =
             |slot: Slot| slot.kind() == Kind::Branch || is_default(slot, codec::read(slot, word));
-        super::decode::guard(row, word) == Guard::ALWAYS
-            && row.slots().all(is_idle)
-            && word.and(row.modifier_mask()) == Word::ZERO
+        is_unguarded() && row.slots().all(is_idle) && word.and(row.modifier_mask()) == Word::ZERO
     };
     match () {
-        () if has(traits::END) => Flow::End,
+        () if has(traits::END) && is_unguarded() => Flow::End,
+        () if has(traits::END) => Flow::ConditionalEnd,
         () if has(traits::TRAP) => Flow::Trap,
         () if has(traits::CALL) => {
             if is_direct() {
@@ -95,7 +101,8 @@ pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
             }
         }
         () if !has(traits::BRANCH) => Flow::Next,
-        () if !is_direct() => Flow::IndirectBranch,
+        () if !is_direct() && is_unguarded() => Flow::IndirectBranch,
+        () if !is_direct() => Flow::ConditionalIndirectBranch,
         () if is_certain() => Flow::Branch,
         () => Flow::ConditionalBranch,
     }
@@ -110,7 +117,7 @@ pub(super) fn default(slot: Slot) -> Option<Operand> {
         }
         _ if !slot.has(style::OMIT) => None,
         Kind::Register(file) => {
-            let file = crate::RegisterFile(file);
+            let file = RegisterFile(file);
             let operand =
                 Operand::from(crate::Register::new(file, register::unchanging(file).0, 1));
             Some(operand.with_flags(if slot.has(style::OMIT_NOT) {

@@ -3,6 +3,7 @@
 use gpuisa_tables::sass::Slot;
 
 use super::form;
+use crate::instruction::MAX_OPERANDS;
 use crate::target::Isa;
 use crate::{Argument, Instruction, Operand, Value};
 
@@ -10,6 +11,17 @@ impl Instruction {
     fn sass_slot(&self, index: usize) -> Option<Slot> {
         let Isa::Sass(isa) = self.target().isa()? else { return None };
         form::row(isa, self)?.slot(index)
+    }
+
+    /// How many operands [`operand`](Self::operand) gives.
+    #[inline]
+    pub fn operand_count(&self) -> usize {
+        match self.operands().len() {
+            MAX_OPERANDS => {
+                (MAX_OPERANDS..).map_while(|index| self.sass_slot(index)).count() + MAX_OPERANDS
+            }
+            count => count,
+        }
     }
 
     /// The operand at `index`. A few SASS texture and matrix instructions have more than the eight that

@@ -5,7 +5,7 @@ use gpuisa_tables::sass::{Isa, Row, Table, Word, entry, traits};
 use super::build::operand;
 use super::{Control, Guard, NOT_SASS, decode, encode, form, op, scan, validate};
 use crate::output::Output;
-use crate::patch::Change;
+use crate::patch::{Change, PINNED};
 use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Opcode, Operand, Target};
 
 /// The stalls that NVIDIA's compiler gives a no-op and a branch.
@@ -99,13 +99,12 @@ fn set_flag(row: Row, modifier: u16, wanted: bool, word: &mut Word) -> bool {
     holder(word).is_some() == wanted
 }
 
-pub(crate) fn control(_: &'static Isa, code: &[u8]) -> Result<Control, Error> {
+pub(crate) fn control(code: &[u8]) -> Result<Control, Error> {
     Ok(decode::control(&scan::require_word(code)?))
 }
 
 pub(crate) fn set_control(
     isa: &'static Isa,
-    _: Target,
     code: &mut [u8],
     control: Control,
 ) -> Result<(), Error> {
@@ -156,14 +155,8 @@ pub(crate) fn check_site(
     let word = scan::require_word(code.get(change.offset..).unwrap_or(&[]))?;
     let is_pinned =
         |(_, row): (usize, Row)| row.traits() & traits::READS_PC != 0 && !row.has_target();
-    match !change.is_in_place
-        && change.detour.keeps_original
-        && scan::identify(isa, &word).is_some_and(is_pinned)
-    {
-        true => Err(Error::new(
-            ErrorKind::BadSite,
-            "the instruction reads its own address, and cannot move",
-        )),
+    match change.detour.keeps_original && scan::identify(isa, &word).is_some_and(is_pinned) {
+        true => Err(PINNED),
         false => Ok(length),
     }
 }

@@ -10,8 +10,9 @@ pub(crate) fn scan(isa: &'static Isa, target: Target, code: &[u8]) -> Result<Sca
     let word = require_word(code)?;
     let mut rows = siblings(isa, &word).map(|(_, row)| row);
     // Forms that would all give the same answer need not be told apart.
-    let is_plain =
-        |row: Row| !row.has_target() && row.traits() & (traits::BRANCH | traits::CALL) == 0;
+    let is_plain = |row: Row| {
+        !row.has_target() && row.traits() & (traits::BRANCH | traits::CALL | traits::END) == 0
+    };
     let first = rows.next().filter(|&first| {
         is_plain(first) && rows.all(|row| row.opcode() == first.opcode() && !row.has_target())
     });

@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::instruction::NO_SUCH_OPERAND;
 use crate::target::dispatch;
 use crate::writer::{Writer, as_text};
 use crate::{Error, ErrorKind, Instruction, Register, RegisterFile, amd, sass};
@@ -71,7 +72,7 @@ impl<'a> Printer<'a> {
         let (isa, room) = (instruction.target().require_isa()?, buffer.len());
         let mut out = Writer::new(buffer);
         dispatch!(isa, print::print_operand(instruction, index, self, &mut out))
-            .ok_or(Error::new(ErrorKind::OperandCount, "the instruction has no such operand"))?;
+            .ok_or(NO_SUCH_OPERAND)?;
         fitted(out.length(), room)
     }
 

@@ -19,6 +19,11 @@ pub unsafe fn parse(_: Target, _: &str, _: &gpuisa_parse_options) -> Result<gpui
     Err(Failure::NoText)
 }
 
-pub unsafe fn emit(_: &mut Assembler, _: &str, _: *const gpuisa_named_label, _: usize) -> Result {
+pub unsafe fn emit(
+    _: &mut Assembler,
+    _: &str,
+    _: *const gpuisa_named_label,
+    _: usize,
+) -> Result<u8> {
     Err(Failure::NoText)
 }

@@ -62,20 +62,25 @@ pub unsafe fn parse(
         symbols.clone().flatten().find(|symbol| symbol.0 == name).map(|symbol| symbol.1)
     };
     let parsed = Parser::new(target).address(options.address).symbols(&resolve).parse(text)?;
-    let warning = match parsed.warning {
-        Some(Warning::LowWordLost) => GPUISA_WARNING_LOW_WORD_LOST,
-        Some(Warning::DefaultControl) => GPUISA_WARNING_DEFAULT_CONTROL,
-        _ => 0,
-    };
+    let warning = number_of(parsed.warning);
     Ok(gpuisa_instruction { warning, ..gpuisa_instruction::of(&parsed.instruction)? })
 }
 
+fn number_of(warning: Option<Warning>) -> u8 {
+    match warning {
+        Some(Warning::LowWordLost) => GPUISA_WARNING_LOW_WORD_LOST,
+        Some(Warning::DefaultControl) => GPUISA_WARNING_DEFAULT_CONTROL,
+        _ => 0,
+    }
+}
+
+/// Gives the first warning.
 pub unsafe fn emit(
     assembler: &mut Assembler,
     text: &str,
     labels: *const gpuisa_named_label,
     count: usize,
-) -> Result {
+) -> Result<u8> {
     const TOO_MANY: Failure = Failure::BadArgument("there are too many named labels");
     if count > GPUISA_MAX_NAMED_LABELS {
         return Err(TOO_MANY);
@@ -85,5 +90,5 @@ pub unsafe fn emit(
         let name = unsafe { string(named.name, GPUISA_NUL_TERMINATED) }?;
         names.push((name, Label::from_number(named.label))).or(Err(TOO_MANY))?;
     }
-    Ok(assembler.emit_text(text, &names)?)
+    Ok(number_of(assembler.emit_text(text, &names)?))
 }

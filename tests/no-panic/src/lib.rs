@@ -41,7 +41,7 @@ macro_rules! exports {
 }
 
 exports! {
-    rust_find_target(name: &str, vendor: Vendor, number: u8) {
+    rust_find_target(name: &str, vendor: Vendor, number: u32) {
         Target::from_name(name);
         Target::from_elf_number(vendor, number);
         Target::all().for_each(keep);

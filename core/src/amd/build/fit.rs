@@ -163,6 +163,8 @@ pub(in crate::amd) fn check_value(
     if field.is(ModifierTraits::FIXED) && value != field.default.into() {
         error("with these operands, {} must be {}").map_err(|error| error.with(field.default))
     } else if !field.is(ModifierTraits::FIXED) && !(least..=most).contains(&value) {
+        let (least, most) =
+            i32::try_from(field.format.legal_bits()).map_or((least, most), |legal| (0, legal));
         error("{} must be from {} to {}").map_err(|error| error.with(least).with(most))
     } else if !modifiers::keeps_frozen_bits(field, value) {
         error("with these operands, this instruction cannot have that {}")

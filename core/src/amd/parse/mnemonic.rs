@@ -106,7 +106,7 @@ fn unknown_mnemonic(target: Target, name: &[u8]) -> Error {
         }
         _ => false,
     };
-    match Target::all().find(has_it) {
+    match target.nearest(has_it) {
         Some(other) => {
             Error::new(ErrorKind::NotOnTarget, "{} does not have this instruction; {} does")
                 .with(target)

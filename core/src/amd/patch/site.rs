@@ -4,7 +4,7 @@ use gpuisa_tables::amd::Isa;
 
 use super::step::{Kind, immediate, step};
 use crate::error::Detail;
-use crate::patch::{Change, decode_at, length_at, no_instruction};
+use crate::patch::{Change, PINNED, decode_at, length_at, no_instruction};
 use crate::{Error, ErrorKind, Flow, Instruction, Register, Target};
 
 /// The bits of `s_clause` that hold one less than its number of instructions.
@@ -34,6 +34,7 @@ pub(crate) fn check_site(
             Kind::ReadsPc if change.offset < sequence_end(target, code, offset) => {
                 return refuse("the site is inside the s_getpc_b64 sequence at offset {}", offset);
             }
+            Kind::ReadsPc if is_site && change.detour.keeps_original => return Err(PINNED),
             Kind::Clause | Kind::Delay if is_site && change.detour.keeps_original => {
                 return refuse(
                     "the instruction at offset {} applies to the next, and cannot move",
@@ -62,12 +63,14 @@ fn sequence_end(target: Target, code: &[u8], mut offset: usize) -> usize {
         if decode_at(code, offset, &mut instruction).is_err() || instruction.flow() != Flow::Next {
             break;
         }
+        // A prefetch has no result, and its first operand is a number.
+        let result = || instruction.operands().first()?.register();
+        let Some(pair) = awaited.or_else(result) else { break };
         offset += instruction.length();
-        let mut named = instruction.operands().iter().filter_map(|operand| operand.register());
-        let Some(pair) = awaited else {
-            awaited = named.next();
+        if awaited.replace(pair).is_none() {
             continue;
-        };
+        }
+        let named = instruction.operands().iter().filter_map(|operand| operand.register());
         let names = |word| {
             let half = Register::new(pair.file, pair.first.wrapping_add(word), 1);
             named.clone().any(|register| register.overlaps(half))

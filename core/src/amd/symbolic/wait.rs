@@ -14,6 +14,8 @@ pub(crate) use super::text::counters::{parse_waits as parse, print_waits as prin
 ///
 /// A counter that is not given is not waited for. Building refuses a count that the target's
 /// counter cannot hold.
+///
+/// From gfx10 on, `vm` does not count stores. They have `s_waitcnt_vscnt`, and then `s_wait_storecnt`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct WaitCounts {
     /// For each counter, in the order of the spec: 0 for no wait, or else one more than the count.
@@ -40,7 +42,7 @@ const SLOT_MASK: u32 = (1 << SLOT_BITS) - 1;
 impl WaitCounts {
     /// Waits for nothing.
     pub const NONE: Self = Self { packed: 0 };
-    /// Waits until every counter is zero.
+    /// Waits until all three counters are zero.
     pub const ALL: Self = Self::NONE.vm(0).exp(0).lgkm(0);
 
     /// Also waits until at most `count` vector memory operations are left: `vmcnt`.
@@ -56,21 +58,6 @@ impl WaitCounts {
     /// Also waits until at most `count` LDS, GDS, constant and message operations are left: `lgkmcnt`.
     pub const fn lgkm(self, count: u8) -> Self {
         self.with(2, count)
-    }
-
-    /// What [`vm`](Self::vm) set.
-    pub const fn vm_count(self) -> Option<u8> {
-        self.count(0)
-    }
-
-    /// What [`exp`](Self::exp) set.
-    pub const fn exp_count(self) -> Option<u8> {
-        self.count(1)
-    }
-
-    /// What [`lgkm`](Self::lgkm) set.
-    pub const fn lgkm_count(self) -> Option<u8> {
-        self.count(2)
     }
 
     /// The count of `counter`, if it is waited for.
@@ -90,12 +77,12 @@ impl WaitCounts {
     /// gfx12 on, each kind of operation that a counter covered has an instruction of its own.
     pub fn instructions(self, target: Target) -> impl Iterator<Item = Result<Instruction, Error>> {
         let is_split = target.supports(op::S_WAIT_LOADCNT);
-        let (vm, lgkm) = (self.vm_count(), self.lgkm_count());
+        let (vm, lgkm) = (self.count_of(Counter::Vm), self.count_of(Counter::Lgkm));
         let parts = [
             (op::S_WAIT_LOADCNT, vm),
             (op::S_WAIT_SAMPLECNT, vm),
             (op::S_WAIT_BVHCNT, vm),
-            (op::S_WAIT_EXPCNT, self.exp_count()),
+            (op::S_WAIT_EXPCNT, self.count_of(Counter::Exp)),
             (op::S_WAIT_DSCNT, lgkm),
             (op::S_WAIT_KMCNT, lgkm),
         ];
@@ -133,9 +120,9 @@ impl WaitCounts {
 impl fmt::Debug for WaitCounts {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("WaitCounts")
-            .field("vm", &self.vm_count())
-            .field("exp", &self.exp_count())
-            .field("lgkm", &self.lgkm_count())
+            .field("vm", &self.count_of(Counter::Vm))
+            .field("exp", &self.count_of(Counter::Exp))
+            .field("lgkm", &self.count_of(Counter::Lgkm))
             .finish()
     }
 }
@@ -143,7 +130,8 @@ impl fmt::Debug for WaitCounts {
 #[cfg(feature = "defmt")]
 impl defmt::Format for WaitCounts {
     fn format(&self, f: defmt::Formatter) {
-        let (vm, exp, lgkm) = (self.vm_count(), self.exp_count(), self.lgkm_count());
+        let (vm, exp, lgkm) =
+            (self.count_of(Counter::Vm), self.count_of(Counter::Exp), self.count_of(Counter::Lgkm));
         defmt::write!(f, "WaitCounts {{ vm: {}, exp: {}, lgkm: {} }}", vm, exp, lgkm);
     }
 }

@@ -2,7 +2,7 @@
 
 use gpuisa_tables::sass::{Kind, Slot, Word, ZeroBase};
 
-use super::super::address::{Terms, layout};
+use super::super::address::{Terms, ZERO, layout};
 use super::super::fault::Fault;
 use super::super::{Address, RZ, Space, Suffix, codec};
 use crate::argument::Given;
@@ -161,9 +161,8 @@ pub(in super::super) fn float_widths(kind: Kind) -> (u32, u32) {
 /// The address of this mode that `value` stands for: text leaves out `RZ` where the form says so.
 #[inline(never)]
 fn address(slot: Slot, mode: u8, value: Value) -> Result<Address, Fault> {
-    const ZERO: Option<u8> = Some(RZ.first as u8);
     let mut terms = match value {
-        Value::Address(address) => address.terms(),
+        Value::Address(address) => address.checked_terms()?,
         Value::Constant(constant) => Terms {
             space: if constant.bindless { Space::Bindless } else { Space::Constant },
             numbers: [Some(constant.bank), None, None],

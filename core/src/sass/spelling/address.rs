@@ -2,17 +2,15 @@
 
 use gpuisa_tables::sass::{Slot, ZeroBase, style};
 
-use super::super::address::Terms;
+use super::super::address::{Terms, ZERO};
 use super::super::fault::refuse;
 use super::super::names::SUFFIX_FLAGS;
-use super::super::{RZ, Space, c, cx, r, ur};
+use super::super::{Space, c, cx, r, ur};
 use super::{name, register, take_segment};
 use crate::text::cursor::Cursor;
 use crate::text::expression;
 use crate::writer::Writer;
 use crate::{Error, Operand, OperandFlags, RegisterFile, Value};
-
-const ZERO: Option<u8> = Some(RZ.first as u8);
 
 /// An address as text shows it.
 pub(crate) struct Shown {
@@ -67,13 +65,7 @@ impl Shown {
             Terms { space: Space::Bindless, numbers: [Some(bank), None, None], offset } => {
                 Value::Constant(cx(bank, offset))
             }
-            Terms { space: Space::Tensor, numbers: [None, None, None], .. } => {
-                Value::Address(Terms { numbers: [None, None, ZERO], ..self.terms }.pack())
-            }
-            Terms { numbers: [bank, None, None], .. } => {
-                Value::Address(Terms { numbers: [bank, ZERO, None], ..self.terms }.pack())
-            }
-            terms => Value::Address(terms.pack()),
+            terms => Value::Address(terms.pack_any_sum()),
         }
     }
 
