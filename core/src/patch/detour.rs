@@ -108,18 +108,11 @@ impl Patcher<'_> {
         let Trampolines { address, length, .. } = *trampolines;
         let mut output = Output { target: self.target, code: None, length, address };
         let start = output.next_address();
-        let distance = start.wrapping_sub(self.address) as usize;
-        if !distance.is_multiple_of(self.target.instruction_alignment()) {
-            return Err(misplaced("a trampoline at {} would not be aligned as the code is", start));
-        }
+        self.check_place(start, 0)?;
         self.write_trampoline(&change, &mut output)?;
         self.write_entry(&change, start, false)?;
         let size = output.length - length;
-        let overlaps = start.wrapping_sub(self.address) < self.code.len() as u64
-            || self.address.wrapping_sub(start) < size as u64;
-        if overlaps {
-            return Err(misplaced("a trampoline at {} would overlap the code", start));
-        }
+        self.check_place(start, size)?;
         output = Output { code: Some(trampolines.space), length, ..output };
         output.end_after(size)?;
 
@@ -127,6 +120,21 @@ impl Patcher<'_> {
         trampolines.length = output.length;
         dispatch!(self.target.require_isa()?, patch::mend_hints(self.target, self.code, &change));
         self.write_entry(&change, start, true).map(|()| start)
+    }
+
+    /// Checks where a trampoline of at least `size` bytes would be.
+    #[inline(never)]
+    fn check_place(&self, start: u64, size: usize) -> Result<(), Error> {
+        let distance = start.wrapping_sub(self.address);
+        let message = if distance < self.code.len() as u64 || distance.wrapping_neg() < size as u64
+        {
+            "a trampoline at {} would overlap the code"
+        } else if !(distance as usize).is_multiple_of(self.target.instruction_alignment()) {
+            "a trampoline at {} would not be aligned as the code is"
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::BadSite, message).with(Detail::Hex(start)))
     }
 
     /// Checks the site and the new code, and fills in the length of what is there.
@@ -189,9 +197,4 @@ impl Patcher<'_> {
         let code = Some(&mut *self.code).filter(|_| writes);
         Output { target: self.target, code, length: offset, address: self.address }
     }
-}
-
-#[inline(always)]
-fn misplaced(message: &'static str, trampoline: u64) -> Error {
-    Error::new(ErrorKind::BadSite, message).with(Detail::Hex(trampoline))
 }
