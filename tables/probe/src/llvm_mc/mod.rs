@@ -3,6 +3,7 @@
 mod assemble;
 mod disassemble;
 
+use std::fs;
 use std::process::Command;
 
 use anyhow::{Result, bail};
@@ -74,8 +75,12 @@ impl LlvmMc {
 
     fn run(&self, mode: &str, input: &str) -> Result<Transcript> {
         let input = tools::scratch_file(input)?;
-        let finished = self.command()?.arg(mode).stdin(input.reopen()?).output()?;
-        let errors = String::from_utf8_lossy(&finished.stderr);
+        // It writes each diagnostic in many small pieces, and a pipe would wake us for every one.
+        let log = tools::scratch_file("")?;
+        let mut command = self.command()?;
+        let finished = command.arg(mode).stdin(input.reopen()?).stderr(log.reopen()?).output()?;
+        let errors = fs::read(log)?;
+        let errors = String::from_utf8_lossy(&errors);
         // It only warns of a wrong chip or feature, and then answers for another target.
         if let Some(line) = errors.lines().next().filter(|line| line.contains("not a recognized")) {
             bail!("llvm-mc: {line}");
