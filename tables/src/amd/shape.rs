@@ -17,6 +17,7 @@ impl ShapeEntry {
 
     /// `type_list` is its first index in [`Family::type_lists`], and `is_last` tells that the next shape is
     /// another row's.
+    #[allow(dead_code, reason = "there is none without an AMD family")]
     pub(super) const fn new(
         layout: u32,
         type_list: u32,
