@@ -68,3 +68,10 @@ fn a_message_names_the_nearest_chip_and_the_legal_range() {
         assert_eq!(error.to_string(), message);
     }
 }
+
+#[test]
+fn a_name_that_is_only_for_vop3_takes_no_other_suffix() {
+    let parse = |text| gpuisa::text::Parser::new(Target::GFX700).parse(text);
+    assert_eq!(parse("v_add_co_u32_e64 v2, vcc, s0, v2").unwrap().instruction.length(), 8);
+    assert!(parse("v_add_co_u32_e32 v2, vcc, s0, v2").is_err());
+}

@@ -60,8 +60,9 @@ fn rare_mnemonic(isa: &Isa, target: Target, cursor: &mut Cursor) -> Result<Opera
 fn internally_named(isa: &Isa, word: &[u8]) -> Option<Operation> {
     let (variant, suffix) = split_suffix(word);
     let of_halves = variant.strip_suffix(b"_t16").or_else(|| variant.strip_suffix(b"_fake16"));
-    let (opcode, _) =
-        form::opcode_named(isa, of_halves.unwrap_or_else(|| split_suffix(variant).0))?;
+    let name = of_halves.unwrap_or_else(|| split_suffix(variant).0);
+    // A name that is only for VOP3 is an alias, and has no variants.
+    let (opcode, false) = form::opcode_named(isa, name)? else { return None };
     let (_, shape) = form::shapes_of(isa, opcode).next()?;
     let has_half = shape.operand_traits().any(|traits| traits.contains(SlotTraits::HALF));
     let has_variants = shape.effects().contains(Effects::VALU) && (has_half || of_halves.is_none());
