@@ -1,30 +1,29 @@
 //! Opcodes, modifiers and encodings: numbers from append-only lists, the same in every release.
 
-use core::fmt;
-
 use gpuisa_tables as tables;
 
+/// Defines a type of such numbers, which must have a method `name`.
 macro_rules! numbered {
-    ($(#[$doc:meta])* $name:ident) => {
+    ($(#[$doc:meta])* $name:ident($number:ty)) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-        pub struct $name(pub(crate) u16);
+        pub struct $name(pub(crate) $number);
 
         impl $name {
             /// Its number, which depends on neither the release nor the Cargo features.
-            pub const fn number(self) -> u16 {
+            pub const fn number(self) -> $number {
                 self.0
             }
 
             /// The inverse of [`number`](Self::number). No target has one that is not assigned.
-            pub const fn from_number(number: u16) -> Self {
+            pub const fn from_number(number: $number) -> Self {
                 Self(number)
             }
         }
 
-        impl fmt::Debug for $name {
-            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        impl core::fmt::Debug for $name {
+            fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
                 match self.name() {
                     Some(name) => write!(f, "{name}"),
                     None => write!(f, "{}({})", stringify!($name), self.0),
@@ -37,19 +36,19 @@ macro_rules! numbered {
 numbered! {
     /// An operation, whatever its target and form. See [`amd::op`](crate::amd::op) and
     /// [`sass::op`](crate::sass::op).
-    Opcode
+    Opcode(u16)
 }
 
 numbered! {
     /// A setting of a whole instruction, such as `glc`, `offset` or `.RELU`. See
     /// [`amd::modifier`](crate::amd::modifier) and [`sass::modifier`](crate::sass::modifier).
-    Modifier
+    Modifier(u16)
 }
 
 numbered! {
     /// A kind of form, such as VOP2 or VOP3. See [`amd::encoding`](crate::amd::encoding) and
     /// [`sass::encoding`](crate::sass::encoding).
-    Encoding
+    Encoding(u16)
 }
 
 impl Opcode {
@@ -103,4 +102,4 @@ macro_rules! constant_items {
     };
 }
 
-pub(crate) use {constant_items, constants};
+pub(crate) use {constant_items, constants, numbered};

@@ -1,35 +1,24 @@
 //! Operands that are names, and the names that follow an operand.
 
-use core::fmt;
-
 use gpuisa_tables::sass::{FIRST_INVALID, FIRST_UNNAMED, KEYWORDS, SUFFIXES};
 
+use crate::numbers::numbered;
 use crate::{Argument, Modifier, Operand, OperandFlags, Register, Value};
 
-/// An operand that is a name: `SR_TID.X`, `B3`, `2D`, `{2,0}`. See [`keyword`](super::keyword).
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Keyword(pub(crate) u16);
+numbered! {
+    /// An operand that is a name: `SR_TID.X`, `B3`, `2D`, `{2,0}`. See [`keyword`](super::keyword).
+    Keyword(u16)
+}
 
-/// All that follows an operand and picks its part, size or scale: `.H0_H0`, `.64`, `.F32x2.HI_LO`. See
-/// [`suffix`](super::suffix).
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Suffix(pub(super) u8);
+numbered! {
+    /// All that follows an operand and picks its part, size or scale: `.H0_H0`, `.64`, `.F32x2.HI_LO`. See
+    /// [`suffix`](super::suffix).
+    Suffix(u8)
+}
 
-macro_rules! numbered {
-    ($name:ident, $number:ty, $names:ident) => {
+macro_rules! named_by {
+    ($name:ident, $names:ident) => {
         impl $name {
-            /// Its number, which depends on neither the release nor the Cargo features.
-            pub const fn number(self) -> $number {
-                self.0
-            }
-
-            /// The inverse of [`number`](Self::number). No form has one that is not assigned.
-            pub const fn from_number(number: $number) -> Self {
-                Self(number)
-            }
-
             /// Its text. `None` without the `text` feature.
             pub fn name(self) -> Option<&'static str> {
                 $names.name(self.0.into())
@@ -37,23 +26,14 @@ macro_rules! numbered {
 
             /// The inverse of [`name`](Self::name).
             pub fn from_name(name: &str) -> Option<Self> {
-                let found = $names.find(name.as_bytes()).map(|number| Self(number as $number));
+                let found = $names.find(name.as_bytes()).map(|number| Self(number as _));
                 found.filter(|found| found.name() == Some(name))
-            }
-        }
-
-        impl fmt::Debug for $name {
-            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                match self.name() {
-                    Some(name) => f.write_str(name),
-                    None => write!(f, "{}({})", stringify!($name), self.0),
-                }
             }
         }
     };
 }
-numbered!(Keyword, u16, KEYWORDS);
-numbered!(Suffix, u8, SUFFIXES);
+named_by!(Keyword, KEYWORDS);
+named_by!(Suffix, SUFFIXES);
 
 /// The modifier for the reserved value that nvdisasm prints as `INVALID<value>`.
 pub const fn invalid(value: u8) -> Modifier {

@@ -168,7 +168,8 @@ impl Line<'_> {
     /// The error for a line that another architecture takes.
     fn only_elsewhere(&self, request: &Request) -> Option<Error> {
         let takes_it = |other: &Target| matches!(other.isa(), Some(target::Isa::Sass(isa)) if request.select(isa).is_ok());
-        let (target, other) = (self.builder.target, Target::all().find(takes_it)?);
+        let target = self.builder.target;
+        let other = target.nearest(takes_it)?;
         let error =
             Error::new(ErrorKind::NotOnTarget, "{} does not have {} with these modifiers; {} does");
         Some(error.with(target).with(Detail::Opcode(target, request.opcode)).with(other))

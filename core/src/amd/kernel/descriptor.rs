@@ -8,6 +8,7 @@ use super::field::{
 };
 use super::{Registers, facts};
 use crate::amd::width::for_wave;
+use crate::numbers::numbered;
 use crate::{Error, ErrorKind, Target, WaveSize};
 
 const WORDS: usize = 16;
@@ -19,22 +20,12 @@ const XNACK_SGPRS: u32 = 4;
 /// All that a chip with the erratum can be granted, and no fewer.
 const FIXED_SGPRS: u32 = 96;
 
-/// A field of a [`Descriptor`]. See [`field`](super::field).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Field(u16);
+numbered! {
+    /// A field of a [`Descriptor`]. See [`field`](super::field).
+    Field(u16)
+}
 
 impl Field {
-    /// Its number, which depends on neither the release nor the Cargo features.
-    pub const fn number(self) -> u16 {
-        self.0
-    }
-
-    /// The inverse of [`number`](Self::number). No target has one that is not assigned.
-    pub const fn from_number(number: u16) -> Self {
-        Self(number)
-    }
-
     /// The name of its directive in llvm-mc, without `.amdhsa_`.
     pub fn name(self) -> Option<&'static str> {
         DESCRIPTOR_FIELD_NAMES.get(usize::from(self.0)).copied()
