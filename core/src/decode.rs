@@ -4,7 +4,7 @@ use core::fmt;
 
 use gpuisa_tables::amd;
 
-use crate::amd::lanes::{self, Match, Window};
+use crate::amd::lanes::{self, Lead, Window};
 use crate::target::{Isa, dispatch};
 use crate::{Error, Instruction, Opcode, Target};
 
@@ -78,15 +78,15 @@ pub fn instructions(target: Target, code: &[u8]) -> Instructions<'_> {
 }
 
 /// The iterator of [`instructions`]. It is faster than a loop over [`decode`], because it looks up the
-/// next instruction's form while it reads the operands of this one.
+/// next instruction's opcode while it reads the operands of this one.
 #[derive(Clone)]
 pub struct Instructions<'a> {
     target: Target,
     code: &'a [u8],
     offset: usize,
     amd: Option<&'static amd::Isa>,
-    /// The form of the instruction at `offset`, if it has been looked up.
-    next: Option<Match>,
+    /// The row of the instruction at `offset`, if it has been looked up.
+    next: Option<Lead>,
 }
 
 impl Instructions<'_> {
@@ -104,8 +104,7 @@ impl Instructions<'_> {
         };
         self.offset += length;
         let behind = rest.get(length..).and_then(<[u8]>::first_chunk);
-        self.next =
-            self.amd.zip(behind).and_then(|(isa, bytes)| Match::of(isa, self.target, bytes));
+        self.next = self.amd.zip(behind).and_then(|(isa, bytes)| Lead::of(isa, bytes));
         decoded
     }
 }
@@ -122,13 +121,15 @@ impl Iterator for Instructions<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let offset = self.offset;
         let rest = self.code.get(offset..).filter(|rest| !rest.is_empty())?;
-        if let (Some(isa), Some(found)) = (self.amd, self.next)
-            && let Some(bytes) = rest.first_chunk::<{ 2 * size_of::<Window>() }>()
+        if let (Some(isa), Some(lead)) = (self.amd, self.next)
+            && let Some(bytes) =
+                rest.first_chunk::<{ size_of::<Window>() + SHORTEST_INSTRUCTION }>()
+            && let Some(found) = lead.follow(isa, self.target, bytes.first_chunk()?)
         {
-            self.next = Match::of(isa, self.target, bytes.get(found.length()..)?.first_chunk()?);
+            self.next = Lead::of(isa, bytes.get(found.length..)?.first_chunk()?);
             if let Some(instruction) = lanes::decode(isa, self.target, found, bytes.first_chunk()?)
             {
-                self.offset += found.length();
+                self.offset += found.length;
                 return Some((offset, Ok(instruction)));
             }
         }

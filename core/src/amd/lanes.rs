@@ -1,6 +1,6 @@
 //! The fast paths of scanning, decoding, building and encoding. See [`Lanes`].
 
-use gpuisa_tables::amd::{AGPR_TAG, DOUBTS, Isa, Lane, Lanes, OddOperand, Row, UsualWord};
+use gpuisa_tables::amd::{AGPR_TAG, DOUBTS, Format, Isa, Lane, Lanes, OddOperand, Row, UsualWord};
 
 use gpuisa_tables::feature;
 
@@ -109,50 +109,60 @@ fn first_words(bytes: &Window) -> u64 {
     bytes.first_chunk().copied().map_or(0, u64::from_le_bytes)
 }
 
+/// Where an instruction's first word leads. Each load on the way waits for the one before, so the
+/// iterator looks it up one instruction ahead.
+#[derive(Clone, Copy)]
+pub(crate) struct Lead {
+    format: &'static Format,
+    row: Row,
+    index: u16,
+}
+
+impl Lead {
+    #[inline(always)]
+    pub fn of(isa: &Isa, bytes: &[u8; WORD]) -> Option<Self> {
+        let word = u32::from_le_bytes(*bytes);
+        let format = scan::format(isa, scan::format_index(isa, word))?;
+        let index = format.row(format.op(word))?;
+        Some(Self { format, row: *isa.rows.get(usize::from(index))?, index })
+    }
+
+    /// The form, if the words are the usual ones of some lanes. The shape itself is left alone.
+    #[inline(always)]
+    pub fn follow(self, isa: &Isa, target: Target, bytes: &Window) -> Option<Match> {
+        let (Self { format, row, index }, word) = (self, first_words(bytes));
+        let presence = form::presence(isa, target.conditions());
+        let (lanes, usual) = find(isa, row, format.first_lanes, |lanes, usual| {
+            presence.includes(lanes.audience) && word & usual.mask == usual.bits
+        })?;
+        let mut has_literal = format.source_test.finds_literal(word);
+        // As a branch, this keeps the next instruction's place from waiting for all those loads.
+        if lanes.audience & Lanes::HAS_LITERAL != 0 {
+            core::hint::cold_path();
+            has_literal = true;
+        }
+        let id = FormId { row: index, shape: row.shape() + u16::from(lanes.shape) };
+        let form = Form { target, opcode: Opcode(row.opcode()), id };
+        let length = usize::from(format.length) + WORD * usize::from(has_literal);
+        Some(Match { lanes, usual, form, length: length & 0xc, has_literal })
+    }
+}
+
 /// The form of an instruction whose words are the usual ones of some lanes.
 #[derive(Clone, Copy)]
 pub(crate) struct Match {
     lanes: &'static Lanes,
     usual: &'static UsualWord,
-    row: Row,
-    /// The row's index, the length times 2^16, and the sign bit if there is a literal.
-    /// The iterator holds two matches at once, and registers are few.
-    rest: u32,
+    form: Form,
+    /// The instruction's, unless a lane is in doubt.
+    pub length: usize,
+    has_literal: bool,
 }
 
 impl Match {
-    /// Each load here waits for the one before, so the shape itself is left alone.
     #[inline(always)]
     pub fn of(isa: &Isa, target: Target, bytes: &Window) -> Option<Self> {
-        let word = first_words(bytes);
-        let format = scan::format(isa, scan::format_index(isa, word as u32))?;
-        let index = format.row(format.op(word as u32))?;
-        let row = *isa.rows.get(usize::from(index))?;
-        let presence = form::presence(isa, target.conditions());
-        let (lanes, usual) = find(isa, row, format.first_lanes, |lanes, usual| {
-            presence.includes(lanes.audience) & (word & usual.mask == usual.bits)
-        })?;
-        let has_literal =
-            format.source_test.finds_literal(word) | (lanes.audience & Lanes::HAS_LITERAL != 0);
-        let literal = (1 << 31 | (WORD as u32) << 16) * u32::from(has_literal);
-        let rest = (u32::from(format.length) << 16 | u32::from(index)) + literal;
-        Some(Self { lanes, usual, row, rest })
-    }
-
-    /// The instruction's, unless a lane is in doubt.
-    #[inline(always)]
-    pub fn length(&self) -> usize {
-        (self.rest >> 16 & 0xc) as usize
-    }
-
-    #[inline(always)]
-    fn form(&self, target: Target) -> Form {
-        let shape = self.row.shape() + u16::from(self.lanes.shape);
-        Form {
-            target,
-            opcode: Opcode(self.row.opcode()),
-            id: FormId { row: self.rest as u16, shape },
-        }
+        Lead::of(isa, bytes.first_chunk()?)?.follow(isa, target, bytes)
     }
 
     /// The bits of each operand. Four variables stay in registers, where an array would stall.
@@ -251,8 +261,8 @@ pub(super) fn scan(isa: &Isa, target: Target, code: &[u8]) -> Option<Scan> {
         let has_fifth = matches!(found.usual.odd, Some(OddOperand::Fifth(_)));
         (is_sure(a | b | c | d) && !has_fifth).then_some(())?;
     }
-    let Form { opcode, id, .. } = found.form(target);
-    Some(scan::found(found.length(), opcode, form::shape(isa, id)))
+    let Form { opcode, id, .. } = found.form;
+    Some(scan::found(found.length, opcode, form::shape(isa, id)))
 }
 
 /// The instruction, if it is only operands that the lanes vouch for.
@@ -266,10 +276,10 @@ pub(crate) fn decode(
     let word = first_words(bytes);
     let (a, b, c, d) = found.read(isa, target.conditions(), word);
     is_sure(a | b | c | d).then_some(())?;
-    let (Match { lanes, usual, .. }, length) = (found, found.length());
+    let (Match { lanes, usual, .. }, length) = (found, found.length);
     let last = u32::from_le_bytes(*bytes.get(..length)?.last_chunk()?);
     // A choice here would become a branch that nothing predicts.
-    let literal = last & (found.rest as i32 >> 31) as u32;
+    let literal = last & u32::from(found.has_literal).wrapping_neg();
     let [mut a, mut b, mut c, mut d] = [a, b, c, d].map(Operand::from_bits);
     let mut fifth = Operand::OFF;
     if let signs @ 1.. = word & usual.signs {
@@ -288,7 +298,7 @@ pub(crate) fn decode(
         operands: [a, b, c, d, fifth, Operand::OFF, Operand::OFF, Operand::OFF],
         modifiers: [modifiers(usual, word), 0],
         operand_count: lanes.operand_count,
-        ..Instruction::blank(found.form(target), length as u8, Extra::amd([literal, 0], None))
+        ..Instruction::blank(found.form, length as u8, Extra::amd([literal, 0], None))
     })
 }
 
