@@ -64,12 +64,32 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Lends `write` the next `N` bytes, if there are so many, and keeps as many as it returns.
+    #[cfg(feature = "text")]
+    #[inline(always)]
+    pub fn within<const N: usize>(
+        &mut self,
+        write: impl FnOnce(&mut [u8; N]) -> Option<usize>,
+    ) -> Option<()> {
+        let start = self.length as u32 as usize;
+        self.length +=
+            write(self.buffer.get_mut(start..start.wrapping_add(N))?.first_chunk_mut()?)?;
+        Some(())
+    }
+
+    /// Takes back the last `count` bytes.
+    #[cfg(feature = "text")]
+    #[inline]
+    pub fn retract(&mut self, count: usize) {
+        self.length = self.length.wrapping_sub(count);
+    }
+
     #[inline]
     pub fn decimal(&mut self, value: i64) -> &mut Self {
         match u8::try_from(value) {
             Ok(small) => {
                 let (digits, length) = small_decimal(small);
-                self.padded(&digits.to_le_bytes(), length as usize)
+                self.padded(&digits, length)
             }
             Err(_) => self.large_decimal(value),
         }
@@ -123,9 +143,9 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// The digits of `value`, the first in the low byte, and how many they are.
+/// The digits of `value`, padded, and how many they are.
 #[inline]
-pub(crate) fn small_decimal(value: u8) -> (u32, u32) {
+pub(crate) fn small_decimal(value: u8) -> ([u8; 4], usize) {
     /// The digits, and their number in the top byte.
     static DECIMALS: [u32; 256] = {
         let mut table = [0; 256];
@@ -139,7 +159,7 @@ pub(crate) fn small_decimal(value: u8) -> (u32, u32) {
         table
     };
     let entry = DECIMALS.get(usize::from(value)).copied().unwrap_or(0);
-    (entry & 0xff_ffff, entry >> 24 & 3)
+    (entry.to_le_bytes(), entry as usize >> 24 & 3)
 }
 
 /// The text that a writer left in `buffer`.

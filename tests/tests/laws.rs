@@ -23,6 +23,11 @@ fn generated_instructions_parse_back_from_exact_text() {
 }
 
 #[test]
+fn text_needs_a_buffer_of_its_own_length_and_no_more() {
+    for_each_form(1, |instruction, _| gpuisa_laws::prints_in_any_room(&instruction));
+}
+
+#[test]
 fn scan_agrees_with_decode_on_every_form() {
     for_each_form(1, |instruction, _| {
         let code = encode(&instruction).unwrap();

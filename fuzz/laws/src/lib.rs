@@ -70,6 +70,18 @@ pub fn reparse(instruction: &Instruction, address: u64) {
     }
 }
 
+/// The printer's fast paths need spare room. Without it the text is the same, and a byte less is an error.
+pub fn prints_in_any_room(instruction: &Instruction) {
+    for printer in [Style::Vendor, Style::Exact].map(Printer::new) {
+        let text = print(instruction, printer);
+        let mut room = vec![0; text.len()];
+        assert_eq!(printer.print(instruction, &mut room), Ok(text.len()), "`{text}`");
+        assert_eq!(String::from_utf8_lossy(&room), text);
+        let short = printer.print(instruction, &mut room[1..]).map_err(|error| error.kind());
+        assert_eq!(short, Err(ErrorKind::BufferTooSmall), "`{text}`");
+    }
+}
+
 /// Law 5: any line gives an instruction that keeps the other laws, or an error that points into the
 /// line. Returns whether it parsed.
 pub fn any_text(target: Target, line: &str) -> bool {

@@ -51,17 +51,17 @@ impl Mnemonics {
     /// The head and the tail of the name with this number, if there is one.
     #[inline]
     pub fn pieces(&self, number: u16) -> Option<[Piece; 2]> {
-        let &[head, tail, high] =
-            self.names.get(usize::from(number)).filter(|it| **it != [0; 3])?;
-        Some([self.piece(head, high & 0xf)?, self.piece(tail, high >> 4)?])
+        let &[low, middle, high] = self.names.get(usize::from(number))?;
+        let both =
+            Some(u32::from_le_bytes([low, middle, high, 0]) as usize).filter(|&it| it != 0)?;
+        Some([self.piece(both & 0xfff)?, self.piece(both >> 12)?])
     }
 
     #[inline]
-    fn piece(&self, low: u8, high: u8) -> Option<Piece> {
-        let index = usize::from(u16::from_le_bytes([low, high]));
-        let &[start, end] = self.starts.get(index..)?.first_chunk()?;
-        let padded = self.pool.get(start.into()..)?.first_chunk()?;
-        Some(Piece { padded, length: end.wrapping_sub(start).into() })
+    fn piece(&self, index: usize) -> Option<Piece> {
+        let [start, end] = self.starts.get(index..index + 2)?.first_chunk()?.map(usize::from);
+        let padded = self.pool.get(start..start + LONGEST_PIECE)?.first_chunk()?;
+        Some(Piece { padded, length: end.wrapping_sub(start) })
     }
 
     /// The number of `name` in any letter case, and its opcode or [`OWN_NAME`].

@@ -3,6 +3,7 @@
 mod literal;
 mod modifier;
 mod operand;
+mod plain;
 
 use gpuisa_tables::amd::{Isa, Rules, Shape, SlotTraits, Style, Suffix};
 use gpuisa_tables::feature;

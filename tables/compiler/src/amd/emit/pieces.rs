@@ -54,7 +54,7 @@ impl<'a> Pieces<'a> {
         let names = list(names.iter().map(|name| {
             let index = |piece| pieces.partition_point(|&other| other < piece);
             let [head, tail] = name.map_or([0; 2], |name| self.0[name].map(index));
-            format!("{:?}", [head % 256, tail % 256, head / 256 + tail / 256 * 16])
+            format!("{:?}", &(head | tail << 12).to_le_bytes()[..3])
         }));
         format!("pool: b\"{pool}{:LONGEST_PIECE$}\", starts: &{starts:?}, names: &{names}", "")
     }
