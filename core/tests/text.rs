@@ -75,3 +75,17 @@ fn a_name_that_is_only_for_vop3_takes_no_other_suffix() {
     assert_eq!(parse("v_add_co_u32_e64 v2, vcc, s0, v2").unwrap().instruction.length(), 8);
     assert!(parse("v_add_co_u32_e32 v2, vcc, s0, v2").is_err());
 }
+
+#[test]
+fn a_message_is_about_the_form_that_was_meant() {
+    for (target, text, start) in [
+        (Target::GFX1200, "s_buffer_load_b32 s0, s[4:7], -4", "expected a number from 0 to"),
+        (Target::GFX1200, "s_load_b32 s0, s[4:5], 0x1000000", "expected a number from -8388608"),
+        (Target::GFX1200, "s_load_b32 s0, s[4:5], v1", "expected a scalar register"),
+        (Target::SM_90, "LDG.E R0, [R2.64]", "this address needs its descriptor"),
+        (Target::SM_90, "LDS R0, [R2.64]", "this operand cannot take this suffix"),
+    ] {
+        let message = Parser::new(target).parse(text).unwrap_err().to_string();
+        assert!(message.starts_with(start), "{text}: {message}");
+    }
+}

@@ -145,6 +145,8 @@ impl<'a> Assembler<'a> {
         let (options, in_file) = (self.setting.options, self.setting.start.map(|it| it.target));
         if let Some(given) = in_file.or(options.target).filter(|&given| chip(given) != chip(stated))
         {
+            // On the other target, every later line would be an error too.
+            self.target = Some(stated);
             let what = if options.target.is_some() { "--target is" } else { "the file is for" };
             return Err(Diagnostic::error(
                 place,

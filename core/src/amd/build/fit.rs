@@ -17,6 +17,8 @@ use crate::{Argument, Error, ErrorKind, Operand, OperandFlags, Value};
 /// The [`Attempt::progress`] of a form that takes the number of operands, and of one that also takes the modifiers.
 const COUNTED: u8 = 1;
 const MODIFIED: u8 = 2;
+/// What each argument adds to that. A number that is only too large for its field adds half.
+const STEP: u8 = 2;
 /// Keeps an `op_sel` from being 0 when none of its entries counts.
 const IS_GIVEN: i32 = i32::MIN;
 
@@ -32,7 +34,7 @@ impl Attempt<'_> {
         let is_omitted =
             |traits: SlotTraits| omits_optional && traits.contains(SlotTraits::OPTIONAL);
         // Errors count in arguments, as a caller may leave operands out.
-        let mut taken = self.progress.saturating_sub(MODIFIED);
+        let mut taken = self.progress.saturating_sub(MODIFIED) / STEP;
         self.progress = 0;
         if omits_optional
             && shape.operand_traits().filter(|&it| !is_omitted(it)).count() != arguments.len()
@@ -50,13 +52,15 @@ impl Attempt<'_> {
         let mut arguments = arguments.iter();
         for slot in shape.operands() {
             let argument = if is_omitted(slot.ty.traits) { None } else { arguments.next() };
-            self.progress = MODIFIED + taken;
+            let is_number = argument.is_some_and(|it| !matches!(it.given, Given::Value(_)));
+            let is_of_kind = is_number && matches!(slot.codec, Codec::Immediate(_));
+            self.progress = MODIFIED + STEP * taken + u8::from(is_of_kind);
             if let Err(error) = self.add_operand(request, &widths, &slot, argument, halves) {
                 return Err(error.at_operand(taken.into()));
             }
             taken += u8::from(argument.is_some());
         }
-        self.progress = MODIFIED + taken;
+        self.progress = MODIFIED + STEP * taken;
         Ok(())
     }
 

@@ -1,9 +1,9 @@
 //! Tries the forms of an opcode in turn, and keeps the failure of the one that came closest.
 
-use gpuisa_tables::sass::{Isa, Row, Slot, Word, entry};
+use gpuisa_tables::sass::{Isa, Kind, Row, Slot, Word, entry};
 
 use super::super::fault::{Fault, refuse};
-use super::super::{codec, encode, form};
+use super::super::{Space, address, codec, encode, form, suffix};
 use super::modifiers::{Order, Wishes};
 use super::operand;
 use crate::argument::Given;
@@ -88,14 +88,26 @@ impl Request<'_> {
     #[cfg(feature = "text")]
     #[inline(never)]
     pub fn hidden_reading(&self, isa: &'static Isa) -> Option<Miss> {
-        self.arguments
-            .iter()
-            .find(|argument| argument.flags.suffix() == Some(super::super::suffix::_64))?;
+        self.arguments.iter().find(|argument| argument.flags.suffix() == Some(suffix::_64))?;
         form::rows_of(isa, self.opcode).find_map(|(index, row)| {
             let found = &mut Match { index, row, omitted: 0, word: Word::ZERO };
             let miss = self.attempt(found, Order::Text, false).err()?;
             matches!(miss.step, Step::Value(.., Fault::Hidden)).then_some(miss)
         })
+    }
+
+    /// Whether an argument is a 64-bit address with no descriptor, and a form of the opcode has one.
+    fn lacks_descriptor(&self, isa: &'static Isa, given: u8) -> bool {
+        let is_bare = |argument: &Argument| {
+            let Given::Value(Value::Address(address)) = argument.given else { return false };
+            address.space() == Space::Memory && argument.flags.suffix() == Some(suffix::_64)
+        };
+        let has_one = |slot: Slot| {
+            let Kind::Address(mode) = slot.kind() else { return false };
+            address::layout(mode).is_some_and(|(space, _)| space == Space::Descriptor as u8)
+        };
+        self.arguments.get(usize::from(given)).is_some_and(is_bare)
+            && form::rows_of(isa, self.opcode).any(|(_, row)| row.slots().any(has_one))
     }
 
     fn attempt(&self, found: &mut Match, order: Order, is_thorough: bool) -> Result<(), Miss> {
@@ -244,6 +256,10 @@ impl Miss {
                     _ => refuse("no form takes this kind of operand here, beside the others"),
                 }
                 .at_operand(given.into())
+            }
+            Step::Value(given, _, Fault::Suffix) if request.lacks_descriptor(row.isa, given) => {
+                refuse("this address needs its descriptor, as in desc[UR4][R2.64]")
+                    .at_operand(given.into())
             }
             Step::Value(given, index, fault) => slot(index)
                 .map_or(encode::EXCEPTED, |slot| fault.error(slot))
