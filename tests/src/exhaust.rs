@@ -8,7 +8,10 @@ use rayon::prelude::*;
 
 /// Each task takes the words that share their high half.
 const WORDS_PER_TASK: u32 = 1 << 16;
-const DECODED_PER_REPARSE: u64 = 64;
+/// Neighbours share the words behind them, which lets the processor predict their branches.
+const WORDS_PER_DRAW: u64 = 32;
+/// A prime, so that the sample does not follow any field.
+const DECODED_PER_REPARSE: u64 = 251;
 
 /// Decodes all 2^32 first words, with seeded words behind them, and encodes each result again
 #[derive(Parser)]
@@ -39,14 +42,15 @@ fn check(target: Target, high: u16, stride: u32) -> [u64; 3] {
     let mut random = fastrand::Rng::with_seed(high.into());
     let (start, mut counts) = (u32::from(high) * WORDS_PER_TASK, [0; 3]);
     let first = (stride - start % stride) % stride;
+    let (mut code, mut behind) = ([0; Instruction::MAX_LENGTH], 0);
+    let phase = random.u64(..DECODED_PER_REPARSE);
     for low in (first..WORDS_PER_TASK).step_by(stride as usize) {
-        // Later words have many reserved bits, so half of them get few bits set.
-        let mut code = [0; Instruction::MAX_LENGTH];
-        let sparse = random.bool();
-        let mut draw = || random.u128(..);
-        let rest = if sparse { draw() & draw() & draw() } else { draw() };
-        code[..4].copy_from_slice(&(start + low).to_le_bytes());
-        code[4..20].copy_from_slice(&rest.to_le_bytes());
+        if counts[0] % WORDS_PER_DRAW == 0 {
+            behind = later_words(&mut random);
+            code[4..20].copy_from_slice(&behind.to_le_bytes());
+        }
+        // One wide store, because the decoder's wide loads would stall behind a narrow one.
+        code[..16].copy_from_slice(&(behind << 32 | u128::from(start + low)).to_le_bytes());
         counts[0] += 1;
         let Ok(instruction) = &gpuisa::decode(target, &code) else { continue };
         let mut again = [0; Instruction::MAX_LENGTH];
@@ -55,10 +59,17 @@ fn check(target: Target, high: u16, stride: u32) -> [u64; 3] {
         let scanned = gpuisa::scan(target, &code).map(|scan| (scan.length, scan.opcode));
         assert_eq!(scanned, Ok((instruction.length(), instruction.opcode())), "`{instruction:#}`");
         counts[1] += 1;
-        if random.u64(..DECODED_PER_REPARSE) == 0 {
+        if counts[1] % DECODED_PER_REPARSE == phase {
             gpuisa_laws::reparse(instruction, 0);
             counts[2] += 1;
         }
     }
     counts
+}
+
+/// These have many reserved bits, so half of the draws get few bits set.
+fn later_words(random: &mut fastrand::Rng) -> u128 {
+    let sparse = random.bool();
+    let mut draw = || random.u128(..);
+    if sparse { draw() & draw() & draw() } else { draw() }
 }
