@@ -77,15 +77,18 @@ pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
         let is_address = |slot: Slot| slot.has(style::JOINED);
         row.has_target() && !row.slots().any(is_address)
     };
-    let always_holds = |is_condition: fn(Kind) -> bool| {
-        let holds =
-            |slot: Slot| !is_condition(slot.kind()) || is_default(slot, codec::read(slot, word));
-        super::decode::guard(row, word) == Guard::ALWAYS && row.slots().all(holds)
+    let has_no_guard = || super::decode::guard(row, word) == Guard::ALWAYS;
+    let holds = |slot: Slot| is_default(slot, codec::read(slot, word));
+    let is_unguarded = || {
+        let is_predicate = |slot: Slot| slot.kind() == Kind::Register(RegisterFile::P.0);
+        has_no_guard() && row.slots().all(|slot| !is_predicate(slot) || holds(slot))
     };
-    let is_unguarded = || always_holds(|kind| kind == Kind::Register(RegisterFile::P.0));
     // Any other operand or modifier of a direct branch is a condition too.
-    let is_certain =
-        || always_holds(|kind| kind != Kind::Branch) && word.and(row.modifier_mask()) == Word::ZERO;
+    let is_certain = || {
+        has_no_guard()
+            && row.slots().all(|slot| slot.kind() == Kind::Branch || holds(slot))
+            && word.and(row.modifier_mask()) == Word::ZERO
+    };
     match () {
         () if has(traits::END) && is_unguarded() => Flow::End,
         () if has(traits::END) => Flow::ConditionalEnd,
