@@ -154,3 +154,41 @@ fn setting_the_guard_or_control_changes_only_their_bits() {
     instruction.set_control(Control::stalling(3)).unwrap();
     assert_eq!(word(&instruction) ^ PACK, 1 << 15 | 1 << 106);
 }
+
+#[test]
+fn each_part_of_the_control_bits_is_set_and_read_alone() {
+    let control = Control::stalling(1).with_stall(14).with_yield(true).with_wait_mask(0b110);
+    let control = control.with_read_barrier(Some(3)).with_write_barrier(Some(4));
+    let parsed = parse(Target::SM_86, "[B-12---:R3:W4:Y:S14] @!P2 LDS R0, [R2]").unwrap();
+    assert_eq!(parsed.control(), Some(control));
+    assert_eq!((control.stall(), control.yields(), control.wait_mask()), (14, true, 0b110));
+    assert_eq!((control.read_barrier(), control.write_barrier()), (Some(3), Some(4)));
+    assert_eq!(parsed.guard().map(|it| (it.predicate(), it.is_negated())), Some((p(2), true)));
+}
+
+#[test]
+fn a_builder_refuses_what_the_opcode_does_not_have() {
+    let (mov, operands) = (Builder::new(Target::SM_90, op::MOV), [r(0).into(), r(1).into()]);
+    assert_eq!(mov.build(&operands[..]).unwrap().to_string(), "MOV R0, R1 ;");
+    for (builder, kind) in [
+        (mov.modifiers(&[(modifier::FTZ, 1)]), ErrorKind::BadModifier),
+        (mov.encoding(gpuisa::amd::encoding::VOP3), ErrorKind::NotOnTarget),
+        (mov.paired(op::MOV, &operands), ErrorKind::NotOnTarget),
+    ] {
+        assert_eq!(builder.build(&operands[..]).unwrap_err().kind(), kind, "{builder:?}");
+    }
+}
+
+#[test]
+fn a_refused_operand_is_told_its_reason() {
+    for (text, reason) in [
+        ("FADD R0, R1, +QNAN(0x7fffffff)", "payload must be from 0 to 4194303"),
+        ("FADD R0, R1, +SNAN(0x0)", "payload must be from 1 to"),
+        ("MOV R0, |R1|", "cannot take an absolute value"),
+        ("MOV R0, ~R1", "cannot be inverted"),
+        (&format!("MOV R0{}", ", R1".repeat(17)), "too many operands"),
+    ] {
+        let message = parse(Target::SM_90, text).expect_err(text).to_string();
+        assert!(message.contains(reason), "{text}: {message}");
+    }
+}

@@ -3,7 +3,8 @@
 #![cfg(all(feature = "sm_86", feature = "sm_90", feature = "sm_120", feature = "text"))]
 
 use gpuisa::inspect::{AddressSpace, MemoryOperation};
-use gpuisa::sass::{Address, Guard, PT, RZ, Space, at, c, keyword, modifier, op, p, r, suffix, ur};
+use gpuisa::sass::{Address, Guard, Keyword, PT, RZ, Space, Suffix};
+use gpuisa::sass::{at, c, keyword, modifier, op, p, r, suffix, up, ur};
 use gpuisa::text::{Parser, Printer, Style};
 use gpuisa::{Assembler, Builder, ErrorKind, Flow, Instruction, Target, Value, build, decode};
 
@@ -210,4 +211,31 @@ fn an_address_that_no_form_holds_is_refused_and_never_becomes_zero() {
     }
     let lone_offset = Address::from_parts(Space::Memory, None, None, None, 0x10);
     assert_eq!(load(lone_offset).unwrap().to_string(), "LDS R0, [0x10] ;");
+}
+
+#[test]
+fn typed_operands_are_those_of_the_text() {
+    let (global, descriptor) = (Builder::new(Target::SM_90, op::LDG), at(r(2)).through(ur(4)));
+    let address = descriptor.plus(16).with_suffix(suffix::_64);
+    let select = (ur(4), ur(5), ur(6), !up(1));
+    for (built, text) in [
+        (
+            global.modifiers(&[(modifier::E, 1)]).build((PT, r(0), address, PT)),
+            "LDG.E R0, desc[UR4][R2.64+0x10]",
+        ),
+        (
+            build(Target::SM_90, op::FADD, (r(0), r(1).reuse(), -r(2).abs())),
+            "FADD R0, R1.reuse, -|R2|",
+        ),
+        (build(Target::SM_90, op::USEL, select), "USEL UR4, UR5, UR6, !UP1"),
+    ] {
+        assert_eq!(built, Ok(parse(Target::SM_90, text)), "{text}");
+    }
+}
+
+#[test]
+fn keywords_and_suffixes_are_found_by_their_whole_name() {
+    assert_eq!(Keyword::from_name("SR_TID.X"), Some(keyword::SR_TID_X));
+    assert_eq!(Keyword::from_name("SR_TID."), None);
+    assert_eq!(suffix::H0_H0.name().and_then(Suffix::from_name), Some(suffix::H0_H0));
 }

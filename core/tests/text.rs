@@ -89,3 +89,17 @@ fn a_message_is_about_the_form_that_was_meant() {
         assert!(message.starts_with(start), "{text}: {message}");
     }
 }
+
+#[test]
+fn a_label_takes_the_place_of_a_branch_target() {
+    let (printer, mut buffer) =
+        (Printer::new(Style::Vendor).label("top"), [0; Printer::MAX_LENGTH]);
+    for (target, text, labelled) in [
+        (Target::GFX900, "s_branch 3", "s_branch top"),
+        (Target::GFX900, "s_nop 3", "s_nop 3"),
+        (Target::SM_90, "BRA 0x40", "BRA `(top) ;"),
+    ] {
+        let length = printer.print(&parsed(target, text), &mut buffer).unwrap();
+        assert_eq!(str::from_utf8(&buffer[..length]), Ok(labelled));
+    }
+}

@@ -3,7 +3,7 @@
 use gpuisa::ErrorKind::*;
 use gpuisa::amd::modifier::{CLAMP, DIM, DMASK, OP_SEL_HI};
 use gpuisa::amd::op::*;
-use gpuisa::amd::{AddressList, VCC, WaitCounts, encoding, lit, s, v};
+use gpuisa::amd::{AddressList, VCC, WaitCounts, encoding, lit, s, ttmp, v};
 use gpuisa::text::{Parser, Printer, Style, Warning};
 use gpuisa::{
     Argument, Builder, Flow, Operand, OperandFlags, Target, Value, WaveSize, build, decode,
@@ -306,4 +306,29 @@ fn braces_and_double_minus_signs_read_as_in_llvm_mc() {
     same("s_getreg_b32 s0, {id: 1, offset: 2, size: 3}", "s_getreg_b32 s0, hwreg(1, 2, 3)");
     same("s_mov_b32 s0, --3", "s_mov_b32 s0, 3");
     assert!(parse("v_ceil_f32 v0, --1").is_err());
+}
+
+#[test]
+fn typed_signs_apply_in_order_as_in_text() {
+    let add = |source: Argument| build(GFX11, V_ADD_F32, (v(0), source, ttmp(3)));
+    for (source, text) in [(-v(1).abs(), "-|v1|"), ((-v(1)).abs(), "|v1|"), (-(-v(1)), "v1")] {
+        assert_eq!(add(source), parse(GFX11, &format!("v_add_f32 v0, {text}, ttmp3")));
+    }
+    assert_eq!(refusal(add(!v(1))), (BadOperand, Some(1)));
+}
+
+#[test]
+fn setting_an_operand_never_changes_the_length() {
+    let mut moved = build(GFX8, S_MOV_B32, (s(0), 65)).unwrap();
+    moved.set_operand(1, s(1)).unwrap();
+    let error = moved.encode(&mut [0; 8]).unwrap_err();
+    assert_eq!(error.to_string(), "adding or removing the literal would change the length");
+}
+
+#[test]
+fn a_guard_or_control_bits_are_refused_and_not_dropped() {
+    use gpuisa::sass::{Control, Guard};
+    let barrier = Builder::new(GFX11, S_BARRIER);
+    assert_eq!(refusal(barrier.guard(Guard::ALWAYS).build(())).0, BadModifier);
+    assert_eq!(refusal(barrier.control(Control::stalling(1)).build(())).0, BadModifier);
 }

@@ -62,3 +62,13 @@ fn padding_is_s_code_end_and_needs_room() {
     let error = kernel::pad(Target::GFX1100, &mut code[..511], 8).unwrap_err();
     assert_eq!(error.kind(), BufferTooSmall);
 }
+
+#[test]
+fn a_descriptor_lists_the_fields_of_its_chip_by_name() {
+    let tg_split = |target| {
+        let descriptor = Descriptor::new(target).unwrap();
+        descriptor.fields().find(|(field, _)| field.name() == Some("tg_split"))
+    };
+    assert_eq!(tg_split(Target::GFX90A), Some((field::TG_SPLIT, 0)));
+    assert_eq!(tg_split(Target::GFX900), None);
+}

@@ -5,6 +5,7 @@
 mod generations;
 mod instructions;
 mod kernel;
+mod syntax;
 
 use gpuisa::text::Parser;
 use gpuisa::{Error, ErrorKind, Instruction, Target, decode};
