@@ -64,6 +64,7 @@ static SPELLINGS: [Spelling; 14] = [
 const TAGS: usize = 64;
 
 /// For each tag and count, its place among the spellings, or one past them.
+#[expect(clippy::indexing_slicing, reason = "the compiler evaluates it")]
 static PLACES: [[u8; MANY as usize + 1]; TAGS] = {
     let (mut places, mut place) = ([[u8::MAX; _]; _], 0);
     while place < SPELLINGS.len() {

@@ -149,7 +149,7 @@ unsafe fn assembling(h: &mut Hostile) -> Vec<gpuisa_status> {
                     let (bytes, size) = h.array(bytes);
                     gpuisa_emit_bytes(it, bytes, size)
                 }
-                _ => gpuisa_align(it, 1 << h.below(64)),
+                _ => gpuisa_align(it, 1 << h.below(usize::BITS as _)),
             }
         };
         assert!(
