@@ -60,7 +60,8 @@ pub struct Code {
 }
 
 /// A family has fewer runs of codes.
-const RUNS: usize = super::padded_length(56);
+const RUNS: usize = 56;
+const UNROLLED: usize = if super::HAS_AMPLE_MEMORY { FIRST_AGPR as usize } else { 0 };
 
 /// All the codes of a family.
 pub struct Codes {
@@ -68,6 +69,8 @@ pub struct Codes {
     runs: [u8; FIRST_AGPR as usize],
     /// What code 0 would be in each run.
     origins: [u64; RUNS],
+    /// What the runs give for each code, where there is memory to spare each operand that second load.
+    unrolled: [u64; UNROLLED],
     /// The room of each code that is no vector register.
     rooms: [u8; FIRST_VGPR as usize],
     /// For each operand tag, its first code, or `u16::MAX`.
@@ -77,7 +80,8 @@ pub struct Codes {
 impl Codes {
     /// From the codes below the vector registers.
     pub const fn new(scalars: &[Code; FIRST_VGPR as usize], firsts: [u16; 64]) -> Self {
-        let mut codes = Self { runs: [0; _], origins: [0; _], rooms: [0; _], firsts };
+        let mut codes =
+            Self { runs: [0; _], origins: [0; _], unrolled: [0; _], rooms: [0; _], firsts };
         let mut index = 0;
         while index < codes.runs.len() {
             let code = if index < scalars.len() {
@@ -92,6 +96,9 @@ impl Codes {
                 run += 1;
             }
             (codes.runs[index], codes.origins[run]) = (run as u8, origin);
+            if index < codes.unrolled.len() {
+                codes.unrolled[index] = codes.in_run(index, Filter::ALL);
+            }
             index += 1;
         }
         codes
@@ -101,7 +108,16 @@ impl Codes {
     #[inline(always)]
     pub fn filtered(&self, code: u16, filter: Filter) -> u64 {
         let code = usize::from(code) % self.runs.len();
-        let origin = self.origins[usize::from(self.runs[code]).min(RUNS - 1)];
+        match self.unrolled.get(code) {
+            Some(bits) => bits & filter.0 as u64,
+            None => self.in_run(code, filter),
+        }
+    }
+
+    #[inline(always)]
+    const fn in_run(&self, code: usize, filter: Filter) -> u64 {
+        let run = self.runs[code] as usize;
+        let origin = self.origins[if run < RUNS { run } else { RUNS - 1 }];
         (origin & filter.0 as u64).wrapping_add((code as u64) << 32)
     }
 
@@ -111,7 +127,7 @@ impl Codes {
         if code >= FIRST_VGPR {
             return vector(code);
         }
-        let bits = self.filtered(code as u16, Filter(-1));
+        let bits = self.filtered(code as u16, Filter::ALL);
         Code {
             class: Classes::from_bits_retain((bits >> 16) as u16 & (NO_ROOM_FOR_TWO - 1)),
             payload: (bits >> 32) as i16,
@@ -165,6 +181,7 @@ pub struct Filter(i32);
 impl Filter {
     /// For a lane without an operand.
     pub const EMPTY: Self = Self(0);
+    const ALL: Self = Self(-1);
 
     /// For a lane of `count` registers that accepts these classes.
     pub const fn new(accepts: Classes, count: u8) -> Self {

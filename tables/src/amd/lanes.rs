@@ -4,7 +4,7 @@
 //! other at random, so the decoder and the encoder handle all four lanes without a branch, and leave
 //! what a lane cannot vouch for to the [`Slot`](super::Slot)s.
 
-use super::{Filter, MOST_LANES, padded_length};
+use super::{Filter, HAS_AMPLE_MEMORY, MOST_LANES};
 
 /// All that the fast paths need of a shape. A row has several in a run.
 pub struct Lanes {
@@ -75,7 +75,8 @@ impl Lane {
     };
 }
 
-const ROOM: usize = padded_length(MOST_LANES);
+/// Room for any byte spares the index its check.
+const ROOM: usize = if HAS_AMPLE_MEMORY { 256 } else { MOST_LANES };
 
 /// All [`Lane`]s of a family, with an array for each member. A processor indexes those at no cost.
 pub struct LaneTable {

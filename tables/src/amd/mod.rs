@@ -251,10 +251,7 @@ fn value<T: Copy + Default>(items: &[T], index: impl Into<usize>) -> T {
     })
 }
 
-/// The length of an array of `items` that the fast paths index by a byte. Where memory is plentiful, room
-/// for any byte spares the index its check.
-const fn padded_length(items: usize) -> usize {
-    if usize::BITS > 32 { 256 } else { items }
-}
+/// On a 64-bit host, some tables trade a few kilobytes for speed.
+const HAS_AMPLE_MEMORY: bool = usize::BITS > 32;
 
 include!(concat!(env!("OUT_DIR"), "/amd.rs"));
