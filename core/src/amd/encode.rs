@@ -2,7 +2,7 @@
 
 use gpuisa_tables::amd::{
     AGPR_TAG, AddressBytes, Code, Codec, FIRST_AGPR, FIRST_VGPR, Isa, NO_BIT, Rules, Shape, Slot,
-    Words,
+    Width, Words,
 };
 
 use super::misfit::{Misfit, explain};
@@ -20,7 +20,8 @@ use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags};
 #[inline]
 pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> Result<(), Error> {
     let Some(words) = lanes::encode(isa, instruction) else {
-        return encode_any(isa, instruction, code);
+        let fits = matches!(instruction.extra, Extra::Amd { has_misfit: false, .. });
+        return encode_slots(isa, instruction, fits, code);
     };
     // Stores that overlap fill one, two or three words without a branch on the length.
     let [first, second, last] = words.map(u32::to_le_bytes);
@@ -32,14 +33,26 @@ pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> R
     Ok(())
 }
 
-#[inline(never)]
+/// Without the fast path, and with every check.
+#[inline(always)]
 pub(super) fn encode_any(
     isa: &Isa,
     instruction: &Instruction,
     code: &mut [u8],
 ) -> Result<(), Error> {
+    encode_slots(isa, instruction, false, code)
+}
+
+#[inline(never)]
+fn encode_slots(
+    isa: &Isa,
+    instruction: &Instruction,
+    is_known_to_fit: bool,
+    code: &mut [u8],
+) -> Result<(), Error> {
     let shape = form::shape(isa, instruction.form.id);
     let encoder = &mut Encoder::new(isa, instruction, widths(instruction, shape));
+    encoder.is_known_to_fit = is_known_to_fit;
     encoder.add_operation(instruction.form.id, 0)?;
     if let Some(second) = instruction.paired_id() {
         encoder.add_operation(second, shape.operand_count())?;
@@ -97,12 +110,13 @@ struct Encoder<'a> {
     /// Those of the operation at hand.
     widths: Widths,
     words: Words,
+    is_known_to_fit: bool,
 }
 
 impl<'a> Encoder<'a> {
     #[inline(always)]
     fn new(isa: &'a Isa, instruction: &'a Instruction, widths: Widths) -> Self {
-        Self { isa, instruction, widths, words: Words::default() }
+        Self { isa, instruction, widths, words: Words::default(), is_known_to_fit: false }
     }
 
     /// Adds the bits of one operation, whose operands start at `first`.
@@ -111,7 +125,9 @@ impl<'a> Encoder<'a> {
         self.add_opcode_and_modifiers(id);
         let mut index = 0;
         while let Some(slot) = &self.widths.shape.operand(index) {
-            self.add_operand(slot, first + index)?;
+            if self.add_bare_code(slot, first + index).is_none() {
+                self.add_operand(slot, first + index)?;
+            }
             index += 1;
         }
         Ok(())
@@ -155,6 +171,27 @@ impl<'a> Encoder<'a> {
             Some((id, _)) if id == instruction.form.id => Ok(()),
             _ => Err(error("these ignored bits would make it another form")),
         }
+    }
+
+    /// Adds an operand without a check, if it is known to fit and is nothing but a code.
+    #[inline(always)]
+    fn add_bare_code(&mut self, slot: &Slot, index: usize) -> Option<()> {
+        let operand = *self.instruction.operands.get(index)?;
+        let is_bare = matches!(slot.codec, Codec::Code | Codec::HalfCode | Codec::Opposite)
+            & (slot.width == Width::Fixed)
+            & operand.flags().is_empty()
+            & !matches!(operand.tag(), tag::OFF | AGPR_TAG);
+        (self.is_known_to_fit & is_bare).then_some(())?;
+        let field = slot.steps(self.code_of(operand)).wrapping_shr(slot.scale.into());
+        self.words.set(slot.field.bits, field);
+        Some(())
+    }
+
+    /// The code for a literal of two words is the one below the literal's.
+    #[inline]
+    fn code_of(&self, operand: Operand) -> u32 {
+        let is_long = literal_size(self.instruction, self.widths.shape) > WORD;
+        code_of(self.isa, operand).wrapping_sub((is_long & (operand.tag() == tag::LITERAL)).into())
     }
 
     #[inline(always)]
@@ -235,9 +272,7 @@ impl<'a> Encoder<'a> {
     ) -> Result<u32, Misfit> {
         let (isa, shape, operands) = (self.isa, self.widths.shape, &self.instruction.operands);
         let bare = operand.with_flags(OperandFlags::empty());
-        // The code for a literal of two words is the one below the literal's.
-        let is_long = bare.tag() == tag::LITERAL && literal_size(self.instruction, shape) > WORD;
-        let code = code_of(isa, bare).wrapping_sub(is_long.into());
+        let code = self.code_of(bare);
         check_code(isa.codes.meaning(code), slot, bare, count)?;
         let agpr_bit = slot.field.agpr_bit;
         match slot.codec {

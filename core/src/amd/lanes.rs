@@ -1,6 +1,8 @@
 //! The fast paths of scanning, decoding, building and encoding. See [`Lanes`].
 
-use gpuisa_tables::amd::{AGPR_TAG, DOUBTS, Format, Isa, Lane, Lanes, OddOperand, Row, UsualWord};
+use gpuisa_tables::amd::{
+    AGPR_TAG, DOUBTS, Format, Isa, Lane, Lanes, OddOperand, Presence, Row, UsualWord,
+};
 
 use gpuisa_tables::feature;
 
@@ -70,19 +72,20 @@ fn modifiers(usual: &UsualWord, word: u64) -> u64 {
     u64::from(usual.modifiers) | offset
 }
 
-/// The first of a row's lanes, from the one at `start`, that `accepts` likes.
+/// The first of a row's lanes, from the one at `start`, that the target has and whose usual word this is.
 #[inline(always)]
 fn find(
     isa: &Isa,
     row: Row,
     start: u8,
-    accepts: impl Fn(&Lanes, &UsualWord) -> bool,
+    presence: Presence,
+    word: u64,
 ) -> Option<(&'static Lanes, &'static UsualWord)> {
     let mut index = row.lanes() + usize::from(start);
     loop {
         let lanes = isa.family.lanes.get(index)?;
         let usual = isa.family.usual_words.get(usize::from(lanes.usual))?;
-        if accepts(lanes, usual) {
+        if presence.includes(lanes.audience) && word & usual.mask == usual.bits {
             return Some((lanes, usual));
         } else if lanes.audience & Lanes::LAST != 0 {
             return None;
@@ -93,12 +96,8 @@ fn find(
 
 #[inline(always)]
 fn of_form(isa: &Isa, id: FormId) -> Option<(&'static Lanes, &'static UsualWord)> {
-    let row = *isa.rows.get(usize::from(id.row))?;
-    let shape = id.shape.wrapping_sub(row.shape()) as u8;
-    // Short and long forms follow each other at random, so that choice takes no branch.
-    let first = isa.family.lanes.get(row.lanes())?;
-    let start = u8::from((first.shape != shape) & (first.audience & Lanes::LAST == 0));
-    find(isa, row, start, |lanes, _| lanes.shape == shape)
+    let lanes = isa.family.lanes_of(id.row, id.shape)?;
+    Some((lanes, isa.family.usual_words.get(usize::from(lanes.usual))?))
 }
 
 /// As many bytes as an instruction can have that the lanes vouch for.
@@ -132,9 +131,7 @@ impl Lead {
     pub fn follow(self, isa: &Isa, target: Target, bytes: &Window) -> Option<Match> {
         let (Self { format, row, index }, word) = (self, first_words(bytes));
         let presence = form::presence(isa, target.conditions());
-        let (lanes, usual) = find(isa, row, format.first_lanes, |lanes, usual| {
-            presence.includes(lanes.audience) && word & usual.mask == usual.bits
-        })?;
+        let (lanes, usual) = find(isa, row, format.first_lanes, presence, word)?;
         let mut has_literal = format.source_test.finds_literal(word);
         // As a branch, this keeps the next instruction's place from waiting for all those loads.
         if lanes.audience & Lanes::HAS_LITERAL != 0 {

@@ -4,7 +4,7 @@
 //! other at random, so the decoder and the encoder handle all four lanes without a branch, and leave
 //! what a lane cannot vouch for to the [`Slot`](super::Slot)s.
 
-use super::{Filter, HAS_AMPLE_MEMORY, MOST_LANES};
+use super::{Family, Filter, HAS_AMPLE_MEMORY, MOST_LANES, Row};
 
 /// All that the fast paths need of a shape. A row has several in a run.
 pub struct Lanes {
@@ -26,6 +26,52 @@ impl Lanes {
     pub const LAST: u8 = 0x80;
     /// Marks a shape that always has a literal.
     pub const HAS_LITERAL: u8 = 0x40;
+}
+
+impl Family {
+    /// The lanes of a form, if it has any.
+    #[inline(always)]
+    pub fn lanes_of(&self, row: u16, shape: u16) -> Option<&Lanes> {
+        self.lanes.get(if HAS_AMPLE_MEMORY {
+            usize::from(*self.lanes_by_shape.get(usize::from(shape))?)
+        } else {
+            self.find_lanes(*self.rows.get(usize::from(row))?, shape)?
+        })
+    }
+
+    #[inline(always)]
+    const fn find_lanes(&self, row: Row, shape: u16) -> Option<usize> {
+        let mut index = row.lanes();
+        while index < self.lanes.len() {
+            if self.lanes[index].shape == shape.wrapping_sub(row.shape()) as u8 {
+                return Some(index);
+            } else if self.lanes[index].audience & Lanes::LAST != 0 {
+                break;
+            }
+            index += 1;
+        }
+        None
+    }
+
+    /// Fills `lanes_by_shape` with what that search finds.
+    #[allow(dead_code, reason = "there is none without an AMD family")]
+    pub(super) const fn indexed(mut self) -> Self {
+        let mut at = 0;
+        while at < self.rows.len() {
+            let (row, mut shape) = (self.rows[at], self.rows[at].shape() as usize);
+            while shape < self.lanes_by_shape.len() {
+                if let Some(index) = self.find_lanes(row, shape as u16) {
+                    self.lanes_by_shape[shape] = index as u16;
+                }
+                if self.shapes[shape].is_last() {
+                    break;
+                }
+                shape += 1;
+            }
+            at += 1;
+        }
+        self
+    }
 }
 
 /// The words that a [`Lanes`] is for.

@@ -130,6 +130,8 @@ pub struct Family {
     pub codes: Codes,
     /// The rows' fast paths.
     pub lanes: [Lanes; length::LANES],
+    /// For each shape, the index of its lanes, where there is memory to spare the encoder a search.
+    lanes_by_shape: [u16; if HAS_AMPLE_MEMORY { length::SHAPES } else { 0 }],
     /// Their usual words.
     pub usual_words: [UsualWord; length::USUAL_WORDS],
     /// Their operands. The first is empty.

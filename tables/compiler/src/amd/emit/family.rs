@@ -116,7 +116,10 @@ impl Family {
     pub fn source(&self, lengths: &Lengths) -> String {
         let Self { name, arrays, other_members, isas, .. } = self;
         let arrays: String = arrays.iter().map(|array| lengths.member(array)).collect();
-        format!("static {name}: Family = Family {{ {arrays} {other_members} }};\n{isas}")
+        format!(
+            "static {name}: Family = \
+             Family {{ {arrays} {other_members}, lanes_by_shape: [u16::MAX; _] }}.indexed();\n{isas}"
+        )
     }
 }
 
