@@ -332,3 +332,18 @@ fn a_guard_or_control_bits_are_refused_and_not_dropped() {
     assert_eq!(refusal(barrier.guard(Guard::ALWAYS).build(())).0, BadModifier);
     assert_eq!(refusal(barrier.control(Control::stalling(1)).build(())).0, BadModifier);
 }
+
+#[test]
+fn an_atomic_writes_its_data_only_if_it_returns_there() {
+    for (line, written) in [
+        ("buffer_atomic_add v1, off, s[0:3], 0 glc", &["v1"][..]),
+        ("buffer_atomic_add v1, off, s[0:3], 0", &[]),
+        ("buffer_store_dword v1, off, s[0:3], 0 glc", &[]),
+        ("flat_atomic_add v0, v[2:3], v1 glc", &["v0"]),
+        ("flat_atomic_add v[2:3], v1", &[]),
+    ] {
+        let instruction = parse(Target::GFX803, line).unwrap();
+        let writes = Vec::from_iter(instruction.writes().map(|register| register.to_string()));
+        assert_eq!(writes, written, "{line}");
+    }
+}

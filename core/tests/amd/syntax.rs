@@ -37,6 +37,9 @@ fn lists_formats_and_named_values_give_llvms_bytes() {
         (GFX11, "v_pk_add_f16 v0, 0x12345678, v1", "00400fccff02021878563412"),
         (Target::GFX1201, "global_load_b32 v0, v[0:1], off th:TH_LOAD_BYPASS scope:SCOPE_SYS", "7c0005ee00003c0000000000"),
         (Target::GFX1250, "s_mov_b64 s[0:1], lit64(0x1234)", "fe0180be3412000000000000"),
+        (Target::GFX1250, "s_mov_b64 s[0:1], lit(0x1234)", "fe0180be3412000000000000"),
+        (Target::GFX1250, "v_add_f64_e64 v[0:1], 0x4000000100000000, v[2:3]", "000002d5ff04020001000040"),
+        (Target::GFX908, "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[2:5]", "0000c2d300030a04"),
     ];
     for (target, line, code) in cases {
         assert_eq!(hex(parse(target, line)), code, "{line}");
@@ -67,6 +70,8 @@ fn a_refused_line_is_told_its_reason() {
         (Target::GFX1201, "global_load_b32 v0, v[0:1], off th:TH_LOAD_LU scope:SCOPE_SYS", "is called BYPASS"),
         (Target::GFX700, "s_load_dword s0, s[0:1], 1.5", "expected an integer"),
         (Target::GFX908, "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, 1.0", "a constant cannot stand here"),
+        (Target::GFX908, "v_mfma_f32_16x16x1f32 a[0:15], v0, v1, a[2:17]", "share no register"),
+        (GFX11, "v_add_f64 v[0:1], 0x4000000100000000, v[2:3]", "32 bits"),
     ];
     for (target, line, reason) in cases {
         let message = parse(target, line).expect_err(line).to_string();
