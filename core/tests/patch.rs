@@ -247,6 +247,18 @@ fn the_dependency_of_a_moved_instruction_moves_with_it() {
     );
 }
 
+#[test]
+fn a_dependency_stays_only_while_an_instruction_takes_the_place() {
+    let code = |delay, site| format!("v_mov_b32 v0, 0; s_delay_alu {delay}; {site}");
+    let (delay, other) = ("instid0(VALU_DEP_1)", "v_mov_b32 v2, v0");
+    let before = code(delay, "v_mov_b32 v1, v0");
+    gives(&before, replace(8, other), &code(delay, other));
+    gives(&before, replace(8, ""), &code("0", "s_nop 0"));
+    let one = assemble("v_nop");
+    let trampoline = "s_delay_alu instid0(VALU_DEP_1); v_mov_b32 v1, v0; v_nop; s_branch -65";
+    gives(&before, divert(8, Detour::after(&one), trampoline), &code("0", "s_branch 61"));
+}
+
 /// What diverting the instruction at `offset` to `address` fails with.
 fn failure(target: Target, text: &str, offset: usize, address: u64) -> Option<ErrorKind> {
     let (mut code, mut space) = ([0; 64], [0; 64]);

@@ -192,3 +192,16 @@ fn a_refused_operand_is_told_its_reason() {
         assert!(message.contains(reason), "{text}: {message}");
     }
 }
+
+#[test]
+fn a_missing_modifier_is_told_from_a_wrong_one() {
+    for (mnemonic, reason) in [
+        ("ISETP.GE", "a modifier is missing, such as .AND"),
+        ("ISETP.WIDE", "WIDE does not go with"),
+        ("ISETP.GE.LT.AND", "LT does not go with"),
+    ] {
+        let text = format!("{mnemonic} P0, PT, R1, R2, PT");
+        let message = parse(Target::SM_90, &text).expect_err(&text).to_string();
+        assert!(message.contains(reason), "{text}: {message}");
+    }
+}

@@ -239,3 +239,17 @@ fn keywords_and_suffixes_are_found_by_their_whole_name() {
     assert_eq!(Keyword::from_name("SR_TID."), None);
     assert_eq!(suffix::H0_H0.name().and_then(Suffix::from_name), Some(suffix::H0_H0));
 }
+
+#[test]
+fn an_address_is_as_wide_as_its_widest_register() {
+    for (text, width) in [
+        ("LDS R0, [R2]", 32),
+        ("LDS R0, [R2+UR4]", 32),
+        ("LDG.E R0, desc[UR4][R2.64]", 64),
+        ("LDG.E R0, [R2.U32+UR4]", 64),
+    ] {
+        let load = parse(Target::SM_90, text);
+        let address = load.operands().iter().position(|it| matches!(it.value(), Value::Address(_)));
+        assert_eq!(load.operand_info(address.unwrap()).unwrap().width, width, "{text}");
+    }
+}

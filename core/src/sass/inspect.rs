@@ -35,10 +35,7 @@ pub(crate) fn operand(
             1
         }
         Kind::Register(_) | Kind::Constant | Kind::Bindless => registers(0),
-        Kind::Address(mode) => {
-            registers(if codec::term_files(mode).0 == Some(RegisterFile::R) { 1 } else { 2 })
-                .max(registers(1))
-        }
+        Kind::Address(_) => registers(1).max(registers(2)),
         Kind::Keyword => slot.names().map_or(0, |names| names.field().reach() as u16),
         _ => slot.value().reach() as u16,
     };

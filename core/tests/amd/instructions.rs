@@ -1,7 +1,7 @@
 //! Building, decoding, printing and parsing, on gfx8 and gfx11.
 
 use gpuisa::ErrorKind::*;
-use gpuisa::amd::modifier::{CLAMP, DIM, DMASK, OP_SEL_HI};
+use gpuisa::amd::modifier::{CLAMP, DIM, DMASK, OP_SEL, OP_SEL_HI};
 use gpuisa::amd::op::*;
 use gpuisa::amd::{AddressList, VCC, WaitCounts, encoding, lit, s, ttmp, v};
 use gpuisa::text::{Parser, Printer, Style, Warning};
@@ -177,6 +177,16 @@ fn high_halves_fit_one_word_only_below_v128() {
     assert_eq!([hex(add(1)), hex(add(200))], ["02070365", "c85032d502070200"]);
     assert_eq!(parse(GFX11, "v_add_f16 v1.h, v2.l, v3.h"), add(1));
     assert_eq!(refusal(parse(GFX8, "v_add_f16 v1.h, v2.l, v3.h")), (BadOperand, Some(0)));
+}
+
+#[test]
+fn a_typed_op_sel_picks_only_the_halves_that_exist() {
+    let compare = |op_sel| {
+        Builder::new(GFX11, V_CMP_LT_F16).modifiers(&[(OP_SEL, op_sel)]).build((s(0), v(1), v(2)))
+    };
+    assert_eq!(compare(0b001), build(GFX11, V_CMP_LT_F16, (s(0), v(1).high(), v(2))));
+    let message = compare(0b100).unwrap_err().to_string();
+    assert!(message.contains("a half of an operand that has none"), "{message}");
 }
 
 #[test]

@@ -36,6 +36,18 @@ fn a_descriptor_grants_whole_blocks_and_reads_back_from_its_bytes() {
 }
 
 #[test]
+fn a_chip_with_the_sgpr_erratum_grants_96_and_no_more() {
+    let granted = |line| {
+        let mut descriptor = Descriptor::new(Target::GFX802).unwrap();
+        let result = descriptor.grant(used_by(Target::GFX802, &[line]));
+        result.map(|()| descriptor.sgprs()).map_err(|error| error.kind())
+    };
+    assert_eq!(granted("s_mov_b32 s0, 0"), Ok(Some(96)));
+    assert_eq!(granted("s_mov_b32 s93, vcc_lo"), Ok(Some(96)));
+    assert_eq!(granted("s_mov_b32 s94, vcc_lo"), Err(DoesNotFit));
+}
+
+#[test]
 fn a_descriptor_gives_its_kernels_wave_size() {
     let wide = Target::GFX1100.with_wave_size(WaveSize::Wave64).unwrap();
     for target in [Target::GFX1100, wide] {

@@ -72,6 +72,12 @@ fn a_refused_line_is_told_its_reason() {
         (Target::GFX908, "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, 1.0", "a constant cannot stand here"),
         (Target::GFX908, "v_mfma_f32_16x16x1f32 a[0:15], v0, v1, a[2:17]", "share no register"),
         (GFX11, "v_add_f64 v[0:1], 0x4000000100000000, v[2:3]", "32 bits"),
+        (GFX8, "image_atomic_cmpswap v[0:1], v4, s[0:7] dmask:5", "0x3 or 0xf"),
+        (GFX8, "image_atomic_add v0, v4, s[0:7] dmask:2", "0x1 or 0x3"),
+        (GFX8, "image_gather4 v[0:3], v4, s[0:7], s[8:11] dmask:3", "exactly one bit"),
+        (GFX8, "v_mov_b32 v0, 1e39", "out of the operand's range"),
+        (GFX8, "v_mov_b32 v0, 1e-50", "out of the operand's range"),
+        (GFX8, "v_add_f16 v0, 70000.0, v1", "out of the operand's range"),
     ];
     for (target, line, reason) in cases {
         let message = parse(target, line).expect_err(line).to_string();
