@@ -246,6 +246,7 @@ fn an_address_is_as_wide_as_its_widest_register() {
         ("LDS R0, [R2]", 32),
         ("LDS R0, [R2+UR4]", 32),
         ("LDG.E R0, desc[UR4][R2.64]", 64),
+        ("LDG.E R0, [R2]", 64),
         ("LDG.E R0, [R2.U32+UR4]", 64),
     ] {
         let load = parse(Target::SM_90, text);
