@@ -98,6 +98,11 @@ fn rare_spellings_give_llvms_bytes() {
     #[rustfmt::skip]
     let cases = [
         (Target::GFX700, "v_cmps_u_f32_e64 s[0:1], 3, |v0| noclamp", "000290d083000200"),
+        (Target::GFX600, "v_cvt_pknorm_u16_f32_e64 v77, exec_lo, -|exec_lo| noclamp", "4d025cd27efc0040"),
+        (Target::GFX700, "v_cvt_pknorm_i16_f32_e64 v143, v53, ttmp2 noclamp", "8f005ad235e50000"),
+        (Target::GFX950, "v_mfma_f32_32x32x64_f8f6f4 a[12:27], v[0:7], a[0:7], a[16:31]", "0c80aed300014214"),
+        (Target::GFX1250, "v_dual_fmac_f32 v148, s44, v125 :: v_dual_fmamk_f32 v25, 0.5, neg(0.5), v39", "2cfa04c8f04e1894000000bf"),
+        (Target::GFX1250, "v_dual_mov_b32 v0, v1 :: v_dual_fmaak_f32 v25, v2, v39, abs(-2.0)", "010102ca024f180000000040"),
         (Target::GFX803, "v_add_f32_sdwa v0, v1, v2 src1_sel:1+1", "f904000201160602"),
         (Target::GFX803, "v_mov_b32_sdwa v0, v1 dst_unused:1", "f902007e010e0600"),
         (Target::GFX1030, "v_cmpx_class_f32 v223, sext(1)", "7e0098d4df030100"),

@@ -94,7 +94,11 @@ fn try_each_form(request: &Request, attempt: &mut Attempt) -> Result<(), Option<
     let mut closest = None;
     for (id, shape) in form::shapes_of(attempt.isa, request.builder.opcode) {
         // In VOPD, the modifiers belong to the second operation.
-        let is_hopeless = || shape.kind().paired == 0 && mismatches(request, shape) != 0;
+        let is_hopeless = || match (shape.kind().paired, request.builder.paired) {
+            (0, _) => mismatches(request, shape) != 0,
+            (format, Some((second, _))) => half_in(attempt.isa, format, second).is_none(),
+            (_, None) => false,
+        };
         if !is_wanted(request, shape, presence) || is_hopeless() {
             continue;
         } else if try_form(request, id, attempt).is_ok() {
@@ -224,6 +228,9 @@ fn no_candidate(isa: &Isa, request: &Request) -> Error {
             None => target.lacks(opcode),
         };
     };
+    if let (1.., Some((second, _))) = (closest.kind().paired, request.builder.paired) {
+        return not_a_half(target, second);
+    }
     let (message, modifier) = match foreign(request, closest).next() {
         Some(modifier) => ("no form of {} takes {} here", modifier),
         None => {

@@ -60,6 +60,7 @@ const CLASSES: &[Class<Case>] = &[
                 "gds must be",
                 "cannot have that neg",
                 "VGPR or an inline",
+                "v_pk_fmac_f16 takes no op_sel",
             ];
             let (Some(echo), Some(culprit)) = (case.echo(), case.culprit()) else { return false };
             let is_mnemonic = case.line.starts_with(culprit);
@@ -100,7 +101,6 @@ const CLASSES: &[Class<Case>] = &[
                 &["v_fmac_f16", ".h"],
                 &["v_cndmask_b16", "op_sel"],
                 &["v_ldexp_f16", "sext("],
-                &["v_ldexp_f16_sdwa", "0x"],
                 &["16", "0.15915494"],
                 &["v_align", "0.15915494"],
                 &["th:0x"],
@@ -110,7 +110,6 @@ const CLASSES: &[Class<Case>] = &[
                 &["v_mfma_f64", "0x"],
                 &["v_cndmask_b32", "neg("],
                 &["buffer", ", scc"],
-                &["v_pk_fmac_f16_sdwa", "0x"],
                 &["NT_RETURN", "SCOPE_SYS"],
             ];
             case.reads_ours_alike && SPELLINGS.iter().any(|parts| case.has(parts))
@@ -123,8 +122,14 @@ const CLASSES: &[Class<Case>] = &[
         name: "only in other formats",
         reason: "llvm-mc takes this way to write an operand in other formats, and makes our bytes of the plain way",
         applies: |case| {
-            const SPELLINGS: &[&[&str]] =
-                &[&["::", "neg("], &["::", "abs("], &["::", "|"], &["_f64", "0x", "row_share"]];
+            const SPELLINGS: &[&[&str]] = &[
+                &["::", "neg("],
+                &["::", "abs("],
+                &["::", "|"],
+                &["_f64", "0x", "row_share"],
+                &["v_ldexp_f16", "0x", "dst_sel"],
+                &["v_pk_fmac_f16", "0x", "dst_sel"],
+            ];
             let Assembled::Error(message) = &case.theirs else { return false };
             let omits_vcc = case.has(&["v_cmp_", "_mask"]) && !case.line.contains("vcc");
             let spells_twice =
