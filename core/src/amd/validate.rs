@@ -41,7 +41,7 @@ pub(super) fn operands(isa: &Isa, instruction: &Instruction, shape: Shape) -> Re
     for (index, &given) in instruction.operands().iter().enumerate() {
         let is_scalar = !matches!(given.tag(), VGPR_TAG | tag::INLINE_INTEGER | tag::INLINE_FLOAT);
         let is_misaligned = (given.payload() & odd != 0) & (given.count() >= least_aligned);
-        if (is_scalar | is_misaligned | rules.contains(Rules::WHOLE_OVERLAP))
+        if (is_scalar | is_misaligned | rules.contains(Rules::CHECKS_CONSTANTS))
             && let Some((_, slot)) = form::slot(isa, instruction, index)
         {
             operand(isa, shape, slot, given, target).map_err(|error| error.at_operand(index))?;

@@ -74,6 +74,8 @@ fn a_refused_line_is_told_its_reason() {
         (Target::GFX1201, "global_load_b32 v0, v[0:1], off th:TH_LOAD_LU scope:SCOPE_SYS", "is called BYPASS"),
         (Target::GFX700, "s_load_dword s0, s[0:1], 1.5", "expected an integer"),
         (Target::GFX908, "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, 1.0", "a constant cannot stand here"),
+        (Target::GFX950, "v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3], a[0:7], a[0:7], 0, v0, 1", "a constant cannot stand here"),
+        (Target::GFX700, "v_cvt_f32_f16_e64 v38, 64", "a constant cannot stand here"),
         (Target::GFX908, "v_mfma_f32_16x16x1f32 a[0:15], v0, v1, a[2:17]", "share no register"),
         (GFX11, "v_add_f64 v[0:1], 0x4000000100000000, v[2:3]", "32 bits"),
         (GFX8, "image_atomic_cmpswap v[0:1], v4, s[0:7] dmask:5", "0x3 or 0xf"),
