@@ -194,7 +194,7 @@ bitflags! {
         const CONSTANT_BY_WIDTH = 1 << 33;
         /// Neither `op_sel` nor `op_sel_hi` picks the high word of a scalar register pair.
         const LOW_SCALARS = 1 << 34;
-        /// Some operand has `?inline` in its set. No other form has its inline constants checked.
+        /// Some operand has `?inline` in its set. The compiler derives this one.
         const CHECKS_CONSTANTS = 1 << 35;
     }
 }

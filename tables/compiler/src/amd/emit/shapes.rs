@@ -84,7 +84,7 @@ impl ShapePools {
             held.push(self.index("held_operands", format!("{pair:?}")));
             types.push(self.index("types", operand_type(slot)));
         }
-        let rules = self.index("rule_sets", union("Rules", &shape.rules));
+        let rules = self.index("rule_sets", rules(shape));
         Parts {
             operand_count: shape.slots.len(),
             held_list: self.run("held_lists", held),
@@ -145,6 +145,13 @@ fn kind(grid: &Grid, shape: &Shape) -> String {
         shape.paired.as_ref().map_or(0, |format| grid.format_index(format)),
         shape.is_extended(),
     )
+}
+
+fn rules(shape: &Shape) -> String {
+    let refuses_inline =
+        |Slot { set, .. }: &Slot| set.accepts.contains("inline") && !set.legal.contains("inline");
+    let derived = shape.slots.iter().any(refuses_inline).then_some("CHECKS_CONSTANTS");
+    union("Rules", shape.rules.iter().map(String::as_str).chain(derived))
 }
 
 fn behaviour(shape: &Shape, rules: usize) -> String {
