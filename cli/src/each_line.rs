@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 
 use anyhow::{Result, anyhow, ensure};
-use gpuisa::text::{Printer, Symbol, Warning};
+use gpuisa::text::{Parser, Printer, Symbol, Warning};
 use gpuisa::{Instruction, Target};
 
 use crate::asm::any_case;
@@ -32,7 +32,7 @@ pub fn assemble(source: &Source, target: Target) -> Result<()> {
     let mut told_of_default_control = false;
     let outcome = answer_each(source, |address, line| {
         let here = |name: &str| (name == ".").then_some(Symbol::Address(address));
-        let parsed = any_case::parse(target, address, line.text, &here)?;
+        let parsed = any_case::parse(Parser::new(target).address(address), line.text, &here)?;
         if let Some(warning) = parsed.warning {
             let is_default_control = warning == Warning::DefaultControl;
             if !(is_default_control && told_of_default_control) {

@@ -203,6 +203,11 @@ impl Target {
         self.has(feature::XNACK) && !self.modes.contains(Modes::XNACK_OFF)
     }
 
+    /// Whether the chip mishandles a branch whose offset is 0x3f words, as gfx10.1 does.
+    pub fn has_offset_3f_bug(self) -> bool {
+        self.has(feature::OFFSET_3F_BUG)
+    }
+
     /// The chip's name, without modes.
     pub fn name(self) -> &'static str {
         CHIP_NAMES.get(usize::from(self.chip)).copied().unwrap_or("")

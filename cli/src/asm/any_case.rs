@@ -2,20 +2,15 @@
 //! lower case, and SASS's registers only in upper case, since `OFF` or `r1` could be a symbol.
 
 use gpuisa::text::{Parsed, Parser, Symbols};
-use gpuisa::{Error, Target, Vendor};
+use gpuisa::{Error, Vendor};
 
 use super::predefined::WithPredefined;
 use super::statement::in_name;
 
 /// Parses `text` as [`Parser::parse`] does, and then once more if it is such a line.
-pub fn parse(
-    target: Target,
-    address: u64,
-    text: &str,
-    symbols: &dyn Symbols,
-) -> Result<Parsed, Error> {
-    let (parser, symbols) =
-        (Parser::new(target).address(address), &WithPredefined(target, symbols));
+pub fn parse(parser: Parser, text: &str, symbols: &dyn Symbols) -> Result<Parsed, Error> {
+    let target = parser.target();
+    let symbols = &WithPredefined(target, symbols);
     parser.symbols(symbols).parse(text).or_else(|error| {
         if target.vendor() == Vendor::Nvidia {
             let raised = Some(with_raised_registers(text)).filter(|raised| raised != text);

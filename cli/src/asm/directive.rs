@@ -1,5 +1,6 @@
 //! Reads directives and their arguments.
 
+use gpuisa::text::ListingVersion;
 use gpuisa::{Target, WaveSize};
 
 use super::data::{Filler, Values};
@@ -17,9 +18,9 @@ pub enum Directive<'a> {
     /// `.headerflags @"EF_CUDA_SM90"`, which tells less than `.target` does.
     HeaderFlags(Option<Target>),
     WaveSize(WaveSize),
-    /// `.style exact` or `.style vendor`
+    /// `.style exact 2` or `.style vendor`
     Style {
-        is_exact: bool,
+        exact: Option<ListingVersion>,
     },
     /// `.address 0x200`
     Address,
@@ -73,7 +74,20 @@ impl<'a> Directive<'a> {
             "wave_size" if is("32") => Self::WaveSize(WaveSize::Wave32),
             "wave_size" if is("64") => Self::WaveSize(WaveSize::Wave64),
             "wave_size" => return Err(fault("expected 32 or 64")),
-            "style" if is("exact") || is("vendor") => Self::Style { is_exact: is("exact") },
+            "style" if is("vendor") => Self::Style { exact: None },
+            "style" if is("exact") => Self::Style { exact: Some(ListingVersion::V1) },
+            "style" if let Some(number) = arguments.strip_keyword("exact") => {
+                let number = number
+                    .trim()
+                    .text
+                    .parse()
+                    .map_err(|_| fault("expected a version behind `exact`"))?;
+                let unknown =
+                    || fault("this gpuisa does not know that version of the listing: upgrade it");
+                Self::Style {
+                    exact: Some(ListingVersion::from_number(number).ok_or_else(unknown)?),
+                }
+            }
             "style" => return Err(fault("expected exact or vendor")),
             "address" => Self::Address,
             "set" | "equ" => {

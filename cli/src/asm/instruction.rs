@@ -1,6 +1,6 @@
 //! From a line's text, and the bytes that a listing gives beside it, to an instruction's bytes.
 
-use gpuisa::text::{Parsed, Parser, Printer, Style, Warning};
+use gpuisa::text::{Parsed, Printer, Style, Warning};
 use gpuisa::{Instruction, Target, Vendor, WaveSize};
 
 use super::listed::Listed;
@@ -89,7 +89,7 @@ fn append_text(
         code.extend_from_slice(&bytes[..length]);
         Ok(parsed.warning)
     };
-    match &Parser::new(target).address(scope.address).symbols(scope).parse(text.text) {
+    match &scope.parser(target).parse(text.text) {
         Ok(parsed) => append(parsed),
         // A later local label is the usual cause, and only a fix-up can help with that.
         Err(error) if scope.awaits_local_label() => Err(Diagnostic::within(text, *error)),
@@ -120,7 +120,7 @@ fn counted_from_literal(
 #[cold]
 pub fn parse(target: Target, text: Span, scope: &Scope) -> Result<Parsed, Diagnostic> {
     let parse = |text: Span| {
-        any_case::parse(target, scope.address, text.text, scope)
+        any_case::parse(scope.parser(target), text.text, scope)
             .map_err(|error| scope.explain(text, error))
     };
     let text = sass_edit::without_note(text);

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use gpuisa::Target;
+use gpuisa::text::ListingVersion;
 use rustc_hash::FxBuildHasher;
 
 const ENTRIES: usize = 4096;
@@ -14,6 +15,7 @@ pub type Code = ([u8; gpuisa::Instruction::MAX_LENGTH], u8);
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub target: Target,
+    pub version: ListingVersion,
     pub text: &'a str,
     pub code: Code,
 }

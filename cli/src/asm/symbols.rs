@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use gpuisa::ErrorKind;
-use gpuisa::text::{Symbol, Symbols};
+use gpuisa::text::{ListingVersion, Parser, Symbol, Symbols};
+use gpuisa::{ErrorKind, Target};
 
 use super::assembly::Location;
 use super::statement::{is_name, is_number};
@@ -65,13 +65,19 @@ struct Definition<'a> {
 pub struct SymbolTable<'a> {
     names: HashMap<&'a str, Vec<Definition<'a>>>,
     locate: Option<Locate<'a>>,
+    /// Each `.style`: where in the text it is, and the version of the lines from there on.
+    versions: Vec<(usize, ListingVersion)>,
     /// Whether the whole text has been read.
     pub is_complete: bool,
 }
 
 impl<'a> SymbolTable<'a> {
     pub fn new(locate: Option<Locate<'a>>) -> Self {
-        Self { names: HashMap::new(), locate, is_complete: false }
+        Self { names: HashMap::new(), locate, versions: Vec::new(), is_complete: false }
+    }
+
+    pub fn state_version(&mut self, place: Span, version: ListingVersion) {
+        self.versions.push((place.start, version));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -160,6 +166,20 @@ pub struct Scope<'table, 'a> {
 }
 
 impl<'a> Scope<'_, 'a> {
+    /// The version of the listing that this statement is in.
+    #[inline]
+    pub fn version(&self) -> ListingVersion {
+        let versions = &self.table.versions;
+        let stated = versions[..versions.partition_point(|&(start, _)| start < self.user)].last();
+        stated.map_or(ListingVersion::CURRENT, |&(_, version)| version)
+    }
+
+    /// The parser for this statement.
+    #[inline]
+    pub fn parser(&self, target: Target) -> Parser<'_> {
+        Parser::new(target).address(self.address).symbols(self).listing_version(self.version())
+    }
+
     /// Whether it was asked for a name that has no value.
     pub fn missed(&self) -> bool {
         self.miss.get().is_some()

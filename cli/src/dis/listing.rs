@@ -5,7 +5,7 @@ use std::fmt::{Display, Write as _};
 use std::io::Write;
 
 use anyhow::Result;
-use gpuisa::text::{Printer, Style};
+use gpuisa::text::{ListingVersion, Printer, Style};
 use gpuisa::{Target, Vendor, WaveSize};
 
 use super::labels::{self, Labels};
@@ -109,7 +109,7 @@ impl<'a> Listing<'a> {
             writeln!(self.out, ".wave_size {lanes}")?;
         }
         if earlier.is_none() && self.style == Style::Exact {
-            writeln!(self.out, ".style exact")?;
+            writeln!(self.out, ".style exact {}", ListingVersion::CURRENT as u32)?;
         }
         Ok(())
     }

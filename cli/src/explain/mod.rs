@@ -6,7 +6,7 @@ mod fault;
 use std::io::Write;
 
 use anyhow::{Result, bail, ensure};
-use gpuisa::text::{Printer, Style, Warning};
+use gpuisa::text::{Parser, Printer, Style, Warning};
 use gpuisa::{Form, Instruction, Target};
 
 use crate::asm::any_case;
@@ -59,7 +59,8 @@ pub fn run(options: &Options) -> Result<()> {
         return output::to_stdout(|out| explain_bytes(out, target, &bytes, unit, printer));
     }
 
-    let parsed = any_case::parse(target, options.address, text.text, &|_: &str| None);
+    let parsed =
+        any_case::parse(Parser::new(target).address(options.address), text.text, &|_: &str| None);
     output::to_stdout(|out| match parsed {
         Ok(parsed) => {
             let warning = parsed.warning.map(Warning::message);

@@ -58,7 +58,7 @@ fn a_linked_kernel_lists_with_symbols_and_labels_and_assembles_back() {
         let listing = gpuisa(command, SAXPY).output();
         let lines = statements(&listing);
         assert_eq!(lines[..2], [".target gfx1100", ".wave_size 32"]);
-        assert_eq!(lines[2], if command == "dis" { "saxpy:" } else { ".style exact" });
+        assert_eq!(lines[2], if command == "dis" { "saxpy:" } else { ".style exact 2" });
         assert!(lines.contains(&"s_cbranch_execz .L0"));
         assert!(lines.windows(2).any(|pair| pair == [".L0:", "s_endpgm"]));
         assert_eq!(gpuisa("asm", &listing).code(), code);

@@ -10,5 +10,5 @@ mod parser;
 mod printer;
 
 pub use evaluate::evaluate;
-pub use parser::{Parsed, Parser, Symbol, Symbols, Warning};
+pub use parser::{ListingVersion, Parsed, Parser, Symbol, Symbols, Warning};
 pub use printer::{Printer, Style};

@@ -57,18 +57,45 @@ pub struct Parsed {
     pub warning: Option<Warning>,
 }
 
+/// What exact text means. Its notes are relative to the spec, so a correction to the spec that would
+/// change the bytes of stored text, or refuse it, starts a new version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum ListingVersion {
+    /// That of gpuisa 0.1.0, whose listings state no version.
+    V1 = 1,
+    /// Unprinted SASS bits are NVIDIA's compiler's throughout, wide SASS registers are aligned, and the
+    /// rules that LLVM 22 lacks hold.
+    V2 = 2,
+}
+
+impl ListingVersion {
+    /// The one that the [`Printer`](super::Printer) writes.
+    pub const CURRENT: Self = Self::V2;
+
+    /// The version that a listing states with this number.
+    pub const fn from_number(number: u32) -> Option<Self> {
+        match number {
+            1 => Some(Self::V1),
+            2 => Some(Self::V2),
+            _ => None,
+        }
+    }
+}
+
 /// Parses instructions in either style.
 #[derive(Clone, Copy)]
 pub struct Parser<'a> {
     pub(crate) target: Target,
     pub(crate) address: u64,
     pub(crate) symbols: Option<&'a dyn Symbols>,
+    pub(crate) listing_version: ListingVersion,
 }
 
 impl<'a> Parser<'a> {
     /// A parser for an instruction at address 0, with no symbols.
     pub const fn new(target: Target) -> Self {
-        Self { target, address: 0, symbols: None }
+        Self { target, address: 0, symbols: None, listing_version: ListingVersion::CURRENT }
     }
 
     /// Where the instruction will be, for branches to labels and addresses.
@@ -79,6 +106,16 @@ impl<'a> Parser<'a> {
     /// Resolves names in expressions through `symbols`.
     pub const fn symbols(self, symbols: &'a dyn Symbols) -> Self {
         Self { symbols: Some(symbols), ..self }
+    }
+
+    /// Reads text that was stored in an earlier version, to the bytes that it meant then.
+    pub const fn listing_version(self, listing_version: ListingVersion) -> Self {
+        Self { listing_version, ..self }
+    }
+
+    /// The target that it parses for.
+    pub const fn target(&self) -> Target {
+        self.target
     }
 
     /// Parses and validates one instruction, which a comment may follow. An error has a

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use gpuisa::patch::Patcher;
-use gpuisa::text::{Parser, Symbols, Warning};
+use gpuisa::text::{Symbols, Warning};
 use gpuisa::{Instruction, Target, Vendor};
 
 use super::{Assembler, Fault};
@@ -72,22 +72,24 @@ impl<'a> Assembler<'a> {
     #[inline]
     fn plain_code(&mut self, target: Target, text: Span<'a>) -> Option<Code> {
         let (section, address) = self.here();
-        let place = self.recent.place(text.text);
-        if let Some(line) = place.as_ref().filter(|it| it.text == text.text && it.target == target)
+        let scope = self.symbols.scope(text, section, address);
+        let (place, version) = (self.recent.place(text.text), scope.version());
+        if let Some(line) = place
+            && (line.text, line.target, line.version) == (text.text, target, version)
         {
             return Some(line.code);
         }
         let names_symbol = Cell::new(false);
         let symbols = |name: &str| {
             names_symbol.set(true);
-            self.symbols.scope(text, section, address).resolve(name)
+            scope.resolve(name)
         };
-        let parsed = Parser::new(target).address(address).symbols(&symbols).parse(text.text);
+        let parsed = scope.parser(target).symbols(&symbols).parse(text.text);
         let instruction = &parsed.as_ref().ok().filter(|it| it.warning.is_none())?.instruction;
         let mut bytes = [0; Instruction::MAX_LENGTH];
         let length = instruction.encode(&mut bytes).ok()? as u8;
         if !names_symbol.get() {
-            *place = Some(Line { target, text: text.text, code: (bytes, length) });
+            *place = Some(Line { target, version, text: text.text, code: (bytes, length) });
         } else if instruction.literal().is_some() {
             return None;
         }

@@ -1,6 +1,7 @@
 //! The lines that make no code themselves: headers, labels, assignments and most directives.
 
 use gpuisa::Target;
+use gpuisa::text::ListingVersion;
 
 use super::{Assembler, Fault, Skipping};
 use crate::asm::assembly::Location;
@@ -103,7 +104,10 @@ impl<'a> Assembler<'a> {
                 let target = self.target.ok_or(Fault::NoTarget)?.with_wave_size(size);
                 self.target = Some(target.map_err(|why| Diagnostic::error(arguments, why))?);
             }
-            Directive::Style { is_exact } => self.is_exact = is_exact,
+            Directive::Style { exact } => {
+                self.is_exact = exact.is_some();
+                self.symbols.state_version(name, exact.unwrap_or(ListingVersion::CURRENT));
+            }
             Directive::Address => {
                 let (section, address) = self.here();
                 let address = number(arguments, &self.symbols.scope(name, section, address))?;
