@@ -103,3 +103,21 @@ fn a_label_takes_the_place_of_a_branch_target() {
         assert_eq!(str::from_utf8(&buffer[..length]), Ok(labelled));
     }
 }
+
+#[test]
+fn what_pasting_adds_to_a_line_is_named_as_the_cause() {
+    for (target, line, cause, part) in [
+        (Target::GFX900, "v_mov_b32 v0, −1 // é", "Unicode minus", "−"),
+        (Target::SM_90, "IADD3 R0, R1, –R2, RZ ;", "Unicode minus", "–"),
+        (Target::GFX900, "ds_swizzle_b32 v0, v0 offset:swizzle(BITMASK_PERM, “0”)", "quote", "“"),
+        (Target::GFX900, "s_nop\u{200b} 0", "invisible", "\u{200b}"),
+        (Target::GFX900, "```asm", "Markdown", "```asm"),
+        (Target::GFX900, " 12 s_nop 0", "line number", "12"),
+        (Target::SM_90, "=> 0x7ff0 <+16>: EXIT", "address", "=>"),
+        (Target::GFX900, "s_nop v0 // −", "integer", "v0"),
+    ] {
+        let error = Parser::new(target).parse(line).unwrap_err();
+        assert!(error.to_string().contains(cause), "{line}: {error}");
+        assert_eq!(&line[error.span().unwrap()], part);
+    }
+}

@@ -7,6 +7,7 @@ pub(crate) mod expression;
 pub(crate) mod float;
 pub(crate) mod notes;
 mod parser;
+mod pasted;
 mod printer;
 
 pub use evaluate::evaluate;

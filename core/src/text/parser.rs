@@ -2,6 +2,7 @@
 
 use crate::target::dispatch;
 use crate::text::cursor::Cursor;
+use crate::text::pasted;
 use crate::{Error, Instruction, Target};
 
 /// What a name in an expression stands for.
@@ -122,6 +123,10 @@ impl<'a> Parser<'a> {
     /// [`span`](Error::span) within `line`.
     pub fn parse(&self, line: &str) -> Result<Parsed, Error> {
         let mut cursor = Cursor::new(line, self.symbols);
-        dispatch!(self.target.require_isa()?, parse::parse(self, &mut cursor))
+        let mut parsed = dispatch!(self.target.require_isa()?, parse::parse(self, &mut cursor));
+        if let Err(error) = &mut parsed {
+            pasted::blame(line, error);
+        }
+        parsed
     }
 }
