@@ -9,6 +9,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use crate::failure::Failure;
 use crate::input::text::{Source, Span};
 use crate::limits::{ERRORS, WARNINGS};
+use crate::terminal::{masked, printable};
 
 /// A remark on some bytes of a [`Source`].
 #[derive(Debug)]
@@ -36,12 +37,12 @@ impl Diagnostic {
 
 /// Shows an error that has no place in text.
 pub fn error(message: impl Display) {
-    show(Group::with_title(Level::ERROR.primary_title(message.to_string())), "");
+    show(Group::with_title(Level::ERROR.primary_title(printable(&message.to_string()))), "");
 }
 
 /// Shows a warning that has no place in text.
 pub fn warning(message: impl Display) {
-    show(Group::with_title(Level::WARNING.primary_title(message.to_string())), "");
+    show(Group::with_title(Level::WARNING.primary_title(printable(&message.to_string()))), "");
 }
 
 /// Shows `diagnostics` in the order of the text, and fails if any is an error.
@@ -57,7 +58,7 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
     });
     for_each_line(source, &diagnostics, |diagnostic, line, number, columns| {
         let level = if diagnostic.is_error { Level::ERROR } else { Level::WARNING };
-        let title = level.primary_title(&diagnostic.message);
+        let title = level.primary_title(printable(&diagnostic.message));
         if columns.end > WIDEST_LINE {
             let column = line[..columns.start].chars().count() + 1;
             return show(
@@ -65,7 +66,7 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
                 "\n",
             );
         }
-        let line = &line[..line.floor_char_boundary(WIDEST_LINE)];
+        let line = masked(&line[..line.floor_char_boundary(WIDEST_LINE)]);
         let snippet = Snippet::source(line).path(&source.name).line_start(number);
         show(title.element(snippet.annotation(AnnotationKind::Primary.span(columns))), "\n");
     });

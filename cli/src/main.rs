@@ -16,6 +16,7 @@ mod output;
 mod patch;
 mod spell;
 mod targets;
+mod terminal;
 mod verify;
 
 use std::io::Write;

@@ -2,11 +2,21 @@
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
+
+use crate::failure::Failure;
 
 pub type Stdout = BufWriter<io::StdoutLock<'static>>;
+
+/// Where an output went.
+pub enum Written {
+    ToStdout,
+    Elsewhere,
+}
 
 /// Calls `write` with buffered standard output, and flushes it even if `write` fails.
 pub fn to_stdout<T>(write: impl FnOnce(&mut Stdout) -> Result<T>) -> Result<T> {
@@ -16,26 +26,56 @@ pub fn to_stdout<T>(write: impl FnOnce(&mut Stdout) -> Result<T>) -> Result<T> {
     outcome
 }
 
-/// Puts `contents` at `path`, where `-` is standard output. On failure an old file stays as it was.
-pub fn to_file(path: &Path, contents: &[u8]) -> Result<()> {
-    if path == "-" {
-        return to_stdout(|out| Ok(out.write_all(contents)?));
-    }
-    replace(path, contents).with_context(|| format!("cannot write {}", path.display()))
+/// Fails if `output` is the file that `input` names, by whatever path or link.
+pub fn spare(input: &Path, output: &Path) -> Result<()> {
+    let read = if input == "-" { Handle::stdin().ok() } else { regular_file(input) };
+    let is_input = output != "-" && read.is_some() && read == regular_file(output);
+    let advice = "is also the input, which would be lost: give -o another name";
+    ensure!(!is_input, Failure::Usage(format!("{} {advice}", output.display())));
+    Ok(())
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    // Renaming onto a device or a pipe would replace it instead of writing to it.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, contents);
+/// Puts `contents` at `path`, where `-` is standard output. An old file keeps its mode and owner, and
+/// stays as it was until the new one is whole and on the disk.
+pub fn to_file(path: &Path, contents: &[u8]) -> Result<Written> {
+    write(path, contents).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn write(path: &Path, contents: &[u8]) -> Result<Written> {
+    let old = match fs::metadata(path) {
+        _ if path == "-" => Some(Handle::stdout()?),
+        // Renaming onto a device or a pipe would replace it instead of writing to it.
+        Ok(old) if !old.is_file() => {
+            let mut stream = Handle::from_file(fs::File::options().write(true).open(path)?)?;
+            if !is_stdout(&stream) {
+                stream.as_file_mut().write_all(contents)?;
+                return Ok(Written::Elsewhere);
+            }
+            Some(stream)
+        }
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
+        _ => regular_file(path),
+    };
+    if old.is_some_and(|old| is_stdout(&old)) {
+        to_stdout(|out| Ok(out.write_all(contents)?))?;
+        return Ok(Written::ToStdout);
     }
-    let path = if old.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
-    let folder = path.parent().unwrap_or(&path);
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    let mut file = AtomicWriteFile::open(behind_links(path))?;
     file.write_all(contents)?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    Ok(file.persist(path).map(drop)?)
+    file.commit()?;
+    Ok(Written::Elsewhere)
+}
+
+/// Opening a pipe to find out what it is could wait for ever.
+fn regular_file(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok())?
+}
+
+fn is_stdout(file: &Handle) -> bool {
+    Handle::stdout().is_ok_and(|stdout| stdout == *file)
+}
+
+/// Where a chain of symbolic links ends, even if no file is there yet.
+fn behind_links(path: &Path) -> PathBuf {
+    fs::read_link(path).map_or(path.into(), |next| behind_links(&path.with_file_name(next)))
 }

@@ -17,6 +17,7 @@ mod command {
     pub mod options;
     pub mod output;
     pub mod spell;
+    pub mod terminal;
 }
 
 use command::*;

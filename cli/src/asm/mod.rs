@@ -54,25 +54,27 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    options.output.iter().try_for_each(|path| output::spare(&options.file, path))?;
     let file = File::read(&options.file)?;
     let is_elf = file.bytes.starts_with(&object::elf::ELFMAG);
     ensure!(!is_elf, "{} is an ELF file, and not text: `gpuisa dis` lists it", file.name);
-    let source = Source::new(&file);
     if options.each_line {
-        return each_line::assemble(&source, options.target.required()?);
+        return each_line::assemble(&Source::of_separate_lines(&file), options.target.required()?);
     }
 
+    let source = Source::new(&file);
     let setting = Setting { places_all: options.output.is_none(), ..Setting::new(&options.target) };
     let Assembly { chunks, diagnostics } = assemble(&source, setting)?;
     diagnostic::report(&source, diagnostics)?;
     if chunks.iter().all(|chunk| chunk.code.is_empty()) {
+        ensure!(options.output.is_none(), "{} holds no code, so nothing is written", source.name);
         diagnostic::warning(format_args!("{} holds no code", source.name));
     }
 
     let aligned = assembly::aligned(&chunks)?;
     if let Some(path) = &options.output {
         let parts = aligned.iter().flat_map(|(zeros, chunk)| [&zeros[..], &chunk.code]);
-        return output::to_file(path, &Vec::from_iter(parts).concat());
+        return output::to_file(path, &Vec::from_iter(parts).concat()).map(drop);
     }
     output::to_stdout(|out| {
         let mut digits = Vec::new();

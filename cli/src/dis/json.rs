@@ -13,7 +13,7 @@ use serde_json::json;
 use super::Undecoded;
 use crate::input::program::{Item, Section};
 use crate::output::Stdout;
-use crate::spell;
+use crate::{spell, terminal};
 
 #[derive(Serialize)]
 struct Line<Details> {
@@ -95,7 +95,8 @@ pub(super) fn write(out: &mut Stdout, sections: &[Section], printer: Printer) ->
             "name": part.symbol, "section": section.name, "address": part.address,
             "target": part.target.to_string(), "wave_size": lanes,
         });
-        let (comma, head) = (if index == 0 { "" } else { "," }, head.to_string());
+        let comma = if index == 0 { "" } else { "," };
+        let head = terminal::escaped(&head.to_string(), |it| format!("\\u{:04x}", u32::from(it)));
         write!(out, "{comma}\n{},\"instructions\":[", &head[..head.len() - "}".len()])?;
         for (index, item) in part.items().enumerate() {
             out.write_all(if index == 0 { b"\n" } else { b",\n" })?;

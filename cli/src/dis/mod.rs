@@ -63,7 +63,7 @@ pub fn run(options: &Options) -> Result<()> {
     if options.each_line {
         let (target, unit) = (options.target.required()?, options.code.unit());
         let file = File::read(&options.code.file)?;
-        let source = Source::new(&file);
+        let source = Source::of_separate_lines(&file);
         return each_line::disassemble(&source, target, unit.unwrap_or(Unit::Bytes), printer);
     }
 

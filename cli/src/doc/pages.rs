@@ -84,6 +84,11 @@ fn search_words(examples: &[Instruction]) -> String {
     Vec::from_iter(words).join(" ").to_lowercase()
 }
 
+/// Whether [`page`] made `html`.
+pub fn is_page(html: &str) -> bool {
+    html.contains(r#" reference</a><form action="index.html" role="search"><input id="search" "#)
+}
+
 fn page(target: Target, title: &str, body: Markup) -> Markup {
     html! {
         (DOCTYPE)

@@ -5,6 +5,7 @@ mod container;
 mod cubin;
 pub mod elf;
 pub mod hex;
+mod pasted;
 pub mod program;
 pub mod text;
 
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::limits::FILE_SIZE;
+use crate::terminal::printable;
 use hex::Unit;
 use text::Source;
 
@@ -27,7 +29,7 @@ pub struct File {
 impl File {
     /// Reads `path`, where `-` is standard input.
     pub fn read(path: &Path) -> Result<Self> {
-        let name = if path == "-" { "<stdin>".into() } else { path.display().to_string() };
+        let name = if path == "-" { "<stdin>".into() } else { printable(&path.to_string_lossy()) };
         let bytes = read_within_limit(path).with_context(|| format!("cannot read {name}"))?;
         Ok(Self { name, bytes })
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::File;
+use super::{File, pasted};
 
 /// A file, as text.
 pub struct Source<'a> {
@@ -12,16 +12,24 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// Reads UTF-8, or whatever a byte-order mark names. No-break spaces become plain ones, and a
-    /// terminal's colours go.
+    /// Reads UTF-8, or whatever a byte-order mark names, without what [pasting](pasted) has added.
     pub fn new(file: &'a File) -> Self {
-        const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
+        let mut source = Self::of_separate_lines(file);
+        let margins = pasted::margins(source.whole());
+        if !margins.is_empty() {
+            source.text = blanked(&source.text, margins).into();
+        }
+        source
+    }
+
+    /// For lines that each get an answer, and so keep their margins.
+    pub fn of_separate_lines(file: &'a File) -> Self {
         let mut text = encoding_rs::UTF_8.decode(&file.bytes).0;
         if memchr::memmem::find(text.as_bytes(), b"\x1b[").is_some() {
             text = anstream::adapter::strip_str(&text).to_string().into();
         }
         if !text.is_ascii() {
-            text = text.replace(NO_BREAK_SPACES, " ").into();
+            text = pasted::with_plain_punctuation(&text).into();
         }
         Self { name: file.name.clone(), text }
     }
@@ -61,6 +69,11 @@ impl<'a> Span<'a> {
 
     pub fn split_once(self, separator: char) -> Option<(Self, Self)> {
         self.text.split_once(separator).map(|(front, back)| (self.part(front), self.part(back)))
+    }
+
+    /// Splits behind the ASCII characters at its start that are `in_front`.
+    pub fn split_while(self, in_front: impl Fn(&u8) -> bool) -> (Self, Self) {
+        self.split_at(self.text.bytes().take_while(in_front).count())
     }
 
     pub fn strip_prefix(self, prefix: &str) -> Option<Self> {
@@ -159,4 +172,11 @@ pub fn has_odd_quotes(text: &[u8], quote: u8) -> bool {
     let counts =
         |&at: &usize| text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
     memchr::memchr_iter(quote, text).filter(counts).count() % 2 == 1
+}
+
+/// `text` with a space for each byte of `parts`, so that all else keeps its line and offset.
+pub fn blanked(text: &str, parts: impl IntoIterator<Item = Range<usize>>) -> String {
+    let mut bytes = Vec::from(text);
+    parts.into_iter().for_each(|part| bytes[part].fill(b' '));
+    String::from_utf8(bytes).expect("a span holds whole characters")
 }

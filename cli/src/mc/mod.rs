@@ -7,7 +7,7 @@ mod printing;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gpuisa::text::{Printer, Style};
 use gpuisa::{Target, Vendor, WaveSize};
 
@@ -80,21 +80,25 @@ fn amdgcn(triple: &str) -> Result<String, &'static str> {
 
 pub fn run(options: &Options) -> Result<()> {
     let (target, printer) = options.mode()?;
+    output::spare(&options.file, &options.output)?;
     let file = File::read(&options.file)?;
     let source = Source::new(&file);
     let mut page = Page::new(printer, options.show_encoding);
-    let diagnostics = if options.disassemble {
-        disassemble::run(&source, target, &mut page)
-    } else {
-        if options.triple.as_ref().is_some_and(|triple| triple.contains("amdhsa")) {
-            page.directive(".amdgcn_target", &format!("\"amdgcn-amd-amdhsa--{target}\""), ' ');
-        }
-        assemble::run(&source, target, &mut page)?
+    if !options.disassemble && options.triple.as_ref().is_some_and(|it| it.contains("amdhsa")) {
+        page.directive(".amdgcn_target", &format!("\"amdgcn-amd-amdhsa--{target}\""), ' ');
+    }
+    let heading = page.text.len();
+    let diagnostics = match options.disassemble {
+        true => disassemble::run(&source, target, &mut page),
+        false => assemble::run(&source, target, &mut page)?,
     };
     let outcome = printing::report(&source, diagnostics);
     // As with llvm-mc, the good lines of a text with errors are printed, but go to no file.
-    if options.filetype == "asm" && (outcome.is_ok() || options.output == Path::new("-")) {
-        output::to_file(&options.output, page.text.as_bytes())?;
+    let is_piped = options.output == Path::new("-");
+    if options.filetype == "asm" && (outcome.is_ok() || is_piped) {
+        let is_empty = page.text[heading..].trim().is_empty();
+        ensure!(is_piped || !is_empty, "{} holds no code, so nothing is written", source.name);
+        output::to_file(&options.output, page.printable().as_bytes())?;
     }
     Ok(outcome?)
 }

@@ -8,7 +8,7 @@ use gpuisa::text::Printer;
 use crate::diagnostic::{self, Diagnostic};
 use crate::failure::Failure;
 use crate::input::text::Source;
-use crate::spell;
+use crate::{spell, terminal};
 
 const COMMENT_COLUMN: usize = 40;
 
@@ -21,6 +21,13 @@ pub struct Page {
 impl Page {
     pub fn new(printer: Printer<'static>, shows_encoding: bool) -> Self {
         Self { text: String::new(), printer, shows_encoding }
+    }
+
+    /// The text, with the octal escapes of llvm-mc's strings for what a terminal would act on.
+    pub fn printable(&self) -> String {
+        terminal::escaped(&self.text, |letter| {
+            letter.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect()
+        })
     }
 
     pub fn directive(&mut self, name: &str, arguments: &str, gap: char) {
@@ -62,10 +69,10 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
             columns.start + 1,
             diagnostic.message
         );
-        text.retain(|letter| !letter.is_control());
+        text = terminal::printable(&text);
         if line.len() <= WIDEST_LINE {
-            text +=
-                &format!("\n{}\n{:2$}^", line.replace(char::is_control, " "), "", columns.start);
+            let line = terminal::masked(line).replace('\t', " ");
+            text += &format!("\n{line}\n{:1$}^", "", columns.start);
         }
         // With standard error closed there is nobody left to tell.
         let _ = writeln!(out, "{text}");

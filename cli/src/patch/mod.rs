@@ -18,10 +18,11 @@ use gpuisa::text::Style;
 use object::read::elf::ElfSection;
 use object::{Object, ObjectSection};
 
+use crate::diagnostic;
 use crate::failure::Failure;
 use crate::input::{File, elf, program};
 use crate::options::TargetOptions;
-use crate::{diagnostic, output};
+use crate::output::{self, Written};
 use functions::Functions;
 
 #[derive(clap::Args)]
@@ -57,6 +58,7 @@ pub fn run(options: &Options) -> Result<()> {
             Failure::Usage("FILE and the listing cannot both be standard input".into()).into()
         );
     }
+    options.listing.iter().try_for_each(|listing| output::spare(listing, &options.output))?;
     let file = File::read(&options.file)?;
     let sections = program::sections(&file, &options.target)?;
     let functions = Functions::new(&sections)?;
@@ -97,9 +99,8 @@ pub fn run(options: &Options) -> Result<()> {
         writeln!(shown, "no instruction changes")?;
     }
 
-    output::to_file(&options.output, &patched)?;
-    match options.output == Path::new("-") {
-        true => Ok(io::stderr().write_all(&shown)?),
-        false => output::to_stdout(|out| Ok(out.write_all(&shown)?)),
+    match output::to_file(&options.output, &patched)? {
+        Written::ToStdout => Ok(io::stderr().write_all(&shown)?),
+        Written::Elsewhere => output::to_stdout(|out| Ok(out.write_all(&shown)?)),
     }
 }

@@ -1,4 +1,4 @@
-//! `dis` on raw code and hex text.
+//! `dis` on raw code.
 
 use crate::run::{RATIO, code_of, command, finish, gpuisa, statements};
 
@@ -17,41 +17,6 @@ fn a_listing_states_its_target_and_shows_addresses_and_bytes() {
     v_mov_b32_e32 v0, 0x12345678                                // 000000000004: 7E0002FF 12345678
 ";
     assert_eq!(gpuisa("dis --target tonga", code).output(), expected);
-}
-
-#[test]
-fn hex_is_read_as_people_write_it() {
-    let expected = gpuisa("dis --target gfx803", [1, 0, 0x80, 0xbf, 0, 0, 0x81, 0xbf]).output();
-    for (flag, text) in [
-        ("--hex", "010080bf000081bf"),
-        ("--hex", "01 00 80 BF\r\n00 00 81 BF\r\n"),
-        ("--hex", "[0x01,0x00,0x80,0xbf] # s_nop 1\n[0x0, 0x0, 0x81, 0xbf]"),
-        ("--words", "BF800001 BF810000"),
-        ("--words", "{0xbf800001u, 0xbf810000u}; // code"),
-        ("--words", "0xbf810000bf800001ULL"),
-        (
-            "--hex",
-            "unsigned char code[] = {\n  0x01, 0x00, 0x80, 0xbf, 0x00, 0x00, 0x81, 0xbf\n};\nint size = 8;",
-        ),
-        ("--hex", "00000000: 0100 80bf 0000 81bf                      ........"),
-        ("--hex", "00000000  01 00 80 bf 00 00 81 bf   |........|\n00000008"),
-        ("--hex", "\u{feff}01\u{a0}00\u{a0}80\u{a0}bf\t00 00 81 bf"),
-        ("--words", "static const uint32_t code[2] = { /* a\nb */ 0xBF800001,\n 0xBF810000, };"),
-        ("--hex", "000000 01 00 80 bf 00 00 81 bf\n000008"),
-        ("--words", "000000 bf800001 bf810000\n000008"),
-        ("--words", "0000000 bf800001 bf810000\n0000010"),
-        ("--words", "0x7f00 <main+0>:\t0xbf800001\t0xbf810000"),
-    ] {
-        assert_eq!(gpuisa(&format!("dis --target gfx803 {flag}"), text).output(), expected);
-    }
-}
-
-#[test]
-fn bad_hex_is_shown_with_its_place_and_nothing_is_listed() {
-    let outcome = gpuisa("dis --target gfx803 --hex", "00 0g\n123\n0xbf800000\n")
-        .says(1, &["hex digits", ":1:4", "two hex digits", ":2:1", "--words", ":3:1"]);
-    assert_eq!(outcome.stdout, "");
-    gpuisa("dis --target gfx803 --words", "00 00 80 bf").says(1, &["--hex"]);
 }
 
 #[test]
@@ -111,24 +76,6 @@ fn zero_padding_assembles_from_a_vendor_listing_until_its_line_is_edited() {
     let listing = gpuisa("dis --target gfx803", [0; 4]).output();
     assert_eq!(gpuisa("asm", &listing).code(), [0; 4]);
     gpuisa("asm", listing.replace("s0", "s1")).says(1, &[":3:"]);
-}
-
-#[test]
-fn a_short_number_in_a_c_array_has_the_size_of_the_others() {
-    let code = |text| gpuisa("asm", gpuisa("dis --target gfx803 --words", text).output()).code();
-    assert_eq!(hex::encode(code("{0x7e0002ff, 0x100}")), "ff02007e00010000");
-    assert_eq!(hex::encode(code("uint64_t a[] = {0x7e0002ff};")), "ff02007e00000000");
-    assert_eq!(hex::encode(code("uint32_t a[] = {0x0, 0x1};")), "0000000001000000");
-    gpuisa("dis --target gfx803 --words", "0xfa,0x04").says(1, &["--hex"]);
-}
-
-#[test]
-fn words_that_were_read_in_the_wrong_order_name_the_other_flag() {
-    gpuisa("dis --target gfx803 --hex", "00000000: bf804241   AB..").says(1, &["give --words"]);
-    gpuisa("dis --target gfx900 --hex", "BF810000").says(0, &["give --words"]);
-    gpuisa("dis --target gfx900 --hex", "0000000 0000 bf81\n0000004").says(1, &["16-bit", "-Cv"]);
-    gpuisa("dis --target gfx1100 --hex", "BF89FC07 7E0002FF BF8903F7").says(0, &["give --words"]);
-    gpuisa("dis --target gfx1100 --words", "07fc89bf ff02007e f70389bf").says(0, &["give --hex"]);
 }
 
 #[test]

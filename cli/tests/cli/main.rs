@@ -7,11 +7,15 @@ mod doc;
 mod each_line;
 mod elf;
 mod explain;
+mod hex_text;
 mod limits;
 mod listings;
 #[cfg(unix)]
 mod manual;
 mod mc;
+#[cfg(unix)]
+mod outputs;
+mod pasted;
 mod patch;
 mod run;
 mod usage;

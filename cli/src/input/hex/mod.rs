@@ -1,0 +1,113 @@
+//! Code that is written out in numbers, as bytes or as words: bare, in a dump or in an array.
+//!
+//! Each step blanks what it has read, so that errors keep their places, until only numbers are left.
+
+mod array;
+mod dump;
+mod number;
+
+use gpuisa::Target;
+
+use super::comments::blank_blocks;
+use super::text::{Source, Span, blanked};
+use crate::diagnostic::{self, Diagnostic};
+use crate::failure::Failure;
+use crate::limits::ERRORS;
+use array::Syntax;
+use number::Notation;
+
+/// What each number in the text is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    /// One or more bytes, in memory order.
+    Bytes,
+    /// A word of 32 or 64 bits, which memory holds with its low byte first.
+    Words,
+}
+
+impl Unit {
+    fn other(self) -> &'static str {
+        match self {
+            Self::Bytes => "if the numbers are words, give --words",
+            Self::Words => "if the numbers are bytes in memory order, give --hex",
+        }
+    }
+}
+
+/// The bytes that the whole text gives. It shows the bad lines.
+pub fn read(source: &Source, unit: Unit) -> Result<Vec<u8>, Failure> {
+    let mut faults = Vec::new();
+    let bytes = bytes_of(source.whole().text, unit, &mut faults);
+    diagnostic::report(source, faults)?;
+    // Listings show words so, and tools show bytes in lower case or apart.
+    let text = source.whole().text;
+    let is_like_words = text.bytes().any(|it| it.is_ascii_uppercase())
+        && text.split_ascii_whitespace().all(|it| it.len() == 8 && is_hex(it));
+    if unit == Unit::Bytes && is_like_words {
+        diagnostic::warning(format_args!(
+            "these are read as bytes in memory order; {}",
+            unit.other()
+        ));
+    }
+    Ok(bytes)
+}
+
+/// The bytes that one line gives.
+pub fn read_line(line: Span, unit: Unit) -> Result<Vec<u8>, Diagnostic> {
+    let mut faults = Vec::new();
+    let bytes = bytes_of(line.text, unit, &mut faults);
+    faults.extend(bytes.is_empty().then(|| Diagnostic::error(line, "this line has no bytes")));
+    faults.into_iter().next().map_or(Ok(bytes), Err)
+}
+
+fn bytes_of(text: &str, unit: Unit, faults: &mut Vec<Diagnostic>) -> Vec<u8> {
+    let text = blanked(text, dump::headings(Span::new(text)));
+    // These go before the comments, since they can look like one.
+    let text = blanked(&text, dump::columns(Span::new(&text), unit, faults));
+    let (text, unclosed) = blank_blocks(Span::new(&text));
+    faults.extend(unclosed);
+    let Syntax { parts, element_size, is_source } = Syntax::of(Span::new(&text), faults);
+    let text = blanked(&text, parts);
+    let text = blanked(&text, dump::addresses(Span::new(&text), unit, faults));
+    if !faults.is_empty() {
+        return Vec::new();
+    }
+
+    let notation = Notation::of(Span::new(&text), unit, element_size, is_source);
+    let mut bytes = Vec::new();
+    let bad_lines = Span::new(&text).lines().filter_map(|line| {
+        let mut append = |it: Span| notation.append(it.text, &mut bytes);
+        numbers(line).find_map(|it| append(it).err().map(|why| Diagnostic::error(it, why)))
+    });
+    faults.extend(bad_lines.take(ERRORS + 1));
+    bytes
+}
+
+/// Eight digits can be four bytes or one word. Names the other flag, if `code` starts better so.
+pub fn other_order(unit: Unit, target: Target, code: &[u8]) -> Option<&'static str> {
+    const SAMPLE: usize = 4096;
+    let code = &code[..code.len().min(SAMPLE)];
+    let faults = |code: &[u8]| {
+        let items = gpuisa::instructions(target, code);
+        items.filter(|(_, it)| it.and_then(|it| it.validate()).is_err()).count()
+    };
+    let reversed =
+        |size| Vec::from_iter(code.chunks(size).flat_map(|word| word.iter().rev().copied()));
+    [4, 8]
+        .into_iter()
+        .any(|size| 2 * faults(&reversed(size)) < faults(code))
+        .then_some(unit.other())
+}
+
+fn numbers(text: Span<'_>) -> impl Iterator<Item = Span<'_>> + Clone {
+    let separates = |letter: char| letter.is_ascii_whitespace() || ",:[]{}".contains(letter);
+    text.text.split(separates).filter(|it| !it.is_empty()).map(move |it| text.part(it))
+}
+
+fn is_hex(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+fn without_0x(number: &str) -> Option<&str> {
+    number.strip_prefix("0x").or(number.strip_prefix("0X"))
+}
