@@ -151,6 +151,27 @@ impl Target {
         target.require_isa().map(|_| target)
     }
 
+    /// The `e_flags` of an ELF file for it: of a code object of version 4 or later, or of a cubin as
+    /// CUDA 13 writes it.
+    pub fn elf_flags(self) -> u32 {
+        const GENERIC_VERSION_1: u32 = 1 << 24;
+        const SETTING_SHIFTS: [u32; 2] = [10, 8];
+        let number = u32::from(self.chip().elf_number);
+        if self.vendor() == Vendor::Nvidia {
+            return cubin_flags(number);
+        }
+        let settings = TARGET_ID_SETTINGS.iter().zip(SETTING_SHIFTS);
+        let flags = settings.fold(number, |flags, (&(_, feature, on, off), shift)| {
+            let state = match self.modes {
+                modes if modes.contains(on) => 3,
+                modes if modes.contains(off) => 2,
+                _ => u32::from(self.has(feature)),
+            };
+            flags | state << shift
+        });
+        if self.name().ends_with("-generic") { flags | GENERIC_VERSION_1 } else { flags }
+    }
+
     /// The chip and its modes as one number, which depends on neither the release nor the Cargo
     /// features. The low 16 bits are the chip.
     pub const fn number(self) -> u32 {
@@ -177,6 +198,10 @@ impl Target {
             true => target.with_wave_size(WaveSize::Wave64),
             false => Ok(target),
         }
+    }
+
+    pub(crate) const fn chip_number(self) -> u8 {
+        self.chip
     }
 
     /// Its [`number`](Self::number) in fewer bits.
@@ -327,6 +352,11 @@ impl Target {
         let message = "this build leaves out {}: turn on its Cargo feature";
         Error::new(ErrorKind::UnknownTarget, message).with(self)
     }
+}
+
+/// NVIDIA documents only the SM number. The other bits are those that ptxas writes.
+fn cubin_flags(sm: u32) -> u32 {
+    0x0600_0000 | sm << 8 | if sm < 100 { 4 } else { 2 }
 }
 
 /// The name that [`Target::from_name`] reads. The wave size is not part of it.

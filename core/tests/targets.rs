@@ -24,3 +24,17 @@ fn a_number_keeps_the_modes_and_gives_no_chip_one_that_it_lacks() {
         assert_eq!(Target::from_number(mixed).unwrap_err().kind(), ErrorKind::UnknownTarget);
     }
 }
+
+#[test]
+fn elf_flags_are_those_of_llvm_mc_and_ptxas() {
+    for (name, flags) in [
+        ("gfx1100", 0x41),
+        ("gfx90a", 0x53f),
+        ("gfx90a:sramecc+:xnack-", 0xe3f),
+        ("gfx9-generic", 0x100_0151),
+        ("sm_90a", 0x600_5a04),
+        ("sm_120", 0x600_7802),
+    ] {
+        assert_eq!(Target::from_name(name).unwrap().elf_flags(), flags, "{name}");
+    }
+}

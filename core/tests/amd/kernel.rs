@@ -84,3 +84,74 @@ fn a_descriptor_lists_the_fields_of_its_chip_by_name() {
     assert_eq!(tg_split(Target::GFX90A), Some((field::TG_SPLIT, 0)));
     assert_eq!(tg_split(Target::GFX900), None);
 }
+
+#[test]
+fn more_than_the_chip_has_is_refused() {
+    let grants = |target, counts: (u16, u16, u16)| {
+        let mut used = Registers::default();
+        (used.vgprs, used.agprs, used.sgprs) = counts;
+        Descriptor::new(target).unwrap().grant(used).is_ok()
+    };
+    for (target, most, too_many) in [
+        (Target::GFX900, (256, 0, 102), (256, 0, 103)),
+        (Target::GFX1100, (256, 0, 106), (256, 1, 106)),
+        (Target::GFX1100, (256, 0, 106), (257, 0, 106)),
+        (Target::GFX1100, (256, 0, 106), (256, 0, 107)),
+        (Target::GFX90A, (256, 256, 102), (4, 257, 102)),
+    ] {
+        assert!(grants(target, most) && !grants(target, too_many), "{target} {too_many:?}");
+    }
+    for (target, field, most) in [
+        (Target::GFX900, field::USER_SGPR_COUNT, 16),
+        (Target::GFX942, field::USER_SGPR_KERNARG_PRELOAD_LENGTH, 16),
+        (Target::GFX1250, field::USER_SGPR_KERNARG_PRELOAD_LENGTH, 32),
+        (Target::GFX900, field::GROUP_SEGMENT_FIXED_SIZE, 65536),
+        (Target::GFX900, field::SGPR_BLOCKS, 13),
+        (Target::GFX1100, field::VGPR_BLOCKS, 31),
+        (Target::GFX1100, field::SHARED_VGPR_COUNT, 0),
+        (Target::GFX90A, field::ACCUM_OFFSET_BLOCKS, 1),
+    ] {
+        let sets = |value| Descriptor::new(target).unwrap().set(field, value).is_ok();
+        assert!(sets(most) && !sets(most + 1), "{target} {field:?}");
+    }
+    assert!(Descriptor::new(Target::GFX1250).unwrap().set(field::WAVEFRONT_SIZE32, 0).is_err());
+}
+
+#[test]
+fn a_chip_with_the_user_sgpr_erratum_starts_a_wave32_with_16() {
+    let count = |descriptor: Descriptor| descriptor.get(field::USER_SGPR_COUNT).unwrap();
+    assert_eq!(count(Descriptor::new(Target::GFX1101).unwrap()), 0);
+    let wide = Target::GFX1100.with_wave_size(WaveSize::Wave64).unwrap();
+    let mut descriptor = Descriptor::new(wide).unwrap();
+    assert_eq!(count(descriptor), 0);
+    descriptor.set(field::WAVEFRONT_SIZE32, 1).unwrap();
+    assert_eq!(count(descriptor), 15);
+    descriptor.set(field::SYSTEM_SGPR_WORKGROUP_ID_X, 0).unwrap();
+    assert_eq!(count(descriptor), 16);
+    assert!(descriptor.set(field::USER_SGPR_COUNT, 2).is_err());
+}
+
+#[test]
+fn finished_code_keeps_its_user_sgprs_though_they_are_too_few() {
+    let stored = Descriptor::new(Target::GFX1101).unwrap().to_bytes();
+    let mut descriptor = Descriptor::from_bytes(Target::GFX1100, &stored).unwrap();
+    descriptor.set(field::GROUP_SEGMENT_FIXED_SIZE, 256).unwrap();
+    assert_eq!(descriptor.get(field::USER_SGPR_COUNT), Some(0));
+    assert!(descriptor.validate().unwrap_err().to_string().contains("erratum"));
+    assert!(descriptor.set(field::GROUP_SEGMENT_FIXED_SIZE, 1 << 20).is_err());
+}
+
+#[test]
+fn registers_stay_granted_whatever_is_set_later() {
+    let mut descriptor = Descriptor::new(Target::GFX1100).unwrap();
+    descriptor.grant(used_by(Target::GFX1100, &["v_mov_b32 v199, 0"])).unwrap();
+    for is_wave32 in [0, 1] {
+        descriptor.set(field::WAVEFRONT_SIZE32, is_wave32).unwrap();
+        assert_eq!(descriptor.vgprs(), 200);
+    }
+    let mut descriptor = Descriptor::new(Target::GFX803).unwrap();
+    descriptor.set(field::USER_SGPR_COUNT, 16).unwrap();
+    assert_eq!(descriptor.sgprs(), Some(24));
+    descriptor.grant(Registers::default()).unwrap();
+    assert_eq!(descriptor.sgprs(), Some(24));
+}

@@ -8,6 +8,12 @@ pub struct Kernel {
     pub vgpr_block: [u8; 2],
     pub hidden_sgprs: [u8; 2],
     pub padding: [u8; 2],
+    pub most_vectors: [u16; 2],
+    pub most_sgprs: [u8; 2],
+    pub most_user_sgprs: u8,
+    pub most_lds: u32,
+    pub most_scratch: u32,
+    pub scalar_offset_unit: u8,
 }
 
 /// A field of the descriptor. None crosses from one 32-bit word into the next.

@@ -1,24 +1,14 @@
 //! The 64 bytes that tell the command processor how to start a kernel.
 
 use gpuisa_tables::amd::{DESCRIPTOR_FIELD_NAMES, DescriptorField};
-use gpuisa_tables::feature;
 
-use super::field::{
-    ACCUM_OFFSET_BLOCKS, SGPR_BLOCKS, USER_SGPR_COUNT, VGPR_BLOCKS, WAVEFRONT_SIZE32,
-};
+use super::field::{USER_SGPR_COUNT, WAVEFRONT_SIZE32};
+use super::rules::at_most;
 use super::{Registers, facts};
-use crate::amd::width::for_wave;
 use crate::numbers::numbered;
 use crate::{Error, ErrorKind, Target, WaveSize};
 
 const WORDS: usize = 16;
-const SGPR_BLOCK: u32 = 8;
-/// Where AGPRs share the file of the VGPRs, they start at a multiple of this.
-const ACCUM_BLOCK: u32 = 4;
-const VCC_SGPRS: u32 = 2;
-const XNACK_SGPRS: u32 = 4;
-/// All that a chip with the erratum can be granted, and no fewer.
-const FIXED_SGPRS: u32 = 96;
 
 numbered! {
     /// A field of a [`Descriptor`]. See [`field`](super::field).
@@ -33,9 +23,11 @@ impl Field {
 }
 
 /// A kernel descriptor. It keeps the bits that no field names.
+///
+/// A change is refused if it would make the descriptor fail to [`validate`](Self::validate).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Descriptor {
-    target: Target,
+    pub(super) target: Target,
     words: [u32; WORDS],
 }
 
@@ -43,7 +35,7 @@ impl Descriptor {
     /// Its size in bytes, which is also its alignment.
     pub const LENGTH: usize = 4 * WORDS;
 
-    /// With llvm-mc's defaults, for the target's wave size and no registers.
+    /// With llvm-mc's defaults and what the chip needs, for the target's wave size and no registers.
     pub fn new(target: Target) -> Result<Self, Error> {
         let mut descriptor = Self { target, words: [0; WORDS] };
         for &place in facts(target)?.fields.iter().flatten() {
@@ -52,6 +44,7 @@ impl Descriptor {
         if let Some(place) = descriptor.place(WAVEFRONT_SIZE32) {
             descriptor.write(place, (target.wave_size() == WaveSize::Wave32).into());
         }
+        descriptor.put(USER_SGPR_COUNT, descriptor.padded_user_sgprs())?;
         descriptor.grant(Registers::default()).map(|()| descriptor)
     }
 
@@ -101,80 +94,55 @@ impl Descriptor {
         all.filter_map(|field| Some((field, self.get(field)?)))
     }
 
-    /// Sets a field, and raises `USER_SGPR_COUNT` to what the fields then ask for. On failure it changes
-    /// nothing.
+    /// Sets a field, and keeps the others true: `USER_SGPR_COUNT` rises to what the fields and the chip
+    /// then ask for, and the registers that were granted stay so. On failure it changes nothing.
+    ///
+    /// The workgroup's IDs arrive behind the user SGPRs, so read that count once the fields are set.
     pub fn set(&mut self, field: Field, value: u32) -> Result<(), Error> {
-        let mut changed = *self;
+        let (mut changed, was_padded) = (*self, self.is_padded());
         changed.put(field, value)?;
-        let places = facts(self.target)?.fields.iter().flatten();
-        let asked = places.fold(0, |sum: u32, &place| {
-            sum.wrapping_add(u32::from(place.sgprs).wrapping_mul(changed.read(place)))
-        });
-        changed.put(USER_SGPR_COUNT, asked.max(changed.get(USER_SGPR_COUNT).unwrap_or(0)))?;
-        *self = changed;
-        Ok(())
+        if field == WAVEFRONT_SIZE32 {
+            changed.grant_vectors(self.vgprs())?;
+        }
+        // Padding moves the IDs, so it overrules neither the caller's count nor that of finished code.
+        let padded =
+            if was_padded && field != USER_SGPR_COUNT { changed.padded_user_sgprs() } else { 0 };
+        let count = changed.asked_user_sgprs().max(padded).max(changed.value(USER_SGPR_COUNT));
+        changed.put(USER_SGPR_COUNT, count)?;
+        if changed.initial_sgprs() > self.initial_sgprs() {
+            changed.grant_initial_sgprs()?;
+        }
+        self.change_to(changed)
     }
 
-    /// Gives the kernel these registers, and those that the hardware keeps behind them. The size of a
-    /// block depends on the wave size, so set that first. On failure it changes nothing.
-    pub fn grant(&mut self, used: Registers) -> Result<(), Error> {
-        let (mut changed, facts) = (*self, facts(self.target)?);
-        let blocks =
-            |count: u32, block: u32| count.saturating_sub(1).checked_div(block).unwrap_or(0);
-        let (vgprs, agprs) = (u32::from(used.vgprs), u32::from(used.agprs));
-        let mut vectors = vgprs.max(agprs);
-        if self.place(ACCUM_OFFSET_BLOCKS).is_some() {
-            changed.put(ACCUM_OFFSET_BLOCKS, blocks(vgprs, ACCUM_BLOCK))?;
-            vectors = (blocks(vgprs, ACCUM_BLOCK) + 1) * ACCUM_BLOCK + agprs;
-        }
-        changed.put(
-            VGPR_BLOCKS,
-            blocks(vectors, for_wave(&facts.vgpr_block, self.target().conditions()).into()),
-        )?;
-        if self.place(SGPR_BLOCKS).is_some() {
-            let [for_scratch, always] = facts.hidden_sgprs.map(u32::from);
-            let needs = [
-                (used.vcc, VCC_SGPRS),
-                (self.target.may_replay(), XNACK_SGPRS),
-                (used.flat_scratch, for_scratch),
-            ];
-            let hidden = needs
-                .iter()
-                .filter(|(is_used, _)| *is_used)
-                .fold(always, |most, &(_, count)| most.max(count));
-            let scalars = u32::from(used.sgprs) + hidden;
-            let is_fixed = self.target.has(feature::FIXED_SGPRS);
-            if is_fixed && scalars > FIXED_SGPRS {
-                return Err(Error::new(ErrorKind::DoesNotFit, "{} can grant only {} SGPRs")
-                    .with(self.target)
-                    .with(FIXED_SGPRS));
-            }
-            changed.put(
-                SGPR_BLOCKS,
-                blocks(if is_fixed { FIXED_SGPRS } else { scalars }, SGPR_BLOCK),
-            )?;
+    /// A rule that a descriptor from elsewhere breaks already does not bar other changes to it.
+    pub(super) fn change_to(&mut self, changed: Self) -> Result<(), Error> {
+        let outcome = changed.validate();
+        if outcome != self.validate() {
+            outcome?;
         }
         *self = changed;
         Ok(())
     }
 
-    /// How many vector registers it grants. Where AGPRs share their file, those count too.
-    pub fn vgprs(&self) -> u32 {
-        let block = facts(self.target)
-            .map_or(0, |facts| for_wave(&facts.vgpr_block, self.target().conditions()));
-        (self.get(VGPR_BLOCKS).unwrap_or(0) + 1) * u32::from(block)
+    /// How many user SGPRs the fields ask for.
+    pub(super) fn asked_user_sgprs(&self) -> u32 {
+        let places = facts(self.target).into_iter().flat_map(|facts| facts.fields).flatten();
+        places.fold(0, |sum, &place| {
+            sum.wrapping_add(u32::from(place.sgprs).wrapping_mul(self.read(place)))
+        })
     }
 
-    /// How many scalar registers it grants, with the hidden ones. From gfx10 on a wave has them all.
-    pub fn sgprs(&self) -> Option<u32> {
-        self.get(SGPR_BLOCKS).map(|blocks| (blocks + 1) * SGPR_BLOCK)
+    /// The value of a field, or 0 if the target lacks it.
+    pub(super) fn value(&self, field: Field) -> u32 {
+        self.get(field).unwrap_or(0)
     }
 
     fn place(&self, field: Field) -> Option<DescriptorField> {
         *facts(self.target).ok()?.fields.get(usize::from(field.0))?
     }
 
-    fn put(&mut self, field: Field, value: u32) -> Result<(), Error> {
+    pub(super) fn put(&mut self, field: Field, value: u32) -> Result<(), Error> {
         let name = DESCRIPTOR_FIELD_NAMES.get(usize::from(field.0)).unwrap_or(&"such field");
         let lacking = || {
             Error::new(ErrorKind::NotOnTarget, "a descriptor for {} has no {}")
@@ -182,15 +150,7 @@ impl Descriptor {
                 .with(name)
         };
         let place = self.place(field).ok_or_else(lacking)?;
-        if value > maximum(place) {
-            return Err(Error::new(
-                ErrorKind::DoesNotFit,
-                "{} would be {}, but goes only up to {}",
-            )
-            .with(name)
-            .with(value)
-            .with(maximum(place)));
-        }
+        at_most(name, value, maximum(place))?;
         self.write(place, value);
         Ok(())
     }

@@ -8,19 +8,21 @@
 //! let mut code = [0; 512];
 //! // v_mov_b32 v9, s4; s_endpgm
 //! code[..8].copy_from_slice(&[0x04, 0x02, 0x12, 0x7e, 0x00, 0x00, 0xb0, 0xbf]);
-//! let used = Registers::used_by(Target::GFX1100, &code[..8])?;
+//! let used = Registers::used_by(Target::GFX1101, &code[..8])?;
 //! assert_eq!((used.vgprs, used.sgprs), (10, 5));
 //!
-//! let mut descriptor = Descriptor::new(Target::GFX1100)?;
+//! let mut descriptor = Descriptor::new(Target::GFX1101)?;
 //! descriptor.grant(used)?;
 //! descriptor.set(field::USER_SGPR_KERNARG_SEGMENT_PTR, 1)?;
 //! assert_eq!(descriptor.get(field::USER_SGPR_COUNT), Some(2));
-//! assert_eq!(kernel::pad(Target::GFX1100, &mut code, 8)?, 512);
+//! assert_eq!(kernel::pad(Target::GFX1101, &mut code, 8)?, 512);
 //! # Ok::<(), gpuisa::Error>(())
 //! ```
 
 mod descriptor;
+mod grant;
 mod registers;
+mod rules;
 
 use gpuisa_tables::amd::{KERNELS, Kernel};
 
@@ -40,7 +42,7 @@ constants! {
     field: Field in amd::kernel from for_each_amd_descriptor_field
 }
 
-fn facts(target: Target) -> Result<&'static Kernel, Error> {
+pub(super) fn facts(target: Target) -> Result<&'static Kernel, Error> {
     let kernel = match target.require_isa()? {
         Isa::Amd(isa) => KERNELS.get(usize::from(isa.number)),
         Isa::Sass(_) => None,

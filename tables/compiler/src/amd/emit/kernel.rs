@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use crate::Shared;
 use crate::amd::Isa;
 use crate::amd::condition::Facts;
-use crate::emit::{for_each_macro, list};
+use crate::emit::{constant_name, for_each_macro, list};
 use crate::source::{Line, Result};
 
 pub fn tables(shared: &Shared, isas: &[Isa]) -> Result<String> {
-    let lines = shared.sources.lines("amd/kernel");
+    let (chip_lists, lines): (Vec<_>, Vec<_>) =
+        shared.sources.lines("amd/kernel").into_iter().partition(|line| line.words[0] == "chips");
     let mut names: Vec<&str> = Vec::new();
     for line in lines.iter().filter(|line| line.words[0] == "field") {
         if !names.contains(&line.word(1)?) {
@@ -21,21 +22,35 @@ pub fn tables(shared: &Shared, isas: &[Isa]) -> Result<String> {
         isas.iter().map(|isa| column(&Facts::new(shared, isa.index, &no_words), &lines, &names));
     Ok(format!(
         "/// By [`Isa::number`].\npub static KERNELS: &[Kernel] = &{};\n\
-         /// The names of a descriptor's fields, by number.\npub static DESCRIPTOR_FIELD_NAMES: &[&str] = &{names:?};\n{}",
+         /// The names of a descriptor's fields, by number.\npub static DESCRIPTOR_FIELD_NAMES: &[&str] = &{names:?};\n{}{}",
         list(columns.collect::<Result<Vec<_>>>()?),
-        for_each_macro("for_each_amd_descriptor_field", names.iter().copied().zip(0..))
+        for_each_macro("for_each_amd_descriptor_field", names.iter().copied().zip(0..)),
+        chip_lists.iter().map(|line| chips(shared, line)).collect::<Result<String>>()?
     ))
 }
 
+fn chips(shared: &Shared, line: &Line) -> Result<String> {
+    let number = |name: &String| {
+        let found = shared.targets.chips.iter().position(|chip| chip.name == *name);
+        found.ok_or_else(|| line.error(format!("unknown chip `{name}`")))
+    };
+    let name = constant_name(line.word(1)?);
+    let numbers = line.words[2..].iter().map(number).collect::<Result<Vec<_>>>()?;
+    Ok(format!("/// Chips, by number.\npub const {name}: &[u8] = &{numbers:?};\n"))
+}
+
 fn column(facts: &Facts, lines: &[Line], names: &[&str]) -> Result<String> {
-    let (mut fields, mut pairs) = (vec!["None".to_owned(); names.len()], String::new());
+    let (mut fields, mut members) = (vec!["None".to_owned(); names.len()], String::new());
     for line in lines {
         if !facts.any_holds(&line.words[line.words.len() - 1], line)? {
             continue;
         }
         let number = |index| line.number::<u8>(line.word(index)?);
         if line.word(0)? != "field" {
-            pairs += &format!("{}: [{}, {}], ", line.word(0)?, number(1)?, number(2)?);
+            members += &match &line.words[1..line.words.len() - 1] {
+                [value] => format!("{}: {value}, ", line.word(0)?),
+                values => format!("{}: {}, ", line.word(0)?, list(values)),
+            };
             continue;
         }
         let bits = line.word(2)?;
@@ -52,5 +67,5 @@ fn column(facts: &Facts, lines: &[Line], names: &[&str]) -> Result<String> {
             number(4)?
         );
     }
-    Ok(format!("Kernel {{ fields: &{}, {pairs} }}", list(fields)))
+    Ok(format!("Kernel {{ fields: &{}, {members} }}", list(fields)))
 }

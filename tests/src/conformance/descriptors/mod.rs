@@ -1,7 +1,9 @@
-//! Kernel descriptors against llvm-mc's `.amdhsa_kernel`, and padding against what llc leaves.
+//! Kernel descriptors against llvm-mc's `.amdhsa_kernel`, ELF flags against its objects, and limits and
+//! padding against llc.
+
+mod limits;
 
 use std::fmt::Write;
-use std::fs;
 
 use anyhow::{Context, Result};
 use gpuisa::amd::kernel::field::*;
@@ -10,7 +12,8 @@ use gpuisa::amd::op::{S_ENDPGM, V_ACCVGPR_READ_B32};
 use gpuisa::{Target, WaveSize};
 use gpuisa_probe::tools;
 use gpuisa_tests::{chips, corpus};
-use object::{Object, ObjectSection};
+use object::read::elf::ElfFile64;
+use object::{LittleEndian, Object, ObjectSection};
 
 use crate::Options;
 use crate::tally::Tally;
@@ -20,6 +23,8 @@ const KERNELS_PER_TARGET: usize = 50;
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let (mut descriptors, mut padding) =
         (Tally::new("amd-kernel: descriptors"), Tally::new("amd-kernel: padding"));
+    let (mut limits, mut flags) =
+        (Tally::new("amd-kernel: limits"), Tally::new("amd-kernel: ELF flags"));
     let mut random = fastrand::Rng::with_seed(0);
     for chip in chips::all().filter(|&chip| options.wants(chip)) {
         for target in [WaveSize::Wave32, WaveSize::Wave64]
@@ -36,13 +41,29 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
                 let input = format!("{target:?} {}", directives.replace('\n', " "));
                 descriptors.compare(input, Ok(hex::encode(ours.to_bytes())), &hex::encode(theirs));
             }
+            limits::compare(target, &mut limits).with_context(|| format!("for {target:?}"))?;
         }
+        compare_flags(chip, &mut flags)?;
         if chips::DISTINCT.contains(&chip) {
             let theirs = corpus::code(&corpus::kernel(chip, "empty")?)?;
             padding.compare(chip, padded(chip, &theirs).map(hex::encode), &hex::encode(&theirs));
         }
     }
-    Ok(vec![descriptors, padding])
+    Ok(vec![descriptors, limits, flags, padding])
+}
+
+/// With each setting of a target ID that the chip has.
+fn compare_flags(chip: Target, tally: &mut Tally) -> Result<()> {
+    for (settings, attributes) in
+        [("", ""), (":xnack-", "-xnack"), (":sramecc-:xnack+", "-sramecc,+xnack")]
+    {
+        let Ok(target) = Target::from_name(&format!("{chip}{settings}")) else { continue };
+        let object = object(chip, attributes, "")?;
+        let header = ElfFile64::<LittleEndian>::parse(&*object)?.elf_header();
+        let theirs = header.e_flags.get(LittleEndian);
+        tally.compare(target, Ok(format!("{:#x}", target.elf_flags())), &format!("{theirs:#x}"));
+    }
+    Ok(())
 }
 
 /// `code` up to the end of its program, with our padding.
@@ -63,7 +84,8 @@ fn padded(target: Target, code: &[u8]) -> Result<Vec<u8>> {
 fn draw(target: Target, random: &mut fastrand::Rng) -> Result<(Descriptor, String)> {
     let (mut descriptor, mut text) = (Descriptor::new(target)?, String::new());
     let mut used = Registers::default();
-    (used.vgprs, used.sgprs, used.vcc) = (random.u16(1..=200), random.u16(..=90), random.bool());
+    // llvm-mc does not count in the SGPRs that a wave starts with, which are fewer than these.
+    (used.vgprs, used.sgprs, used.vcc) = (random.u16(1..=200), random.u16(24..=90), random.bool());
     let mut directive = |name: &str, value: u32| writeln!(text, ".amdhsa_{name} {value}");
     let mut vectors = used.vgprs;
     if descriptor.get(ACCUM_OFFSET_BLOCKS).is_some() && target.supports(V_ACCVGPR_READ_B32) {
@@ -90,14 +112,16 @@ fn draw(target: Target, random: &mut fastrand::Rng) -> Result<(Descriptor, Strin
         Descriptor::new(target)?.fields().filter(|(field, _)| !derived.contains(field))
     {
         let value = match field {
-            KERNARG_SIZE => random.u32(4096..),
-            SHARED_VGPR_COUNT if target.wave_size() == WaveSize::Wave32 => 0,
-            SHARED_VGPR_COUNT | USER_SGPR_KERNARG_PRELOAD_LENGTH => random.u32(..=1),
+            KERNARG_SIZE => random.u32(..4096),
             _ => random.u32(..) >> random.u32(..32),
         };
         if descriptor.set(field, value).is_ok() {
             directive(field.name().context("a field has no name")?, value)?;
         }
+    }
+    // llvm-mc knows nothing of the erratum that pads them.
+    if Descriptor::new(target)?.get(USER_SGPR_COUNT) != Some(0) {
+        directive("user_sgpr_count", descriptor.get(USER_SGPR_COUNT).unwrap_or(0))?;
     }
     Ok((descriptor, text))
 }
@@ -108,15 +132,14 @@ fn assemble(target: Target, kernels: &[(Descriptor, String)]) -> Result<Vec<u8>>
     for (index, (_, directives)) in kernels.iter().enumerate() {
         writeln!(text, ".amdhsa_kernel kernel{index}\n{directives}.end_amdhsa_kernel")?;
     }
-    let (source, object) = (tools::scratch_file(text)?, tempfile::NamedTempFile::new()?);
+    let bytes = object(target, limits::wave_attribute(target), &text)?;
+    let file = object::File::parse(&*bytes)?;
+    Ok(file.section_by_name(".rodata").context("no descriptors")?.data()?.to_vec())
+}
+
+fn object(target: Target, attributes: &str, text: &str) -> Result<Vec<u8>> {
+    let source = tools::scratch_file(text)?;
     let mut llvm_mc = tools::llvm("llvm-mc")?;
-    llvm_mc.args(["-triple=amdgcn-amd-amdhsa", "-filetype=obj", "-mcpu", target.name()]);
-    llvm_mc.args((target.wave_size() == WaveSize::Wave64).then_some("-mattr=+wavefrontsize64"));
-    tools::run(llvm_mc.arg(source.path()).arg("-o").arg(object.path()))?;
-    let bytes = fs::read(object)?;
-    Ok(object::File::parse(&*bytes)?
-        .section_by_name(".rodata")
-        .context("no descriptors")?
-        .data()?
-        .to_vec())
+    llvm_mc.args(["-triple=amdgcn-amd-amdhsa", "-filetype=obj", "-o=-", "-mcpu", target.name()]);
+    tools::run(llvm_mc.arg(format!("-mattr={attributes}")).arg(source.path()))
 }
