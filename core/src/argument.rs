@@ -2,7 +2,7 @@
 
 use core::ops::{Neg, Not};
 
-use crate::{Instruction, Label, Operand, OperandFlags, Register, Value, amd, sass};
+use crate::{Error, Instruction, Label, Operand, OperandFlags, Register, Target, Value, amd, sass};
 
 /// An operand to build an instruction from: a register, a number or any other [`Value`].
 ///
@@ -147,36 +147,72 @@ conversions! {
     f64 => |value| Self::new(Given::Float(value)),
 }
 
-/// The operands of one instruction, in the order of its text: a tuple of anything that converts to an
-/// [`Argument`], one such thing alone, or a slice of `Argument`s.
+/// The operands of one instruction, in the order of its text: a tuple of things that convert to an
+/// [`Argument`] or are [`amd::Portable`], one such thing alone, or a slice of `Argument`s.
 pub trait Arguments: sealed::List {}
 
 impl<T: sealed::List> Arguments for T {}
 
 mod sealed {
+    use crate::{Argument, Error, Target};
+
     pub trait List {
-        fn with_slice<T>(self, take: impl FnOnce(&[super::Argument]) -> T) -> T;
+        fn with_slice<T>(
+            self,
+            target: Target,
+            take: impl FnOnce(&[Argument]) -> Result<T, Error>,
+        ) -> Result<T, Error>;
+    }
+
+    /// Settling a portable operand here keeps its tables out of the programs that have none.
+    pub trait Item {
+        fn argument(self, target: Target, index: usize) -> Result<Argument, Error>;
     }
 }
 
-impl<A: Into<Argument>> sealed::List for A {
-    fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T {
-        take(&[self.into()])
+impl<A: Into<Argument>> sealed::Item for A {
+    #[inline(always)]
+    fn argument(self, _: Target, _: usize) -> Result<Argument, Error> {
+        Ok(self.into())
+    }
+}
+
+impl sealed::Item for amd::Portable {
+    fn argument(self, target: Target, index: usize) -> Result<Argument, Error> {
+        amd::Portable::argument(self, target, index)
+    }
+}
+
+impl<A: sealed::Item> sealed::List for A {
+    fn with_slice<T>(
+        self,
+        target: Target,
+        take: impl FnOnce(&[Argument]) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        (self,).with_slice(target, take)
     }
 }
 
 impl sealed::List for &[Argument] {
-    fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T {
+    fn with_slice<T>(
+        self,
+        _: Target,
+        take: impl FnOnce(&[Argument]) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         take(self)
     }
 }
 
 macro_rules! tuples {
     ($(($($type:ident $index:tt),*))*) => {$(
-        impl<$($type: Into<Argument>),*> sealed::List for ($($type,)*) {
+        impl<$($type: sealed::Item),*> sealed::List for ($($type,)*) {
             #[inline]
-            fn with_slice<T>(self, take: impl FnOnce(&[Argument]) -> T) -> T {
-                take(&[$(self.$index.into()),*])
+            fn with_slice<T>(
+                self,
+                _target: Target,
+                take: impl FnOnce(&[Argument]) -> Result<T, Error>,
+            ) -> Result<T, Error> {
+                take(&[$(self.$index.argument(_target, $index)?),*])
             }
         }
     )*};

@@ -57,7 +57,7 @@ impl<'a> Builder<'a> {
 
     /// The shortest form that holds these operands and passes [`Instruction::validate`].
     pub fn build(&self, operands: impl Arguments) -> Result<Instruction, Error> {
-        operands.with_slice(|operands| self.build_from(operands))
+        operands.with_slice(self.target, |operands| self.build_from(operands))
     }
 
     fn build_from(&self, operands: &[Argument]) -> Result<Instruction, Error> {

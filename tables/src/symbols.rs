@@ -108,6 +108,17 @@ impl core::ops::Deref for Symbols {
     }
 }
 
+/// What typed operands name, by its number in `spec/numbers`, or 0 where an instruction set lacks it. Only
+/// programs that use such an operand link it.
+pub struct Numbered {
+    /// Each one's id.
+    pub hardware_registers: &'static [u16],
+    /// Each one's bits, with the last stream that it takes.
+    pub messages: &'static [u16],
+    /// Each counter's mask.
+    pub dependencies: &'static [u16],
+}
+
 /// A named part of an immediate, in one or two runs of bits.
 pub struct Field {
     /// Its name in text.

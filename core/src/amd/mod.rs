@@ -46,6 +46,8 @@ pub use address_list::AddressList;
 pub use constant::{InlineFloat, lit, literal_word, long_literal};
 pub(crate) use registers::write_register;
 pub use registers::{EXEC, M0, NULL, SCC, VCC, a, s, ttmp, v};
+pub use symbolic::portable::{Dependency, HardwareRegister, Message, Portable};
+pub use symbolic::portable::{byte_offset, depctr, hwreg, sendmsg};
 pub use symbolic::wait::{Counter, WaitCounts};
 
 use crate::instruction::Extra;
@@ -64,6 +66,18 @@ constants! {
 constants! {
     /// Encodings.
     encoding: Encoding from for_each_amd_encoding
+}
+constants! {
+    /// Hardware registers, for [`hwreg`](crate::amd::hwreg).
+    hw_reg: HardwareRegister in amd from for_each_amd_hardware_register
+}
+constants! {
+    /// Messages, for [`sendmsg`](crate::amd::sendmsg). One that takes an operation has a constant for each.
+    msg: Message in amd from for_each_amd_message
+}
+constants! {
+    /// The counters of [`depctr`](crate::amd::depctr).
+    dependency: Dependency in amd from for_each_amd_dependency
 }
 
 /// What only AMD instructions have.

@@ -1,7 +1,8 @@
 //! The values of an instruction's modifiers, and the numbers that fit a field.
 
 use gpuisa_tables::amd::{
-    Bits, Immediate, Isa, ModifierField, PLACES, Rules, Shape, Sign, SlotTraits, Style, ones,
+    Bits, Immediate, Isa, ModifierField, PLACES, Reading, Rules, Shape, Sign, SlotTraits, Style,
+    ones,
 };
 
 use super::symbolic;
@@ -136,7 +137,17 @@ pub(super) fn range(sign: Sign, field: Bits) -> (i32, i32) {
     match sign {
         Sign::Unsigned | Sign::Rotated => (0, all),
         Sign::Signed => (!(all >> 1), all >> 1),
-        Sign::Either => (!(all >> 1), all),
+        Sign::Either(_) => (!(all >> 1), all),
+    }
+}
+
+/// The same for a typed number, which the chip must read as that number.
+#[inline]
+pub(super) fn typed_range(sign: Sign, field: Bits) -> (i32, i32) {
+    match sign {
+        Sign::Either(Reading::SignExtended) => range(Sign::Signed, field),
+        Sign::Either(low_bits) => (0, (field.maximum() & ones(low_bits as u32)) as i32),
+        _ => range(sign, field),
     }
 }
 

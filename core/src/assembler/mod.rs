@@ -89,7 +89,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
 
     /// The same, for an instruction with modifiers or anything else that takes a [`Builder`].
     pub fn emit_with(&mut self, builder: Builder, operands: impl Arguments) -> Result<(), Error> {
-        operands.with_slice(|operands| {
+        operands.with_slice(builder.target, |operands| {
             let label = |(index, argument): (usize, &Argument)| match argument.given {
                 Given::Label(label) => Some((index, label)),
                 _ => None,

@@ -6,6 +6,7 @@ mod generations;
 mod instructions;
 mod kernel;
 mod syntax;
+mod typed;
 
 use gpuisa::text::Parser;
 use gpuisa::{Error, ErrorKind, Instruction, Target, decode};

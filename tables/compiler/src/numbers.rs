@@ -107,6 +107,12 @@ pub struct Numbers {
     pub amd: VendorNumbers,
     /// NVIDIA's.
     pub sass: VendorNumbers,
+    /// What AMD's `hwreg` names.
+    pub hardware_registers: List,
+    /// What its `sendmsg` names, each with its operation.
+    pub messages: List,
+    /// The counters of its `depctr`.
+    pub dependencies: List,
     /// The operands of SASS that are names.
     pub sass_keywords: List,
     /// What can follow an operand of SASS.
@@ -120,6 +126,9 @@ impl Numbers {
         Ok(Self {
             amd: VendorNumbers::parse(sources, "amd", 0)?,
             sass: VendorNumbers::parse(sources, "sass", SASS_BASE)?,
+            hardware_registers: List::parse(sources, "amd-hardware-registers", 0)?,
+            messages: List::parse(sources, "amd-messages", 0)?,
+            dependencies: List::parse(sources, "amd-dependencies", 0)?,
             sass_keywords: List::parse(sources, "sass-keywords", 1)?,
             sass_suffixes: List::parse(sources, "sass-suffixes", 1)?,
             register_files: List::parse(sources, "register-files", 0)?,
@@ -133,6 +142,12 @@ impl Numbers {
             ),
             self.amd.emit("amd"),
             self.sass.emit("sass"),
+            self.hardware_registers.emit("for_each_amd_hardware_register"),
+            self.hardware_registers.emit_names("HARDWARE_REGISTER_NAMES"),
+            self.messages.emit("for_each_amd_message"),
+            self.messages.emit_names("MESSAGE_NAMES"),
+            self.dependencies.emit("for_each_amd_dependency"),
+            self.dependencies.emit_names("DEPENDENCY_NAMES"),
             self.register_files.emit("for_each_register_file"),
             self.register_files.emit_names("REGISTER_FILE_NAMES"),
         ]

@@ -30,10 +30,25 @@ pub enum Sign {
     Unsigned,
     /// Two's complement.
     Signed,
-    /// Both; it prints as unsigned.
-    Either,
+    /// Both in text, where it prints as unsigned. A typed number must be one that the chip reads so.
+    Either(Reading),
     /// From zero up, and the field holds its top two bits at the bottom.
     Rotated,
+}
+
+/// How the chip reads a field that text fills with a number of either sign.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Reading {
+    SignExtended = 0,
+    // Only so many of its low bits count.
+    Low2 = 2,
+    Low3,
+    Low4,
+    Low5,
+    Low6,
+    Low7,
+    Whole = 16,
 }
 
 /// How a number prints.

@@ -6,6 +6,7 @@ pub(super) mod usual;
 
 use gpuisa_tables::amd::{Isa, ModifierTraits, Presence, Shape, Suffix, Usage};
 
+use super::symbolic::wait;
 use super::{decode, encode, form, modifiers, validate};
 use crate::error::Detail;
 use crate::form::FormId;
@@ -66,7 +67,12 @@ pub(crate) fn build(
     let request =
         Request { builder: *builder, operands, suffix: None, alternative: false, validated: true };
     let mut instruction = Instruction::unread(builder.target);
-    choose(&request, &mut Attempt::new(isa, &mut instruction)).map(|()| instruction)
+    choose(&request, &mut Attempt::new(isa, &mut instruction))?;
+    // A caller who names the encoding is building again what was read.
+    if builder.encoding.is_none() {
+        wait::check_heeded(&instruction)?;
+    }
+    Ok(instruction)
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! Making an operand of what a caller gives for it.
 
-use gpuisa_tables::amd::{Classes, Codec, Rules, Sign, Slot, SlotTraits};
+use gpuisa_tables::amd::{Classes, Codec, Reading, Rules, Sign, Slot, SlotTraits};
 use gpuisa_tables::feature;
 
 use super::Attempt;
@@ -59,7 +59,7 @@ impl Attempt<'_> {
                 Value::Register(as_held(register, widths, slot))
             }
             Given::Value(Value::Wait(counts)) => {
-                Value::Wait(wait::clamp_maximum(self.isa.symbols, counts))
+                Value::Wait(wait::as_held(self.isa.symbols, self.instruction.target(), counts)?)
             }
             Given::Value(value) if !matches!(value, Value::Literal) => value,
             Given::Addresses(list) if let Some(only) = list.as_only_entry() => {
@@ -78,9 +78,12 @@ impl Attempt<'_> {
     #[inline(never)]
     fn immediate(&mut self, slot: &Slot, argument: &Argument) -> Result<Operand, Error> {
         let operand = |tag, payload| Ok(Operand::pack(tag, 0, payload).with_flags(argument.flags));
-        let sign =
-            if let Codec::Immediate(format) = slot.codec { format.sign } else { Sign::Either };
-        let (value, sign) = match (argument.given, matches!(slot.codec, Codec::Branch)) {
+        let sign = match slot.codec {
+            Codec::Immediate(format) => format.sign,
+            _ => Sign::Either(Reading::Whole),
+        };
+        let field = slot.field.bits;
+        let (value, (least, most)) = match (argument.given, matches!(slot.codec, Codec::Branch)) {
             _ if matches!(argument.placement, Placement::OneWord | Placement::TwoWords) => {
                 return Err(misfit::expected(*slot));
             }
@@ -90,15 +93,15 @@ impl Attempt<'_> {
                 let distance = i32::try_from(target.wrapping_sub(end as i64)).unwrap_or(i32::MAX);
                 return operand(tag::BRANCH, distance as u32);
             }
-            (Given::TextInteger(value), _) | (Given::Integer(value), false) => (value, sign),
-            (Given::Bits(bits), false) => (bits as i64, Sign::Unsigned),
+            (Given::TextInteger(value), _) => (value, modifiers::range(sign, field)),
+            (Given::Integer(value), false) => (value, modifiers::typed_range(sign, field)),
+            (Given::Bits(bits), false) => (bits as i64, modifiers::range(Sign::Unsigned, field)),
             _ => return Err(misfit::expected(*slot)),
         };
-        let (least, most) = modifiers::range(sign, slot.field.bits);
         if !(least.into()..=most.into()).contains(&value) {
             return Err(bad("expected a number from {} to {}").with(least).with(most));
         }
-        let (bits, symbols) = (value as u32 & slot.field.bits.maximum(), self.isa.symbols);
+        let (bits, symbols) = (value as u32 & field.maximum(), self.isa.symbols);
         match slot.codec {
             Codec::Branch => operand(tag::BRANCH, (i32::from(bits as i16) * WORD as i32) as u32),
             Codec::Wait => {

@@ -1,5 +1,6 @@
 //! AMD's symbolic immediates: fields that text spells with names, such as `hwreg(HW_REG_MODE)`.
 
+pub(super) mod portable;
 #[cfg(feature = "text")]
 mod text;
 pub(crate) mod wait;

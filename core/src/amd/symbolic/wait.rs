@@ -4,8 +4,9 @@ use core::fmt;
 
 use gpuisa_tables::symbols::Symbols;
 
-use crate::amd::op;
-use crate::{Error, Instruction, Target, build};
+use crate::amd::{NULL, op};
+use crate::operand::tag;
+use crate::{Error, ErrorKind, Instruction, Target, build};
 
 #[cfg(feature = "text")]
 pub(crate) use super::text::counters::{parse_waits as parse, print_waits as print};
@@ -15,14 +16,15 @@ pub(crate) use super::text::counters::{parse_waits as parse, print_waits as prin
 /// A counter that is not given is not waited for. Building refuses a count that the target's
 /// counter cannot hold.
 ///
-/// From gfx10 on, `vm` does not count stores. They have `s_waitcnt_vscnt`, and then `s_wait_storecnt`.
+/// From gfx10 on `vm` does not count stores, and no `s_waitcnt` waits for them. From gfx12 on it ignores
+/// its counts. [`instructions`](Self::instructions) gives the right waits on every target.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct WaitCounts {
     /// For each counter, in the order of the spec: 0 for no wait, or else one more than the count.
     packed: u32,
 }
 
-/// One of the counters of `s_waitcnt`. The numbers never change.
+/// One of the counters that a wave waits for. The numbers never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -34,16 +36,18 @@ pub enum Counter {
     Exp = 1,
     /// `lgkmcnt`
     Lgkm = 2,
+    /// `vscnt` or `storecnt`. Before gfx10, `vmcnt` counts stores.
+    Store = 3,
 }
 
-const SLOT_BITS: u32 = 10;
+const SLOT_BITS: u32 = 8;
 const SLOT_MASK: u32 = (1 << SLOT_BITS) - 1;
 
 impl WaitCounts {
     /// Waits for nothing.
     pub const NONE: Self = Self { packed: 0 };
-    /// Waits until all three counters are zero.
-    pub const ALL: Self = Self::NONE.vm(0).exp(0).lgkm(0);
+    /// Waits until nothing is in flight.
+    pub const ALL: Self = Self::NONE.vm(0).exp(0).lgkm(0).store(0);
 
     /// Also waits until at most `count` vector memory operations are left: `vmcnt`.
     pub const fn vm(self, count: u8) -> Self {
@@ -60,6 +64,11 @@ impl WaitCounts {
         self.with(2, count)
     }
 
+    /// Also waits until at most `count` vector memory stores are left.
+    pub const fn store(self, count: u8) -> Self {
+        self.with(3, count)
+    }
+
     /// The count of `counter`, if it is waited for.
     pub const fn count_of(self, counter: Counter) -> Option<u8> {
         self.count(counter as u32)
@@ -73,29 +82,47 @@ impl WaitCounts {
         }
     }
 
-    /// The instructions that wait for these counts on `target`. Up to gfx11 that is one `s_waitcnt`. From
-    /// gfx12 on, each kind of operation that a counter covered has an instruction of its own.
+    /// The instructions that wait for these counts on `target`. Up to gfx9 that is one `s_waitcnt`. Then
+    /// stores have an instruction of their own, and from gfx12 on so has each kind of operation.
     pub fn instructions(self, target: Target) -> impl Iterator<Item = Result<Instruction, Error>> {
-        let is_split = target.supports(op::S_WAIT_LOADCNT);
-        let (vm, lgkm) = (self.count_of(Counter::Vm), self.count_of(Counter::Lgkm));
+        let [vm, exp, lgkm, store] = [0, 1, 2, 3].map(|counter| self.count(counter));
+        let own_store = store.filter(|_| counts_stores_apart(target));
+        let joint = if own_store.is_some() { self.with_count(Counter::Store, None) } else { self };
+        let has_joint = !is_split(target) && (joint != Self::NONE || own_store.is_none());
+        let waits = [
+            has_joint.then(|| build(target, op::S_WAITCNT, joint)),
+            own_store
+                .filter(|_| !is_split(target))
+                .map(|count| build(target, op::S_WAITCNT_VSCNT, (NULL, u32::from(count)))),
+        ];
+
+        let asynchronous = (self == Self::ALL).then_some(0);
         let parts = [
             (op::S_WAIT_LOADCNT, vm),
             (op::S_WAIT_SAMPLECNT, vm),
             (op::S_WAIT_BVHCNT, vm),
-            (op::S_WAIT_EXPCNT, self.count_of(Counter::Exp)),
+            (op::S_WAIT_STORECNT, store),
+            (op::S_WAIT_EXPCNT, exp),
             (op::S_WAIT_DSCNT, lgkm),
             (op::S_WAIT_KMCNT, lgkm),
+            (op::S_WAIT_ASYNCCNT, asynchronous),
+            (op::S_WAIT_TENSORCNT, asynchronous),
         ];
         let parts = parts.into_iter().filter(move |&(opcode, _)| target.supports(opcode));
-        let parts =
-            parts.filter_map(move |(opcode, count)| Some(build(target, opcode, u32::from(count?))));
-        (!is_split).then(|| build(target, op::S_WAITCNT, self)).into_iter().chain(parts)
+        waits.into_iter().flatten().chain(parts.filter_map(move |(opcode, count)| {
+            let wait = build(target, opcode, u32::from(count?));
+            // These are narrower than the others of their kind, and never pass a count that they cannot hold.
+            let is_narrow = matches!(opcode, op::S_WAIT_BVHCNT | op::S_WAIT_KMCNT);
+            (wait.is_ok() || !is_narrow).then_some(wait)
+        }))
     }
 
     #[inline]
     const fn with(self, counter: u32, count: u8) -> Self {
         let shift = counter * SLOT_BITS;
-        Self { packed: self.packed & !(SLOT_MASK << shift) | (count as u32 + 1) << shift }
+        Self {
+            packed: self.packed & !(SLOT_MASK << shift) | (count.saturating_add(1) as u32) << shift,
+        }
     }
 
     #[inline]
@@ -123,6 +150,7 @@ impl fmt::Debug for WaitCounts {
             .field("vm", &self.count_of(Counter::Vm))
             .field("exp", &self.count_of(Counter::Exp))
             .field("lgkm", &self.count_of(Counter::Lgkm))
+            .field("store", &self.count_of(Counter::Store))
             .finish()
     }
 }
@@ -130,9 +158,15 @@ impl fmt::Debug for WaitCounts {
 #[cfg(feature = "defmt")]
 impl defmt::Format for WaitCounts {
     fn format(&self, f: defmt::Formatter) {
-        let (vm, exp, lgkm) =
-            (self.count_of(Counter::Vm), self.count_of(Counter::Exp), self.count_of(Counter::Lgkm));
-        defmt::write!(f, "WaitCounts {{ vm: {}, exp: {}, lgkm: {} }}", vm, exp, lgkm);
+        let [vm, exp, lgkm, store] = [0, 1, 2, 3].map(|counter| self.count(counter));
+        defmt::write!(
+            f,
+            "WaitCounts {{ vm: {}, exp: {}, lgkm: {}, store: {} }}",
+            vm,
+            exp,
+            lgkm,
+            store
+        );
     }
 }
 
@@ -145,9 +179,11 @@ pub(crate) fn decode(symbols: &Symbols, bits: u32) -> WaitCounts {
     })
 }
 
-/// The immediate, unless a count reaches its counter's maximum, which stands for no wait.
+/// The immediate, unless stores are counted, or a count reaches its counter's maximum, which stands for
+/// no wait.
 #[inline]
 pub(crate) fn encode(symbols: &Symbols, counts: WaitCounts) -> Option<u32> {
+    counts.count_of(Counter::Store).is_none().then_some(())?;
     symbols.wait_counters.iter().zip(0..3).try_fold(0, |bits, (field, counter)| {
         match counts.count(counter).map(u32::from) {
             None => Some(bits | field.mask()),
@@ -156,10 +192,45 @@ pub(crate) fn encode(symbols: &Symbols, counts: WaitCounts) -> Option<u32> {
     })
 }
 
-/// Drops each count that equals its counter's maximum, and so waits for nothing.
-pub(crate) fn clamp_maximum(symbols: &Symbols, counts: WaitCounts) -> WaitCounts {
-    symbols.wait_counters.iter().zip(0..3).fold(WaitCounts::NONE, |kept, (field, counter)| {
+/// The same wait as `s_waitcnt` holds it: with stores among `vm`, and without a count that equals its
+/// counter's maximum, and so waits for nothing.
+pub(crate) fn as_held(
+    symbols: &Symbols,
+    target: Target,
+    mut counts: WaitCounts,
+) -> Result<WaitCounts, Error> {
+    if let Some(stores) = counts.count_of(Counter::Store) {
+        if counts_stores_apart(target) {
+            return Err(Error::new(
+                ErrorKind::NotOnTarget,
+                "from gfx10 on, s_waitcnt does not wait for stores: use WaitCounts::instructions or gpuisa_emit_wait",
+            ));
+        }
+        counts = counts.vm(counts.count_of(Counter::Vm).map_or(stores, |vm| vm.min(stores)));
+    }
+    Ok(symbols.wait_counters.iter().zip(0..3).fold(WaitCounts::NONE, |kept, (field, counter)| {
         let count = counts.count(counter).filter(|&count| u32::from(count) != field.maximum());
         count.map_or(kept, |count| kept.with(counter, count))
-    })
+    }))
+}
+
+/// Refuses an `s_waitcnt` whose counts the chip would ignore.
+#[inline]
+pub(crate) fn check_heeded(instruction: &Instruction) -> Result<(), Error> {
+    let ([first, ..], target) = (instruction.operands, instruction.target());
+    if first.tag() == tag::WAIT && is_split(target) {
+        return Err(Error::new(
+            ErrorKind::NotOnTarget,
+            "from gfx12 on, s_waitcnt ignores its counts: use WaitCounts::instructions or gpuisa_emit_wait",
+        ));
+    }
+    Ok(())
+}
+
+fn is_split(target: Target) -> bool {
+    target.supports(op::S_WAIT_LOADCNT)
+}
+
+fn counts_stores_apart(target: Target) -> bool {
+    target.supports(op::S_WAITCNT_VSCNT) || is_split(target)
 }

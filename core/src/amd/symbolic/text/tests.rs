@@ -122,8 +122,8 @@ fn wait_counts_survive_bits_and_text() {
 fn a_count_at_the_maximum_has_one_representation() {
     let counts = WaitCounts::NONE.vm(15).lgkm(0);
     assert_eq!(wait::encode(GFX801, counts), None);
-    assert_eq!(wait::clamp_maximum(GFX801, counts), WaitCounts::NONE.lgkm(0));
-    assert_eq!(wait::clamp_maximum(GFX1100, counts), counts);
+    assert_eq!(wait::as_held(GFX801, crate::Target::GFX801, counts), Ok(WaitCounts::NONE.lgkm(0)));
+    assert_eq!(wait::as_held(GFX1100, crate::Target::GFX1100, counts), Ok(counts));
     let parsed = |text| read(text, |cursor| wait::parse(GFX1100, cursor));
     assert_eq!(parsed("vmcnt_sat(99) & expcnt(0)"), Some(0xfff0));
     assert_eq!(["vmcnt(64)", "vmcnt(0),", "vscnt(0)"].map(parsed), [None; 3]);

@@ -30,6 +30,7 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
     let (has_text, mut pool) = (features.contains(&"text"), names::Pool::default());
     let mut source =
         places.emit() + &mnemonics::older_names(shared, isas)? + &kernel::tables(shared, isas)?;
+    source += &crate::symbols::numbered_symbols(shared, isas.iter().map(|isa| isa.index))?;
     let family_of = |isa: &Isa| shared.targets.isas[isa.index].family.as_str();
     let families = isas.chunk_by(|one, next| family_of(one) == family_of(next));
     let families = families.filter(|members| features.contains(&family_of(&members[0])));

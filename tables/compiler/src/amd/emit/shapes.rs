@@ -233,6 +233,7 @@ fn immediate(Immediate { style, sign, legal }: &Immediate) -> String {
         true => style.clone(),
         false => format!("Symbolic(Syntax::{style})"),
     };
+    let sign = sign.replace('(', "(Reading::");
     let legal = legal.map_or(u8::MAX.into(), u32::count_ones);
     format!("Immediate {{ style: Style::{style}, sign: Sign::{sign}, legal: {legal} }}")
 }

@@ -1,11 +1,14 @@
 //! Compiles `amd-symbols.txt`: the names and fields of AMD's symbolic immediates.
 
+mod numbered;
+
 use std::collections::BTreeSet;
 
 use crate::Shared;
 use crate::emit::{constant_name, list};
 use crate::source::{Line, Result};
 use crate::targets::Targets;
+pub(crate) use numbered::numbered_symbols;
 
 pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<String> {
     let groups = shared.sources.paragraphs("amd-symbols.txt")?;
