@@ -13,10 +13,10 @@ static void emit_kernel(gpuisa_assembler *a) {
   gpuisa_new_label(a, &again);
   gpuisa_new_label(a, &done);
 
-  GPUISA_EMIT(a, GPUISA_S_LOAD_B128, gpuisa_span(out_low, 4), gpuisa_span(gpuisa_s(0), 2), gpuisa_int(0));
+  GPUISA_EMIT(a, GPUISA_S_LOAD_B128, gpuisa_span(out_low, 4), gpuisa_span(gpuisa_s(0), 2), gpuisa_byte_offset(0));
   GPUISA_EMIT(a, GPUISA_V_LSHLREV_B32, low, gpuisa_int(2), low);
   GPUISA_EMIT(a, GPUISA_V_MOV_B32, y, gpuisa_float(1.0));
-  GPUISA_EMIT(a, GPUISA_S_WAITCNT, gpuisa_wait(GPUISA_NO_WAIT, GPUISA_NO_WAIT, 0));
+  gpuisa_emit_wait(a, gpuisa_wait(GPUISA_NO_WAIT, GPUISA_NO_WAIT, 0));
   GPUISA_EMIT(a, GPUISA_S_CMP_EQ_U32, n, gpuisa_int(0));
   GPUISA_EMIT(a, GPUISA_S_CBRANCH_SCC1, gpuisa_to(done));
 

@@ -12,10 +12,10 @@ static void emit_kernel(gpuisa::Assembler<2> &a) {
   constexpr Vgpr address = v(0).span(2), y = v(2);
   const gpuisa::Label done = a.label();
 
-  a.emit(S_LOAD_B128, out.span(4), s(0).span(2), 0);
+  a.emit(S_LOAD_B128, out.span(4), s(0).span(2), byte_offset(0));
   a.emit(V_LSHLREV_B32, address[0], 2, v(0));
   a.emit(V_MOV_B32, y, 1.0);
-  a.emit(S_WAITCNT, lgkmcnt(0));
+  a.wait(lgkmcnt(0));
   a.emit(S_CMP_EQ_U32, n, 0);
   a.emit(S_CBRANCH_SCC1, done);
 

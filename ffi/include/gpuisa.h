@@ -10,7 +10,8 @@
 // - A function with a `capacity` works as snprintf does. It stores what fits, ends a text with a NUL,
 //   and gives the whole count or length, without the NUL. If not all fitted, it returns
 //   GPUISA_ERROR_BUFFER_TOO_SMALL. A null buffer of no capacity asks for the size.
-// - Start a struct that you fill in from zeros: its reserved fields must be zero.
+// - Start a struct that you fill in from zeros: its reserved fields must be zero. Start a
+//   gpuisa_control from GPUISA_CONTROL_INIT.
 // - Numbers and layouts never change, but later releases may add values.
 
 #ifndef GPUISA_H
@@ -106,6 +107,19 @@
 // SASS: the `value.bits` of a number, a branch's offset or a float that needs more than 32.
 #define GPUISA_OPERAND_WIDE 21
 
+// AMD, to build with: the hardware register `detail`, one of `GPUISA_HW_REG_*`. The low half of
+// `value.bits` is the first bit, and the high half is how many.
+#define GPUISA_OPERAND_HWREG 23
+
+// AMD, to build with: the message `detail`, one of `GPUISA_MSG_*`, and its stream in `value.bits`.
+#define GPUISA_OPERAND_SENDMSG 24
+
+// AMD, to build with: `value.counts`, for each `GPUISA_DEPCTR_*`.
+#define GPUISA_OPERAND_DEPCTR 25
+
+// AMD, to build with: a scalar load's offset of `value.integer` bytes, whatever the target counts in.
+#define GPUISA_OPERAND_BYTE_OFFSET 26
+
 // `[R2+UR4+0x10]`
 #define GPUISA_BRACKET_MEMORY 0
 
@@ -165,6 +179,9 @@
 
 // lgkmcnt
 #define GPUISA_COUNTER_LGKM 2
+
+// vscnt or storecnt. Before gfx10, vmcnt counts stores.
+#define GPUISA_COUNTER_STORE 3
 
 // In place of a count: the counter is not waited for.
 #define GPUISA_NO_WAIT 255
@@ -472,7 +489,7 @@ typedef union gpuisa_value {
   int64_t integer;
   // A float.
   double real;
-  // For each `GPUISA_COUNTER_*` its count, and `GPUISA_NO_WAIT` in all other places.
+  // For each counter its count, and `GPUISA_NO_WAIT` in all other places.
   uint8_t counts[8];
   // A list of registers.
   const struct gpuisa_register *registers;
@@ -511,7 +528,8 @@ typedef struct gpuisa_guard {
   uint32_t negated;
 } gpuisa_guard;
 
-// SASS: how an instruction is scheduled.
+// SASS: how an instruction is scheduled. A barrier of 0 is barrier 0, so start from `GPUISA_CONTROL_INIT`
+// or `gpuisa_stalling`, and not from zeros.
 typedef struct gpuisa_control {
   // The cycles until the warp's next instruction may issue, up to 15.
   uint8_t stall;
@@ -867,6 +885,11 @@ gpuisa_status gpuisa_target_from_elf(uint32_t vendor,
                                      gpuisa_target *target,
                                      struct gpuisa_error *error);
 
+// The e_flags of an ELF file for the target: of a code object of version 4 or later, or of a cubin as
+// CUDA 13 writes it.
+gpuisa_status gpuisa_target_elf_flags(gpuisa_target target,
+                                      uint32_t *flags);
+
 // Describes a target.
 gpuisa_status gpuisa_describe_target(gpuisa_target target, struct gpuisa_target_info *info);
 
@@ -1050,6 +1073,11 @@ gpuisa_status gpuisa_emit(struct gpuisa_assembler *assembler,
 gpuisa_status gpuisa_emit_instruction(struct gpuisa_assembler *assembler,
                                       const struct gpuisa_instruction *instruction);
 
+// AMD: appends the instructions that wait for `counts` on the assembler's target. Up to gfx9 that is one
+// s_waitcnt. Then stores have an instruction of their own, and from gfx12 on so has each kind of operation.
+gpuisa_status gpuisa_emit_wait(struct gpuisa_assembler *assembler,
+                               struct gpuisa_operand counts);
+
 // Appends data, or code that is already encoded.
 gpuisa_status gpuisa_emit_bytes(struct gpuisa_assembler *assembler,
                                 const uint8_t *bytes,
@@ -1168,7 +1196,8 @@ gpuisa_status gpuisa_count_registers(gpuisa_target target,
                                      struct gpuisa_register_counts *counts,
                                      struct gpuisa_error *error);
 
-// AMD: makes a descriptor with llvm-mc's defaults, for the target's wave size and no registers.
+// AMD: makes a descriptor with llvm-mc's defaults and what the chip needs, for the target's wave size
+// and no registers.
 gpuisa_status gpuisa_descriptor_init(gpuisa_target target,
                                      struct gpuisa_descriptor *descriptor,
                                      struct gpuisa_error *error);
@@ -1182,7 +1211,13 @@ gpuisa_status gpuisa_descriptor_get(const struct gpuisa_descriptor *descriptor,
                                     gpuisa_descriptor_field field,
                                     uint32_t *value);
 
-// AMD: sets a field, and raises `GPUISA_DESCRIPTOR_USER_SGPR_COUNT` to what the fields then ask for.
+// AMD: checks that a descriptor asks for no more than the chip has, and that its fields agree. The
+// functions that change one refuse to break these rules.
+gpuisa_status gpuisa_descriptor_validate(const struct gpuisa_descriptor *descriptor,
+                                         struct gpuisa_error *error);
+
+// AMD: sets a field, and raises `GPUISA_DESCRIPTOR_USER_SGPR_COUNT` to what the fields and the chip then
+// ask for. The workgroup's IDs arrive behind the user SGPRs, so read that count once the fields are set.
 gpuisa_status gpuisa_descriptor_set(struct gpuisa_descriptor *descriptor,
                                     gpuisa_descriptor_field field,
                                     uint32_t value,

@@ -175,6 +175,9 @@ public:
     return gpuisa_emit_text(&state_, lines, GPUISA_NUL_TERMINATED, labels.begin(), labels.size());
   }
 
+  // AMD: appends the instructions that wait for these counts on this target: a.wait(amd::lgkmcnt(0)).
+  gpuisa_status wait(const gpuisa_operand &counts) { return gpuisa_emit_wait(&state_, counts); }
+
   gpuisa_status bytes(const uint8_t *data, size_t size) { return gpuisa_emit_bytes(&state_, data, size); }
   gpuisa_status align(size_t alignment) { return gpuisa_align(&state_, alignment); }
 
@@ -248,15 +251,14 @@ inline constexpr gpuisa_operand off = {GPUISA_OPERAND_OFF, 0, 0, {}, {}, {}};
 inline Operand lit(Operand number) { return gpuisa_with(number, GPUISA_AS_LITERAL); }
 inline Operand sext(Operand operand) { return gpuisa_with(operand, GPUISA_SEXT); }
 
-// The operand of s_waitcnt: vmcnt(0) & lgkmcnt(1).
-struct WaitCounts : Operand {
-  explicit WaitCounts(uint32_t counter, uint8_t count)
-      : Operand(gpuisa_make_operand(GPUISA_OPERAND_WAIT, UINT64_MAX)) {
+// Counts to wait for, in an operand of this kind.
+template <uint16_t Kind> struct Counts : Operand {
+  explicit Counts(uint32_t counter, uint8_t count) : Operand(gpuisa_make_operand(Kind, UINT64_MAX)) {
     value.counts[counter] = count;
   }
 
   // Waits for both.
-  WaitCounts operator&(WaitCounts other) const {
+  Counts operator&(Counts other) const {
     for (size_t i = 0; i < sizeof value.counts; i++) {
       if (value.counts[i] < other.value.counts[i]) other.value.counts[i] = value.counts[i];
     }
@@ -264,9 +266,46 @@ struct WaitCounts : Operand {
   }
 };
 
+// For Assembler::wait and s_waitcnt: vmcnt(0) & lgkmcnt(1).
+using WaitCounts = Counts<GPUISA_OPERAND_WAIT>;
+
 inline WaitCounts vmcnt(uint8_t count) { return WaitCounts(GPUISA_COUNTER_VM, count); }
 inline WaitCounts expcnt(uint8_t count) { return WaitCounts(GPUISA_COUNTER_EXP, count); }
 inline WaitCounts lgkmcnt(uint8_t count) { return WaitCounts(GPUISA_COUNTER_LGKM, count); }
+inline WaitCounts storecnt(uint8_t count) { return WaitCounts(GPUISA_COUNTER_STORE, count); }
+inline WaitCounts all_counts() { return vmcnt(0) & expcnt(0) & lgkmcnt(0) & storecnt(0); }
+
+enum class HardwareRegister : uint16_t {};
+enum class Message : uint16_t {};
+enum class Dependency : uint8_t {};
+
+#define GPUISA_HW_REG(name, number) inline constexpr HardwareRegister HW_REG_##name{number};
+#define GPUISA_MSG(name, number) inline constexpr Message MSG_##name{number};
+#define GPUISA_DEPCTR(name, number) inline constexpr Dependency DEPCTR_##name{number};
+GPUISA_EACH_OF_HARDWARE_REGISTERS(GPUISA_HW_REG)
+GPUISA_EACH_OF_MESSAGES(GPUISA_MSG)
+GPUISA_EACH_OF_DEPENDENCIES(GPUISA_DEPCTR)
+#undef GPUISA_HW_REG
+#undef GPUISA_MSG
+#undef GPUISA_DEPCTR
+
+// hwreg(HW_REG_MODE, 0, 4)
+inline Operand hwreg(HardwareRegister name, uint32_t offset = 0, uint32_t size = 32) {
+  return gpuisa_hwreg(static_cast<uint16_t>(name), offset, size);
+}
+
+// sendmsg(MSG_DEALLOC_VGPRS), or sendmsg(MSG_GS_EMIT, 1)
+inline Operand sendmsg(Message name, uint32_t stream = 0) {
+  return gpuisa_sendmsg(static_cast<uint16_t>(name), stream);
+}
+
+// depctr(DEPCTR_VA_VDST, 0) & depctr(DEPCTR_SA_SDST, 0)
+inline Counts<GPUISA_OPERAND_DEPCTR> depctr(Dependency counter, uint8_t count) {
+  return Counts<GPUISA_OPERAND_DEPCTR>(static_cast<uint8_t>(counter), count);
+}
+
+// A scalar load's offset in bytes. A plain number is the field's own, which counts words before gfx8.
+inline Operand byte_offset(int64_t bytes) { return gpuisa_byte_offset(bytes); }
 
 }  // namespace amd
 
@@ -274,7 +313,9 @@ inline WaitCounts lgkmcnt(uint8_t count) { return WaitCounts(GPUISA_COUNTER_LGKM
 namespace sass {
 
 GPUISA_EACH_OF_SASS_OPCODES(GPUISA_OPCODE)
+GPUISA_UNDERSCORED(GPUISA_EACH_UNDERSCORED_OF_SASS_OPCODES(GPUISA_OPCODE))
 GPUISA_EACH_OF_SASS_MODIFIERS(GPUISA_SUFFIX)
+GPUISA_UNDERSCORED(GPUISA_EACH_UNDERSCORED_OF_SASS_MODIFIERS(GPUISA_SUFFIX))
 GPUISA_EACH_OF_SASS_ENCODINGS(GPUISA_ENCODING)
 
 using Gpr = Register<GPUISA_FILE_R>;
@@ -297,9 +338,16 @@ inline Operand reuse(Operand operand) { return gpuisa_with(operand, GPUISA_REUSE
 inline gpuisa_guard when(Predicate predicate) { return {Operand(predicate).reg, 0}; }
 inline gpuisa_guard unless(Predicate predicate) { return {Operand(predicate).reg, 1}; }
 
-// Control bits that stall for `cycles`, do not yield, and neither set nor wait for a barrier.
+// Control bits. By default they stall for one cycle, do not yield, and neither set nor wait for a barrier.
+struct Control : gpuisa_control {
+  constexpr Control() : gpuisa_control GPUISA_CONTROL_INIT {}
+};
+
+// The same with another stall.
 constexpr gpuisa_control stalling(uint8_t cycles) {
-  return {cycles, 0, GPUISA_NO_BARRIER, GPUISA_NO_BARRIER, 0, {}};
+  Control control;
+  control.stall = cycles;
+  return control;
 }
 
 }  // namespace sass

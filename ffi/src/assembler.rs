@@ -204,6 +204,25 @@ pub unsafe extern "C" fn gpuisa_emit_instruction(
     }
 }
 
+/// AMD: appends the instructions that wait for `counts` on the assembler's target. Up to gfx9 that is one
+/// s_waitcnt. Then stores have an instruction of their own, and from gfx12 on so has each kind of operation.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpuisa_emit_wait(
+    assembler: Option<&mut gpuisa_assembler>,
+    counts: gpuisa_operand,
+) -> gpuisa_status {
+    let emit = |assembler: &mut Assembler| {
+        let counts = counts.wait_counts().ok_or(Failure::BadOperand("expected wait counts", 0))?;
+        // They go in together, or not at all.
+        let (mut code, mut length) = ([0; 64], 0);
+        for wait in counts.instructions(assembler.target()) {
+            length += wait?.encode(code.get_mut(length..).unwrap_or_default())?;
+        }
+        Ok(assembler.emit_bytes(code.get(..length).unwrap_or_default())?)
+    };
+    unsafe { run(assembler, NO_INPUT, emit) }
+}
+
 /// Appends data, or code that is already encoded.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpuisa_emit_bytes(

@@ -69,7 +69,7 @@ impl Request<'_> {
         for (index, operand) in unsafe { slice(self.operands, self.count) }?.iter().enumerate() {
             match operand.plain_register() {
                 Some(register) => arguments.push(register.into()).ok(),
-                None => arguments.push(unsafe { operand.argument(index) }?).ok(),
+                None => arguments.push(unsafe { operand.argument(target, index) }?).ok(),
             };
         }
         let mut arguments = arguments.as_slice();

@@ -19,7 +19,8 @@ pub struct gpuisa_guard {
     pub negated: u32,
 }
 
-/// SASS: how an instruction is scheduled.
+/// SASS: how an instruction is scheduled. A barrier of 0 is barrier 0, so start from `GPUISA_CONTROL_INIT`
+/// or `gpuisa_stalling`, and not from zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct gpuisa_control {

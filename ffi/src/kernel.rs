@@ -100,7 +100,8 @@ pub unsafe extern "C" fn gpuisa_count_registers(
     }
 }
 
-/// AMD: makes a descriptor with llvm-mc's defaults, for the target's wave size and no registers.
+/// AMD: makes a descriptor with llvm-mc's defaults and what the chip needs, for the target's wave size
+/// and no registers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpuisa_descriptor_init(
     target: gpuisa_target,
@@ -147,7 +148,18 @@ pub unsafe extern "C" fn gpuisa_descriptor_get(
     })
 }
 
-/// AMD: sets a field, and raises `GPUISA_DESCRIPTOR_USER_SGPR_COUNT` to what the fields then ask for.
+/// AMD: checks that a descriptor asks for no more than the chip has, and that its fields agree. The
+/// functions that change one refuse to break these rules.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpuisa_descriptor_validate(
+    descriptor: Option<&gpuisa_descriptor>,
+    error: *mut gpuisa_error,
+) -> gpuisa_status {
+    unsafe { report(error, || Ok(required(descriptor)?.get()?.validate()?)) }
+}
+
+/// AMD: sets a field, and raises `GPUISA_DESCRIPTOR_USER_SGPR_COUNT` to what the fields and the chip then
+/// ask for. The workgroup's IDs arrive behind the user SGPRs, so read that count once the fields are set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpuisa_descriptor_set(
     descriptor: Option<&mut gpuisa_descriptor>,

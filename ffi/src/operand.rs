@@ -1,8 +1,12 @@
 //! Operands, from C to arguments and from instructions back to C.
 
-use gpuisa::amd::{self, AddressList, Counter, InlineFloat, WaitCounts};
+use gpuisa::amd::{
+    self, AddressList, Counter, Dependency, HardwareRegister, InlineFloat, Message, Portable,
+    WaitCounts,
+};
 use gpuisa::{
-    Argument, Instruction, Label, Operand, OperandFlags, Register, RegisterFile, Value, sass,
+    Argument, Instruction, Label, Operand, OperandFlags, Register, RegisterFile, Target, Value,
+    sass,
 };
 
 use crate::pointers::slice;
@@ -69,6 +73,15 @@ pub const GPUISA_OPERAND_BFLOAT16: u16 = 19;
 pub const GPUISA_OPERAND_FLOAT64_HIGH: u16 = 20;
 /// SASS: the `value.bits` of a number, a branch's offset or a float that needs more than 32.
 pub const GPUISA_OPERAND_WIDE: u16 = 21;
+/// AMD, to build with: the hardware register `detail`, one of `GPUISA_HW_REG_*`. The low half of
+/// `value.bits` is the first bit, and the high half is how many.
+pub const GPUISA_OPERAND_HWREG: u16 = 23;
+/// AMD, to build with: the message `detail`, one of `GPUISA_MSG_*`, and its stream in `value.bits`.
+pub const GPUISA_OPERAND_SENDMSG: u16 = 24;
+/// AMD, to build with: `value.counts`, for each `GPUISA_DEPCTR_*`.
+pub const GPUISA_OPERAND_DEPCTR: u16 = 25;
+/// AMD, to build with: a scalar load's offset of `value.integer` bytes, whatever the target counts in.
+pub const GPUISA_OPERAND_BYTE_OFFSET: u16 = 26;
 
 /// `[R2+UR4+0x10]`
 pub const GPUISA_BRACKET_MEMORY: u16 = 0;
@@ -112,10 +125,13 @@ pub const GPUISA_COUNTER_VM: u32 = 0;
 pub const GPUISA_COUNTER_EXP: u32 = 1;
 /// lgkmcnt
 pub const GPUISA_COUNTER_LGKM: u32 = 2;
+/// vscnt or storecnt. Before gfx10, vmcnt counts stores.
+pub const GPUISA_COUNTER_STORE: u32 = 3;
 /// In place of a count: the counter is not waited for.
 pub const GPUISA_NO_WAIT: u8 = 0xff;
 /// By number.
-pub(crate) const COUNTERS: [Counter; 3] = [Counter::Vm, Counter::Exp, Counter::Lgkm];
+pub(crate) const COUNTERS: [Counter; 4] =
+    [Counter::Vm, Counter::Exp, Counter::Lgkm, Counter::Store];
 
 same_numbers! {
     GPUISA_NEG = OperandFlags::NEG.bits(),
@@ -136,6 +152,7 @@ same_numbers! {
     GPUISA_COUNTER_VM = Counter::Vm,
     GPUISA_COUNTER_EXP = Counter::Exp,
     GPUISA_COUNTER_LGKM = Counter::Lgkm,
+    GPUISA_COUNTER_STORE = Counter::Store,
 }
 
 /// The part of an operand that its kind picks.
@@ -148,7 +165,7 @@ pub union gpuisa_value {
     pub integer: i64,
     /// A float.
     pub real: f64,
-    /// For each `GPUISA_COUNTER_*` its count, and `GPUISA_NO_WAIT` in all other places.
+    /// For each counter its count, and `GPUISA_NO_WAIT` in all other places.
     pub counts: [u8; 8],
     /// A list of registers.
     pub registers: *const gpuisa_register,
@@ -202,11 +219,14 @@ impl gpuisa_operand {
 
     /// The argument that it stands for, as the operand at `index`.
     #[inline]
-    pub(crate) unsafe fn argument(&self, index: usize) -> Result<Argument> {
+    pub(crate) unsafe fn argument(&self, target: Target, index: usize) -> Result<Argument> {
         let bad = |message| Failure::BadOperand(message, index as u8);
         let plain = match self.kind {
             GPUISA_OPERAND_REGISTER => self.reg.get().map(Argument::from),
             GPUISA_OPERAND_ADDRESSES => Some(unsafe { self.address_list() }?.into()),
+            GPUISA_OPERAND_HWREG..=GPUISA_OPERAND_BYTE_OFFSET => {
+                self.portable().map(|it| it.argument(target, index)).transpose()?
+            }
             _ => self.number(),
         };
         let plain =
@@ -223,11 +243,50 @@ impl gpuisa_operand {
         Ok(if self.flags & GPUISA_AS_LITERAL == 0 { flagged } else { amd::lit(flagged) })
     }
 
+    fn bits(&self) -> u64 {
+        // SAFETY: all eight bytes are given, and any are a number.
+        unsafe { self.value.bits }
+    }
+
+    /// Its counts, if it is a wait.
+    pub(crate) fn wait_counts(&self) -> Option<WaitCounts> {
+        let all =
+            (self.kind == GPUISA_OPERAND_WAIT && self.flags == 0).then_some(WaitCounts::NONE)?;
+        self.counts().try_fold(all, |all, (counter, count)| {
+            Some(all.with_count(*COUNTERS.get(usize::from(counter))?, Some(count)))
+        })
+    }
+
+    /// Each counter that is waited for, with its count.
+    fn counts(&self) -> impl Iterator<Item = (u8, u8)> {
+        (0..8).zip(self.bits().to_ne_bytes()).filter(|&(_, count)| count != GPUISA_NO_WAIT)
+    }
+
+    #[inline(never)]
+    fn portable(&self) -> Option<Portable> {
+        let (bits, name) = (self.bits(), u8::try_from(self.detail).ok()?);
+        Some(match self.kind {
+            GPUISA_OPERAND_HWREG => {
+                amd::hwreg(HardwareRegister::from_number(name), bits as u32, (bits >> 32) as u32)
+            }
+            GPUISA_OPERAND_SENDMSG => {
+                amd::sendmsg(Message::from_number(name), bits.try_into().ok()?)
+            }
+            GPUISA_OPERAND_DEPCTR => {
+                let mut counts = heapless::Vec::<_, 8>::new();
+                for (counter, count) in self.counts() {
+                    counts.push((Dependency::from_number(counter), count)).ok()?;
+                }
+                amd::depctr(&counts)
+            }
+            _ => amd::byte_offset(bits as i64),
+        })
+    }
+
     /// The kinds whose value is plain bits.
     #[inline]
     fn number(&self) -> Option<Argument> {
-        // SAFETY: all eight bytes are given, and any are a number.
-        let bits = unsafe { self.value.bits };
+        let bits = self.bits();
         let (integer, real) = (bits as i64, f64::from_bits(bits));
         let value = match self.kind {
             GPUISA_OPERAND_INTEGER => return Some(integer.into()),
@@ -243,7 +302,7 @@ impl gpuisa_operand {
             GPUISA_OPERAND_INLINE_FLOAT => Value::InlineFloat(
                 INLINE_FLOATS.into_iter().find(|float| float.to_f64().to_bits() == bits)?,
             ),
-            GPUISA_OPERAND_WAIT => Value::Wait(wait_counts(bits.to_ne_bytes())?),
+            GPUISA_OPERAND_WAIT => Value::Wait(self.wait_counts()?),
             GPUISA_OPERAND_FLOAT32 => Value::Float32(bits.try_into().ok()?),
             GPUISA_OPERAND_CONSTANT => Value::Constant(self.constant(integer.try_into().ok()?)?),
             GPUISA_OPERAND_ADDRESS => Value::Address(self.address(integer.try_into().ok()?)?),
@@ -359,11 +418,4 @@ impl gpuisa_operand {
             _ => plain(0, 0),
         }
     }
-}
-
-fn wait_counts(counts: [u8; 8]) -> Option<WaitCounts> {
-    let mut given = counts.into_iter().enumerate().filter(|&(_, count)| count != GPUISA_NO_WAIT);
-    given.try_fold(WaitCounts::NONE, |all, (index, count)| {
-        Some(all.with_count(*COUNTERS.get(index)?, Some(count)))
-    })
 }

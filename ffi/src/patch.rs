@@ -140,7 +140,9 @@ pub unsafe extern "C" fn gpuisa_patch_operand(
 ) -> gpuisa_status {
     unsafe {
         report(error, || {
-            Ok(open(patcher)?.set_operand(offset, index, required(operand)?.argument(index)?)?)
+            let target = Target::from_number(required(patcher)?.target)?;
+            let argument = required(operand)?.argument(target, index)?;
+            Ok(open(patcher)?.set_operand(offset, index, argument)?)
         })
     }
 }

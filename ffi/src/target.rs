@@ -73,6 +73,16 @@ pub unsafe extern "C" fn gpuisa_target_from_elf(
     }
 }
 
+/// The e_flags of an ELF file for the target: of a code object of version 4 or later, or of a cubin as
+/// CUDA 13 writes it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpuisa_target_elf_flags(
+    target: gpuisa_target,
+    flags: *mut u32,
+) -> gpuisa_status {
+    status(|| unsafe { put(flags, Target::from_number(target)?.elf_flags()) })
+}
+
 /// Describes a target.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpuisa_describe_target(

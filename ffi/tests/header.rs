@@ -1,10 +1,12 @@
 //! The committed headers are those that the source and the spec give. `cargo header` writes them.
 
-use std::fmt::Write;
+mod lists;
+
 use std::path::Path;
 use std::{env, fs};
 
 use gpuisa_ffi::{GPUISA_VERSION, GPUISA_WAVE64};
+use lists::List;
 
 const FOLDER: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -20,49 +22,47 @@ fn functions_and_types() -> String {
         // In place of a text's length: it ends at its NUL.\n#define GPUISA_NUL_TERMINATED SIZE_MAX\n", 1)
 }
 
-/// The constants of one or more of the tables' `for_each` macros.
-macro_rules! constants {
-    ($($list:ident),+) => {[$(&gpuisa_tables::$list!(pairs)[..]),+].concat()};
-}
-macro_rules! pairs {
-    ($($constant:ident $name:literal $number:literal,)*) => {[$((stringify!($constant), $number as u32)),*]};
+const NUMBERS_START: &str = r#"// The numbers of targets, register files, encodings, modifiers and opcodes, which never change.
+// Made from tables/spec by `cargo header`. Include gpuisa.h, not this file.
+//
+// Each list calls a macro with the name and number of each entry. The enum behind it gives them their
+// C names.
+
+#ifndef GPUISA_NUMBERS_H
+#define GPUISA_NUMBERS_H
+
+// A name that starts with a digit can also be written as in Rust, behind one more underscore. C++
+// reserves such names.
+#if defined(__clang__) && __clang_major__ >= 13
+#define GPUISA_UNDERSCORED(...) \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wreserved-identifier\"") \
+  __VA_ARGS__ _Pragma("clang diagnostic pop")
+#else
+#define GPUISA_UNDERSCORED(...) __VA_ARGS__
+#endif
+"#;
+
+/// The parameter has a name that no entry can have.
+fn list_macro(name: &str, entries: &[(&str, u32)]) -> String {
+    let calls = entries.iter().map(|(name, number)| format!(" \\\n  entry({name}, {number})"));
+    format!("#define {name}(entry){}\n", String::from_iter(calls))
 }
 
 fn numbers() -> String {
-    let lists = [
-        ("TARGETS", "TARGET_", constants!(for_each_chip)),
-        ("FILES", "FILE_", constants!(for_each_register_file)),
-        ("AMD_ENCODINGS", "ENCODING_", constants!(for_each_amd_encoding)),
-        ("AMD_MODIFIERS", "MODIFIER_", constants!(for_each_amd_modifier)),
-        ("AMD_OPCODES", "", constants!(for_each_amd_opcode, for_each_amd_opcode_alias)),
-        ("DESCRIPTOR_FIELDS", "DESCRIPTOR_", constants!(for_each_amd_descriptor_field)),
-        ("SASS_ENCODINGS", "SASS_ENCODING_", constants!(for_each_sass_encoding)),
-        ("SASS_KEYWORDS", "SASS_KEYWORD_", constants!(for_each_sass_keyword)),
-        ("SASS_SUFFIXES", "SASS_SUFFIX_", constants!(for_each_sass_suffix)),
-        ("SASS_MODIFIERS", "SASS_MODIFIER_", constants!(for_each_sass_modifier)),
-        ("SASS_OPCODES", "SASS_", constants!(for_each_sass_opcode)),
-    ];
-    let mut out = String::from(
-        "// The numbers of targets, register files, encodings, modifiers and opcodes, which never change.\n\
-         // Made from tables/spec by `cargo header`. Include gpuisa.h, not this file.\n\
-         //\n\
-         // Each list calls X(name, number) for its entries. The enum behind it gives them their C names.\n\n\
-         #ifndef GPUISA_NUMBERS_H\n#define GPUISA_NUMBERS_H\n",
-    );
-    for (list, prefix, entries) in lists {
-        write!(
-            out,
-            "\n// GPUISA_{prefix}{} and so on.\n#define GPUISA_EACH_OF_{list}(X)",
-            entries[0].0
-        )
-        .unwrap();
-        for (name, number) in entries {
-            write!(out, " \\\n  X({name}, {number})").unwrap();
+    let mut out = NUMBERS_START.to_owned();
+    for List { name, c_prefix, entries, .. } in lists::all() {
+        let plain = Vec::from_iter(entries.iter().map(|&(it, number)| (lists::plain(it), number)));
+        let underscored = Vec::from_iter(entries.into_iter().filter(|(it, _)| it.starts_with('_')));
+        out += &format!("\n// GPUISA_{c_prefix}{} and so on.\n", plain[0].0);
+        out += &list_macro(&format!("GPUISA_EACH_OF_{name}"), &plain);
+        let mut enums = format!("enum {{ GPUISA_EACH_OF_{name}(GPUISA_ENTRY) }};");
+        if !underscored.is_empty() {
+            let each = format!("GPUISA_EACH_UNDERSCORED_OF_{name}");
+            out += &list_macro(&each, &underscored);
+            enums += &format!("\nGPUISA_UNDERSCORED(enum {{ {each}(GPUISA_ENTRY) }};)");
         }
-        writeln!(out, "\n#define GPUISA_ENTRY(name, number) GPUISA_{prefix}##name = number,")
-            .unwrap();
-        writeln!(out, "enum {{ GPUISA_EACH_OF_{list}(GPUISA_ENTRY) }};\n#undef GPUISA_ENTRY")
-            .unwrap();
+        out += &format!("#define GPUISA_ENTRY(name, number) GPUISA_{c_prefix}##name = number,\n");
+        out += &format!("{enums}\n#undef GPUISA_ENTRY\n");
     }
     out + "\n#endif  // GPUISA_NUMBERS_H\n"
 }

@@ -1,8 +1,9 @@
 //! What a release has made public never changes: every number, C layout and C function. When a release
 //! adds some, add them here.
 
+mod lists;
+
 const HEADER: &str = include_str!("../include/gpuisa.h");
-const NUMBERS: &str = include_str!("../include/gpuisa/numbers.h");
 
 /// Each list of `numbers.h`, how many entries it has had, and their digest.
 const LISTS: [(&str, usize, u64); 11] = [
@@ -48,9 +49,9 @@ fn every_declaration_is_still_there() {
 fn every_list_of_numbers_starts_as_it_did() {
     let fnv = |digest: u64, byte| (digest ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     for (name, count, digest) in LISTS {
-        let (_, list) = NUMBERS.split_once(&format!("EACH_OF_{name}(X)")).unwrap();
-        let entries = list.split("X(").skip(1).take(count);
-        let text = entries.flat_map(|entry| entry.bytes().take_while(|&byte| byte != b')'));
+        let list = lists::all().into_iter().find(|list| list.name == name).unwrap();
+        let entries = list.entries.iter().take(count);
+        let text = entries.flat_map(|(name, number)| format!("{name}, {number}").into_bytes());
         assert_eq!(text.fold(0xcbf2_9ce4_8422_2325, fnv), digest, "an entry of {name} has moved");
     }
 }

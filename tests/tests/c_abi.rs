@@ -26,10 +26,16 @@ fn every_form_is_built_again_from_the_parts_that_c_reads() {
                 null_mut(),
             )
         };
-        let same =
-            if is_second_twin(&instruction) { built } else { decoded(&instruction.canonical()) };
-        let expected = (GPUISA_OK, same);
-        assert_eq!((status, built), expected, "{target:?} `{instruction:#}`");
+        let context = format!("{target:?} `{instruction:#}`");
+        assert_eq!(status, GPUISA_OK, "{context}");
+        let expected = instruction.canonical();
+        if is_second_twin(&instruction) {
+            // Its parts are those of the first twin too, which prints alike.
+            let twin = gpuisa::decode(target, &built.bytes).unwrap();
+            assert_eq!(twin.to_string(), expected.to_string(), "{context}");
+        } else {
+            assert_eq!(built, decoded(&expected), "{context}");
+        }
     });
 }
 
@@ -98,4 +104,37 @@ fn a_descriptor_grants_the_registers_that_were_counted() {
     assert_eq!((counts.vgprs, counts.sgprs, length), (10, 5, 256));
     assert_eq!((info.target, info.vgprs, info.sgprs), (target, 12, GPUISA_NONE));
     assert_eq!(info.entry_offset, 256);
+    assert_eq!(code[252..], [0x00, 0x00, 0x9f, 0xbf]);
+
+    let validate = |it| unsafe { gpuisa_descriptor_validate(Some(&it), null_mut()) };
+    assert_eq!(validate(descriptor), GPUISA_OK);
+    descriptor.bytes[..4].fill(0xff);
+    assert_eq!(validate(descriptor), GPUISA_ERROR_DOES_NOT_FIT);
+}
+
+#[test]
+fn a_wait_is_emitted_whole_or_not_at_all() {
+    let emit = |capacity| {
+        let (mut code, mut assembler) = ([0; 8], unsafe { std::mem::zeroed() });
+        let counts = [0, 0, 0, 0, GPUISA_NO_WAIT, GPUISA_NO_WAIT, GPUISA_NO_WAIT, GPUISA_NO_WAIT];
+        let (kind, value) = (GPUISA_OPERAND_WAIT, gpuisa_value { counts });
+        let (target, buffer) = (Target::GFX1100.number(), code.as_mut_ptr());
+        let status = unsafe {
+            gpuisa_assembler_init(&mut assembler, target, buffer, capacity, null_mut(), 0);
+            gpuisa_emit_wait(
+                Some(&mut assembler),
+                gpuisa_operand { kind, value, ..std::mem::zeroed() },
+            )
+        };
+        (status, hex::encode(code))
+    };
+    assert_eq!(emit(8), (GPUISA_OK, "000089bf00007cbc".into()));
+    assert_eq!(emit(4), (GPUISA_ERROR_BUFFER_TOO_SMALL, "0000000000000000".into()));
+}
+
+#[test]
+fn a_target_gives_its_elf_flags() {
+    let mut flags = 0;
+    let status = unsafe { gpuisa_target_elf_flags(Target::GFX90A.number(), &mut flags) };
+    assert_eq!((status, flags), (GPUISA_OK, 0x53f));
 }

@@ -65,13 +65,53 @@ static inline gpuisa_operand gpuisa_exec(void) { return gpuisa_reg(GPUISA_FILE_E
 // AMD: an operand that is left out.
 static inline gpuisa_operand gpuisa_off(void) { return gpuisa_make_operand(GPUISA_OPERAND_OFF, 0); }
 
-// AMD: the counters of s_waitcnt. Each is a count or GPUISA_NO_WAIT.
+// AMD: the counters of s_waitcnt or gpuisa_emit_wait. Each is a count or GPUISA_NO_WAIT.
 static inline gpuisa_operand gpuisa_wait(uint8_t vm, uint8_t exp, uint8_t lgkm) {
   gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_WAIT, UINT64_MAX);
   operand.value.counts[GPUISA_COUNTER_VM] = vm;
   operand.value.counts[GPUISA_COUNTER_EXP] = exp;
   operand.value.counts[GPUISA_COUNTER_LGKM] = lgkm;
   return operand;
+}
+
+// AMD: the same wait, and also until at most `count` stores are left.
+static inline gpuisa_operand gpuisa_and_stores(gpuisa_operand wait, uint8_t count) {
+  wait.value.counts[GPUISA_COUNTER_STORE] = count;
+  return wait;
+}
+
+// AMD: for gpuisa_emit_wait, waits until nothing is in flight.
+static inline gpuisa_operand gpuisa_wait_all(void) { return gpuisa_and_stores(gpuisa_wait(0, 0, 0), 0); }
+
+// AMD: `size` bits from bit `offset` of one of GPUISA_HW_REG_*.
+static inline gpuisa_operand gpuisa_hwreg(uint16_t name, uint32_t offset, uint32_t size) {
+  gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_HWREG, (uint64_t)size << 32 | offset);
+  operand.detail = name;
+  return operand;
+}
+
+// AMD: one of GPUISA_MSG_*. Only a geometry message has a stream other than 0.
+static inline gpuisa_operand gpuisa_sendmsg(uint16_t name, uint32_t stream) {
+  gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_SENDMSG, stream);
+  operand.detail = name;
+  return operand;
+}
+
+// AMD: the same operand of s_waitcnt_depctr, with a count for one more of GPUISA_DEPCTR_*.
+static inline gpuisa_operand gpuisa_and_depctr(gpuisa_operand wait, unsigned counter, uint8_t count) {
+  if (counter < sizeof wait.value.counts) wait.value.counts[counter] = count;
+  else wait.kind = 0;
+  return wait;
+}
+
+// AMD: waits until one of GPUISA_DEPCTR_* is down to `count`.
+static inline gpuisa_operand gpuisa_depctr(unsigned counter, uint8_t count) {
+  return gpuisa_and_depctr(gpuisa_make_operand(GPUISA_OPERAND_DEPCTR, UINT64_MAX), counter, count);
+}
+
+// AMD: a scalar load's offset in bytes. An integer is the field's own, which counts words before gfx8.
+static inline gpuisa_operand gpuisa_byte_offset(int64_t bytes) {
+  return gpuisa_make_operand(GPUISA_OPERAND_BYTE_OFFSET, (uint64_t)bytes);
 }
 
 // AMD: an image address in VGPRs that need not be consecutive. The list must outlive the operand.
@@ -113,9 +153,19 @@ static inline gpuisa_operand gpuisa_at(unsigned base, int64_t offset) {
   return operand;
 }
 static inline gpuisa_operand gpuisa_desc(uint8_t descriptor, unsigned base, int64_t offset) {
-  gpuisa_operand operand = gpuisa_suffix(gpuisa_at(base, offset), GPUISA_SASS_SUFFIX__64);
+  gpuisa_operand operand = gpuisa_suffix(gpuisa_at(base, offset), GPUISA_SASS_SUFFIX_64);
   operand.detail = (uint16_t)(GPUISA_BRACKET_DESCRIPTOR | descriptor << 8);
   return operand;
+}
+
+// SASS: control bits that stall for one cycle, do not yield, and neither set nor wait for a barrier.
+#define GPUISA_CONTROL_INIT {1, 0, GPUISA_NO_BARRIER, GPUISA_NO_BARRIER, 0, {0, 0, 0}}
+
+// SASS: the same with another stall.
+static inline gpuisa_control gpuisa_stalling(uint8_t cycles) {
+  gpuisa_control control = GPUISA_CONTROL_INIT;
+  control.stall = cycles;
+  return control;
 }
 
 #ifndef __cplusplus

@@ -4,7 +4,7 @@
 
 #![no_std]
 
-use gpuisa::amd::{AddressList, Counter};
+use gpuisa::amd::{AddressList, Counter, Dependency, Portable, WaitCounts, depctr};
 use gpuisa::patch::{Detour, Patcher, Trampolines};
 use gpuisa::sass::{Control, Guard};
 use gpuisa::text::{self, Parser, Printer, Symbols};
@@ -48,7 +48,7 @@ exports! {
     }
     rust_inspect_target(target: Target, size: WaveSize, opcode: Opcode) {
         (target.name(), target.aliases(), target.vendor(), target.wave_size());
-        target.with_wave_size(size);
+        (target.with_wave_size(size), target.elf_flags());
         target.mnemonic(opcode);
         target.forms().for_each(keep);
     }
@@ -83,6 +83,10 @@ exports! {
     }
     rust_build(builder: &Builder, operands: &[Argument]) {
         builder.build(operands);
+    }
+    rust_portable(target: Target, operand: Portable, counts: &[(Dependency, u8)], wait: WaitCounts) {
+        (operand.argument(target, counts.len()), depctr(counts));
+        wait.instructions(target).for_each(keep);
     }
     rust_print(printer: &Printer, instruction: &Instruction, buffer: &mut [u8]) {
         printer.print(instruction, buffer);

@@ -42,6 +42,7 @@ unsafe fn names(h: &mut Hostile) -> Vec<gpuisa_status> {
             reporting(|error| gpuisa_target_from_name(name, h.out(), error)),
             reporting(|error| gpuisa_target_from_elf(h.small(3) as u32, number, h.out(), error)),
             gpuisa_describe_target(target, h.out()),
+            gpuisa_target_elf_flags(target, h.out()),
             gpuisa_targets(targets, capacity, h.out()),
             gpuisa_opcode_targets(number, targets, capacity, h.out()),
             gpuisa_target_name(target, text, room, h.out()),
@@ -123,7 +124,7 @@ unsafe fn assembling(h: &mut Hostile) -> Vec<gpuisa_status> {
             unsafe { *slots = h.or_any(*slots) };
         }
         let (label, length, it) = (h.small(4) as u32, a.length, Some(&mut a));
-        let (choice, branch) = (h.below(9), gpuisa::amd::op::S_BRANCH.number().into());
+        let (choice, branch) = (h.below(10), gpuisa::amd::op::S_BRANCH.number().into());
         let status = unsafe {
             match choice {
                 0 => {
@@ -148,6 +149,12 @@ unsafe fn assembling(h: &mut Hostile) -> Vec<gpuisa_status> {
                     let bytes = h.code(1);
                     let (bytes, size) = h.array(bytes);
                     gpuisa_emit_bytes(it, bytes, size)
+                }
+                8 => {
+                    let counts =
+                        std::array::from_fn(|at| if at < 4 { h.below(8) as u8 } else { 0xff });
+                    let (kind, value) = (GPUISA_OPERAND_WAIT, gpuisa_value { counts });
+                    gpuisa_emit_wait(it, h.operand(gpuisa_operand { kind, value, ..zeroed() }))
                 }
                 _ => gpuisa_align(it, 1 << h.below(usize::BITS as _)),
             }
@@ -231,6 +238,7 @@ unsafe fn kernels(h: &mut Hostile) -> Vec<gpuisa_status> {
             reporting(|error| gpuisa_count_registers(target, code, size, h.out(), error)),
             reporting(|error| gpuisa_descriptor_init(target, h.out(), error)),
             gpuisa_describe_descriptor(h.maybe(&descriptor), h.out()),
+            reporting(|error| gpuisa_descriptor_validate(h.maybe(&descriptor), error)),
             gpuisa_descriptor_get(h.maybe(&descriptor), field, h.out()),
             reporting(|error| gpuisa_descriptor_set(Some(&mut descriptor), field, h.any(), error)),
             gpuisa_descriptor_set_entry(Some(&mut descriptor), h.any()),
