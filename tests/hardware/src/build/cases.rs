@@ -1,0 +1,90 @@
+//! Each kernel, what gpuisa does to it, and the results that the host works out for it.
+
+use anyhow::{Context, Result};
+use gpuisa_hardware::{KERNEL, THREADS};
+
+use crate::command::Gpuisa;
+
+pub struct Case {
+    pub name: &'static str,
+    pub ptx: &'static str,
+    /// From the exact listing of what ptxas made, to the listing that is written back.
+    pub edit: fn(&str, &Gpuisa) -> Result<String>,
+    /// What nvdisasm must then show.
+    pub shows: &'static str,
+    /// The input, and the expected output.
+    pub data: fn() -> [Vec<u32>; 2],
+}
+
+const MIX: &str = include_str!("../../kernels/mix.ptx");
+
+pub const CASES: &[Case] = &[
+    Case {
+        name: "unchanged",
+        ptx: MIX,
+        edit: |listing, _| Ok(listing.into()),
+        shows: "0x5a5a1234",
+        data: || mixed(0x5a5a_1234),
+    },
+    Case {
+        name: "patched",
+        ptx: MIX,
+        edit: |listing, _| Ok(listing.replace("0x5a5a1234", "0x1badcafe")),
+        shows: "0x1badcafe",
+        data: || mixed(0x1bad_cafe),
+    },
+    Case {
+        name: "default-control",
+        ptx: include_str!("../../kernels/product.ptx"),
+        edit: with_default_control,
+        shows: "HMMA.1688.F32",
+        data: product,
+    },
+];
+
+fn mixed(key: u32) -> [Vec<u32>; 2] {
+    let start = |thread: u32| thread.wrapping_mul(0x9e37_79b9);
+    let end = |thread| (0..thread).fold(start(thread), |x, _| x.wrapping_mul(3) ^ key);
+    [(0..THREADS).map(start).collect(), (0..THREADS).map(end).collect()]
+}
+
+/// Takes out all control bits, and the no-ops with which ptxas keeps distances. What the assembler then
+/// leaves of the room is filled at the start, where it can hide no fault.
+fn with_default_control(listing: &str, gpuisa: &Gpuisa) -> Result<String> {
+    const INSTRUCTION_SIZE: usize = 16;
+    const FILLERS: [&str; 3] = ["PMTRIG", "NOP", "@!UPT UIADD3"];
+    let bare = |line: &str| {
+        let code = line.split("//").next().unwrap_or_default().trim();
+        let controlled = code.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+        controlled.map_or(code, |(_, text)| text.trim_start()).replace(".reuse", "")
+    };
+    let (body, end) = listing.split_at(listing.rfind("EXIT").context("the kernel has no end")?);
+    let is_kept = |line: &String| !FILLERS.iter().any(|filler| line.starts_with(filler));
+    let lines = body.lines().map(bare).filter(is_kept).chain(end.lines().map(bare));
+    let text = Vec::from_iter(lines).join("\n");
+
+    let room = gpuisa.size(listing)?.checked_sub(gpuisa.size(&text)?);
+    let spare = room.context("the kernel has too little room for its no-ops")? / INSTRUCTION_SIZE;
+    let label = format!("{}:\n", KERNEL.to_str()?);
+    Ok(text.replacen(&label, &format!("{label}{}", "NOP ;\n".repeat(spare)), 1))
+}
+
+/// The threads hold the matrices as PTX's manual says for `mma.m16n8k8`.
+fn product() -> [Vec<u32>; 2] {
+    /// 0 to 7 as 16-bit floats. Their sums of products are exact.
+    const HALVES: [u32; 8] = [0, 0x3c00, 0x4000, 0x4200, 0x4400, 0x4500, 0x4600, 0x4700];
+    let a = |row: u32, k: u32| (row * row + 3 * k + row / 8) % 8;
+    let b = |k: u32, column: u32| (k * column + 5 * k + column + 1) % 8;
+    let d = |row, column| 2 * (0..8).map(|k| a(row, k) * b(k, column)).sum::<u32>();
+    let pack = |low: u32, high: u32| HALVES[low as usize] | HALVES[high as usize] << 16;
+
+    let (mut input, mut expected) = (Vec::new(), Vec::new());
+    for thread in 0..THREADS {
+        let (group, first) = (thread / 4, thread % 4 * 2);
+        input.extend([group, group + 8].map(|row| pack(a(row, first), a(row, first + 1))));
+        input.extend([pack(b(first, group), b(first + 1, group)), 0]);
+        let own = [group, group + 8].map(|row| [d(row, first), d(row, first + 1)]).concat();
+        expected.extend((0..4).map(|index| ((own[index] + own[(index + 1) % 4]) as f32).to_bits()));
+    }
+    [input, expected]
+}

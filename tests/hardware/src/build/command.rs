@@ -1,0 +1,27 @@
+//! The `gpuisa` command, as a tuner uses it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use gpuisa_probe::tools::{run, scratch_file};
+
+pub struct Gpuisa(pub PathBuf);
+
+impl Gpuisa {
+    pub fn list(&self, cubin: &Path) -> Result<String> {
+        Ok(String::from_utf8(run(Command::new(&self.0).args(["dis", "--exact"]).arg(cubin))?)?)
+    }
+
+    /// The bytes of code that `text` comes to.
+    pub fn size(&self, text: &str) -> Result<usize> {
+        let text = scratch_file(text)?;
+        Ok(run(Command::new(&self.0).args(["asm", "-o", "-"]).arg(text.path()))?.len())
+    }
+
+    pub fn patch(&self, cubin: &Path, listing: &str, patched: &Path) -> Result<()> {
+        let (mut patch, listing) = (Command::new(&self.0), scratch_file(listing)?);
+        patch.arg("patch").arg(cubin).arg("--listing").arg(listing.path());
+        run(patch.arg("-o").arg(patched)).map(drop)
+    }
+}

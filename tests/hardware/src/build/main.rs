@@ -1,0 +1,77 @@
+//! Compiles each case with ptxas, rewrites it with `gpuisa patch`, and has NVIDIA's tools read the result.
+
+mod cases;
+mod command;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use gpuisa::{Target, Vendor};
+use gpuisa_hardware::{EXPECTED, INPUT};
+use gpuisa_probe::tools::{cuda, run, scratch_file};
+
+use cases::{CASES, Case};
+use command::Gpuisa;
+
+#[derive(Parser)]
+struct Options {
+    /// The gpuisa command
+    gpuisa: PathBuf,
+    /// Where the cases go
+    folder: PathBuf,
+    /// The default is all that ptxas knows
+    architectures: Vec<Target>,
+}
+
+fn main() -> Result<()> {
+    let Options { gpuisa, folder, architectures } = Options::parse();
+    let architectures = if architectures.is_empty() { known_to_ptxas()? } else { architectures };
+    let gpuisa = Gpuisa(gpuisa);
+    for case in CASES {
+        let folder = folder.join(case.name);
+        fs::create_dir_all(&folder)?;
+        for (name, words) in [INPUT, EXPECTED].into_iter().zip((case.data)()) {
+            fs::write(
+                folder.join(name),
+                Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes)),
+            )?;
+        }
+        for &target in &architectures {
+            build(case, target, &gpuisa, &folder.join(format!("{target}.cubin")))
+                .with_context(|| format!("cannot build `{}` for {target}", case.name))?;
+        }
+        println!(
+            "{}: {} cubins build, and NVIDIA's tools read them",
+            case.name,
+            architectures.len()
+        );
+    }
+    Ok(())
+}
+
+/// Those without a suffix, since a GPU reports only its number.
+fn known_to_ptxas() -> Result<Vec<Target>> {
+    let help = String::from_utf8(run(cuda("nvcc", "ptxas")?.arg("--help"))?)?;
+    let is_plain = |target: &Target| target.name().ends_with(|last: char| last.is_ascii_digit());
+    let nvidia = Target::all().filter(|target| target.vendor() == Vendor::Nvidia).filter(is_plain);
+    Ok(nvidia.filter(|target| help.contains(&format!("'{target}'"))).collect())
+}
+
+fn build(case: &Case, target: Target, gpuisa: &Gpuisa, cubin: &Path) -> Result<()> {
+    let (source, compiled) = (scratch_file(case.ptx)?, scratch_file([])?);
+    let mut ptxas = cuda("nvcc", "ptxas")?;
+    run(ptxas.args(["-arch", target.name(), "-o"]).arg(compiled.path()).arg(source.path()))?;
+
+    let listing = gpuisa.list(compiled.path())?;
+    let edited = (case.edit)(&listing, gpuisa)?;
+    gpuisa.patch(compiled.path(), &edited, cubin)?;
+    let is_changed = fs::read(cubin)? != fs::read(compiled)?;
+    ensure!(is_changed == (edited != listing), "the file must change just if its listing does");
+
+    run(cuda("cuobjdump", "cuobjdump")?.arg("-elf").arg(cubin))?;
+    let shown = String::from_utf8(run(cuda("nvdisasm", "nvdisasm")?.arg(cubin))?)?;
+    ensure!(shown.contains(case.shows), "nvdisasm does not show `{}`:\n{shown}", case.shows);
+    Ok(())
+}
