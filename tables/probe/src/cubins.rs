@@ -121,8 +121,7 @@ pub fn kernels(architecture: &str) -> Result<Vec<PathBuf>> {
         };
         let Some(chip) = chip.filter(|_| !RENAMED.contains(&architecture)) else { continue };
         let text = text.replace(&format!(".target {first}"), &format!(".target {chip}"));
-        let hash =
-            text.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+        let hash = hash(&text);
         let name = source.file_stem().unwrap_or_default().to_string_lossy();
         cubins.push(tools::cached(&format!("kernel-{name}-{chip}-{hash:08x}.cubin"), |path| {
             let ptx = tools::scratch_file(&text)?;
@@ -137,6 +136,11 @@ pub fn kernels(architecture: &str) -> Result<Vec<PathBuf>> {
         })?);
     }
     Ok(cubins)
+}
+
+/// Tells the cached files of one text from those of another.
+pub(crate) fn hash(text: &str) -> u32 {
+    text.bytes().fold(0, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
 }
 
 /// The architectures that nvdisasm still reads, though `ptxas` now knows them by another name.

@@ -4,6 +4,7 @@ pub mod cubins;
 pub mod life_ranges;
 pub mod llvm_mc;
 pub mod nvdisasm;
+pub mod ptx;
 pub mod tools;
 
 /// `text` with each run of spaces collapsed and without a final `;`, which is how texts are compared.
