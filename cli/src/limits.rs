@@ -8,6 +8,8 @@ pub const LINE_LENGTH: usize = 1 << 20;
 pub const OUTPUT_SIZE: usize = 1 << 30;
 /// The links in a chain of symbols that are each assigned from a later one.
 pub const SYMBOL_DEPTH: usize = 64;
+/// The passes over a text in which each no-op behind a gfx10.1 branch may call for another.
+pub const PASSES: usize = 256;
 /// The errors after which reading stops.
 pub const ERRORS: usize = 10_000;
 /// The warnings that are shown.

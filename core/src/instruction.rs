@@ -6,6 +6,8 @@ use crate::target::{Isa, dispatch};
 use crate::{Error, ErrorKind, Flow, Form, Modifier, Opcode, Operand, Target, amd, sass};
 
 pub(crate) const MAX_OPERANDS: usize = 8;
+/// The bytes that a branch with the offset 0x3f skips.
+pub(crate) const ERRATUM_DISTANCE: usize = 4 * 0x3f;
 pub(crate) const NO_SUCH_OPERAND: Error =
     Error::new(ErrorKind::OperandCount, "the instruction has no such operand");
 
@@ -153,8 +155,20 @@ impl Instruction {
     #[inline]
     pub fn branch_target(&self, address: u64) -> Option<u64> {
         let end = address.wrapping_add(u64::from(self.length));
-        let branch = self.operands().iter().find(|operand| operand.tag() == tag::BRANCH)?;
-        Some(end.wrapping_add_signed((branch.payload() as i32).into()))
+        let may_aim = |operand: &&Operand| matches!(operand.tag(), tag::BRANCH | tag::WIDE);
+        let distance = match self.operands().iter().find(may_aim)? {
+            branch if branch.tag() == tag::BRANCH => (branch.payload() as i32).into(),
+            _ => self.wide_value(self.sass_branch()?)?,
+        };
+        Some(end.wrapping_add_signed(distance))
+    }
+
+    /// Whether it is a branch of 0x3f words on a chip that [mishandles](Target::has_offset_3f_bug) those.
+    pub fn has_offset_erratum(&self) -> bool {
+        let [first, ..] = self.operands;
+        first.tag() == tag::BRANCH
+            && first.payload() as u32 == ERRATUM_DISTANCE as u32
+            && self.target().has_offset_3f_bug()
     }
 
     /// The bits that the vendor's tools accept and do not print, where they differ from what those

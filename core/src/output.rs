@@ -78,9 +78,18 @@ impl Output<'_> {
         let from = self.next_address();
         let distance = to.wrapping_sub(from).wrapping_sub(branch.length() as u64) as i64;
         let operand = branch.operands.iter_mut().find(|operand| operand.tag() == tag::BRANCH);
-        let operand = operand.ok_or(NO_BRANCH)?;
-        if let Ok(distance) = i32::try_from(distance) {
-            *operand = Operand::new(Value::Branch(distance));
+        let fits = match (operand, i32::try_from(distance), self.target.isa()) {
+            (Some(operand), Ok(distance), _) => {
+                *operand = Operand::new(Value::Branch(distance));
+                true
+            }
+            (.., Some(Isa::Sass(isa))) => {
+                let index = branch.sass_branch().ok_or(NO_BRANCH)?;
+                sass::patch::set_operand(isa, branch, index, &distance.into()).is_ok()
+            }
+            (operand, ..) => operand.map(|_| false).ok_or(NO_BRANCH)?,
+        };
+        if fits {
             match self.instruction(branch) {
                 Err(error) if error.kind() == ErrorKind::BadOperand => {}
                 result => return result,
@@ -90,11 +99,12 @@ impl Output<'_> {
         Err(error.with(Detail::Hex(from)).with(Detail::Hex(to)))
     }
 
-    /// Appends an unconditional branch to the address `to`.
+    /// Appends a patch's unconditional branch to the address `to`.
     #[inline(never)]
     pub fn jump(&mut self, to: u64) -> Result<(), Error> {
         let mut jump = dispatch!(self.target.require_isa()?, patch::jump(self.target));
-        self.branch(jump.as_mut().map_err(|error| *error)?, to)
+        let jump = jump.as_mut().map_err(|error| *error)?;
+        self.branch(jump, to).and_then(|()| crate::patch::refuse_erratum(jump))
     }
 
     /// Appends `length` bytes of no-ops, which must be a whole number of them.

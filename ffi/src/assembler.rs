@@ -42,7 +42,7 @@ pub struct gpuisa_assembler {
     pub target: gpuisa_target,
     /// One of `GPUISA_WARNING_*`, from the last `gpuisa_emit_text` that had any; or 0.
     pub warning: u32,
-    /// Zero.
+    /// The library's own.
     pub reserved: [u32; 6],
     /// The first failure.
     pub error: gpuisa_error,
@@ -62,7 +62,8 @@ impl gpuisa_assembler {
     /// `input` is what the call reads from elsewhere.
     #[inline]
     unsafe fn resume<'a>(&self, input: &Range<usize>) -> Result<Assembler<'a>> {
-        unused(self.reserved)?;
+        let [first, second, history @ ..] = self.reserved;
+        unused([first, second])?;
         let (code, slots) =
             (extent(self.code, self.capacity)?, extent(self.slots, self.slot_count)?);
         apart(&code, &slots).and(apart(&code, input)).and(apart(&slots, input))?;
@@ -73,7 +74,7 @@ impl gpuisa_assembler {
             Some(unsafe { slice_mut(self.code, self.capacity) }?).filter(|_| !self.code.is_null());
         // SAFETY: a slot is a `u32`, and any value is safe.
         let slots = unsafe { slice_mut(self.slots.cast::<LabelSlot>(), self.slot_count) }?;
-        Ok(Assembler::resume(Target::from_number(self.target)?, code, self.length, slots))
+        Ok(Assembler::resume(Target::from_number(self.target)?, code, self.length, slots, history))
     }
 
     /// Keeps the first failure.
@@ -97,7 +98,8 @@ unsafe fn run(
     let result = input.and_then(|input| {
         let mut assembler = unsafe { state.resume(&input) }?;
         let result = step(&mut assembler);
-        state.length = assembler.length();
+        let [_, _, history @ ..] = &mut state.reserved;
+        (state.length, *history) = (assembler.length(), assembler.history());
         result
     });
     state.note(result)

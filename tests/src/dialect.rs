@@ -73,7 +73,7 @@ impl Dialect {
 
     /// The bytes of one line, at address 0.
     pub fn assemble(self, line: &str) -> Result<Vec<u8>> {
-        encode(&Parser::new(self.target).parse(line)?.instruction)
+        encode(&Parser::new(self.target).in_stream().parse(line)?.instruction)
     }
 }
 

@@ -83,6 +83,12 @@ pub struct NumberedBranch {
     pub target: u64,
 }
 
+impl Assembly {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+    }
+}
+
 impl Chunk {
     pub fn end(&self) -> u64 {
         self.address.wrapping_add(self.code.len() as u64)
@@ -92,6 +98,24 @@ impl Chunk {
     pub fn lines(&self) -> impl Iterator<Item = (&Placed, &[u8])> {
         let ends = self.placed.iter().skip(1).map(|next| next.offset()).chain([self.code.len()]);
         self.placed.iter().zip(ends).map(|(it, end)| (it, &self.code[it.offset()..end]))
+    }
+
+    /// Where the code of the statement at `position` starts.
+    pub fn offset_of(&self, position: usize) -> Option<usize> {
+        let index = self.placed.partition_point(|it| it.position() < position);
+        self.placed.get(index).map(Placed::offset)
+    }
+
+    /// Where `other`, which is made of the same text, has what this chunk has at `address`.
+    pub fn address_in(&self, other: &Self, address: u64) -> Option<u64> {
+        let offset = usize::try_from(address.wrapping_sub(self.address)).ok()?;
+        if offset >= self.code.len() {
+            return (offset == self.code.len()).then(|| other.end());
+        }
+        let statement =
+            self.placed[..self.placed.partition_point(|it| it.offset() <= offset)].last()?;
+        let moved = other.offset_of(statement.position())? + offset - statement.offset();
+        Some(other.address.wrapping_add(moved as u64))
     }
 
     fn origin_at(&self, address: u64) -> Option<u64> {

@@ -18,20 +18,33 @@ pub struct Context {
     pub is_exact: bool,
     /// Whether llvm-objdump marked a part of the text as invalid.
     pub is_marked: bool,
+    /// Whether its function gives SASS control bits as CUDA 12.8 does, behind the operands.
+    pub is_annotated: bool,
 }
 
 /// Where an instruction's bytes came from.
 pub enum Made {
-    Parsed(Option<Warning>),
+    /// The text, whose default control bits may need no-ops behind it.
+    Parsed { warning: Option<Warning>, no_ops: u8 },
     /// The listing. A branch has its target as that has it.
-    Unedited {
-        branch_target: Option<u64>,
-    },
+    Unedited { branch_target: Option<u64> },
     /// The listing too, though no valid text has its bytes, so that an edit would go unseen.
     Unchecked,
 }
 
+impl Made {
+    pub const PLAIN: Self = Self::Parsed { warning: None, no_ops: 0 };
+}
+
 impl Context {
+    /// Whether `code` is a gfx10.1 branch of 0x3f words that neither an exact nor an unedited line asks for.
+    pub fn brings_erratum(&self, code: &[u8]) -> bool {
+        self.target.has_offset_3f_bug()
+            && !self.is_exact
+            && self.listed.is_none_or(|listed| listed.bytes() != code)
+            && gpuisa::decode(self.target, code).is_ok_and(|it| it.has_offset_erratum())
+    }
+
     /// Appends the bytes of `text`, which has no comment, to `code`.
     #[inline]
     pub fn append(
@@ -41,16 +54,17 @@ impl Context {
         code: &mut Vec<u8>,
     ) -> Result<Made, Diagnostic> {
         let Some(listed) = &self.listed else {
-            return append_text(self.target, text, scope, code).map(Made::Parsed);
+            return append_text(self, text, scope, code);
         };
         let is_sass = self.target.vendor() == Vendor::Nvidia;
         if self.is_exact && (!is_sass || text.text.starts_with('[')) {
-            return append_text(self.target, text, scope, code).map(Made::Parsed);
+            return append_text(self, text, scope, code);
         }
         let (old, address) = (listed.decode(self.target), listed.address.unwrap_or(scope.address));
         if let Some(old) = &old
             && !self.is_exact
             && (prints_as(Printer::default().address(address), old, text.text)
+                || self.is_annotated && sass_edit::is_annotated_text_of(old, address, text.text)
                 || !is_sass && prints_in_another_mode(self.target, listed, text.text))
         {
             code.extend_from_slice(listed.bytes());
@@ -58,9 +72,9 @@ impl Context {
         }
         if is_sass {
             code.extend(sass_edit::assemble(self.target, text, old.as_ref(), address, scope)?);
-            return Ok(Made::Parsed(None));
+            return Ok(Made::PLAIN);
         }
-        append_text(self.target, text, scope, code).map(Made::Parsed).or_else(|fault| {
+        append_text(self, text, scope, code).or_else(|fault| {
             let opcode = gpuisa::scan(self.target, listed.bytes()).ok().map(|scan| scan.opcode);
             let mnemonic = opcode.and_then(|opcode| self.target.mnemonic(opcode));
             mnemonic
@@ -75,19 +89,23 @@ impl Context {
 
 #[inline]
 fn append_text(
-    target: Target,
+    &Context { target, is_annotated, .. }: &Context,
     text: Span,
     scope: &Scope,
     code: &mut Vec<u8>,
-) -> Result<Option<Warning>, Diagnostic> {
+) -> Result<Made, Diagnostic> {
     let mut append = |parsed: &Parsed| {
+        if let Some(word) = is_annotated.then(|| sass_edit::unannotated(parsed)).flatten() {
+            code.extend(word);
+            return Ok(Made::PLAIN);
+        }
         let relative = counted_from_literal(&parsed.instruction, text, scope)?;
         let (instruction, mut bytes) =
             (relative.as_ref().unwrap_or(&parsed.instruction), [0; Instruction::MAX_LENGTH]);
         let length =
             instruction.encode(&mut bytes).map_err(|error| Diagnostic::within(text, error))?;
         code.extend_from_slice(&bytes[..length]);
-        Ok(parsed.warning)
+        Ok(Made::Parsed { warning: parsed.warning, no_ops: parsed.no_ops })
     };
     match &scope.parser(target).parse(text.text) {
         Ok(parsed) => append(parsed),

@@ -9,6 +9,7 @@ mod directive;
 mod header;
 mod instruction;
 mod listed;
+mod no_ops;
 mod predefined;
 mod recent;
 mod reference;

@@ -1,7 +1,8 @@
 //! A SASS line that is not what its bytes print as. While it has their opcode, it keeps what vendor
 //! text does not show: the control bits, a hidden descriptor, and the bits that change no text.
 
-use gpuisa::text::{Parser, Printer, Style};
+use gpuisa::sass::{Control, split_annotations};
+use gpuisa::text::{Parsed, Parser, Printer, Style, Warning};
 use gpuisa::{Instruction, Target};
 
 use super::instruction::{parse, prints_as};
@@ -24,13 +25,15 @@ pub fn assemble(
 ) -> Result<Word, Diagnostic> {
     let text = without_note(text);
     let (control, body) = split_control(text.text);
+    let (body, annotations) = split_annotations(body);
+    let (body, states_control) = (body.trim_end(), !control.is_empty() || !annotations.is_empty());
     let exact = old.map(|old| spell::instruction(Printer::new(Style::Exact).address(address), old));
     let (old_control, old_body) =
         split_control(exact.as_deref().unwrap_or("[B------:R-:W-:-:S01]"));
     let Some(old) = old.filter(|old| spell::mnemonic(old).eq_ignore_ascii_case(mnemonic(body)))
     else {
         let new = parse(target, text, scope)?.instruction;
-        if control.is_empty() {
+        if !states_control {
             let was = old.map_or("", |_| "; the old one had ");
             let example = if was.is_empty() { ", such as " } else { was };
             let message = format!("a new opcode must state its control bits{example}{old_control}");
@@ -42,21 +45,35 @@ pub fn assemble(
     let vendor = spell::instruction(Printer::default().address(address), old);
     let vendor = vendor.trim_end_matches([' ', ';']);
     let body = without_relocations(body, old, vendor, scope);
-    if control.is_empty()
+    if !states_control
         && old.branch_target(address).is_none()
         && prints_as(Printer::default(), old, &body)
     {
         return Ok(word(old).to_le_bytes());
     }
-    let control = if control.is_empty() { old_control } else { control };
-    let whole = format!("{control} {}", with_descriptor(&body, old_body));
-    let new = rewritten(text, &whole, |whole| parse(target, whole, scope))?.instruction;
+    let control = if states_control { control } else { old_control };
+    let whole = format!("{control} {} {annotations}", with_descriptor(&body, old_body));
+    let new = rewritten(text, whole.trim_end(), |whole| parse(target, whole, scope))?.instruction;
     let unedited = format!("{old_control} {}", with_descriptor(vendor, old_body));
     let kept = match Parser::new(target).address(address).parse(&unedited) {
         Ok(unedited) => keep_unseen_bits(old, &unedited.instruction, &new),
         Err(_) => word(&new),
     };
     Ok(kept.to_le_bytes())
+}
+
+/// Whether `text` is how CUDA 12.8 lists `old`.
+pub fn is_annotated_text_of(old: &Instruction, address: u64, text: &str) -> bool {
+    Parser::new(old.target()).address(address).parse(text).is_ok_and(|it| it.instruction == *old)
+}
+
+/// CUDA 12.8 says nothing of a stall of 0, as the padding at a function's end has. A line without
+/// annotations is read so if it touches no register, and so cannot lack a barrier for one.
+pub fn unannotated(parsed: &Parsed) -> Option<Word> {
+    let mut instruction = parsed.instruction;
+    instruction.set_control(Control::UNANNOTATED).ok()?;
+    let is_bare = parsed.warning == Some(Warning::DefaultControl);
+    (is_bare && instruction.registers().next().is_none()).then(|| word(&instruction).to_le_bytes())
 }
 
 /// Without a note such as `(*"BRANCH_TARGETS .L_x_1"*)`.

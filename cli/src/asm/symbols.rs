@@ -177,7 +177,8 @@ impl<'a> Scope<'_, 'a> {
     /// The parser for this statement.
     #[inline]
     pub fn parser(&self, target: Target) -> Parser<'_> {
-        Parser::new(target).address(self.address).symbols(self).listing_version(self.version())
+        let parser = Parser::new(target).in_stream().listing_version(self.version());
+        parser.address(self.address).symbols(self)
     }
 
     /// Whether it was asked for a name that has no value.

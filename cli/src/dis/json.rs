@@ -168,6 +168,9 @@ fn operand(
         Value::Addresses => Kind::RegisterList { registers: registers() },
         Value::Immediate(bits) => Kind::Integer { value: bits.into() },
         Value::InlineInteger(value) => Kind::Integer { value: value.into() },
+        Value::Wide if instruction.branch_target(address).is_some() => {
+            Kind::Branch { target: instruction.branch_target(address) }
+        }
         Value::Wide => Kind::Integer { value: instruction.wide_value(index)? },
         Value::InlineFloat(float) => Kind::Float { value: float.to_f64() },
         Value::Float32(bits) => Kind::FloatBits { bits: bits.into() },

@@ -59,8 +59,11 @@ pub fn run(options: &Options) -> Result<()> {
         return output::to_stdout(|out| explain_bytes(out, target, &bytes, unit, printer));
     }
 
-    let parsed =
-        any_case::parse(Parser::new(target).address(options.address), text.text, &|_: &str| None);
+    let parsed = any_case::parse(
+        Parser::new(target).in_stream().address(options.address),
+        text.text,
+        &|_: &str| None,
+    );
     output::to_stdout(|out| match parsed {
         Ok(parsed) => {
             let warning = parsed.warning.map(Warning::message);

@@ -181,7 +181,8 @@ fn check_pinned(change: &Change, moves: &Moves) -> Result<()> {
     Ok(())
 }
 
-/// A branch must land on an instruction, unless its bytes are old and it never did.
+/// A branch must land on an instruction, unless its bytes are old and it never did. A new one must also
+/// avoid the erratum of gfx10.1.
 fn check_branches(change: &Change) -> Result<()> {
     let (old, section) = (change.old, change.function.section);
     let old_starts = BTreeSet::from_iter(old.items().map(|item| item.address));
@@ -199,6 +200,12 @@ fn check_branches(change: &Change) -> Result<()> {
         let Some(to) = item.decoded.ok().and_then(|it| it.branch_target(item.address)) else {
             continue;
         };
+        ensure!(
+            change.keeps(&item) || !item.decoded.is_ok_and(|it| it.has_offset_erratum()),
+            "the branch at {} would have the offset 0x3f, which {} mishandles: move it or its target",
+            change.place(item.address),
+            old.target
+        );
         ensure!(
             lands(to, &new_starts) || change.keeps(&item) && !lands(to, &old_starts),
             "the branch at {} would aim at {to:#x}, where no instruction starts",

@@ -13,10 +13,12 @@ mod listings;
 #[cfg(unix)]
 mod manual;
 mod mc;
+mod no_ops;
 #[cfg(unix)]
 mod outputs;
 mod pasted;
 mod patch;
 mod run;
+mod stored_sass;
 mod usage;
 mod verify;

@@ -28,12 +28,18 @@ impl Label {
 #[repr(transparent)]
 pub struct LabelSlot(u32);
 
-#[derive(Clone, Copy)]
-enum State {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum State {
     Unused,
     /// With the offset of the latest branch to it.
     Awaited(usize),
     Bound(usize),
+}
+
+impl State {
+    pub fn bound(self) -> Option<usize> {
+        if let Self::Bound(offset) = self { Some(offset) } else { None }
+    }
 }
 
 const STATE_BITS: u32 = 2;
@@ -79,7 +85,15 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
     }
 
     /// Puts `label` at the next instruction, and aims the branches that wait for it.
+    ///
+    /// On gfx10.1, a branch that would get the offset 0x3f gets a no-op behind it. The code from there
+    /// on moves, with its labels.
     pub fn bind(&mut self, label: Label) -> Result<(), Error> {
+        if let (true, State::Awaited(latest)) =
+            (self.target().has_offset_3f_bug(), self.state(label)?)
+        {
+            self.avoid_erratum(label, latest)?;
+        }
         let bound = LabelSlot::new(State::Bound(self.length()))?;
         match self.state(label)? {
             State::Bound(_) => return Err(bad_label("label {} is already bound", label)),
@@ -95,10 +109,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
 
     /// The offset of `label`, once it is bound.
     pub fn offset_of(&self, label: Label) -> Option<usize> {
-        match self.state(label) {
-            Ok(State::Bound(offset)) => Some(offset),
-            _ => None,
-        }
+        self.state(label).ok()?.bound()
     }
 
     pub(super) fn branch_to(
@@ -106,6 +117,10 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         branch: &mut Instruction,
         label: Label,
     ) -> Result<(), Error> {
+        self.append_aimed(branch, |this, branch| this.write_branch(branch, label))
+    }
+
+    fn write_branch(&mut self, branch: &mut Instruction, label: Label) -> Result<(), Error> {
         let here = self.length();
         let awaited = LabelSlot::new(State::Awaited(here))?;
         let (to, slot) = match self.state(label)? {
@@ -118,8 +133,37 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         self.output.branch(branch, to as u64).map_err(|error| naming(error, culprit, label))?;
         if let Some(slot) = slot {
             self.store(label, slot);
+            if self.output.code.is_none() && self.target().has_offset_3f_bug() {
+                self.note_waiting_branch(here);
+            }
         }
         Ok(())
+    }
+
+    /// The offsets of the branches that wait for `label`, the latest first.
+    pub(super) fn waiting(&self, label: Label) -> impl Iterator<Item = usize> {
+        let latest = if let Ok(State::Awaited(at)) = self.state(label) { Some(at) } else { None };
+        core::iter::successors(latest, |&offset| {
+            let branch = decode(self.target(), self.output.code.as_deref()?.get(offset..)?).ok()?;
+            Some(branch.branch_target(offset as u64)? as usize).filter(|&earlier| earlier < offset)
+        })
+    }
+
+    pub(super) fn states(&self) -> impl Iterator<Item = (Label, State)> {
+        (0..=u32::MAX)
+            .zip(self.slots())
+            .map_while(|(number, slot)| Some((Label(number), slot.state()?)))
+    }
+
+    pub(super) fn move_labels(&mut self, moved: &dyn Fn(usize) -> usize) {
+        for slot in self.borrowed_slots.as_deref_mut().unwrap_or(&mut self.own_slots) {
+            let state = match slot.state() {
+                Some(State::Awaited(offset)) => State::Awaited(moved(offset)),
+                Some(State::Bound(offset)) => State::Bound(moved(offset)),
+                _ => continue,
+            };
+            *slot = LabelSlot::new(state).unwrap_or(*slot);
+        }
     }
 
     /// Follows the waiting branches back from the one at `offset`.

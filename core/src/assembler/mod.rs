@@ -1,6 +1,8 @@
 //! A stream of instructions with labels, in the caller's storage.
 
 mod labels;
+mod no_ops;
+mod offset_erratum;
 #[cfg(feature = "text")]
 mod text;
 
@@ -10,12 +12,18 @@ use crate::argument::Given;
 use crate::error::Detail;
 use crate::instruction::MAX_OPERANDS;
 use crate::output::Output;
+use crate::sass;
+use crate::target::Isa;
 use crate::{Argument, Arguments, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value};
 
 /// Writes instructions one after the other, and aims branches at labels.
 ///
 /// It holds `LABELS` labels itself, or borrows [slots](Self::with_labels) for them. Any number of
 /// branches can aim at each. A call that fails writes nothing, so the caller can try something else.
+///
+/// A SASS instruction without control bits gets no-ops behind it if its result takes longer than it can
+/// stall. That fails in code that [needs fixed addresses](Instruction::needs_fixed_addresses), and
+/// within reach of a branch that was given as a distance.
 ///
 /// ```
 /// use gpuisa::amd::{op::*, s, v};
@@ -34,6 +42,9 @@ pub struct Assembler<'a, const LABELS: usize = 0> {
     output: Output<'a>,
     own_slots: [LabelSlot; LABELS],
     borrowed_slots: Option<&'a mut [LabelSlot]>,
+    /// What it must know of the code so far to add no-ops: `no_ops` says what for SASS, and
+    /// `offset_erratum` for AMD. They are plain words, since the C library's struct holds them.
+    history: [u32; 4],
 }
 
 impl<'a> Assembler<'a> {
@@ -46,15 +57,22 @@ impl<'a> Assembler<'a> {
         code: Option<&'a mut [u8]>,
         length: usize,
         slots: &'a mut [LabelSlot],
+        history: [u32; 4],
     ) -> Self {
         let output = Output { target, code, length, address: 0 };
-        Self { output, own_slots: [], borrowed_slots: Some(slots) }
+        Self { output, own_slots: [], borrowed_slots: Some(slots), history }
+    }
+
+    /// What [`resume`](Self::resume) needs beside the code and the labels.
+    #[doc(hidden)]
+    pub fn history(&self) -> [u32; 4] {
+        self.history
     }
 
     /// Writes to `code`, with a label for each of `slots`, which it clears.
     pub fn with_labels(target: Target, code: &'a mut [u8], slots: &'a mut [LabelSlot]) -> Self {
         slots.fill(LabelSlot::FREE);
-        Self::resume(target, Some(code), 0, slots)
+        Self::resume(target, Some(code), 0, slots, [0; _])
     }
 }
 
@@ -69,7 +87,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     /// forward branch that is out of reach.
     pub fn measuring(target: Target) -> Self {
         let output = Output { target, code: None, length: 0, address: 0 };
-        Self { output, own_slots: [LabelSlot::FREE; LABELS], borrowed_slots: None }
+        Self { output, own_slots: [LabelSlot::FREE; LABELS], borrowed_slots: None, history: [0; _] }
     }
 
     /// The target that it writes for.
@@ -96,9 +114,14 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
             };
             match operands.iter().enumerate().find_map(label) {
                 Some((index, label)) => self.emit_branch(&builder, operands, index, label),
-                None => {
-                    self.emit_instruction(builder.build(operands).as_ref().map_err(|error| *error)?)
-                }
+                None => match builder.target.isa() {
+                    Some(Isa::Sass(isa)) => {
+                        let built = sass::build::build_in(isa, &builder, operands, true);
+                        let (instruction, no_ops) = built.as_ref().map_err(|error| *error)?;
+                        self.append(instruction, *no_ops)
+                    }
+                    _ => self.append(builder.build(operands).as_ref().map_err(|error| *error)?, 0),
+                },
             }
         })
     }
@@ -123,8 +146,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
 
     /// Appends an instruction as it is, without validating it. A branch keeps its distance.
     pub fn emit_instruction(&mut self, instruction: &Instruction) -> Result<(), Error> {
-        self.check_target(instruction)?;
-        self.output.instruction_quickly(instruction)
+        self.append(instruction, 0)
     }
 
     /// Appends data, or code that is already encoded.
@@ -144,7 +166,11 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
             let error = Error::new(ErrorKind::DoesNotFit, "no-ops cannot fill a gap of {} bytes");
             return Err(error.with(Detail::Size(gap as u64)));
         }
-        self.output.pad(gap)
+        self.output.pad(gap)?;
+        if self.target().has_offset_3f_bug() {
+            self.note_alignment(alignment);
+        }
+        Ok(())
     }
 
     /// Checks that every label that a branch aims at is bound, and gives the code: none, if it only

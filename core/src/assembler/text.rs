@@ -4,9 +4,10 @@ use core::cell::Cell;
 use core::ops::Range;
 
 use super::{Assembler, Label};
+use crate::sass::LENGTH;
 use crate::text::cursor::Cursor;
 use crate::text::{Parser, Symbol, Warning};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Target};
 
 /// One line of the text: `again: s_sub_u32 s0, s0, 1 // count`.
 struct Line<'t> {
@@ -38,12 +39,16 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     })
 }
 
-/// The labels that a text can name.
+/// The places that a text can name.
 struct Names<'t> {
     text: &'t str,
     shared: &'t [(&'t str, Label)],
     /// The number of the first label that is the text's own.
     first_own: u32,
+    /// Where its code starts.
+    start: u64,
+    /// Whether any of its lines gets no-ops, once that is known.
+    is_padded: Cell<Option<bool>>,
 }
 
 impl Names<'_> {
@@ -60,6 +65,24 @@ impl Names<'_> {
         let number = |index| Label::from_number(self.first_own.wrapping_add(index as u32));
         self.shared(name).or_else(|| own().map(number))
     }
+
+    /// Where the SASS instruction will be that the text, without its no-ops, has at `address`.
+    fn follow(&self, target: Target, address: u64) -> Option<u64> {
+        let index = usize::try_from(address.checked_sub(self.start)?).ok()? / LENGTH;
+        let statements = || lines(self.text).map(|it| it.statement).filter(|it| !is_blank(it));
+        let parser = Parser::new(target).in_stream().symbols(&|_: &str| Some(Symbol::Address(0)));
+        let no_ops = |statement| parser.parse(statement).map_or(0, |it| u64::from(it.no_ops));
+        let is_padded =
+            self.is_padded.get().unwrap_or_else(|| statements().any(|it| no_ops(it) != 0));
+        self.is_padded.set(Some(is_padded));
+        let before = || statements().take(index).map(no_ops).fold(0, u64::wrapping_add);
+        (is_padded && index <= statements().count())
+            .then(|| address.wrapping_add(before().wrapping_mul(LENGTH as u64)))
+    }
+}
+
+fn is_blank(statement: &str) -> bool {
+    Cursor::new(statement, None).at_end()
 }
 
 impl<const LABELS: usize> Assembler<'_, LABELS> {
@@ -67,7 +90,8 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
     ///
     /// A line that starts with `name:` binds a label, and a branch may name one. `labels` gives names
     /// to labels that the text shares with other code. Any other name is the text's own, and takes a
-    /// label's room; finding it takes a search through the text.
+    /// label's room; finding it takes a search through the text. In SASS, a branch's number follows
+    /// its line of the text past any no-ops that the default control bits need.
     ///
     /// It gives the first warning of any line. It stops at the first line that fails, and keeps those
     /// before; if one of them aims at an own label behind it, `finish` fails too. The error has a
@@ -88,7 +112,13 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         text: &str,
         labels: &[(&str, Label)],
     ) -> Result<Option<Warning>, Error> {
-        let names = Names { text, shared: labels, first_own: self.label_count() };
+        let names = Names {
+            text,
+            shared: labels,
+            first_own: self.label_count(),
+            start: self.length() as u64,
+            is_padded: Cell::new(None),
+        };
         for _ in names.own() {
             self.label().map_err(|error| error.at(0..text.len()))?;
         }
@@ -105,7 +135,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
 
     fn emit_line(&mut self, line: &Line, names: &Names) -> Result<Option<Warning>, Error> {
         let label = line.label.and_then(|name| names.find(name));
-        if Cursor::new(line.statement, None).at_end() {
+        if is_blank(line.statement) {
             return label.map_or(Ok(()), |label| self.bind(label)).map(|()| None);
         }
         // Each label stands for this instruction's own address, until the branch is aimed.
@@ -115,7 +145,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
             is_alone.set(is_alone.get() && named.replace(Some(label)).is_none_or(|it| it == label));
             Some(Symbol::Address(here))
         };
-        let parser = Parser::new(self.target()).address(here).symbols(&symbols);
+        let parser = Parser::new(self.target()).in_stream().address(here).symbols(&symbols);
         let mut parsed = parser.parse(line.statement)?;
         let is_target = is_alone.get() && parsed.instruction.branch_target(here) == Some(here);
         if named.get().is_some() && !is_target {
@@ -126,9 +156,19 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         }
         // Only now, so that a line which does not parse leaves its label free.
         label.map_or(Ok(()), |label| self.bind(label))?;
-        match named.get() {
-            None => self.emit_instruction(&parsed.instruction)?,
-            Some(label) => self.branch_to(&mut parsed.instruction, label)?,
+        let number = parsed
+            .instruction
+            .branch_target(here)
+            .filter(|_| parsed.instruction.control().is_some());
+        match (
+            named.get(),
+            number.filter(|_| named.get().is_none()).and_then(|it| names.follow(self.target(), it)),
+        ) {
+            (Some(label), _) => self.branch_to(&mut parsed.instruction, label)?,
+            (_, Some(to)) => {
+                self.append_aimed(&mut parsed.instruction, |this, it| this.output.branch(it, to))?
+            }
+            _ => self.append(&parsed.instruction, parsed.no_ops)?,
         }
         Ok(parsed.warning)
     }

@@ -1,9 +1,10 @@
 //! Putting other code in an instruction's place: right there, or in a trampoline.
 
-use super::{Patcher, decode_at};
+use super::{Patcher, decode_at, refuse_erratum};
 use crate::error::Detail;
 use crate::output::Output;
-use crate::target::dispatch;
+use crate::sass::{self, Control};
+use crate::target::{Isa, dispatch};
 use crate::{Error, ErrorKind, Instruction};
 
 /// What runs when execution comes to a diverted instruction.
@@ -66,6 +67,14 @@ pub(crate) struct Change<'a> {
     pub length: usize,
     pub detour: Detour<'a>,
     pub is_in_place: bool,
+    /// Of the SASS instruction that is there.
+    pub control: Option<Control>,
+}
+
+impl<'a> Change<'a> {
+    fn new(offset: usize, detour: Detour<'a>, is_in_place: bool) -> Self {
+        Self { offset, length: 0, detour, is_in_place, control: None }
+    }
 }
 
 impl Patcher<'_> {
@@ -74,10 +83,10 @@ impl Patcher<'_> {
     ///
     /// Like [`divert`](Self::divert), it reads the code from its start. It refuses an offset inside
     /// an instruction, an `s_clause` or an `s_getpc_b64` address sequence. It mends each
-    /// `s_delay_alu` that counts across the site, and drops a dependency that no longer fits one.
+    /// `s_delay_alu` that counts across the site, and drops a dependency that no longer fits one. In
+    /// SASS, what takes the place also waits for the barriers that the old instruction waited for.
     pub fn replace(&mut self, offset: usize, code: &[u8]) -> Result<(), Error> {
-        let mut change =
-            Change { offset, length: 0, detour: Detour::instead(code), is_in_place: true };
+        let mut change = Change::new(offset, Detour::instead(code), true);
         self.check(&mut change)?;
         let Some(gap) = change.length.checked_sub(code.len()) else {
             let error = Error::new(ErrorKind::DoesNotFit, "{} bytes do not fit in the place of {}");
@@ -87,7 +96,7 @@ impl Patcher<'_> {
         dispatch!(self.target.require_isa()?, patch::mend_hints(self.target, self.code, &change));
         let mut site = self.site(offset, true);
         site.bytes(code)?;
-        site.pad(gap)
+        site.pad(gap).map(|()| self.keep_waits(&change))
     }
 
     /// Puts a branch in the place of the instruction at `offset`, to a new trampoline that runs
@@ -95,15 +104,16 @@ impl Patcher<'_> {
     ///
     /// A branch that moves keeps its target, and an `s_delay_alu` dependency moves with its
     /// instruction. Beside what [`replace`](Self::replace) refuses, it does not move an instruction
-    /// whose meaning depends on its place. Wait states, wait counts, barriers and free registers are
-    /// the caller's to look after.
+    /// whose meaning depends on its place. In SASS, the branch waits for the barriers that the
+    /// instruction did. Wait states, wait counts, stalls and free registers are the caller's to look
+    /// after.
     pub fn divert(
         &mut self,
         offset: usize,
         detour: Detour,
         trampolines: &mut Trampolines,
     ) -> Result<u64, Error> {
-        let mut change = Change { offset, length: 0, detour, is_in_place: false };
+        let mut change = Change::new(offset, detour, false);
         self.check(&mut change)?;
         let Trampolines { address, length, .. } = *trampolines;
         let mut output = Output { target: self.target, code: None, length, address };
@@ -119,7 +129,19 @@ impl Patcher<'_> {
         self.write_trampoline(&change, &mut output)?;
         trampolines.length = output.length;
         dispatch!(self.target.require_isa()?, patch::mend_hints(self.target, self.code, &change));
-        self.write_entry(&change, start, true).map(|()| start)
+        self.write_entry(&change, start, true)?;
+        self.keep_waits(&change);
+        if let Some(Isa::Sass(isa)) = self.target.isa() {
+            let trampoline = trampolines.space.get_mut(length..trampolines.length);
+            sass::patch::await_detour(isa, trampoline.unwrap_or_default(), &change);
+        }
+        Ok(start)
+    }
+
+    fn keep_waits(&mut self, change: &Change) {
+        if let (Some(Isa::Sass(isa)), Some(old)) = (self.target.isa(), change.control) {
+            sass::patch::keep_waits(isa, self.code, change, old);
+        }
     }
 
     /// Checks where a trampoline of at least `size` bytes would be.
@@ -137,7 +159,7 @@ impl Patcher<'_> {
         Err(Error::new(ErrorKind::BadSite, message).with(Detail::Hex(start)))
     }
 
-    /// Checks the site and the new code, and fills in the length of what is there.
+    /// Checks the site and the new code, and fills in what is there.
     #[inline(never)]
     fn check(&self, change: &mut Change) -> Result<(), Error> {
         self.check_code(change.detour.before, change.is_in_place)?;
@@ -146,6 +168,7 @@ impl Patcher<'_> {
             self.target.require_isa()?,
             patch::check_site(self.target, self.code, change)
         )?;
+        change.control = self.control(change.offset).ok();
         Ok(())
     }
 
@@ -155,6 +178,7 @@ impl Patcher<'_> {
         while offset < code.len() {
             decode_at(code, offset, instruction)?;
             instruction.validate()?;
+            refuse_erratum(instruction)?;
             let target = instruction.branch_target(offset as u64);
             if !may_leave && target.is_some_and(|target| target > code.len() as u64) {
                 let error =
@@ -181,7 +205,7 @@ impl Patcher<'_> {
         let original = &mut Instruction::unread(self.target);
         decode_at(self.code, offset, original)?;
         match original.branch_target(self.address_of(offset)) {
-            Some(target) => output.branch(original, target),
+            Some(target) => output.branch(original, target).and_then(|()| refuse_erratum(original)),
             None => output.instruction(original),
         }
     }

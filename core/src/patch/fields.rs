@@ -1,7 +1,7 @@
 //! Setting one field. That changes only the field's bits, and no other operand's meaning. It succeeds
 //! whenever the result is legal in the same form and length.
 
-use super::{Patcher, decode_at, is_place, no_instruction};
+use super::{Patcher, decode_at, is_place, no_instruction, refuse_erratum};
 use crate::amd::Counter;
 use crate::instruction::NO_SUCH_OPERAND;
 use crate::output::Output;
@@ -89,14 +89,19 @@ impl Patcher<'_> {
     fn edit(&mut self, offset: usize, edit: &Edit) -> Result<(), Error> {
         let instruction = &mut Instruction::unread(self.target);
         decode_at(self.code, offset, instruction)?;
+        let had_erratum = instruction.has_offset_erratum();
         edit.apply(instruction)?;
         instruction.validate()?;
         let Self { target, address, .. } = *self;
-        let mut output = Output { target, code: Some(self.code), length: offset, address };
-        match *edit {
-            Edit::BranchTarget(to) => output.branch(instruction, to),
-            _ => output.instruction(instruction),
+        let mut output = Output { target, code: None, length: offset, address };
+        if let Edit::BranchTarget(to) = *edit {
+            output.branch(instruction, to)?;
         }
+        if !had_erratum {
+            refuse_erratum(instruction)?;
+        }
+        output = Output { code: Some(self.code), length: offset, ..output };
+        output.instruction(instruction)
     }
 }
 

@@ -109,6 +109,15 @@ pub(crate) fn length_at(target: Target, code: &[u8], offset: usize) -> Result<us
     decode_at(code, offset, &mut instruction).map(|()| instruction.length())
 }
 
+/// A patch has no room for the no-op with which an assembler avoids it.
+pub(crate) fn refuse_erratum(instruction: &Instruction) -> Result<(), Error> {
+    let message = "a branch would have the offset 0x3f, which this chip mishandles";
+    match instruction.has_offset_erratum() {
+        true => Err(Error::new(ErrorKind::OutOfReach, message)),
+        false => Ok(()),
+    }
+}
+
 fn is_place(target: Target, code: &[u8], offset: usize) -> bool {
     offset < code.len() && offset.is_multiple_of(target.instruction_alignment())
 }

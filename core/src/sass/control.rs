@@ -147,7 +147,8 @@ impl Builder<'_> {
     }
 
     /// SASS: gives the control bits. The default is slow and safe: the longest stall, and a wait for
-    /// every barrier.
+    /// every barrier. Where no stall is long enough, an [`Assembler`](crate::Assembler) adds no-ops,
+    /// and [`build`](Self::build) fails.
     pub const fn control(self, control: Control) -> Self {
         Self { control: Some(control), ..self }
     }

@@ -6,7 +6,7 @@ use gpuisa_tables::sass::{
 };
 
 use super::codec::{self, FLAGS};
-use super::{Address, Control, Guard, Keyword, Suffix, c, cx, encode, form, register};
+use super::{Address, Control, Guard, Keyword, Suffix, c, cx, encode, form, register, validate};
 use crate::{Form, Instruction, Operand, OperandFlags, Register, RegisterFile, Value};
 
 /// A form's exceptions are rare, so a few tries avoid them.
@@ -41,7 +41,8 @@ pub(crate) fn instruction(
             fits &= codec::write(slot, operand, &mut maker.word).is_ok();
             form::keep(&mut instruction, index, slot, operand, &maker.word);
         }
-        if fits && !row.excepts(&maker.word) {
+        let is_aligned = |index| validate::check_alignment(row, index, &maker.word).is_ok();
+        if fits && !row.excepts(&maker.word) && (0..row.slot_count()).all(is_aligned) {
             let mut noise =
                 Word(if maker.entropy.arbitrary()? { maker.entropy.arbitrary()? } else { [0; 4] });
             common::REUSE.set(&mut noise, u32::from(reuse) ^ common::REUSE.get(&row.usual()));
@@ -129,7 +130,18 @@ impl Maker<'_, '_> {
 
     fn term(&mut self, slot: Slot, index: usize, file: Option<RegisterFile>) -> Result<u8> {
         let code = self.number(slot.term(index), index == 0 && slot.has(style::TERM_ECHO))?;
-        Ok(file.map_or(code as u16, |file| register::number(slot.isa, file, code)) as u8)
+        Ok(file.map_or(code as u16, |file| self.aligned(slot, 1 + index, file, code)) as u8)
+    }
+
+    /// The nearest register to `code` at which this part of an operand can start.
+    fn aligned(&self, slot: Slot, part: usize, file: RegisterFile, code: i64) -> u16 {
+        // A later operand may yet make it wider, so a second try is cautious.
+        let count = if self.salt == 0 { slot.width(part, &self.word) } else { slot.widest(part) };
+        let is_echo = slot.has(if part == 0 { style::ECHO } else { style::TERM_ECHO }) && part < 2;
+        match register::number(slot.isa, file, code) {
+            number if is_echo || number == register::unchanging(file).0 => number,
+            number => number & validate::alignment(count).wrapping_neg(),
+        }
     }
 
     fn operand(&mut self, slot: Slot) -> Result<Operand> {
@@ -140,7 +152,7 @@ impl Maker<'_, '_> {
             Kind::Keyword => return Ok(Value::Keyword(Keyword(name)).into()),
             Kind::Register(file) => {
                 let file = RegisterFile(file);
-                Value::Register(Register::new(file, register::number(slot.isa, file, number), 1))
+                Value::Register(Register::new(file, self.aligned(slot, 0, file, number), 1))
             }
             Kind::Constant => Value::Constant(c(self.term(slot, 0, None)?, number as i32)),
             Kind::Bindless => {

@@ -2,7 +2,7 @@
 
 use gpuisa_tables::sass::{Field, Isa, Kind, Row, Run, Slot, Word, common, entry, traits};
 
-use super::{Space, codec, encode, form, register};
+use super::{Keyword, PT, Space, UPT, codec, encode, form, keyword, p, register, up};
 use crate::inspect::{
     Access, AddressSpace, ControlField, MemoryAccess, MemoryOperation, OperandInfo, OperandPart,
     RegisterUses, Role,
@@ -27,7 +27,8 @@ pub(crate) fn operand(
 ) -> Option<OperandInfo> {
     let row = form::row(isa, instruction)?;
     let slot = row.slot(index)?;
-    let registers = |term| 32 * u16::from(slot.width(term, &word(row, instruction)));
+    let word = word(row, instruction);
+    let registers = |term| 32 * u16::from(slot.width(term, &word));
     let width = match slot.kind() {
         Kind::Register(file)
             if matches!(RegisterFile(file), RegisterFile::P | RegisterFile::UP) =>
@@ -39,18 +40,54 @@ pub(crate) fn operand(
         Kind::Keyword => slot.names().map_or(0, |names| names.field().reach() as u16),
         _ => slot.value().reach() as u16,
     };
-    Some(OperandInfo { access: access(row, index, slot), width, is_redirectable: false })
+    Some(OperandInfo { access: access(row, index, slot, &word), width, is_redirectable: false })
 }
 
-fn access(row: Row, index: usize, slot: Slot) -> Access {
+fn access(row: Row, index: usize, slot: Slot, word: &Word) -> Access {
     let is_named = matches!(slot.kind(), Kind::Register(_) | Kind::Keyword);
-    if is_named && index < row.results() { Access::Write } else { Access::Read }
+    match row.effect(Some(index), word) {
+        Some([number, ..]) if number == Access::ReadWrite as u8 => Access::ReadWrite,
+        Some([number, ..]) if number == Access::Write as u8 => Access::Write,
+        None if is_named && index < row.results() => Access::Write,
+        _ => Access::Read,
+    }
+}
+
+/// The convergence barriers, by their numbers.
+const BARRIERS: [Keyword; 16] = {
+    use keyword::*;
+    [B0, B1, B2, B3, B4, B5, B6, B7, B8, B9, B10, B11, B12, B13, B14, B15]
+};
+
+/// Adds the registers that a name stands for. `PR` and `UPR` are the predicates in the last operand's mask.
+fn add_named(
+    instruction: &Instruction,
+    index: usize,
+    name: Keyword,
+    access: Access,
+    uses: &mut RegisterUses,
+) {
+    if let Some(number) = BARRIERS.iter().position(|&barrier| barrier == name) {
+        return uses.add(Register::new(RegisterFile::B, number as u16, 1), access, Some(index));
+    }
+    let all = match name {
+        keyword::PR => p(0).span(PT.first as u8),
+        keyword::UPR => up(0).span(UPT.first as u8),
+        _ => return,
+    };
+    match instruction.operands().last().map(|last| last.value()) {
+        Some(Value::Immediate(mask)) => (0..PT.first)
+            .filter(|number| mask >> number & 1 != 0)
+            .for_each(|number| uses.add(Register::new(all.file, number, 1), access, Some(index))),
+        _ if access.writes() => uses.add(all, Access::ReadWrite, Some(index)),
+        _ => uses.add(all, access, Some(index)),
+    }
 }
 
 pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut RegisterUses) {
     let Some(row) = form::row(isa, instruction) else { return };
     let word = word(row, instruction);
-    let mut add = |named: Register, count: u8, access, index| {
+    let add = |uses: &mut RegisterUses, named: Register, count: u8, access, index| {
         // A range stops before the register that never changes.
         let room = register::zero_code(isa, named.file).saturating_sub(named.first);
         let count = count.min(room.try_into().unwrap_or(u8::MAX));
@@ -61,7 +98,17 @@ pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut
     for (index, slot) in row.slots().enumerate() {
         let terms = match form::operand(instruction, index, slot).value() {
             Value::Register(named) => {
-                add(named, slot.width(0, &word), access(row, index, slot), Some(index));
+                add(
+                    uses,
+                    named,
+                    slot.width(0, &word),
+                    access(row, index, slot, &word),
+                    Some(index),
+                );
+                continue;
+            }
+            Value::Keyword(name) => {
+                add_named(instruction, index, name, access(row, index, slot, &word), uses);
                 continue;
             }
             Value::Constant(constant) => [Some(constant.handle()), None, None],
@@ -73,13 +120,13 @@ pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut
             _ => continue,
         };
         for (named, term) in terms.into_iter().flatten().zip(1..) {
-            named
-                .into_iter()
-                .for_each(|named| add(named, slot.width(term, &word), Access::Read, Some(index)));
+            named.into_iter().for_each(|named| {
+                add(uses, named, slot.width(term, &word), Access::Read, Some(index))
+            });
         }
     }
     if let Some(guard) = instruction.guard() {
-        add(guard.predicate, 1, Access::Read, None);
+        add(uses, guard.predicate, 1, Access::Read, None);
     }
 }
 
@@ -88,23 +135,14 @@ pub(crate) fn reads_pc(isa: &'static Isa, instruction: &Instruction) -> bool {
 }
 
 pub(crate) fn memory(isa: &'static Isa, instruction: &Instruction) -> Option<MemoryAccess> {
-    const SPACES: [(u32, AddressSpace); 6] = [
-        (traits::GLOBAL, AddressSpace::Global),
-        (traits::SHARED, AddressSpace::Shared),
-        (traits::LOCAL, AddressSpace::Private),
-        (traits::CONSTANT, AddressSpace::Constant),
-        (traits::IMAGE, AddressSpace::Image),
-        (traits::TENSOR, AddressSpace::Tensor),
-    ];
-    let traits = form::row(isa, instruction)?.traits();
-    let operation = match (traits & traits::LOADS != 0, traits & traits::STORES != 0) {
-        (true, true) => MemoryOperation::Atomic,
-        (true, false) => MemoryOperation::Load,
-        (false, true) => MemoryOperation::Store,
-        (false, false) => return None,
-    };
-    let space = SPACES.into_iter().find(|(bit, _)| traits & bit != 0);
-    Some(MemoryAccess { operation, space: space.map_or(AddressSpace::Flat, |(_, space)| space) })
+    use {AddressSpace::*, MemoryOperation::*};
+    let row = form::row(isa, instruction)?;
+    let [operation, space, other_end] = row
+        .effect(None, &word(row, instruction))?
+        .map(|number| usize::from(number).wrapping_sub(1));
+    let spaces = [Flat, Global, Shared, Private, Constant, Image, Tensor];
+    let (space, _other_end) = (*spaces.get(space)?, spaces.get(other_end).copied());
+    Some(MemoryAccess { operation: *[Load, Store, Atomic].get(operation)?, space })
 }
 
 /// The role of a bit, and its place in the value that it is part of.

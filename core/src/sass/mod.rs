@@ -37,6 +37,7 @@ pub(crate) mod patch;
 pub(crate) mod print;
 mod register;
 pub(crate) mod scan;
+pub(crate) mod schedule;
 #[cfg(feature = "text")]
 mod spelling;
 pub(crate) mod validate;
@@ -47,6 +48,8 @@ pub(crate) use control::NOT_SASS;
 pub use control::{Control, Guard};
 pub use names::{Keyword, Suffix, invalid, unnamed};
 pub use register::{PT, RZ, UPT, URZ, p, r, up, ur};
+#[cfg(feature = "text")]
+pub use spelling::annotations::split_annotations;
 #[cfg(feature = "text")]
 pub(crate) use spelling::register::print as print_register;
 
@@ -81,4 +84,4 @@ pub mod suffix {
 }
 
 /// The size in bytes of every instruction.
-const LENGTH: usize = 16;
+pub(crate) const LENGTH: usize = 16;

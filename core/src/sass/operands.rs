@@ -1,6 +1,6 @@
 //! The operands that do not fit into [`Instruction::operands`].
 
-use gpuisa_tables::sass::Slot;
+use gpuisa_tables::sass::{Kind, Slot};
 
 use super::form;
 use crate::instruction::MAX_OPERANDS;
@@ -35,6 +35,12 @@ impl Instruction {
     pub fn wide_value(&self, index: usize) -> Option<i64> {
         self.operand(index).filter(|operand| operand.value() == Value::Wide)?;
         Some(self.sass_slot(index)?.value().get(&form::held(self)))
+    }
+
+    /// The index of a SASS branch's target, however far that is.
+    #[cold]
+    pub(crate) fn sass_branch(&self) -> Option<usize> {
+        (0..).map_while(|index| self.sass_slot(index)).position(|slot| slot.kind() == Kind::Branch)
     }
 
     /// The argument for a SASS operand, even a wide one or one past the eighth.

@@ -2,16 +2,16 @@
 
 use core::ops::Range;
 
-use gpuisa_tables::sass::{Isa, MNEMONICS, MODIFIERS, Word};
+use gpuisa_tables::sass::{Isa, MNEMONICS, MODIFIERS, Word, common};
 
 use super::build::modifiers::Wishes;
 use super::build::select::{Match, Miss, Request};
-use super::spelling::{control, far, name, operand, register, take_segment, twin};
-use super::{Control, Guard, build, decode, encode, scan, validate};
+use super::spelling::{annotations, control, far, name, note, operand, register, take_segment};
+use super::{Control, Guard, build, decode, encode, scan, schedule, validate};
 use crate::argument::Given;
 use crate::error::Detail;
 use crate::text::cursor::Cursor;
-use crate::text::{Parsed, Parser, Warning, notes};
+use crate::text::{ListingVersion, Parsed, Parser, Warning, notes};
 use crate::{Argument, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value, target};
 
 /// The most operands that a form has.
@@ -23,6 +23,8 @@ struct Line<'a> {
     wishes: Wishes,
     arguments: [Argument; MAX_ARGUMENTS],
     count: usize,
+    /// The bits that annotations set beside the control bits.
+    hints: Word,
     /// Where the control bits, the guard, the mnemonic and each operand start and end.
     spans: [[u32; 2]; FIRST_OPERAND + MAX_ARGUMENTS],
 }
@@ -44,8 +46,10 @@ pub(crate) fn parse(
         wishes: Wishes::NONE,
         arguments: [Argument::new(Given::Value(Value::Off)); _],
         count: 0,
+        hints: Word::ZERO,
         spans: [[0; 2]; _],
     };
+    line.take_annotations(cursor)?;
     line.take_head(cursor)?;
     line.take_operands(isa, cursor)?;
     line.resolve(isa, parser, cursor)
@@ -62,11 +66,32 @@ impl Line<'_> {
         self.spans.get(part).map_or(0..0, |&[start, end]| start as usize..end as usize)
     }
 
+    /// They come off the end first, or `&req` would go on the last operand's expression.
+    #[inline(never)]
+    fn take_annotations(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
+        let Some(length) = annotations::find(cursor.rest()) else { return Ok(()) };
+        let mut end = core::mem::replace(cursor, cursor.limited(length));
+        end.advance(length);
+        let start = end.position();
+        let control = annotations::parse(&mut end, &mut self.hints)?;
+        self.give_control(control, end.since(start))
+    }
+
+    fn give_control(&mut self, control: Control, span: Range<usize>) -> Result<(), Error> {
+        self.mark(CONTROL, span.clone());
+        match self.builder.control.replace(control) {
+            Some(_) => Err(Error::new(ErrorKind::Syntax, "the control bits are given twice")),
+            None => encode::write_control(control, &mut { Word::ZERO }),
+        }
+        .map_err(|error| error.at(span))
+    }
+
     #[inline(never)]
     fn take_head(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
         let start = cursor.position();
-        self.builder.control = parse_control(cursor)?;
-        self.mark(CONTROL, cursor.since(start));
+        if let Some(control) = control::parse(cursor)? {
+            self.give_control(control, cursor.since(start))?;
+        }
         let start = cursor.position();
         self.builder.guard = parse_guard(cursor)?;
         self.mark(GUARD, cursor.since(start));
@@ -91,7 +116,8 @@ impl Line<'_> {
     #[inline(never)]
     fn take_operands(&mut self, isa: &'static Isa, cursor: &mut Cursor) -> Result<(), Error> {
         let is_over = |cursor: &Cursor| {
-            cursor.at_end() || notes::start_here(cursor) || twin::starts_here(cursor)
+            let is_note = || note::TWIN.starts_here(cursor) || note::REUSE.starts_here(cursor);
+            cursor.at_end() || notes::start_here(cursor) || is_note()
         };
         let mut more = !is_over(cursor);
         while more {
@@ -138,10 +164,11 @@ impl Line<'_> {
             wishes: &self.wishes,
             arguments: self.arguments.get(..self.count).unwrap_or(&[]),
             origin: operand::end(parser.address),
+            is_version_1: parser.listing_version == ListingVersion::V1,
         };
-        let ambiguity = || request.hidden_reading(isa).filter(|_| !twin::starts_here(cursor));
+        let ambiguity = || request.hidden_reading(isa).filter(|_| !note::TWIN.starts_here(cursor));
         match request.select(isa).and_then(|found| ambiguity().map_or(Ok(found), Err)) {
-            Ok(mut found) => self.finish(&request, &mut found, cursor),
+            Ok(mut found) => self.finish(&request, &mut found, parser, cursor),
             Err(miss) => Err(self.explain(miss, &request, cursor)),
         }
     }
@@ -181,6 +208,7 @@ impl Line<'_> {
         &self,
         request: &Request,
         found: &mut Match,
+        parser: &Parser,
         cursor: &mut Cursor,
     ) -> Result<Parsed, Error> {
         let mut instruction = build::finish(&self.builder, request, found)
@@ -191,33 +219,49 @@ impl Line<'_> {
             cursor.since(self.span(GUARD).start)
         };
         let start = cursor.position();
-        let is_illegal = cursor.peek() == b'{'
-            && take_notes(&mut instruction, found, cursor)
-                .map_err(|error| error.at(error.span().unwrap_or(cursor.since(start))))?;
+        let is_illegal =
+            (cursor.peek() == b'{' || request.is_version_1 || self.hints != Word::ZERO)
+                && take_notes(&mut instruction, found, self.hints, request.is_version_1, cursor)
+                    .map_err(|error| error.at(error.span().unwrap_or(cursor.since(start))))?;
         cursor.eat(b';');
         if !cursor.at_end() {
             return Err(cursor.error("expected a comma or the end of the line"));
         }
+        if !is_illegal && !request.is_version_1 {
+            let operand = |error: Error| self.span(FIRST_OPERAND + error.operand().unwrap_or(0));
+            found.check_alignment().map_err(|error| error.at(operand(error)))?;
+        }
         if !is_illegal {
             validate::check(found.row, &found.word).map_err(|error| error.at(rule_span))?;
         }
-        Ok(Parsed {
-            instruction,
-            warning: self.builder.control.is_none().then_some(Warning::DefaultControl),
-        })
+        let is_default = self.builder.control.is_none();
+        let no_ops = match is_default && !request.is_version_1 {
+            true => schedule::no_ops(found.row, &instruction, parser.is_in_stream)
+                .map_err(|error| error.at(self.span(NAME)))?,
+            false => 0,
+        };
+        Ok(Parsed { instruction, warning: is_default.then_some(Warning::DefaultControl), no_ops })
     }
 }
 
-/// Changes an instruction and its word as the notes say, and tells whether they call it illegal.
+/// Changes an instruction and its word as the notes and `hints` say, and tells whether the notes call it
+/// illegal.
 #[inline(never)]
 fn take_notes(
     instruction: &mut Instruction,
     found: &mut Match,
+    hints: Word,
+    is_version_1: bool,
     cursor: &mut Cursor,
 ) -> Result<bool, Error> {
-    let difference = twin::parse(cursor)?;
-    if difference != Word::ZERO {
-        let word = found.word.xor(difference);
+    // The notes of an old listing count from the usual bits of its time.
+    let corrected = |found: &Match| match is_version_1 {
+        true => found.row.isa.corrected_bits(found.index),
+        false => Word::ZERO,
+    };
+    let difference = note::TWIN.parse(cursor)?;
+    if difference.or(hints) != Word::ZERO {
+        let word = found.word.xor(corrected(found)).xor(difference).or(hints);
         let twin = scan::identify(found.row.isa, &word)
             .filter(|(_, row)| row.opcode() == found.row.opcode());
         (found.index, found.row) = twin.ok_or(Error::new(
@@ -226,17 +270,17 @@ fn take_notes(
         ))?;
         *instruction = decode::read(instruction.target(), (found.index, found.row), &word);
     }
+    let mut ignored = corrected(found).or(hints.and(found.row.ignored()));
+    match note::REUSE.parse(cursor)? {
+        Word([0, 0, 0, 0]) => {}
+        Word([reuse, 0, 0, 0]) if reuse <= common::REUSE.maximum() => {
+            common::REUSE.set(&mut ignored, reuse)
+        }
+        _ => return Err(Error::new(ErrorKind::BadModifier, "the reuse field has four bits")),
+    }
     let notes = notes::parse(cursor)?;
-    instruction.ignored = notes.ignored;
+    instruction.ignored = ignored.xor(Word::from_halves(notes.ignored)).halves();
     encode::assemble(found.row, instruction, &mut found.word).map(|()| notes.illegal)
-}
-
-fn parse_control(cursor: &mut Cursor) -> Result<Option<Control>, Error> {
-    let start = cursor.position();
-    let Some(control) = control::parse(cursor)? else { return Ok(None) };
-    let mut word = Word::ZERO;
-    encode::write_control(control, &mut word).map_err(|error| error.at(cursor.since(start)))?;
-    Ok(Some(control))
 }
 
 fn parse_guard(cursor: &mut Cursor) -> Result<Option<Guard>, Error> {

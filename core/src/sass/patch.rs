@@ -3,7 +3,7 @@
 use gpuisa_tables::sass::{Isa, Row, Table, Word, entry, traits};
 
 use super::build::operand;
-use super::{Control, Guard, NOT_SASS, decode, encode, form, op, scan, validate};
+use super::{Control, Guard, LENGTH, NOT_SASS, decode, encode, form, op, scan, schedule, validate};
 use crate::output::Output;
 use crate::patch::{Change, PINNED};
 use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Opcode, Operand, Target};
@@ -119,25 +119,24 @@ pub(crate) fn set_control(
 }
 
 pub(crate) fn no_op(isa: &'static Isa, target: Target) -> Result<Instruction, Error> {
-    plainest(isa, target, op::NOP, NO_OP_STALL)
+    plainest(isa, target, op::NOP, Control::stalling(NO_OP_STALL))
 }
 
 pub(crate) fn jump(isa: &'static Isa, target: Target) -> Result<Instruction, Error> {
-    plainest(isa, target, op::BRA, JUMP_STALL)
+    plainest(isa, target, op::BRA, Control::stalling(JUMP_STALL))
 }
 
 /// The form of `opcode` with the fewest operands, with no modifier and every default.
 #[inline(never)]
-fn plainest(
+pub(super) fn plainest(
     isa: &'static Isa,
     target: Target,
     opcode: Opcode,
-    stall: u8,
+    control: Control,
 ) -> Result<Instruction, Error> {
     let found = form::rows_of(isa, opcode).min_by_key(|(_, row)| row.slot_count());
     let (index, row) = found.ok_or(NOT_SASS)?;
-    let mut instruction =
-        form::start(target, (index, row), &Word::ZERO, Guard::ALWAYS, Control::stalling(stall));
+    let mut instruction = form::start(target, (index, row), &Word::ZERO, Guard::ALWAYS, control);
     for (slot, place) in row.slots().zip(&mut instruction.operands) {
         *place = form::default(slot).unwrap_or(Operand::new(crate::Value::Branch(0)));
     }
@@ -155,10 +154,49 @@ pub(crate) fn check_site(
     let word = scan::require_word(code.get(change.offset..).unwrap_or(&[]))?;
     let is_pinned =
         |(_, row): (usize, Row)| row.traits() & traits::READS_PC != 0 && !row.has_target();
-    match change.detour.keeps_original && scan::identify(isa, &word).is_some_and(is_pinned) {
-        true => Err(PINNED),
-        false => Ok(length),
+    let first = scan::require_word(change.detour.after).ok().filter(|_| change.is_in_place);
+    let cannot_wait = |first: Word| {
+        scan::identify(isa, &first).and_then(|(_, row)| row.control()).is_some_and(|it| !it.wait)
+    };
+    if change.detour.keeps_original && scan::identify(isa, &word).is_some_and(is_pinned) {
+        Err(PINNED)
+    } else if decode::control(&word).wait_mask != 0 && first.is_some_and(cannot_wait) {
+        let message = "the site waits for a barrier, and the new instruction cannot: divert it";
+        Err(Error::new(ErrorKind::BadSite, message))
+    } else {
+        Ok(length)
     }
+}
+
+/// Makes the instruction that is now at the site wait for what the `old` one did. A no-op or a branch
+/// that takes its place also stalls as long, since earlier results may count on that.
+pub(crate) fn keep_waits(isa: &'static Isa, code: &mut [u8], change: &Change, old: Control) {
+    let is_callers = change.is_in_place && !change.detour.after.is_empty();
+    reschedule(isa, code, change.offset, |new| {
+        let keeps_stall = !is_callers && !change.detour.keeps_original && old.stall > new.stall;
+        let new = if keeps_stall { new.with_stall(old.stall).with_yield(old.yields) } else { new };
+        new.with_wait_mask(new.wait_mask | old.wait_mask)
+    });
+}
+
+/// Default code leaves its last barriers to the next instruction. In a trampoline, that is the moved one
+/// or the branch back.
+pub(crate) fn await_detour(isa: &'static Isa, trampoline: &mut [u8], change: &Change) {
+    let left_by = |code: &[u8]| {
+        let last = code.last_chunk::<LENGTH>().and_then(|last| scan::require_word(last).ok());
+        last.map_or(0, |last| schedule::barriers_left(&last))
+    };
+    let (before, after) = (change.detour.before, change.detour.after);
+    let branch_back = trampoline.len().saturating_sub(LENGTH);
+    for (offset, left) in [(before.len(), left_by(before)), (branch_back, left_by(after))] {
+        reschedule(isa, trampoline, offset, |it| it.with_wait_mask(it.wait_mask | left));
+    }
+}
+
+/// An instruction that does not allow the new control bits keeps its own.
+fn reschedule(isa: &'static Isa, code: &mut [u8], at: usize, new: impl FnOnce(Control) -> Control) {
+    let word = code.get_mut(at..).unwrap_or_default();
+    control(word).and_then(|old| set_control(isa, word, new(old))).ok();
 }
 
 /// Each instruction holds its own control bits, so no other needs mending.

@@ -1,12 +1,14 @@
 //! From an instruction to text.
 
-use gpuisa_tables::sass::{Isa, Kind, MNEMONICS, MODIFIERS, Row, Slot, Word, common, style};
+use gpuisa_tables::sass::{
+    Isa, Kind, MNEMONICS, MODIFIERS, Row, Slot, Word, common, style, traits,
+};
 
 use super::build::modifiers::Wishes;
 use super::build::select::Request;
 use super::parse::MAX_ARGUMENTS;
 use super::spelling::address::Shown;
-use super::spelling::{control, far, name, operand, register, twin};
+use super::spelling::{control, far, name, note, operand, register};
 use super::{Guard, URZ, codec, encode, form};
 use crate::argument::Given;
 use crate::text::{Printer, notes};
@@ -155,10 +157,17 @@ fn print_notes(row: Row, instruction: &Instruction, out: &mut Writer) {
         .for_each(|run| run.set(&mut apart, u32::MAX));
         let difference = word.xor(parsed).without(apart);
         if difference != Word::ZERO || is_ambiguous {
-            twin::print(difference, out);
+            note::TWIN.print(difference, out);
         }
     }
-    notes::print(instruction, out);
+    let mut rest = Word::from_halves(instruction.ignored);
+    let reuse = common::REUSE.get(&rest);
+    if reuse != 0 && row.traits() & traits::UNPRINTED_REUSE != 0 {
+        note::REUSE.print(Word([reuse, 0, 0, 0]), out);
+        common::REUSE.set(&mut rest, 0);
+    }
+    let [low, high] = rest.halves();
+    notes::print_with(u128::from(high) << 64 | u128::from(low), instruction, out);
 }
 
 /// The word that the parser makes of an instruction's exact text without its notes, its form, and
@@ -185,6 +194,7 @@ fn reparse(row: Row, instruction: &Instruction) -> Option<(Word, Row, bool)> {
         wishes: &wishes,
         arguments,
         origin: 0,
+        is_version_1: false,
     };
     let found = request.select(row.isa).ok()?;
     Some((found.word, found.row, request.hidden_reading(row.isa).is_some()))

@@ -1,9 +1,9 @@
-//! The rules of the control bits: nvdisasm refuses a word that breaks one.
+//! The rules of the control bits, which nvdisasm checks too, and the alignment of wide registers.
 
-use gpuisa_tables::sass::{Control as Rules, Isa, Row, Word, common};
+use gpuisa_tables::sass::{Control as Rules, Isa, Kind, Row, Word, common, traits};
 
-use super::{Control, NOT_SASS, decode, encode, form};
-use crate::{Error, ErrorKind, Instruction};
+use super::{Control, NOT_SASS, codec, decode, encode, form, register};
+use crate::{Error, ErrorKind, Instruction, RegisterFile};
 
 /// The bits of the reuse field that belong to the three sources.
 const SOURCES: u32 = common::REUSE.maximum() >> 1;
@@ -11,7 +11,44 @@ const SOURCES: u32 = common::REUSE.maximum() >> 1;
 pub(crate) fn validate(isa: &'static Isa, instruction: &Instruction) -> Result<(), Error> {
     let (row, mut word) = (form::row(isa, instruction).ok_or(NOT_SASS)?, Word::ZERO);
     encode::assemble(row, instruction, &mut word)?;
+    for index in 0..row.slot_count() {
+        check_alignment(row, index, &word).map_err(|error| error.at_operand(index))?;
+    }
     check(row, &word)
+}
+
+/// What the number of the first of `count` registers must be a multiple of.
+pub(super) fn alignment(count: u8) -> u16 {
+    match count {
+        ..2 => 1,
+        2 => 2,
+        _ => 4,
+    }
+}
+
+/// Checks the registers that the operand at `index` has in `word`.
+#[inline(never)]
+pub(super) fn check_alignment(row: Row, index: usize, word: &Word) -> Result<(), Error> {
+    let has_width = index < row.results() || row.traits() & traits::BOUNDED_SOURCES == 0;
+    let Some(slot) = row.slot(index).filter(|_| has_width) else { return Ok(()) };
+    let files = match slot.kind() {
+        Kind::Register(file) => [Some(RegisterFile(file)), None, None],
+        Kind::Bindless => [None, Some(RegisterFile::UR), None],
+        Kind::Address(mode) => [None, codec::term_files(mode).0, codec::term_files(mode).1],
+        _ => return Ok(()),
+    };
+    let fields = [slot.value(), slot.term(0), slot.term(1)];
+    for (part, (file, field)) in files.into_iter().zip(fields).enumerate() {
+        let Some(file) = file else { continue };
+        let (first, count) = (field.get(word) as u16, slot.width(part, word));
+        let alignment = alignment(count);
+        if first & (alignment - 1) != 0 && first != register::zero_code(row.isa, file) {
+            let message = "the first of these {} registers must be a multiple of {}";
+            let error = Error::new(ErrorKind::BrokenRule, message);
+            return Err(error.with(u32::from(count)).with(u32::from(alignment)));
+        }
+    }
+    Ok(())
 }
 
 /// Checks the control bits of a word of this form.

@@ -14,7 +14,13 @@ pub(crate) struct Notes {
 }
 
 pub(crate) fn print(instruction: &Instruction, out: &mut Writer) {
-    let (ignored, illegal) = (instruction.ignored_bits(), instruction.validate().is_err());
+    print_with(instruction.ignored_bits(), instruction, out);
+}
+
+/// The same where only these of its ignored bits are left to show.
+#[inline(always)]
+pub(crate) fn print_with(ignored: u128, instruction: &Instruction, out: &mut Writer) {
+    let illegal = instruction.validate().is_err();
     if ignored == 0 && !illegal {
         return;
     }

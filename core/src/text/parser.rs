@@ -56,6 +56,9 @@ pub struct Parsed {
     pub instruction: Instruction,
     /// What its author should know.
     pub warning: Option<Warning>,
+    /// For a parser [in a stream](Parser::in_stream): how many times SASS's `NOP`, with the default
+    /// control bits too, must follow the instruction.
+    pub no_ops: u8,
 }
 
 /// What exact text means. Its notes are relative to the spec, so a correction to the spec that would
@@ -91,12 +94,19 @@ pub struct Parser<'a> {
     pub(crate) address: u64,
     pub(crate) symbols: Option<&'a dyn Symbols>,
     pub(crate) listing_version: ListingVersion,
+    pub(crate) is_in_stream: bool,
 }
 
 impl<'a> Parser<'a> {
     /// A parser for an instruction at address 0, with no symbols.
     pub const fn new(target: Target) -> Self {
-        Self { target, address: 0, symbols: None, listing_version: ListingVersion::CURRENT }
+        Self {
+            target,
+            address: 0,
+            symbols: None,
+            listing_version: ListingVersion::CURRENT,
+            is_in_stream: false,
+        }
     }
 
     /// Where the instruction will be, for branches to labels and addresses.
@@ -112,6 +122,12 @@ impl<'a> Parser<'a> {
     /// Reads text that was stored in an earlier version, to the bytes that it meant then.
     pub const fn listing_version(self, listing_version: ListingVersion) -> Self {
         Self { listing_version, ..self }
+    }
+
+    /// For a caller that appends [`Parsed::no_ops`]. Any other gets an error for SASS text without
+    /// control bits whose result takes longer than it can stall.
+    pub const fn in_stream(self) -> Self {
+        Self { is_in_stream: true, ..self }
     }
 
     /// The target that it parses for.

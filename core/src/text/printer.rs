@@ -96,7 +96,9 @@ impl fmt::Display for Register {
         let mut buffer = [0; 48];
         let mut out = Writer::new(&mut buffer);
         match (self.file, self.count) {
-            (File::R | File::UR | File::P | File::UP, 1) => sass::print_register(*self, &mut out),
+            (File::R | File::UR | File::P | File::UP | File::B, 1) => {
+                sass::print_register(*self, &mut out)
+            }
             _ => drop(amd::write_register(&mut out, *self)),
         }
         let length = out.length();

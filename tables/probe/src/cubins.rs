@@ -7,7 +7,7 @@ use anyhow::Result;
 use object::{Object, ObjectSection, SectionKind};
 
 use crate::nvdisasm::Word;
-use crate::tools;
+use crate::{ptx, tools};
 
 /// How many instructions of a library are kept for each architecture.
 const SAMPLE: usize = 1_000_000;
@@ -77,12 +77,19 @@ pub fn distinct_words(architecture: &str) -> Result<Vec<u128>> {
     let mut code =
         [fs::read(CURAND.sample(architecture)?)?, fs::read(CUSPARSELT.sample(architecture)?)?]
             .concat();
-    for cubin in kernels(architecture)? {
-        code.extend(functions(&cubin)?.concat());
-    }
+    code.extend(compiled(architecture)?.concat());
     let mut all: Vec<u128> = words(&code).iter().map(|word| u128::from_le_bytes(*word)).collect();
     all.sort_unstable();
     all.dedup();
+    Ok(all)
+}
+
+/// The functions that `ptxas` makes of all PTX in `tests/kernels`.
+pub fn compiled(architecture: &str) -> Result<Vec<Vec<u8>>> {
+    let mut all = ptx::every_instruction(architecture)?.functions;
+    for cubin in kernels(architecture)? {
+        all.extend(functions(&cubin)?);
+    }
     Ok(all)
 }
 

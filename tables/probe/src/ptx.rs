@@ -25,12 +25,14 @@ enum Origin {
 enum Use {
     Nothing,
     Arithmetic,
+    /// As an address, or as the condition of a branch.
+    Place,
     /// It runs the line again, on that result.
     Again,
 }
 
 /// The origins of the first source, of the second and of all others, and the use of the results.
-const KERNELS: [([Origin; 3], Use); 7] = {
+const KERNELS: [([Origin; 3], Use); 8] = {
     use Origin::*;
     [
         ([Thread, Thread, Thread], Use::Nothing),
@@ -40,6 +42,7 @@ const KERNELS: [([Origin; 3], Use); 7] = {
         ([Thread, Parameter, Thread], Use::Arithmetic),
         ([Thread, Thread, Parameter], Use::Nothing),
         ([Parameter, Parameter, Parameter], Use::Arithmetic),
+        ([Parameter, Parameter, Parameter], Use::Place),
     ]
 };
 
@@ -104,7 +107,10 @@ fn compile_once(chip: &str, instructions: &[String]) -> Result<BTreeSet<PathBuf>
         fs::create_dir(folder)?;
         let taken = compile(chip, Vec::from_iter(&kernels), folder)?;
         let refused = instructions.iter().filter(|it| !taken.contains(it.as_str()));
-        Ok(fs::write(folder.join("refused"), String::from_iter(refused.map(|it| format!("{it}\n"))))?)
+        Ok(fs::write(
+            folder.join("refused"),
+            String::from_iter(refused.map(|it| format!("{it}\n"))),
+        )?)
     })?;
     fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
 }
@@ -115,12 +121,19 @@ struct Kernel<'a> {
 }
 
 /// Compiles as many of `kernels` as `chip` takes into `folder`, and gives their instructions.
-fn compile<'a>(chip: &str, mut kernels: Vec<&Kernel<'a>>, folder: &Path) -> Result<BTreeSet<&'a str>> {
+fn compile<'a>(
+    chip: &str,
+    mut kernels: Vec<&Kernel<'a>>,
+    folder: &Path,
+) -> Result<BTreeSet<&'a str>> {
     while !kernels.is_empty() {
         let mut ptx = format!(".version 9.5\n.target {chip}\n.address_size 64\n{CALLEE}\n");
         for (index, Kernel { body, .. }) in kernels.iter().enumerate() {
             let parameters = ".param .u64 data, .param .align 16 .b8 values[512]";
-            writeln!(ptx, ".visible .entry k{index}({parameters}) .maxntid 256 .minnctapersm 1 {{ {body} }}")?;
+            writeln!(
+                ptx,
+                ".visible .entry k{index}({parameters}) .maxntid 256 .minnctapersm 1 {{ {body} }}"
+            )?;
         }
         let (ptx, cubin) = (tools::scratch_file(ptx)?, tempfile::NamedTempFile::new()?);
         let mut ptxas = tools::cuda("nvcc", "ptxas")?;
@@ -194,9 +207,18 @@ impl Operand {
         let (bits, name) = (self.bits(), &self.name);
         let store = format!("st.global.b{bits} [own + {offset}], {name};");
         match (self.size, first) {
-            ('p', Use::Arithmetic) => format!("selp.b32 t, 5, 7, {name}; st.global.b32 [own + {offset}], t;"),
+            ('p', Use::Arithmetic) => {
+                format!("selp.b32 t, 5, 7, {name}; st.global.b32 [own + {offset}], t;")
+            }
+            ('p', Use::Place) => {
+                format!("{{ @{name} bra.uni over; bar.sync 1; over: bar.sync 2; }}")
+            }
+            ('r', Use::Place) => format!("ld.shared.b32 {name}, [{name}]; {store}"),
+            ('d', Use::Place) => format!("ld.global.b64 {name}, [{name}]; {store}"),
             ('p', _) => format!("@{name} st.global.b64 [own + {offset}], own;"),
-            ('r' | 'd', Use::Arithmetic) => format!("add.rn.f{bits} {name}, {name}, {name}; {store}"),
+            ('r' | 'd', Use::Arithmetic) => {
+                format!("add.rn.f{bits} {name}, {name}, {name}; {store}")
+            }
             _ => store,
         }
     }
@@ -217,7 +239,11 @@ fn name_operands(instruction: &str) -> (String, Vec<Operand>) {
         let source = letter.is_ascii_lowercase().then(|| sources.next()).flatten();
         let first = operands.len();
         for index in first..first + usize::from(count.unwrap_or(1)) {
-            operands.push(Operand { size: letter.to_ascii_lowercase(), name: format!("o{index}"), source });
+            operands.push(Operand {
+                size: letter.to_ascii_lowercase(),
+                name: format!("o{index}"),
+                source,
+            });
         }
         let names = Vec::from_iter(operands[first..].iter().map(|it| it.name.as_str())).join(", ");
         match count {
@@ -242,7 +268,8 @@ fn body(instruction: &str, origins: [Origin; 3], usage: Use) -> String {
     body += &format!("{{ {line}; }}");
     if usage == Use::Again && !results.is_empty() {
         for (source, result) in sources.iter().zip(&results).filter(|(a, b)| a.size == b.size) {
-            let kind = if source.size == 'p' { "pred".into() } else { format!("b{}", source.bits()) };
+            let kind =
+                if source.size == 'p' { "pred".into() } else { format!("b{}", source.bits()) };
             body += &format!("mov.{kind} {}, {};", source.name, result.name);
         }
         body += &format!("{{ {line}; }}");
@@ -257,7 +284,10 @@ mod tests {
 
     #[test]
     fn a_line_stands_for_each_choice() {
-        assert_eq!(alternatives("<a|b>.<|c> %R|%P"), ["a. %R|%P", "a.c %R|%P", "b. %R|%P", "b.c %R|%P"]);
+        assert_eq!(
+            alternatives("<a|b>.<|c> %R|%P"),
+            ["a. %R|%P", "a.c %R|%P", "b. %R|%P", "b.c %R|%P"]
+        );
     }
 
     #[test]

@@ -36,6 +36,14 @@ pub struct Isa {
     pub controls: &'static [Control],
     /// For each modifier that stands for a whole field: its number, its opcode, and the field.
     pub wholes: &'static [[u16; 3]],
+    /// For each row whose usual bits were others in version 1 of the exact listing: its index, and a mask.
+    pub corrections: &'static [[u16; 2]],
+    /// An opcode, a mask and its value, and four numbers of four bits: see [`Row::effect`].
+    pub effects: &'static [[u16; 4]],
+    /// For each opcode, the cycles until its results are there, plus 128 if it needs barriers.
+    pub latencies: &'static [u8],
+    /// For each register file, the cycles that any result in it takes.
+    pub file_latencies: [u8; 4],
 }
 
 /// The control bits that a form allows. Each set has a bit for each value of its field.
@@ -98,6 +106,17 @@ impl Isa {
     #[inline(always)]
     pub fn first_row(&self, opcode: u32) -> usize {
         word_at(self.first_rows, opcode as usize).into()
+    }
+
+    /// The usual bits of the row at `index` that differ from those of version 1 of the exact listing.
+    pub fn corrected_bits(&self, index: usize) -> Word {
+        let found = self.corrections.iter().find(|[row, _]| usize::from(*row) == index);
+        found.map_or(Word::ZERO, |&[_, mask]| self.mask(mask))
+    }
+
+    /// The cycles that any result in the register file with this number takes.
+    pub fn file_latency(&self, file: u8) -> u8 {
+        FILES.iter().zip(self.file_latencies).find(|(it, _)| **it == file).map_or(0, |it| it.1)
     }
 
     #[inline(always)]
@@ -188,6 +207,23 @@ impl Row {
     #[inline(always)]
     pub fn traits(self) -> u32 {
         TRAITS.get(usize::from(self.opcode() - crate::SASS_BASE)).copied().unwrap_or(0)
+    }
+
+    /// What `word` does to the operand with this index, or for `None` to memory, if the spec says: the
+    /// access or the operation, the space, and the other end of a copy. Each counts from 1.
+    pub fn effect(self, operand: Option<usize>, word: &Word) -> Option<[u8; 3]> {
+        let subject = operand.map_or(0, |index| index.wrapping_add(1));
+        let &[.., numbers] = self.isa.effects.iter().find(|&&[opcode, mask, value, numbers]| {
+            (opcode, usize::from(numbers >> 12)) == (self.opcode(), subject)
+                && word.and(self.isa.mask(mask)) == self.isa.mask(value)
+        })?;
+        Some([0, 4, 8].map(|shift| (numbers >> shift & 15) as u8))
+    }
+
+    /// The cycles until its results are there, and whether it needs barriers on this architecture.
+    pub fn latency(self) -> (u8, bool) {
+        let byte = self.isa.latencies.get(usize::from(self.opcode() - crate::SASS_BASE));
+        byte.map_or((0, false), |byte| (byte & 0x7f, byte & 0x80 != 0))
     }
 
     /// The control bits that it allows.

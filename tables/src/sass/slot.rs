@@ -171,6 +171,12 @@ impl Slot {
         let value = Field::new(self.isa, atoms.at(0).unwrap_or(0)).get(word);
         atoms.at((value as usize).wrapping_add(1)).unwrap_or(1) as u8
     }
+
+    /// The most that [`width`](Self::width) gives for any word.
+    pub fn widest(self, index: usize) -> u8 {
+        let atoms = list_at(self.isa.atoms, self.detail(Detail::Widths as usize + index));
+        atoms.items().skip(1).max().unwrap_or(1) as u8
+    }
 }
 
 /// One bit, plus 128 if it is clear when the flag is set. Bit 0 stands for none.

@@ -44,6 +44,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("noise", listings::noise),
     ("patched", patched::check),
     ("reference", reference::check),
+    ("sass-control", sass::control),
     ("sass-core", vectors::sass_core),
     ("sass-inspect", inspect::sass),
     ("sass-kernels", sass::kernels),

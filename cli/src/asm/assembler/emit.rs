@@ -8,10 +8,11 @@ use gpuisa::text::{Symbols, Warning};
 use gpuisa::{Instruction, Target, Vendor};
 
 use super::{Assembler, Fault};
-use crate::asm::assembly::{NumberedBranch, Placed};
+use crate::asm::assembly::{Chunk, NumberedBranch, Placed};
 use crate::asm::data::{Filler, Run, Values};
 use crate::asm::instruction::{Context, Made};
 use crate::asm::listed::Listed;
+use crate::asm::no_ops::{Site, no_op};
 use crate::asm::recent::{Code, Line};
 use crate::asm::symbols::Scope;
 use crate::diagnostic::Diagnostic;
@@ -38,7 +39,7 @@ impl Emit {
     fn append(&self, text: Span, scope: &Scope, code: &mut Vec<u8>) -> Result<Made, Diagnostic> {
         match self {
             Self::Instruction(context) => context.append(text, scope, code),
-            Self::Values(values) => values.append(text, scope, code).map(|()| Made::Parsed(None)),
+            Self::Values(values) => values.append(text, scope, code).map(|()| Made::PLAIN),
         }
     }
 }
@@ -111,13 +112,16 @@ impl<'a> Assembler<'a> {
             let message = "`;` ends the line's one instruction: start a comment with `//`";
             return Err(Diagnostic::error(more, message).into());
         }
+        let is_annotated = is_sass && self.control.is_annotated(text.text);
         let mut listed = self.listed(comment);
         if is_sass && listed.is_none() && self.setting.reads_listings {
             let (before, after) =
                 (&self.original[line.start..text.start], &self.original[text.range().end..]);
             listed = Listed::around_sass(before, after.trim_start_matches([' ', '\t']));
-            let lacks_bits =
-                listed.is_none() && before.contains("/*") && !text.text.starts_with('[');
+            let lacks_bits = listed.is_none()
+                && before.contains("/*")
+                && !text.text.starts_with('[')
+                && !is_annotated;
             if lacks_bits && self.setting.start.is_some() && self.setting.replaced.is_none() {
                 let message =
                     "this listing has lost the control bits: make it with `nvdisasm -hex`";
@@ -137,9 +141,12 @@ impl<'a> Assembler<'a> {
         let original = &self.original.as_bytes()[text.start..comment.start];
         let is_marked =
             listed.is_some() && !is_sass && self.has_block_comments && has_mark(original);
-        let context = Context { target, listed, is_exact, is_marked };
-        let warning = match self.emit(Emit::Instruction(context), text)? {
-            Some(Made::Parsed(warning)) => warning,
+        let context = Context { target, listed, is_exact, is_marked, is_annotated };
+        let (chunk, offset) = (self.sections.current, self.sections.chunk().code.len());
+        let made = self.emit(Emit::Instruction(context), text)?;
+        let no_ops = if let Some(Made::Parsed { no_ops, .. }) = made { no_ops } else { 0 };
+        let warning = match made {
+            Some(Made::Parsed { warning, .. }) => warning,
             Some(Made::Unedited { branch_target: Some(listed_target) }) if origin.is_some() => {
                 self.numbered_branch(target, text, listed_target)?;
                 None
@@ -153,6 +160,12 @@ impl<'a> Assembler<'a> {
             None => return Ok(()),
         };
         let gives_bits = warning != Some(Warning::DefaultControl);
+        let site = || Site { place: text.range(), target, chunk, offset };
+        if is_sass {
+            let Chunk { code, section, .. } = self.sections.chunk();
+            self.needs.note(site(), *section, &code[offset..], !gives_bits);
+        }
+        self.add_no_ops(site(), no_ops.into());
         if let Some(warning) = warning.filter(|_| gives_bits) {
             self.diagnostics.push(Diagnostic::warning(text, warning.message()));
         }
@@ -161,6 +174,19 @@ impl<'a> Assembler<'a> {
             remark => self.diagnostics.extend(remark),
         }
         Ok(())
+    }
+
+    /// Appends those that an earlier pass has asked for, and asks for them if there are fewer than `needed`.
+    fn add_no_ops(&mut self, site: Site, needed: usize) {
+        let count = self.no_ops.get(&site.place.start).copied().unwrap_or(0);
+        for _ in 0..count {
+            let chunk = self.sections.chunk();
+            chunk.placed.push(Placed::new(site.place.end, chunk.code.len(), None));
+            chunk.code.extend(no_op(site.target));
+        }
+        if count < needed {
+            self.needs.lacking.push((site, needed - count));
+        }
     }
 
     pub(super) fn values(
@@ -262,9 +288,9 @@ impl<'a> Assembler<'a> {
 
     pub(super) fn fix_up(
         &mut self,
-        Fixup { emit, text, chunk, room }: Fixup,
+        Fixup { emit, text, chunk: index, room }: Fixup,
     ) -> Result<(), Diagnostic> {
-        let (chunk, mut bytes) = (&mut self.sections.chunks[chunk], Vec::new());
+        let (chunk, mut bytes) = (&mut self.sections.chunks[index], Vec::new());
         let address = chunk.address.wrapping_add(room.start as u64);
         emit.append(text, &self.symbols.scope(text, chunk.section, address), &mut bytes)?;
         if bytes.len() != room.len() {
@@ -272,6 +298,14 @@ impl<'a> Assembler<'a> {
                 text,
                 "the symbols in this statement must be defined before it",
             ));
+        }
+        // A patch has no room for a no-op, and refuses such a branch.
+        if let Emit::Instruction(context) = emit
+            && self.setting.start.is_none()
+            && context.brings_erratum(&bytes)
+        {
+            let (place, target, offset) = (text.range(), context.target, room.start);
+            self.needs.lacking.push((Site { place, target, chunk: index, offset }, 1));
         }
         chunk.code[room].copy_from_slice(&bytes);
         Ok(())

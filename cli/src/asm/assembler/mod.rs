@@ -1,6 +1,7 @@
 //! One pass over the text, and then fix-ups for the statements that named a later symbol.
 //!
-//! That is enough because no instruction's length depends on the value of an address.
+//! That is enough because no instruction's length depends on the value of an address. Only a text that
+//! needs no-ops is read again.
 
 mod emit;
 mod structure;
@@ -13,6 +14,7 @@ use super::assembly::{Assembly, Location, NumberedBranch, stale_branches};
 use super::control::ControlRule;
 use super::header::{Header, is_fatbin_property};
 use super::listed::Listed;
+use super::no_ops::{Needs, NoOps};
 use super::recent::RecentLines;
 use super::sections::Sections;
 use super::statement::Statement;
@@ -21,7 +23,7 @@ use crate::diagnostic::Diagnostic;
 use crate::failure::Failure;
 use crate::input::comments::blank_blocks;
 use crate::input::text::{Source, Span};
-use crate::limits::{ERRORS, LINE_LENGTH, too_long_a_line};
+use crate::limits::{ERRORS, LINE_LENGTH, PASSES, too_long_a_line};
 use crate::options::TargetOptions;
 use emit::Fixup;
 
@@ -60,9 +62,44 @@ impl<'a> Setting<'a> {
 
 pub fn assemble(source: &Source, setting: Setting) -> Result<Assembly, Failure> {
     let (text, unclosed_comment) = blank_blocks(source.whole());
-    let mut assembly = Assembler::new(source.whole().text, setting)?.run(Span::new(&text))?;
+    let pass = |no_ops: &NoOps| {
+        Assembler::new(source.whole().text, setting, no_ops)?.run(Span::new(&text))
+    };
+    let (mut assembly, needs) = pass(&NoOps::new())?;
+    assembly.diagnostics.extend(needs.refusals(&assembly.chunks));
+    if !needs.lacking.is_empty() && !assembly.has_errors() {
+        let mut padded = with_no_ops(&needs, pass)?;
+        if !padded.has_errors() {
+            padded.diagnostics.extend(needs.follow(&assembly.chunks, &mut padded.chunks));
+        }
+        assembly = padded;
+    }
     assembly.diagnostics.extend(unclosed_comment);
     Ok(assembly)
+}
+
+/// Repeats `pass` until no statement lacks a no-op.
+fn with_no_ops(
+    first: &Needs,
+    pass: impl Fn(&NoOps) -> Result<(Assembly, Needs), Failure>,
+) -> Result<Assembly, Failure> {
+    let (mut no_ops, mut latest, mut passes) = (NoOps::new(), None, 1);
+    loop {
+        for (site, count) in &latest.as_ref().unwrap_or(first).lacking {
+            *no_ops.entry(site.place.start).or_default() += count;
+        }
+        let (mut assembly, needs) = pass(&no_ops)?;
+        passes += 1;
+        match needs.lacking.first().filter(|_| !assembly.has_errors()) {
+            Some(_) if passes < PASSES => latest = Some(needs),
+            unmended => {
+                let message = "this branch has the offset 0x3f, which the chip mishandles, and no-ops behind it do not change that";
+                let error = |place| Diagnostic { is_error: true, message: message.into(), place };
+                assembly.diagnostics.extend(unmended.map(|(site, _)| error(site.place.clone())));
+                return Ok(assembly);
+            }
+        }
+    }
 }
 
 struct Assembler<'a> {
@@ -80,6 +117,8 @@ struct Assembler<'a> {
     sections: Sections<'a>,
     symbols: SymbolTable<'a>,
     control: ControlRule,
+    no_ops: &'a NoOps,
+    needs: Needs,
     fixups: Vec<Fixup<'a>>,
     branches: Vec<NumberedBranch>,
     /// The address behind the last line, as its listing has it.
@@ -113,7 +152,7 @@ impl From<Diagnostic> for Fault {
 }
 
 impl<'a> Assembler<'a> {
-    fn new(original: &'a str, setting: Setting<'a>) -> Result<Self, Failure> {
+    fn new(original: &'a str, setting: Setting<'a>, no_ops: &'a NoOps) -> Result<Self, Failure> {
         let options = setting.options;
         let mut assembler = Self {
             setting,
@@ -128,6 +167,8 @@ impl<'a> Assembler<'a> {
             sections: Sections::new(),
             symbols: SymbolTable::new(setting.locate),
             control: ControlRule::default(),
+            no_ops,
+            needs: Needs::default(),
             fixups: Vec::new(),
             branches: Vec::new(),
             listed_end: None,
@@ -140,7 +181,7 @@ impl<'a> Assembler<'a> {
         Ok(assembler)
     }
 
-    fn run(mut self, text: Span<'a>) -> Result<Assembly, Failure> {
+    fn run(mut self, text: Span<'a>) -> Result<(Assembly, Needs), Failure> {
         self.has_block_comments = !std::ptr::eq(text.text, self.original);
         for line in text.lines() {
             match self.line(line) {
@@ -171,8 +212,8 @@ impl<'a> Assembler<'a> {
         Ok(self.finish())
     }
 
-    fn finish(self) -> Assembly {
-        Assembly { chunks: self.sections.chunks, diagnostics: self.diagnostics }
+    fn finish(self) -> (Assembly, Needs) {
+        (Assembly { chunks: self.sections.chunks, diagnostics: self.diagnostics }, self.needs)
     }
 
     fn fail(&mut self, error: Diagnostic) {

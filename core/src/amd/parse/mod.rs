@@ -65,7 +65,7 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
         parse_any(first, start, cursor, &mut attempt)?;
     }
     let warning = attempt.lost_low_word.then_some(Warning::LowWordLost);
-    Ok(Parsed { instruction, warning })
+    Ok(Parsed { instruction, warning, no_ops: 0 })
 }
 
 /// The cursor is behind the mnemonic, which is at `start`.

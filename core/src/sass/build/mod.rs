@@ -5,19 +5,29 @@ pub(super) mod operand;
 pub(super) mod select;
 
 use gpuisa_tables::SASS_BASE;
-use gpuisa_tables::sass::{Isa, Row, Word, common, traits};
+use gpuisa_tables::sass::Isa;
 
-use super::{Control, Guard, encode, form, validate};
+use super::{Guard, encode, form, schedule, validate};
 use crate::{Argument, Builder, Error, ErrorKind, Instruction, Modifier};
 use modifiers::Wishes;
 use select::{Match, Request};
 
-#[inline(never)]
 pub(crate) fn build(
     isa: &'static Isa,
     builder: &Builder,
     arguments: &[Argument],
 ) -> Result<Instruction, Error> {
+    build_in(isa, builder, arguments, false).map(|(instruction, _)| instruction)
+}
+
+/// Also gives the number of no-ops that must follow it.
+#[inline(never)]
+pub(crate) fn build_in(
+    isa: &'static Isa,
+    builder: &Builder,
+    arguments: &[Argument],
+    is_in_stream: bool,
+) -> Result<(Instruction, u8), Error> {
     if builder.paired.is_some() {
         return Err(
             Error::new(ErrorKind::NotOnTarget, "{} has no paired operations").with(builder.target)
@@ -36,10 +46,16 @@ pub(crate) fn build(
         wishes: &wishes,
         arguments,
         origin: 0,
+        is_version_1: false,
     };
     let mut found = request.select(isa).map_err(|miss| miss.error(builder.target, &request))?;
     let instruction = finish(builder, &request, &mut found)?;
-    validate::check(found.row, &found.word).map(|()| instruction)
+    found.check_alignment()?;
+    validate::check(found.row, &found.word)?;
+    match builder.control {
+        Some(_) => Ok((instruction, 0)),
+        None => Ok((instruction, schedule::no_ops(found.row, &instruction, is_in_stream)?)),
+    }
 }
 
 fn wish(
@@ -73,38 +89,23 @@ pub(super) fn finish(
     if !encode::write_guard(row, guard, word) {
         return Err(encode::bad_guard(row));
     }
-    let control = builder.control.unwrap_or_else(|| safe_control(row, word));
+    let control = builder
+        .control
+        .unwrap_or_else(|| schedule::default_control(row, word, request.is_version_1));
     encode::write_control(control, word)?;
     let mut instruction = form::start(builder.target, (index, row), word, guard, control);
     for (index, (slot, given)) in found.pairs().enumerate() {
-        let argument = given.and_then(|given| request.arguments.get(given));
-        let operand = match argument {
+        let argument = given.and_then(|given| request.argument(found, given));
+        let operand = match &argument {
             Some(argument) => operand::fit(slot, argument, request.origin, &mut found.word).ok(),
             None => form::default(slot),
         };
         if let Some(Err(fault)) =
-            argument.map(|argument| operand::check_count(slot, argument, &found.word))
+            argument.map(|argument| operand::check_count(slot, &argument, &found.word))
         {
             return Err(fault.error(slot).at_operand(given.unwrap_or(index)));
         }
         form::keep(&mut instruction, index, slot, operand.ok_or(encode::EXCEPTED)?, &found.word);
     }
     Ok(instruction)
-}
-
-/// The longest stall, a wait for every barrier, and barriers of its own if it can finish at any time.
-/// Yielding would void `.reuse`, and a stall without it is shorter.
-fn safe_control(row: Row, word: &Word) -> Control {
-    let Some(rules) = row.control() else { return Control::stalling(0) };
-    let is_reusing = common::REUSE.get(&word.without(row.ignored())) != 0;
-    let yields = rules.stalls == 0 || !is_reusing && rules.stalls_with_yield != 0;
-    let stalls = if yields { rules.stalls_with_yield } else { rules.stalls };
-    let is_variable = row.traits() & traits::VARIABLE_LATENCY != 0;
-    Control {
-        stall: stalls.checked_ilog2().unwrap_or(0) as u8,
-        yields,
-        write_barrier: (is_variable && rules.write_barrier).then_some(0),
-        read_barrier: (is_variable && rules.read_barrier).then_some(1),
-        wait_mask: if rules.wait { common::WAIT_MASK.maximum() as u8 } else { 0 },
-    }
 }

@@ -1,9 +1,9 @@
 //! Tries the forms of an opcode in turn, and keeps the failure of the one that came closest.
 
-use gpuisa_tables::sass::{Isa, Kind, Row, Slot, Word, entry};
+use gpuisa_tables::sass::{Isa, Kind, Row, Slot, Word, ZeroBase, entry};
 
 use super::super::fault::{Fault, refuse};
-use super::super::{Space, address, codec, encode, form, suffix};
+use super::super::{Space, address, codec, encode, form, suffix, validate};
 use super::modifiers::{Order, Wishes};
 use super::operand;
 use crate::argument::Given;
@@ -17,6 +17,8 @@ pub(in super::super) struct Request<'a> {
     pub arguments: &'a [Argument],
     /// The address from which a branch's number counts.
     pub origin: i64,
+    /// Whether it is a line of an exact listing of that version.
+    pub is_version_1: bool,
 }
 
 /// A form that holds a request.
@@ -26,6 +28,8 @@ pub(in super::super) struct Match {
     pub row: Row,
     /// A bit for each operand that the request leaves out.
     omitted: u16,
+    /// Whether `[UR4]` stands for `[RZ.64+UR4]`.
+    is_widened: bool,
     /// It has neither a guard nor control bits yet.
     pub word: Word,
 }
@@ -51,6 +55,19 @@ enum Step {
 }
 
 impl Match {
+    fn new((index, row): (usize, Row), is_widened: bool) -> Self {
+        Self { index, row, omitted: 0, is_widened, word: Word::ZERO }
+    }
+
+    /// An error names the argument, and not the form's operand.
+    #[inline(never)]
+    pub fn check_alignment(&self) -> Result<(), Error> {
+        self.pairs().enumerate().try_for_each(|(index, (_, given))| {
+            let aligned = validate::check_alignment(self.row, index, &self.word);
+            aligned.map_err(|error| error.at_operand(given.unwrap_or(0)))
+        })
+    }
+
     /// Each operand of the form, with the index of its argument.
     pub fn pairs(&self) -> impl Iterator<Item = (Slot, Option<usize>)> + use<> {
         let (omitted, mut given) = (self.omitted, 0..);
@@ -64,14 +81,17 @@ impl Request<'_> {
     #[inline(never)]
     pub fn select(&self, isa: &'static Isa) -> Result<Match, Miss> {
         let mut closest = Miss { row: None, has_modifiers: false, step: Step::Form };
+        if let Some(found) = self.select_widened(isa) {
+            return Ok(found);
+        }
         // The last pass only looks for the best error: it also tries the modifiers of the forms whose
         // operands are of other kinds.
         for (order, is_thorough) in [(Order::Text, false), (Order::Types, true)] {
             for (index, row) in form::rows_of(isa, self.opcode) {
-                if self.encoding.is_some_and(|wanted| wanted != form::encoding_of(row)) {
+                if !self.allows(row) {
                     continue;
                 }
-                let mut found = Match { index, row, omitted: 0, word: Word::ZERO };
+                let mut found = Match::new((index, row), false);
                 let Err(miss) = self.attempt(&mut found, order, is_thorough) else {
                     return Ok(found);
                 };
@@ -83,6 +103,28 @@ impl Request<'_> {
         Err(closest)
     }
 
+    /// Text hides the width of the `RZ` in `[UR4]`. NVIDIA's compiler makes it 64 bits where it can.
+    fn select_widened(&self, isa: &'static Isa) -> Option<Match> {
+        self.arguments.iter().find(|it| !self.is_version_1 && is_bare_uniform(it))?;
+        let hides_width = |slot: Slot| slot.zero_base() == ZeroBase::Absolute;
+        form::rows_of(isa, self.opcode).find_map(|(index, row)| {
+            let mut found = Match::new((index, row), true);
+            let is_candidate = self.allows(row) && row.slots().any(hides_width);
+            (is_candidate && self.attempt(&mut found, Order::Text, false).is_ok()).then_some(found)
+        })
+    }
+
+    fn allows(&self, row: Row) -> bool {
+        self.encoding.is_none_or(|wanted| wanted == form::encoding_of(row))
+    }
+
+    /// The argument at `index`, as `found` takes it.
+    pub fn argument(&self, found: &Match, index: usize) -> Option<Argument> {
+        let argument = *self.arguments.get(index)?;
+        let is_widened = found.is_widened && is_bare_uniform(&argument);
+        Some(if is_widened { argument.with(suffix::_64.flags()) } else { argument })
+    }
+
     /// The miss of a form that would hold it too, but for a hidden descriptor. Compilers give a 64-bit
     /// address one wherever they can, so text with such an address may stand for either form.
     #[cfg(feature = "text")]
@@ -90,7 +132,7 @@ impl Request<'_> {
     pub fn hidden_reading(&self, isa: &'static Isa) -> Option<Miss> {
         self.arguments.iter().find(|argument| argument.flags.suffix() == Some(suffix::_64))?;
         form::rows_of(isa, self.opcode).find_map(|(index, row)| {
-            let found = &mut Match { index, row, omitted: 0, word: Word::ZERO };
+            let found = &mut Match::new((index, row), false);
             let miss = self.attempt(found, Order::Text, false).err()?;
             matches!(miss.step, Step::Value(.., Fault::Hidden)).then_some(miss)
         })
@@ -166,9 +208,9 @@ impl Request<'_> {
     fn values(&self, found: &mut Match) -> Result<(), Step> {
         for ((slot, given), index) in found.pairs().zip(0..) {
             let written =
-                match (given.and_then(|given| self.arguments.get(given)), form::default(slot)) {
+                match (given.and_then(|given| self.argument(found, given)), form::default(slot)) {
                     (Some(argument), _) => {
-                        operand::fit(slot, argument, self.origin, &mut found.word).map(drop)
+                        operand::fit(slot, &argument, self.origin, &mut found.word).map(drop)
                     }
                     (None, default) => {
                         codec::write(slot, default.unwrap_or(crate::Operand::OFF), &mut found.word)
@@ -281,6 +323,13 @@ impl Miss {
             ),
         }
     }
+}
+
+/// Whether it is `[UR4]`, with any offset.
+fn is_bare_uniform(argument: &Argument) -> bool {
+    let Given::Value(Value::Address(address)) = argument.given else { return false };
+    let has_base = address.base().is_some() || argument.flags.suffix().is_some();
+    address.space() == Space::Memory && address.uniform().is_some() && !has_base
 }
 
 fn modifiers_of(table: gpuisa_tables::sass::Table) -> impl Iterator<Item = u16> {

@@ -1,13 +1,14 @@
 //! The parts of SASS text. Where printing and parsing must agree, they stand side by side.
 
 pub(super) mod address;
+pub(super) mod annotations;
 pub(super) mod control;
 pub(super) mod far;
 mod float;
 pub(super) mod name;
+pub(super) mod note;
 pub(super) mod operand;
 pub(super) mod register;
-pub(super) mod twin;
 
 use crate::text::cursor::Cursor;
 

@@ -2,6 +2,7 @@
 
 mod check;
 mod definitions;
+mod effect;
 mod emit;
 mod field;
 mod form;
@@ -9,6 +10,7 @@ mod layout;
 mod read;
 #[cfg(test)]
 mod tests;
+mod usual;
 pub mod vocabulary;
 
 use std::collections::BTreeMap;
@@ -18,12 +20,14 @@ use crate::source::{Line, Result};
 
 pub use check::fault;
 pub use definitions::STATEMENTS;
+use effect::Effect;
 pub use field::{Bits, Field, MAX_RUNS, MAX_TABLE_BITS, Pattern, Table, is_reserved};
 pub use form::{
     Alias, Control, File, Form, Format, Kind, Omit, Part, Slot, Space, Width, ZeroBase,
 };
 pub use layout::Layout;
 pub use read::Spec;
+use usual::Usual;
 
 /// The spec as one architecture sees it.
 pub struct Architecture {
@@ -39,8 +43,10 @@ pub struct Architecture {
     pub has_constant_sources: bool,
     /// Every form.
     pub forms: Vec<Form>,
-    /// By opcode field: the bits that compilers set where they are ignored.
-    pub usual: BTreeMap<u128, u128>,
+    usual: Vec<Usual>,
+    effects: Vec<Effect>,
+    /// By mnemonic or register file: the cycles until a result is there, or `None` if that varies.
+    latencies: Vec<(String, Option<u8>)>,
     /// Where each form is stated.
     lines: Vec<Line>,
     /// The modifiers that stand for a whole field: name, mnemonic and bits.

@@ -1,9 +1,7 @@
 //! Reads the spec's statements, and expands them into the forms of one architecture.
 
-use std::collections::BTreeMap;
-
 use super::definitions::{Definitions, STATEMENTS};
-use super::{Alias, Architecture, Bits, File, Form, Layout, Pattern};
+use super::{Alias, Architecture, Bits, Effect, File, Form, Layout, Pattern, Usual};
 use crate::Shared;
 use crate::source::{Line, Result};
 use crate::targets::Targets;
@@ -85,7 +83,9 @@ impl Spec {
             has_constant_sources: false,
             forms: Vec::new(),
             lines: Vec::new(),
-            usual: BTreeMap::new(),
+            usual: Vec::new(),
+            effects: Vec::new(),
+            latencies: Vec::new(),
             wholes: Vec::new(),
         };
         for (line, words) in others {
@@ -124,8 +124,19 @@ fn describe(
 ) -> Result<()> {
     match words {
         [statement] if statement == "constant_sources" => architecture.has_constant_sources = true,
-        [statement, _mnemonic, opcode, bits] if statement == "usual" => {
-            architecture.usual.insert(line.number(opcode)?, definitions.bits(line, bits)?.mask());
+        [statement, _mnemonic, words @ ..] if statement == "usual" => {
+            architecture.usual.push(Usual::read(definitions, &architecture.layout, line, words)?);
+        }
+        [statement, .., last] if statement == "memory" || statement == "access" => {
+            let conditions = last.strip_prefix("when:");
+            let pattern =
+                pattern(definitions, line, conditions.iter().flat_map(|it| it.split('&')))?;
+            let words = &words[..words.len() - usize::from(conditions.is_some())];
+            architecture.effects.push(Effect::read(line, words, pattern)?);
+        }
+        [statement, cycles, names @ ..] if statement == "latency" => {
+            let cycles = (cycles != "variable").then(|| line.number(cycles)).transpose()?;
+            architecture.latencies.extend(names.iter().map(|name| (name.clone(), cycles)));
         }
         [statement, name, mnemonic, bits] if statement == "whole" => {
             let bits = definitions.bits(line, bits)?;
@@ -134,6 +145,17 @@ fn describe(
         _ => return Err(line.error(format!("`{}` is no statement", words.join(" ")))),
     }
     Ok(())
+}
+
+fn pattern<'a>(
+    definitions: &Definitions,
+    line: &Line,
+    mut all: impl Iterator<Item = &'a str>,
+) -> Result<Pattern> {
+    all.try_fold(Pattern::default(), |pattern, condition| {
+        let twice = || line.error("a bit is fixed to both values");
+        pattern.and(definitions.pattern(line, condition)?).ok_or_else(twice)
+    })
 }
 
 struct Reader<'a> {
@@ -211,9 +233,9 @@ impl Reader<'_> {
             } else if word == "<-" {
                 form.results = form.slots.len();
             } else if let Some(conditions) = word.strip_prefix("except:") {
-                form.exceptions.push(self.pattern(line, conditions.split('&'))?);
+                form.exceptions.push(pattern(self.definitions, line, conditions.split('&'))?);
             } else if let Some(conditions) = word.strip_prefix("when:") {
-                let pattern = self.pattern(line, conditions.split('&'))?;
+                let pattern = pattern(self.definitions, line, conditions.split('&'))?;
                 let twice = || line.error("a bit is fixed to both values");
                 form.fixed = form.fixed.and(pattern).ok_or_else(twice)?;
             } else {
@@ -224,19 +246,16 @@ impl Reader<'_> {
         Ok(form)
     }
 
-    fn pattern<'b>(&self, line: &Line, mut all: impl Iterator<Item = &'b str>) -> Result<Pattern> {
-        all.try_fold(Pattern::default(), |pattern, condition| {
-            let twice = || line.error("a bit is fixed to both values");
-            pattern.and(self.definitions.pattern(line, condition)?).ok_or_else(twice)
-        })
-    }
-
     fn alias(&self, line: &Line, suffix: &str, conditions: &[String]) -> Result<Alias> {
         let one_of = conditions.iter().find_map(|word| word.strip_prefix("one_of:"));
         let when = conditions.iter().filter_map(|word| word.strip_prefix("when:"));
         Ok(Alias {
             suffix: suffix.trim_start_matches(['.', '-']).into(),
-            pattern: self.pattern(line, when.flat_map(|conditions| conditions.split('&')))?,
+            pattern: pattern(
+                self.definitions,
+                line,
+                when.flat_map(|conditions| conditions.split('&')),
+            )?,
             one_of: one_of.map_or(Ok(0), |bits| Ok(self.definitions.bits(line, bits)?.mask()))?,
         })
     }

@@ -6,7 +6,6 @@ mod oracle;
 mod predict;
 mod sample;
 mod text;
-mod usual;
 mod write;
 
 use std::collections::HashMap;
@@ -27,9 +26,6 @@ pub struct Options {
     /// Learn these SASS architectures, such as sm_90, and write the spec
     #[arg(long, value_name = "ARCHITECTURES", value_delimiter = ',', num_args = 0..)]
     learn: Option<Vec<String>>,
-    /// Learn from compiled code which ignored bits are usually set
-    #[arg(long, conflicts_with = "learn")]
-    usual: bool,
     /// Learn the direction and the width of the operands, on these architectures or on all
     #[arg(long, value_name = "ARCHITECTURES", value_delimiter = ',', num_args = 0..)]
     registers: Option<Vec<String>>,
@@ -53,16 +49,13 @@ pub struct Options {
 impl Options {
     /// Whether they ask for a change to the spec, and not for a check.
     pub fn writes(&self) -> bool {
-        self.learn.is_some() || self.registers.is_some() || self.usual
+        self.learn.is_some() || self.registers.is_some()
     }
 }
 
 pub fn learn(folder: &Path, shared: &Shared, options: &Options) -> Result<()> {
     let spec = Spec::parse(shared)?;
     let mut all = Architecture::all(shared, &spec)?;
-    if options.usual {
-        return usual::write(folder, &all);
-    }
     for name in options.learn.iter().flatten() {
         let index = all.iter().position(|architecture| architecture.name == *name);
         let index = index.with_context(|| format!("{name} is not in targets.txt"))?;

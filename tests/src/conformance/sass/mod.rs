@@ -1,5 +1,6 @@
 //! SASS against nvdisasm: on real code, and on random words.
 
+mod control;
 mod real_code;
 mod sweep;
 
@@ -11,6 +12,7 @@ use gpuisa::{Target, Vendor};
 use gpuisa_probe::nvdisasm::{self, Word};
 use gpuisa_tests::dialect::{Dialect, encode};
 
+pub use control::check as control;
 pub use real_code::{kernels, libraries};
 pub use sweep::check as sweep;
 
@@ -63,7 +65,7 @@ fn reassemble<'a>(
     let mut tally = Tally::new(name);
     let (mut kept, mut words) = (Vec::new(), Vec::new());
     for (text, address) in texts.collect::<BTreeMap<_, _>>() {
-        let parsed = Parser::new(target).address(address.into()).parse(text);
+        let parsed = Parser::new(target).in_stream().address(address.into()).parse(text);
         match parsed.map_err(Into::into).and_then(|parsed| encode(&parsed.instruction)) {
             Ok(bytes) => {
                 let word = Word::try_from(&bytes[..])?;

@@ -1,6 +1,6 @@
 //! NVIDIA's libraries, and kernels compiled from PTX for what those lack.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -9,6 +9,7 @@ use anyhow::Result;
 use gpuisa::Target;
 use gpuisa_probe::cubins::{self, CURAND, CUSPARSELT};
 use gpuisa_probe::nvdisasm::{self, Word};
+use gpuisa_probe::ptx;
 use gpuisa_probe::tools::{run, scratch_file};
 use gpuisa_tests::command;
 
@@ -45,6 +46,7 @@ pub fn libraries(options: &Options) -> Result<Vec<Tally>> {
 pub fn kernels(options: &Options) -> Result<Vec<Tally>> {
     let gpuisa = command::build()?;
     let mut tallies = Vec::new();
+    let mut refused: Option<BTreeSet<String>> = None;
     for target in generations(options) {
         let (name, mut all) = (format!("kernels {target}"), Vec::new());
         let mut listing = Tally::new(format!("{name}: exact listing to bytes"));
@@ -53,12 +55,32 @@ pub fn kernels(options: &Options) -> Result<Vec<Tally>> {
             relist(&mut listing, &gpuisa, &[], &cubin, &code)?;
             all.extend(code);
         }
+        let every = ptx::every_instruction(target.name())?;
+        refused.get_or_insert(every.refused.clone()).retain(|it| every.refused.contains(it));
+        all.extend(every.functions.concat());
         if !all.is_empty() {
             tallies.extend(compare(&name, target, &all, true)?);
             tallies.push(listing);
         }
     }
+    if let Some(last) = tallies.last_mut().filter(|_| !options.quick && options.target.is_empty()) {
+        let unused = refused.into_iter().flatten();
+        last.differences.extend(unused.map(|line| format!("no architecture takes `{line}`")));
+    }
     Ok(tallies)
+}
+
+/// What the compiler writes is legal, and is what its text gives without a note.
+fn check_notes<'a>(name: &str, target: Target, words: impl Iterator<Item = &'a Word>) -> Tally {
+    let mut tally = Tally::new(format!("{name}: no notes"));
+    for instruction in words.filter_map(|word| gpuisa::decode(target, word).ok()) {
+        let text = format!("{instruction:#}");
+        // `{twin:0x0}` only says that there is no hidden descriptor.
+        let notes = ["{ignored", "{illegal", "{twin"];
+        let note = notes.into_iter().find(|note| text.replace("{twin:0x0}", "").contains(note));
+        tally.compare(&text, Ok(note.unwrap_or("none").into()), "none");
+    }
+    tally
 }
 
 /// Bytes to text and, if asked, text to bytes to text. nvdisasm sees each distinct word once.
@@ -73,13 +95,18 @@ fn compare(name: &str, target: Target, code: &[u8], reassembles: bool) -> Result
             answer.as_ref().map_or((0, REFUSED), |(address, text)| (*address, text));
         match print(target, word, address) {
             Ok(ours) if ours == theirs => tally.agreed += count,
+            // ptxas has an `F2FP` for sm_75 that nvdisasm has no text for.
+            Err(_) if answer.is_none() => tally.agreed += count,
             ours => tally.compare(hex::encode(word), ours, theirs),
         }
     }
     let texts = answers.iter().flatten().map(|(address, text)| (text.as_str(), *address));
     let again =
         reassembles.then(|| reassemble(format!("{name}: text to bytes to text"), target, texts));
-    Ok([tally].into_iter().chain(again.transpose()?).collect())
+    Ok([tally, check_notes(name, target, words.iter())]
+        .into_iter()
+        .chain(again.transpose()?)
+        .collect())
 }
 
 /// Lists `file` exactly, assembles that, and compares it with `code`. Data in the listing is a failure.

@@ -45,7 +45,9 @@ fn constants(shared: &Shared, architecture: &Architecture) -> Result<String> {
     );
     let layout = &architecture.layout;
     let (opcode, variant) = (pack::runs(&layout.opcode), pack::runs(&layout.variant));
+    let monitor = architecture.fields.iter().find(|(name, _)| name == "monitor");
     let fields = [
+        ("MONITOR", &monitor.ok_or(Error("the field `monitor` is missing".into()))?.1),
         ("GUARD", &layout.guard),
         ("GUARD_NOT", &layout.guard_not),
         ("STALL", &layout.stall),

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::super::vocabulary::List;
 use super::super::{
-    Architecture, Bits, Control, Field, File, Form, Kind, Mode, Part, Slot, Space, Table, Width,
-    is_far, mode,
+    Architecture, Bits, Control, Field, File, Form, Kind, Mode, Part, Slot, Space, Table, Usual,
+    Width, is_far, mode,
 };
 use crate::numbers::Numbers;
 use crate::source::{Error, Line, Result};
@@ -16,6 +16,8 @@ const COMPOUND: u16 = 1 << 15;
 const ECHO: u16 = 1 << 13;
 const TERM_ECHO: u16 = 1 << 14;
 const FAR_OFFSET: u16 = 1 << 15;
+/// The bit above says that a latency varies.
+const LONGEST_LATENCY: u8 = 0x7f;
 
 /// Words in which each record is stored once. Offset 0 is an empty list, and a record of zeros.
 struct Pool {
@@ -79,6 +81,14 @@ pub fn isa(architecture: &Architecture, numbers: &Numbers) -> Result<String> {
     by_opcode.sort_by_key(|&index| {
         (rows[usize::from(index)][1] & 0x1ff, omits_register(sorted[usize::from(index)].0))
     });
+    let mut corrections = Vec::new();
+    for ((form, _), index) in sorted.iter().zip(0..) {
+        let [old, new] = [1, u128::MAX].map(|it| Usual::of(&architecture.usual, form, it));
+        let changed = (old ^ new) & layout.ignored(form);
+        corrections.extend((changed != 0).then(|| [index, packer.mask(changed)]));
+    }
+    let effects = packer.effects()?;
+    let (latencies, file_latencies) = latencies(architecture, numbers)?;
     let mut wholes = Vec::new();
     for (name, mnemonic, bits) in &architecture.wholes {
         let numbers = [(List::Modifiers, name), (List::Opcodes, mnemonic)]
@@ -107,7 +117,8 @@ pub fn isa(architecture: &Architecture, numbers: &Numbers) -> Result<String> {
     Ok(format!(
         "Isa {{ uniform_zero: {}, rows: {}.as_chunks().0, first_rows: {}, rows_by_opcode: {}, records: {}, atoms: {}, \
          masks: {}.as_chunks().0, mask_rests: {}.as_chunks().0.as_chunks().0, \
-         controls: &{:?}, wholes: &{wholes:?} }}",
+         controls: &{:?}, wholes: &{wholes:?}, corrections: &{corrections:?}, \
+         effects: &{effects:?}, latencies: &{latencies:?}, file_latencies: {file_latencies:?} }}",
         layout.zero(File::UR),
         words(rows.iter().flatten().copied()),
         words(first_rows),
@@ -118,6 +129,24 @@ pub fn isa(architecture: &Architecture, numbers: &Numbers) -> Result<String> {
         bytes(rests.concat()),
         packer.controls,
     ))
+}
+
+/// A byte for each opcode, and one for each register file.
+fn latencies(architecture: &Architecture, numbers: &Numbers) -> Result<(Vec<u8>, [u8; 4])> {
+    let mnemonics = &List::Opcodes.of(numbers).names;
+    let (mut of_opcodes, mut of_files) = (vec![0; mnemonics.len()], [0; 4]);
+    for (name, cycles) in &architecture.latencies {
+        let byte = match (mnemonics.iter().position(|it| it == name), File::parse(name), cycles) {
+            (Some(index), _, None | Some(..=LONGEST_LATENCY)) => &mut of_opcodes[index],
+            (_, Some(file), Some(..=LONGEST_LATENCY)) => &mut of_files[file as usize],
+            _ => return Err(Error(format!("`{name}` cannot have this latency"))),
+        };
+        *byte = match *cycles {
+            Some(cycles) => *byte & !LONGEST_LATENCY | cycles.max(*byte & LONGEST_LATENCY),
+            None => *byte | !LONGEST_LATENCY,
+        };
+    }
+    Ok((of_opcodes, of_files))
 }
 
 fn bytes(words: impl IntoIterator<Item = u16>) -> String {
@@ -167,7 +196,7 @@ impl Packer<'_> {
         Ok([
             (guard << 13) as u16 | (variant << 9 | opcode) as u16,
             (control << 9) as u16 | number & 0x1ff,
-            self.head(form, self.architecture.usual.get(&opcode).copied().unwrap_or(0), line)?,
+            self.head(form, Usual::of(&self.architecture.usual, form, u128::MAX), line)?,
             self.records.list(slots),
             self.mask(layout.ignored(form)),
         ])
@@ -206,6 +235,25 @@ impl Packer<'_> {
                 | u16::from(form.slots.iter().any(|slot| slot.kind == Kind::Branch)) << 8,
         ];
         Ok(self.records.record(head))
+    }
+
+    /// Those of the mnemonics that the architecture has.
+    fn effects(&mut self) -> Result<Vec<[u16; 4]>> {
+        let mut all = Vec::new();
+        for effect in &self.architecture.effects {
+            let [verb, space, other] = effect.numbers.map(u16::from);
+            let subject = effect.operand.map_or(0, |index| u16::from(index) + 1);
+            for name in &effect.mnemonics {
+                let opcode = List::Opcodes.of(self.numbers).find(name);
+                let opcode = opcode.ok_or_else(|| Error(format!("`{name}` is no mnemonic")))?;
+                if self.architecture.forms.iter().any(|form| form.mnemonic == *name) {
+                    let (mask, value) =
+                        (self.mask(effect.pattern.mask), self.mask(effect.pattern.value));
+                    all.push([opcode, mask, value, subject << 12 | other << 8 | space << 4 | verb]);
+                }
+            }
+        }
+        Ok(all)
     }
 
     fn mask(&mut self, mask: u128) -> u16 {

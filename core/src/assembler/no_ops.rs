@@ -1,0 +1,87 @@
+//! The no-ops behind a SASS instruction whose default control bits cannot stall long enough.
+//!
+//! They must not come between a number and the code that it counts to, as a label would not mind.
+
+use super::Assembler;
+use crate::sass::{self, LENGTH};
+use crate::target::Isa;
+use crate::{Error, ErrorKind, Instruction};
+
+const COUNTED: Error = Error::new(
+    ErrorKind::BrokenRule,
+    "the default control bits need a no-op where a branch's number counts across: use a label, or give control bits",
+);
+const ADDRESSED: Error = Error::new(
+    ErrorKind::BrokenRule,
+    "the default control bits need a no-op, which would move addresses that the code holds: give control bits",
+);
+
+/// Where a number counts to if it could be any address.
+const ANYWHERE: u32 = u32::MAX;
+
+impl<const LABELS: usize> Assembler<'_, LABELS> {
+    /// Appends an instruction, whose branch operand is a plain distance, and `no_ops` behind it.
+    #[inline]
+    pub(super) fn append(&mut self, instruction: &Instruction, no_ops: u8) -> Result<(), Error> {
+        self.check_target(instruction)?;
+        if instruction.control().is_none() {
+            return self.output.instruction_quickly(instruction);
+        }
+        let target = instruction.branch_target(self.length() as u64).map(|it| it as i64);
+        self.append_sass(instruction, target, no_ops)
+    }
+
+    /// `counts_to` is the offset that a branch's number depends on.
+    #[inline(never)]
+    fn append_sass(
+        &mut self,
+        instruction: &Instruction,
+        counts_to: Option<i64>,
+        no_ops: u8,
+    ) -> Result<(), Error> {
+        let Isa::Sass(isa) = self.target().require_isa()? else { return Err(sass::NOT_SASS) };
+        let counted_until = self.counted_until(instruction, counts_to)?;
+        let end = self.output.end_after(LENGTH * (1 + usize::from(no_ops)))?;
+        if no_ops != 0 && self.length() < counted_until as usize {
+            return Err(if counted_until == ANYWHERE { ADDRESSED } else { COUNTED });
+        }
+        self.output.instruction_quickly(instruction)?;
+        for _ in 0..no_ops {
+            self.output.instruction(&sass::schedule::no_op(isa, self.target())?)?;
+        }
+        let [counted, padded_until, ..] = &mut self.history;
+        *counted = counted_until;
+        if no_ops != 0 {
+            *padded_until = end.try_into().unwrap_or(u32::MAX);
+        }
+        Ok(())
+    }
+
+    /// Writes an instruction with `write`, which aims it at a label.
+    pub(super) fn append_aimed(
+        &mut self,
+        branch: &mut Instruction,
+        write: impl FnOnce(&mut Self, &mut Instruction) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if branch.control().is_none() {
+            return write(self, branch);
+        }
+        let counted_until = self.counted_until(branch, None)?;
+        write(self, branch).map(|()| self.history[0] = counted_until)
+    }
+
+    /// The offset before which no no-op can come once `instruction` is there. It fails if one has.
+    fn counted_until(
+        &self,
+        instruction: &Instruction,
+        counts_to: Option<i64>,
+    ) -> Result<u32, Error> {
+        let [counted_until, padded_until, ..] = self.history;
+        match counts_to.map(|offset| offset.clamp(0, (ANYWHERE - 1).into()) as u32) {
+            _ if instruction.needs_fixed_addresses() && padded_until != 0 => Err(ADDRESSED),
+            _ if instruction.needs_fixed_addresses() => Ok(ANYWHERE),
+            Some(offset) if offset < padded_until => Err(COUNTED),
+            offset => Ok(counted_until.max(offset.unwrap_or(0))),
+        }
+    }
+}
