@@ -5,11 +5,13 @@ use std::fmt;
 use anyhow::{Result, bail, ensure};
 use gpuisa::text::{Parser, Printer, Style};
 use gpuisa::{Instruction, Target, WaveSize};
-use gpuisa_probe::llvm_mc::LlvmMc;
+use gpuisa_probe::llvm_mc::{Assembled, LlvmMc};
 use gpuisa_probe::normalize;
 
+use crate::chips::Llvm;
+
 /// A target, and how its text is spelled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dialect {
     /// The chip and its wave size.
     pub target: Target,
@@ -44,13 +46,27 @@ impl Dialect {
         Some(self.print_at(&parsed.instruction, Style::Vendor, 0).ok()?.contains(".l"))
     }
 
+    /// With halves named, if the chip has such names.
+    pub fn in_true16(self) -> Self {
+        Self { true16: self.names_halves().map(|_| true), ..self }
+    }
+
     /// The oracle for this dialect, if it is one of AMD's.
     pub fn llvm_mc(self) -> LlvmMc {
         let wide = self.target.wave_size() == WaveSize::Wave64;
         let llvm_mc = LlvmMc::new(self.target.name()).wave64(wide);
-        match self.true16 {
+        // The versions of LLVM have different defaults.
+        match self.names_halves() {
             Some(on) => llvm_mc.true16(on),
             None => llvm_mc,
+        }
+    }
+
+    /// What a version of LLVM assembles from each line.
+    pub fn ask(self, llvm: Llvm, lines: &[impl AsRef<str>]) -> Result<Vec<Assembled>> {
+        match llvm {
+            Llvm::V22 => self.llvm_mc().assemble(lines),
+            Llvm::V24 => self.llvm_mc().assemble_newer(lines),
         }
     }
 

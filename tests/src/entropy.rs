@@ -1,7 +1,10 @@
 //! Seeded randomness for the instruction generator, so that every run tries the same cases.
 
+use std::hash::{BuildHasher, Hash};
+
 use arbitrary::Unstructured;
 use gpuisa::{Form, Instruction, Target, Vendor, WaveSize};
+use rustc_hash::FxSeededState;
 
 use crate::chips;
 
@@ -15,6 +18,11 @@ impl Entropy {
     /// The same seed gives the same draws.
     pub fn new(seed: u64) -> Self {
         Self(fastrand::Rng::with_seed(seed))
+    }
+
+    /// Draws that depend on `subject` alone, so that a change elsewhere leaves them as they are.
+    pub fn about(seed: u64, subject: impl Hash) -> Self {
+        Self::new(FxSeededState::with_seed(seed as usize).hash_one(subject))
     }
 
     /// Calls `generate` with fresh random bytes.

@@ -7,32 +7,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use anyhow::{Result, anyhow};
+use gpuisa::text::Style;
 use gpuisa::{Target, Vendor};
 use gpuisa_probe::{nvdisasm, tools};
+use gpuisa_tests::chips::{self, Llvm};
 use gpuisa_tests::dialect::{Dialect, encode};
 use gpuisa_tests::entropy::Entropy;
 
-const TARGETS: [Target; 7] = [
-    Target::GFX803,
-    Target::GFX1100,
-    Target::SM_75,
-    Target::SM_86,
-    Target::SM_90,
-    Target::SM_100,
-    Target::SM_120,
-];
 const CANDIDATES_PER_FORM: usize = 4;
 
 type Row = (Vec<u8>, String);
 
 fn main() -> Result<()> {
-    for target in TARGETS {
-        let (oracle, rows) = match target.vendor() {
-            Vendor::Amd => ("llvm-mc 22", amd_rows(target)?),
-            _ => ("nvdisasm 13.5", sass_rows(target)?),
+    for target in chips::recorded() {
+        let (text, rows) = match target.vendor() {
+            Vendor::Amd if chips::llvm_disassembles(target) => {
+                ("llvm-mc 22's text for them", amd_rows(target)?)
+            }
+            Vendor::Amd => ("the text that LLVM assembles to them", amd_rows(target)?),
+            _ => ("nvdisasm 13.5's text for them", sass_rows(target)?),
         };
-        let mut file =
-            format!("# Written by `cargo record`: bytes, and {oracle}'s text for them.\n");
+        let mut file = format!("# Written by `cargo record`: bytes, and {text}.\n");
         file.extend(rows.iter().map(|(bytes, text)| format!("{}\t{text}\n", hex::encode(bytes))));
         fs::write(tools::workspace().join(format!("tests/vectors/{target}.tsv")), file)?;
         println!("{target}: {} rows", rows.len());
@@ -50,16 +45,30 @@ fn candidates(target: Target) -> Vec<gpuisa::Instruction> {
     instructions
 }
 
-/// For each opcode, one instruction whose text llvm-mc assembles back to the same bytes.
+/// For each opcode, one instruction whose text LLVM assembles back to the same bytes. Where it cannot
+/// disassemble, we propose the text.
 fn amd_rows(target: Target) -> Result<Vec<Row>> {
-    let llvm_mc = Dialect::new(target).llvm_mc();
-    let instructions = candidates(target);
+    let (dialect, instructions) = (Dialect::new(target), candidates(target));
     let codes = instructions.iter().map(encode).collect::<Result<Vec<_>>>()?;
-    let printed = llvm_mc.disassemble(&codes)?;
-    let texts: Vec<_> = printed.iter().map(|printed| printed.text().unwrap_or("")).collect();
-    let mut rows = BTreeMap::new();
-    for (index, assembled) in llvm_mc.assemble(&texts)?.iter().enumerate() {
-        if assembled.bytes() == Some(&codes[index]) {
+    let texts = match chips::llvm_disassembles(target) {
+        true => Vec::from_iter(
+            dialect.llvm_mc().disassemble(&codes)?.iter().map(|it| it.text().unwrap_or("").into()),
+        ),
+        false => instructions
+            .iter()
+            .map(|it| dialect.print_at(it, Style::Vendor, 0))
+            .collect::<Result<_>>()?,
+    };
+    let (llvm, mut rows) = (Llvm::oldest_with(target), BTreeMap::new());
+    for (index, assembled) in dialect.ask(llvm, &texts)?.iter().enumerate() {
+        // LLVM 24 fills unused fields otherwise.
+        let filled = assembled
+            .bytes()
+            .and_then(|bytes| gpuisa::decode(target, bytes).ok())
+            .filter(|_| llvm == Llvm::V24);
+        if assembled.bytes() == Some(&codes[index])
+            || filled.map(|it| it.canonical()) == Some(instructions[index])
+        {
             let mnemonic = target.mnemonic(instructions[index].opcode());
             rows.insert(mnemonic, (codes[index].clone(), texts[index].to_owned()));
         }

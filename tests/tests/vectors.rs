@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use gpuisa::Target;
 use gpuisa::text::Style;
+use gpuisa::{Target, Vendor};
 use gpuisa_tests::dialect::Dialect;
-use gpuisa_tests::table;
+use gpuisa_tests::{chips, table};
 
 /// Checks that each row's bytes print as its text, and calls `check` with the row.
 fn for_each_row(target: Target, check: impl Fn(Dialect, &[u8], &str)) {
@@ -22,7 +22,7 @@ fn for_each_row(target: Target, check: impl Fn(Dialect, &[u8], &str)) {
 
 #[test]
 fn amd_bytes_and_text_convert_both_ways_as_in_llvm_mc() {
-    for target in [Target::GFX803, Target::GFX1100] {
+    for target in chips::recorded().filter(|chip| chip.vendor() == Vendor::Amd) {
         for_each_row(target, |dialect, bytes, text| {
             let assembled = dialect.assemble(text).map_err(|why| why.to_string());
             assert_eq!(assembled.as_deref(), Ok(bytes), "{target} {text}");
@@ -33,7 +33,7 @@ fn amd_bytes_and_text_convert_both_ways_as_in_llvm_mc() {
 /// Vendor text has no control bits, so it cannot give back the same bytes.
 #[test]
 fn sass_prints_as_in_nvdisasm_and_that_text_assembles_to_its_like() {
-    for target in [Target::SM_75, Target::SM_86, Target::SM_90, Target::SM_100, Target::SM_120] {
+    for target in chips::recorded().filter(|chip| chip.vendor() == Vendor::Nvidia) {
         for_each_row(target, |dialect, bytes, text| {
             if dialect.disassemble(bytes, Style::Exact).unwrap().contains("hidden[") {
                 return;

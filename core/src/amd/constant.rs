@@ -184,8 +184,14 @@ pub(super) fn place(
     fold: OperandFlags,
 ) -> Result<Placed, Reason> {
     let forced = argument.placement != Placement::Shortest;
-    let can_be_long =
-        accepts.contains(Classes::LITERAL64) && argument.placement != Placement::OneWord;
+    // In text, `lit()` is one word wherever one can stand.
+    let is_one_word = match (argument.placement, argument.given) {
+        (Placement::Literal, Given::TextInteger(_) | Given::TextFloat(_)) => {
+            accepts.contains(Classes::LITERAL)
+        }
+        (placement, _) => placement == Placement::OneWord,
+    };
+    let can_be_long = accepts.contains(Classes::LITERAL64) && !is_one_word;
     // Where some form has long literals, llvm-mc takes a double's whole pattern in any.
     let has_long = || accepts.contains(Classes::LITERAL) && has_long_literals(isa);
     let must_be_long = match argument.placement {
@@ -193,12 +199,6 @@ pub(super) fn place(
             return Err(Reason::new("this operand takes no literal of two words"));
         }
         Placement::TwoWords => true,
-        // llvm-mc gives `lit()` the width of an integer operand.
-        Placement::Literal
-            if number == Number::I64 && matches!(argument.given, Given::TextInteger(_)) =>
-        {
-            can_be_long
-        }
         _ => can_be_long && !accepts.contains(Classes::LITERAL),
     };
     let mut bits = match argument.given {

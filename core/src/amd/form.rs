@@ -1,6 +1,6 @@
 //! Finding forms in the tables, and what is known of them.
 
-use gpuisa_tables::amd::{self as tables, Isa, Piece, Presence, Row, Shape, Slot, Usage};
+use gpuisa_tables::amd::{self as tables, Isa, Piece, Presence, Row, Rules, Shape, Slot, Usage};
 
 use super::modifiers::{self, Values};
 use super::width::{Widths, for_wave};
@@ -134,7 +134,8 @@ pub(crate) fn nth(isa: &Isa, target: Target, index: usize) -> Option<Form> {
     let (presence, row) = (presence(isa, target.conditions()), (index / SHAPES_PER_ROW) as u16);
     let (id, shape) = Shapes::of_row(isa, presence, row).nth(index % SHAPES_PER_ROW)?;
     let widths = Widths { shape, conditions: target.conditions(), values: Values::defaults(shape) };
-    (shape.kind().usage == Usage::Form && widths.address_modes().next().is_some()).then(|| Form {
+    let is_real = shape.kind().usage == Usage::Form && !shape.has(Rules::WITHDRAWN);
+    (is_real && widths.address_modes().next().is_some()).then(|| Form {
         target,
         opcode: opcode(isa, id),
         id,

@@ -13,16 +13,29 @@ use super::registers::{HIGH_HALF, VGPR_TAG, has_room, operand_of};
 use super::scan::{self, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
-use super::{AddressList, form, ignored, modifier, v, validate};
+use super::{AddressList, form, ignored, later_rules, modifier, v, validate};
 use crate::form::FormId;
 use crate::instruction::Extra;
 use crate::{Form, Instruction, Operand, OperandFlags, Value};
 
+/// Draws again until the later rules hold, as they do for what no entropy gives.
 pub(crate) fn instruction(
     isa: &Isa,
     form: Form,
     entropy: &mut Unstructured,
 ) -> Result<Instruction> {
+    loop {
+        let is_last = entropy.is_empty();
+        let drawn = draw(isa, form, entropy)?;
+        match later_rules::check(isa, &drawn) {
+            Ok(()) => return Ok(drawn),
+            Err(_) if is_last => return Err(Error::IncorrectFormat),
+            Err(_) => {}
+        }
+    }
+}
+
+fn draw(isa: &Isa, form: Form, entropy: &mut Unstructured) -> Result<Instruction> {
     let (shape, conditions) = (form::shape(isa, form.id), form.target.conditions());
     let paired = match shape.kind().paired {
         0 => None,

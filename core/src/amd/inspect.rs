@@ -1,14 +1,16 @@
 //! What the tables say of an instruction's operands, registers, memory and bits.
 
 use gpuisa_tables::amd::{
-    Bits, Classes, Codec, Effects, Isa, Number, Shape, Slot, SlotTraits, Space, Width, Words,
+    Bits, Classes, Codec, Effects, Isa, Number, Rules, Shape, Slot, SlotTraits, Space, Width, Words,
 };
 use gpuisa_tables::feature;
 
-use super::modifier::{DPP_CTRL, DPP8, DST_SEL, DST_UNUSED, GDS, GLC, LWE, ROW_EN, SC0, TFE, TH};
+use super::modifier::{
+    D16, DPP_CTRL, DPP8, DST_SEL, DST_UNUSED, GDS, GLC, LWE, ROW_EN, SC0, TFE, TH,
+};
 use super::modifiers::DWORD;
 use super::registers::VGPR_TAG;
-use super::{EXEC, M0, SCC, VCC, encode, form, modifiers, scan};
+use super::{EXEC, M0, SCC, VCC, encode, form, modifiers, s, scan};
 use crate::inspect::{
     Access, AddressSpace, MemoryAccess, MemoryOperation, OperandInfo, OperandPart, RegisterUses,
     Role,
@@ -17,8 +19,11 @@ use crate::{Instruction, Opcode, OperandFlags, Register, RegisterFile, Target, V
 
 const REGISTER_BITS: u16 = 32;
 
+/// Forks and joins keep a stack of eight entries of four SGPRs, from `s0` on.
+const BRANCH_STACK: Register = s(0).span(32);
+
 /// The registers that an instruction can use without naming them, and the effects that read and write each.
-const IMPLICIT: [(Register, Effects, Effects); 5] = [
+const IMPLICIT: [(Register, Effects, Effects); 6] = [
     (EXEC, Effects::READS_EXEC, Effects::WRITES_EXEC),
     (VCC, Effects::READS_VCC, Effects::empty()),
     (SCC, Effects::READS_SCC, Effects::WRITES_SCC),
@@ -28,10 +33,23 @@ const IMPLICIT: [(Register, Effects, Effects); 5] = [
         Effects::READS_FLAT_SCRATCH,
         Effects::empty(),
     ),
+    (BRANCH_STACK, Effects::USES_BRANCH_STACK, Effects::USES_BRANCH_STACK),
 ];
 
+/// The sources that stand for something about other registers, and what reading each also does.
+const DERIVED: [(RegisterFile, Effects); 3] = [
+    (RegisterFile::SRC_VCCZ, Effects::READS_VCC),
+    (RegisterFile::SRC_EXECZ, Effects::READS_EXEC),
+    (RegisterFile::SRC_LDS_DIRECT, Effects::READS_M0),
+];
+
+fn names(instruction: &Instruction, file: RegisterFile) -> bool {
+    instruction.operands().iter().any(|it| it.register().is_some_and(|it| it.file == file))
+}
+
 pub(crate) fn supports(isa: &Isa, target: Target, opcode: Opcode) -> bool {
-    form::first_of(isa, target, opcode).is_some()
+    form::first_of(isa, target, opcode)
+        .is_some_and(|id| !form::shape(isa, id).has(Rules::WITHDRAWN))
 }
 
 /// The shape of each operation, with the index of its first operand.
@@ -76,6 +94,7 @@ fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool
         || value(DST_UNUSED) == Some(PRESERVE) && value(DST_SEL) != Some(DWORD)
         || is_set(TFE)
         || is_set(LWE)
+        || is_set(D16)
 }
 
 /// A buffer or image atomic that returns a value puts it where its data was.
@@ -138,6 +157,9 @@ pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut Registe
     if [GDS, ROW_EN].iter().any(|&flag| instruction.modifier(flag) == Some(1)) {
         effects |= Effects::READS_M0;
     }
+    for (file, effect) in DERIVED {
+        effects.set(effect, effects.contains(effect) || names(instruction, file));
+    }
     for (register, reads, writes) in IMPLICIT {
         let access = match (effects.intersects(reads), effects.intersects(writes)) {
             (true, true) => Access::ReadWrite,
@@ -151,6 +173,15 @@ pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut Registe
             None,
         );
     }
+    uses.may_skip(|used| {
+        let is_per_lane = matches!(used.register.file, RegisterFile::V | RegisterFile::A);
+        used.register == BRANCH_STACK && used.operand().is_none()
+            || is_per_lane && effects.contains(Effects::READS_EXEC)
+            || used
+                .operand()
+                .and_then(|it| operand(isa, instruction, it))
+                .is_some_and(|it| it.is_redirectable)
+    });
 }
 
 pub(crate) fn reads_pc(isa: &Isa, instruction: &Instruction) -> bool {
@@ -163,10 +194,11 @@ pub(crate) fn memory(isa: &Isa, instruction: &Instruction) -> Option<MemoryAcces
         effects if effects.contains(Effects::ATOMIC) => MemoryOperation::Atomic,
         effects if effects.contains(Effects::STORES) => MemoryOperation::Store,
         effects if effects.contains(Effects::LOADS) => MemoryOperation::Load,
+        _ if names(instruction, RegisterFile::SRC_LDS_DIRECT) => MemoryOperation::Load,
         _ => return None,
     };
     let space = match shape.behaviour().space {
-        Space::None => return None,
+        Space::None => AddressSpace::Shared,
         Space::Constant => AddressSpace::Constant,
         Space::Lds if instruction.modifier(GDS) == Some(1) => AddressSpace::Gds,
         Space::Lds => AddressSpace::Shared,
@@ -176,7 +208,8 @@ pub(crate) fn memory(isa: &Isa, instruction: &Instruction) -> Option<MemoryAcces
         Space::Global => AddressSpace::Global,
         Space::Scratch => AddressSpace::Private,
     };
-    Some(MemoryAccess { operation, space })
+    let other_end = shape.effects().contains(Effects::COPIES_LDS).then_some(AddressSpace::Shared);
+    Some(MemoryAccess { operation, space, other_end })
 }
 
 /// The role of a bit, and its place in the value that it is part of.

@@ -35,6 +35,7 @@ mod address_list;
 mod constant;
 mod ignored;
 pub(crate) mod lanes;
+mod later_rules;
 mod misfit;
 mod modifiers;
 mod registers;

@@ -1,7 +1,8 @@
 //! The rules that hold across fields.
 
 use gpuisa_tables::amd::{
-    AGPR_TAG, Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Slot, SlotTraits, Space,
+    AGPR_TAG, Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Sign, Slot, SlotTraits,
+    Space,
 };
 use gpuisa_tables::feature;
 
@@ -11,15 +12,21 @@ use super::modifier::{
 use super::modifiers::{self, DWORD, Values};
 use super::registers::{VGPR_TAG, alignment, class_of};
 use super::width::FIRST_MSAA_DIMENSION;
-use super::{encode, form};
+use super::{encode, form, later_rules};
 use crate::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags, Register, RegisterFile, Target};
 
-const fn broken(message: &'static str) -> Error {
+pub(super) const fn broken(message: &'static str) -> Error {
     Error::new(ErrorKind::BrokenRule, message)
 }
 
 pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
+    fields(isa, instruction)?;
+    later_rules::check(isa, instruction)
+}
+
+/// The rules that choose among forms.
+pub(super) fn fields(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     let shape = form::shape(isa, instruction.form.id);
     // Only in image instructions can the defaults break a rule.
     if Values::of(instruction) != Values::defaults(shape)
@@ -134,7 +141,11 @@ pub(super) fn operand(
 ) -> Result<(), Error> {
     if let Codec::Immediate(format) = slot.codec {
         let is_legal = operand.payload() & !format.legal_bits() == 0;
-        return if is_legal { Ok(()) } else { Err(broken("this offset cannot be negative")) };
+        return match format.sign {
+            _ if is_legal => Ok(()),
+            Sign::Signed => Err(broken("this offset cannot be negative")),
+            _ => Err(broken("on {}, this number cannot have its top bit set").with(target)),
+        };
     }
     let class = class_of(isa, operand);
     let Some(register) = operand.register() else {

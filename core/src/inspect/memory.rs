@@ -12,6 +12,28 @@ pub struct MemoryAccess {
     pub operation: MemoryOperation,
     /// Where its address points. For a copy between two spaces, it is the one that is not shared.
     pub space: AddressSpace,
+    /// For a copy, the space at its other end: a load stores there, and a store loads from there.
+    pub other_end: Option<AddressSpace>,
+}
+
+impl MemoryAccess {
+    /// The space that it reads.
+    pub const fn loads_from(self) -> Option<AddressSpace> {
+        if matches!(self.operation, MemoryOperation::Store) {
+            self.other_end
+        } else {
+            Some(self.space)
+        }
+    }
+
+    /// The space that it writes.
+    pub const fn stores_to(self) -> Option<AddressSpace> {
+        if matches!(self.operation, MemoryOperation::Load) {
+            self.other_end
+        } else {
+            Some(self.space)
+        }
+    }
 }
 
 /// Which way data goes. The numbers never change.
@@ -55,7 +77,7 @@ pub enum AddressSpace {
 }
 
 impl Instruction {
-    /// What it does to memory, if it is a load, a store or an atomic.
+    /// What it does to memory, if it is a load, a store, an atomic or a copy.
     pub fn memory(&self) -> Option<MemoryAccess> {
         dispatch!(self.target().isa()?, inspect::memory(self))
     }

@@ -1,6 +1,7 @@
 //! The registers that an instruction reads and writes.
 
 use super::Access;
+use crate::sass::Guard;
 use crate::target::dispatch;
 use crate::{Instruction, Register};
 
@@ -14,12 +15,20 @@ pub struct RegisterUse {
     /// What is done to them.
     pub access: Access,
     operand: Option<u8>,
+    must_write: bool,
 }
 
 impl RegisterUse {
     /// The index of the operand that names them, or `None` where no operand does.
     pub fn operand(&self) -> Option<usize> {
         self.operand.map(usize::from)
+    }
+
+    /// Whether they are written whatever the state of the wave. A write only *may* happen under a SASS
+    /// guard, in the lanes that `exec` picks, and where a mode can send it to other registers. The old
+    /// value is dead only if this holds and the [`access`](Self::access) is no read.
+    pub fn must_write(&self) -> bool {
+        self.must_write
     }
 }
 
@@ -30,7 +39,12 @@ pub(crate) struct RegisterUses(heapless::Vec<RegisterUse, 32>);
 impl RegisterUses {
     pub fn add(&mut self, register: Register, access: Access, operand: Option<usize>) {
         let operand = operand.map(|index| index as u8);
-        self.0.push(RegisterUse { register, access, operand }).ok();
+        self.0.push(RegisterUse { register, access, operand, must_write: access.writes() }).ok();
+    }
+
+    /// The writes so far that meet `condition` may not happen.
+    pub fn may_skip(&mut self, condition: impl Fn(&RegisterUse) -> bool) {
+        self.0.iter_mut().for_each(|used| used.must_write &= !condition(used));
     }
 }
 
@@ -43,6 +57,9 @@ impl Instruction {
         if let Some(isa) = self.target().isa() {
             dispatch!(isa, inspect::registers(self, &mut uses));
         }
+        if self.guard().is_some_and(|guard| guard != Guard::ALWAYS) {
+            uses.may_skip(|_| true);
+        }
         (0..).map_while(move |index| uses.0.get(index).copied())
     }
 
@@ -51,7 +68,7 @@ impl Instruction {
         self.registers().filter(|used| used.access.reads()).map(|used| used.register)
     }
 
-    /// Those of its [`registers`](Self::registers) that it writes.
+    /// Those of its [`registers`](Self::registers) that it may write.
     pub fn writes(&self) -> impl Iterator<Item = Register> + use<> {
         self.registers().filter(|used| used.access.writes()).map(|used| used.register)
     }

@@ -141,8 +141,11 @@ pub(crate) fn memory(isa: &'static Isa, instruction: &Instruction) -> Option<Mem
         .effect(None, &word(row, instruction))?
         .map(|number| usize::from(number).wrapping_sub(1));
     let spaces = [Flat, Global, Shared, Private, Constant, Image, Tensor];
-    let (space, _other_end) = (*spaces.get(space)?, spaces.get(other_end).copied());
-    Some(MemoryAccess { operation: *[Load, Store, Atomic].get(operation)?, space })
+    Some(MemoryAccess {
+        operation: *[Load, Store, Atomic].get(operation)?,
+        space: *spaces.get(space)?,
+        other_end: spaces.get(other_end).copied(),
+    })
 }
 
 /// The role of a bit, and its place in the value that it is part of.

@@ -2,6 +2,8 @@
 
 #![cfg(all(feature = "all-families", feature = "text"))]
 
+mod corrections;
+mod effects;
 mod generations;
 mod instructions;
 mod kernel;

@@ -37,7 +37,7 @@ fn lists_formats_and_named_values_give_llvms_bytes() {
         (GFX11, "v_pk_add_f16 v0, 0x12345678, v1", "00400fccff02021878563412"),
         (Target::GFX1201, "global_load_b32 v0, v[0:1], off th:TH_LOAD_BYPASS scope:SCOPE_SYS", "7c0005ee00003c0000000000"),
         (Target::GFX1250, "s_mov_b64 s[0:1], lit64(0x1234)", "fe0180be3412000000000000"),
-        (Target::GFX1250, "s_mov_b64 s[0:1], lit(0x1234)", "fe0180be3412000000000000"),
+        (Target::GFX1250, "s_mov_b64 s[0:1], lit(0x1234)", "ff0180be34120000"),
         (Target::GFX1250, "v_add_f64_e64 v[0:1], 0x4000000100000000, v[2:3]", "000002d5ff04020001000040"),
         (Target::GFX908, "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[2:5]", "0000c2d300030a04"),
     ];

@@ -1,5 +1,6 @@
 //! Finds the vendors' programs, installs those that are missing, and runs them.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
@@ -75,6 +76,17 @@ pub fn pypi(package: &str, version: &str) -> Result<PathBuf> {
         let mut pip = Command::new("python3");
         pip.args(["-m", "pip", "install", "--no-deps", "--target"]).arg(folder);
         run(pip.arg(format!("{package}=={version}"))).map(drop)
+    })
+}
+
+/// The program or library that gcc makes of `source` with these flags.
+pub fn compiled_c(name: &str, source: &str, flags: &[&str]) -> Result<PathBuf> {
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(source);
+    cached(&format!("{name}-{hash:x}"), |output| {
+        let source = scratch_file(source)?;
+        let mut compiler = Command::new(debian_file("gcc", "/usr/bin/gcc")?);
+        compiler.args(["-O2", "-Wall", "-Wextra", "-Werror", "-xc"]).arg(source.path());
+        run(compiler.arg("-o").arg(output).args(flags)).map(drop)
     })
 }
 

@@ -117,6 +117,10 @@ bitflags! {
         const STARTS_CLAUSE = 1 << 18;
         /// It delays the instructions that follow, by counting back from them.
         const DELAYS = 1 << 19;
+        /// It loads into LDS, or stores from there.
+        const COPIES_LDS = 1 << 20;
+        /// It may read and write the SGPRs that hold the stack of forks and joins.
+        const USES_BRANCH_STACK = 1 << 21;
     }
 }
 
@@ -196,5 +200,17 @@ bitflags! {
         const LOW_SCALARS = 1 << 34;
         /// Some operand has `?inline` in its set. The compiler derives this one.
         const CHECKS_CONSTANTS = 1 << 35;
+        /// LLVM 22 has it, and the chip does not.
+        const WITHDRAWN = 1 << 36;
+        /// LLVM 22 gives it `clamp`, and the chip does not.
+        const NO_CLAMP = 1 << 37;
+        /// `neg_lo` and `neg_hi` do not apply to the matrices A and B.
+        const PLAIN_FACTORS = 1 << 38;
+        /// The formats of the scales suit those of the matrices.
+        const MATCHING_SCALES = 1 << 39;
+        /// An inline constant is the number of a barrier.
+        const BARRIER_NUMBER = 1 << 40;
+        /// An inline constant does not work, so every constant is a literal.
+        const NO_INLINE = 1 << 41;
     }
 }

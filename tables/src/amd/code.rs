@@ -73,22 +73,34 @@ pub struct Codes {
     unrolled: [u64; UNROLLED],
     /// The room of each code that is no vector register.
     rooms: [u8; FIRST_VGPR as usize],
+    /// Whether a range of vector registers may run past the last that a field can name.
+    is_open: bool,
     /// For each operand tag, its first code, or `u16::MAX`.
     pub firsts: [u16; 64],
 }
 
 impl Codes {
     /// From the codes below the vector registers.
-    pub const fn new(scalars: &[Code; FIRST_VGPR as usize], firsts: [u16; 64]) -> Self {
-        let mut codes =
-            Self { runs: [0; _], origins: [0; _], unrolled: [0; _], rooms: [0; _], firsts };
+    pub const fn new(
+        scalars: &[Code; FIRST_VGPR as usize],
+        firsts: [u16; 64],
+        is_open: bool,
+    ) -> Self {
+        let mut codes = Self {
+            runs: [0; _],
+            origins: [0; _],
+            unrolled: [0; _],
+            rooms: [0; _],
+            is_open,
+            firsts,
+        };
         let mut index = 0;
         while index < codes.runs.len() {
             let code = if index < scalars.len() {
                 codes.rooms[index] = scalars[index].room;
                 scalars[index]
             } else {
-                vector(index as u32)
+                vector(index as u32, is_open)
             };
             let origin = pack(code).wrapping_sub((index as u64) << 32);
             let mut run = 0;
@@ -125,7 +137,7 @@ impl Codes {
     #[inline]
     pub fn meaning(&self, code: u32) -> Code {
         if code >= FIRST_VGPR {
-            return vector(code);
+            return vector(code, self.is_open);
         }
         let bits = self.filtered(code as u16, Filter::ALL);
         Code {
@@ -139,13 +151,13 @@ impl Codes {
 }
 
 #[inline]
-const fn vector(code: u32) -> Code {
+const fn vector(code: u32, is_open: bool) -> Code {
     let (class, tag) = match code < FIRST_AGPR {
         true => (Classes::VGPR, crate::tag::REGISTER),
         false => (Classes::AGPR, super::AGPR_TAG),
     };
     let number = code % FIRST_VGPR;
-    let room = if number == 0 { u8::MAX } else { (FIRST_VGPR - number) as u8 };
+    let room = if number == 0 || is_open { u8::MAX } else { (FIRST_VGPR - number) as u8 };
     Code { class, payload: number as i16, tag, room, max_count: u8::MAX }
 }
 

@@ -37,6 +37,8 @@ pub struct Isa {
     pub presence: [Presence; 2],
     /// Its place among all of AMD's.
     pub number: u8,
+    /// A bit for each register file that decodes, but that its chips do not have.
+    pub withdrawn_files: u32,
     /// Symbolic immediates.
     pub symbols: &'static Symbols,
     /// The names that it does not share with the whole family: each one's number in

@@ -32,7 +32,7 @@ const KERNELS: [(&str, Opcode); 6] = [
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let mut tallies = Vec::new();
-    for target in chips::DISTINCT.into_iter().filter(|&target| options.wants(target)) {
+    for target in chips::all().filter(|it| chips::DISTINCT.contains(it) && options.wants(*it)) {
         let mut rows = Vec::new();
         // Each generation's WMMA takes other operands, and the newest that the target has is its own.
         let mut kernels: Vec<_> =

@@ -7,7 +7,9 @@ mod libclc;
 mod limits;
 mod listings;
 mod lit;
+mod manual;
 mod patched;
+mod pins;
 mod reference;
 mod report;
 mod sass;
@@ -26,7 +28,10 @@ use clap::builder::PossibleValuesParser;
 
 use gpuisa::Target;
 
+use pins::Pins;
 use tally::Tally;
+
+const PINNED_SEED: u64 = 1;
 
 type Check = fn(&Options) -> Result<Vec<Tally>>;
 
@@ -34,6 +39,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("amd-core", vectors::amd_core),
     ("amd-inspect", inspect::amd),
     ("amd-kernel", descriptors::check),
+    ("amd-manual", manual::check),
     ("amd-symbolic", symbolic::check),
     ("amd-sweep", amd_sweep::check),
     ("amd-written", vectors::amd_written),
@@ -69,9 +75,12 @@ struct Options {
     /// Check this chip alone; may be repeated
     #[arg(long)]
     target: Vec<Target>,
-    /// Another seed draws other words for the SASS sweep and the noise
-    #[arg(long, default_value_t = 1)]
+    /// Another seed draws other words for the sweeps and the noise
+    #[arg(long, default_value_t = PINNED_SEED)]
     seed: u64,
+    /// Pin the counts of the classes that this run finds, in tests/classes
+    #[arg(long, conflicts_with_all = ["stride", "seed"])]
+    pin: bool,
     /// Write every difference to FILE, those in classes too
     #[arg(long, value_name = "FILE")]
     dump: Option<PathBuf>,
@@ -92,6 +101,12 @@ fn main() -> Result<ExitCode> {
             eprintln!("checking {name}");
             tallies.extend(check(&options).with_context(|| format!("cannot check {name}"))?);
         }
+    }
+    let pins = Pins::read(options.quick)?;
+    if options.pin {
+        pins.update(&tallies)?;
+    } else if options.stride.is_none() && options.seed == PINNED_SEED {
+        tallies.iter_mut().for_each(|tally| pins.check(tally));
     }
     report::print(&tallies);
     if let Some(path) = &options.dump {

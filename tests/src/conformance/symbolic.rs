@@ -37,7 +37,7 @@ const REFUSED: &str = "refused";
 const UNSPELLABLE: &[Class] = &[Class {
     name: "value without a spelling",
     reason: "llvm-mc refuses the text that it prints for the value",
-    applies: |case| case.ours == REFUSED,
+    rewrite: |case| Some([case.ours.clone(), REFUSED.into()]),
 }];
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {

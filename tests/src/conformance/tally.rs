@@ -3,12 +3,20 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-/// A documented way to differ from an oracle.
+/// A documented way to differ from an oracle: a case is in it if the two answers are equal once it has
+/// rewritten them. What is not implemented is never a class.
 pub struct Class<Case = Comparison> {
     pub name: &'static str,
     /// The proof that the oracle is at fault, or the design decision.
     pub reason: &'static str,
-    pub applies: fn(&Case) -> bool,
+    /// Our answer and the oracle's, rewritten. `None` where there is nothing of the kind to rewrite.
+    pub rewrite: fn(&Case) -> Option<[String; 2]>,
+}
+
+impl<Case> Class<Case> {
+    pub fn holds(&self, case: &Case) -> bool {
+        (self.rewrite)(case).is_some_and(|[ours, theirs]| ours == theirs)
+    }
 }
 
 /// One input, with our answer and the oracle's. A check may record a case of its own type instead.
@@ -50,9 +58,9 @@ impl Tally {
         self.agreed += 1;
     }
 
-    /// Counts a difference under the first of `classes` that applies, or else as a failure.
+    /// Counts a difference under the first of `classes` that holds it, or else as a failure.
     pub fn differ<Case: Display>(&mut self, case: &Case, classes: &[Class<Case>]) {
-        let cases = match classes.iter().find(|class| (class.applies)(case)) {
+        let cases = match classes.iter().find(|class| class.holds(case)) {
             Some(class) => self.classified.entry((class.name, class.reason)).or_default(),
             None => &mut self.differences,
         };
@@ -87,15 +95,23 @@ impl Tally {
 mod tests {
     use super::*;
 
-    const CLASSES: &[Class<i32>] = &[Class { name: "negative", reason: "", applies: |n| *n < 0 }];
+    const CLASSES: &[Class] = &[Class {
+        name: "letter case",
+        reason: "",
+        rewrite: |case| Some([&case.ours, &case.theirs].map(|text| text.to_lowercase())),
+    }];
+
+    fn case(ours: &str, theirs: &str) -> Comparison {
+        Comparison { input: String::new(), ours: ours.into(), theirs: theirs.into() }
+    }
 
     #[test]
     fn only_a_difference_outside_every_class_fails() {
         let mut tally = Tally::new("");
         tally.agree();
-        tally.differ(&-1, CLASSES);
+        tally.differ(&case("v0", "V0"), CLASSES);
         assert!(tally.passed());
-        tally.differ(&1, CLASSES);
+        tally.differ(&case("v0", "V1"), CLASSES);
         assert!(!tally.passed());
         assert_eq!((tally.rows(), tally.in_classes()), (3, 1));
     }

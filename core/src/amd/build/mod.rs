@@ -7,7 +7,7 @@ pub(super) mod usual;
 use gpuisa_tables::amd::{Isa, ModifierTraits, Presence, Shape, Suffix, Usage};
 
 use super::symbolic::wait;
-use super::{decode, encode, form, modifiers, validate};
+use super::{decode, encode, form, later_rules, modifiers, validate};
 use crate::error::Detail;
 use crate::form::FormId;
 use crate::instruction::Extra;
@@ -34,6 +34,8 @@ pub(super) struct Attempt<'a> {
     /// Where an instruction that comes from text will be.
     pub text_address: Option<&'a u64>,
     pub lost_low_word: bool,
+    /// Whether the [later rules](later_rules) are to hold.
+    pub is_current: bool,
     /// How far the form got: the one that gets furthest explains best.
     progress: u8,
 }
@@ -41,7 +43,14 @@ pub(super) struct Attempt<'a> {
 impl<'a> Attempt<'a> {
     #[inline]
     pub fn new(isa: &'a Isa, instruction: &'a mut Instruction) -> Self {
-        Self { isa, instruction, text_address: None, lost_low_word: false, progress: 0 }
+        Self {
+            isa,
+            instruction,
+            text_address: None,
+            lost_low_word: false,
+            is_current: true,
+            progress: 0,
+        }
     }
 
     #[inline(always)]
@@ -72,7 +81,7 @@ pub(crate) fn build(
     if builder.encoding.is_none() {
         wait::check_heeded(&instruction)?;
     }
-    Ok(instruction)
+    later_rules::check(isa, &instruction).map(|()| instruction)
 }
 
 #[inline]
@@ -165,7 +174,7 @@ fn try_form(request: &Request, id: FormId, attempt: &mut Attempt) -> Result<(), 
     if shape.kind().usage == Usage::Spelling {
         respell(isa, attempt.instruction)?;
     }
-    if request.validated { validate::validate(isa, attempt.instruction) } else { Ok(()) }
+    if request.validated { validate::fields(isa, attempt.instruction) } else { Ok(()) }
 }
 
 /// The form of `opcode` in one of VOPD's formats.

@@ -87,6 +87,9 @@ impl Attempt<'_> {
             _ if matches!(argument.placement, Placement::OneWord | Placement::TwoWords) => {
                 return Err(misfit::expected(*slot));
             }
+            (_, true) if argument.placement == Placement::Literal => {
+                return Err(misfit::expected(*slot));
+            }
             (Given::TextAddress(target), true) if self.is_from_text() => {
                 let end =
                     self.text_address.unwrap_or(&0).wrapping_add(self.instruction.length.into());
@@ -134,7 +137,10 @@ impl Attempt<'_> {
             flags -= OperandFlags::SEXT;
         }
         let number = if self.is_from_text() { widths.number_in_text(slot) } else { slot.ty.number };
-        let codes = constant::codes(widths.shape, slot, argument.placement);
+        let mut codes = constant::codes(widths.shape, slot, argument.placement);
+        if self.is_current && widths.shape.has(Rules::NO_INLINE) {
+            codes -= Classes::INLINE;
+        }
         let (bits, words) = match constant::place(self.isa, number, codes, argument, folded) {
             Err(reason) => return Err(reason.error(ErrorKind::BadOperand)),
             Ok(Placed::Inline(operand)) => return Ok(operand.with_flags(flags)),

@@ -1,6 +1,6 @@
 //! The fast path of building: no modifiers, and operands that the first fitting form's lanes hold.
 
-use gpuisa_tables::amd::{Classes, SlotTraits};
+use gpuisa_tables::amd::{Classes, Rules, SlotTraits};
 
 use super::operand::NAMED_HALF;
 use super::{Attempt, Request, is_wanted};
@@ -36,6 +36,7 @@ pub(in crate::amd) fn build(request: &Request, attempt: &mut Attempt) -> Option<
                 // In text, these are inline in an operand of any type.
                 (Given::TextInteger(small @ 0..=64), slot)
                     if slot.accepts.contains(Classes::INLINE)
+                        && !shape.has(Rules::NO_INLINE)
                         && *argument == Argument::new(given) =>
                 {
                     Value::InlineInteger(small as i8).into()

@@ -14,11 +14,11 @@ use heapless::Vec;
 use self::mnemonic::{Operation, mnemonic};
 use self::operand::OwnSyntax;
 use super::build::{self, Attempt};
-use super::{encode, form, modifiers, symbolic};
+use super::{decode, encode, form, later_rules, modifiers, symbolic};
 use crate::instruction::MAX_OPERANDS;
 use crate::text::cursor::Cursor;
 use crate::text::notes::{self, Notes};
-use crate::text::{Parsed, Parser, Warning};
+use crate::text::{ListingVersion, Parsed, Parser, Warning};
 use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Opcode, Target};
 
 const MAX_MODIFIERS: usize = 12;
@@ -27,6 +27,7 @@ const MAX_MODIFIERS: usize = 12;
 struct Line<'a> {
     isa: &'a Isa,
     target: Target,
+    version: ListingVersion,
     arguments: Vec<Argument, MAX_OPERANDS>,
     modifiers: Vec<(Modifier, i32), MAX_MODIFIERS>,
     /// The second operation of VOPD, and the index of its first argument.
@@ -61,8 +62,11 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
     let mut instruction = Instruction::unread(parser.target);
     let mut attempt = Attempt::new(isa, &mut instruction);
     attempt.text_address = Some(&parser.address);
-    if usual::parse(first, cursor, &mut attempt).is_none() {
-        parse_any(first, start, cursor, &mut attempt)?;
+    attempt.is_current = parser.listing_version > ListingVersion::V1;
+    if usual::parse(first, cursor, &mut attempt).is_none()
+        || later_rules::check(isa, attempt.instruction).is_err()
+    {
+        parse_any(first, start, parser.listing_version, cursor, &mut attempt)?;
     }
     let warning = attempt.lost_low_word.then_some(Warning::LowWordLost);
     Ok(Parsed { instruction, warning, no_ops: 0 })
@@ -73,12 +77,14 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
 fn parse_any(
     first: Operation,
     start: usize,
+    version: ListingVersion,
     cursor: &mut Cursor,
     attempt: &mut Attempt,
 ) -> Result<(), Error> {
     let mut line = Line {
         isa: attempt.isa,
         target: attempt.instruction.target(),
+        version,
         arguments: Vec::new(),
         modifiers: Vec::new(),
         second: None,
@@ -161,16 +167,39 @@ impl Line<'_> {
         let mut request = first.request(self.target, operands);
         request.builder.paired = self.second.map(|(opcode, _)| (opcode, second_operands));
         (request.builder.modifiers, request.validated) = (&self.modifiers, !notes.illegal);
+        attempt.is_current = !notes.illegal && self.version > ListingVersion::V1;
         build::choose(&request, attempt)?;
+        if attempt.is_current {
+            later_rules::check(self.isa, attempt.instruction)?;
+        }
         if self.modifiers.len() > 1 {
             self.check_order(attempt.instruction)?;
         }
         if notes.ignored != [0; 2] {
-            attempt.instruction.ignored = notes.ignored;
-            encode::encode_any(self.isa, attempt.instruction, &mut [])
+            self.add_ignored_bits(notes.ignored, attempt.instruction)
                 .map_err(|error| error.at(cursor.since(notes_start)))?;
         }
         Ok(())
+    }
+
+    /// Some of the bits that version 1 called ignored have since become modifiers.
+    #[inline(never)]
+    fn add_ignored_bits(&self, bits: [u64; 2], instruction: &mut Instruction) -> Result<(), Error> {
+        let (mut bytes, form) = ([0; Instruction::MAX_LENGTH], instruction.form);
+        encode::encode_any(self.isa, instruction, &mut bytes)?;
+        instruction.ignored = bits;
+        let outcome = encode::encode_any(self.isa, instruction, &mut []).map(drop);
+        if outcome.is_ok() || self.version > ListingVersion::V1 {
+            return outcome;
+        }
+        let (flips, operands) = (instruction.ignored_bits().to_le_bytes(), instruction.operands);
+        bytes.iter_mut().zip(flips).for_each(|(byte, flip)| *byte ^= flip);
+        let is_decoded = decode::decode_into(self.isa, &bytes, instruction).is_ok();
+        if is_decoded && (instruction.form, instruction.operands) == (form, operands) {
+            Ok(())
+        } else {
+            outcome
+        }
     }
 
     #[inline(always)]

@@ -21,6 +21,8 @@ pub struct Code {
     pub count: u32,
     /// Whether it stands for one register only.
     pub(super) is_narrow: bool,
+    /// A range may run past the last code.
+    pub is_open: bool,
 }
 
 /// The classes of codes that a field takes.
@@ -55,6 +57,8 @@ pub struct Vocabulary {
     pub codes: Vec<Option<Code>>,
     /// Other names of registers.
     pub synonyms: Vec<Line>,
+    /// A bit for each register file that decodes and does not validate.
+    pub withdrawn_files: u32,
     sets: BTreeMap<String, Set>,
     types: BTreeMap<String, Type>,
 }
@@ -65,6 +69,7 @@ impl Vocabulary {
         let mut this = Self {
             codes: vec![None; CODES],
             synonyms: Vec::new(),
+            withdrawn_files: 0,
             sets: BTreeMap::new(),
             types: BTreeMap::new(),
         };
@@ -73,6 +78,10 @@ impl Vocabulary {
             match line.word(0)? {
                 "code" => this.add_codes(facts, &line)?,
                 "synonym" => this.synonyms.push(line),
+                "withdrawn" => {
+                    this.withdrawn_files |=
+                        1 << facts.shared.numbers.register_files.number(line.word(1)?, &line)?
+                }
                 "set" => this.add_set(&line, words.get(2..).unwrap_or_default())?,
                 "type" | "immediate" => {
                     this.add_type(&Line { words: words.to_vec(), ..line.clone() })?
@@ -102,6 +111,7 @@ impl Vocabulary {
                 index: code - first,
                 count: last - first + 1,
                 is_narrow: line.word(5).is_ok_and(|word| word == "narrow"),
+                is_open: line.word(5).is_ok_and(|word| word == "open"),
             });
         }
         Ok(())

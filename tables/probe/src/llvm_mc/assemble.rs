@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Diagnostic, LlvmMc, isolating_crashes};
 use crate::normalize;
 
-const LINES_PER_INPUT: usize = 3;
+pub(super) const LINES_PER_INPUT: usize = 3;
 
 /// What `llvm-mc` makes of one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,8 +78,8 @@ impl LlvmMc {
             diagnostics[diagnostic.line / LINES_PER_INPUT].push(diagnostic);
         }
         let mut answers = Vec::new();
-        let mut encoded = None;
-        for line in transcript.output.lines() {
+        let (output, mut encoded) = (transcript.text(), None);
+        for line in output.lines() {
             if line == label(answers.len()) {
                 answers.push(answer(encoded.take(), &diagnostics[answers.len()])?);
             } else {

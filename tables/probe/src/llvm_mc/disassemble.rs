@@ -98,7 +98,7 @@ impl LlvmMc {
             flags[warning.line] = true;
         }
         let (padding, end) = (padding.text(), end.text());
-        let lines: Vec<_> = transcript.output.lines().map(normalize).collect();
+        let lines: Vec<_> = transcript.text().lines().map(normalize).collect();
         let answers = lines.split_inclusive(|line| *line == end);
         let answers = answers.map_while(|lines| lines.strip_suffix(std::slice::from_ref(&end)));
         let fit = |(index, lines): (usize, &[String])| match lines {

@@ -1,8 +1,11 @@
-//! `llvm-mc` 22 as an oracle for AMD code: one answer for each input, even where it crashes.
+//! `llvm-mc` 22 and LLVM 24's assembler as oracles for AMD code: one answer for each input, even where
+//! they crash.
 
 mod assemble;
 mod disassemble;
+mod newer;
 
+use std::borrow::Cow;
 use std::fs;
 use std::process::Command;
 
@@ -27,8 +30,8 @@ pub struct LlvmMc {
 
 /// What one process printed.
 struct Transcript {
-    /// Whole lines only, even after a crash.
-    output: String,
+    succeeded: bool,
+    output: Vec<u8>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -74,26 +77,36 @@ impl LlvmMc {
     }
 
     fn run(&self, mode: &str, input: &str) -> Result<Transcript> {
-        let input = tools::scratch_file(input)?;
-        // It writes each diagnostic in many small pieces, and a pipe would wake us for every one.
-        let log = tools::scratch_file("")?;
-        let mut command = self.command()?;
-        let finished = command.arg(mode).stdin(input.reopen()?).stderr(log.reopen()?).output()?;
-        let errors = fs::read(log)?;
-        let errors = String::from_utf8_lossy(&errors);
-        // It only warns of a wrong chip or feature, and then answers for another target.
-        if let Some(line) = errors.lines().next().filter(|line| line.contains("not a recognized")) {
-            bail!("llvm-mc: {line}");
-        }
-        let mut output = String::from_utf8_lossy(&finished.stdout).into_owned();
-        output.truncate(output.rfind('\n').unwrap_or(0));
-        Ok(Transcript { output, diagnostics: errors.lines().filter_map(diagnostic).collect() })
+        transcript(self.command()?.arg(mode), input)
     }
 }
 
-/// Reads `<stdin>:LINE:COLUMN: LEVEL: MESSAGE`.
+impl Transcript {
+    /// Whole lines only, even after a crash.
+    fn text(&self) -> Cow<'_, str> {
+        let end = self.output.iter().rposition(|&byte| byte == b'\n').unwrap_or(0);
+        String::from_utf8_lossy(&self.output[..end])
+    }
+}
+
+fn transcript(command: &mut Command, input: &str) -> Result<Transcript> {
+    let input = tools::scratch_file(input)?;
+    let buffer = tools::compiled_c("buffer", include_str!("buffer.c"), &["-shared", "-fPIC"])?;
+    let log = tools::scratch_file("")?;
+    command.env("LD_PRELOAD", buffer).stdin(input.reopen()?).stderr(log.reopen()?);
+    let (finished, errors) = (command.output()?, fs::read(log)?);
+    let errors = String::from_utf8_lossy(&errors);
+    // It only warns of a wrong chip or feature, and then answers for another target.
+    if let Some(line) = errors.lines().next().filter(|line| line.contains("not a recognized")) {
+        bail!("LLVM: {line}");
+    }
+    let diagnostics = errors.lines().filter_map(diagnostic).collect();
+    Ok(Transcript { succeeded: finished.status.success(), output: finished.stdout, diagnostics })
+}
+
+/// Reads `SOURCE:LINE:COLUMN: LEVEL: MESSAGE`.
 fn diagnostic(text: &str) -> Option<Diagnostic> {
-    let (line, rest) = text.strip_prefix("<stdin>:")?.split_once(':')?;
+    let (line, rest) = text.split_once(':')?.1.split_once(':')?;
     let (column, rest) = rest.split_once(": ")?;
     let (level, message) = rest.split_once(": ").filter(|(level, _)| *level != "note")?;
     Some(Diagnostic {
@@ -121,7 +134,9 @@ fn isolating_crashes<Input, Answer>(
             (1, _) => answers.push(None),
             (_, 1) => batches.push(unanswered),
             (_, count) => {
-                let (front, back) = unanswered.split_at(UNFLUSHED.min(count / 2));
+                let is_near = count < batch.len();
+                let (front, back) =
+                    unanswered.split_at(if is_near { UNFLUSHED.min(count / 2) } else { count / 2 });
                 batches.extend([back, front]);
             }
         }

@@ -1,18 +1,23 @@
 //! The text that the sweep assembles.
 
 use anyhow::Result;
+use arbitrary::Unstructured;
 use gpuisa::text::Style;
 use gpuisa::{Form, Instruction};
+use gpuisa_tests::chips::Llvm;
 use gpuisa_tests::dialect::Dialect;
 use gpuisa_tests::entropy::Entropy;
 
+use super::line::Line;
+
+const STARTS_PER_FORM: usize = 6;
 /// How many of [`OPERANDS`] each operand of each form tries.
 const OPERANDS_PER_PLACE: usize = 20;
 /// A form tries all of its own modifiers, and one in this many of the others.
 const FOREIGN_MODIFIER_ODDS: usize = 6;
 
 const OPERANDS: &str = "\
-    v0 v127 v128 v255 v256 v1.l v1.h v200.l v200.h v[2:3] v[3:5] v[4:7] v[4:8] v[8:15] v[255:256] [v2,v3] [v7] v[1+1] \
+    v0 v127 v128 v255 v256 v1.l v1.h v200.l v200.h v[2:3] v[3:5] v[4:7] v[4:8] v[8:15] v[255:256] v[254:257] [v2,v3] [v7] v[1+1] \
     s0 s101 s104 s[2:3] s[3:4] s[4:6] s[4:7] s[6:9] s[8:15] s[16:31] s[100:103] [s2,s3] ttmp3 ttmp13 ttmp[4:5] ttmp[4:7] \
     ttmp[4:11] vcc vcc_lo vcc_hi [vcc_lo,vcc_hi] exec exec_lo exec_hi m0 null scc src_vccz execz lds_direct shared_base \
     src_private_limit flat_scratch flat_scratch_lo xnack_mask xnack_mask_hi tba tma_lo off \
@@ -37,59 +42,67 @@ const MODIFIERS: &str = "\
 
 const SUFFIXES: [&str; 6] = ["", "_e32", "_e64", "_sdwa", "_dpp", "_e64_dpp"];
 
-/// For each form: valid lines, and lines with one suffix, operand or modifier changed.
-pub fn near(dialect: Dialect, forms: &[Form], entropy: &mut Entropy) -> Result<Vec<String>> {
+/// Our text for each of `words` that is legal.
+pub fn of_words(dialect: Dialect, words: &[Vec<u8>]) -> Result<Vec<String>> {
+    let decoded = words.iter().filter_map(|bytes| gpuisa::decode(dialect.target, bytes).ok());
+    let legal = decoded.filter(|instruction| instruction.validate().is_ok());
+    legal.map(|instruction| dialect.print_at(&instruction, Style::Vendor, 0)).collect()
+}
+
+/// The lines near each of `forms`. Those with a change start from one that LLVM assembles as we do, or else
+/// from the plainest, so that a difference has one cause.
+pub fn near(dialect: Dialect, forms: &mut [(Form, Entropy)]) -> Result<Vec<String>> {
+    let mut drawn = Vec::new();
+    for (form, entropy) in &mut *forms {
+        drawn.extend((1..STARTS_PER_FORM).map(|_| entropy.instruction(*form)));
+        drawn.push(form.arbitrary_instruction(&mut Unstructured::new(&[]))?);
+    }
+    let texts = drawn.iter().map(|instruction| dialect.print_at(instruction, Style::Vendor, 0));
+    let texts = texts.collect::<Result<Vec<_>>>()?;
+    let answers = dialect.ask(Llvm::oldest_with(dialect.target), &texts)?;
+    let is_agreed = |&index: &usize| {
+        let decode = |bytes: &[u8]| Some(gpuisa::decode(dialect.target, bytes).ok()?.canonical());
+        answers[index].bytes().and_then(decode) == Some(drawn[index].canonical())
+    };
     let mut lines = Vec::new();
-    for &form in forms {
-        let name = &*form.target().mnemonic(form.opcode()).unwrap_or_default();
-        for suffix in SUFFIXES {
-            let (_, mut parts) = draw(dialect, form, entropy)?;
-            lines.push(parts.join(" "));
-            parts[0] = format!("{name}{suffix}");
-            lines.push(parts.join(" "));
-        }
-        let (instruction, parts) = draw(dialect, form, entropy)?;
-        lines.extend((1..parts.len()).map(|place| replaced(&parts, place, "")));
-        let operand_parts =
-            instruction.operands().len() + 2 * usize::from(instruction.paired().is_some());
-        for place in 1..parts.len().min(operand_parts + 1) {
-            for operand in
-                entropy.0.choose_multiple(OPERANDS.split_whitespace(), OPERANDS_PER_PLACE)
-            {
-                let comma = if parts[place].ends_with(',') { "," } else { "" };
-                let line = replaced(&parts, place, &format!("{operand}{comma}"));
-                lines.push(if entropy.0.bool() { line.replacen(&parts[0], name, 1) } else { line });
-            }
-        }
-        for modifier in MODIFIERS.split_whitespace() {
-            let key = modifier.trim_start_matches("no").split(':').next().unwrap_or(modifier);
-            let is_own = instruction.modifiers().any(|(own, _)| own.name() == Some(key));
-            if is_own || entropy.0.usize(..FOREIGN_MODIFIER_ODDS) == 0 {
-                let place = parts.iter().position(|part| part.split(':').next() == Some(key));
-                lines.push(replaced(&parts, place.unwrap_or(parts.len()), modifier));
-            }
-        }
+    for ((_, entropy), first) in forms.iter_mut().zip((0..).step_by(STARTS_PER_FORM)) {
+        let start =
+            (first..first + STARTS_PER_FORM).find(is_agreed).unwrap_or(first + STARTS_PER_FORM - 1);
+        lines.extend(variants(dialect, drawn[start], entropy)?);
     }
     Ok(lines)
 }
 
-fn draw(dialect: Dialect, form: Form, entropy: &mut Entropy) -> Result<(Instruction, Vec<String>)> {
-    let instruction = entropy.instruction(form);
-    Ok((instruction, split(&dialect.print_at(&instruction, Style::Vendor, 0)?)))
-}
-
-/// The line with `new` at `place`, which may be just past its end.
-fn replaced(parts: &[String], place: usize, new: &str) -> String {
-    let after = parts.get(place + 1..).unwrap_or_default();
-    format!("{} {new} {}", parts[..place].join(" "), after.join(" ")).trim_end().to_owned()
-}
-
-/// Splits at spaces outside brackets.
-fn split(line: &str) -> Vec<String> {
-    let mut depth = 0;
-    let parts = line.split(|c| {
-        depth += i32::from("[(".contains(c)) - i32::from("])".contains(c));
-        c == ' ' && depth == 0
-    });
-    parts.map(str::to_owned).collect()
+/// Valid lines, and lines with one suffix, or one operand or modifier of `instruction`, changed.
+fn variants(
+    dialect: Dialect,
+    instruction: Instruction,
+    entropy: &mut Entropy,
+) -> Result<Vec<String>> {
+    let print = |instruction| {
+        Ok::<_, anyhow::Error>(Line::new(&dialect.print_at(&instruction, Style::Vendor, 0)?))
+    };
+    let (form, line, mut lines) = (instruction.form(), print(instruction)?, Vec::new());
+    let name = &*form.target().mnemonic(form.opcode()).unwrap_or_default();
+    for suffix in SUFFIXES {
+        lines.extend([line.with(0, &format!("{name}{suffix}")), print(entropy.instruction(form))?]);
+    }
+    lines.extend((1..line.0.len()).map(|place| line.with(place, "")));
+    let operand_words =
+        instruction.operands().len() + 2 * usize::from(instruction.paired().is_some());
+    for place in 1..line.0.len().min(operand_words + 1) {
+        for operand in entropy.0.choose_multiple(OPERANDS.split_whitespace(), OPERANDS_PER_PLACE) {
+            let line = line.with(place, operand);
+            lines.push(if entropy.0.bool() { line.with(0, name) } else { line });
+        }
+    }
+    for modifier in MODIFIERS.split_whitespace() {
+        let key = modifier.trim_start_matches("no").split(':').next().unwrap_or(modifier);
+        let is_own = instruction.modifiers().any(|(own, _)| own.name() == Some(key));
+        if is_own || entropy.0.usize(..FOREIGN_MODIFIER_ODDS) == 0 {
+            let place = line.words().position(|word| word.split(':').next() == Some(key));
+            lines.push(line.with(place.unwrap_or(line.0.len()), modifier));
+        }
+    }
+    Ok(lines.iter().map(Line::to_string).collect())
 }

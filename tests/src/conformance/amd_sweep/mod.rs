@@ -1,13 +1,20 @@
-//! Sweeps every AMD form against llvm-mc in both directions, with words and lines near each.
+//! Sweeps every AMD form against LLVM 22 and 24 in both directions, with words and lines near each.
 
 mod assembling;
+mod assembling_classes;
+mod line;
 mod lines;
 mod printing;
+mod printing_classes;
+mod respelling;
+mod witness;
 mod words;
 
+use std::collections::HashMap;
+
 use anyhow::Result;
-use gpuisa::{Form, Target, WaveSize};
-use gpuisa_tests::chips;
+use gpuisa::{Target, WaveSize};
+use gpuisa_tests::chips::{self, Llvm};
 use gpuisa_tests::dialect::Dialect;
 use gpuisa_tests::entropy::Entropy;
 use rayon::prelude::*;
@@ -21,7 +28,7 @@ const RANDOM_WORDS: usize = 1_000_000;
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let mut sweeps = Vec::new();
-    for target in chips::all().filter(|&target| options.wants(target)) {
+    for target in Target::all().filter(|&target| Llvm::V24.knows(target) && options.wants(target)) {
         let is_distinct = chips::DISTINCT.contains(&target);
         if is_distinct || !options.quick {
             let asked = options.stride.map_or(1, usize::from);
@@ -29,8 +36,8 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
             sweeps.extend(dialects(target).into_iter().map(|dialect| (dialect, stride)));
         }
     }
-    let jobs = sweeps.into_par_iter().enumerate().with_max_len(1);
-    let tallies = jobs.map(|(seed, (dialect, stride))| sweep(dialect, stride, seed));
+    let jobs = sweeps.into_par_iter().with_max_len(1);
+    let tallies = jobs.map(|(dialect, stride)| sweep(dialect, stride, options.seed));
     Ok(tallies.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
@@ -44,19 +51,32 @@ fn dialects(target: Target) -> Vec<Dialect> {
 }
 
 /// Sweeps one form in `stride` in both directions, and as large a share of the random words.
-fn sweep(dialect: Dialect, stride: usize, seed: usize) -> Result<Vec<Tally>> {
-    let forms: Vec<Form> = dialect.target.forms().skip(seed % stride).step_by(stride).collect();
-    let mut entropy = Entropy::new(seed as u64);
-    let near = words::near(&forms, &mut entropy)?;
-    let random = words::random(dialect.target, RANDOM_WORDS / stride, &mut entropy);
-    let compare = if chips::llvm_disassembles(dialect.target) {
-        printing::compare
-    } else {
-        printing::reassemble
-    };
-    Ok(vec![
-        compare(dialect, "forms to text", &near)?,
-        compare(dialect, "random words to text", &random)?,
-        assembling::compare(dialect, &lines::near(dialect, &forms, &mut entropy)?)?,
-    ])
+fn sweep(dialect: Dialect, stride: usize, seed: u64) -> Result<Vec<Tally>> {
+    let (target, name) = (dialect.target, dialect.to_string());
+    let (mut words, mut forms, mut seen) = (Vec::new(), Vec::new(), HashMap::new());
+    for form in target.forms() {
+        let kind = (form.opcode().number(), form.encoding().number());
+        let like_forms = seen.entry(kind).and_modify(|count| *count += 1).or_insert(0u8);
+        let mut entropy = Entropy::about(seed, (&name, kind, *like_forms));
+        if entropy.0.usize(..stride) == 0 {
+            words.extend(words::near(form, &mut entropy)?);
+            forms.push((form, entropy));
+        }
+    }
+    let random = words::random(RANDOM_WORDS / stride, &mut Entropy::about(seed, &name));
+    let mut tallies =
+        assembling::compare(dialect, "text to bytes", &lines::near(dialect, &mut forms)?)?;
+    for (name, words) in [("forms to text", words), ("random words to text", random)] {
+        let words = words::fit_for_llvm_mc(target, words);
+        match chips::llvm_disassembles(target) {
+            true => tallies.push(printing::compare(dialect, name, &words)?),
+            // Where LLVM cannot disassemble, it must assemble our text as we do, which law 3 ties to the word.
+            false => tallies.extend(assembling::compare(
+                dialect,
+                &format!("{name} and back"),
+                &lines::of_words(dialect, &words)?,
+            )?),
+        }
+    }
+    Ok(tallies)
 }

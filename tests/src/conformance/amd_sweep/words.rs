@@ -13,45 +13,45 @@ const RESERVED_SELECTS: usize = 4;
 const LENGTH: usize = 20;
 const NO_OP: [u8; 4] = 0xbf80_0000u32.to_le_bytes();
 
-/// For each form: valid instructions, one with each bit flipped, and some with a byte or more at
-/// random. None is cut short.
-pub fn near(forms: &[Form], entropy: &mut Entropy) -> Result<Vec<Vec<u8>>> {
+/// Valid instructions, one with each bit flipped, and some with a byte or more at
+/// random.
+pub fn near(form: Form, entropy: &mut Entropy) -> Result<Vec<Vec<u8>>> {
     let mut words = Vec::new();
-    for &form in forms {
-        for _ in 0..INSTRUCTIONS_PER_FORM {
-            words.push(encode(&entropy.instruction(form))?);
-        }
-        let plain = encode(&entropy.instruction(form).canonical())?;
-        words.extend((0..plain.len() * 8).map(|bit| {
-            let mut flipped = plain.clone();
-            flipped[bit / 8] ^= 1 << (bit % 8);
-            flipped
-        }));
-        for round in 0..SCRAMBLES_PER_FORM {
-            let mut bytes = encode(&entropy.instruction(form).canonical())?;
-            for _ in 0..=round % 3 {
-                let index = entropy.0.usize(..bytes.len());
-                bytes[index] = entropy.0.u8(..);
-            }
-            words.push(bytes);
-        }
+    for _ in 0..INSTRUCTIONS_PER_FORM {
+        words.push(encode(&entropy.instruction(form))?);
     }
-    Ok(match forms.first() {
-        Some(form) => fit_for_llvm_mc(form.target(), words),
-        None => words,
-    })
+    let plain = encode(&entropy.instruction(form).canonical())?;
+    words.extend((0..plain.len() * 8).map(|bit| {
+        let mut flipped = plain.clone();
+        flipped[bit / 8] ^= 1 << (bit % 8);
+        flipped
+    }));
+    for round in 0..SCRAMBLES_PER_FORM {
+        let mut bytes = encode(&entropy.instruction(form).canonical())?;
+        for _ in 0..=round % 3 {
+            let index = entropy.0.usize(..bytes.len());
+            bytes[index] = entropy.0.u8(..);
+        }
+        words.push(bytes);
+    }
+    Ok(words)
 }
 
 /// Bytes at random.
-pub fn random(target: Target, count: usize, entropy: &mut Entropy) -> Vec<Vec<u8>> {
-    let words = (0..count).map(|_| (0..LENGTH).map(|_| entropy.0.u8(..)).collect());
-    fit_for_llvm_mc(target, words.collect())
+pub fn random(count: usize, entropy: &mut Entropy) -> Vec<Vec<u8>> {
+    (0..count).map(|_| (0..LENGTH).map(|_| entropy.0.u8(..)).collect()).collect()
 }
 
-fn fit_for_llvm_mc(target: Target, mut words: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+/// With no-ops behind them, up to the length of the longest instruction.
+pub fn with_bytes_to_spare(bytes: &[u8]) -> Vec<u8> {
+    bytes.iter().chain(NO_OP.iter().cycle()).copied().take(LENGTH).collect()
+}
+
+/// Gives each word just the bytes that its instruction takes.
+pub fn fit_for_llvm_mc(target: Target, mut words: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
     let mut reserved_selects = 0;
     words.retain_mut(|bytes| {
-        bytes.extend(NO_OP.iter().cycle().take(LENGTH - bytes.len()));
+        *bytes = with_bytes_to_spare(bytes);
         // Bytes to spare slow llvm-mc down. If it needs more, it says so, and that is a difference.
         let decoded = gpuisa::decode(target, bytes);
         let length = decoded.map_or_else(|error| error.length(), |it| Some(it.length()));

@@ -1,20 +1,21 @@
 //! AMD's registers, memory and flow, against what LLVM's tables say of the same bytes.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use anyhow::Result;
-use gpuisa::inspect::{AddressSpace, MemoryOperation};
+use gpuisa::inspect::AddressSpace;
 use gpuisa::{Flow, Instruction, Register, Target, WaveSize};
 use gpuisa_probe::llvm_mc::Disassembled;
 use gpuisa_tests::chips;
 use gpuisa_tests::dialect::{Dialect, encode};
 use gpuisa_tests::llvm::{self, Layer};
 
-use super::amd_classes::{CLASSES, Difference};
+use super::amd_classes::{Answers, CLASSES, Difference};
 use super::names;
 use crate::tally::Tally;
 
-const ADDRESS: u64 = 0x10_0000;
+pub const ADDRESS: u64 = 0x10_0000;
 
 /// The start of a name in LLVM, and ours. A numbered file is compared register by register, and any
 /// other as a whole, because LLVM says `EXEC` in both wave sizes.
@@ -47,19 +48,23 @@ const SPACES: [(&str, AddressSpace); 12] = [
 ];
 
 /// One thing that is said of an instruction: `reads v4`, `loads`, `space Global`, `goes to 0x40`.
-type Facts = BTreeSet<String>;
+pub type Facts = BTreeSet<String>;
 
-fn ours(instruction: &Instruction) -> Facts {
-    let units = |register: Register| match register.file().name() {
+/// The names that a run of registers has in facts.
+pub fn units(register: Register) -> Vec<String> {
+    match register.file().name() {
         file if NUMBERED.iter().any(|known| known.1 == file) => names(register).collect(),
         file => Vec::from_iter(WHOLE.iter().any(|known| known.1 == file).then(|| file.to_owned())),
-    };
+    }
+}
+
+fn ours(instruction: &Instruction) -> Facts {
     let mut facts = Facts::new();
     facts.extend(instruction.reads().flat_map(units).map(|name| format!("reads {name}")));
     facts.extend(instruction.writes().flat_map(units).map(|name| format!("writes {name}")));
     if let Some(memory) = instruction.memory() {
-        facts.extend((memory.operation != MemoryOperation::Store).then(|| "loads".into()));
-        facts.extend((memory.operation != MemoryOperation::Load).then(|| "stores".into()));
+        facts.extend(memory.loads_from().map(|_| "loads".into()));
+        facts.extend(memory.stores_to().map(|_| "stores".into()));
         let space =
             if memory.space == AddressSpace::Gds { AddressSpace::Shared } else { memory.space };
         facts.insert(format!("space {space:?}"));
@@ -122,16 +127,13 @@ pub fn check(target: Target, instructions: &[Instruction]) -> Result<Tally> {
             continue;
         };
         let (ours, theirs) = (ours(instruction), theirs(&description));
-        let name = description.lines().next().unwrap_or("");
-        for fact in ours.symmetric_difference(&theirs) {
-            let (name, is_ours) = (name.into(), ours.contains(fact));
-            tally.differ(
-                &Difference { instruction: *instruction, name, fact: fact.clone(), is_ours },
-                CLASSES,
-            );
-        }
         if ours == theirs {
             tally.agree();
+        }
+        let name = description.lines().next().unwrap_or("").into();
+        let answers = Rc::new(Answers { instruction: *instruction, name, ours, theirs });
+        for fact in answers.ours.symmetric_difference(&answers.theirs) {
+            tally.differ(&Difference { answers: answers.clone(), fact: fact.clone() }, CLASSES);
         }
     }
     Ok(tally)

@@ -7,27 +7,20 @@ mod sass;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use gpuisa::{Instruction, Register, Target, Vendor};
+use gpuisa::{Instruction, Register, Target};
+use gpuisa_tests::chips::Llvm;
 use gpuisa_tests::entropy::{Entropy, targets};
 use rayon::prelude::*;
 
 use crate::Options;
 use crate::tally::Tally;
 
-pub fn amd(options: &Options) -> Result<Vec<Tally>> {
-    check(options, Vendor::Amd, amd::check)
-}
-
 pub fn sass(options: &Options) -> Result<Vec<Tally>> {
     let tally = |target: Target| sass::check(target, &draw(options, target));
     crate::sass::generations(options).collect::<Vec<_>>().into_par_iter().map(tally).collect()
 }
 
-fn check(
-    options: &Options,
-    vendor: Vendor,
-    compare: fn(Target, &[Instruction]) -> Result<Tally>,
-) -> Result<Vec<Tally>> {
+pub fn amd(options: &Options) -> Result<Vec<Tally>> {
     // Chips with the same forms answer alike.
     let mut seen = BTreeSet::new();
     let forms = |target: Target| {
@@ -35,10 +28,10 @@ fn check(
     };
     let is_new = |&target: &Target| seen.insert((target.wave_size() as u8, forms(target)));
     let distinct: Vec<_> = targets()
-        .filter(|&target| target.vendor() == vendor && options.wants(target))
+        .filter(|&target| Llvm::V22.knows(target) && options.wants(target))
         .filter(is_new)
         .collect();
-    distinct.into_par_iter().map(|target| compare(target, &draw(options, target))).collect()
+    distinct.into_par_iter().map(|target| amd::check(target, &draw(options, target))).collect()
 }
 
 /// Some instructions of each form.

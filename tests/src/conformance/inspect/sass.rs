@@ -37,11 +37,14 @@ fn has_inexact_widths(Case { instruction, ours, theirs }: &Case) -> bool {
 const LOAD_PREDICATE: Class<Case> = Class {
     name: "predicate of a load",
     reason: "the chart shows it as written too, though its text can invert it, as only a source's can",
-    applies: |Case { instruction, ours, theirs }| {
-        let is_read_predicate = |name: &String| name.contains('P') && ours.reads.contains(name);
-        instruction.memory().is_some()
-            && ours.reads == theirs.reads
-            && theirs.writes.symmetric_difference(&ours.writes).all(is_read_predicate)
+    rewrite: |Case { instruction, ours, theirs }| {
+        instruction.memory()?;
+        Some([ours, theirs].map(|uses| {
+            let is_read_predicate =
+                |name: &&String| name.contains('P') && uses.reads.contains(*name);
+            let writes = Vec::from_iter(uses.writes.iter().filter(|name| !is_read_predicate(name)));
+            format!("{:?} {writes:?}", uses.reads)
+        }))
     },
 };
 

@@ -24,11 +24,12 @@ const REFUSED: &str = "refused";
 const HIDDEN_REGISTER: Class = Class {
     name: "hidden register",
     reason: "vendor text lacks the descriptor, and a hidden register is never guessed",
-    applies: |case| {
+    rewrite: |case| {
+        if case.ours.contains("vendor text hides this address's descriptor") {
+            return Some([case.input.clone(), case.theirs.clone()]);
+        }
         // LDL and STL with a hidden descriptor read as those without one, which leave out `RZ+`.
-        let reads_as_plain = case.theirs.contains("[RZ+")
-            && ["LDL", "STL"].iter().any(|name| case.ours.contains(name));
-        reads_as_plain || case.ours.contains("vendor text hides this address's descriptor")
+        Some([&case.ours, &case.theirs].map(|text| text.replace("[RZ+", "[")))
     },
 };
 

@@ -12,7 +12,7 @@ use gpuisa_tests::entropy::Entropy;
 
 use super::{REFUSED, architectures, print, reassemble};
 use crate::Options;
-use crate::tally::{Class, Comparison, Tally};
+use crate::tally::{Comparison, Tally};
 
 /// The shares that must be reached, in percent.
 const IDENTICAL: f64 = 99.0;
@@ -26,17 +26,6 @@ const FEWEST_WORDS: usize = 100;
 const CODE: u128 = 0xfff | 1 << 91;
 /// The stall, the yield flag, the barriers and reuse; and values of them that most forms allow.
 const CONTROL: (u128, u128) = (0x1e_07ff << 105, 0x7f1 << 105);
-
-const UNKNOWN: Class = Class {
-    name: "refused, within the bound",
-    reason: "the spec lacks the word, and gpuisa never guesses",
-    applies: |case| case.ours.starts_with("error"),
-};
-const DIFFERENT: Class = Class {
-    name: "different, within the bound",
-    reason: "a rare fault of the spec",
-    applies: |_| true,
-};
 
 /// How the words that nvdisasm prints came out.
 #[derive(Default)]
@@ -110,10 +99,8 @@ fn sweep(target: Target, options: &Options, table: &mut String) -> Result<[Tally
             Err(_) if answer.is_none() => tally.agree(),
             ours => {
                 let ours = ours.unwrap_or_else(|error| format!("error: {error}"));
-                tally.differ(
-                    &Comparison { input: hex::encode(word), ours, theirs: theirs.into() },
-                    &[UNKNOWN, DIFFERENT],
-                );
+                let case = Comparison { input: hex::encode(word), ours, theirs: theirs.into() };
+                tally.missed.push(case.to_string());
             }
         }
     }

@@ -22,7 +22,8 @@ pub fn codes(shared: &Shared, members: &[Isa]) -> Result<String> {
         let class = constant_name(code.as_ref().map_or("extension", |code| &code.class));
         format!("Code {{ class: Classes::{class}, payload: {payload}, tag: {tag}, room: {room}, max_count: {max_count} }}")
     });
-    Ok(format!("Codes::new(&{}, {})", list(scalars), first_codes(shared, isa)))
+    let is_open = isa.vocabulary.codes[SCALAR_CODES].as_ref().is_some_and(|vgpr| vgpr.is_open);
+    Ok(format!("Codes::new(&{}, {}, {is_open})", list(scalars), first_codes(shared, isa)))
 }
 
 fn meaning(shared: &Shared, code: &Code) -> (String, i64, u32, u8) {

@@ -105,8 +105,9 @@ impl Family {
             format!(
                 "/// One instruction set.\n\
                  pub static {own}: Isa = Isa {{ family: &{name}, presence: [Presence({narrow}), Presence({wide})], \
-                 number: {}, symbols: crate::symbols::{own}, own_names: &{own_names:?} }};\n",
-                shared.targets.isas[..isa.index].iter().filter(|other| other.vendor == "amd").count()
+                 number: {}, withdrawn_files: {}, symbols: crate::symbols::{own}, own_names: &{own_names:?} }};\n",
+                shared.targets.isas[..isa.index].iter().filter(|other| other.vendor == "amd").count(),
+ isa.vocabulary.withdrawn_files
             )
         });
         let (isas, index) = (isas.collect(), opcode_index(&grid)?);

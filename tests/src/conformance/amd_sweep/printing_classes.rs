@@ -1,0 +1,203 @@
+//! The ways in which we read bytes otherwise than llvm-mc, each with its proof.
+
+use gpuisa::amd::modifier::DST_UNUSED;
+use gpuisa::text::Style;
+use gpuisa::{ErrorKind, Instruction, OperandFlags};
+use gpuisa_probe::llvm_mc::Disassembled;
+use gpuisa_tests::chips::Llvm;
+use gpuisa_tests::dialect::{Dialect, encode};
+
+use super::assembling::REFUSED;
+use super::line::Line;
+use super::printing::Case;
+use crate::tally::Class;
+
+type Answers = Option<[String; 2]>;
+
+pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
+    vec![
+        Class {
+            name: "crash",
+            reason: "a crash becomes a refusal",
+            rewrite: |case| {
+                (case.theirs == Disassembled::Crashed).then(|| against_refusal(case))?
+            },
+        },
+        Class {
+            name: "breaks a rule",
+            reason: "decoding does not validate, and an instruction that fails `validate` becomes a refusal",
+            rewrite: |case| {
+                (case.theirs == Disassembled::Invalid).then(|| against_refusal(case))?
+            },
+        },
+        Class {
+            name: "true16 is spelling",
+            reason: "both spellings decode alike, where llvm-mc has other opcodes and ignored bits in each; both answers are in the other spelling",
+            rewrite: in_other_spelling,
+        },
+        Class {
+            name: "ignored in one spelling",
+            reason: "we ignore each bit that llvm-mc ignores in either spelling, and it gets the bytes without them, in true16",
+            rewrite: without_ignored_bits,
+        },
+        Class {
+            name: "prints invalid",
+            reason: "text with a complaint in place of an operand becomes a refusal",
+            rewrite: |case| {
+                let text = case.theirs.text()?;
+                (text.contains("/*") || text.contains("invalid_target"))
+                    .then(|| against_refusal(case))?
+            },
+        },
+        Class {
+            name: "refuses its own text",
+            reason: "text that llvm-mc prints and no LLVM assembles becomes a refusal",
+            rewrite: |case| {
+                let answers = Llvm::ALL
+                    .map(|llvm| case.witness.assemble(llvm, case.dialect, case.theirs.text()?));
+                answers
+                    .into_iter()
+                    .all(|it| it.is_some_and(|it| it.bytes().is_none()))
+                    .then(|| against_refusal(case))?
+            },
+        },
+        Class {
+            name: "its assembler knows better",
+            reason: "llvm-mc's text does not give these bytes back, or only LLVM 24 has ours, and each answer becomes bytes: ours through an LLVM's assembler",
+            rewrite: through_assembler,
+        },
+        Class {
+            name: "since LLVM 22",
+            reason: "LLVM 24 or the manuals give these instructions modifiers or unused fields that llvm-mc lacks, and both get the bytes without them",
+            rewrite: |case| {
+                const KINDS: [&str; 5] = ["_bf16", "prefetch", "atc_probe", "_scale", "tensor_"];
+                const MODIFIERS: [&str; 6] = ["clamp", "mul:", "div:", "th:", "scope:", "nv"];
+                let true16 = case.dialect.in_true16();
+                let line = Line::new(
+                    &true16.print_at(&case.ours.ok()?.canonical(), Style::Exact, 0).ok()?,
+                );
+                KINDS.iter().find(|kind| line.word(0).contains(*kind))?;
+                let line = line.map(|_, word| {
+                    MODIFIERS.iter().any(|it| word.starts_with(it)).then(String::new)
+                });
+                let bytes =
+                    true16.assemble(&line.to_string()).ok().filter(|bytes| bytes != case.bytes)?;
+                let theirs = case.witness.disassemble(true16, &bytes)?;
+                Some([true16.disassemble(&bytes, Style::Vendor).ok()?, theirs.text()?.into()])
+            },
+        },
+        Class {
+            name: "loses bits",
+            reason: "llvm-mc's text gives another text, format, length or dst_unused, or mends a broken rule, and becomes a refusal",
+            rewrite: |case| {
+                let Disassembled::Instruction { text, length, .. } = &case.theirs else {
+                    return None;
+                };
+                let again = case.witness.assemble(Llvm::V22, case.dialect, text)?;
+                let again = again.bytes().filter(|again| !case.bytes.starts_with(again))?;
+                let is_retold = case.witness.disassemble(case.dialect, again)?.text() != Some(text);
+                let is_another =
+                    is_retold || again.len() != *length || again[3] >> 2 != case.bytes[3] >> 2;
+                let is_lost = match case.ours {
+                    Ok(_) => true,
+                    Err(error) => {
+                        error.modifier() == Some(DST_UNUSED) || error.length() > Some(*length)
+                    }
+                };
+                (is_another || is_lost).then(|| against_refusal(case))?
+            },
+        },
+        Class {
+            name: "half of a scaled operation",
+            reason: "where the operation has an illegal field, llvm-mc prints the load of its scales alone, and we get that alone",
+            rewrite: |case| {
+                let Disassembled::Instruction { text, length, .. } = &case.theirs else {
+                    return None;
+                };
+                (case.ours.err()?.kind() == ErrorKind::IllegalField && *length < case.bytes.len())
+                    .then_some(())?;
+                Some([
+                    case.dialect.disassemble(&case.bytes[..*length], Style::Vendor).ok()?,
+                    text.clone(),
+                ])
+            },
+        },
+        Class {
+            name: "only in one format",
+            reason: "llvm-mc takes in VOPD, or for a load into LDS, what it refuses elsewhere on the chip, and gets the plain instruction",
+            rewrite: |case| {
+                let text = case.theirs.text()?;
+                ["lds_direct", "dot2acc", "off, off"].iter().find(|it| text.contains(*it))?;
+                let halves = text
+                    .split(" :: ")
+                    .map(|half| half.replace("v_dual_", "v_").replace(" lds", ""));
+                let plain = Vec::from_iter(
+                    halves
+                        .filter(|half| half != text)
+                        .map(|it| case.witness.assemble(Llvm::V22, case.dialect, &it)),
+                );
+                plain
+                    .into_iter()
+                    .flatten()
+                    .any(|it| it.bytes().is_none())
+                    .then(|| against_refusal(case))?
+            },
+        },
+    ]
+}
+
+/// Our answer, in which a broken rule counts as a refusal, and a refusal.
+fn against_refusal(case: &Case) -> Answers {
+    let legal = case.ours.ok().filter(|instruction| instruction.validate().is_ok());
+    Some([legal.map_or(REFUSED.into(), |instruction| instruction.to_string()), REFUSED.into()])
+}
+
+/// Only where llvm-mc has nothing to say, has no way to show a high half, or leaves out no more than `.l`.
+fn in_other_spelling(case: &Case) -> Answers {
+    let instruction = case.ours.ok()?;
+    let other = Dialect { true16: Some(!case.dialect.names_halves()?), ..case.dialect };
+    let ours = other.print_at(&instruction, Style::Vendor, 0).ok()?;
+    let has_high = instruction.operands().iter().any(|it| it.flags().contains(OperandFlags::HIGH));
+    let has_no_halves = |text: &str| !text.contains(".l") && !text.contains(".h");
+    case.theirs
+        .text()
+        .is_none_or(|text| has_no_halves(text) && (has_high || text == ours))
+        .then_some(())?;
+    let theirs = case.witness.disassemble(other, case.bytes)?;
+    Some([ours, theirs.text()?.into()])
+}
+
+/// Only for an operation on halves.
+fn without_ignored_bits(case: &Case) -> Answers {
+    let instruction = case.ours.ok().filter(|it| it.ignored_bits() != 0)?;
+    let mut widths =
+        (0..).map_while(|index| instruction.operand_info(index)).map(|info| info.width);
+    case.dialect.names_halves().filter(|_| widths.any(|width| width == 16))?;
+    let true16 = case.dialect.in_true16();
+    let theirs = case.witness.disassemble(true16, &encode(&instruction.canonical()).ok()?)?;
+    Some([true16.print_at(&instruction, Style::Vendor, 0).ok()?, theirs.text()?.into()])
+}
+
+fn through_assembler(case: &Case) -> Answers {
+    let instruction: Instruction = case.ours.ok()?;
+    let canonical =
+        |bytes: &[u8]| encode(&gpuisa::decode(case.dialect.target, bytes).ok()?.canonical()).ok();
+    let assembled = |llvm, dialect, text: &str| {
+        Some(case.witness.assemble(llvm, dialect, text)?.bytes().and_then(canonical))
+    };
+    let (bytes, print) = (canonical(case.bytes)?, |dialect: Dialect| {
+        dialect.print_at(&instruction, Style::Vendor, 0).ok()
+    });
+    let true16 = case.dialect.in_true16();
+    let [older, newer] = Llvm::ALL.map(|llvm| assembled(llvm, true16, &print(true16)?));
+    let gives_them_back = match case.theirs.text() {
+        Some(text) => assembled(Llvm::V22, case.dialect, text)?.as_ref() == Some(&bytes),
+        None => {
+            case.witness.disassemble(case.dialect, &bytes)?.text() == print(case.dialect).as_deref()
+        }
+    };
+    let ours =
+        [older.clone()?, newer.clone()?].into_iter().flatten().find(|ours| *ours == bytes)?;
+    let is_newer = older == Some(None) && newer.as_ref().is_some_and(Option::is_some);
+    (is_newer || !gives_them_back).then(|| [ours, bytes].map(hex::encode))
+}
