@@ -56,10 +56,15 @@ fn write(path: &Path, contents: &[u8]) -> Result<Written> {
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
         _ => regular_file(path),
     };
-    if old.is_some_and(|old| is_stdout(&old)) {
+    if old.as_ref().is_some_and(is_stdout) {
         to_stdout(|out| Ok(out.write_all(contents)?))?;
         return Ok(Written::ToStdout);
+    } else if old.is_some() && old == Handle::stderr().ok() {
+        io::stderr().write_all(contents)?;
+        return Ok(Written::Elsewhere);
     }
+    let name = path.as_os_str().to_string_lossy();
+    ensure!(!name.ends_with(std::path::is_separator), "that is the name of a folder");
     let mut file = AtomicWriteFile::open(behind_links(path))?;
     file.write_all(contents)?;
     file.commit()?;

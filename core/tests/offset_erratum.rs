@@ -65,6 +65,20 @@ fn measuring_counts_the_no_op() {
 }
 
 #[test]
+fn measuring_leaves_room_for_a_chain_of_no_ops() {
+    for text in [
+        "s_branch b|s_branch a|61|b:|2|a:",
+        "s_branch c|39|s_branch b|22|c:|7|s_branch a|32|b:|31|a:",
+    ] {
+        let (mut asm, code) = (Assembler::<4>::measuring(TARGET), assemble(TARGET, text));
+        emit(&mut asm, text).unwrap();
+        let no_ops = words(&code).into_iter().filter(|&word| word == NO_OP).count();
+        assert_eq!(no_ops, text.matches("s_branch").count(), "{text}");
+        assert_eq!(asm.length(), code.len() + 4, "{text}");
+    }
+}
+
+#[test]
 fn data_moves_unchanged_and_alignment_is_kept() {
     let mut code = [0; 1024];
     let mut asm = Assembler::<2>::new(TARGET, &mut code);

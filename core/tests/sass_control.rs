@@ -175,6 +175,14 @@ fn a_replacement_waits_for_what_the_site_did() {
 }
 
 #[test]
+fn the_next_instruction_waits_for_a_replacement_with_default_barriers() {
+    let mut code = assemble(Target::SM_90, &format!("{SITE}|{SITE}")).unwrap();
+    let load = assemble(Target::SM_90, "LDS R0, [R1]").unwrap();
+    Patcher::new(Target::SM_90, &mut code).replace(0, &load).unwrap();
+    assert_eq!(controls(Target::SM_90, &code)[1].wait_mask(), 0b1_0011);
+}
+
+#[test]
 fn a_detour_runs_behind_the_waits_of_the_site_and_is_waited_for() {
     let (mut code, mut space) = (assemble(Target::SM_90, SITE).unwrap(), [0; 128]);
     let [before, after] =

@@ -2,6 +2,7 @@
 
 #![cfg(all(feature = "sass", feature = "text"))]
 
+use gpuisa::inspect::AddressSpace::*;
 use gpuisa::patch::Patcher;
 use gpuisa::sass::{op, r};
 use gpuisa::text::Parser;
@@ -54,6 +55,29 @@ fn registers_that_no_register_operand_names_are_read_and_written() {
 }
 
 #[test]
+fn only_a_write_without_a_guard_must_happen() {
+    let must_write = |text| parse(Target::SM_90, text).registers().any(|used| used.must_write());
+    assert!(must_write("MOV R0, R1") && must_write("@PT MOV R0, R1"));
+    assert!(!must_write("@P0 MOV R0, R1") && !must_write("@!PT MOV R0, R1"));
+}
+
+#[test]
+fn a_copy_touches_both_its_ends() {
+    for (text, from, to) in [
+        ("LDG.E R0, desc[UR4][R2.64]", Some(Global), None),
+        ("LDGSTS.E [R0], desc[UR4][R2.64]", Some(Global), Some(Shared)),
+        ("UBLKCP.S.G [UR4], [UR8], UR6", Some(Global), Some(Shared)),
+        ("UBLKCP.G.S [UR4], [UR8], UR6", Some(Shared), Some(Global)),
+        ("UTCCP.T.S tmem[UR4], gdesc[UR6]", Some(Shared), Some(Tensor)),
+        ("UMEMSETS.64 [UR4], URZ, UR5", None, Some(Shared)),
+        ("SYNCS.EXCH.64 URZ, [UR4], UR6", Some(Shared), Some(Shared)),
+    ] {
+        let access = parse(Target::SM_100, text).memory().unwrap();
+        assert_eq!((access.loads_from(), access.stores_to()), (from, to), "{text}");
+    }
+}
+
+#[test]
 fn a_branch_of_more_than_32_bits_has_a_target() {
     let mut code = [0; 16];
     parse(Target::SM_90, "BRA 0x200000000").encode(&mut code).unwrap();
@@ -85,7 +109,10 @@ fn a_wide_register_is_aligned() {
         assert!(format!("{illegal:#}").ends_with(" {illegal} ;"));
     }
     let error = build(Target::SM_90, op::DADD, (r(0), r(3), r(4))).unwrap_err();
-    assert_eq!(error.to_string(), "the first of these 2 registers must be a multiple of 2");
+    assert_eq!(
+        error.to_string(),
+        "operand 2: the first of these 2 registers must be a multiple of 2"
+    );
     assert_eq!(error.operand(), Some(1));
     parse(Target::SM_90, "DADD RZ, RZ, R2");
 }

@@ -627,8 +627,11 @@ typedef struct gpuisa_register_use {
   uint32_t operand;
   // `GPUISA_READ`, `GPUISA_WRITE` or both.
   uint8_t access;
+  // 1 if they are written whatever the state of the wave, and 0 if a guard, `exec` or a mode can keep that
+  // from happening. The old value is dead only if this is 1 and `access` has no `GPUISA_READ`.
+  uint8_t must_write;
   // Zero.
-  uint8_t reserved[7];
+  uint8_t reserved[6];
 } gpuisa_register_use;
 
 // What an instruction does to memory.
@@ -637,8 +640,10 @@ typedef struct gpuisa_memory_access {
   uint8_t operation;
   // One of `GPUISA_SPACE_*`.
   uint8_t space;
+  // For a copy, the space at its other end: a load stores there, and a store loads from there. Otherwise 0.
+  uint8_t other_end;
   // Zero.
-  uint8_t reserved[14];
+  uint8_t reserved[13];
 } gpuisa_memory_access;
 
 // A run of an instruction's bits with one meaning. A value that is split has one for each run.
@@ -687,7 +692,7 @@ typedef struct gpuisa_assembler {
   gpuisa_target target;
   // One of `GPUISA_WARNING_*`, from the last `gpuisa_emit_text` that had any; or 0.
   uint32_t warning;
-  // Zero.
+  // The library's own.
   uint32_t reserved[6];
   // The first failure.
   struct gpuisa_error error;
@@ -1025,7 +1030,7 @@ gpuisa_status gpuisa_registers(const struct gpuisa_instruction *instruction,
                                size_t capacity,
                                size_t *count);
 
-// What it does to memory, if it is a load, a store or an atomic.
+// What it does to memory, if it is a load, a store, an atomic or a copy.
 gpuisa_status gpuisa_memory(const struct gpuisa_instruction *instruction,
                             struct gpuisa_memory_access *access);
 

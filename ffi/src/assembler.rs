@@ -6,7 +6,7 @@ use core::ops::Range;
 use gpuisa::{Assembler, Label, LabelSlot, Target};
 
 use crate::build::Request;
-use crate::pointers::{apart, extent, offer, put, slice, slice_mut, string, unused};
+use crate::pointers::{apart, extent, offer, put, slice, slice_mut, string};
 use crate::status::{Failure, NULL_POINTER, Result};
 use crate::*;
 
@@ -62,8 +62,6 @@ impl gpuisa_assembler {
     /// `input` is what the call reads from elsewhere.
     #[inline]
     unsafe fn resume<'a>(&self, input: &Range<usize>) -> Result<Assembler<'a>> {
-        let [first, second, history @ ..] = self.reserved;
-        unused([first, second])?;
         let (code, slots) =
             (extent(self.code, self.capacity)?, extent(self.slots, self.slot_count)?);
         apart(&code, &slots).and(apart(&code, input)).and(apart(&slots, input))?;
@@ -74,7 +72,8 @@ impl gpuisa_assembler {
             Some(unsafe { slice_mut(self.code, self.capacity) }?).filter(|_| !self.code.is_null());
         // SAFETY: a slot is a `u32`, and any value is safe.
         let slots = unsafe { slice_mut(self.slots.cast::<LabelSlot>(), self.slot_count) }?;
-        Ok(Assembler::resume(Target::from_number(self.target)?, code, self.length, slots, history))
+        let target = Target::from_number(self.target)?;
+        Ok(Assembler::resume(target, code, self.length, slots, self.reserved))
     }
 
     /// Keeps the first failure.
@@ -98,8 +97,7 @@ unsafe fn run(
     let result = input.and_then(|input| {
         let mut assembler = unsafe { state.resume(&input) }?;
         let result = step(&mut assembler);
-        let [_, _, history @ ..] = &mut state.reserved;
-        (state.length, *history) = (assembler.length(), assembler.history());
+        (state.length, state.reserved) = (assembler.length(), assembler.history());
         result
     });
     state.note(result)

@@ -134,8 +134,11 @@ pub struct gpuisa_register_use {
     pub operand: u32,
     /// `GPUISA_READ`, `GPUISA_WRITE` or both.
     pub access: u8,
+    /// 1 if they are written whatever the state of the wave, and 0 if a guard, `exec` or a mode can keep that
+    /// from happening. The old value is dead only if this is 1 and `access` has no `GPUISA_READ`.
+    pub must_write: u8,
     /// Zero.
-    pub reserved: [u8; 7],
+    pub reserved: [u8; 6],
 }
 
 /// What an instruction does to memory.
@@ -146,8 +149,10 @@ pub struct gpuisa_memory_access {
     pub operation: u8,
     /// One of `GPUISA_SPACE_*`.
     pub space: u8,
+    /// For a copy, the space at its other end: a load stores there, and a store loads from there. Otherwise 0.
+    pub other_end: u8,
     /// Zero.
-    pub reserved: [u8; 14],
+    pub reserved: [u8; 13],
 }
 
 /// A run of an instruction's bits with one meaning. A value that is split has one for each run.
@@ -243,13 +248,14 @@ pub unsafe extern "C" fn gpuisa_registers(
             reg: used.register.into(),
             operand: used.operand().map_or(GPUISA_NONE, |index| index as u32),
             access: used.access as u8,
-            reserved: [0; 7],
+            must_write: used.must_write().into(),
+            reserved: [0; _],
         });
         unsafe { put_all(all, uses, capacity, count) }
     })
 }
 
-/// What it does to memory, if it is a load, a store or an atomic.
+/// What it does to memory, if it is a load, a store, an atomic or a copy.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpuisa_memory(
     instruction: Option<&gpuisa_instruction>,
@@ -258,7 +264,10 @@ pub unsafe extern "C" fn gpuisa_memory(
     status(|| {
         let found = get(instruction)?.memory().ok_or(Failure::NotFound)?;
         let (operation, space) = (found.operation as u8, found.space as u8);
-        unsafe { put(access, gpuisa_memory_access { operation, space, reserved: [0; 14] }) }
+        let other_end = found.other_end.map_or(0, |space| space as u8);
+        unsafe {
+            put(access, gpuisa_memory_access { operation, space, other_end, reserved: [0; _] })
+        }
     })
 }
 

@@ -1,5 +1,5 @@
 //! What a release has made public never changes: every number, C layout and C function. When a release
-//! adds some, add them here.
+//! adds some, add them here. A new field may take the first of a struct's reserved bytes.
 
 mod lists;
 

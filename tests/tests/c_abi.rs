@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 
+use gpuisa::text::Parser;
 use gpuisa::{Target, amd::op::S_ENDPGM};
 use gpuisa_ffi::*;
 use gpuisa_laws::{Parts, decoded};
@@ -137,4 +138,19 @@ fn a_target_gives_its_elf_flags() {
     let mut flags = 0;
     let status = unsafe { gpuisa_target_elf_flags(Target::GFX90A.number(), &mut flags) };
     assert_eq!((status, flags), (GPUISA_OK, 0x53f));
+}
+
+#[test]
+fn c_is_told_of_sure_writes_and_of_a_copys_other_end() {
+    let parse = |text| decoded(&Parser::new(Target::SM_90).parse(text).unwrap().instruction);
+    let must_write = |text| {
+        let (mut uses, mut count) = ([gpuisa_register_use::default(); 4], 0);
+        unsafe { gpuisa_registers(Some(&parse(text)), uses.as_mut_ptr(), uses.len(), &mut count) };
+        Vec::from_iter(uses[..count].iter().map(|used| used.must_write))
+    };
+    assert_eq!(must_write("MOV R0, R1"), [1, 0]);
+    assert_eq!(must_write("@P0 MOV R0, R1"), [0, 0, 0]);
+    let mut access = gpuisa_memory_access::default();
+    unsafe { gpuisa_memory(Some(&parse("LDGSTS.E [R0], desc[UR4][R2.64]")), &mut access) };
+    assert_eq!((access.space, access.other_end), (GPUISA_SPACE_GLOBAL, GPUISA_SPACE_SHARED));
 }

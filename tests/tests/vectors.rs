@@ -35,7 +35,9 @@ fn amd_bytes_and_text_convert_both_ways_as_in_llvm_mc() {
 fn sass_prints_as_in_nvdisasm_and_that_text_assembles_to_its_like() {
     for target in chips::recorded().filter(|chip| chip.vendor() == Vendor::Nvidia) {
         for_each_row(target, |dialect, bytes, text| {
-            if dialect.disassemble(bytes, Style::Exact).unwrap().contains("hidden[") {
+            // An `LDGSTS` that hides no descriptor prints as one that does, and has a note for it.
+            let exact = dialect.disassemble(bytes, Style::Exact).unwrap();
+            if exact.contains("hidden[") || exact.contains("LDGSTS") && exact.contains("{twin") {
                 return;
             }
             let bytes = dialect.assemble(text).unwrap_or_else(|why| panic!("{text}: {why}"));

@@ -1,6 +1,6 @@
 //! From a line's text, and the bytes that a listing gives beside it, to an instruction's bytes.
 
-use gpuisa::text::{Parsed, Printer, Style, Warning};
+use gpuisa::text::{ListingVersion, Parsed, Printer, Style, Warning};
 use gpuisa::{Instruction, Target, Vendor, WaveSize};
 
 use super::listed::Listed;
@@ -37,10 +37,10 @@ impl Made {
 }
 
 impl Context {
-    /// Whether `code` is a gfx10.1 branch of 0x3f words that neither an exact nor an unedited line asks for.
-    pub fn brings_erratum(&self, code: &[u8]) -> bool {
+    /// Whether `code` is a gfx10.1 branch of 0x3f words that neither a first listing nor an unedited line asks for.
+    pub fn brings_erratum(&self, code: &[u8], version: ListingVersion) -> bool {
         self.target.has_offset_3f_bug()
-            && !self.is_exact
+            && version > ListingVersion::V1
             && self.listed.is_none_or(|listed| listed.bytes() != code)
             && gpuisa::decode(self.target, code).is_ok_and(|it| it.has_offset_erratum())
     }

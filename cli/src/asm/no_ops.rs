@@ -28,7 +28,7 @@ pub struct Site {
 pub struct Needs {
     /// The statements that lack no-ops, and how many.
     pub lacking: Vec<(Site, usize)>,
-    /// The SASS branches that have the default control bits.
+    /// The SASS branches.
     branches: Vec<Site>,
     /// For each section, the first SASS instruction that needs addresses to stay.
     pinned: HashMap<usize, Site>,
@@ -47,11 +47,11 @@ pub fn no_op(target: Target) -> Vec<u8> {
 
 impl Needs {
     /// Takes note of a SASS instruction that may care where code is.
-    pub fn note(&mut self, site: Site, section: usize, code: &[u8], is_default: bool) {
+    pub fn note(&mut self, site: Site, section: usize, code: &[u8]) {
         let Ok(instruction) = gpuisa::decode(site.target, code) else { return };
         if instruction.needs_fixed_addresses() {
             self.pinned.entry(section).or_insert(site);
-        } else if is_default && instruction.branch_target(0).is_some() {
+        } else if instruction.branch_target(0).is_some() {
             self.branches.push(site);
         }
     }

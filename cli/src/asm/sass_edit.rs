@@ -1,7 +1,7 @@
 //! A SASS line that is not what its bytes print as. While it has their opcode, it keeps what vendor
 //! text does not show: the control bits, a hidden descriptor, and the bits that change no text.
 
-use gpuisa::sass::{Control, split_annotations};
+use gpuisa::sass::{Control, op, split_annotations};
 use gpuisa::text::{Parsed, Parser, Printer, Style, Warning};
 use gpuisa::{Instruction, Target};
 
@@ -67,13 +67,16 @@ pub fn is_annotated_text_of(old: &Instruction, address: u64, text: &str) -> bool
     Parser::new(old.target()).address(address).parse(text).is_ok_and(|it| it.instruction == *old)
 }
 
-/// CUDA 12.8 says nothing of a stall of 0, as the padding at a function's end has. A line without
-/// annotations is read so if it touches no register, and so cannot lack a barrier for one.
+/// CUDA 12.8 says nothing of a stall of 0, as the padding at a function's end has. Any other line
+/// without annotations may be one that lacks its barriers.
 pub fn unannotated(parsed: &Parsed) -> Option<Word> {
     let mut instruction = parsed.instruction;
     instruction.set_control(Control::UNANNOTATED).ok()?;
     let is_bare = parsed.warning == Some(Warning::DefaultControl);
-    (is_bare && instruction.registers().next().is_none()).then(|| word(&instruction).to_le_bytes())
+    (is_bare
+        && [op::NOP, op::BRA].contains(&instruction.opcode())
+        && instruction.reads().next().is_none())
+    .then(|| word(&instruction).to_le_bytes())
 }
 
 /// Without a note such as `(*"BRANCH_TARGETS .L_x_1"*)`.

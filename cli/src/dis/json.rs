@@ -34,13 +34,22 @@ struct Decoded {
     modifiers: BTreeMap<&'static str, i32>,
     reads: Vec<Registers>,
     writes: Vec<Registers>,
+    must_write: Vec<Registers>,
     flow: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    memory: Option<serde_json::Value>,
+    memory: Option<Memory>,
     #[serde(skip_serializing_if = "Option::is_none")]
     guard: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     control: Option<serde_json::Value>,
+}
+
+#[derive(Serialize)]
+struct Memory {
+    operation: String,
+    space: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other_end: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -129,22 +138,28 @@ fn decoded(instruction: &Instruction, address: u64, printer: Printer) -> Decoded
     // A SASS form has many flags, of which few are set.
     let modifiers =
         instruction.modifiers().filter(|&(_, value)| value != 0 || target.vendor() == Vendor::Amd);
+    let sure_writes = instruction.registers().filter(|used| used.must_write());
     Decoded {
         text: spell::instruction(printer, instruction),
         mnemonic: spell::mnemonic(instruction),
-        paired_mnemonic: instruction.paired().and_then(|(opcode, _)| Some(target.mnemonic(opcode)?.to_string())),
+        paired_mnemonic: instruction
+            .paired()
+            .and_then(|(opcode, _)| Some(target.mnemonic(opcode)?.to_string())),
         encoding: instruction.form().encoding().name(),
         operands: (0..).map_while(|index| operand(instruction, index, address, printer)).collect(),
         modifiers: modifiers.filter_map(|(name, value)| Some((name.name()?, value))).collect(),
         reads: instruction.reads().map(Registers::from).collect(),
         writes: instruction.writes().map(Registers::from).collect(),
+        must_write: sure_writes.map(|used| used.register.into()).collect(),
         flow: spell::variant(instruction.flow(), '_'),
-        memory: instruction.memory().map(|it| {
-            json!({ "operation": spell::variant(it.operation, '_'), "space": spell::variant(it.space, '_') })
+        memory: instruction.memory().map(|it| Memory {
+            operation: spell::variant(it.operation, '_'),
+            space: spell::variant(it.space, '_'),
+            other_end: it.other_end.map(|space| spell::variant(space, '_')),
         }),
-        guard: instruction.guard().map(|it| {
-            json!({ "predicate": it.predicate().to_string(), "negated": it.is_negated() })
-        }),
+        guard: instruction.guard().map(
+            |it| json!({ "predicate": it.predicate().to_string(), "negated": it.is_negated() }),
+        ),
         control: instruction.control().map(|it| {
             json!({
                 "stall": it.stall(), "yield": it.yields(), "wait_mask": it.wait_mask(),

@@ -158,6 +158,8 @@ impl<'a> Listing<'a> {
             Ok(instruction) => {
                 let mut printer = self.printer.address(item.address);
                 if let Some(to) = instruction.branch_target(item.address)
+                    // With a label, it would get a no-op when it is assembled.
+                    && !instruction.has_offset_erratum()
                     && let Some(number) = labels.number_at(to)
                 {
                     self.label.clear();

@@ -6,6 +6,7 @@ mod fault;
 use std::io::Write;
 
 use anyhow::{Result, bail, ensure};
+use gpuisa::inspect::MemoryOperation;
 use gpuisa::text::{Parser, Printer, Style, Warning};
 use gpuisa::{Form, Instruction, Target};
 
@@ -68,6 +69,11 @@ pub fn run(options: &Options) -> Result<()> {
         Ok(parsed) => {
             let warning = parsed.warning.map(Warning::message);
             warning.into_iter().for_each(diagnostic::warning);
+            if let count @ 1.. = parsed.no_ops {
+                diagnostic::warning(format_args!(
+                    "they are safe only with {count} NOP behind the instruction, which `asm` adds"
+                ));
+            }
             explain(out, &parsed.instruction, printer)?;
             // Such as `s_endpgm`, which is a whole instruction too.
             if !forms.is_empty() {
@@ -119,11 +125,13 @@ fn explain(out: &mut Stdout, instruction: &Instruction, printer: Printer) -> Res
     writeln!(out, "\nreads   {}", layout::register_list(instruction.reads()))?;
     writeln!(out, "writes  {}", layout::register_list(instruction.writes()))?;
     if let Some(access) = instruction.memory() {
+        let name = |space| spell::variant(space, ' ');
+        write!(out, "memory  {} {}", name(access.space), spell::variant(access.operation, ' '))?;
+        let way = if access.operation == MemoryOperation::Load { "to" } else { "from" };
         writeln!(
             out,
-            "memory  {} {}",
-            spell::variant(access.space, ' '),
-            spell::variant(access.operation, ' ')
+            "{}",
+            access.other_end.map_or(String::new(), |it| format!(", {way} {}", name(it)))
         )?;
     }
     if let Err(rule) = instruction.validate() {

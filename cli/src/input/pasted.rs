@@ -61,13 +61,16 @@ pub fn margins(text: Span) -> Vec<Range<usize>> {
 fn is_remark(line: Span) -> bool {
     const DEBUGGERS: [&str; 5] =
         ["(gdb)", "(rocgdb)", "(cuda-gdb)", "Dump of assembler code", "End of assembler dump"];
-    is_fence(line) || DEBUGGERS.iter().any(|start| line.text.starts_with(start))
+    let is_debuggers = DEBUGGERS.iter().any(|start| line.text.starts_with(start));
+    // Without the end of a comment, the code behind it would be lost.
+    is_fence(line) || is_debuggers && !line.text.contains("*/")
 }
 
 /// With at most a language's name behind it.
 fn is_fence(line: Span) -> bool {
     let (fence, language) = line.trim().split_while(|byte| b"`~".contains(byte));
-    fence.text.len() >= 3 && !language.trim().text.contains([' ', '`'])
+    let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "+-_#.".contains(letter);
+    fence.text.len() >= 3 && language.trim().text.chars().all(is_in_name)
 }
 
 /// `=> 0x7ff0 <blur+16>:` before an AMD instruction. SASS keeps it, and the parser names it, since a

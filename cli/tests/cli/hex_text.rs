@@ -105,6 +105,13 @@ fn a_first_column_that_does_not_step_is_code() {
 }
 
 #[test]
+fn an_address_is_known_by_a_width_that_no_word_has() {
+    assert_eq!(bytes("--hex", "7ff0a0001000 01 00 80 bf"), "010080bf");
+    assert_eq!(bytes("--hex", "00001000 01, 00, 80, bf"), "010080bf");
+    assert_eq!(bytes("--words", "0x7ff0a0001000 0xBF800001"), "010080bf");
+}
+
+#[test]
 fn objdump_s_gives_the_code_sections_whatever_their_characters_look_like() {
     let dump = "
 k.o:\tfile format elf64-amdgpu
@@ -123,6 +130,11 @@ Contents of section .comment:
 fn text_with_two_readings_is_refused_with_the_cause() {
     for (flag, text, cause) in [
         ("--hex", "[16, 32, 10, 64]", "decimal or hex"),
+        ("--hex", "16, 32, 10, 64", "decimal or hex"),
+        ("--hex", "[1, 2, 0, 68]", "decimal or hex"),
+        ("--words", "0x1000 0xBF800001", "an address"),
+        ("--hex", "0000000 000001 137600\n0000004", "16-bit"),
+        ("--hex", "char a[] = {1,0,128,191}; char b[] = {2,0,128,191};", "a line of its own"),
         ("--hex", "{010, 0, 0, 0}", "octal"),
         ("--hex", "f7e01000 01 00 80 bf", "an address"),
         ("--hex", "10 01 00 80 bf\n11 00 00 81 bf", "line number"),

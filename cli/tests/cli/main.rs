@@ -19,6 +19,6 @@ mod outputs;
 mod pasted;
 mod patch;
 mod run;
-mod stored_sass;
+mod stored;
 mod usage;
 mod verify;

@@ -22,7 +22,7 @@ fn relisted(target: &str, style: &str, text: &str) -> Vec<String> {
 #[test]
 fn a_no_op_follows_a_slow_instruction_and_branches_follow_their_lines() {
     let text = format!(
-        "@P0 BRA 0x20\n{HMMA}\n.La: FADD R11, R8, R11\n@P1 BRA .La+0x10\n@P2 BRA 0x10\nBRA 0x60"
+        "@P0 BRA 0x20\n{HMMA}\n.La: FADD R11, R8, R11\n@P1 BRA `(.La+0x10)\n@P2 BRA 0x10\nBRA 0x60"
     );
     assert_eq!(
         relisted("sm_90", "", &text),
@@ -36,6 +36,19 @@ fn a_no_op_follows_a_slow_instruction_and_branches_follow_their_lines() {
             "BRA 0x70"
         ]
     );
+}
+
+#[test]
+fn a_branch_with_control_bits_follows_its_line_too() {
+    let stated = "[B------:R-:W-:-:S05]";
+    let text = format!("{HMMA}\ng: {stated} BRA 0x30\n{stated} NOP\n{stated} EXIT");
+    assert_eq!(relisted("sm_90", "", &text), [HMMA, "NOP", "BRA 0x40", "NOP", "EXIT"]);
+}
+
+#[test]
+fn explain_tells_of_the_no_op() {
+    crate::run::gpuisa_with("explain --target sm_90", HMMA, "")
+        .says(0, &["only with 1 NOP behind"]);
 }
 
 #[test]
@@ -65,7 +78,9 @@ fn annotations_give_the_control_bits_of_a_whole_listing() {
             "[B------:R-:W-:Y:S00] NOP"
         ]
     );
-    gpuisa("asm --target sm_120", format!("{text}\nMOV R1, R0;")).says(1, &["lacks control bits"]);
+    for bare in ["MOV R1, R0", "MEMBAR.SC.GPU", "EXIT"] {
+        gpuisa("asm --target sm_120", format!("{text}\n{bare};")).says(1, &["lacks control bits"]);
+    }
 }
 
 #[test]
@@ -88,19 +103,28 @@ fn far_branch(branch: &str) -> String {
 }
 
 #[test]
-fn a_gfx1010_branch_of_0x3f_words_gets_a_no_op_unless_it_is_exact_or_unedited() {
+fn a_gfx1010_branch_of_0x3f_words_gets_a_no_op_unless_it_is_of_version_1_or_unedited() {
     let start = |target: &str, text: &str| {
         hex::encode(&gpuisa(&format!("asm --target {target}"), text).code()[..8])
     };
-    assert_eq!(start("gfx1010", &far_branch("s_branch a")), "400082bf000080bf");
+    for branch in ["s_branch a", ".style exact 2\ns_branch a"] {
+        assert_eq!(start("gfx1010", &far_branch(branch)), "400082bf000080bf", "{branch}");
+    }
     for (target, branch) in [
         ("gfx1030", "s_branch a"),
         ("gfx1010", ".style exact\ns_branch a"),
-        ("gfx1010", ".style exact 2\ns_branch a"),
+        ("gfx1010", "s_branch 63"),
         ("gfx1010", "s_branch a // 000000000000: BF82003F"),
     ] {
         assert_eq!(start(target, &far_branch(branch)), "3f0082bf0000007e", "{branch}");
     }
+}
+
+#[test]
+fn an_exact_listing_keeps_a_gfx1010_branch_of_0x3f_words_without_its_comments() {
+    let code = gpuisa("asm --target gfx1010", far_branch("s_branch 63")).code();
+    let listing = gpuisa("dis --target gfx1010 --exact", &code).output();
+    assert_eq!(gpuisa("asm", statements(&listing).join("\n")).code(), code);
 }
 
 #[test]

@@ -117,6 +117,15 @@ fn standard_output_by_any_name_gets_the_code_without_the_report() {
 }
 
 #[test]
+fn a_log_on_standard_error_is_not_replaced_and_a_folders_name_makes_no_file() {
+    let folder = Folder::new();
+    folder.shell("$0 asm --target gfx803 k.s -o /dev/stderr 2>>k.bin").says(0, &[]);
+    assert_eq!(folder.read("k.bin"), CODE.repeat(2));
+    folder.run("asm --target gfx803 k.s -o new/", "").says(1, &["name of a folder"]);
+    assert_eq!(folder.count(), 2);
+}
+
+#[test]
 fn doc_replaces_its_own_pages_and_nothing_else() {
     for name in ["index.html", "style.css", "search.js", "EXIT.html"] {
         let folder = Folder::new();

@@ -80,3 +80,11 @@ fn control_characters_reach_no_terminal() {
         serde_json::from_str(&gpuisa("dis --json", &file).output()).unwrap();
     assert_eq!(json[0]["name"], NAME);
 }
+
+#[test]
+fn a_line_that_ends_a_comment_is_no_margin() {
+    for end in ["~~~~*/", "```*/", "(gdb) run */"] {
+        let text = format!("/*\n{end}\ns_nop 1\n/* b */\ns_nop 2\n");
+        assert_eq!(hex::encode(gpuisa("asm --target gfx900", text).code()), "010080bf020080bf");
+    }
+}

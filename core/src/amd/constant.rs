@@ -182,12 +182,13 @@ pub(super) fn place(
     accepts: Classes,
     argument: &Argument,
     fold: OperandFlags,
+    is_version_1: bool,
 ) -> Result<Placed, Reason> {
     let forced = argument.placement != Placement::Shortest;
     // In text, `lit()` is one word wherever one can stand.
     let is_one_word = match (argument.placement, argument.given) {
         (Placement::Literal, Given::TextInteger(_) | Given::TextFloat(_)) => {
-            accepts.contains(Classes::LITERAL)
+            accepts.contains(Classes::LITERAL) && !is_version_1
         }
         (placement, _) => placement == Placement::OneWord,
     };
@@ -199,6 +200,11 @@ pub(super) fn place(
             return Err(Reason::new("this operand takes no literal of two words"));
         }
         Placement::TwoWords => true,
+        Placement::Literal
+            if number == Number::I64 && matches!(argument.given, Given::TextInteger(_)) =>
+        {
+            can_be_long
+        }
         _ => can_be_long && !accepts.contains(Classes::LITERAL),
     };
     let mut bits = match argument.given {

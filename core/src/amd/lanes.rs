@@ -96,7 +96,7 @@ fn find(
 
 #[inline(always)]
 fn of_form(isa: &Isa, id: FormId) -> Option<(&'static Lanes, &'static UsualWord)> {
-    let lanes = isa.family.lanes_of(id.row, id.shape)?;
+    let lanes = ARE_BUILT.then(|| isa.family.lanes_of(id.row, id.shape))??;
     Some((lanes, isa.family.usual_words.get(usize::from(lanes.usual))?))
 }
 
@@ -107,6 +107,9 @@ pub(crate) type Window = [u8; 3 * WORD];
 fn first_words(bytes: &Window) -> u64 {
     bytes.first_chunk().copied().map_or(0, u64::from_le_bytes)
 }
+
+/// Without them the tables have none, and every instruction takes the compact path.
+pub(super) const ARE_BUILT: bool = cfg!(feature = "fast");
 
 /// Where an instruction's first word leads. Each load on the way waits for the one before, so the
 /// iterator looks it up one instruction ahead.
@@ -120,7 +123,7 @@ pub(crate) struct Lead {
 impl Lead {
     #[inline(always)]
     pub fn of(isa: &Isa, bytes: &[u8; WORD]) -> Option<Self> {
-        let word = u32::from_le_bytes(*bytes);
+        let word = ARE_BUILT.then(|| u32::from_le_bytes(*bytes))?;
         let format = scan::format(isa, scan::format_index(isa, word))?;
         let index = format.row(format.op(word))?;
         Some(Self { format, row: *isa.rows.get(usize::from(index))?, index })

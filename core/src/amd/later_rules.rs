@@ -40,6 +40,9 @@ pub(super) fn check(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
             {
                 broken("the number of a barrier is from -4 to 31")
             }
+            Value::Immediate(0x8000..) if shape.has(Rules::WAKES) => {
+                broken("{} cannot sleep for ever, which the top bit asks for").with(target)
+            }
             _ => continue,
         };
         return Err(error.at_operand(index));

@@ -107,7 +107,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         Ok(())
     }
 
-    /// The offset of `label`, once it is bound.
+    /// The offset of `label`, once it is bound. On gfx10.1, it can move while an earlier branch waits.
     pub fn offset_of(&self, label: Label) -> Option<usize> {
         self.state(label).ok()?.bound()
     }
@@ -134,7 +134,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         if let Some(slot) = slot {
             self.store(label, slot);
             if self.output.code.is_none() && self.target().has_offset_3f_bug() {
-                self.note_waiting_branch(here);
+                self.note_waiting_branch(here)?;
             }
         }
         Ok(())

@@ -16,6 +16,10 @@ use crate::sass;
 use crate::target::Isa;
 use crate::{Argument, Arguments, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value};
 
+/// What it must know of the code so far to add no-ops. They are plain words, since the C library's struct
+/// holds them. `no_ops` names their places for SASS, and `offset_erratum` for AMD.
+type History = [u32; 6];
+
 /// Writes instructions one after the other, and aims branches at labels.
 ///
 /// It holds `LABELS` labels itself, or borrows [slots](Self::with_labels) for them. Any number of
@@ -42,9 +46,7 @@ pub struct Assembler<'a, const LABELS: usize = 0> {
     output: Output<'a>,
     own_slots: [LabelSlot; LABELS],
     borrowed_slots: Option<&'a mut [LabelSlot]>,
-    /// What it must know of the code so far to add no-ops: `no_ops` says what for SASS, and
-    /// `offset_erratum` for AMD. They are plain words, since the C library's struct holds them.
-    history: [u32; 4],
+    history: History,
 }
 
 impl<'a> Assembler<'a> {
@@ -57,7 +59,7 @@ impl<'a> Assembler<'a> {
         code: Option<&'a mut [u8]>,
         length: usize,
         slots: &'a mut [LabelSlot],
-        history: [u32; 4],
+        history: History,
     ) -> Self {
         let output = Output { target, code, length, address: 0 };
         Self { output, own_slots: [], borrowed_slots: Some(slots), history }
@@ -65,7 +67,7 @@ impl<'a> Assembler<'a> {
 
     /// What [`resume`](Self::resume) needs beside the code and the labels.
     #[doc(hidden)]
-    pub fn history(&self) -> [u32; 4] {
+    pub fn history(&self) -> History {
         self.history
     }
 
@@ -84,7 +86,8 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     }
 
     /// Writes nothing, and only counts the [`length`](Self::length). It finds every error but a
-    /// forward branch that is out of reach.
+    /// forward branch that is out of reach. On gfx10.1, where one [no-op](Self::bind) may call for
+    /// others, it counts more than enough.
     pub fn measuring(target: Target) -> Self {
         let output = Output { target, code: None, length: 0, address: 0 };
         Self { output, own_slots: [LabelSlot::FREE; LABELS], borrowed_slots: None, history: [0; _] }
@@ -168,7 +171,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         }
         self.output.pad(gap)?;
         if self.target().has_offset_3f_bug() {
-            self.note_alignment(alignment);
+            self.note_alignment(alignment)?;
         }
         Ok(())
     }

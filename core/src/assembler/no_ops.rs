@@ -16,6 +16,10 @@ const ADDRESSED: Error = Error::new(
     "the default control bits need a no-op, which would move addresses that the code holds: give control bits",
 );
 
+/// In the history: the farthest offset that a branch's number counts to, and the end of the last no-op.
+const COUNTED_UNTIL: usize = 0;
+const PADDED_UNTIL: usize = 1;
+
 /// Where a number counts to if it could be any address.
 const ANYWHERE: u32 = u32::MAX;
 
@@ -49,10 +53,9 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         for _ in 0..no_ops {
             self.output.instruction(&sass::schedule::no_op(isa, self.target())?)?;
         }
-        let [counted, padded_until, ..] = &mut self.history;
-        *counted = counted_until;
+        self.history[COUNTED_UNTIL] = counted_until;
         if no_ops != 0 {
-            *padded_until = end.try_into().unwrap_or(u32::MAX);
+            self.history[PADDED_UNTIL] = end.try_into().unwrap_or(u32::MAX);
         }
         Ok(())
     }
@@ -67,7 +70,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
             return write(self, branch);
         }
         let counted_until = self.counted_until(branch, None)?;
-        write(self, branch).map(|()| self.history[0] = counted_until)
+        write(self, branch).map(|()| self.history[COUNTED_UNTIL] = counted_until)
     }
 
     /// The offset before which no no-op can come once `instruction` is there. It fails if one has.
@@ -76,7 +79,8 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         instruction: &Instruction,
         counts_to: Option<i64>,
     ) -> Result<u32, Error> {
-        let [counted_until, padded_until, ..] = self.history;
+        let (counted_until, padded_until) =
+            (self.history[COUNTED_UNTIL], self.history[PADDED_UNTIL]);
         match counts_to.map(|offset| offset.clamp(0, (ANYWHERE - 1).into()) as u32) {
             _ if instruction.needs_fixed_addresses() && padded_until != 0 => Err(ADDRESSED),
             _ if instruction.needs_fixed_addresses() => Ok(ANYWHERE),

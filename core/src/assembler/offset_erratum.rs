@@ -9,8 +9,18 @@ use crate::{Error, Instruction, Label, decode};
 
 /// The size of a branch, and of a no-op.
 const WORD: usize = 4;
-/// The low bits of the record of an alignment hold its logarithm, and the others its offset in words.
+
+/// In the history: whether a no-op may have lengthened another branch to 0x3f.
+const MAY_BE_SPOILED: usize = 0;
+/// The largest alignment's logarithm, and above its `ALIGNMENT_BITS` the last one's offset in words.
+const ALIGNMENT: usize = 1;
 const ALIGNMENT_BITS: u32 = 5;
+/// An assembler that only measures has no code in which to look for branches. It keeps the place of the
+/// newest forward branch, and a bit for each of the 64 words up to it that waits for a label.
+const NEWEST: usize = 2;
+const RECENT: [usize; 2] = [3, 4];
+/// It cannot follow a chain of spoiled branches either, so it keeps how many bytes one could add.
+const RESERVE: usize = 5;
 
 impl<const LABELS: usize> Assembler<'_, LABELS> {
     /// Makes room so that no branch has the offset 0x3f, once `label` is bound here.
@@ -19,36 +29,44 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         let branch = self.length().checked_sub(WORD + ERRATUM_DISTANCE);
         if self.output.code.is_none() {
             let branch = branch.filter(|&it| it == latest || it < latest && self.may_wait(it));
-            self.forget_branch(latest);
-            return branch.map_or(Ok(()), |branch| self.insert_no_ops(branch + WORD));
+            self.set_recent(self.recent() & !self.bit_of(latest));
+            let Some(branch) = branch else { return Ok(()) };
+            // Only a branch to a label in between can be lengthened and have been short before.
+            let is_crossed = self.states().any(|(_, it)| it.bound().is_some_and(|at| at > branch));
+            self.insert_no_ops(branch + WORD)?;
+            self.history[MAY_BE_SPOILED] |= u32::from(is_crossed);
+            return self.reserve(0);
         }
         if let Some(branch) = branch.filter(|&it| self.waiting(label).any(|other| other == it)) {
             self.insert_no_ops(branch + WORD)?;
-            self.history[0] = true.into();
+            self.history[MAY_BE_SPOILED] = true.into();
         }
         // The no-op may lengthen another branch to 0x3f. If there is no room to mend that one, the flag
         // stays, and the label is never bound.
-        while self.history[0] != 0 {
+        while self.history[MAY_BE_SPOILED] != 0 {
             let spoiled = self.aimed_branches().find(|(_, branch)| branch.has_offset_erratum());
             match spoiled.map(|(offset, _)| offset) {
                 Some(offset) => self.insert_no_ops(offset + WORD)?,
-                None => self.history[0] = false.into(),
+                None => self.history[MAY_BE_SPOILED] = false.into(),
             }
         }
         Ok(())
     }
 
     /// Notes that the code from here on must stay at a multiple of `alignment`.
-    pub(super) fn note_alignment(&mut self, alignment: usize) {
-        let [.., record] = &mut self.history;
+    pub(super) fn note_alignment(&mut self, alignment: usize) -> Result<(), Error> {
+        let record = &mut self.history[ALIGNMENT];
         let logarithm = alignment.trailing_zeros().max(*record % (1 << ALIGNMENT_BITS));
         let words = (self.output.length / WORD).min((u32::MAX >> ALIGNMENT_BITS) as usize) as u32;
         *record = words << ALIGNMENT_BITS | logarithm.min((1 << ALIGNMENT_BITS) - 1);
+        // Each branch across it may get as many no-ops as keep it, and so may one that is bound.
+        let crossing = self.recent().unbounded_shl(words.wrapping_sub(self.history[NEWEST]));
+        self.reserve(1u32.wrapping_shl(logarithm).saturating_mul(crossing.count_ones() + 1))
     }
 
     /// Puts in one no-op at `at`, or as many as keep later code aligned.
     fn insert_no_ops(&mut self, at: usize) -> Result<(), Error> {
-        let [.., record] = self.history;
+        let record = self.history[ALIGNMENT];
         let moves_aligned = (record >> ALIGNMENT_BITS) as usize * WORD >= at;
         let size = if moves_aligned {
             WORD.max(1usize.wrapping_shl(record % (1 << ALIGNMENT_BITS)))
@@ -67,7 +85,8 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         let padded = self.output.pad(size);
         self.output.length = moved(length);
         if moves_aligned {
-            self.history[3] = record.saturating_add(((size / WORD) as u32) << ALIGNMENT_BITS);
+            self.history[ALIGNMENT] =
+                record.saturating_add(((size / WORD) as u32) << ALIGNMENT_BITS);
         }
         padded
     }
@@ -97,30 +116,38 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         core::iter::from_fn(move || walk.next(self))
     }
 
-    /// An assembler that only measures has no code in which to look for branches. It keeps a bit for each
-    /// of the 64 words up to the newest one that waits for a label.
-    pub(super) fn note_waiting_branch(&mut self, offset: usize) {
-        let [low, high, newest, _] = &mut self.history;
+    pub(super) fn note_waiting_branch(&mut self, offset: usize) -> Result<(), Error> {
         let word = (offset / WORD) as u32;
-        let older =
-            (u64::from(*high) << 32 | u64::from(*low)).unbounded_shl(word.wrapping_sub(*newest));
-        (*low, *high, *newest) = (older as u32 | 1, (older >> 32) as u32, word);
+        self.set_recent(self.recent().unbounded_shl(word.wrapping_sub(self.history[NEWEST])) | 1);
+        self.history[NEWEST] = word;
+        self.reserve(WORD as u32)
     }
 
-    fn forget_branch(&mut self, offset: usize) {
-        let bit = self.bit_of(offset);
-        let [low, high, ..] = &mut self.history;
-        (*low, *high) = (*low & !bit as u32, *high & !(bit >> 32) as u32);
+    /// Adds to the reserve. Once a branch may be spoiled, an assembler that measures counts all of it.
+    fn reserve(&mut self, bytes: u32) -> Result<(), Error> {
+        self.history[RESERVE] = self.history[RESERVE].saturating_add(bytes);
+        if self.output.code.is_none() && self.history[MAY_BE_SPOILED] != 0 {
+            self.output.length = self.output.end_after(self.history[RESERVE] as usize)?;
+            self.history[RESERVE] = 0;
+        }
+        Ok(())
+    }
+
+    fn recent(&self) -> u64 {
+        u64::from(self.history[RECENT[1]]) << 32 | u64::from(self.history[RECENT[0]])
+    }
+
+    fn set_recent(&mut self, bits: u64) {
+        (self.history[RECENT[0]], self.history[RECENT[1]]) = (bits as u32, (bits >> 32) as u32);
     }
 
     fn bit_of(&self, offset: usize) -> u64 {
-        1u64.unbounded_shl(self.history[2].wrapping_sub((offset / WORD) as u32))
+        1u64.unbounded_shl(self.history[NEWEST].wrapping_sub((offset / WORD) as u32))
     }
 
     /// Whether a branch at `offset` has waited for a label, and is not known to wait for another.
     fn may_wait(&self, offset: usize) -> bool {
-        let [low, high, ..] = self.history;
-        (u64::from(high) << 32 | u64::from(low)) & self.bit_of(offset) != 0
+        self.recent() & self.bit_of(offset) != 0
             && !self.states().any(|(_, state)| state == State::Awaited(offset))
     }
 }

@@ -84,7 +84,8 @@ impl Patcher<'_> {
     /// Like [`divert`](Self::divert), it reads the code from its start. It refuses an offset inside
     /// an instruction, an `s_clause` or an `s_getpc_b64` address sequence. It mends each
     /// `s_delay_alu` that counts across the site, and drops a dependency that no longer fits one. In
-    /// SASS, what takes the place also waits for the barriers that the old instruction waited for.
+    /// SASS, what takes the place also waits for the barriers that the old instruction waited for, and
+    /// the next instruction waits for those that the default control bits set.
     pub fn replace(&mut self, offset: usize, code: &[u8]) -> Result<(), Error> {
         let mut change = Change::new(offset, Detour::instead(code), true);
         self.check(&mut change)?;

@@ -2,15 +2,15 @@
 
 use arbitrary::{Error::EmptyChoose, Result, Unstructured};
 use gpuisa_tables::sass::{
-    Control as Rules, Field, Isa, Kind, Row, Run, Slot, Table, Word, common, entry, style,
+    Control as Rules, Field, Isa, Kind, Row, Run, Slot, Table, Word, common, entry, style, traits,
 };
 
 use super::codec::{self, FLAGS};
 use super::{Address, Control, Guard, Keyword, Suffix, c, cx, encode, form, register, validate};
 use crate::{Form, Instruction, Operand, OperandFlags, Register, RegisterFile, Value};
 
-/// A form's exceptions are rare, so a few tries avoid them.
-const TRIES: u64 = 32;
+/// Few tries avoid a form's exceptions. It takes more where its fixed bits allow only a narrow register.
+const TRIES: u64 = 128;
 
 pub(crate) fn instruction(
     isa: &'static Isa,
@@ -25,6 +25,8 @@ pub(crate) fn instruction(
         let mut maker = Maker {
             entropy,
             salt: salt.wrapping_mul(0x9e37_79b9_7f4a_7c15),
+            // A later operand may make one wider, and so may a twin that prints alike.
+            is_cautious: salt % 4 == 1 || row.traits() & traits::UNEVEN_TWINS != 0,
             word: encode::blank(row),
         };
         let reuses = if control.yields { rules.reuse_with_yield } else { rules.reuse };
@@ -91,6 +93,8 @@ struct Maker<'a, 'b> {
     entropy: &'a mut Unstructured<'b>,
     /// It makes a second try differ from the first, even when the entropy has run out.
     salt: u64,
+    /// Whether registers are aligned for the widest that they can be.
+    is_cautious: bool,
     /// What has been made so far, for the operands that depend on it.
     word: Word,
 }
@@ -135,8 +139,7 @@ impl Maker<'_, '_> {
 
     /// The nearest register to `code` at which this part of an operand can start.
     fn aligned(&self, slot: Slot, part: usize, file: RegisterFile, code: i64) -> u16 {
-        // A later operand may yet make it wider, so a second try is cautious.
-        let count = if self.salt == 0 { slot.width(part, &self.word) } else { slot.widest(part) };
+        let count = if self.is_cautious { slot.widest(part) } else { slot.width(part, &self.word) };
         let is_echo = slot.has(if part == 0 { style::ECHO } else { style::TERM_ECHO }) && part < 2;
         match register::number(slot.isa, file, code) {
             number if is_echo || number == register::unchanging(file).0 => number,

@@ -177,20 +177,23 @@ pub(crate) fn keep_waits(isa: &'static Isa, code: &mut [u8], change: &Change, ol
         let new = if keeps_stall { new.with_stall(old.stall).with_yield(old.yields) } else { new };
         new.with_wait_mask(new.wait_mask | old.wait_mask)
     });
+    if is_callers {
+        await_barriers(isa, code, change.offset.saturating_add(LENGTH), change.detour.after);
+    }
 }
 
-/// Default code leaves its last barriers to the next instruction. In a trampoline, that is the moved one
-/// or the branch back.
+/// In a trampoline, the moved instruction and the branch back wait for the code before them.
 pub(crate) fn await_detour(isa: &'static Isa, trampoline: &mut [u8], change: &Change) {
-    let left_by = |code: &[u8]| {
-        let last = code.last_chunk::<LENGTH>().and_then(|last| scan::require_word(last).ok());
-        last.map_or(0, |last| schedule::barriers_left(&last))
-    };
     let (before, after) = (change.detour.before, change.detour.after);
-    let branch_back = trampoline.len().saturating_sub(LENGTH);
-    for (offset, left) in [(before.len(), left_by(before)), (branch_back, left_by(after))] {
-        reschedule(isa, trampoline, offset, |it| it.with_wait_mask(it.wait_mask | left));
-    }
+    await_barriers(isa, trampoline, before.len(), before);
+    await_barriers(isa, trampoline, trampoline.len().saturating_sub(LENGTH), after);
+}
+
+/// Default code leaves its last barriers to the next instruction, which is at `next`.
+fn await_barriers(isa: &'static Isa, code: &mut [u8], next: usize, new_code: &[u8]) {
+    let last = new_code.last_chunk::<LENGTH>().and_then(|last| scan::require_word(last).ok());
+    let left = last.map_or(0, |last| schedule::barriers_left(&last));
+    reschedule(isa, code, next, |it| it.with_wait_mask(it.wait_mask | left));
 }
 
 /// An instruction that does not allow the new control bits keeps its own.

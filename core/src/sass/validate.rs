@@ -11,10 +11,10 @@ const SOURCES: u32 = common::REUSE.maximum() >> 1;
 pub(crate) fn validate(isa: &'static Isa, instruction: &Instruction) -> Result<(), Error> {
     let (row, mut word) = (form::row(isa, instruction).ok_or(NOT_SASS)?, Word::ZERO);
     encode::assemble(row, instruction, &mut word)?;
-    for index in 0..row.slot_count() {
-        check_alignment(row, index, &word).map_err(|error| error.at_operand(index))?;
-    }
-    check(row, &word)
+    check(row, &word)?;
+    (0..row.slot_count()).try_for_each(|index| {
+        check_alignment(row, index, &word).map_err(|error| error.at_operand(index))
+    })
 }
 
 /// What the number of the first of `count` registers must be a multiple of.

@@ -63,7 +63,7 @@ impl<'a> Cursor<'a> {
     pub fn advance(&mut self, length: usize) {
         let rest = self.rest.get(length..).unwrap_or(&[]);
         self.after_token = rest.len();
-        self.rest = rest.strip_prefix(b" ").unwrap_or(rest);
+        self.rest = if let [b' ', behind @ ..] = rest { behind } else { rest };
         if matches!(self.rest, [..=b' ' | b'/' | 0x80.., ..]) {
             self.skip_rare_blanks();
         }

@@ -39,7 +39,7 @@ pub(crate) fn primary(cursor: &mut Cursor) -> Result<Symbol, Error> {
 }
 
 /// Takes a whole expression that must not depend on an address.
-#[inline]
+#[inline(always)]
 pub(crate) fn constant(cursor: &mut Cursor) -> Result<i64, Error> {
     lone_number(cursor).map_or_else(|| evaluate(cursor, Scope::Constant, &mut false), Ok)
 }

@@ -60,6 +60,12 @@ fn two_null_groups_of_a_tensor_may_be_spelled() {
 }
 
 #[test]
+fn a_packed_shift_may_name_the_half_that_it_writes() {
+    let parsed = parse(Target::GFX1250, "v_ashr_pk_u8_i32 v200.h, v12, 10, v3");
+    assert_eq!(hex(parsed), "c84091d60c150d04");
+}
+
+#[test]
 fn only_later_chips_share_a_vopd_source_or_cross_v255() {
     let shared = "v_dual_add_f32 v0, v2, v4 :: v_dual_mul_f32 v1, v2, v5";
     assert_eq!(refusal(parse(Target::GFX1170, shared)).0, ErrorKind::BrokenRule);
@@ -94,6 +100,7 @@ fn what_only_llvm_22_takes_is_refused_but_in_the_first_listings() {
             "000060cc0001da3b",
             "v_wmma_f32_16x16x32_f16 v[0:7], v[0:7], v[0:7], 4.0 neg_lo:[1,0,0]",
         ),
+        (Target::GFX1250, "008084bf", "s_monitor_sleep 0x8000"),
         (Target::GFX1201, "a84e80be", "s_barrier_signal 40"),
         (
             Target::GFX1250,
@@ -116,6 +123,13 @@ fn the_first_listings_may_call_a_modifier_ignored_but_no_operand() {
     assert_eq!(hex(first.parse(&line("0x400000")).map(|it| it.instruction)), "c0c144f404000004");
     assert!(first.parse(&line("0x1")).is_err());
     assert!(parse(Target::GFX1250, &line("0x400000")).is_err());
+}
+
+#[test]
+fn in_the_first_listings_lit_has_the_width_of_its_operand() {
+    let first = Parser::new(Target::GFX1250).listing_version(ListingVersion::V1);
+    let parsed = first.parse("s_mov_b64 s[0:1], lit(1)").map(|it| it.instruction);
+    assert_eq!(hex(parsed), "fe0180be0100000000000000");
 }
 
 #[test]

@@ -100,7 +100,16 @@
   entry(SM_120F, 78) \
   entry(SM_121, 79) \
   entry(SM_121A, 80) \
-  entry(SM_121F, 81)
+  entry(SM_121F, 81) \
+  entry(GFX940, 82) \
+  entry(GFX941, 83) \
+  entry(GFX1154, 84) \
+  entry(GFX1170, 85) \
+  entry(GFX1171, 86) \
+  entry(GFX1172, 87) \
+  entry(GFX11_7_GENERIC, 88) \
+  entry(GFX1250_STRICT, 89) \
+  entry(GFX12_5_GENERIC, 90)
 #define GPUISA_ENTRY(name, number) GPUISA_TARGET_##name = number,
 enum { GPUISA_EACH_OF_TARGETS(GPUISA_ENTRY) };
 #undef GPUISA_ENTRY
@@ -133,7 +142,8 @@ enum { GPUISA_EACH_OF_TARGETS(GPUISA_ENTRY) };
   entry(UP, 23) \
   entry(A, 24) \
   entry(SRC_FLAT_SCRATCH_BASE_LO, 25) \
-  entry(SRC_FLAT_SCRATCH_BASE_HI, 26)
+  entry(SRC_FLAT_SCRATCH_BASE_HI, 26) \
+  entry(B, 27)
 #define GPUISA_ENTRY(name, number) GPUISA_FILE_##name = number,
 enum { GPUISA_EACH_OF_FILES(GPUISA_ENTRY) };
 #undef GPUISA_ENTRY
@@ -2291,6 +2301,15 @@ enum { GPUISA_EACH_OF_AMD_MODIFIERS(GPUISA_ENTRY) };
   entry(SCRATCH_LOAD_LDS_USHORT, 2029) \
   entry(SCRATCH_LOAD_LDS_SSHORT, 2030) \
   entry(SCRATCH_LOAD_LDS_DWORD, 2031) \
+  entry(V_PK_FMA_F64, 2032) \
+  entry(V_PK_MUL_F64, 2033) \
+  entry(V_PK_ADD_F64, 2034) \
+  entry(V_PK_ADD_NC_U64, 2035) \
+  entry(V_PK_SUB_NC_U64, 2036) \
+  entry(V_PK_MAX_NUM_F64, 2037) \
+  entry(V_PK_MIN_NUM_F64, 2038) \
+  entry(V_PK_LSHL_ADD_U64, 2039) \
+  entry(V_WMMA_F64_16X16X4_F64, 2040) \
   entry(BUFFER_ATOMIC_ADD, 983) \
   entry(BUFFER_ATOMIC_ADD_X2, 997) \
   entry(BUFFER_ATOMIC_AND, 990) \
@@ -2836,7 +2855,8 @@ enum { GPUISA_EACH_OF_HARDWARE_REGISTERS(GPUISA_ENTRY) };
   entry(SYSMSG_ECC_ERR_INTERRUPT, 28) \
   entry(SYSMSG_REG_RD, 29) \
   entry(SYSMSG_HOST_TRAP_ACK, 30) \
-  entry(SYSMSG_TTRACE_PC, 31)
+  entry(SYSMSG_TTRACE_PC, 31) \
+  entry(RTN_SAVE_WAVE_HAS_TDM, 32)
 #define GPUISA_ENTRY(name, number) GPUISA_MSG_##name = number,
 enum { GPUISA_EACH_OF_MESSAGES(GPUISA_ENTRY) };
 #undef GPUISA_ENTRY

@@ -212,5 +212,7 @@ bitflags! {
         const BARRIER_NUMBER = 1 << 40;
         /// An inline constant does not work, so every constant is a literal.
         const NO_INLINE = 1 << 41;
+        /// The top bit of its count, which asks to sleep for ever, is clear.
+        const WAKES = 1 << 42;
     }
 }

@@ -1,8 +1,10 @@
 //! Sweeps every value of each AMD symbolic immediate against llvm-mc, in both directions.
 
+use std::fmt;
+
 use anyhow::Result;
 use gpuisa::text::Style;
-use gpuisa_tests::chips;
+use gpuisa_tests::chips::{self, Llvm};
 use gpuisa_tests::dialect::Dialect;
 
 use crate::Options;
@@ -33,12 +35,35 @@ const FIELDS: &[(&str, u32, u32)] = &[
 
 const REFUSED: &str = "refused";
 
-/// Applied only where llvm-mc has refused to assemble the text that it printed.
-const UNSPELLABLE: &[Class] = &[Class {
-    name: "value without a spelling",
-    reason: "llvm-mc refuses the text that it prints for the value",
-    rewrite: |case| Some([case.ours.clone(), REFUSED.into()]),
-}];
+struct Case {
+    texts: Comparison,
+    /// Whether llvm-mc assembles the text that it printed.
+    is_spelled: bool,
+    /// What LLVM 24 assembles from our text.
+    later_bytes: String,
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.texts.fmt(f)
+    }
+}
+
+const CLASSES: &[Class<Case>] = &[
+    Class {
+        name: "value without a spelling",
+        reason: "llvm-mc refuses the text that it prints for the value",
+        rewrite: |case| (!case.is_spelled).then(|| [case.texts.ours.clone(), REFUSED.into()]),
+    },
+    Class {
+        name: "later name",
+        reason: "LLVM 22 prints a number for a message that LLVM 24 has a name for",
+        rewrite: |Case { texts, later_bytes, .. }| {
+            let is_named = texts.ours.contains("(MSG_") && !texts.theirs.contains("(MSG_");
+            is_named.then(|| [later_bytes.clone(), texts.input.clone()])
+        },
+    },
+];
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let mut tallies = Vec::new();
@@ -57,11 +82,13 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
             if ours == text {
                 printing.agree();
             } else {
-                let classes = if assembled.bytes().is_none() { UNSPELLABLE } else { &[] };
-                printing.differ(
-                    &Comparison { input: hex::encode(code), ours, theirs: text.into() },
-                    classes,
-                );
+                let later_bytes = match ours == REFUSED {
+                    true => String::new(),
+                    false => dialect.ask(Llvm::V24, &[&ours])?[0].to_string(),
+                };
+                let texts = Comparison { input: hex::encode(code), ours, theirs: text.into() };
+                let is_spelled = assembled.bytes().is_some();
+                printing.differ(&Case { texts, is_spelled, later_bytes }, CLASSES);
             }
             let [ours, theirs] = [dialect.assemble(text).ok().as_deref(), assembled.bytes()]
                 .map(|bytes| bytes.map_or(REFUSED.into(), hex::encode));

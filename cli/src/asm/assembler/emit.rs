@@ -163,7 +163,7 @@ impl<'a> Assembler<'a> {
         let site = || Site { place: text.range(), target, chunk, offset };
         if is_sass {
             let Chunk { code, section, .. } = self.sections.chunk();
-            self.needs.note(site(), *section, &code[offset..], !gives_bits);
+            self.needs.note(site(), *section, &code[offset..]);
         }
         self.add_no_ops(site(), no_ops.into());
         if let Some(warning) = warning.filter(|_| gives_bits) {
@@ -292,7 +292,8 @@ impl<'a> Assembler<'a> {
     ) -> Result<(), Diagnostic> {
         let (chunk, mut bytes) = (&mut self.sections.chunks[index], Vec::new());
         let address = chunk.address.wrapping_add(room.start as u64);
-        emit.append(text, &self.symbols.scope(text, chunk.section, address), &mut bytes)?;
+        let scope = self.symbols.scope(text, chunk.section, address);
+        emit.append(text, &scope, &mut bytes)?;
         if bytes.len() != room.len() {
             return Err(Diagnostic::error(
                 text,
@@ -302,7 +303,7 @@ impl<'a> Assembler<'a> {
         // A patch has no room for a no-op, and refuses such a branch.
         if let Emit::Instruction(context) = emit
             && self.setting.start.is_none()
-            && context.brings_erratum(&bytes)
+            && context.brings_erratum(&bytes, scope.version())
         {
             let (place, target, offset) = (text.range(), context.target, room.start);
             self.needs.lacking.push((Site { place, target, chunk: index, offset }, 1));

@@ -32,7 +32,14 @@ impl Syntax {
         let mut scalars = Vec::new();
         let mut lines = text.lines();
         while let Some(line) = lines.next() {
-            let line = syntax.without_comment(line);
+            let (whole, line) = (line, syntax.without_comment(line));
+            let behind = whole.split_at(line.range().end - whole.start).1.strip_prefix(";");
+            let is_array =
+                |it: &Span| line.text.ends_with(['}', ']']) && it.text.contains(['{', '[']);
+            let second = behind.map(|it| it.split_comment().0).filter(is_array);
+            faults.extend(
+                second.map(|it| Diagnostic::error(it, "give each array a line of its own")),
+            );
             let outcome = match line.split_once('=').filter(|(_, it)| !it.text.starts_with('>')) {
                 None => syntax.elements(line),
                 Some((name, value)) => {

@@ -164,13 +164,18 @@ impl<'a> Row<'a> {
         let is_aligned = address(self.first).is_some_and(|it| it.is_multiple_of(4));
         let is_low = first.starts_with("00");
         Ok(match (first.len(), width) {
-            _ if self.rest.text.contains(',') => false,
-            _ if has_0x(self.first) => !numbers(self.rest).any(has_0x) || unit == Unit::Bytes,
+            _ if self.rest.trim_start().text.starts_with(',') => false,
+            // No word has so many digits, and a GPU's addresses do.
+            (9..=15, _) if is_aligned && width <= 8 => true,
+            _ if has_0x(self.first) && unit == Unit::Bytes => true,
+            _ if has_0x(self.first) && !numbers(self.rest).any(has_0x) => true,
+            (..8, 8 | 16) if has_0x(self.first) => return Err(self.ambiguous()),
+            _ if has_0x(self.first) => false,
             // `od` and `hexdump` have so many digits, which no word has.
             (5..=7, _) => is_low,
             _ if !is_aligned => false,
-            (3 | 4, _) => width != 4 && self.size().is_multiple_of(4),
             (8 | 16, 2 | 4) if !is_low => return Err(self.ambiguous()),
+            (3 | 4, _) => width != 4 && self.size().is_multiple_of(4),
             (16, 8) if unit == Unit::Bytes => first.starts_with("00000000"),
             (16, 8) if !is_low => return Err(self.ambiguous()),
             (length, _) => length > width && is_low,
@@ -195,7 +200,7 @@ fn have_addresses(rows: &[Row], unit: Unit) -> Result<bool, Diagnostic> {
         let mostly_steps = 2 * steps >= pairs().len().max(1);
         return if counts || mostly_steps { Err(head.ambiguous()) } else { Ok(false) };
     }
-    if let Some(pair) = numbers(head.rest).next().filter(|_| head.width() == Some(4)) {
+    if let Some(pair) = numbers(head.rest).next().filter(|_| matches!(head.width(), Some(4 | 6))) {
         let message = "this dump has 16-bit numbers: make it with `hexdump -Cv` or `od -vtx1`";
         return Err(Diagnostic::error(pair, message));
     }

@@ -35,13 +35,14 @@ impl Notation {
         let has_letters = bare_numbers.clone().any(|it| it.bytes().any(|it| !it.is_ascii_digit()));
         let is_padded = bare_numbers.clone().any(|it| it.len() > 1 && it.starts_with('0'));
         let widths: &[usize] = if unit == Unit::Bytes { &[2, 8, 16] } else { &[8, 16] };
-        let is_mixed = all.clone().any(|it| !is_hex(it) || !widths.contains(&it.len()));
+        let is_mixed =
+            all.clone().any(|it| !is_hex(it) || it.len() > 2 && !widths.contains(&it.len()));
         let bare = match () {
             () if has_letters => Bare::Hex,
             () if is_source => Bare::Decimal,
             () if is_padded => Bare::Hex,
             () if is_mixed && text.text.contains(',') => Bare::Decimal,
-            () if text.text.contains('[') => Bare::Ambiguous,
+            () if text.text.contains(['[', ',']) => Bare::Ambiguous,
             () => Bare::Hex,
         };
         let literals = all.filter(|it| bare != Bare::Hex || !is_hex(it)).flat_map(Literal::read);
@@ -62,7 +63,7 @@ impl Notation {
             _ if number.contains("\\x") => Err("this is a string: write its bytes as numbers"),
             Bare::Hex if is_hex(number) => self.append_digits(number, bytes),
             Bare::Ambiguous => Err(
-                "this may be decimal or hex: write the list in `{ }` for decimal, or bare for hex",
+                "this may be decimal or hex: write the list in `{ }` for decimal, or with only spaces for hex",
             ),
             _ => self.append_literal(Literal::read(number)?, bytes),
         }

@@ -34,6 +34,8 @@ pub(super) struct Attempt<'a> {
     /// Where an instruction that comes from text will be.
     pub text_address: Option<&'a u64>,
     pub lost_low_word: bool,
+    /// Whether the text is that of a first listing, in which `lit()` has the width of its operand.
+    pub is_version_1: bool,
     /// Whether the [later rules](later_rules) are to hold.
     pub is_current: bool,
     /// How far the form got: the one that gets furthest explains best.
@@ -48,6 +50,7 @@ impl<'a> Attempt<'a> {
             instruction,
             text_address: None,
             lost_low_word: false,
+            is_version_1: false,
             is_current: true,
             progress: 0,
         }
@@ -87,7 +90,7 @@ pub(crate) fn build(
 #[inline]
 pub(super) fn choose(request: &Request, attempt: &mut Attempt) -> Result<(), Error> {
     let is_bare = request.builder.modifiers.is_empty() && request.builder.paired.is_none();
-    if is_bare && usual::build(request, attempt).is_some() {
+    if super::lanes::ARE_BUILT && is_bare && usual::build(request, attempt).is_some() {
         return Ok(());
     }
     match try_each_form(request, attempt) {

@@ -141,7 +141,8 @@ impl Attempt<'_> {
         if self.is_current && widths.shape.has(Rules::NO_INLINE) {
             codes -= Classes::INLINE;
         }
-        let (bits, words) = match constant::place(self.isa, number, codes, argument, folded) {
+        let placed = constant::place(self.isa, number, codes, argument, folded, self.is_version_1);
+        let (bits, words) = match placed {
             Err(reason) => return Err(reason.error(ErrorKind::BadOperand)),
             Ok(Placed::Inline(operand)) => return Ok(operand.with_flags(flags)),
             Ok(Placed::Long(bits)) => (bits, 2),

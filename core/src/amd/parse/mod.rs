@@ -27,7 +27,6 @@ const MAX_MODIFIERS: usize = 12;
 struct Line<'a> {
     isa: &'a Isa,
     target: Target,
-    version: ListingVersion,
     arguments: Vec<Argument, MAX_OPERANDS>,
     modifiers: Vec<(Modifier, i32), MAX_MODIFIERS>,
     /// The second operation of VOPD, and the index of its first argument.
@@ -62,11 +61,13 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
     let mut instruction = Instruction::unread(parser.target);
     let mut attempt = Attempt::new(isa, &mut instruction);
     attempt.text_address = Some(&parser.address);
-    attempt.is_current = parser.listing_version > ListingVersion::V1;
-    if usual::parse(first, cursor, &mut attempt).is_none()
+    attempt.is_version_1 = parser.listing_version == ListingVersion::V1;
+    attempt.is_current = !attempt.is_version_1;
+    if !super::lanes::ARE_BUILT
+        || usual::parse(first, cursor, &mut attempt).is_none()
         || later_rules::check(isa, attempt.instruction).is_err()
     {
-        parse_any(first, start, parser.listing_version, cursor, &mut attempt)?;
+        parse_any(first, start, cursor, &mut attempt)?;
     }
     let warning = attempt.lost_low_word.then_some(Warning::LowWordLost);
     Ok(Parsed { instruction, warning, no_ops: 0 })
@@ -77,14 +78,12 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
 fn parse_any(
     first: Operation,
     start: usize,
-    version: ListingVersion,
     cursor: &mut Cursor,
     attempt: &mut Attempt,
 ) -> Result<(), Error> {
     let mut line = Line {
         isa: attempt.isa,
         target: attempt.instruction.target(),
-        version,
         arguments: Vec::new(),
         modifiers: Vec::new(),
         second: None,
@@ -167,7 +166,7 @@ impl Line<'_> {
         let mut request = first.request(self.target, operands);
         request.builder.paired = self.second.map(|(opcode, _)| (opcode, second_operands));
         (request.builder.modifiers, request.validated) = (&self.modifiers, !notes.illegal);
-        attempt.is_current = !notes.illegal && self.version > ListingVersion::V1;
+        attempt.is_current = !notes.illegal && !attempt.is_version_1;
         build::choose(&request, attempt)?;
         if attempt.is_current {
             later_rules::check(self.isa, attempt.instruction)?;
@@ -176,7 +175,7 @@ impl Line<'_> {
             self.check_order(attempt.instruction)?;
         }
         if notes.ignored != [0; 2] {
-            self.add_ignored_bits(notes.ignored, attempt.instruction)
+            self.add_ignored_bits(notes.ignored, attempt)
                 .map_err(|error| error.at(cursor.since(notes_start)))?;
         }
         Ok(())
@@ -184,12 +183,13 @@ impl Line<'_> {
 
     /// Some of the bits that version 1 called ignored have since become modifiers.
     #[inline(never)]
-    fn add_ignored_bits(&self, bits: [u64; 2], instruction: &mut Instruction) -> Result<(), Error> {
+    fn add_ignored_bits(&self, bits: [u64; 2], attempt: &mut Attempt) -> Result<(), Error> {
+        let instruction = &mut *attempt.instruction;
         let (mut bytes, form) = ([0; Instruction::MAX_LENGTH], instruction.form);
         encode::encode_any(self.isa, instruction, &mut bytes)?;
         instruction.ignored = bits;
         let outcome = encode::encode_any(self.isa, instruction, &mut []).map(drop);
-        if outcome.is_ok() || self.version > ListingVersion::V1 {
+        if outcome.is_ok() || !attempt.is_version_1 {
             return outcome;
         }
         let (flips, operands) = (instruction.ignored_bits().to_le_bytes(), instruction.operands);

@@ -210,6 +210,7 @@ fn digit_value(byte: u8) -> u32 {
 }
 
 /// Between bars, `|` cannot be an operator, so only a primary expression stands there.
+#[inline(never)]
 pub(super) fn number(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Error> {
     let mut ahead = *cursor;
     let negative = ahead.eat(b'-');

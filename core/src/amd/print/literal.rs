@@ -39,7 +39,8 @@ impl Context<'_> {
             (true, is_long) => {
                 let text = Argument::new(Given::TextInteger(self.shown_bits(number) as i64));
                 let meant = if is_long { Placed::Long(bits) } else { Placed::Literal(bits as u32) };
-                constant::place(self.isa, number, codes, &text, OperandFlags::empty()) != Ok(meant)
+                constant::place(self.isa, number, codes, &text, OperandFlags::empty(), false)
+                    != Ok(meant)
             }
         };
         let lit_may_differ = codes.contains(Classes::LITERAL64) || number == Number::Offset32;

@@ -80,7 +80,7 @@ pub(crate) fn parse(cursor: &mut Cursor, hints: &mut Word) -> Result<Control, Er
         let message = match is_new {
             Some(true) => continue,
             Some(false) => "these control bits are given twice",
-            None => "expected control bits, such as &req={1} &wr=0x2 ?trans2",
+            None => "expected control bits, such as &wr=0x2 ?trans2 or ?WAIT4_END_GROUP",
         };
         return Err(Error::new(ErrorKind::Syntax, message).at(cursor.since(start)));
     }

@@ -58,9 +58,13 @@ impl Case<'_> {
         [self.our_answer(), theirs.bytes().map_or(REFUSED.into(), |bytes| self.answer(bytes))]
     }
 
-    /// What this version of LLVM makes of another line.
+    /// What this version of LLVM makes of another line or, if it refuses that, the later one.
     pub fn their_answer(&self, dialect: Dialect, line: &str) -> Option<String> {
-        let [_, theirs] = self.ours_and(&self.witness.assemble(self.llvm, dialect, line)?);
+        let mut answer = self.witness.assemble(self.llvm, dialect, line)?;
+        if answer.bytes().is_none() {
+            answer = self.witness.assemble(Llvm::V24, dialect, line)?;
+        }
+        let [_, theirs] = self.ours_and(&answer);
         Some(theirs)
     }
 

@@ -7,7 +7,7 @@ use gpuisa_tests::dialect::Dialect;
 
 use super::assembling::{Case, REFUSED};
 use super::line::Line;
-use super::respelling::{self, Respelling};
+use super::respelling::{self, Respelling, with_vgprs};
 use crate::tally::Class;
 
 type Answers = Option<[String; 2]>;
@@ -22,12 +22,13 @@ const RESPELLINGS: [Respelling; 5] = [
 ];
 
 /// What LLVM prints and in some places cannot read, and a word of the same kind that it can.
-const UNREADABLE: [(&str, &str); 7] = [
+const UNREADABLE: [(&str, &str); 8] = [
     ("th:0x7", ""),
     ("th:TH_ATOMIC_NT_RETURN", "th:TH_ATOMIC_RETURN"),
     ("0.15915494", "1"),
     ("lit(", "0x1234"),
     ("op_sel:", ""),
+    ("sext(", "v1"),
     ("|0x", "|1.5|"),
     ("neg(0x", "neg(1.5)"),
 ];
@@ -68,7 +69,7 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
         },
         Class {
             name: "implied",
-            reason: "LLVM lets a line leave out vcc, or the suffix of SDWA, only in some formats, and gets it written",
+            reason: "LLVM lets a line leave out vcc, or its suffix, only in some formats, and gets it written",
             rewrite: |case| respelled(case, 1),
         },
         Class {
@@ -93,7 +94,7 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
         },
         Class {
             name: "cannot read its own text",
-            reason: "LLVM refuses a hint, a constant or an op_sel that it prints for our bytes, and both get the line with a plainer one",
+            reason: "LLVM refuses a hint, a constant, a sext or an op_sel that it prints for our bytes, and both get the line with a plainer one",
             rewrite: without_unreadable_words,
         },
         Class {
@@ -107,12 +108,31 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
             rewrite: |case| ours_with(case, truncations),
         },
         Class {
-            name: "passes over lit()",
-            reason: "LLVM ignores the lit() or lit64() that we point at, and we get the line without it",
+            name: "out of range",
+            reason: "LLVM makes 0 or infinity of a float that we point at, and we get those bits",
+            rewrite: |case| {
+                ours_with(case, |word| match word.parse::<f64>().ok()? {
+                    65536.0.. => Some(vec!["0x7c00".into(), "0x7f800000".into()]),
+                    0.0..1e-8 => Some(vec!["0".into()]),
+                    _ => None,
+                })
+            },
+        },
+        Class {
+            name: "sc1 with AGPRs",
+            reason: "LLVM drops sc1 from an f64 atomic that returns to AGPRs, and both get the same with VGPRs",
+            rewrite: |case| {
+                let (bytes, line) = with_vgprs(case.ours.as_ref().ok()?, case.line)?;
+                Some([case.answer(&bytes), case.their_bytes(case.dialect, &line)?])
+            },
+        },
+        Class {
+            name: "passes over a call",
+            reason: "LLVM ignores the lit(), lit64() or sext() that we point at, and we get the line without it",
             rewrite: |case| {
                 ours_with(case, |word| {
-                    let inner = word.split_once("lit")?.1.split(['(', ')']).nth(1)?;
-                    let calls = [format!("lit({inner})"), format!("lit64({inner})")];
+                    let inner = word.rsplit('(').next()?.split(')').next()?;
+                    let calls = ["lit", "lit64", "sext"].map(|call| format!("{call}({inner})"));
                     Some(vec![
                         word.replace(&calls[1], &calls[0]),
                         calls.iter().fold(word.into(), |word: String, it| word.replace(it, inner)),
@@ -174,6 +194,14 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
                 Some([case.our_answer(), plain.into_iter().flatten().find(|it| it == REFUSED)?])
             },
         },
+        Class {
+            name: "drops a late tfe",
+            reason: "LLVM's bytes lack a tfe that follows d16, and we get the line without it",
+            rewrite: |case| {
+                let line = format!("{} d16", case.line.strip_suffix(" d16 tfe")?);
+                Some([case.our_answer_to(&line), case.answer(case.theirs.bytes()?)])
+            },
+        },
     ]
 }
 
@@ -208,22 +236,28 @@ fn respelled(case: &Case, count: usize) -> Answers {
     Some([case.our_answer(), case.their_answer(dialect, &line)?])
 }
 
-/// Where LLVM cannot disassemble for the chip, our text stands in, as the other chips vouch for it.
+/// Where LLVM 22 cannot disassemble the bytes, our text stands in, as its assembler vouches for the rest.
 fn without_unreadable_words(case: &Case) -> Answers {
     let true16 = case.dialect.in_true16();
     let ours = true16.print_at(&case.instruction()?, Style::Vendor, 0).ok()?;
     if chips::llvm_disassembles(true16.target) {
         let theirs = case.witness.disassemble(true16, case.ours.as_ref().ok()?)?;
         let is_printed = |text: &str| {
-            UNREADABLE.iter().all(|(word, _)| text.contains(word) == ours.contains(word))
+            UNREADABLE.iter().all(|(word, _)| text.contains(word) || !ours.contains(word))
         };
-        theirs.text().filter(|text| is_printed(text))?;
+        theirs.text().is_none_or(is_printed).then_some(())?;
     }
-    let (line, printed) = (Line::new(case.line), Line::new(&ours));
-    let line = line.map(|_, word| {
+    // An integer operand shows the inline constant 1/(2π) as its bits.
+    let (line, printed) = (Line::new(case.line), Line::new(&ours.replace("0x3118", "0.15915494")));
+    let line = line.map(|place, word| {
+        if repeats_literal(&line, place) {
+            return Some("1".into());
+        }
         let is_unreadable = |(part, _): &&(&str, _)| {
             word.replace("lit32", "lit").contains(part)
-                && (*part == "op_sel:" || printed.words().any(|it| it.contains(part)))
+                && (*part == "op_sel:"
+                    || word.contains("lit32")
+                    || printed.words().any(|it| it.contains(part)))
         };
         UNREADABLE.iter().find(is_unreadable).map(|(_, other)| other.to_string())
     });
@@ -235,6 +269,17 @@ fn without_unreadable_words(case: &Case) -> Answers {
         case.their_bytes(dialect, &respell(case, &RESPELLINGS, &line, &printed)?)
     });
     Some([case.our_answer_to(&line), theirs.into_iter().flatten().next()?])
+}
+
+/// Whether the operand at `place` has the literal of another, which is about to get a plainer one.
+fn repeats_literal(line: &Line, place: usize) -> bool {
+    let literal = |at| {
+        let word = Some(line.word(at)).filter(|word| !word.contains(':'))?;
+        Some(word.split_once("0x")?.1.trim_end_matches([')', '|']))
+    };
+    let mut sharing =
+        (0..line.0.len()).filter(|&at| literal(at).is_some() && literal(at) == literal(place));
+    sharing.find(|&at| !line.word(at).starts_with("0x")).is_some_and(|at| at != place)
 }
 
 fn respell(case: &Case, steps: &[Respelling], line: &str, printed: &Line) -> Option<String> {

@@ -10,6 +10,7 @@ use gpuisa_tests::dialect::{Dialect, encode};
 use super::assembling::REFUSED;
 use super::line::Line;
 use super::printing::Case;
+use super::respelling::{readable_op_sel, with_vgprs};
 use crate::tally::Class;
 
 type Answers = Option<[String; 2]>;
@@ -100,11 +101,48 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
                     is_retold || again.len() != *length || again[3] >> 2 != case.bytes[3] >> 2;
                 let is_lost = match case.ours {
                     Ok(_) => true,
+                    // It reads one literal as both one word and two.
+                    Err(_) if matches!(case.bytes, [0xfe, 0xff, ..] | [0xff, 0xfe, ..]) => true,
                     Err(error) => {
                         error.modifier() == Some(DST_UNUSED) || error.length() > Some(*length)
                     }
                 };
                 (is_another || is_lost).then(|| against_refusal(case))?
+            },
+        },
+        Class {
+            name: "prints a code",
+            reason: "llvm-mc prints the code of an inline constant in v_fmac_f16 with DPP, and ours becomes that code",
+            rewrite: |case| {
+                let true16 = case.dialect.in_true16();
+                let line = Line::new(&true16.print_at(&case.ours.ok()?, Style::Vendor, 0).ok()?);
+                (line.word(0) == "v_fmac_f16_e64_dpp").then_some(())?;
+                let source = line.word(3);
+                let constant = source.trim_start_matches("neg(").trim_matches(['|', ')']);
+                let code = u16::from_le_bytes([case.bytes[5], case.bytes[6]]) >> 1 & 0x1ff;
+                let ours = line.with(3, &source.replace(constant, &format!("{code:#x}")));
+                Some([
+                    ours.to_string(),
+                    case.witness.disassemble(true16, case.bytes)?.text()?.into(),
+                ])
+            },
+        },
+        Class {
+            name: "later name",
+            reason: "llvm-mc prints a number for a message that LLVM 24 has a name for, and each answer becomes the message's bits",
+            rewrite: |case| {
+                let ours = case.ours.ok()?.to_string();
+                (ours.contains("(MSG_") && !case.theirs.text()?.contains("(MSG_")).then_some(())?;
+                let again = case.witness.assemble(Llvm::V24, case.dialect, &ours)?;
+                Some([again.bytes()?, case.bytes].map(|bytes| hex::encode(&bytes[..1])))
+            },
+        },
+        Class {
+            name: "sc1 with AGPRs",
+            reason: "llvm-mc has no sc1 for an f64 atomic that returns to AGPRs, and both get the same with VGPRs",
+            rewrite: |case| {
+                let (bytes, ours) = with_vgprs(case.bytes, &case.ours.ok()?.to_string())?;
+                Some([ours, case.witness.disassemble(case.dialect, &bytes)?.text()?.into()])
             },
         },
         Class {
@@ -189,7 +227,8 @@ fn through_assembler(case: &Case) -> Answers {
         dialect.print_at(&instruction, Style::Vendor, 0).ok()
     });
     let true16 = case.dialect.in_true16();
-    let [older, newer] = Llvm::ALL.map(|llvm| assembled(llvm, true16, &print(true16)?));
+    let ours = readable_op_sel(&Line::new(&print(true16)?)).to_string();
+    let [older, newer] = Llvm::ALL.map(|llvm| assembled(llvm, true16, &ours));
     let gives_them_back = match case.theirs.text() {
         Some(text) => assembled(Llvm::V22, case.dialect, text)?.as_ref() == Some(&bytes),
         None => {

@@ -16,11 +16,13 @@ pub fn misread(_: &Case, line: &Line, printed: &Line) -> Option<Line> {
     }))
 }
 
-/// A `vcc` that the line leaves out is written, and so is the suffix of SDWA.
+/// A `vcc` that the line leaves out is written, and so is the suffix of SDWA, and that of VOP3 where LLVM
+/// gives up on the short form's constant bus.
 pub fn implied(case: &Case, line: &Line, printed: &Line) -> Option<Line> {
     let operand_count = |line: &Line| line.words().skip(1).filter(|it| !is_modifier(it)).count();
-    let is_sdwa = printed.word(0).ends_with("_sdwa") && case.theirs.bytes().is_none();
-    let mut line = if is_sdwa { line.with(0, printed.word(0)) } else { line.clone() };
+    let needs_suffix = printed.word(0).ends_with("_sdwa") && case.theirs.bytes().is_none()
+        || case.theirs.to_string().contains("constant bus");
+    let mut line = if needs_suffix { line.with(0, printed.word(0)) } else { line.clone() };
     if operand_count(&line) < operand_count(printed) && printed.word(1).starts_with("vcc") {
         line.0.insert(1, printed.0[1].clone());
     }
@@ -29,25 +31,38 @@ pub fn implied(case: &Case, line: &Line, printed: &Line) -> Option<Line> {
 
 /// Each 16-bit VGPR is named as a half, and `op_sel` says the same.
 pub fn halves(_: &Case, line: &Line, printed: &Line) -> Option<Line> {
-    let is_op_sel = |word: &str| word.starts_with("op_sel:");
     let line = line.map(|place, word| {
         let named = printed.word(place);
         let is_named = named.contains(".l") || named.contains(".h");
         let is_same_register = || register_number(word) == register_number(named);
         (is_named && is_same_register()).then(|| named.into()).or(is_op_sel(word).then(String::new))
     });
-    // LLVM refuses the op_sel that it prints for an accumulator.
-    let place = printed.words().position(is_op_sel).filter(|_| !line.word(0).contains("fmac"));
+    let place = readable_op_sel(printed).words().position(is_op_sel);
     let Some(place) = place else { return Some(line) };
     let mut words = line.0;
     words.insert(place.min(words.len()), printed.word(place).into());
     Some(Line(words))
 }
 
+/// LLVM refuses the `op_sel` that it prints for an accumulator. The names of the halves say the same.
+pub fn readable_op_sel(line: &Line) -> Line {
+    line.map(|_, word| (line.word(0).contains("fmac") && is_op_sel(word)).then(String::new))
+}
+
+/// The bytes and the text of an f64 atomic with `sc1`, with VGPRs in place of its AGPRs.
+pub fn with_vgprs(bytes: &[u8], text: &str) -> Option<(Vec<u8>, String)> {
+    const ACC: usize = 55;
+    ["_atomic_", "_f64 a[", " sc1"].iter().all(|it| text.contains(it)).then_some(())?;
+    let mut bytes = bytes.to_vec();
+    *bytes.get_mut(ACC / 8)? &= !(1 << (ACC % 8));
+    Some((bytes, text.replace(" a[", " v[")))
+}
+
 /// A float in a word of bits is spelled as those bits.
-pub fn bits(_: &Case, line: &Line, _: &Line) -> Option<Line> {
+pub fn bits(_: &Case, line: &Line, printed: &Line) -> Option<Line> {
     let takes_bits = |place| {
-        line.word(0).starts_with("s_setreg_imm32") || line.word(0).contains("_class_") && place > 2
+        let is_mask = line.word(0).contains("_class_") && place > 2;
+        line.word(0).starts_with("s_setreg_imm32") || is_mask && !printed.word(place).contains('.')
     };
     Some(line.map(|place, word| {
         let number = word.rsplit('(').next()?.trim_end_matches(')');
@@ -61,11 +76,18 @@ pub fn bits(_: &Case, line: &Line, _: &Line) -> Option<Line> {
 
 /// Each constant is spelled as we print it, if LLVM makes the same of both spellings in a plain instruction.
 pub fn constants(case: &Case, line: &Line, printed: &Line) -> Option<Line> {
-    const PLAIN: [&str; 4] =
-        ["v_mov_b32 v0,", "v_rcp_f32_e32 v0,", "v_rcp_f64_e32 v[0:1],", "v_cvt_f32_f16_e32 v0,"];
+    const PLAIN: [&str; 5] = [
+        "s_nop",
+        "v_mov_b32 v0,",
+        "v_rcp_f32_e32 v0,",
+        "v_rcp_f64_e32 v[0:1],",
+        "v_cvt_f32_f16_e32 v0,",
+    ];
     Some(line.map(|place, word| {
         let ours = printed.word(place);
         (place > 0 && word != ours && is_constant(word) && is_constant(ours)).then_some(())?;
+        let respelled = line.with(place, ours).to_string();
+        (case.our_answer_to(&respelled) == case.our_answer()).then_some(())?;
         let answers = PLAIN.map(|plain| {
             [word, ours].map(|it| case.their_bytes(case.dialect, &format!("{plain} {it}")))
         });
@@ -73,6 +95,10 @@ pub fn constants(case: &Case, line: &Line, printed: &Line) -> Option<Line> {
         (is_alike || line.word(0).contains("bf16") && bfloat(word).as_deref() == Some(ours))
             .then(|| ours.into())
     }))
+}
+
+fn is_op_sel(word: &str) -> bool {
+    word.starts_with("op_sel:")
 }
 
 fn is_modifier(word: &str) -> bool {

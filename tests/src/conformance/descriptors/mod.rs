@@ -10,8 +10,10 @@ use gpuisa::amd::kernel::field::*;
 use gpuisa::amd::kernel::{self, Descriptor, Registers};
 use gpuisa::amd::op::{S_ENDPGM, V_ACCVGPR_READ_B32};
 use gpuisa::{Target, WaveSize};
+use gpuisa_probe::llvm_mc::LlvmMc;
 use gpuisa_probe::tools;
-use gpuisa_tests::{chips, corpus};
+use gpuisa_tests::chips::{self, Llvm};
+use gpuisa_tests::corpus;
 use object::read::elf::ElfFile64;
 use object::{LittleEndian, Object, ObjectSection};
 
@@ -26,7 +28,8 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let (mut limits, mut flags) =
         (Tally::new("amd-kernel: limits"), Tally::new("amd-kernel: ELF flags"));
     let mut random = fastrand::Rng::with_seed(0);
-    for chip in chips::all().filter(|&chip| options.wants(chip)) {
+    for chip in Target::all().filter(|&chip| Llvm::V24.knows(chip) && options.wants(chip)) {
+        let has_llc = Llvm::V22.knows(chip);
         for target in [WaveSize::Wave32, WaveSize::Wave64]
             .map(|size| chip.with_wave_size(size))
             .into_iter()
@@ -41,10 +44,12 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
                 let input = format!("{target:?} {}", directives.replace('\n', " "));
                 descriptors.compare(input, Ok(hex::encode(ours.to_bytes())), &hex::encode(theirs));
             }
-            limits::compare(target, &mut limits).with_context(|| format!("for {target:?}"))?;
+            if has_llc {
+                limits::compare(target, &mut limits).with_context(|| format!("for {target:?}"))?;
+            }
         }
         compare_flags(chip, &mut flags)?;
-        if chips::DISTINCT.contains(&chip) {
+        if has_llc && chips::DISTINCT.contains(&chip) {
             let theirs = corpus::code(&corpus::kernel(chip, "empty")?)?;
             padding.compare(chip, padded(chip, &theirs).map(hex::encode), &hex::encode(&theirs));
         }
@@ -58,7 +63,7 @@ fn compare_flags(chip: Target, tally: &mut Tally) -> Result<()> {
         [("", ""), (":xnack-", "-xnack"), (":sramecc-:xnack+", "-sramecc,+xnack")]
     {
         let Ok(target) = Target::from_name(&format!("{chip}{settings}")) else { continue };
-        let object = object(chip, attributes, "")?;
+        let object = object(chip, attributes, ".amdhsa_code_object_version 6\n")?;
         let header = ElfFile64::<LittleEndian>::parse(&*object)?.elf_header();
         let theirs = header.e_flags.get(LittleEndian);
         tally.compare(target, Ok(format!("{:#x}", target.elf_flags())), &format!("{theirs:#x}"));
@@ -139,6 +144,13 @@ fn assemble(target: Target, kernels: &[(Descriptor, String)]) -> Result<Vec<u8>>
 
 fn object(target: Target, attributes: &str, text: &str) -> Result<Vec<u8>> {
     let source = tools::scratch_file(text)?;
+    if !Llvm::V22.knows(target) {
+        let settings = attributes.split_terminator(',');
+        let oracle = settings.fold(LlvmMc::new(target.name()), |oracle, setting| {
+            oracle.feature(&setting[1..], setting.starts_with('+'))
+        });
+        return tools::run(oracle.newer_command()?.stdin(source.reopen()?));
+    }
     let mut llvm_mc = tools::llvm("llvm-mc")?;
     llvm_mc.args(["-triple=amdgcn-amd-amdhsa", "-filetype=obj", "-o=-", "-mcpu", target.name()]);
     tools::run(llvm_mc.arg(format!("-mattr={attributes}")).arg(source.path()))

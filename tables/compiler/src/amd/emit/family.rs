@@ -39,6 +39,8 @@ struct Rows<'a> {
     shapes: Pool,
     parts: ShapePools,
     lanes: LanePools,
+    /// Whether any shape gets lanes.
+    is_fast: bool,
     audiences: Vec<Audience>,
     /// Rows share shapes, which need to be taken apart only once.
     known: HashMap<*const Shape, Parts>,
@@ -62,7 +64,7 @@ impl Family {
         shared: &Shared,
         places: &Places,
         (number, members): (usize, &[Isa]),
-        has_text: bool,
+        features: &[&str],
     ) -> Result<Self> {
         let grid = Grid::new(members)?;
         let mut rows = Rows {
@@ -71,6 +73,7 @@ impl Family {
             shapes: Pool::new("shapes", SHAPE_BITS),
             parts: ShapePools::new(),
             lanes: LanePools::new(),
+            is_fast: features.contains(&"fast"),
             audiences: vec![Audience::default()],
             known: HashMap::new(),
         };
@@ -84,7 +87,7 @@ impl Family {
         let mut arrays = pools.map(Pool::array).collect::<Result<Vec<_>>>()?;
         arrays.extend([Array { name: "rows", items, filler }, formats(&grid)]);
 
-        let mnemonics = if has_text {
+        let mnemonics = if features.contains(&"text") {
             Mnemonics::new(members, &grid)?
         } else {
             Mnemonics::without_text(members)
@@ -149,8 +152,8 @@ impl Rows<'_> {
         });
         let entries = Vec::from_iter(entries);
         let first = self.shapes.run(&entries);
-        let shapes: Vec<_> =
-            shapes.iter().map(|(shape, _, audience)| (*shape, *audience)).collect();
+        let shapes = shapes.iter().filter(|_| self.is_fast);
+        let shapes = Vec::from_iter(shapes.map(|(shape, _, audience)| (*shape, *audience)));
         let lanes = self.lanes.run(self.grid, self.places, cell.place, &shapes);
         usize::from(cell.opcode) | first << OPCODE_BITS | lanes << (OPCODE_BITS + SHAPE_BITS)
     }

@@ -34,7 +34,7 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
     let family_of = |isa: &Isa| shared.targets.isas[isa.index].family.as_str();
     let families = isas.chunk_by(|one, next| family_of(one) == family_of(next));
     let families = families.filter(|members| features.contains(&family_of(&members[0])));
-    let families = families.enumerate().map(|it| Family::new(shared, &places, it, has_text));
+    let families = families.enumerate().map(|it| Family::new(shared, &places, it, features));
     let families = families.collect::<Result<Vec<_>>>()?;
     let lengths = Lengths::of(families.iter().flat_map(|family| &family.arrays));
     source += &lengths.constants();
