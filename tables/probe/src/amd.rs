@@ -7,8 +7,10 @@ mod opcodes;
 mod subject;
 
 use std::collections::BTreeSet;
+use std::process::Stdio;
 
 use anyhow::Result;
+use gpuisa_probe::llvm_mc::LlvmMc;
 use gpuisa_spec_compiler::Shared;
 use gpuisa_spec_compiler::amd::Isa;
 
@@ -31,9 +33,12 @@ const CHECKS: [(&str, Check); 7] = [
 pub fn recheck(shared: &Shared) -> Result<Vec<String>> {
     let mut differences = Vec::new();
     let mut seen = BTreeSet::new();
-    // The checks start from llvm-mc's text, which it does not have for gfx6 and gfx7.
+    // The checks start from llvm-mc's text, which it does not have for gfx6, gfx7 and later chips.
+    let help = LlvmMc::new("help").command()?.stdin(Stdio::null()).output()?.stderr;
+    let help = String::from_utf8(help)?;
     let own_text = shared.targets.feature("own_text").unwrap_or(0);
     let chips = shared.targets.chips.iter().filter(|chip| chip.features & own_text == 0);
+    let chips = chips.filter(|chip| help.split_whitespace().any(|word| word == chip.name));
     let chips = chips.filter(|chip| seen.insert(chip.isa));
     for chip in chips.filter(|chip| shared.targets.isas[chip.isa].vendor == "amd") {
         let isa = Isa::parse(shared, chip.isa)?;

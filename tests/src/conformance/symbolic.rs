@@ -57,10 +57,10 @@ const CLASSES: &[Class<Case>] = &[
     },
     Class {
         name: "later name",
-        reason: "LLVM 22 prints a number for a message that LLVM 24 has a name for",
+        reason: "LLVM 22 prints a number for a message that LLVM 24 has a name for, and each answer becomes the message's bits",
         rewrite: |Case { texts, later_bytes, .. }| {
             let is_named = texts.ours.contains("(MSG_") && !texts.theirs.contains("(MSG_");
-            is_named.then(|| [later_bytes.clone(), texts.input.clone()])
+            is_named.then(|| [later_bytes, &texts.input].map(|digits| digits[..2].into()))
         },
     },
 ];

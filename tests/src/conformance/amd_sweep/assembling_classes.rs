@@ -84,7 +84,7 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
         },
         Class {
             name: "flushes a float",
-            reason: "LLVM makes 0 of a float where a word of bits stands, and gets the float's bits",
+            reason: "LLVM makes 0 of a float where a word of bits stands, or of a packed double in lit(), and gets the float's bits",
             rewrite: |case| respelled(case, 4),
         },
         Class {

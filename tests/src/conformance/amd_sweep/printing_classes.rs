@@ -118,7 +118,10 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
                 let line = Line::new(&true16.print_at(&case.ours.ok()?, Style::Vendor, 0).ok()?);
                 (line.word(0) == "v_fmac_f16_e64_dpp").then_some(())?;
                 let source = line.word(3);
-                let constant = source.trim_start_matches("neg(").trim_matches(['|', ')']);
+                let constant = source
+                    .trim_start_matches("neg(")
+                    .trim_start_matches("-|")
+                    .trim_matches(['|', ')']);
                 let code = u16::from_le_bytes([case.bytes[5], case.bytes[6]]) >> 1 & 0x1ff;
                 let ours = line.with(3, &source.replace(constant, &format!("{code:#x}")));
                 Some([
@@ -227,7 +230,11 @@ fn through_assembler(case: &Case) -> Answers {
         dialect.print_at(&instruction, Style::Vendor, 0).ok()
     });
     let true16 = case.dialect.in_true16();
-    let ours = readable_op_sel(&Line::new(&print(true16)?)).to_string();
+    // Where llvm-mc lacks a packed operation, only exact text tells its literal from an inline constant.
+    let exact = true16.print_at(&instruction.canonical(), Style::Exact, 0).ok()?;
+    let is_unknown = case.theirs == Disassembled::Invalid && exact.starts_with("v_pk_");
+    let ours = if is_unknown { exact } else { print(true16)? };
+    let ours = readable_op_sel(&Line::new(&ours)).to_string();
     let [older, newer] = Llvm::ALL.map(|llvm| assembled(llvm, true16, &ours));
     let gives_them_back = match case.theirs.text() {
         Some(text) => assembled(Llvm::V22, case.dialect, text)?.as_ref() == Some(&bytes),

@@ -58,7 +58,7 @@ pub fn with_vgprs(bytes: &[u8], text: &str) -> Option<(Vec<u8>, String)> {
     Some((bytes, text.replace(" a[", " v[")))
 }
 
-/// A float in a word of bits is spelled as those bits.
+/// A float in a word of bits is spelled as those bits, and a packed double in `lit()` as its high word.
 pub fn bits(_: &Case, line: &Line, printed: &Line) -> Option<Line> {
     let takes_bits = |place| {
         let is_mask = line.word(0).contains("_class_") && place > 2;
@@ -66,6 +66,13 @@ pub fn bits(_: &Case, line: &Line, printed: &Line) -> Option<Line> {
     };
     Some(line.map(|place, word| {
         let number = word.rsplit('(').next()?.trim_end_matches(')');
+        if word.starts_with("lit(")
+            && line.word(0).starts_with("v_pk_")
+            && line.word(0).ends_with("_f64")
+        {
+            let double = number.parse::<f64>().ok().filter(|_| number.contains('.'))?;
+            return Some(format!("lit({:#x})", double.to_bits() >> 32));
+        }
         let float = number
             .parse::<f32>()
             .ok()

@@ -48,6 +48,31 @@ const LOAD_PREDICATE: Class<Case> = Class {
     },
 };
 
+const PREDICATE_SET: Class<Case> = Class {
+    name: "set of predicates",
+    reason: "the chart leaves out the predicates that PR and UPR stand for, and both lose all predicates",
+    rewrite: |Case { instruction, ours, theirs }| {
+        [op::P2R, op::R2P, op::UP2UR, op::UR2UP].contains(&instruction.opcode()).then_some(())?;
+        Some([ours, theirs].map(|uses| {
+            let others = [&uses.reads, &uses.writes]
+                .map(|names| Vec::from_iter(names.iter().filter(|name| !name.contains('P'))));
+            format!("{others:?}")
+        }))
+    },
+};
+
+const KEEPS_RESULT: Class<Case> = Class {
+    name: "keeps its result",
+    reason: "a masked MOV and R2UR.OR leave part of a result, so the chart's first write becomes a read too",
+    rewrite: |Case { instruction, ours, theirs }| {
+        [op::MOV, op::R2UR].contains(&instruction.opcode()).then_some(())?;
+        let first = instruction.registers().find(|used| used.operand() == Some(0))?;
+        let mut reads = theirs.reads.clone();
+        reads.extend(names(first.register).into_iter().filter(|name| theirs.writes.contains(name)));
+        Some([(&ours.reads, &ours.writes), (&reads, &theirs.writes)].map(|it| format!("{it:?}")))
+    },
+};
+
 /// The chart has no columns for UR0 to UR3, nor for those from UR63 on, even where the code names them.
 fn is_charted(instruction: &Instruction) -> bool {
     let mut uniform = instruction
@@ -108,7 +133,7 @@ pub fn check(target: Target, instructions: &[Instruction]) -> Result<Tally> {
         } else if has_inexact_widths(&case) {
             tally.missed.push(case.to_string());
         } else {
-            tally.differ(&case, &[LOAD_PREDICATE]);
+            tally.differ(&case, &[LOAD_PREDICATE, PREDICATE_SET, KEEPS_RESULT]);
         }
     }
     Ok(tally)

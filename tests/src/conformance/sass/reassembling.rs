@@ -21,9 +21,17 @@ struct Case {
 }
 
 impl Case {
-    /// nvdisasm prints an `LDL` or `STL` that hides a descriptor with `RZ+`, and the usual form without.
+    /// nvdisasm prints an `LDL` or `STL` that hides a descriptor with `RZ+`, and the usual form without
+    /// it and without a sign.
     fn texts(&self) -> [String; 2] {
-        [&self.again, &self.text].map(|text| text.replace("[RZ+", "["))
+        [&self.again, &self.text].map(|text| {
+            let unsigned = text.split_once("[RZ+-0x").and_then(|(before, rest)| {
+                let (digits, after) = rest.split_once(']')?;
+                let offset = (1 << 24) - u32::from_str_radix(digits, 16).ok()?;
+                Some(format!("{before}[{offset:#x}]{after}"))
+            });
+            unsigned.unwrap_or(text.replace("[RZ+", "["))
+        })
     }
 }
 
