@@ -35,10 +35,13 @@ pub(super) fn check(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
             Value::InlineInteger(_) | Value::InlineFloat(_) if shape.has(Rules::NO_INLINE) => {
                 broken("an inline constant does not work here: it must be a literal")
             }
-            Value::InlineInteger(..-4 | 32..) | Value::InlineFloat(_)
+            Value::InlineInteger(..=-5 | 32..) | Value::InlineFloat(_)
                 if shape.has(Rules::BARRIER_NUMBER) =>
             {
                 broken("the number of a barrier is from -4 to 31")
+            }
+            Value::InlineInteger(-3) if shape.has(Rules::NO_CLUSTER_BARRIER) => {
+                broken("this instruction cannot signal the cluster's barrier")
             }
             Value::Immediate(0x8000..) if shape.has(Rules::WAKES) => {
                 broken("{} cannot sleep for ever, which the top bit asks for").with(target)

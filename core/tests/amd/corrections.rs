@@ -101,6 +101,7 @@ fn what_only_llvm_22_takes_is_refused_but_in_the_first_listings() {
             "v_wmma_f32_16x16x32_f16 v[0:7], v[0:7], v[0:7], 4.0 neg_lo:[1,0,0]",
         ),
         (Target::GFX1250, "008084bf", "s_monitor_sleep 0x8000"),
+        (Target::GFX1250, "c34f80be", "s_barrier_signal_isfirst -3"),
         (Target::GFX1201, "a84e80be", "s_barrier_signal 40"),
         (
             Target::GFX1250,

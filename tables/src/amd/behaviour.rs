@@ -214,5 +214,7 @@ bitflags! {
         const NO_INLINE = 1 << 41;
         /// The top bit of its count, which asks to sleep for ever, is clear.
         const WAKES = 1 << 42;
+        /// Its barrier is not the cluster's, which is number -3.
+        const NO_CLUSTER_BARRIER = 1 << 43;
     }
 }

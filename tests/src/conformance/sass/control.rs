@@ -15,6 +15,8 @@ use crate::tally::Tally;
 
 /// No fixed latency is as long as this many cycles.
 const FARTHEST: u32 = 64;
+/// Where `IMMA` is slow, the compiler expects its unit to be busy for up to this many.
+const BUSIEST: u32 = 129;
 
 /// An instruction, and one that uses its result.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -115,7 +117,9 @@ impl Measurements {
             if instruction.flow() != Flow::Next {
                 is_known_from = cycle + FARTHEST;
             }
-            recent.retain(|it| instruction.flow() == Flow::Next && cycle - it.cycle < FARTHEST);
+            let reach =
+                |it: &Issued| if it.instruction.opcode() == op::IMMA { BUSIEST } else { FARTHEST };
+            recent.retain(|it| instruction.flow() == Flow::Next && cycle - it.cycle < reach(it));
         }
     }
 
