@@ -196,10 +196,11 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
         },
         Class {
             name: "drops a late tfe",
-            reason: "LLVM's bytes lack a tfe that follows d16, and we get the line without it",
+            reason: "LLVM's bytes lack a tfe that follows lwe or d16, and we get the line without it",
             rewrite: |case| {
-                let line = format!("{} d16", case.line.strip_suffix(" d16 tfe")?);
-                Some([case.our_answer_to(&line), case.answer(case.theirs.bytes()?)])
+                let is_late = |rest: &&str| rest.ends_with(" lwe") || rest.ends_with(" d16");
+                let line = case.line.strip_suffix(" tfe").filter(is_late)?;
+                Some([case.our_answer_to(line), case.answer(case.theirs.bytes()?)])
             },
         },
     ]
