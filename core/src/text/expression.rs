@@ -41,7 +41,11 @@ pub(crate) fn primary(cursor: &mut Cursor) -> Result<Symbol, Error> {
 /// Takes a whole expression that must not depend on an address.
 #[inline(always)]
 pub(crate) fn constant(cursor: &mut Cursor) -> Result<i64, Error> {
-    lone_number(cursor).map_or_else(|| evaluate(cursor, Scope::Constant, &mut false), Ok)
+    // A closure would add a frame to the parser's deepest chain.
+    match lone_number(cursor) {
+        Some(value) => Ok(value),
+        None => evaluate(cursor, Scope::Constant, &mut false),
+    }
 }
 
 #[inline(always)]

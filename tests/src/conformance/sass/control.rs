@@ -178,9 +178,13 @@ impl Measurements {
     fn check_stalls(&self, target: Target) -> Result<Tally> {
         let mut tally = Tally::new(format!("{target}: default stalls"));
         for (dependency, distance) in self.distances.iter().filter(|(_, it)| it.is_forced) {
-            // `.reuse` shortens the longest stall.
-            let producer = with_reuse(&distance.producer).unwrap_or(distance.producer);
-            let cycles: u32 = by_default(&producer)?.iter().map(|it| u32::from(it.stall())).sum();
+            // `.reuse` shortens the longest stall, and so may bring a no-op that the plain text lacks.
+            let producer = distance.producer;
+            let mut cycles = u32::MAX;
+            for variant in with_reuse(&producer).into_iter().chain([without_reuse(producer)?]) {
+                cycles =
+                    cycles.min(by_default(&variant)?.iter().map(|it| u32::from(it.stall())).sum());
+            }
             let consumer = target.mnemonic(dependency.consumer).context("no mnemonic")?;
             tally.compare(
                 format_args!(
@@ -214,6 +218,17 @@ fn with_reuse(instruction: &Instruction) -> Option<Instruction> {
         reusing.set_control(Control::stalling(1)).ok()?;
         reusing.validate().is_ok().then_some(reusing)
     })
+}
+
+fn without_reuse(mut instruction: Instruction) -> Result<Instruction> {
+    for index in 0..instruction.operands().len() {
+        let operand = instruction.operands()[index];
+        if operand.flags().contains(OperandFlags::REUSE) {
+            instruction
+                .set_operand(index, operand.with_flags(operand.flags() - OperandFlags::REUSE))?;
+        }
+    }
+    Ok(instruction)
 }
 
 /// The control bits of the instruction and of any no-ops behind it, when its text gives none.
