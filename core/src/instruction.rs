@@ -167,7 +167,7 @@ impl Instruction {
     pub fn has_offset_erratum(&self) -> bool {
         let [first, ..] = self.operands;
         first.tag() == tag::BRANCH
-            && first.payload() as u32 == ERRATUM_DISTANCE as u32
+            && first.payload() == ERRATUM_DISTANCE as u32
             && self.target().has_offset_3f_bug()
     }
 

@@ -108,9 +108,8 @@ fn line_numbers(text: Span) -> Option<Vec<Range<usize>>> {
         let gap = rest.split_at(code.start - rest.start).0.text;
         // A blank line may have a number or go without.
         let follows = |(before, at)| number > before && number - before <= index - at;
-        if gap.is_empty() && !code.text.is_empty() || code.text.starts_with([':', '<']) {
-            return None;
-        } else if !last.replace((number, index)).is_none_or(follows) {
+        let is_code = gap.is_empty() && !code.text.is_empty() || code.text.starts_with([':', '<']);
+        if is_code || !last.replace((number, index)).is_none_or(follows) {
             return None;
         }
         let is_set_off = marked.is_some() || index > 0 && gap != " " && !code.text.contains(gap);

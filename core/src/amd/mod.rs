@@ -69,15 +69,15 @@ constants! {
     encoding: Encoding from for_each_amd_encoding
 }
 constants! {
-    /// Hardware registers, for [`hwreg`](crate::amd::hwreg).
+    /// Hardware registers, for [`hwreg`].
     hw_reg: HardwareRegister in amd from for_each_amd_hardware_register
 }
 constants! {
-    /// Messages, for [`sendmsg`](crate::amd::sendmsg). One that takes an operation has a constant for each.
+    /// Messages, for [`sendmsg`]. One that takes an operation has a constant for each.
     msg: Message in amd from for_each_amd_message
 }
 constants! {
-    /// The counters of [`depctr`](crate::amd::depctr).
+    /// The counters of [`depctr`].
     dependency: Dependency in amd from for_each_amd_dependency
 }
 

@@ -18,7 +18,8 @@ const ALIGNMENT_BITS: u32 = 5;
 /// An assembler that only measures has no code in which to look for branches. It keeps the place of the
 /// newest forward branch, and a bit for each of the 64 words up to it that waits for a label.
 const NEWEST: usize = 2;
-const RECENT: [usize; 2] = [3, 4];
+const RECENT_LOW: usize = 3;
+const RECENT_HIGH: usize = 4;
 /// It cannot follow a chain of spoiled branches either, so it keeps how many bytes one could add.
 const RESERVE: usize = 5;
 
@@ -134,11 +135,11 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
     }
 
     fn recent(&self) -> u64 {
-        u64::from(self.history[RECENT[1]]) << 32 | u64::from(self.history[RECENT[0]])
+        u64::from(self.history[RECENT_HIGH]) << 32 | u64::from(self.history[RECENT_LOW])
     }
 
     fn set_recent(&mut self, bits: u64) {
-        (self.history[RECENT[0]], self.history[RECENT[1]]) = (bits as u32, (bits >> 32) as u32);
+        (self.history[RECENT_LOW], self.history[RECENT_HIGH]) = (bits as u32, (bits >> 32) as u32);
     }
 
     fn bit_of(&self, offset: usize) -> u64 {

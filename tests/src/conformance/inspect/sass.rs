@@ -68,7 +68,7 @@ const KEEPS_RESULT: Class<Case> = Class {
         [op::MOV, op::R2UR].contains(&instruction.opcode()).then_some(())?;
         let first = instruction.registers().find(|used| used.operand() == Some(0))?;
         let mut reads = theirs.reads.clone();
-        reads.extend(names(first.register).into_iter().filter(|name| theirs.writes.contains(name)));
+        reads.extend(names(first.register).filter(|name| theirs.writes.contains(name)));
         Some([(&ours.reads, &ours.writes), (&reads, &theirs.writes)].map(|it| format!("{it:?}")))
     },
 };
