@@ -8,11 +8,12 @@ use gpuisa::amd::op;
 use gpuisa::text::Style;
 use gpuisa::{Opcode, Target};
 use gpuisa_probe::{normalize, tools};
+use gpuisa_tests::chips::Llvm;
 use gpuisa_tests::dialect::Dialect;
 use gpuisa_tests::{chips, corpus};
 
 use crate::Options;
-use crate::tally::Tally;
+use crate::tally::{Class, Comparison, Tally};
 
 /// One instruction, as llvm-objdump lists it.
 struct Row {
@@ -80,6 +81,14 @@ fn disassembly(target: Target, rows: &[Row]) -> [Tally; 2] {
     [vendor, exact]
 }
 
+const REFUSED: &str = "refused";
+
+const CORRECTED: Class = Class {
+    name: "corrected",
+    reason: "LLVM 22 takes a line that we refuse, and its answer becomes that of LLVM 24",
+    rewrite: |case| Some([case.ours.clone(), case.theirs.clone()]),
+};
+
 /// Vendor text assembles to what llvm-mc makes of it, and is refused where llvm-mc refuses it.
 fn assembly(target: Target, rows: &[Row]) -> Result<Tally> {
     let dialect = Dialect::new(target);
@@ -93,6 +102,12 @@ fn assembly(target: Target, rows: &[Row]) -> Result<Tally> {
         }
         match (dialect.assemble(line), theirs.bytes()) {
             (Err(_), None) => tally.agree(),
+            (Err(_), Some(_)) => {
+                let later = dialect.ask(Llvm::V24, &[line])?;
+                let theirs = later[0].bytes().map_or(REFUSED.into(), hex::encode);
+                let case = Comparison { input: line.to_string(), ours: REFUSED.into(), theirs };
+                tally.differ(&case, &[CORRECTED]);
+            }
             (ours, Some(bytes)) => tally.compare(line, ours.map(hex::encode), &hex::encode(bytes)),
             (ours, None) => tally.compare(line, ours.map(hex::encode), &format!("{theirs:?}")),
         }

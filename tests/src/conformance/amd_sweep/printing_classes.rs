@@ -114,7 +114,8 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
             name: "prints a code",
             reason: "llvm-mc prints the code of an inline constant in v_fmac_f16 with DPP, and ours becomes that code",
             rewrite: |case| {
-                let true16 = case.dialect.in_true16();
+                let (true16, bytes) =
+                    (case.dialect.in_true16(), encode(&case.ours.ok()?.canonical()).ok()?);
                 let line = Line::new(&true16.print_at(&case.ours.ok()?, Style::Vendor, 0).ok()?);
                 (line.word(0) == "v_fmac_f16_e64_dpp").then_some(())?;
                 let source = line.word(3);
@@ -122,12 +123,9 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
                     .trim_start_matches("neg(")
                     .trim_start_matches("-|")
                     .trim_matches(['|', ')']);
-                let code = u16::from_le_bytes([case.bytes[5], case.bytes[6]]) >> 1 & 0x1ff;
+                let code = u16::from_le_bytes([bytes[5], bytes[6]]) >> 1 & 0x1ff;
                 let ours = line.with(3, &source.replace(constant, &format!("{code:#x}")));
-                Some([
-                    ours.to_string(),
-                    case.witness.disassemble(true16, case.bytes)?.text()?.into(),
-                ])
+                Some([ours.to_string(), case.witness.disassemble(true16, &bytes)?.text()?.into()])
             },
         },
         Class {
