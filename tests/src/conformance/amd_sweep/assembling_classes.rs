@@ -195,11 +195,11 @@ pub fn classes<'a>() -> Vec<Class<Case<'a>>> {
             },
         },
         Class {
-            name: "drops a late tfe",
-            reason: "LLVM's bytes lack a tfe that follows lwe or d16, and we get the line without it",
+            name: "drops a late modifier",
+            reason: "LLVM's bytes lack a modifier that is out of order behind lwe or d16, and we get the line without it",
             rewrite: |case| {
                 let is_late = |rest: &&str| rest.ends_with(" lwe") || rest.ends_with(" d16");
-                let line = case.line.strip_suffix(" tfe").filter(is_late)?;
+                let line = Some(case.line.rsplit_once(' ')?.0).filter(is_late)?;
                 Some([case.our_answer_to(line), case.answer(case.theirs.bytes()?)])
             },
         },
