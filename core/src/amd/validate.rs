@@ -1,8 +1,7 @@
 //! The rules that hold across fields.
 
 use gpuisa_tables::amd::{
-    AGPR_TAG, Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Sign, Slot, SlotTraits,
-    Space,
+    AGPR_TAG, Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Slot, SlotTraits, Space,
 };
 use gpuisa_tables::feature;
 
@@ -141,11 +140,7 @@ pub(super) fn operand(
 ) -> Result<(), Error> {
     if let Codec::Immediate(format) = slot.codec {
         let is_legal = operand.payload() & !format.legal_bits() == 0;
-        return match format.sign {
-            _ if is_legal => Ok(()),
-            Sign::Signed => Err(broken("this offset cannot be negative")),
-            _ => Err(broken("on {}, this number cannot have its top bit set").with(target)),
-        };
+        return if is_legal { Ok(()) } else { Err(broken("this offset cannot be negative")) };
     }
     let class = class_of(isa, operand);
     let Some(register) = operand.register() else {
