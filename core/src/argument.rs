@@ -2,6 +2,7 @@
 
 use core::ops::{Neg, Not};
 
+use crate::operand::tag;
 use crate::{Error, Instruction, Label, Operand, OperandFlags, Register, Target, Value, amd, sass};
 
 /// An operand to build an instruction from: a register, a number or any other [`Value`].
@@ -10,9 +11,10 @@ use crate::{Error, Instruction, Label, Operand, OperandFlags, Register, Target, 
 /// [`Argument::bits`], and not a bare integer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Argument {
-    pub(crate) given: Given,
-    pub(crate) flags: OperandFlags,
-    pub(crate) placement: Placement,
+    /// Its flags, and the value unless that is `unsettled`. Then its count is a [`Placement`].
+    pub(crate) operand: Operand,
+    /// What only a form can make an operand of.
+    unsettled: Option<Given>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +53,34 @@ pub(crate) enum Placement {
 impl Argument {
     #[inline]
     pub(crate) const fn new(given: Given) -> Self {
-        Self { given, flags: OperandFlags::empty(), placement: Placement::Shortest }
+        match given {
+            Given::Value(value) => Self { operand: Operand::new(value), unsettled: None },
+            _ => Self { operand: Operand::pack(tag::UNSETTLED, 0, 0), unsettled: Some(given) },
+        }
+    }
+
+    pub(crate) fn given(&self) -> Given {
+        self.unsettled.unwrap_or_else(|| Given::Value(self.operand.value()))
+    }
+
+    pub(crate) const fn flags(&self) -> OperandFlags {
+        self.operand.flags()
+    }
+
+    pub(crate) const fn with_flags(self, flags: OperandFlags) -> Self {
+        Self { operand: self.operand.with_flags(flags), ..self }
+    }
+
+    pub(crate) fn placement(&self) -> Placement {
+        use Placement::*;
+        let all = [Shortest, Literal, OneWord, TwoWords];
+        self.unsettled.and(all.get(usize::from(self.operand.count())).copied()).unwrap_or(Shortest)
+    }
+
+    /// Only a number has a placement.
+    pub(crate) const fn placed(self, placement: Placement) -> Self {
+        let operand = Operand::pack(tag::UNSETTLED, placement as u8, 0).with_flags(self.flags());
+        if self.unsettled.is_some() { Self { operand, ..self } } else { self }
     }
 
     /// The bit pattern of a value of the operand's own type.
@@ -61,13 +90,12 @@ impl Argument {
 
     /// The absolute value: `|v1|`.
     pub const fn abs(self) -> Self {
-        let flags = self.flags.difference(OperandFlags::NEG).union(OperandFlags::ABS);
-        Self { flags, ..self }
+        self.with_flags(self.flags().difference(OperandFlags::NEG).union(OperandFlags::ABS))
     }
 
     /// The same value with these flags as well.
     pub const fn with(self, flags: OperandFlags) -> Self {
-        Self { flags: self.flags.union(flags), ..self }
+        self.with_flags(self.flags().union(flags))
     }
 }
 
@@ -106,7 +134,7 @@ macro_rules! flag_operators {
 
             fn neg(self) -> Argument {
                 let argument = Argument::from(self);
-                Argument { flags: argument.flags ^ OperandFlags::NEG, ..argument }
+                argument.with_flags(argument.flags() ^ OperandFlags::NEG)
             }
         }
 
@@ -115,7 +143,7 @@ macro_rules! flag_operators {
 
             fn not(self) -> Argument {
                 let argument = Argument::from(self);
-                Argument { flags: argument.flags ^ OperandFlags::NOT, ..argument }
+                argument.with_flags(argument.flags() ^ OperandFlags::NOT)
             }
         }
     )*};
@@ -134,7 +162,7 @@ macro_rules! conversions {
 }
 conversions! {
     Value => |value| Self::new(Given::Value(value)),
-    Operand => |operand| Self::from(operand.value()).with(operand.flags()),
+    Operand => |operand| Self { operand, unsettled: None },
     Register => |register| Value::Register(register).into(),
     amd::WaitCounts => |counts| Value::Wait(counts).into(),
     amd::AddressList => |list| Self::new(Given::Addresses(list)),
@@ -171,7 +199,6 @@ mod sealed {
 }
 
 impl<A: Into<Argument>> sealed::Item for A {
-    #[inline(always)]
     fn argument(self, _: Target, _: usize) -> Result<Argument, Error> {
         Ok(self.into())
     }
@@ -206,7 +233,6 @@ impl sealed::List for &[Argument] {
 macro_rules! tuples {
     ($(($($type:ident $index:tt),*))*) => {$(
         impl<$($type: sealed::Item),*> sealed::List for ($($type,)*) {
-            #[inline]
             fn with_slice<T>(
                 self,
                 _target: Target,

@@ -2,10 +2,7 @@
 
 use core::fmt;
 
-use gpuisa_tables::amd;
-
-use crate::amd::lanes::{self, Lead, Window};
-use crate::target::{Isa, dispatch};
+use crate::target::dispatch;
 use crate::{Error, Instruction, Opcode, Target};
 
 const SHORTEST_INSTRUCTION: usize = 4;
@@ -56,7 +53,6 @@ pub struct Scan {
 /// Finds the length, opcode and flow of the instruction that `code` starts with.
 ///
 /// It agrees with [`decode`] wherever that succeeds, but does not look for illegal fields.
-#[inline(always)]
 pub fn scan(target: Target, code: &[u8]) -> Result<Scan, Error> {
     dispatch!(target.require_isa()?, scan::scan(target, code))
 }
@@ -64,8 +60,6 @@ pub fn scan(target: Target, code: &[u8]) -> Result<Scan, Error> {
 /// Decodes the instruction that `code` starts with.
 ///
 /// It does not [`validate`](Instruction::validate), because a debugger must show what is there.
-// In the caller's loop, all that depends on the target is worked out once.
-#[inline(always)]
 pub fn decode(target: Target, code: &[u8]) -> Result<Instruction, Error> {
     dispatch!(target.require_isa()?, decode::decode(target, code))
 }
@@ -73,20 +67,15 @@ pub fn decode(target: Target, code: &[u8]) -> Result<Instruction, Error> {
 /// Decodes all of `code`, giving each instruction's offset with it. After an error it goes on behind
 /// the [`length`](Error::length) that the error gives.
 pub fn instructions(target: Target, code: &[u8]) -> Instructions<'_> {
-    let amd = if let Some(Isa::Amd(isa)) = target.isa() { Some(isa) } else { None };
-    Instructions { target, code, offset: 0, amd, next: None }
+    Instructions { target, code, offset: 0 }
 }
 
-/// The iterator of [`instructions`]. It is faster than a loop over [`decode`], because it looks up the
-/// next instruction's opcode while it reads the operands of this one.
+/// The iterator of [`instructions`].
 #[derive(Clone)]
 pub struct Instructions<'a> {
     target: Target,
     code: &'a [u8],
     offset: usize,
-    amd: Option<&'static amd::Isa>,
-    /// The row of the instruction at `offset`, if it has been looked up.
-    next: Option<Lead>,
 }
 
 impl Instructions<'_> {
@@ -94,46 +83,20 @@ impl Instructions<'_> {
     pub fn offset(&self) -> usize {
         self.offset
     }
-
-    #[inline(always)]
-    fn step(&mut self, rest: &[u8]) -> Result<Instruction, Error> {
-        let decoded = decode_out_of_line(self.target, rest);
-        let length = match &decoded {
-            Ok(instruction) => instruction.length(),
-            Err(error) => error.length().unwrap_or(SHORTEST_INSTRUCTION).min(rest.len()),
-        };
-        self.offset += length;
-        let behind = rest.get(length..).and_then(<[u8]>::first_chunk);
-        self.next = self.amd.zip(behind).and_then(|(isa, bytes)| Lead::of(isa, bytes));
-        decoded
-    }
-}
-
-#[inline(never)]
-fn decode_out_of_line(target: Target, code: &[u8]) -> Result<Instruction, Error> {
-    decode(target, code)
 }
 
 impl Iterator for Instructions<'_> {
     type Item = (usize, Result<Instruction, Error>);
 
-    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let offset = self.offset;
         let rest = self.code.get(offset..).filter(|rest| !rest.is_empty())?;
-        if let (Some(isa), Some(lead)) = (self.amd, self.next)
-            && let Some(bytes) =
-                rest.first_chunk::<{ size_of::<Window>() + SHORTEST_INSTRUCTION }>()
-            && let Some(found) = lead.follow(isa, self.target, bytes.first_chunk()?)
-        {
-            self.next = Lead::of(isa, bytes.get(found.length..)?.first_chunk()?);
-            if let Some(instruction) = lanes::decode(isa, self.target, found, bytes.first_chunk()?)
-            {
-                self.offset += found.length;
-                return Some((offset, Ok(instruction)));
-            }
-        }
-        Some((offset, self.step(rest)))
+        let decoded = decode(self.target, rest);
+        self.offset += match &decoded {
+            Ok(instruction) => instruction.length(),
+            Err(error) => error.length().unwrap_or(SHORTEST_INSTRUCTION).min(rest.len()),
+        };
+        Some((offset, decoded))
     }
 }
 

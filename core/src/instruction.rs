@@ -2,10 +2,11 @@
 
 use crate::form::FormId;
 use crate::operand::tag;
-use crate::target::{Isa, dispatch};
+use crate::target::dispatch;
 use crate::{Error, ErrorKind, Flow, Form, Modifier, Opcode, Operand, Target, amd, sass};
 
-pub(crate) const MAX_OPERANDS: usize = 8;
+/// The most that a form of a built-in family has.
+pub(crate) const MAX_OPERANDS: usize = gpuisa_tables::MOST_OPERANDS;
 /// The bytes that a branch with the offset 0x3f skips.
 pub(crate) const ERRATUM_DISTANCE: usize = 4 * 0x3f;
 pub(crate) const NO_SUCH_OPERAND: Error =
@@ -19,7 +20,7 @@ pub struct Instruction {
     pub(crate) operands: [Operand; MAX_OPERANDS],
     /// The values of the form's modifiers, in slots that each vendor's tables assign.
     pub(crate) modifiers: [u64; 2],
-    /// The ignored bits that differ from their usual value, low word first.
+    /// The ignored bits that differ from their default value, low word first.
     pub(crate) ignored: [u64; 2],
     pub(crate) extra: Extra,
     pub(crate) form: Form,
@@ -36,9 +37,6 @@ pub(crate) enum Extra {
         /// The second operation, or [`FormId::NONE`]. An `Option` would leave bytes undefined that the
         /// optimiser reads ahead of time, and valgrind reports that to C users.
         paired: FormId,
-        /// Whether an operand does not fit, which only `set_operand` can bring about. Knowing that none
-        /// does, the encoder's fast path checks nothing.
-        has_misfit: bool,
     },
     Addresses(amd::AddressList),
     Sass {
@@ -48,10 +46,9 @@ pub(crate) enum Extra {
 }
 
 impl Extra {
-    #[inline]
     pub const fn amd(literal: [u32; 2], paired: Option<FormId>) -> Self {
         let paired = if let Some(id) = paired { id } else { FormId::NONE };
-        Self::Amd { literal, paired, has_misfit: false }
+        Self::Amd { literal, paired }
     }
 }
 
@@ -59,7 +56,6 @@ impl Instruction {
     /// No instruction of any target is longer than this many bytes.
     pub const MAX_LENGTH: usize = 32;
 
-    #[inline]
     pub(crate) const fn blank(form: Form, length: u8, extra: Extra) -> Self {
         let operands = [Operand::OFF; MAX_OPERANDS];
         Self { operands, modifiers: [0; 2], ignored: [0; 2], extra, form, operand_count: 0, length }
@@ -72,7 +68,6 @@ impl Instruction {
         Self::blank(form, 0, Extra::amd([0; 2], None))
     }
 
-    #[inline]
     pub(crate) fn push_operand(&mut self, operand: Operand) {
         if let Some(free) = self.operands.get_mut(usize::from(self.operand_count)) {
             *free = operand;
@@ -80,58 +75,52 @@ impl Instruction {
         }
     }
 
-    #[inline]
     pub(crate) fn add_ignored_bits(&mut self, bits: u128) {
         let all = self.ignored_bits() | bits;
         self.ignored = [all as u64, (all >> 64) as u64];
     }
 
     /// The target that it is for.
-    #[inline]
     pub fn target(&self) -> Target {
         self.form.target
     }
 
     /// Its operation; the first of the two in VOPD.
-    #[inline]
     pub fn opcode(&self) -> Opcode {
         self.form.opcode
     }
 
     /// How it is encoded.
-    #[inline]
     pub fn form(&self) -> Form {
         self.form
     }
 
     /// Its size in bytes.
-    #[inline]
     pub fn length(&self) -> usize {
         usize::from(self.length)
     }
 
-    /// Its operands in the order of its text, up to eight. [`operand`](Self::operand) also gives the
-    /// later ones that a few SASS instructions have.
-    #[inline]
+    /// Its operands, in the order of its text.
     pub fn operands(&self) -> &[Operand] {
         self.operands.get(..usize::from(self.operand_count)).unwrap_or(&[])
+    }
+
+    /// How many they are.
+    pub fn operand_count(&self) -> usize {
+        self.operands().len()
+    }
+
+    /// The one at `index`.
+    pub fn operand(&self, index: usize) -> Option<Operand> {
+        self.operands().get(index).copied()
     }
 
     /// Replaces one of its [`operands`](Self::operands), in the same form. [`encode`](Self::encode) refuses
     /// one that does not fit.
     pub fn set_operand(&mut self, index: usize, operand: impl Into<Operand>) -> Result<(), Error> {
-        self.put_operand(index, operand.into())?;
-        if let Some(Isa::Amd(isa)) = self.target().isa() {
-            amd::encode::note_misfit(isa, self);
-        }
-        Ok(())
-    }
-
-    /// The same, for a caller that sees to it that the operand fits.
-    pub(crate) fn put_operand(&mut self, index: usize, operand: Operand) -> Result<(), Error> {
         let count = usize::from(self.operand_count);
         let slot = self.operands.get_mut(index).filter(|_| index < count);
-        *slot.ok_or(NO_SUCH_OPERAND)? = operand;
+        *slot.ok_or(NO_SUCH_OPERAND)? = operand.into();
         Ok(())
     }
 
@@ -152,7 +141,6 @@ impl Instruction {
     }
 
     /// Where it branches to, if it has a branch operand and stands at `address`.
-    #[inline]
     pub fn branch_target(&self, address: u64) -> Option<u64> {
         let end = address.wrapping_add(u64::from(self.length));
         let may_aim = |operand: &&Operand| matches!(operand.tag(), tag::BRANCH | tag::WIDE);
@@ -174,7 +162,6 @@ impl Instruction {
     /// The bits that the vendor's tools accept and do not print, where they differ from what those
     /// tools write. Bit 0 is the lowest bit of the first byte. An AMD image instruction of five words
     /// has none in its fourth, and those of its fifth stand there.
-    #[inline]
     pub fn ignored_bits(&self) -> u128 {
         let [low, high] = self.ignored;
         u128::from(high) << 64 | u128::from(low)
@@ -189,7 +176,6 @@ impl Instruction {
     ///
     /// It refuses what does not fit the form's fields, and then writes nothing. It does not
     /// [`validate`](Self::validate).
-    #[inline]
     pub fn encode(&self, code: &mut [u8]) -> Result<usize, Error> {
         let code = code.get_mut(..self.length()).ok_or_else(|| {
             Error::new(ErrorKind::BufferTooSmall, "the instruction needs {} bytes")

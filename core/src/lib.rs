@@ -51,7 +51,7 @@ pub use operand::{Operand, OperandFlags, Value};
 pub use register::{Register, RegisterFile};
 pub use target::{Target, Vendor, WaveSize};
 
-static_assertions::const_assert!(size_of::<Instruction>() <= 128);
+static_assertions::const_assert!(size_of::<Instruction>() <= 64 + 8 * instruction::MAX_OPERANDS);
 static_assertions::const_assert!(size_of::<Operand>() <= 8);
 static_assertions::assert_impl_all!(Instruction: Copy, Eq, core::hash::Hash, Send, Sync);
 static_assertions::assert_impl_all!(Error: Copy, Eq, Send, Sync, core::error::Error);

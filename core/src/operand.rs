@@ -3,6 +3,7 @@
 use core::fmt;
 
 use bitflags::bitflags;
+pub(crate) use gpuisa_tables::tag;
 
 use crate::{Register, RegisterFile, amd, sass};
 
@@ -73,52 +74,24 @@ pub enum Value {
     Wide,
 }
 
-/// The low byte of an operand: what its payload means. Registers take `REGISTER` plus their file.
-pub(crate) mod tag {
-    pub use gpuisa_tables::tag::*;
-
-    pub const IMMEDIATE: u8 = 4;
-    pub const BRANCH: u8 = 5;
-    pub const ADDRESSES: u8 = 6;
-    pub const WAIT: u8 = 7;
-    pub const FLOAT32: u8 = 8;
-    pub const CONSTANT: u8 = 9;
-    pub const WIDE: u8 = 0x0d;
-    /// The count is 0 for an f16, 1 for a bf16 and 2 for an f64.
-    pub const OTHER_FLOAT: u8 = 0x0e;
-    pub const KEYWORD: u8 = 0x0f;
-    /// Each kind of address has a tag, from this one on.
-    pub const ADDRESS: u8 = 0x10;
-}
-
 impl Operand {
     pub(crate) const OFF: Self = Self::pack(tag::OFF, 0, 0);
 
     /// The packed layout lets the decoder make an operand without a branch on its kind.
-    #[inline]
     pub(crate) const fn pack(tag: u8, count: u8, payload: u32) -> Self {
         Self(tag as u64 | (count as u64) << 8 | (payload as u64) << 32)
     }
 
     /// From the layout that the tables' packed codes share.
-    #[inline]
     pub(crate) const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 
-    #[inline]
     pub(crate) const fn bits(self) -> u64 {
         self.0
     }
 
-    /// The bits of both, to ask about the flags or the signs of several at once.
-    #[inline]
-    pub(crate) const fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
     /// An operand without flags.
-    #[inline]
     pub const fn new(value: Value) -> Self {
         match value {
             Value::Register(Register { file, count, first }) => {
@@ -149,7 +122,6 @@ impl Operand {
     }
 
     /// What the operand is.
-    #[inline]
     pub const fn value(self) -> Value {
         let payload = self.payload();
         match self.tag() {
@@ -183,7 +155,6 @@ impl Operand {
     }
 
     /// Its registers, if it is a register operand.
-    #[inline]
     pub const fn register(self) -> Option<Register> {
         match self.tag().checked_sub(tag::REGISTER) {
             Some(file) => {
@@ -194,42 +165,35 @@ impl Operand {
     }
 
     /// What is done to the value.
-    #[inline]
     pub const fn flags(self) -> OperandFlags {
         OperandFlags::from_bits_retain((self.0 >> 16) as u16)
     }
 
     /// The same value with exactly these flags.
-    #[inline]
     pub const fn with_flags(self, flags: OperandFlags) -> Self {
         Self(self.0 & !0xffff_0000 | (flags.bits() as u64) << 16)
     }
 
-    #[inline]
     pub(crate) const fn tag(self) -> u8 {
         self.0 as u8
     }
 
-    #[inline]
     pub(crate) const fn count(self) -> u8 {
         (self.0 >> 8) as u8
     }
 
-    #[inline]
     pub(crate) const fn payload(self) -> u32 {
         (self.0 >> 32) as u32
     }
 }
 
 impl From<Value> for Operand {
-    #[inline(always)]
     fn from(value: Value) -> Self {
         Self::new(value)
     }
 }
 
 impl From<Register> for Operand {
-    #[inline]
     fn from(register: Register) -> Self {
         Self::new(Value::Register(register))
     }

@@ -3,7 +3,7 @@
 use crate::error::Detail;
 use crate::operand::tag;
 use crate::target::{Isa, dispatch};
-use crate::{Error, ErrorKind, Instruction, Operand, Target, Value, amd, sass};
+use crate::{Error, ErrorKind, Instruction, Operand, Target, Value, sass};
 
 /// Appends to a buffer, or only counts. Each step writes all that it is given, or nothing.
 pub(crate) struct Output<'a> {
@@ -44,33 +44,14 @@ impl Output<'_> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn append(
-        &mut self,
-        length: usize,
-        encode: impl FnOnce(&mut [u8]) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let end = self.end_after(length)?;
-        let mut scratch = [0; Instruction::MAX_LENGTH];
-        let place = self.code.as_mut().and_then(|code| code.get_mut(self.length..end));
-        encode(place.or(scratch.get_mut(..length)).unwrap_or_default())?;
-        self.length = end;
-        Ok(())
-    }
-
-    /// Appends an instruction with the fastest encoder.
-    pub fn instruction_quickly(&mut self, instruction: &Instruction) -> Result<(), Error> {
-        self.append(instruction.length(), |code| instruction.encode(code).map(drop))
-    }
-
-    /// The same with the smallest.
     #[inline(never)]
     pub fn instruction(&mut self, instruction: &Instruction) -> Result<(), Error> {
-        self.append(instruction.length(), |code| match instruction.target().isa() {
-            Some(Isa::Amd(isa)) => amd::patch::encode(isa, instruction, code),
-            Some(Isa::Sass(isa)) => sass::encode::encode(isa, instruction, code),
-            None => Err(instruction.target().left_out()),
-        })
+        let end = self.end_after(instruction.length())?;
+        let mut scratch = [0; Instruction::MAX_LENGTH];
+        let place = self.code.as_mut().and_then(|code| code.get_mut(self.length..end));
+        instruction.encode(place.unwrap_or(&mut scratch))?;
+        self.length = end;
+        Ok(())
     }
 
     /// Appends `branch`, aimed at the address `to`.

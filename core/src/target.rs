@@ -179,7 +179,6 @@ impl Target {
     }
 
     /// The inverse of [`number`](Self::number). It takes wave64 for any chip that has it.
-    #[inline]
     pub fn from_number(number: u32) -> Result<Self, Error> {
         let unknown = || {
             Error::new(ErrorKind::UnknownTarget, "no target has the number {}")
@@ -257,7 +256,6 @@ impl Target {
     }
 
     /// The wave size that code is read and written for. It defaults to 32 where the chip has both.
-    #[inline]
     pub fn wave_size(self) -> WaveSize {
         match self.has(feature::WAVE32) || self.vendor() == Vendor::Nvidia {
             true => WaveSize::Wave32,
@@ -313,18 +311,15 @@ impl Target {
         Self::all().rev().filter(suits).max_by_key(likeness)
     }
 
-    #[inline]
     fn chip(self) -> &'static Chip {
         let [first, ..] = &CHIPS;
         CHIPS.get(usize::from(self.chip)).unwrap_or(first)
     }
 
-    #[inline]
     pub(crate) fn conditions(self) -> u16 {
         self.conditions
     }
 
-    #[inline]
     pub(crate) fn has(self, feature: u16) -> bool {
         self.conditions & feature != 0
     }
@@ -347,7 +342,6 @@ impl Target {
         }
     }
 
-    #[inline(always)]
     pub(crate) fn left_out(self) -> Error {
         let message = "this build leaves out {}: turn on its Cargo feature";
         Error::new(ErrorKind::UnknownTarget, message).with(self)

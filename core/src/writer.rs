@@ -7,18 +7,15 @@ pub(crate) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    #[inline]
     pub fn new(buffer: &'a mut [u8]) -> Self {
         Self { buffer, length: 0 }
     }
 
     /// The length of the whole text, which may be more than the buffer took.
-    #[inline]
     pub fn length(&self) -> usize {
         self.length
     }
 
-    #[inline]
     pub fn byte(&mut self, byte: u8) -> &mut Self {
         if let Some(slot) = self.buffer.get_mut(self.length) {
             *slot = byte;
@@ -27,12 +24,10 @@ impl<'a> Writer<'a> {
         self
     }
 
-    #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {
         self.bytes(text.as_bytes())
     }
 
-    #[inline]
     pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
         match self.buffer.get_mut(self.length..).and_then(|rest| rest.get_mut(..bytes.len())) {
             Some(place) => {
@@ -50,7 +45,6 @@ impl<'a> Writer<'a> {
     }
 
     /// The first `length` bytes of `padded`. Copying them all is faster, where they fit.
-    #[inline]
     pub fn padded<const N: usize>(&mut self, padded: &[u8; N], length: usize) -> &mut Self {
         // From a start of 32 bits the end cannot overflow, which leaves one comparison.
         let start = self.length as u32 as usize;
@@ -64,27 +58,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Lends `write` the next `N` bytes, if there are so many, and keeps as many as it returns.
-    #[cfg(feature = "text")]
-    #[inline(always)]
-    pub fn within<const N: usize>(
-        &mut self,
-        write: impl FnOnce(&mut [u8; N]) -> Option<usize>,
-    ) -> Option<()> {
-        let start = self.length as u32 as usize;
-        self.length +=
-            write(self.buffer.get_mut(start..start.wrapping_add(N))?.first_chunk_mut()?)?;
-        Some(())
-    }
-
-    /// Takes back the last `count` bytes.
-    #[cfg(feature = "text")]
-    #[inline]
-    pub fn retract(&mut self, count: usize) {
-        self.length = self.length.wrapping_sub(count);
-    }
-
-    #[inline]
     pub fn decimal(&mut self, value: i64) -> &mut Self {
         match u8::try_from(value) {
             Ok(small) => {
@@ -103,7 +76,6 @@ impl<'a> Writer<'a> {
     }
 
     /// Lower-case digits after `0x`.
-    #[inline]
     pub fn hex(&mut self, value: u64) -> &mut Self {
         let Ok(word) = u32::try_from(value) else { return self.text("0x").digits::<16>(value) };
         let length = (word | 1).ilog2() / 4 + 1;
@@ -144,7 +116,6 @@ impl<'a> Writer<'a> {
 }
 
 /// The digits of `value`, padded, and how many they are.
-#[inline]
 pub(crate) fn small_decimal(value: u8) -> ([u8; 4], usize) {
     /// The digits, and their number in the top byte.
     static DECIMALS: [u32; 256] = {

@@ -10,24 +10,14 @@ pub mod names;
 pub mod sass;
 pub mod symbols;
 
-/// The tags of the operands that tables can name. `gpuisa` has the others.
+/// The low byte of an operand, which says what its payload means.
 pub mod tag {
-    /// No operand.
-    pub const OFF: u8 = 0;
-    /// An inline integer.
-    pub const INLINE_INTEGER: u8 = 1;
-    /// An inline float.
-    pub const INLINE_FLOAT: u8 = 2;
-    /// The literal.
-    pub const LITERAL: u8 = 3;
-    /// A register of file 0. The other files follow.
-    pub const REGISTER: u8 = 0x20;
-
-    /// A register of this file.
-    pub const fn register(file: u8) -> u8 {
-        REGISTER + file
-    }
+    include!(concat!(env!("OUT_DIR"), "/tag.rs"));
 }
+
+/// The most operands that an instruction of a built-in family has.
+pub const MOST_OPERANDS: usize =
+    if sass::MOST_OPERANDS > amd::MOST_OPERANDS { sass::MOST_OPERANDS } else { amd::MOST_OPERANDS };
 
 /// One processor. Its instruction set and its names have arrays of their own, so that firmware links only
 /// what it asks for.

@@ -58,17 +58,17 @@ impl InlineFloat {
 
 /// Puts a number in the literal even where an inline constant would do.
 pub fn lit(number: impl Into<Argument>) -> Argument {
-    Argument { placement: Placement::Literal, ..number.into() }
+    number.into().placed(Placement::Literal)
 }
 
 /// A literal with exactly these bits, whatever the operand's type.
 pub fn literal_word(bits: u32) -> Argument {
-    Argument { placement: Placement::OneWord, ..Argument::new(Given::TextInteger(bits.into())) }
+    Argument::new(Given::TextInteger(bits.into())).placed(Placement::OneWord)
 }
 
 /// A literal of two words with exactly these bits, which gfx1250 has for 64-bit operands.
 pub fn long_literal(bits: u64) -> Argument {
-    Argument { placement: Placement::TwoWords, ..Argument::new(Given::TextInteger(bits as i64)) }
+    Argument::new(Given::TextInteger(bits as i64)).placed(Placement::TwoWords)
 }
 
 /// The patterns of the inline floats in one float format.
@@ -109,7 +109,6 @@ impl Patterns {
         }
     }
 
-    #[inline]
     fn find(self, bits: u64) -> Option<Value> {
         let above_half = (bits & !self.sign()).wrapping_sub(self.half);
         let doublings = above_half.wrapping_shr(self.exponent_unit.trailing_zeros());
@@ -123,7 +122,6 @@ impl Patterns {
 }
 
 /// The inline constant that gives an operand of this type these bits.
-#[inline]
 pub(super) fn inline(number: Number, bits: u64) -> Option<Value> {
     let small =
         |value: i64| (-16..=64).contains(&value).then_some(Value::InlineInteger(value as i8));
@@ -142,7 +140,6 @@ pub(super) fn inline(number: Number, bits: u64) -> Option<Value> {
 }
 
 /// A literal as an instruction holds it: the low word first.
-#[inline]
 pub(super) const fn words(literal: u64) -> [u32; 2] {
     [literal as u32, (literal >> 32) as u32]
 }
@@ -164,7 +161,6 @@ const HAS_TEXT: bool = cfg!(feature = "text");
 
 /// The codes that a constant can take in `slot`. Behind a form of two words, a literal has two only
 /// when asked to.
-#[inline]
 pub(super) fn codes(shape: Shape, slot: Slot, placement: Placement) -> Classes {
     let is_short = usize::from(shape.kind().length) == WORD;
     if is_short || placement == Placement::TwoWords {
@@ -184,9 +180,9 @@ pub(super) fn place(
     fold: OperandFlags,
     is_version_1: bool,
 ) -> Result<Placed, Reason> {
-    let forced = argument.placement != Placement::Shortest;
+    let forced = argument.placement() != Placement::Shortest;
     // In text, `lit()` is one word wherever one can stand.
-    let is_one_word = match (argument.placement, argument.given) {
+    let is_one_word = match (argument.placement(), argument.given()) {
         (Placement::Literal, Given::TextInteger(_) | Given::TextFloat(_)) => {
             accepts.contains(Classes::LITERAL) && !is_version_1
         }
@@ -195,19 +191,19 @@ pub(super) fn place(
     let can_be_long = accepts.contains(Classes::LITERAL64) && !is_one_word;
     // Where some form has long literals, llvm-mc takes a double's whole pattern in any.
     let has_long = || accepts.contains(Classes::LITERAL) && has_long_literals(isa);
-    let must_be_long = match argument.placement {
+    let must_be_long = match argument.placement() {
         Placement::TwoWords if !can_be_long => {
             return Err(Reason::new("this operand takes no literal of two words"));
         }
         Placement::TwoWords => true,
         Placement::Literal
-            if number == Number::I64 && matches!(argument.given, Given::TextInteger(_)) =>
+            if number == Number::I64 && matches!(argument.given(), Given::TextInteger(_)) =>
         {
             can_be_long
         }
         _ => can_be_long && !accepts.contains(Classes::LITERAL),
     };
-    let mut bits = match argument.given {
+    let mut bits = match argument.given() {
         Given::TextAddress(_) | Given::TextFloat(_) if !HAS_TEXT => return Err(NO_NUMBER),
         Given::TextAddress(address) if can_be_long => return Ok(Placed::Long(address as u64)),
         Given::TextAddress(address) => {
@@ -225,7 +221,7 @@ pub(super) fn place(
         }
         Given::TextInteger(value)
             if can_be_long
-                && (argument.placement == Placement::TwoWords || word(value).is_err()) =>
+                && (argument.placement() == Placement::TwoWords || word(value).is_err()) =>
         {
             value as u64
         }
@@ -249,7 +245,7 @@ pub(super) fn place(
     bits ^= if fold.contains(OperandFlags::NEG) { sign } else { 0 };
 
     let is_rounded =
-        HAS_TEXT && matches!(argument.given, Given::TextFloat(_)) && number == Number::F64;
+        HAS_TEXT && matches!(argument.given(), Given::TextFloat(_)) && number == Number::F64;
     let exists = |operand: &Operand| {
         !forced
             && accepts.contains(Classes::INLINE)
@@ -260,10 +256,12 @@ pub(super) fn place(
         return Ok(placed);
     }
     match number {
-        Number::I64 if matches!(argument.given, Given::TextFloat(_) | Given::Float(_)) => {
+        Number::I64 if matches!(argument.given(), Given::TextFloat(_) | Given::Float(_)) => {
             Err(Reason::new("a 64-bit integer operand takes no float but the inline ones"))
         }
-        Number::Offset32 if bits <= u8::MAX.into() && argument.placement != Placement::OneWord => {
+        Number::Offset32
+            if bits <= u8::MAX.into() && argument.placement() != Placement::OneWord =>
+        {
             Err(Reason::new("the offset needs no literal"))
         }
         _ if must_be_long => Ok(Placed::Long(bits)),
@@ -276,7 +274,7 @@ pub(super) fn place(
         Number::F64 => Err(Reason::new("a literal holds only the high 32 bits of a 64-bit float")),
         // The hardware widens a literal with zeros or with its sign, as the opcode pleases.
         Number::I64
-            if matches!(argument.given, Given::Integer(_) | Given::Bits(_))
+            if matches!(argument.given(), Given::Integer(_) | Given::Bits(_))
                 && bits > i32::MAX as u64 =>
         {
             Err(Reason::new("a literal in a 64-bit operand holds only 0 to 0x7fffffff"))
@@ -303,7 +301,6 @@ fn word(value: i64) -> Result<u64, Reason> {
     fits.then_some(u64::from(value as u32)).ok_or(Reason::new("the number does not fit 32 bits"))
 }
 
-#[inline]
 fn has_long_literals(isa: &Isa) -> bool {
     let below_literal = code_of(isa, Value::Literal.into()).wrapping_sub(1);
     isa.codes.meaning(below_literal).class == Classes::LITERAL64

@@ -9,13 +9,13 @@ use super::registers::{HIGH_HALF, has_room, operand_of};
 use super::scan::{self, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
-use super::{AddressList, form, ignored, lanes, v};
+use super::{AddressList, form, ignored, v};
 use crate::error::Detail;
 use crate::instruction::Extra;
 use crate::operand::tag;
 use crate::{Error, ErrorKind, Form, Instruction, Modifier, Operand, OperandFlags, Target, Value};
 
-/// What is wrong with a word whose form is known. It is small, to keep the good path fast.
+/// What is wrong with a word whose form is known. It takes less stack than an error.
 #[derive(Clone, Copy)]
 enum Fault {
     Reserved(u8),
@@ -24,19 +24,12 @@ enum Fault {
     SecondOpcode,
 }
 
-#[inline(always)]
 pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
-    if let Some(bytes) = code.first_chunk()
-        && let Some(found) = lanes::Match::of(isa, target, bytes)
-        && let Some(instruction) = lanes::decode(isa, target, found, bytes)
-    {
-        return Ok(instruction);
-    }
     let mut instruction = Instruction::unread(target);
     decode_into(isa, code, &mut instruction).map(|()| instruction)
 }
 
-/// Without the fast path, and without a copy of the instruction on the stack. `out` gives the target.
+/// Without a copy of the instruction on the stack. `out` gives the target.
 #[inline(never)]
 pub(crate) fn decode_into(isa: &Isa, code: &[u8], out: &mut Instruction) -> Result<(), Error> {
     let (words, target) = (scan::load(code), out.target());
@@ -53,20 +46,17 @@ pub(crate) fn decode_into(isa: &Isa, code: &[u8], out: &mut Instruction) -> Resu
     }
 }
 
-#[inline]
 fn read(isa: &Isa, shape: Shape, words: &Words, out: &mut Instruction) -> Result<(), Fault> {
     let (kind, mut literal_size) = (shape.kind(), 0);
-    let mut may_have_ignored_bits = read_operation(isa, shape, words, &mut literal_size, out)?;
+    read_operation(isa, shape, words, &mut literal_size, out)?;
     if kind.paired != 0 {
         let presence = form::presence(isa, out.target().conditions());
         let (id, second) =
             scan::find_in(isa, kind.paired, presence, words).ok_or(Fault::SecondOpcode)?;
         out.extra = Extra::amd([0; 2], Some(id));
-        may_have_ignored_bits |= read_operation(isa, second, words, &mut literal_size, out)?;
+        read_operation(isa, second, words, &mut literal_size, out)?;
     }
-    if may_have_ignored_bits {
-        ignored::read(isa, words, out);
-    }
+    ignored::read(isa, words, out);
     if literal_size != 0 {
         let word = |index: u8| words.from(kind.length.wrapping_add(index * 4).wrapping_mul(8));
         let literal = [word(0), if literal_size > WORD { word(1) } else { 0 }];
@@ -76,8 +66,7 @@ fn read(isa: &Isa, shape: Shape, words: &Words, out: &mut Instruction) -> Result
     Ok(())
 }
 
-/// Adds one operation's modifiers and operands, notes the size of its literal, and tells whether it may
-/// have ignored bits.
+/// Adds one operation's modifiers and operands, and notes the size of its literal.
 #[inline(never)]
 fn read_operation(
     isa: &Isa,
@@ -85,46 +74,32 @@ fn read_operation(
     words: &Words,
     literal_size: &mut usize,
     out: &mut Instruction,
-) -> Result<bool, Fault> {
-    let (mut has_options, mut may_have_ignored_bits) = (false, false);
+) -> Result<(), Fault> {
     for index in shape.framed_words() {
         let frame = shape.frame(index);
-        let unusual = words[index] ^ frame.usual();
-        if let reserved @ 1.. = unusual & frame.reserved() {
-            return Err(Fault::Reserved(
-                (index as u32 * u32::BITS + reserved.trailing_zeros()) as u8,
-            ));
+        if let wrong @ 1.. = (words[index] ^ frame.blank()) & frame.reserved() {
+            return Err(Fault::Reserved((index as u32 * u32::BITS + wrong.trailing_zeros()) as u8));
         }
-        has_options |= unusual & frame.options() != 0;
-        may_have_ignored_bits |= unusual & frame.ignored() != 0;
     }
-    let values =
-        if has_options { read_modifiers(isa, shape, words)? } else { Values::defaults(shape) };
+    let values = read_modifiers(isa, shape, words)?;
     let widths = Widths { shape, conditions: out.target().conditions(), values };
     values.add_to(out);
 
     for slot in shape.operands() {
         let fault = Fault::Operand(out.operand_count);
-        let mut operand = read_operand(isa, &widths, slot, words, out).ok_or(fault)?;
+        let operand = read_operand(isa, &widths, slot, words, out).ok_or(fault)?;
         if operand.tag() == tag::LITERAL {
-            let size = scan::size_of_literal(
-                isa.codes.meaning(slot.code(words.get(slot.field.bits))).class,
-            );
+            let code = isa.codes.meaning(slot.code(words.get(slot.field.bits)));
+            let size = scan::size_of_literal(code.class);
             if core::mem::replace(literal_size, size) | size != size {
                 return Err(fault);
             }
         }
-        may_have_ignored_bits |= matches!(slot.codec, Codec::Wait | Codec::Addresses(_))
-            || operand == Operand::OFF && words.get(slot.field.bits) != 0;
-        if has_options {
-            operand = operand.with_flags(operand.flags() | read_flags(slot, words));
-        }
-        out.push_operand(operand);
+        out.push_operand(operand.with_flags(operand.flags() | read_flags(slot, words)));
     }
-    Ok(may_have_ignored_bits)
+    Ok(())
 }
 
-#[inline]
 fn read_modifiers(isa: &Isa, shape: Shape, words: &Words) -> Result<Values, Fault> {
     let mut values = Values::defaults(shape);
     for field in shape.modifiers() {
@@ -140,7 +115,6 @@ fn read_modifiers(isa: &Isa, shape: Shape, words: &Words) -> Result<Values, Faul
     Ok(values)
 }
 
-#[inline]
 fn read_operand(
     isa: &Isa,
     widths: &Widths,
@@ -199,7 +173,6 @@ fn read_addresses(
 }
 
 /// The flags in bits of their own. HIGH can also be part of the code.
-#[inline]
 fn read_flags(slot: Slot, words: &Words) -> OperandFlags {
     let bits = slot.field.flag_bits.iter().rev();
     OperandFlags::from_bits_retain(

@@ -2,57 +2,25 @@
 
 use gpuisa_tables::amd::{
     AGPR_TAG, AddressBytes, Code, Codec, FIRST_AGPR, FIRST_VGPR, Isa, NO_BIT, Rules, Shape, Slot,
-    Width, Words,
+    Words,
 };
 
-use super::misfit::{Misfit, explain};
+use super::fault::{Fault, explain};
 use super::modifiers::{self, Values};
 use super::registers::{HIGH_HALF, VGPR_TAG, code_of, has_room, operand_of};
 use super::scan::{self, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
-use super::{AddressList, WaitCounts, constant, form, ignored, lanes};
+use super::{AddressList, WaitCounts, constant, form, ignored};
 use crate::form::FormId;
 use crate::instruction::Extra;
 use crate::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags};
 
-#[inline]
-pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> Result<(), Error> {
-    let Some(words) = lanes::encode(isa, instruction) else {
-        let fits = matches!(instruction.extra, Extra::Amd { has_misfit: false, .. });
-        return encode_slots(isa, instruction, fits, code);
-    };
-    // Stores that overlap fill one, two or three words without a branch on the length.
-    let [first, second, last] = words.map(u32::to_le_bytes);
-    let (places, _) = code.as_chunks_mut::<WORD>();
-    let middle = places.len() / 2;
-    places.last_mut().into_iter().for_each(|place| *place = last);
-    places.get_mut(middle).into_iter().for_each(|place| *place = second);
-    places.first_mut().into_iter().for_each(|place| *place = first);
-    Ok(())
-}
-
-/// Without the fast path, and with every check.
-#[inline(always)]
-pub(super) fn encode_any(
-    isa: &Isa,
-    instruction: &Instruction,
-    code: &mut [u8],
-) -> Result<(), Error> {
-    encode_slots(isa, instruction, false, code)
-}
-
 #[inline(never)]
-fn encode_slots(
-    isa: &Isa,
-    instruction: &Instruction,
-    is_known_to_fit: bool,
-    code: &mut [u8],
-) -> Result<(), Error> {
+pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> Result<(), Error> {
     let shape = form::shape(isa, instruction.form.id);
     let encoder = &mut Encoder::new(isa, instruction, widths(instruction, shape));
-    encoder.is_known_to_fit = is_known_to_fit;
     encoder.add_operation(instruction.form.id, 0)?;
     if let Some(second) = instruction.paired_id() {
         encoder.add_operation(second, shape.operand_count())?;
@@ -72,21 +40,11 @@ fn encode_slots(
     Ok(())
 }
 
-/// Records whether all operands fit, after one has changed.
-pub(crate) fn note_misfit(isa: &Isa, instruction: &mut Instruction) {
-    let is_refused = encode_any(isa, &instruction.canonical(), &mut []).is_err();
-    if let Extra::Amd { has_misfit, .. } = &mut instruction.extra {
-        *has_misfit = is_refused;
-    }
-}
-
 /// How many bytes the literal of an instruction of this shape has.
-#[inline]
 pub(super) fn literal_size(instruction: &Instruction, shape: Shape) -> usize {
     instruction.length.wrapping_sub(shape.kind().length).into()
 }
 
-#[inline]
 pub(super) fn widths(instruction: &Instruction, shape: Shape) -> Widths {
     Widths { shape, conditions: instruction.target().conditions(), values: Values::of(instruction) }
 }
@@ -110,13 +68,11 @@ struct Encoder<'a> {
     /// Those of the operation at hand.
     widths: Widths,
     words: Words,
-    is_known_to_fit: bool,
 }
 
 impl<'a> Encoder<'a> {
-    #[inline(always)]
     fn new(isa: &'a Isa, instruction: &'a Instruction, widths: Widths) -> Self {
-        Self { isa, instruction, widths, words: Words::default(), is_known_to_fit: false }
+        Self { isa, instruction, widths, words: Words::default() }
     }
 
     /// Adds the bits of one operation, whose operands start at `first`.
@@ -125,9 +81,7 @@ impl<'a> Encoder<'a> {
         self.add_opcode_and_modifiers(id);
         let mut index = 0;
         while let Some(slot) = &self.widths.shape.operand(index) {
-            if self.add_bare_code(slot, first + index).is_none() {
-                self.add_operand(slot, first + index)?;
-            }
+            self.add_operand(slot, first + index)?;
             index += 1;
         }
         Ok(())
@@ -137,14 +91,14 @@ impl<'a> Encoder<'a> {
     fn add_opcode_and_modifiers(&mut self, id: FormId) {
         let (shape, values) = (form::shape(self.isa, id), self.widths.values);
         self.widths.shape = shape;
-        shape.framed_words().for_each(|index| self.words[index] |= shape.frame(index).usual());
+        shape.framed_words().for_each(|index| self.words[index] |= shape.frame(index).blank());
         if let Some(format) = scan::format(self.isa, shape.kind().format) {
             let op = form::place_of(self.isa, id.row).wrapping_sub(format.first_row);
             self.words[0] |= format.place(op);
         }
-        if values != Values::defaults(shape) {
-            for field in shape.modifiers() {
-                let value = values.get(modifiers::name(field));
+        for field in shape.modifiers() {
+            let value = values.get(modifiers::name(field));
+            if value != field.default.into() {
                 self.words.set(field.bits, modifiers::bits(field.format, value));
             }
         }
@@ -173,64 +127,47 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    /// Adds an operand without a check, if it is known to fit and is nothing but a code.
-    #[inline(always)]
-    fn add_bare_code(&mut self, slot: &Slot, index: usize) -> Option<()> {
-        let operand = *self.instruction.operands.get(index)?;
-        let is_bare = matches!(slot.codec, Codec::Code | Codec::HalfCode | Codec::Opposite)
-            & (slot.width == Width::Fixed)
-            & operand.flags().is_empty()
-            & !matches!(operand.tag(), tag::OFF | AGPR_TAG);
-        (self.is_known_to_fit & is_bare).then_some(())?;
-        let field = slot.steps(self.code_of(operand)).wrapping_shr(slot.scale.into());
-        self.words.set(slot.field.bits, field);
-        Some(())
-    }
-
     /// The code for a literal of two words is the one below the literal's.
-    #[inline]
     fn code_of(&self, operand: Operand) -> u32 {
         let is_long = literal_size(self.instruction, self.widths.shape) > WORD;
         code_of(self.isa, operand).wrapping_sub((is_long & (operand.tag() == tag::LITERAL)).into())
     }
 
-    #[inline(always)]
     fn add_operand(&mut self, slot: &Slot, index: usize) -> Result<(), Error> {
         self.try_operand(slot, index)
-            .map_err(|misfit| explain(misfit, &self.widths, self.instruction, slot, index))
+            .map_err(|fault| explain(fault, &self.widths, self.instruction, slot, index))
     }
 
     #[inline(never)]
-    fn try_operand(&mut self, slot: &Slot, index: usize) -> Result<(), Misfit> {
+    fn try_operand(&mut self, slot: &Slot, index: usize) -> Result<(), Fault> {
         let operand = self.instruction.operands.get(index).copied().unwrap_or(Operand::OFF);
         let (flags, payload) = (operand.flags().bits(), operand.payload());
         if flags & !u16::from(slot.field.flags) != 0 {
-            return Err(Misfit::Flags);
-        } else if flags != 0 {
-            for (flag, &bit) in slot.field.flag_bits.iter().enumerate() {
-                self.words.raise(bit, flags >> flag & 1 == 1);
-            }
+            return Err(Fault::Flags);
+        }
+        for (flag, &bit) in slot.field.flag_bits.iter().enumerate() {
+            self.words.raise(bit, flags >> flag & 1 == 1);
         }
         let field = match (slot.codec, operand.tag()) {
             (Codec::Immediate(format), tag::IMMEDIATE) => {
                 let fits = payload <= slot.field.bits.maximum();
                 (fits && modifiers::has_meaning(self.isa, format, payload))
                     .then_some(payload)
-                    .ok_or(Misfit::Range)?
+                    .ok_or(Fault::Range)?
             }
             (Codec::Branch, tag::BRANCH) => {
                 let words = i16::try_from(payload as i32 / WORD as i32).ok();
-                words.filter(|_| payload.is_multiple_of(WORD as u32)).ok_or(Misfit::Range)? as u32
+                words.filter(|_| payload.is_multiple_of(WORD as u32)).ok_or(Fault::Range)? as u32
             }
             (Codec::Wait, tag::WAIT) => {
-                wait::encode(self.isa.symbols, WaitCounts::unpack(payload)).ok_or(Misfit::Range)?
+                wait::encode(self.isa.symbols, WaitCounts::unpack(payload)).ok_or(Fault::Range)?
             }
             (Codec::Addresses(others), tag::ADDRESSES) => {
                 let Extra::Addresses(list) = &self.instruction.extra else {
-                    return Err(Misfit::ListShape);
+                    return Err(Fault::ListShape);
                 };
                 add_later_addresses(&self.widths, others, list, &mut self.words)
-                    .ok_or(Misfit::ListShape)?;
+                    .ok_or(Fault::ListShape)?;
                 list.entry(0).first.into()
             }
             (Codec::Addresses(others), VGPR_TAG)
@@ -240,36 +177,35 @@ impl<'a> Encoder<'a> {
                 let count = operand.count();
                 (count != 0 && payload + u32::from(count) <= FIRST_VGPR)
                     .then_some(())
-                    .ok_or(Misfit::Kind)?;
+                    .ok_or(Fault::Kind)?;
                 let is_whole =
                     widths.list_length(others) == 1 && widths.entry_width(others, 0) == count;
                 (is_whole && widths.holds_list(others))
                     .then_some(payload)
-                    .ok_or(Misfit::ListShape)?
+                    .ok_or(Fault::ListShape)?
             }
             (Codec::Off | Codec::Enabled(_), tag::OFF) => return Ok(()),
             (Codec::Code | Codec::HalfCode | Codec::Opposite | Codec::Enabled(_), tag) => {
                 match self.widths.count(*slot) {
                     0 if tag == tag::OFF => return Ok(()),
-                    0 => return Err(Misfit::Width),
+                    0 => return Err(Fault::Width),
                     count => field_of(slot, self.held_code(slot, index, operand, count)?)?,
                 }
             }
-            _ => return Err(Misfit::Kind),
+            _ => return Err(Fault::Kind),
         };
         self.words.set(slot.field.bits, field);
         Ok(())
     }
 
     /// The code that the field holds for `operand`. What it cannot hold goes to its other bits.
-    #[inline]
     fn held_code(
         &mut self,
         slot: &Slot,
         index: usize,
         operand: Operand,
         count: u8,
-    ) -> Result<u32, Misfit> {
+    ) -> Result<u32, Fault> {
         let (isa, shape, operands) = (self.isa, self.widths.shape, &self.instruction.operands);
         let bare = operand.with_flags(OperandFlags::empty());
         let code = self.code_of(bare);
@@ -279,14 +215,14 @@ impl<'a> Encoder<'a> {
             Codec::HalfCode => half_code(code, operand),
             Codec::Opposite => {
                 let other = operands.first().map_or(0, |first| first.payload());
-                ((code ^ other) & 1 == 1).then_some(code & !1).ok_or(Misfit::SameParity)
+                ((code ^ other) & 1 == 1).then_some(code & !1).ok_or(Fault::SameParity)
             }
             Codec::Enabled(bit) => {
                 let twin = operands.get(index.wrapping_sub(1)).filter(|_| index.is_multiple_of(2));
                 let differs = twin.is_some_and(|&twin| twin != operand && twin != Operand::OFF);
                 self.words.raise(bit, true);
                 if differs && shape.has(Rules::PAIRED_SOURCES) {
-                    Err(Misfit::Unpaired)
+                    Err(Fault::Unpaired)
                 } else {
                     Ok(code)
                 }
@@ -300,7 +236,7 @@ impl<'a> Encoder<'a> {
                             .is_some_and(|other| other.field.agpr_bit == agpr_bit)
                 };
                 if (0..index).any(is_at_odds) {
-                    return Err(Misfit::MixedFiles);
+                    return Err(Fault::MixedFiles);
                 }
                 self.words.raise(agpr_bit, code >= FIRST_AGPR);
                 Ok(FIRST_VGPR + code % FIRST_VGPR)
@@ -329,34 +265,32 @@ fn add_later_addresses(
 }
 
 /// Checks that decoding a code that is `meant` so gives back the operand, which has no flags.
-#[inline]
-fn check_code(meant: Code, slot: &Slot, operand: Operand, count: u8) -> Result<(), Misfit> {
+fn check_code(meant: Code, slot: &Slot, operand: Operand, count: u8) -> Result<(), Fault> {
     let is_meant = |count| operand_of(meant, count) == operand && has_room(meant, count);
     match (slot.accepts.intersects(meant.class), operand.tag()) {
         (true, _) if is_meant(count) => Ok(()),
-        (_, tag::REGISTER..) if !is_meant(operand.count()) => Err(Misfit::NoSuchRegister),
-        (true, tag::REGISTER..) => Err(Misfit::Width),
-        _ => Err(Misfit::Kind),
+        (_, tag::REGISTER..) if !is_meant(operand.count()) => Err(Fault::NoSuchRegister),
+        (true, tag::REGISTER..) => Err(Fault::Width),
+        _ => Err(Fault::Kind),
     }
 }
 
-#[inline]
-fn field_of(slot: &Slot, code: u32) -> Result<u32, Misfit> {
+fn field_of(slot: &Slot, code: u32) -> Result<u32, Fault> {
     let steps = slot.steps(code);
     let field = steps.wrapping_shr(slot.scale.into());
     match field <= slot.field.bits.maximum() {
         true if field.wrapping_shl(slot.scale.into()) == steps => Ok(field),
-        true => Err(Misfit::Alignment),
-        false => Err(Misfit::Kind),
+        true => Err(Fault::Alignment),
+        false => Err(Fault::Kind),
     }
 }
 
-fn half_code(code: u32, operand: Operand) -> Result<u32, Misfit> {
+fn half_code(code: u32, operand: Operand) -> Result<u32, Fault> {
     let high = operand.flags().contains(OperandFlags::HIGH);
     match operand.tag() == VGPR_TAG {
         true if operand.payload() < HIGH_HALF => Ok(code + HIGH_HALF * u32::from(high)),
-        true => Err(Misfit::HalfOutOfReach),
-        false if high => Err(Misfit::Flags),
+        true => Err(Fault::HalfOutOfReach),
+        false if high => Err(Fault::Flags),
         false => Ok(code),
     }
 }

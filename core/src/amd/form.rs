@@ -11,22 +11,18 @@ use crate::{Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, Target
 const SHAPES_PER_ROW: usize = 16;
 
 /// The shapes that a target has in its wave size.
-#[inline]
 pub(super) fn presence(isa: &Isa, conditions: u16) -> Presence {
     for_wave(&isa.presence, conditions)
 }
 
-#[inline]
 pub(super) fn shape(isa: &Isa, id: FormId) -> Shape {
     Shape::new(isa.family, id.shape)
 }
 
-#[inline]
 fn row(isa: &Isa, index: u16) -> Row {
-    isa.rows.get(usize::from(index)).copied().unwrap_or(Row(u32::MAX))
+    isa.rows.get(usize::from(index)).copied().unwrap_or(Row::NONE)
 }
 
-#[inline]
 pub(super) fn opcode(isa: &Isa, id: FormId) -> Opcode {
     Opcode(row(isa, id.row).opcode())
 }
@@ -40,7 +36,6 @@ pub(super) struct Shapes {
 }
 
 impl Shapes {
-    #[inline]
     pub fn of_row(isa: &Isa, presence: Presence, index: u16) -> Self {
         let next = Some(FormId { row: index, shape: row(isa, index).shape() });
         Self { family: isa.family, presence, next }
@@ -50,7 +45,6 @@ impl Shapes {
 impl Iterator for Shapes {
     type Item = (FormId, Shape);
 
-    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let id = self.next?;
@@ -64,48 +58,43 @@ impl Iterator for Shapes {
     }
 }
 
-/// Each rival row, with the place that it shares with another.
-#[inline]
-pub(super) fn rivals(isa: &Isa) -> impl Iterator<Item = (u16, u16)> + use<> {
-    let (first, places) = (isa.first_rival, isa.rivals.iter().enumerate());
+/// Each displaced row, with the place that another has taken.
+pub(super) fn displaced(isa: &Isa) -> impl Iterator<Item = (u16, u16)> + use<> {
+    let (first, places) = (isa.first_displaced, isa.displaced.iter().enumerate());
     places.map(move |(index, &place)| (first.wrapping_add(index as u16), place))
 }
 
 /// Where the opcode field of a row's formats leads.
-#[inline]
 pub(super) fn place_of(isa: &Isa, row: u16) -> u16 {
-    isa.rivals.get(usize::from(row.wrapping_sub(isa.first_rival))).copied().unwrap_or(row)
+    isa.displaced.get(usize::from(row.wrapping_sub(isa.first_displaced))).copied().unwrap_or(row)
 }
 
 /// The shapes of an opcode, in either wave size.
-#[inline]
 pub(super) fn shapes_of(isa: &Isa, opcode: Opcode) -> Shapes {
     let presence = isa.presence_in_either_wave();
     let shapes = Shapes::of_row(isa, presence, isa.row_of(opcode.0).unwrap_or(u16::MAX));
-    if isa.rivals.is_empty() || shapes.clone().next().is_some() {
+    if isa.displaced.is_empty() || shapes.clone().next().is_some() {
         return shapes;
     }
-    search(isa, opcode, isa.first_rival).unwrap_or(shapes)
+    search(isa, opcode, isa.first_displaced).unwrap_or(shapes)
 }
 
 /// The same without the index, in the rows from `first` on.
 #[inline(never)]
 pub(super) fn search(isa: &Isa, opcode: Opcode, first: u16) -> Option<Shapes> {
     let presence = isa.presence_in_either_wave();
-    let rows = first..isa.first_rival.wrapping_add(isa.rivals.len() as u16);
+    let rows = first..isa.first_displaced.wrapping_add(isa.displaced.len() as u16);
     let rows = rows.filter(|&index| row(isa, index).opcode() == opcode.0);
     let mut all = rows.map(|index| Shapes::of_row(isa, presence, index));
     all.find(|shapes| shapes.clone().next().is_some())
 }
 
 /// The shape that has the modifiers. In VOPD, that is the second.
-#[inline]
 pub(super) fn modified_shape(isa: &Isa, instruction: &Instruction) -> Shape {
     shape(isa, instruction.paired_id().unwrap_or(instruction.form.id))
 }
 
 /// The shape of the operation that has the operand at `index`, and that operand's slot.
-#[inline]
 pub(super) fn slot(isa: &Isa, instruction: &Instruction, index: usize) -> Option<(Shape, Slot)> {
     let first = shape(isa, instruction.form.id);
     let (shape, index) = match index.checked_sub(first.operand_count()) {
@@ -116,7 +105,6 @@ pub(super) fn slot(isa: &Isa, instruction: &Instruction, index: usize) -> Option
 }
 
 /// Each operand with its slot, through both halves of VOPD.
-#[inline]
 pub(super) fn slots<'a>(
     isa: &'a Isa,
     instruction: &'a Instruction,
@@ -153,7 +141,6 @@ pub(crate) fn mnemonic(isa: &Isa, target: Target, opcode: Opcode) -> Option<[&'s
     Some([head.text(), tail.text()])
 }
 
-#[inline]
 pub(super) fn mnemonic_pieces(isa: &Isa, id: FormId) -> Option<[Piece; 2]> {
     isa.mnemonics.pieces(id.row).or_else(|| own_mnemonic(isa, opcode(isa, id)))
 }
@@ -167,7 +154,6 @@ fn own_mnemonic(isa: &Isa, opcode: Opcode) -> Option<[Piece; 2]> {
 /// The opcode that this instruction set, or one of its family, calls `name`, and whether that
 /// name is only for VOP3.
 #[cfg(feature = "text")]
-#[inline]
 pub(super) fn opcode_named(isa: &Isa, name: &[u8]) -> Option<(Opcode, bool)> {
     let number = match isa.mnemonics.find(name, &isa.rows)? {
         (name, tables::OWN_NAME) => {
@@ -186,7 +172,6 @@ pub(crate) fn flow(isa: &Isa, instruction: &crate::Instruction) -> Option<Flow> 
     Some(flow_of(shape(isa, instruction.form.id)))
 }
 
-#[inline]
 pub(super) fn flow_of(shape: Shape) -> Flow {
     match shape.behaviour().flow {
         tables::Flow::Next => Flow::Next,

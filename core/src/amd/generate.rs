@@ -217,7 +217,7 @@ fn add_operand(
     if matches!(slot.codec, Codec::HalfCode) && value.tag() != VGPR_TAG {
         flags -= OperandFlags::HIGH;
     }
-    instruction.put_operand(index, value.with_flags(flags)).map_err(|_| Error::IncorrectFormat)
+    instruction.set_operand(index, value.with_flags(flags)).map_err(|_| Error::IncorrectFormat)
 }
 
 fn is_scaled(widths: &Widths) -> bool {
@@ -258,7 +258,7 @@ fn coded_operand(
         let meant = isa.codes.meaning(code);
         let operand = operand_of(meant, count);
         let mut trial = *instruction;
-        trial.put_operand(index, operand).ok()?;
+        trial.set_operand(index, operand).ok()?;
         let is_legal = is_held
             && slot.legal.intersects(meant.class)
             && has_room(meant, count)

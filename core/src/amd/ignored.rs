@@ -13,7 +13,6 @@ use crate::Instruction;
 const KEPT_BYTES: u8 = 16;
 
 /// Adds these to the ignored bits of `instruction`.
-#[inline]
 pub(super) fn keep(instruction: &mut Instruction, bits: &Words) {
     let &[a, b, c, d, e, ..] = &bits.0;
     let [low, high] = &mut instruction.ignored;
@@ -22,7 +21,6 @@ pub(super) fn keep(instruction: &mut Instruction, bits: &Words) {
 }
 
 /// The ignored bits of one of its words.
-#[inline]
 pub(super) fn in_word(instruction: &Instruction, index: usize) -> u32 {
     let last = if instruction.length > KEPT_BYTES { 4 } else { 3 };
     let [low, high] = instruction.ignored;
@@ -45,7 +43,7 @@ pub(super) fn read(isa: &Isa, words: &Words, instruction: &mut Instruction) {
         add_possible(isa, &encode::widths(instruction, shape), words, &mut bits);
         for index in 0..bits.0.len() {
             let is_framed = shape.framed_words().contains(&index);
-            bits[index] &= words[index] ^ if is_framed { shape.frame(index).usual() } else { 0 };
+            bits[index] &= words[index] ^ if is_framed { shape.frame(index).blank() } else { 0 };
         }
         keep(instruction, &bits);
     }

@@ -33,10 +33,9 @@ pub(crate) mod validate;
 
 mod address_list;
 mod constant;
+mod fault;
 mod ignored;
-pub(crate) mod lanes;
 mod later_rules;
-mod misfit;
 mod modifiers;
 mod registers;
 mod symbolic;
@@ -126,7 +125,6 @@ impl Instruction {
         Some((index, WaitCounts::unpack(self.operands.get(index)?.payload())))
     }
 
-    #[inline]
     fn literal_bits(&self) -> u64 {
         match self.extra {
             Extra::Amd { literal: [low, high], .. } => u64::from(high) << 32 | u64::from(low),
@@ -134,7 +132,6 @@ impl Instruction {
         }
     }
 
-    #[inline]
     fn paired_id(&self) -> Option<crate::form::FormId> {
         match self.extra {
             Extra::Amd { paired, .. } if paired != crate::form::FormId::NONE => Some(paired),

@@ -16,37 +16,31 @@ pub(super) const DWORD: i32 = 6;
 pub(super) struct Values(u64);
 
 impl Values {
-    #[inline]
     pub fn defaults(shape: Shape) -> Self {
         Self(shape.modifier_defaults())
     }
 
-    #[inline]
     pub fn of(instruction: &Instruction) -> Self {
         let [bits, _] = instruction.modifiers;
         Self(bits)
     }
 
     /// Adds them to those of the other half of VOPD, if there is one.
-    #[inline]
     pub fn add_to(self, instruction: &mut Instruction) {
         instruction.modifiers = [Self::of(instruction).0 | self.0, 0];
     }
 
     /// The value of a modifier that some form of this encoding has, or 0 if this form lacks it.
-    #[inline]
     pub fn get(self, modifier: Modifier) -> i32 {
         let Some(place) = PLACES.get(usize::from(modifier.0)) else { return 0 };
         let bits = self.0.wrapping_shr(place.start.into()) as u32 & ones(place.width.into());
         if place.signed { sign_extend(bits, place.width.into()) } else { bits as i32 }
     }
 
-    #[inline(always)]
     pub fn is_set(self, modifier: Modifier) -> bool {
         self.get(modifier) != 0
     }
 
-    #[inline]
     pub fn set(&mut self, modifier: Modifier, value: i32) {
         if let Some(place) = PLACES.get(usize::from(modifier.0)) {
             let mask = u64::from(ones(place.width.into())).wrapping_shl(place.start.into());
@@ -55,23 +49,19 @@ impl Values {
     }
 }
 
-#[inline]
 pub(super) fn name(field: &ModifierField) -> Modifier {
     Modifier(field.modifier.into())
 }
 
-#[inline]
 pub(super) fn find(shape: Shape, modifier: Modifier) -> Option<&'static ModifierField> {
     shape.modifiers().find(|field| name(field) == modifier)
 }
 
 /// Whether this is the `op_sel` that only shows the operands' HIGH flags.
-#[inline]
 pub(super) fn shows_halves(field: &ModifierField) -> bool {
     matches!(field.format.style, Style::Halves | Style::HalvesOrWhole | Style::QuietHalves)
 }
 
-#[inline]
 pub(super) fn value(instruction: &Instruction, shape: Shape, field: &ModifierField) -> i32 {
     if !shows_halves(field) {
         return Values::of(instruction).get(name(field));
@@ -103,14 +93,12 @@ fn result_entry(shape: Shape) -> usize {
     shape.operand_count() - result_count(shape) + usize::from(shape.has(Rules::ACCUMULATES))
 }
 
-#[inline]
 pub(super) fn sign_extend(bits: u32, width: u32) -> i32 {
     let spare = 32u32.wrapping_sub(width);
     (bits.wrapping_shl(spare) as i32).wrapping_shr(spare)
 }
 
 /// The number that a field's bits stand for.
-#[inline]
 pub(super) fn number(format: Immediate, field: Bits, bits: u32) -> i32 {
     match format.sign {
         Sign::Signed => sign_extend(bits, field.total_width()),
@@ -120,18 +108,15 @@ pub(super) fn number(format: Immediate, field: Bits, bits: u32) -> i32 {
 }
 
 /// The inverse of [`number`].
-#[inline]
 pub(super) fn bits(format: Immediate, number: i32) -> u32 {
     if format.sign == Sign::Rotated { (number as u8).rotate_left(2).into() } else { number as u32 }
 }
 
-#[inline]
 pub(super) fn keeps_frozen_bits(field: &ModifierField, value: i32) -> bool {
     (value as u8 ^ field.default) & field.frozen == 0
 }
 
 /// The least and the greatest number that fits a field.
-#[inline]
 pub(super) fn range(sign: Sign, field: Bits) -> (i32, i32) {
     let all = field.maximum() as i32;
     match sign {
@@ -142,7 +127,6 @@ pub(super) fn range(sign: Sign, field: Bits) -> (i32, i32) {
 }
 
 /// The same for a typed number, which the chip must read as that number.
-#[inline]
 pub(super) fn typed_range(sign: Sign, field: Bits) -> (i32, i32) {
     match sign {
         Sign::Either(Reading::SignExtended) => range(Sign::Signed, field),
@@ -152,7 +136,6 @@ pub(super) fn typed_range(sign: Sign, field: Bits) -> (i32, i32) {
 }
 
 /// Whether a number that fits its field also means something.
-#[inline]
 pub(super) fn has_meaning(isa: &Isa, format: Immediate, bits: u32) -> bool {
     match format.style {
         Style::Symbolic(syntax) => symbolic::is_valid(isa.symbols, syntax, bits),

@@ -56,7 +56,6 @@ pub(super) enum Naming {
     Single,
 }
 
-#[inline]
 pub(super) fn naming(file: RegisterFile) -> Naming {
     use RegisterFile as File;
     match file {
@@ -92,43 +91,33 @@ pub(super) const VGPR_TAG: u8 = tag::REGISTER + RegisterFile::V.0;
 pub(super) const HIGH_HALF: u32 = 128;
 
 /// Whether so many registers can start at `code`. The trap handler's come only in powers of two.
-#[inline]
 pub(super) fn has_room(code: Code, count: u8) -> bool {
     (count <= code.room) & ((count != 3) | (code.tag != tag::register(RegisterFile::TTMP.0)))
 }
 
 /// The operand that `code` names in a field of `count` registers.
-#[inline]
 pub(super) fn operand_of(code: Code, count: u8) -> Operand {
     Operand::pack(code.tag, count.min(code.max_count), i32::from(code.payload) as u32)
 }
 
 /// The code that would name `operand`. Only its meaning tells whether it does.
-#[inline]
 pub(super) fn code_of(isa: &Isa, operand: Operand) -> u32 {
-    const LAST_NATURAL: u32 = 64;
-    let (code, payload) = (rising_code_of(isa, operand), operand.payload());
-    // The negative integers follow the others, going down.
-    let turn =
-        if (payload as i32) < 0 { LAST_NATURAL.wrapping_sub(payload.wrapping_mul(2)) } else { 0 };
-    code.wrapping_add(turn)
-}
-
-/// The same for an operand that is no negative integer.
-#[inline(always)]
-pub(super) fn rising_code_of(isa: &Isa, operand: Operand) -> u32 {
-    let first = isa.codes.firsts.get(usize::from(operand.tag()) % isa.codes.firsts.len());
-    u32::from(first.copied().unwrap_or(0)).wrapping_add(operand.payload())
+    const LAST_NATURAL: i32 = 64;
+    let first = isa.codes.firsts.get(usize::from(operand.tag())).copied().unwrap_or(u16::MAX);
+    let steps = match operand.payload() as i32 {
+        // The negative integers follow the others, going down.
+        negative @ ..0 => LAST_NATURAL.wrapping_sub(negative),
+        other => other,
+    };
+    u32::from(first).wrapping_add_signed(steps)
 }
 
 /// The class of an operand that fits its field.
-#[inline]
 pub(super) fn class_of(isa: &Isa, operand: Operand) -> Classes {
     isa.codes.meaning(code_of(isa, operand)).class
 }
 
 /// The multiple that a register's number must be.
-#[inline]
 pub(super) fn alignment(register: Register) -> u16 {
     match register.count {
         _ if matches!(register.file, RegisterFile::V | RegisterFile::A) => 1,

@@ -3,31 +3,21 @@
 use gpuisa_tables::amd::{Bits, Classes, Codec, Format, Isa, Presence, Shape, Usage, Words};
 
 use super::form::{self, Shapes};
-use super::lanes;
 use crate::error::Detail;
 use crate::form::FormId;
-use crate::{Error, ErrorKind, Flow, Opcode, Scan, Target};
+use crate::{Error, ErrorKind, Flow, Scan, Target};
 
 pub(super) const WORD: usize = 4;
 /// No instruction has more words: an image instruction with thirteen addresses has so many.
 const MOST_WORDS: usize = 5;
 
-#[inline(always)]
 pub(crate) fn scan(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
-    match lanes::scan(isa, target, code) {
-        Some(scan) => Ok(scan),
-        None => scan_any(isa, target, code),
-    }
+    let (id, length) = measure(isa, target, code)?;
+    let (opcode, flow) = (form::opcode(isa, id), form::flow_of(form::shape(isa, id)));
+    Ok(Scan { length, opcode, flow, may_have_target: flow != Flow::Next })
 }
 
-#[inline(never)]
-fn scan_any(isa: &Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {
-    measure(isa, target, code)
-        .map(|(id, length)| found(length, form::opcode(isa, id), form::shape(isa, id)))
-}
-
-/// The form and the length, without the fast path.
-#[inline]
+/// The form and the length.
 pub(super) fn measure(isa: &Isa, target: Target, code: &[u8]) -> Result<(FormId, usize), Error> {
     let (words, presence) = (load(code), form::presence(isa, target.conditions()));
     let unknown = || unidentified(isa, target, &words, code.len());
@@ -43,14 +33,7 @@ pub(super) fn measure(isa: &Isa, target: Target, code: &[u8]) -> Result<(FormId,
     }
 }
 
-#[inline(always)]
-pub(super) fn found(length: usize, opcode: Opcode, shape: Shape) -> Scan {
-    let flow = form::flow_of(shape);
-    Scan { length, opcode, flow, may_have_target: flow != Flow::Next }
-}
-
 /// The first words, with zeros for those that `code` lacks.
-#[inline]
 pub(super) fn load(code: &[u8]) -> Words {
     let (mut words, (chunks, _)) = (Words::default(), code.as_chunks());
     for (index, word) in words.0.iter_mut().enumerate().take(MOST_WORDS) {
@@ -60,17 +43,14 @@ pub(super) fn load(code: &[u8]) -> Words {
 }
 
 /// The index of the format of an instruction that starts with `word`.
-#[inline]
 pub(super) fn format_index(isa: &Isa, word: u32) -> u8 {
     isa.dispatch.get((word >> 23) as usize).copied().unwrap_or(0)
 }
 
-#[inline]
 pub(super) fn format(isa: &Isa, index: u8) -> Option<&'static Format> {
     isa.family.formats.get(usize::from(index))
 }
 
-#[inline]
 pub(super) fn identify(isa: &Isa, presence: Presence, words: &Words) -> Option<(FormId, Shape)> {
     find_in(isa, format_index(isa, words.from(0)), presence, words)
 }
@@ -83,7 +63,7 @@ pub(super) fn find_in(
 ) -> Option<(FormId, Shape)> {
     let format = format(isa, format_index)?;
     let place = format.row(format.op(words.from(0)))?;
-    let (mut row, mut rivals) = (place, form::rivals(isa));
+    let (mut row, mut displaced) = (place, form::displaced(isa));
     loop {
         let mut found = None;
         for (id, shape) in Shapes::of_row(isa, presence, row) {
@@ -100,12 +80,11 @@ pub(super) fn find_in(
         if found.is_some() {
             return found;
         }
-        (row, _) = rivals.find(|&(_, other)| other == place)?;
+        (row, _) = displaced.find(|&(_, other)| other == place)?;
     }
 }
 
 /// How many bytes of literal a code of this class calls for.
-#[inline]
 pub(super) fn size_of_literal(class: Classes) -> usize {
     usize::from(class.intersects(Classes::LITERAL)) * WORD
         + usize::from(class.intersects(Classes::LITERAL64)) * 2 * WORD

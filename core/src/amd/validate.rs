@@ -27,39 +27,10 @@ pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error
 /// The rules that choose among forms.
 pub(super) fn fields(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     let shape = form::shape(isa, instruction.form.id);
-    // Only in image instructions can the defaults break a rule.
-    if Values::of(instruction) != Values::defaults(shape)
-        || shape.behaviour().space == Space::Image
-        || shape.has(Rules::ONLY_ROW_BROADCAST)
-    {
-        all_modifiers(isa, instruction, shape)?;
-    }
-    operands(isa, instruction, shape)
-}
-
-/// The rules that are not about modifiers.
-#[inline]
-pub(super) fn operands(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<(), Error> {
-    let (rules, behaviour, target) = (shape.rules(), shape.behaviour(), instruction.target());
-    // Most operands are VGPRs and inline constants, which seldom break a rule by themselves.
-    let (mut scalars, odd) = (0, u32::from(target.has(feature::EVEN_VGPRS)));
-    let least_aligned = if rules.contains(Rules::EVEN_DATA) { 1 } else { 2 };
-    for (index, &given) in instruction.operands().iter().enumerate() {
-        let is_scalar = !matches!(given.tag(), VGPR_TAG | tag::INLINE_INTEGER | tag::INLINE_FLOAT);
-        let is_misaligned = (given.payload() & odd != 0) & (given.count() >= least_aligned);
-        if (is_scalar | is_misaligned | rules.contains(Rules::CHECKS_CONSTANTS))
-            && let Some((_, slot)) = form::slot(isa, instruction, index)
-        {
-            operand(isa, shape, slot, given, target).map_err(|error| error.at_operand(index))?;
-            scalars += u8::from(is_scalar && !slot.is(SlotTraits::RESULT));
-        }
-    }
-    scalars += u8::from(behaviour.implicit_scalar() != 0);
-    let has_spare_bus = behaviour.scalar_limit() == 0 || scalars <= behaviour.scalar_limit();
-    let relates_operands =
-        rules.intersects(Rules::PAIRED_SOURCES | Rules::WHOLE_OVERLAP | Rules::LOW_SCALARS);
-    if has_spare_bus && instruction.paired_id().is_none() && !relates_operands {
-        return Ok(());
+    all_modifiers(isa, instruction, shape)?;
+    for (index, (slot, given)) in form::slots(isa, instruction).enumerate() {
+        operand(isa, shape, slot, given, instruction.target())
+            .map_err(|error| error.at_operand(index))?;
     }
     across_operands(isa, instruction)
 }
@@ -93,7 +64,6 @@ fn all_modifiers(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<(
     }
 }
 
-#[inline]
 pub(super) fn modifier(
     shape: Shape,
     field: &ModifierField,
@@ -130,7 +100,6 @@ pub(super) fn modifier(
     Err(broken(message).with(name))
 }
 
-#[inline]
 pub(super) fn operand(
     isa: &Isa,
     shape: Shape,
@@ -215,7 +184,6 @@ pub(super) fn across_operands(isa: &Isa, instruction: &Instruction) -> Result<()
 }
 
 /// A vector instruction has room for only one or two distinct scalar values.
-#[inline]
 fn constant_bus(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<(), Error> {
     let mut read = heapless::Vec::<Operand, 4>::new();
     let second =
@@ -240,7 +208,6 @@ fn constant_bus(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<()
 }
 
 /// What an operand puts on the constant bus.
-#[inline]
 fn scalar_value(
     isa: &Isa,
     shape: Shape,

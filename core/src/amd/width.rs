@@ -16,7 +16,6 @@ const RAY_VECTORS: u8 = 5;
 pub(super) const FIRST_MSAA_DIMENSION: i32 = 6;
 
 /// The one of these, for wave32 and for wave64, that holds.
-#[inline]
 pub(super) fn for_wave<T: Copy>([narrow, wide]: &[T; 2], conditions: u16) -> T {
     *(if conditions & feature::WAVE32 == 0 { wide } else { narrow })
 }
@@ -41,20 +40,17 @@ pub(super) struct Widths {
 
 impl Widths {
     /// The registers of a lane mask.
-    #[inline]
     pub fn lane_mask(&self) -> u8 {
         for_wave(&[1, 2], self.conditions)
     }
 
     /// The registers that `slot` takes. None means `off`.
-    #[inline]
     pub fn count(&self, slot: Slot) -> u8 {
         let count = for_wave(&slot.ty.counts, self.conditions);
         if slot.width == Width::Fixed { count } else { self.varying(slot.width, count) }
     }
 
     /// How text writes a constant. For an accumulator, llvm-mc goes by its width and not its type.
-    #[inline]
     pub fn number_in_text(&self, slot: Slot) -> Number {
         if !self.shape.has(Rules::CONSTANT_BY_WIDTH) {
             return slot.ty.number;
@@ -66,7 +62,6 @@ impl Widths {
         }
     }
 
-    #[inline(always)]
     fn varying(&self, width: Width, count: u8) -> u8 {
         let flag = |modifier| u8::from(self.values.is_set(modifier));
         match width {
@@ -163,7 +158,6 @@ impl Widths {
     }
 
     /// How many of these bytes some address of the opcode fills.
-    #[inline(always)]
     fn usable_bytes(&self, bytes: AddressBytes) -> u8 {
         let is_ray = self.shape.has(Rules::RAY);
         (if is_ray { self.list_length(bytes) } else { self.most_address_words() }) - 1

@@ -111,7 +111,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     /// The same, for an instruction with modifiers or anything else that takes a [`Builder`].
     pub fn emit_with(&mut self, builder: Builder, operands: impl Arguments) -> Result<(), Error> {
         operands.with_slice(builder.target, |operands| {
-            let label = |(index, argument): (usize, &Argument)| match argument.given {
+            let label = |(index, argument): (usize, &Argument)| match argument.given() {
                 Given::Label(label) => Some((index, label)),
                 _ => None,
             };
@@ -140,7 +140,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         let mut operands = heapless::Vec::<_, MAX_OPERANDS>::from_slice(operands)
             .or(Err(Error::new(ErrorKind::OperandCount, "too many operands")))?;
         if let Some(operand) = operands.get_mut(index) {
-            operand.given = Given::Value(Value::Branch(0));
+            *operand = Argument::from(Value::Branch(0)).with(operand.flags());
         }
         let mut branch = builder.build(operands.as_slice())?;
         self.check_target(&branch)?;

@@ -25,11 +25,10 @@ const ANYWHERE: u32 = u32::MAX;
 
 impl<const LABELS: usize> Assembler<'_, LABELS> {
     /// Appends an instruction, whose branch operand is a plain distance, and `no_ops` behind it.
-    #[inline]
     pub(super) fn append(&mut self, instruction: &Instruction, no_ops: u8) -> Result<(), Error> {
         self.check_target(instruction)?;
         if instruction.control().is_none() {
-            return self.output.instruction_quickly(instruction);
+            return self.output.instruction(instruction);
         }
         let target = instruction.branch_target(self.length() as u64).map(|it| it as i64);
         self.append_sass(instruction, target, no_ops)
@@ -49,7 +48,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         if no_ops != 0 && self.length() < counted_until as usize {
             return Err(if counted_until == ANYWHERE { ADDRESSED } else { COUNTED });
         }
-        self.output.instruction_quickly(instruction)?;
+        self.output.instruction(instruction)?;
         for _ in 0..no_ops {
             self.output.instruction(&sass::schedule::no_op(isa, self.target())?)?;
         }

@@ -228,7 +228,6 @@ impl Address {
         }
     }
 
-    #[inline]
     pub(super) fn pack(mode: u8, first: u8, second: Option<u8>, offset: i32) -> Self {
         match second {
             None => Self { mode, first, rest: offset as u32 },
@@ -237,7 +236,6 @@ impl Address {
         }
     }
 
-    #[inline]
     pub(super) fn terms(self) -> Terms {
         let (space, [has_bank, has_base, has_uniform]) = layout(self.mode).unwrap_or_default();
         let is_pair = has_bank || has_base && has_uniform;
@@ -255,7 +253,6 @@ impl Address {
 }
 
 /// The space of a mode, and whether it has a bank, a base and a uniform register.
-#[inline]
 pub(super) fn layout(mode: u8) -> Option<(u8, [bool; 3])> {
     MODES.get(usize::from(mode)).copied()
 }

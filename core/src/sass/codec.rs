@@ -12,9 +12,8 @@ use crate::{Operand, OperandFlags, Register, RegisterFile, Value};
 pub(super) const FLAGS: [OperandFlags; 4] =
     [OperandFlags::NEG, OperandFlags::ABS, OperandFlags::NOT, OperandFlags::REUSE];
 
-/// The decoder's loop has its own copy. All others share [`read`].
-#[inline(always)]
-pub(super) fn read_inline(slot: Slot, word: &Word) -> Operand {
+#[inline(never)]
+pub(super) fn read(slot: Slot, word: &Word) -> Operand {
     let number = slot.value().get(word);
     // `NEG` and `ABS` are the two lowest flags, and `NOT` and `REUSE` another two in a row.
     let set = u16::from(slot.set_flags(word));
@@ -30,11 +29,6 @@ pub(super) fn read_inline(slot: Slot, word: &Word) -> Operand {
         _ => read_other(slot, word, number),
     };
     operand.with_flags(flags | Suffix(name as u8).flags())
-}
-
-#[inline(never)]
-pub(super) fn read(slot: Slot, word: &Word) -> Operand {
-    read_inline(slot, word)
 }
 
 #[inline(never)]
@@ -56,7 +50,6 @@ fn read_other(slot: Slot, word: &Word, number: i64) -> Operand {
 }
 
 /// The register files of the first term of a kind of address, unless that is a bank, and of its second.
-#[inline]
 pub(super) fn term_files(mode: u8) -> (Option<RegisterFile>, Option<RegisterFile>) {
     let (space, [bank, base, uniform]) = layout(mode).unwrap_or_default();
     let sum = if base { RegisterFile::R } else { RegisterFile::UR };
@@ -67,7 +60,6 @@ pub(super) fn term_files(mode: u8) -> (Option<RegisterFile>, Option<RegisterFile
 }
 
 /// The value of an immediate or a branch whose field holds `number`.
-#[inline]
 pub(super) fn immediate(slot: Slot, number: i64) -> Value {
     let fits_signed = i32::try_from(number).is_ok();
     match slot.kind() {
@@ -85,7 +77,6 @@ pub(super) fn immediate(slot: Slot, number: i64) -> Value {
 }
 
 /// The inverse of [`immediate`], but for `Value::Wide`.
-#[inline]
 pub(super) fn number(slot: Slot, value: Value) -> Option<i64> {
     Some(match (slot.kind(), value) {
         (Kind::Integer, Value::Immediate(bits)) if slot.value().is_signed() => (bits as i32).into(),
@@ -98,7 +89,6 @@ pub(super) fn number(slot: Slot, value: Value) -> Option<i64> {
 }
 
 /// Puts `operand` into `word`, which already holds the earlier operands and the bits of a wide value.
-#[inline]
 pub(super) fn write(slot: Slot, operand: Operand, word: &mut Word) -> Result<(), Fault> {
     let mut name = operand.suffix().map_or(entry::EMPTY, |suffix| suffix.0.into());
     match (slot.kind(), operand.value()) {
@@ -140,7 +130,6 @@ fn write_name(names: Table, name: u16, word: &mut Word) -> bool {
         && names.entries().items().position(|entry| entry == name).is_some_and(set)
 }
 
-#[inline(always)]
 fn write_register(
     slot: Slot,
     (field, echo): (Field, u16),
@@ -156,7 +145,6 @@ fn write_register(
     }
 }
 
-#[inline(always)]
 fn write_term(
     slot: Slot,
     index: usize,
@@ -196,7 +184,6 @@ fn write_terms(slot: Slot, operand: Operand, word: &mut Word) -> Result<i32, Fau
     Ok(offset)
 }
 
-#[inline(always)]
 fn write_other(slot: Slot, operand: Operand, word: &mut Word) -> Result<(), Fault> {
     let value = operand.value();
     let number = match (slot.kind(), value) {

@@ -47,12 +47,10 @@ impl Constant {
         self.offset
     }
 
-    #[inline]
     pub(crate) const fn pack(self) -> (u8, u32) {
         (self.bank, (self.offset << 8) as u32 | self.bindless as u32)
     }
 
-    #[inline]
     pub(crate) const fn unpack(bank: u8, payload: u32) -> Self {
         Self { bank, bindless: payload & 1 != 0, offset: payload as i32 >> 8 }
     }

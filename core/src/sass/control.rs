@@ -131,7 +131,6 @@ impl Instruction {
         Ok(())
     }
 
-    #[inline]
     pub(super) fn scheduling(&self) -> Option<(Guard, Control)> {
         match self.extra {
             Extra::Sass { guard, control } => Some((guard, control)),

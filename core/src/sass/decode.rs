@@ -23,24 +23,21 @@ pub(crate) fn decode_into(
 }
 
 /// The instruction in `word`, which is of this form.
-#[inline]
 pub(super) fn read(target: Target, (index, row): (usize, Row), word: &Word) -> Instruction {
     let mut instruction = form::start(target, (index, row), word, guard(row, word), control(word));
-    instruction.ignored = word.xor(row.usual()).and(row.ignored()).halves();
+    instruction.ignored = word.xor(row.defaults()).and(row.ignored()).halves();
     fill(&mut instruction, row, word);
     instruction
 }
 
 /// Gives an instruction of this form the modifiers and the operands in `word`.
-#[inline]
 pub(super) fn fill(instruction: &mut Instruction, row: Row, word: &Word) {
     instruction.modifiers = word.and(row.modifier_mask()).halves();
     for (index, slot) in row.slots().enumerate() {
-        form::keep(instruction, index, slot, codec::read_inline(slot, word), word);
+        form::keep(instruction, index, slot, codec::read(slot, word), word);
     }
 }
 
-#[inline]
 pub(super) fn guard(row: Row, word: &Word) -> Guard {
     let (number, negated) = (common::GUARD.get(word), common::GUARD_NOT.get(word) != 0);
     match row.guard().filter(|_| negated || number != common::GUARD.maximum()) {
@@ -51,7 +48,6 @@ pub(super) fn guard(row: Row, word: &Word) -> Guard {
     }
 }
 
-#[inline]
 pub(super) fn control(word: &Word) -> Control {
     let barrier =
         |run: Run| Some(run.get(word) as u8).filter(|&barrier| u32::from(barrier) != run.maximum());

@@ -18,7 +18,6 @@ pub(crate) fn encode(
     Ok(())
 }
 
-#[inline]
 pub(super) fn store(word: &Word, code: &mut [u8]) {
     code.as_chunks_mut()
         .0
@@ -28,9 +27,8 @@ pub(super) fn store(word: &Word, code: &mut [u8]) {
 }
 
 /// A word with the fixed bits of a form, and those that NVIDIA's compiler sets though they are ignored.
-#[inline]
 pub(super) fn blank(row: Row) -> Word {
-    let mut word = row.fixed().1.or(row.usual());
+    let mut word = row.fixed().1.or(row.defaults());
     let variant = row.code() >> common::OPCODE.width();
     common::OPCODE.set(&mut word, row.code());
     common::VARIANT_LOW.set(&mut word, variant);
@@ -80,7 +78,6 @@ fn begin(row: Row, instruction: &Instruction, word: &mut Word) -> Result<(), Err
 pub(super) const EXCEPTED: Error =
     refuse("this form does not have these operands together with these modifiers");
 
-#[inline]
 pub(super) fn write_guard(row: Row, guard: Guard, word: &mut Word) -> bool {
     let Guard { predicate, negated } = guard;
     let Some(file) = row.guard() else { return guard == Guard::ALWAYS };
@@ -102,7 +99,6 @@ pub(super) fn bad_guard(row: Row) -> Error {
     })
 }
 
-#[inline]
 pub(super) fn write_control(control: Control, word: &mut Word) -> Result<(), Error> {
     // All ones stands for no barrier.
     let barrier = |run: Run, barrier: Option<u8>| {

@@ -7,7 +7,7 @@ use gpuisa_tables::{SASS_BASE, sass::FIRST_INVALID};
 
 use super::{Control, Guard, LENGTH, codec, register};
 use crate::form::FormId;
-use crate::instruction::{Extra, MAX_OPERANDS};
+use crate::instruction::Extra;
 use crate::{
     Argument, Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, OperandFlags,
     RegisterFile, Target, Value,
@@ -18,7 +18,6 @@ pub(crate) fn count(isa: &'static Isa) -> usize {
     isa.rows.len()
 }
 
-#[inline]
 pub(crate) fn nth(isa: &'static Isa, target: Target, index: usize) -> Option<Form> {
     let opcode = Opcode(isa.row(index)?.opcode());
     Some(Form { target, opcode, id: FormId { row: index as u16, shape: 0 } })
@@ -43,7 +42,6 @@ pub(super) fn rows_of(
         .take_while(move |(_, row)| row.opcode() == opcode.0)
 }
 
-#[inline]
 pub(super) fn row(isa: &'static Isa, instruction: &Instruction) -> Option<Row> {
     isa.row(instruction.form.id.row.into())
 }
@@ -70,7 +68,6 @@ pub(crate) fn flow(isa: &'static Isa, instruction: &Instruction) -> Option<Flow>
 }
 
 /// Only a branch or an end looks at `word`.
-#[inline]
 pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
     let has = |traits| row.traits() & traits != 0;
     let is_direct = || {
@@ -109,7 +106,6 @@ pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
 }
 
 /// What an operand is where text leaves it out, if text can.
-#[inline]
 pub(super) fn default(slot: Slot) -> Option<Operand> {
     match slot.kind() {
         Kind::Keyword => {
@@ -130,22 +126,18 @@ pub(super) fn default(slot: Slot) -> Option<Operand> {
     }
 }
 
-#[inline]
 pub(super) fn is_default(slot: Slot, operand: Operand) -> bool {
     operand == Operand::OFF
         || slot.has(style::OMIT)
             && default(slot) == Some(operand.with_flags(operand.flags() - OperandFlags::REUSE))
 }
 
-/// The bits that an instruction holds as they are: those of its modifiers, and of the operands for
-/// which it has no room.
-#[inline]
+/// The bits that an instruction holds as they are: those of its modifiers and of its wide values.
 pub(super) fn held(instruction: &Instruction) -> Word {
     Word::from_halves(instruction.modifiers)
 }
 
 /// Gives an instruction its operand at `index`, which `word` holds.
-#[inline]
 pub(super) fn keep(
     instruction: &mut Instruction,
     index: usize,
@@ -153,22 +145,10 @@ pub(super) fn keep(
     operand: Operand,
     word: &Word,
 ) {
-    match instruction.operands.get_mut(index) {
-        Some(place) if operand.tag() != crate::operand::tag::WIDE => *place = operand,
-        _ => hold(instruction, index, slot, operand, word),
+    instruction.operands.get_mut(index).into_iter().for_each(|place| *place = operand);
+    if operand.tag() == crate::operand::tag::WIDE {
+        instruction.modifiers = held(instruction).or(word.and(slot.value().mask())).halves();
     }
-}
-
-#[cold]
-fn hold(instruction: &mut Instruction, index: usize, slot: Slot, operand: Operand, word: &Word) {
-    let mask = match instruction.operands.get_mut(index) {
-        Some(place) => {
-            *place = operand;
-            slot.value().mask()
-        }
-        None => mask(slot),
-    };
-    instruction.modifiers = held(instruction).or(word.and(mask)).halves();
 }
 
 /// The bits that an operand reads.
@@ -180,20 +160,13 @@ pub(super) fn mask(slot: Slot) -> Word {
         .fold(mask, |mask, field| mask.or(field.mask()))
 }
 
-/// The operand at `index`, even one for which [`Instruction::operands`] has no room.
-#[inline]
-pub(super) fn operand(instruction: &Instruction, index: usize, slot: Slot) -> Operand {
-    instruction.operands.get(index).copied().unwrap_or_else(|| late_operand(instruction, slot))
-}
-
-#[cold]
-fn late_operand(instruction: &Instruction, slot: Slot) -> Operand {
-    codec::read(slot, &held(instruction))
+pub(super) fn operand(instruction: &Instruction, index: usize) -> Operand {
+    instruction.operands.get(index).copied().unwrap_or(Operand::OFF)
 }
 
 /// The argument that gives the operand at `index`.
 pub(super) fn argument(instruction: &Instruction, index: usize, slot: Slot) -> Argument {
-    let operand = operand(instruction, index, slot);
+    let operand = operand(instruction, index);
     let number = slot.value().get(&held(instruction));
     match operand.value() {
         Value::Wide if slot.kind() == Kind::F64 => {
@@ -205,7 +178,6 @@ pub(super) fn argument(instruction: &Instruction, index: usize, slot: Slot) -> A
 }
 
 /// The modifiers that are set, in the order of the text.
-#[inline]
 pub(super) fn set_modifiers(row: Row, held: Word) -> impl Iterator<Item = u16> + Clone {
     row.modifiers().flat_map(move |table| table.phrase(table.get(&held)))
 }
@@ -247,7 +219,6 @@ pub(super) fn wholes(row: Row) -> impl Iterator<Item = (u16, Field)> {
 }
 
 /// An instruction of this form whose operands are still to be filled in. `word` has its modifiers.
-#[inline]
 pub(super) fn start(
     target: Target,
     (index, row): (usize, Row),
@@ -259,7 +230,7 @@ pub(super) fn start(
         Form { target, opcode: Opcode(row.opcode()), id: FormId { row: index as u16, shape: 0 } };
     Instruction {
         modifiers: word.and(row.modifier_mask()).halves(),
-        operand_count: row.slot_count().min(MAX_OPERANDS) as u8,
+        operand_count: row.slot_count() as u8,
         ..Instruction::blank(form, LENGTH as u8, Extra::Sass { guard, control })
     }
 }

@@ -47,7 +47,7 @@ pub(crate) fn instruction(
         if fits && !row.excepts(&maker.word) && (0..row.slot_count()).all(is_aligned) {
             let mut noise =
                 Word(if maker.entropy.arbitrary()? { maker.entropy.arbitrary()? } else { [0; 4] });
-            common::REUSE.set(&mut noise, u32::from(reuse) ^ common::REUSE.get(&row.usual()));
+            common::REUSE.set(&mut noise, u32::from(reuse) ^ common::REUSE.get(&row.defaults()));
             instruction.ignored = noise.and(row.ignored()).halves();
             return Ok(instruction);
         }

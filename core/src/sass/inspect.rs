@@ -96,7 +96,7 @@ pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut
         }
     };
     for (index, slot) in row.slots().enumerate() {
-        let terms = match form::operand(instruction, index, slot).value() {
+        let terms = match form::operand(instruction, index).value() {
             Value::Register(named) => {
                 add(
                     uses,

@@ -51,7 +51,6 @@ pub(super) const SUFFIX_FLAGS: OperandFlags =
 
 impl Suffix {
     /// It as an operand's [`flags`](Operand::flags). Number 0 is no suffix.
-    #[inline]
     pub const fn flags(self) -> OperandFlags {
         match self.0 {
             number if number == super::suffix::H1.0 => OperandFlags::HIGH,
@@ -62,7 +61,6 @@ impl Suffix {
 
 impl OperandFlags {
     /// SASS: the suffix that they hold.
-    #[inline]
     pub const fn suffix(self) -> Option<Suffix> {
         match (self.bits() >> 8) as u8 {
             0 if self.contains(Self::HIGH) => Some(super::suffix::H1),
@@ -82,7 +80,7 @@ impl Operand {
 impl Argument {
     /// SASS: the same with this suffix, in place of any other.
     pub const fn with_suffix(self, suffix: Suffix) -> Self {
-        Self { flags: self.flags.difference(SUFFIX_FLAGS).union(suffix.flags()), ..self }
+        self.with_flags(self.flags().difference(SUFFIX_FLAGS).union(suffix.flags()))
     }
 }
 

@@ -10,23 +10,21 @@ use super::spelling::{annotations, control, far, name, note, operand, register, 
 use super::{Control, Guard, build, decode, encode, scan, schedule, validate};
 use crate::argument::Given;
 use crate::error::Detail;
+use crate::instruction::MAX_OPERANDS;
 use crate::text::cursor::Cursor;
 use crate::text::{ListingVersion, Parsed, Parser, Warning, notes};
 use crate::{Argument, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value, target};
-
-/// The most operands that a form has.
-pub(super) const MAX_ARGUMENTS: usize = 11;
 
 /// What a line says, and where.
 struct Line<'a> {
     builder: Builder<'a>,
     wishes: Wishes,
-    arguments: [Argument; MAX_ARGUMENTS],
+    arguments: [Argument; MAX_OPERANDS],
     count: usize,
     /// The bits that annotations set beside the control bits.
     hints: Word,
     /// Where the control bits, the guard, the mnemonic and each operand start and end.
-    spans: [[u32; 2]; FIRST_OPERAND + MAX_ARGUMENTS],
+    spans: [[u32; 2]; FIRST_OPERAND + MAX_OPERANDS],
 }
 
 const CONTROL: usize = 0;
@@ -131,7 +129,7 @@ impl Line<'_> {
             }
             self.add(argument, cursor.since(start))?;
             // Only a space stands between a register and the offset that is added to it: `BRX R2 -0x10`.
-            let is_joined = matches!(argument.given, Given::Value(Value::Register(_)))
+            let is_joined = matches!(argument.given(), Given::Value(Value::Register(_)))
                 && matches!(
                     cursor.rest(),
                     [b'0', b'x' | b'X', ..] | [b'-', b'0', b'x' | b'X', ..] | [b'`', ..]
@@ -254,7 +252,7 @@ fn take_notes(
     is_version_1: bool,
     cursor: &mut Cursor,
 ) -> Result<bool, Error> {
-    // The notes of an old listing count from the usual bits of its time.
+    // The notes of an old listing count from the default bits of its time.
     let corrected = |found: &Match| match is_version_1 {
         true => found.row.isa.corrected_bits(found.index),
         false => Word::ZERO,

@@ -13,7 +13,6 @@ const NO_OP_STALL: u8 = 1;
 const JUMP_STALL: u8 = 5;
 
 /// Lets `change` edit the word of an instruction, which must stay in its form.
-#[inline(always)]
 fn edit(
     isa: &'static Isa,
     instruction: &mut Instruction,

@@ -6,11 +6,11 @@ use gpuisa_tables::sass::{
 
 use super::build::modifiers::Wishes;
 use super::build::select::Request;
-use super::parse::MAX_ARGUMENTS;
 use super::spelling::address::Shown;
 use super::spelling::{control, far, name, note, operand, register};
 use super::{Guard, URZ, codec, encode, form};
 use crate::argument::Given;
+use crate::instruction::MAX_OPERANDS;
 use crate::text::{Printer, notes};
 use crate::writer::Writer;
 use crate::{Argument, Instruction, Operand, OperandFlags, Value};
@@ -43,7 +43,7 @@ pub(crate) fn print(
         .for_each(|modifier| name::print(&MODIFIERS, modifier, out.byte(b'.')));
     let mut is_first = true;
     for (index, slot) in row.slots().enumerate() {
-        let operand = form::operand(instruction, index, slot);
+        let operand = form::operand(instruction, index);
         if slot.has(style::FAR_OFFSET) {
             print_far_address(instruction, index, slot, out);
         } else if matches!(slot.kind(), Kind::Address(_))
@@ -89,7 +89,7 @@ pub(crate) fn print_operand(
     out: &mut Writer,
 ) -> Option<()> {
     let slot = form::row(isa, instruction)?.slot(index)?;
-    let given = form::operand(instruction, index, slot);
+    let given = form::operand(instruction, index);
     if given != Operand::OFF {
         operand::print(slot, given, &form::held(instruction), printer, out);
     }
@@ -97,7 +97,6 @@ pub(crate) fn print_operand(
 }
 
 /// The suffix that nvdisasm adds for the values of the operands.
-#[inline]
 fn alias(row: Row, instruction: &Instruction) -> Option<u16> {
     let mut aliases = row.aliases().peekable();
     aliases.peek()?;
@@ -109,7 +108,6 @@ fn alias(row: Row, instruction: &Instruction) -> Option<u16> {
         .filter(|&number| number != 0)
 }
 
-#[inline]
 fn is_omitted(
     row: Row,
     instruction: &Instruction,
@@ -123,7 +121,7 @@ fn is_omitted(
     }
     let neighbour = |index| {
         row.slot(index)
-            .map(|slot| (slot, form::is_default(slot, form::operand(instruction, index, slot))))
+            .map(|slot| (slot, form::is_default(slot, form::operand(instruction, index))))
     };
     let is_default = |index| neighbour(index).is_some_and(|(_, is_default)| is_default);
     // Without the first of two like operands, the parser would take the second for it.
@@ -180,9 +178,9 @@ fn reparse(row: Row, instruction: &Instruction) -> Option<(Word, Row, bool)> {
     {
         wishes.push(modifier);
     }
-    let mut arguments = [Argument::new(Given::Value(Value::Off)); MAX_ARGUMENTS];
+    let mut arguments = [Argument::new(Given::Value(Value::Off)); MAX_OPERANDS];
     let shown = row.slots().enumerate().filter_map(|(index, slot)| {
-        let operand = form::operand(instruction, index, slot);
+        let operand = form::operand(instruction, index);
         (!is_omitted(row, instruction, index, slot, operand, true))
             .then(|| as_text(instruction, index, slot, operand))
     });

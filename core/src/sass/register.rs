@@ -42,7 +42,6 @@ impl Register {
 }
 
 /// The number of the register of `file` whose value never changes, and the letter that spells it.
-#[inline]
 pub(super) fn unchanging(file: RegisterFile) -> (u16, u8) {
     match file {
         RegisterFile::P | RegisterFile::UP => (PT.first, b'T'),
@@ -51,13 +50,11 @@ pub(super) fn unchanging(file: RegisterFile) -> (u16, u8) {
 }
 
 /// What a field holds for that register.
-#[inline]
 pub(super) fn zero_code(isa: &Isa, file: RegisterFile) -> u16 {
     if file == RegisterFile::UR { isa.uniform_zero.into() } else { unchanging(file).0 }
 }
 
 /// The number of the register that a field's value stands for.
-#[inline]
 pub(super) fn number(isa: &Isa, file: RegisterFile, code: i64) -> u16 {
     if file == RegisterFile::UR && code == isa.uniform_zero.into() {
         URZ.first
@@ -67,7 +64,6 @@ pub(super) fn number(isa: &Isa, file: RegisterFile, code: i64) -> u16 {
 }
 
 /// The value that stands for the register `number`, if there is such a register.
-#[inline]
 pub(super) fn code(isa: &Isa, file: RegisterFile, number: u16) -> Option<i64> {
     match zero_code(isa, file) {
         zero if number == unchanging(file).0 => Some(zero.into()),

@@ -22,7 +22,6 @@ pub(crate) fn scan(isa: &'static Isa, target: Target, code: &[u8]) -> Result<Sca
     Ok(Scan { length: LENGTH, opcode, flow, may_have_target: row.has_target() })
 }
 
-#[inline]
 pub(super) fn require_word(code: &[u8]) -> Result<Word, Error> {
     let parts: Option<&[[u8; 4]; 4]> = code.as_chunks().0.first_chunk();
     let part = u32::from_le_bytes;
@@ -31,13 +30,11 @@ pub(super) fn require_word(code: &[u8]) -> Result<Word, Error> {
         .ok_or_else(|| Error::truncated(LENGTH))
 }
 
-#[inline]
 fn variant(word: &Word) -> u32 {
     common::VARIANT_LOW.get(word) | common::VARIANT_HIGH.get(word) << common::VARIANT_LOW.width()
 }
 
 /// The forms with the opcode and the variant of `word`.
-#[inline]
 fn siblings(isa: &'static Isa, word: &Word) -> impl Iterator<Item = (usize, Row)> {
     let opcode = common::OPCODE.get(word);
     let code = variant(word) << common::OPCODE.width() | opcode;
@@ -47,7 +44,6 @@ fn siblings(isa: &'static Isa, word: &Word) -> impl Iterator<Item = (usize, Row)
 }
 
 /// The form of `word`, and its index.
-#[inline]
 pub(super) fn identify(isa: &'static Isa, word: &Word) -> Option<(usize, Row)> {
     siblings(isa, word).find(|(_, row)| row.matches(word))
 }

@@ -42,13 +42,13 @@ pub(super) fn barriers_left(word: &Word) -> u8 {
 
 /// The cycles until any instruction can use the results of this one.
 fn latency(row: Row, instruction: &Instruction) -> u8 {
-    let of_file = |(index, slot)| match form::operand(instruction, index, slot).value() {
+    let of_file = |index| match form::operand(instruction, index).value() {
         Value::Register(it) if it.first != register::unchanging(it.file).0 => {
             row.isa.file_latency(it.file.0)
         }
         _ => 0,
     };
-    row.slots().take(row.results()).enumerate().map(of_file).fold(row.latency().0, u8::max)
+    (0..row.results()).map(of_file).fold(row.latency().0, u8::max)
 }
 
 /// How many of [`no_op`] must follow an instruction that has the default control bits. Only a stream has

@@ -23,18 +23,15 @@ impl<'a> Cursor<'a> {
         cursor
     }
 
-    #[inline]
     pub fn position(&self) -> usize {
         self.line.len().wrapping_sub(self.rest.len())
     }
 
     /// From `start` to the end of the last token.
-    #[inline]
     pub fn since(&self, start: usize) -> Range<usize> {
         start..self.line.len().wrapping_sub(self.after_token).max(start)
     }
 
-    #[inline]
     pub fn rest(&self) -> &'a [u8] {
         self.rest
     }
@@ -53,13 +50,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next byte, or 0 at the end.
-    #[inline]
     pub fn peek(&self) -> u8 {
         self.rest.first().copied().unwrap_or(0)
     }
 
     /// Takes a token of `length` bytes.
-    #[inline]
     pub fn advance(&mut self, length: usize) {
         let rest = self.rest.get(length..).unwrap_or(&[]);
         self.after_token = rest.len();
@@ -89,12 +84,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// Whether only a comment, after `;` or `//`, is left.
-    #[inline]
     pub fn at_end(&self) -> bool {
         matches!(self.rest(), [] | [b';', ..] | [b'/', b'/', ..])
     }
 
-    #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         if found {
@@ -108,13 +101,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// The identifier that starts here, or `""`.
-    #[inline]
     pub fn peek_word(&self) -> &'a str {
         self.line.get(self.position()..self.position() + word_length(self.rest)).unwrap_or("")
     }
 
     /// The printable ASCII up to the next blank, eight bytes at a time, since mnemonics are long.
-    #[inline(always)]
     pub fn peek_token(&self) -> &'a [u8] {
         const EACH: u64 = 0x0101_0101_0101_0101;
         let mut length = 0;
@@ -134,7 +125,6 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the identifier that starts here, or gives `""`.
-    #[inline]
     pub fn word(&mut self) -> &'a str {
         let word = self.peek_word();
         if !word.is_empty() {
@@ -143,7 +133,6 @@ impl<'a> Cursor<'a> {
         word
     }
 
-    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         let after = self.rest().strip_prefix(word.as_bytes());
         let found =
@@ -174,7 +163,6 @@ impl<'a> Cursor<'a> {
 
     /// The identifier that starts here, as a register's or modifier's name. Those are in lower case,
     /// and stand in another only where the caller has no constant of that name.
-    #[inline]
     pub fn peek_keyword(&self) -> &'a str {
         let word = self.peek_word();
         let is_constant = || matches!(self.resolve(word), Some(Symbol::Constant(_)));
@@ -202,7 +190,6 @@ impl<'a> Cursor<'a> {
     }
 }
 
-#[inline]
 fn word_length(text: &[u8]) -> usize {
     match text {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => 0,
@@ -210,7 +197,6 @@ fn word_length(text: &[u8]) -> usize {
     }
 }
 
-#[inline]
 pub(crate) fn is_word_byte(byte: u8) -> bool {
     const WORD_BYTES: [bool; 256] = {
         let mut table = [false; 256];

@@ -18,7 +18,6 @@ enum Scope {
 }
 
 /// Takes a whole expression. It is an address if any symbol in it is.
-#[inline]
 pub(crate) fn expression(cursor: &mut Cursor) -> Result<Symbol, Error> {
     lone_number(cursor)
         .map_or_else(|| symbol(cursor, Scope::Whole), |value| Ok(Symbol::Constant(value)))
@@ -39,7 +38,6 @@ pub(crate) fn primary(cursor: &mut Cursor) -> Result<Symbol, Error> {
 }
 
 /// Takes a whole expression that must not depend on an address.
-#[inline(always)]
 pub(crate) fn constant(cursor: &mut Cursor) -> Result<i64, Error> {
     // A closure would add a frame to the parser's deepest chain.
     match lone_number(cursor) {
@@ -48,7 +46,6 @@ pub(crate) fn constant(cursor: &mut Cursor) -> Result<i64, Error> {
     }
 }
 
-#[inline(always)]
 fn symbol(cursor: &mut Cursor, scope: Scope) -> Result<Symbol, Error> {
     let mut is_address = false;
     let value = evaluate(cursor, scope, &mut is_address)?;
@@ -86,7 +83,6 @@ const FUNCTIONS: [(&str, Binary); 3] =
 
 impl Binary {
     /// The operator at the cursor, its length and its precedence.
-    #[inline]
     fn peek(cursor: &Cursor) -> Option<(Self, usize, u8)> {
         Some(match cursor.rest() {
             [b'/', b'/', ..] => return None,
@@ -293,7 +289,6 @@ fn atom(cursor: &mut Cursor, is_address: &mut bool) -> Result<i64, Error> {
 }
 
 /// The integer that `text` starts with, and its length.
-#[inline]
 fn number(text: &[u8]) -> Option<(i64, usize)> {
     let (radix, digits) = match text {
         [b'0', b'x' | b'X', digits @ ..] => (16, digits),

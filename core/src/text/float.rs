@@ -17,7 +17,6 @@ struct Numeral<'a> {
 }
 
 /// Takes the unsigned float that starts here, if one does: `1.0`, `.5`, `1e9`, `0x1p-3`, but not `1`.
-#[inline]
 pub(crate) fn parse(cursor: &mut Cursor) -> Result<Option<f64>, Error> {
     let (radix, text) = match cursor.rest() {
         [b'0', b'x' | b'X', text @ ..] => (16, text),
@@ -43,7 +42,6 @@ fn take_float(cursor: &mut Cursor, text: &[u8], radix: u32) -> Result<f64, Error
     Ok(f64::from_bits(Layout::F64.round(significand, exponent).0))
 }
 
-#[inline]
 fn split_digits(text: &[u8], radix: u32) -> (&[u8], &[u8]) {
     let is_digit = |byte: &&u8| byte.is_ascii_digit() || radix == 16 && byte.is_ascii_hexdigit();
     text.split_at_checked(text.iter().take_while(is_digit).count()).unwrap_or_default()

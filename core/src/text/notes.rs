@@ -18,7 +18,6 @@ pub(crate) fn print(instruction: &Instruction, out: &mut Writer) {
 }
 
 /// The same where only these of its ignored bits are left to show.
-#[inline(always)]
 pub(crate) fn print_with(ignored: u128, instruction: &Instruction, out: &mut Writer) {
     let illegal = instruction.validate().is_err();
     if ignored == 0 && !illegal {
@@ -41,7 +40,6 @@ pub(crate) fn print_bits(bits: u128, out: &mut Writer) {
 }
 
 /// Whether notes follow, and not some other syntax in braces.
-#[inline]
 pub(crate) fn start_here(cursor: &Cursor) -> bool {
     cursor.peek() == b'{' && {
         let mut ahead = *cursor;

@@ -54,7 +54,6 @@ impl<'a> Printer<'a> {
 
     /// Writes the text to the start of `buffer`, and returns its length. The bytes behind it are
     /// scratch space.
-    #[inline]
     pub fn print(&self, instruction: &Instruction, buffer: &mut [u8]) -> Result<usize, Error> {
         let room = buffer.len();
         let mut out = Writer::new(buffer);
@@ -76,13 +75,11 @@ impl<'a> Printer<'a> {
         fitted(out.length(), room)
     }
 
-    #[inline]
     pub(crate) fn is_exact(&self) -> bool {
         self.style == Style::Exact
     }
 }
 
-#[inline]
 fn fitted(length: usize, room: usize) -> Result<usize, Error> {
     let too_small =
         || Error::new(ErrorKind::BufferTooSmall, "the text needs {} bytes").with(length as u32);

@@ -10,6 +10,8 @@ pub mod numbers;
 pub mod sass;
 pub mod source;
 mod symbols;
+#[allow(missing_docs, reason = "an included file cannot open with its own")]
+pub mod tag;
 pub mod targets;
 
 use std::path::Path;
@@ -42,6 +44,7 @@ pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, St
     let shared = Shared::parse(Sources::read(folder)?)?;
     Ok(vec![
         ("hash.rs", include_str!("hash.rs").to_owned()),
+        ("tag.rs", include_str!("tag.rs").to_owned()),
         ("shared.rs", shared.numbers.emit() + &shared.targets.emit(features)),
         ("amd.rs", amd::compile(&shared, features)?),
         ("sass.rs", sass::compile(&shared, features)?),

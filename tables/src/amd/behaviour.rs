@@ -198,23 +198,21 @@ bitflags! {
         const CONSTANT_BY_WIDTH = 1 << 33;
         /// Neither `op_sel` nor `op_sel_hi` picks the high word of a scalar register pair.
         const LOW_SCALARS = 1 << 34;
-        /// Some operand has `?inline` in its set. The compiler derives this one.
-        const CHECKS_CONSTANTS = 1 << 35;
         /// LLVM 22 has it, and the chip does not.
-        const WITHDRAWN = 1 << 36;
+        const WITHDRAWN = 1 << 35;
         /// LLVM 22 gives it `clamp`, and the chip does not.
-        const NO_CLAMP = 1 << 37;
+        const NO_CLAMP = 1 << 36;
         /// `neg_lo` and `neg_hi` do not apply to the matrices A and B.
-        const PLAIN_FACTORS = 1 << 38;
+        const PLAIN_FACTORS = 1 << 37;
         /// The formats of the scales suit those of the matrices.
-        const MATCHING_SCALES = 1 << 39;
+        const MATCHING_SCALES = 1 << 38;
         /// An inline constant is the number of a barrier.
-        const BARRIER_NUMBER = 1 << 40;
+        const BARRIER_NUMBER = 1 << 39;
         /// An inline constant does not work, so every constant is a literal.
-        const NO_INLINE = 1 << 41;
+        const NO_INLINE = 1 << 40;
         /// The top bit of its count, which asks to sleep for ever, is clear.
-        const WAKES = 1 << 42;
+        const WAKES = 1 << 41;
         /// Its barrier is not the cluster's, which is number -3.
-        const NO_CLUSTER_BARRIER = 1 << 43;
+        const NO_CLUSTER_BARRIER = 1 << 42;
     }
 }

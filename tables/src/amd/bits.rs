@@ -54,27 +54,27 @@ pub struct Words(pub [u32; 8]);
 impl Index<usize> for Words {
     type Output = u32;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, index: usize) -> &u32 {
         &self.0[index % 8]
     }
 }
 
 impl IndexMut<usize> for Words {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, index: usize) -> &mut u32 {
         &mut self.0[index % 8]
     }
 }
 
 impl Words {
-    #[inline(always)]
+    #[inline]
     fn word(&mut self, bit: u8) -> &mut u32 {
         &mut self.0[usize::from(bit / 32)]
     }
 
     /// The bits from `start` to the end of their word.
-    #[inline(always)]
+    #[inline]
     pub fn from(&self, start: u8) -> u32 {
         self.0[usize::from(start / 32)] >> (start % 32)
     }

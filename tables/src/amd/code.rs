@@ -59,152 +59,34 @@ pub struct Code {
     pub max_count: u8,
 }
 
-/// A family has fewer runs of codes.
-const RUNS: usize = 56;
-const UNROLLED: usize = if super::HAS_AMPLE_MEMORY { FIRST_AGPR as usize } else { 0 };
-
 /// All the codes of a family.
 pub struct Codes {
-    /// For each, its run: the codes that differ only in a payload that rises with the code.
-    runs: [u8; FIRST_AGPR as usize],
-    /// What code 0 would be in each run.
-    origins: [u64; RUNS],
-    /// What the runs give for each code, where there is memory to spare each operand that second load.
-    unrolled: [u64; UNROLLED],
-    /// The room of each code that is no vector register.
-    rooms: [u8; FIRST_VGPR as usize],
+    /// For each that is no vector register: its room, and its index in `runs`.
+    pub(super) scalars: [[u8; 2]; FIRST_VGPR as usize],
+    /// A run's codes differ only in their room, and in a payload that rises with them. These are what
+    /// code 0 would mean in each.
+    pub(super) runs: &'static [Code],
     /// Whether a range of vector registers may run past the last that a field can name.
-    is_open: bool,
+    pub(super) is_open: bool,
     /// For each operand tag, its first code, or `u16::MAX`.
     pub firsts: [u16; 64],
 }
 
 impl Codes {
-    /// From the codes below the vector registers.
-    pub const fn new(
-        scalars: &[Code; FIRST_VGPR as usize],
-        firsts: [u16; 64],
-        is_open: bool,
-    ) -> Self {
-        let mut codes = Self {
-            runs: [0; _],
-            origins: [0; _],
-            unrolled: [0; _],
-            rooms: [0; _],
-            is_open,
-            firsts,
-        };
-        let mut index = 0;
-        while index < codes.runs.len() {
-            let code = if index < scalars.len() {
-                codes.rooms[index] = scalars[index].room;
-                scalars[index]
-            } else {
-                vector(index as u32, is_open)
-            };
-            let origin = pack(code).wrapping_sub((index as u64) << 32);
-            let mut run = 0;
-            while codes.origins[run] != origin && codes.origins[run] != 0 {
-                run += 1;
-            }
-            (codes.runs[index], codes.origins[run]) = (run as u8, origin);
-            if index < codes.unrolled.len() {
-                codes.unrolled[index] = codes.in_run(index, Filter::ALL);
-            }
-            index += 1;
-        }
-        codes
-    }
-
-    /// The bits of the operand that `code` names in a lane, unless some of [`DOUBTS`] are left in them.
-    #[inline(always)]
-    pub fn filtered(&self, code: u16, filter: Filter) -> u64 {
-        let code = usize::from(code) % self.runs.len();
-        match self.unrolled.get(code) {
-            Some(bits) => bits & filter.0 as u64,
-            None => self.in_run(code, filter),
-        }
-    }
-
-    #[inline(always)]
-    const fn in_run(&self, code: usize, filter: Filter) -> u64 {
-        let run = self.runs[code] as usize;
-        let origin = self.origins[if run < RUNS { run } else { RUNS - 1 }];
-        (origin & filter.0 as u64).wrapping_add((code as u64) << 32)
-    }
-
     /// What `code` means.
     #[inline]
     pub fn meaning(&self, code: u32) -> Code {
-        if code >= FIRST_VGPR {
-            return vector(code, self.is_open);
+        if let Some(&[room, run]) = self.scalars.get(code as usize)
+            && let Some(origin) = self.runs.get(usize::from(run))
+        {
+            return Code { payload: origin.payload.wrapping_add(code as i16), room, ..*origin };
         }
-        let bits = self.filtered(code as u16, Filter::ALL);
-        Code {
-            class: Classes::from_bits_retain((bits >> 16) as u16 & (NO_ROOM_FOR_TWO - 1)),
-            payload: (bits >> 32) as i16,
-            tag: bits as u8 & !NO_ROOM_FOR_MORE,
-            room: self.rooms[code as usize],
-            max_count: (bits >> 8) as u8,
-        }
-    }
-}
-
-#[inline]
-const fn vector(code: u32, is_open: bool) -> Code {
-    let (class, tag) = match code < FIRST_AGPR {
-        true => (Classes::VGPR, crate::tag::REGISTER),
-        false => (Classes::AGPR, super::AGPR_TAG),
-    };
-    let number = code % FIRST_VGPR;
-    let room = if number == 0 || is_open { u8::MAX } else { (FIRST_VGPR - number) as u8 };
-    Code { class, payload: number as i16, tag, room, max_count: u8::MAX }
-}
-
-/// In the place of [`Classes::AGPR`], which no packed code has.
-const NO_ROOM_FOR_TWO: u16 = 1 << 14;
-/// Above the tag.
-const NO_ROOM_FOR_MORE: u8 = 1 << 7;
-/// Below that: `v128` or above, which in a 16-bit operand is a high half.
-const UPPER_VGPR: u8 = 1 << 6;
-const WIDEST: u8 = 32;
-
-/// Where a packed code has its traits.
-pub const DOUBTS: u32 = 0xffff_0000 | (NO_ROOM_FOR_MORE | UPPER_VGPR) as u32;
-
-/// A code in the bit layout of an operand, with a mask in place of its count and with traits in place
-/// of its flags: its class, and whether few registers follow it.
-const fn pack(Code { class, payload, tag, room, max_count }: Code) -> u64 {
-    // Masking a count gives 1 only where the count is 1.
-    let room = if max_count == 1 { 1 } else { room };
-    let traits = class.bits() | if room < 2 { NO_ROOM_FOR_TWO } else { 0 };
-    let is_upper = class.contains(Classes::VGPR) && payload >= 128;
-    let tag = tag
-        | if room < WIDEST { NO_ROOM_FOR_MORE } else { 0 }
-        | if is_upper { UPPER_VGPR } else { 0 };
-    (payload as u64) << 32 | (traits as u64) << 16 | (max_count as u64) << 8 | tag as u64
-}
-
-/// Makes an operand of a packed code, and leaves in it the traits that a lane cannot vouch for.
-/// Its sign extends over the payload.
-#[derive(Clone, Copy)]
-pub struct Filter(i32);
-
-impl Filter {
-    /// For a lane without an operand.
-    pub const EMPTY: Self = Self(0);
-    const ALL: Self = Self(-1);
-
-    /// For a lane of `count` registers that accepts these classes.
-    pub const fn new(accepts: Classes, count: u8) -> Self {
-        let refused = !accepts.difference(Classes::LITERAL64).bits() & (NO_ROOM_FOR_TWO - 1);
-        let doubts = refused | if count == 2 { NO_ROOM_FOR_TWO } else { 0 };
-        let tag = !UPPER_VGPR & if count > 2 { u8::MAX } else { !NO_ROOM_FOR_MORE };
-        Self(i32::MIN | (doubts as i32) << 16 | (count as i32) << 8 | tag as i32)
-    }
-
-    /// The same for a field in which the upper VGPRs stand for high halves.
-    pub const fn of_halves(self) -> Self {
-        Self(self.0 | UPPER_VGPR as i32)
+        let (class, tag) = match code < FIRST_AGPR {
+            true => (Classes::VGPR, crate::tag::REGISTER),
+            false => (Classes::AGPR, super::AGPR_TAG),
+        };
+        let number = code % FIRST_VGPR;
+        let room = if number == 0 || self.is_open { u8::MAX } else { (FIRST_VGPR - number) as u8 };
+        Code { class, payload: number as i16, tag, room, max_count: u8::MAX }
     }
 }

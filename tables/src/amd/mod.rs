@@ -10,7 +10,6 @@ mod behaviour;
 mod bits;
 mod code;
 mod kernel;
-mod lanes;
 mod mnemonics;
 mod modifier;
 mod shape;
@@ -20,7 +19,6 @@ pub use behaviour::*;
 pub use bits::*;
 pub use code::*;
 pub use kernel::*;
-pub use lanes::*;
 pub use mnemonics::*;
 pub use modifier::*;
 pub use shape::*;
@@ -28,6 +26,9 @@ pub use slot::*;
 
 use crate::names::NameTable;
 use crate::symbols::{Symbols, Syntax};
+
+/// The most operands that an instruction has: four in each half of VOPD.
+pub const MOST_OPERANDS: usize = 8;
 
 /// One AMD instruction set.
 pub struct Isa {
@@ -57,22 +58,22 @@ impl Isa {
 impl core::ops::Deref for Isa {
     type Target = Family;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &Family {
         self.family
     }
 }
 
-/// A bit for each audience that a target is in. An audience is a set of a family's instruction sets
-/// and wave sizes, and audience 0 is empty.
+/// A bit for each group that a target is in. A group is a set of a family's instruction sets and wave
+/// sizes that have the same shape, and group 0 is empty.
 #[derive(Clone, Copy)]
 pub struct Presence(pub u64);
 
 impl Presence {
-    /// Whether the target is in the audience whose number is the low six bits of `audience`.
-    #[inline(always)]
-    pub const fn includes(self, audience: u8) -> bool {
-        self.0.wrapping_shr(audience as u32) & 1 != 0
+    /// Whether the target is in the group whose number is the low six bits of `group`.
+    #[inline]
+    pub const fn includes(self, group: u8) -> bool {
+        self.0.wrapping_shr(group as u32) & 1 != 0
     }
 }
 
@@ -82,12 +83,12 @@ pub struct Family {
     pub dispatch: [u8; 512],
     /// The first has no rows, and stands for every unknown prefix.
     pub formats: [Format; length::FORMATS],
-    /// Every format's rows by opcode field, and then the rivals.
+    /// Every format's rows by opcode field, and then the displaced ones.
     pub rows: [Row; length::ROWS],
-    /// A rival is a row whose place another opcode has taken. These are their places.
-    pub rivals: &'static [u16],
-    /// The row of the first rival.
-    pub first_rival: u16,
+    /// The place of each displaced row, which another opcode has taken.
+    pub displaced: &'static [u16],
+    /// The index of the first displaced row.
+    pub first_displaced: u16,
     /// Its place among the families that are built in.
     pub number: u8,
     /// Every row's shapes. Rows with the same operands and traits share theirs.
@@ -110,7 +111,7 @@ pub struct Family {
     pub first_words: [FrameEntry; length::FIRST_WORDS],
     /// Their other words. Apart, both kinds need only a byte as an index.
     pub later_words: [FrameEntry; length::LATER_WORDS],
-    /// The usual values of those words.
+    /// Those words when they are blank.
     pub frame_values: [u32; length::FRAME_VALUES],
     /// Their masks.
     pub frame_masks: [u32; length::FRAME_MASKS],
@@ -130,20 +131,12 @@ pub struct Family {
     pub modifier_fields: [ModifierField; length::MODIFIER_FIELDS],
     /// What each operand code means.
     pub codes: Codes,
-    /// The rows' fast paths.
-    pub lanes: [Lanes; length::LANES],
-    /// For each shape, the index of its lanes, where there is memory to spare the encoder a search.
-    lanes_by_shape: [u16; if HAS_AMPLE_MEMORY { length::SHAPES } else { 0 }],
-    /// Their usual words.
-    pub usual_words: [UsualWord; length::USUAL_WORDS],
-    /// Their operands. The first is empty.
-    pub single_lanes: LaneTable,
     /// The names of its opcodes.
     pub mnemonics: Mnemonics,
 }
 
 impl Family {
-    /// A row of this opcode. Any other row that it has is a rival.
+    /// A row of this opcode. Any other row that it has is a displaced one.
     #[inline]
     pub fn row_of(&self, opcode: u16) -> Option<u16> {
         let index = OPCODE_INDICES.get(usize::from(self.number))?;
@@ -165,17 +158,13 @@ pub struct Format {
     pub row_count: u16,
     /// Its size in bytes, without a literal or an extension.
     pub length: u8,
-    /// Which of a row's [`Lanes`] to try first.
-    pub first_lanes: u8,
     /// The start and width of each field that can call for more words, whatever the opcode.
     pub sources: [[u8; 2]; 3],
-    /// The same fields, in the form that finds a literal fastest.
-    pub source_test: SourceTest,
 }
 
 impl Format {
     /// The value of the opcode field.
-    #[inline(always)]
+    #[inline]
     pub const fn op(&self, word: u32) -> u16 {
         let ([low, high], [low_turn, high_turn]) = (self.op_masks, self.op_rotations);
         word.rotate_right(low_turn as u32) as u16 & low
@@ -183,7 +172,7 @@ impl Format {
     }
 
     /// A first word with nothing but this opcode field.
-    #[inline(always)]
+    #[inline]
     pub const fn place(&self, op: u16) -> u32 {
         let ([low, high], [low_turn, high_turn]) = (self.op_masks, self.op_rotations);
         ((op & low) as u32).rotate_left(low_turn as u32)
@@ -191,7 +180,7 @@ impl Format {
     }
 
     /// The index in [`Family::rows`] for this value of the opcode field.
-    #[inline(always)]
+    #[inline]
     pub fn row(&self, op: u16) -> Option<u16> {
         (op < self.row_count).then(|| self.first_row.wrapping_add(op))
     }
@@ -199,25 +188,22 @@ impl Format {
 
 /// One value of a format's opcode field.
 #[derive(Clone, Copy)]
-pub struct Row(pub u32);
+pub struct Row(pub [u8; 3]);
 
 impl Row {
+    /// One for a place without an opcode.
+    pub const NONE: Self = Self([u8::MAX; 3]);
+
     /// The opcode's number.
-    #[inline(always)]
+    #[inline]
     pub const fn opcode(self) -> u16 {
-        self.0 as u16 & 0xfff
+        u16::from_le_bytes([self.0[0], self.0[1]]) & 0xfff
     }
 
     /// The first of its shapes in [`Family::shapes`]. It is past the end where there is no such opcode.
-    #[inline(always)]
+    #[inline]
     pub const fn shape(self) -> u16 {
-        (self.0 >> 12) as u16 & 0x7ff
-    }
-
-    /// The first of its [`Family::lanes`], so that most words need not look at a shape.
-    #[inline(always)]
-    pub const fn lanes(self) -> usize {
-        (self.0 >> 23) as usize
+        u16::from_le_bytes([self.0[1], self.0[2]]) >> 4
     }
 }
 
@@ -238,24 +224,15 @@ struct OpcodeBlock {
 }
 
 /// The item at `index`. Every index comes from the tables, so the fallback is never taken.
-#[inline(always)]
+#[inline]
 fn item<T>(items: &'static [T], index: impl Into<usize>, fallback: &'static T) -> &'static T {
-    items.get(index.into()).unwrap_or_else(|| {
-        core::hint::cold_path();
-        fallback
-    })
+    items.get(index.into()).unwrap_or(fallback)
 }
 
 /// The same for plain numbers.
-#[inline(always)]
+#[inline]
 fn value<T: Copy + Default>(items: &[T], index: impl Into<usize>) -> T {
-    items.get(index.into()).copied().unwrap_or_else(|| {
-        core::hint::cold_path();
-        T::default()
-    })
+    items.get(index.into()).copied().unwrap_or_default()
 }
-
-/// On a 64-bit host, some tables trade a few kilobytes for speed.
-const HAS_AMPLE_MEMORY: bool = usize::BITS > 32;
 
 include!(concat!(env!("OUT_DIR"), "/amd.rs"));

@@ -89,21 +89,14 @@ pub struct ModifierSet {
     list: u16,
     /// Its index in [`Family::modifier_defaults`](super::Family::modifier_defaults).
     pub(super) defaults: u8,
-    /// Whether text shows none of them when they have those values.
-    pub is_silent_by_default: bool,
 }
 
 impl ModifierSet {
-    pub(super) const NONE: Self = Self::new(0, 0, u8::MAX, true);
+    pub(super) const NONE: Self = Self::new(0, 0, u8::MAX);
 
-    pub(super) const fn new(
-        first: u16,
-        count: u16,
-        defaults: u8,
-        is_silent_by_default: bool,
-    ) -> Self {
+    pub(super) const fn new(first: u16, count: u16, defaults: u8) -> Self {
         assert!(count < 32);
-        Self { list: first * 32 + count, defaults, is_silent_by_default }
+        Self { list: first * 32 + count, defaults }
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::{
     Behaviour, Coding, Effects, Family, ModifierField, ModifierSet, OperandField, OperandType,
-    Presence, Rules, Slot, SlotTraits, Words, item, value,
+    Presence, Rules, Slot, Words, item, value,
 };
 
 /// A shape, as the tables hold it: its layout, and what differs from opcode to opcode.
@@ -39,7 +39,7 @@ impl ShapeEntry {
 
 /// Where a shape has its operands, its modifiers and its other bits, and who has it.
 pub struct Layout {
-    /// Its first index in [`Family::held_lists`] times 64, plus its audience.
+    /// Its first index in [`Family::held_lists`] times 64, plus the group that has it.
     operands: u16,
     /// The index of each word, among [`Family::first_words`] for the first and [`Family::later_words`] for
     /// the others.
@@ -53,12 +53,12 @@ impl Layout {
 
     pub(super) const fn new(
         held_list: u16,
-        audience: u16,
+        group: u16,
         words: [u8; 4],
         kind: u8,
         modifier_set: u8,
     ) -> Self {
-        Self { operands: held_list * 64 + audience, words, kind, modifier_set }
+        Self { operands: held_list * 64 + group, words, kind, modifier_set }
     }
 }
 
@@ -105,14 +105,6 @@ impl Shape {
         Slots { shape: self, index: 0 }
     }
 
-    /// The traits of each, which cost less to find than the rest.
-    #[inline]
-    pub fn operand_traits(self) -> impl Iterator<Item = SlotTraits> {
-        let first = self.first_type();
-        let types = self.family.type_lists.get(first..first + self.operand_count()).unwrap_or(&[]);
-        types.iter().map(move |&index| item(&self.family.types, index, &OperandType::NONE).traits)
-    }
-
     /// One of its operands.
     #[inline]
     pub fn operand(self, index: usize) -> Option<Slot> {
@@ -148,7 +140,7 @@ impl Shape {
     pub fn frame(self, word: usize) -> FrameWord {
         let (family, index) = (self.family, value(&self.layout().words, word));
         let words: &[_] = if word == 0 { &family.first_words } else { &family.later_words };
-        FrameWord { family, entry: item(words, index, &FrameEntry { usual: 0, masks: [0; 3] }) }
+        FrameWord { family, entry: item(words, index, &FrameEntry { blank: 0, masks: [0; 2] }) }
     }
 
     /// The lowest of its selecting bits that `words` do not have.
@@ -156,7 +148,7 @@ impl Shape {
     pub fn first_wrong_bit(self, words: &Words) -> Option<u32> {
         self.framed_words().find_map(|index| {
             let frame = self.frame(index);
-            let wrong = (words[index] ^ frame.usual()) & frame.selecting();
+            let wrong = (words[index] ^ frame.blank()) & frame.selecting();
             (wrong != 0).then(|| index as u32 * u32::BITS + wrong.trailing_zeros())
         })
     }
@@ -233,10 +225,10 @@ impl Iterator for Slots {
 /// A [`FrameWord`], as the tables hold it.
 pub struct FrameEntry {
     /// Its index in [`Family::frame_values`].
-    pub usual: u8,
-    /// Indices in [`Family::frame_masks`]: its options, its selecting and reserved bits, and its selecting
-    /// and ignored bits. A bit is of at most one kind, so three masks tell four kinds.
-    pub masks: [u8; 3],
+    pub blank: u8,
+    /// Indices in [`Family::frame_masks`]: its selecting and reserved bits, and its selecting and ignored
+    /// bits. A bit is of at most one kind, so two masks tell three kinds.
+    pub masks: [u8; 2],
 }
 
 /// The bits of one of a shape's words that hold no operand value.
@@ -254,33 +246,27 @@ impl FrameWord {
 
     /// The word with opcode 0, all operands zero, and the default modifiers.
     #[inline]
-    pub fn usual(self) -> u32 {
-        value(&self.family.frame_values, self.entry.usual)
-    }
-
-    /// Bits that hold modifiers and operand flags.
-    #[inline]
-    pub fn options(self) -> u32 {
-        self.mask(0)
+    pub fn blank(self) -> u32 {
+        value(&self.family.frame_values, self.entry.blank)
     }
 
     /// The bits that tell its shape from the row's others of the format. A shape with an extension word
     /// comes first, and otherwise the first that matches is the one.
     #[inline]
     pub fn selecting(self) -> u32 {
-        self.mask(1) & self.mask(2)
+        self.mask(0) & self.mask(1)
     }
 
-    /// Other bits that must be as in `usual`.
+    /// Other bits that must be as in `blank`.
     #[inline]
     pub fn reserved(self) -> u32 {
-        self.mask(1) & !self.mask(2)
+        self.mask(0) & !self.mask(1)
     }
 
     /// Bits that can be anything.
     #[inline]
     pub fn ignored(self) -> u32 {
-        self.mask(2) & !self.mask(1)
+        self.mask(1) & !self.mask(0)
     }
 }
 

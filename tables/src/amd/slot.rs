@@ -25,7 +25,7 @@ impl Slot {
 impl core::ops::Deref for Slot {
     type Target = Coding;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &Coding {
         self.coding
     }

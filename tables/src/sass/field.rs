@@ -10,39 +10,39 @@ pub struct Word(pub [u32; 4]);
 impl Word {
     pub const ZERO: Self = Self([0; 4]);
 
-    #[inline(always)]
+    #[inline]
     pub fn from_halves([low, high]: [u64; 2]) -> Self {
         Self([low as u32, (low >> 32) as u32, high as u32, (high >> 32) as u32])
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn halves(self) -> [u64; 2] {
         let [a, b, c, d] = self.0;
         [u64::from(a) | u64::from(b) << 32, u64::from(c) | u64::from(d) << 32]
     }
 
-    #[inline(always)]
+    #[inline]
     fn zip(self, other: Self, join: impl Fn(u32, u32) -> u32) -> Self {
         let (Self([a, b, c, d]), Self([e, f, g, h])) = (self, other);
         Self([join(a, e), join(b, f), join(c, g), join(d, h)])
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn and(self, other: Self) -> Self {
         self.zip(other, |one, other| one & other)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn or(self, other: Self) -> Self {
         self.zip(other, |one, other| one | other)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn xor(self, other: Self) -> Self {
         self.zip(other, |one, other| one ^ other)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn without(self, other: Self) -> Self {
         self.zip(other, |one, other| one & !other)
     }
@@ -54,25 +54,25 @@ pub struct Run(pub u16);
 
 impl Run {
     /// How many bits it has.
-    #[inline(always)]
+    #[inline]
     pub const fn width(self) -> u32 {
         self.0 as u32 >> 8 & 63
     }
 
     /// The largest value.
-    #[inline(always)]
+    #[inline]
     pub const fn maximum(self) -> u32 {
         ((1u64 << self.width()) - 1) as u32
     }
 
     /// Its value in `word`.
-    #[inline(always)]
+    #[inline]
     pub fn get(self, word: &Word) -> u32 {
         word.0[usize::from(self.0 >> 5 & 3)] >> (self.0 & 31) & self.maximum()
     }
 
     /// Gives it as much of `value` as fits.
-    #[inline(always)]
+    #[inline]
     pub fn set(self, word: &mut Word, value: u32) {
         let (part, shift) = (&mut word.0[usize::from(self.0 >> 5 & 3)], self.0 & 31);
         *part = *part & !(self.maximum() << shift) | (value & self.maximum()) << shift;
@@ -94,12 +94,12 @@ const BIAS_SHIFT: u32 = 7;
 
 impl Field {
     /// The field with this code. 0 is one without bits.
-    #[inline(always)]
+    #[inline]
     pub fn new(isa: &'static Isa, code: u16) -> Self {
         Self { isa, code }
     }
 
-    #[inline(always)]
+    #[inline]
     fn atoms(self) -> Option<List> {
         (self.code >= COMPOUND).then(|| list_at(self.isa.atoms, self.code - COMPOUND))
     }
@@ -132,7 +132,7 @@ impl Field {
     }
 
     /// Its value in `word`.
-    #[inline(always)]
+    #[inline]
     pub fn get(self, word: &Word) -> i64 {
         match self.code {
             ..COMPOUND => Run(self.code).get(word).into(),
@@ -157,7 +157,7 @@ impl Field {
     }
 
     /// Gives it `value`, and says whether that fits.
-    #[inline(always)]
+    #[inline]
     pub fn set(self, word: &mut Word, value: i64) -> bool {
         match self.code {
             ..COMPOUND => {
@@ -209,31 +209,31 @@ pub struct Table {
 }
 
 impl Table {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(isa: &'static Isa, at: u16) -> Self {
         Self { isa, at }
     }
 
     /// Where it is.
-    #[inline(always)]
+    #[inline]
     pub fn field(self) -> Field {
         Field::new(self.isa, word_at(self.isa.records, self.at.into()))
     }
 
     /// The entry of each value, but for the last illegal ones.
-    #[inline(always)]
+    #[inline]
     pub fn entries(self) -> List {
         list_at(self.isa.records, self.at.wrapping_add(1))
     }
 
     /// The entry of its value in `word`.
-    #[inline(always)]
+    #[inline]
     pub fn get(self, word: &Word) -> u16 {
         self.entries().at(self.field().get(word) as usize).unwrap_or(entry::ILLEGAL)
     }
 
     /// The modifiers that an entry of a modifier's table stands for: none, one, or a list of atoms.
-    #[inline(always)]
+    #[inline]
     pub fn phrase(self, entry: u16) -> impl Iterator<Item = u16> + Clone {
         let is_one = entry >= crate::SASS_BASE;
         let listed = list_at(self.isa.atoms, if is_one { 0 } else { entry });

@@ -36,7 +36,7 @@ pub struct Isa {
     pub controls: &'static [Control],
     /// For each modifier that stands for a whole field: its number, its opcode, and the field.
     pub wholes: &'static [[u16; 3]],
-    /// For each row whose usual bits were others in version 1 of the exact listing: its index, and a mask.
+    /// For each row whose default bits were others in version 1 of the exact listing: its index, and a mask.
     pub corrections: &'static [[u16; 2]],
     /// An opcode, a mask and its value, and four numbers of four bits: see [`Row::effect`].
     pub effects: &'static [[u16; 4]],
@@ -58,13 +58,13 @@ pub struct Control {
     pub wait: bool,
 }
 
-#[inline(always)]
+#[inline]
 fn word_at(words: Words, index: usize) -> u16 {
     words.get(index).map_or(0, |word| u16::from_le_bytes(*word))
 }
 
 /// The list that starts at `index` with its length.
-#[inline(always)]
+#[inline]
 fn list_at(words: Words, index: u16) -> List {
     let rest = words.get(usize::from(index)..).and_then(<[_]>::split_first);
     let items = rest.and_then(|(count, rest)| rest.get(..u16::from_le_bytes(*count).into()));
@@ -77,19 +77,19 @@ pub struct List(Words);
 
 impl List {
     /// How many there are.
-    #[inline(always)]
+    #[inline]
     pub fn size(self) -> usize {
         self.0.len()
     }
 
     /// The word at `index`.
-    #[inline(always)]
+    #[inline]
     pub fn at(self, index: usize) -> Option<u16> {
         self.0.get(index).map(|word| u16::from_le_bytes(*word))
     }
 
     /// All of them.
-    #[inline(always)]
+    #[inline]
     pub fn items(self) -> impl Iterator<Item = u16> + Clone {
         self.0.iter().map(|word| u16::from_le_bytes(*word))
     }
@@ -97,18 +97,18 @@ impl List {
 
 impl Isa {
     /// The form with this index.
-    #[inline(always)]
+    #[inline]
     pub fn row(&'static self, index: usize) -> Option<Row> {
         Some(Row { isa: self, words: self.rows.get(index)? })
     }
 
     /// The index of the first row with this value of the opcode field, or else of the next.
-    #[inline(always)]
+    #[inline]
     pub fn first_row(&self, opcode: u32) -> usize {
         word_at(self.first_rows, opcode as usize).into()
     }
 
-    /// The usual bits of the row at `index` that differ from those of version 1 of the exact listing.
+    /// The default bits of the row at `index` that differ from those of version 1 of the exact listing.
     pub fn corrected_bits(&self, index: usize) -> Word {
         let found = self.corrections.iter().find(|[row, _]| usize::from(*row) == index);
         found.map_or(Word::ZERO, |&[_, mask]| self.mask(mask))
@@ -119,7 +119,7 @@ impl Isa {
         FILES.iter().zip(self.file_latencies).find(|(it, _)| **it == file).map_or(0, |it| it.1)
     }
 
-    #[inline(always)]
+    #[inline]
     fn mask(&self, index: u16) -> Word {
         let Some(&[a, b, c, d, low, high]) = self.masks.get(usize::from(index)) else {
             return Word::ZERO;
@@ -168,43 +168,43 @@ enum Head {
     Partial,
     Exceptions,
     Aliases,
-    Usual,
+    Defaults,
     /// Their number, plus 256 if an operand is a branch target.
     Results,
 }
 
 impl Row {
-    #[inline(always)]
+    #[inline]
     fn head(self, word: Head) -> u16 {
         word_at(self.isa.records, usize::from(u16::from_le_bytes(self.words[2])) + word as usize)
     }
 
-    #[inline(always)]
+    #[inline]
     fn list(self, word: Head) -> List {
         list_at(self.isa.records, self.head(word))
     }
 
     /// The values of its opcode and variant fields, as `variant << 9 | opcode`.
-    #[inline(always)]
+    #[inline]
     pub fn code(self) -> u32 {
         u32::from(u16::from_le_bytes(self.words[0])) & 0x1fff
     }
 
     /// The number of its guard's register file, if it has a guard.
-    #[inline(always)]
+    #[inline]
     pub fn guard(self) -> Option<u8> {
         let [_, high] = self.words[0];
         FILES.get(usize::from(high >> 5)).copied()
     }
 
     /// Its opcode's number.
-    #[inline(always)]
+    #[inline]
     pub fn opcode(self) -> u16 {
         crate::SASS_BASE + (u16::from_le_bytes(self.words[1]) & 0x1ff)
     }
 
     /// The [`traits`] of its opcode.
-    #[inline(always)]
+    #[inline]
     pub fn traits(self) -> u32 {
         TRAITS.get(usize::from(self.opcode() - crate::SASS_BASE)).copied().unwrap_or(0)
     }
@@ -232,24 +232,24 @@ impl Row {
     }
 
     /// Its operands, in the order of the text.
-    #[inline(always)]
+    #[inline]
     pub fn slots(self) -> impl Iterator<Item = Slot> + Clone {
         self.slot_list().items().map(move |at| Slot::new(self.isa, at))
     }
 
     /// The operand at `index`.
-    #[inline(always)]
+    #[inline]
     pub fn slot(self, index: usize) -> Option<Slot> {
         Some(Slot::new(self.isa, self.slot_list().at(index)?))
     }
 
     /// How many operands it has.
-    #[inline(always)]
+    #[inline]
     pub fn slot_count(self) -> usize {
         self.slot_list().size()
     }
 
-    #[inline(always)]
+    #[inline]
     fn slot_list(self) -> List {
         list_at(self.isa.records, u16::from_le_bytes(self.words[3]))
     }
@@ -260,49 +260,49 @@ impl Row {
     }
 
     /// Whether an operand is a branch target.
-    #[inline(always)]
+    #[inline]
     pub fn has_target(self) -> bool {
         self.head(Head::Results) > 0xff
     }
 
     /// The bits that nvdisasm accepts and does not print.
-    #[inline(always)]
+    #[inline]
     pub fn ignored(self) -> Word {
         self.isa.mask(u16::from_le_bytes(self.words[4]))
     }
 
     /// Those of them that NVIDIA's compiler sets.
-    #[inline(always)]
-    pub fn usual(self) -> Word {
-        self.isa.mask(self.head(Head::Usual)).and(self.ignored())
+    #[inline]
+    pub fn defaults(self) -> Word {
+        self.isa.mask(self.head(Head::Defaults)).and(self.ignored())
     }
 
     /// The bits that are fixed beside the opcode and the variant, and their values.
-    #[inline(always)]
+    #[inline]
     pub fn fixed(self) -> (Word, Word) {
         (self.isa.mask(self.head(Head::FixedMask)), self.isa.mask(self.head(Head::FixedValue)))
     }
 
     /// The bits of its modifiers.
-    #[inline(always)]
+    #[inline]
     pub fn modifier_mask(self) -> Word {
         self.isa.mask(self.head(Head::ModifierMask))
     }
 
     /// The tables of its modifiers, in the order of the text.
-    #[inline(always)]
+    #[inline]
     pub fn modifiers(self) -> impl Iterator<Item = Table> + Clone {
         self.list(Head::Modifiers).items().map(move |at| Table::new(self.isa, at))
     }
 
     /// The one at `index`.
-    #[inline(always)]
+    #[inline]
     pub fn modifier(self, index: usize) -> Option<Table> {
         Some(Table::new(self.isa, self.list(Head::Modifiers).at(index)?))
     }
 
     /// Its aliases. The first that matches applies.
-    #[inline(always)]
+    #[inline]
     pub fn aliases(self) -> impl Iterator<Item = Alias> {
         self.list(Head::Aliases).0.as_chunks::<4>().0.iter().map(move |words| {
             let [modifier, masks @ ..] = words.map(u16::from_le_bytes);

@@ -74,19 +74,19 @@ enum Detail {
 }
 
 impl Slot {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(isa: &'static Isa, at: u16) -> Self {
         let words = isa.records.get(usize::from(at)..).and_then(<[_]>::first_chunk);
         Self { isa, words: words.unwrap_or(&[[0; 2]; 6]) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn detail(self, index: usize) -> u16 {
         word_at(self.isa.records, usize::from(u16::from_le_bytes(self.words[5])) + index)
     }
 
     /// What it is.
-    #[inline(always)]
+    #[inline]
     pub fn kind(self) -> Kind {
         match self.words[0][0] & 31 {
             file @ 0..4 => Kind::Register(FILES[usize::from(file)]),
@@ -104,40 +104,40 @@ impl Slot {
     }
 
     /// How it prints without a register, if it is an address.
-    #[inline(always)]
+    #[inline]
     pub fn zero_base(self) -> ZeroBase {
         let all = [ZeroBase::Kept, ZeroBase::Dropped, ZeroBase::Absolute, ZeroBase::Number];
         all[usize::from(self.words[0][0] >> 5 & 3)]
     }
 
     /// Whether it has one of these bits of [`style`].
-    #[inline(always)]
+    #[inline]
     pub fn has(self, style: u16) -> bool {
         u16::from_le_bytes(self.words[0]) & style != 0
     }
 
     /// The register's number, the immediate, or the offset of an address.
-    #[inline(always)]
+    #[inline]
     pub fn value(self) -> Field {
         Field::new(self.isa, u16::from_le_bytes(self.words[1]))
     }
 
     /// The other numbers of an address: the first or second of those that it has among a bank, a base
     /// and a uniform register.
-    #[inline(always)]
+    #[inline]
     pub fn term(self, index: usize) -> Field {
         Field::new(self.isa, self.detail(Detail::Registers as usize + index))
     }
 
     /// Its flags for negation, absolute value, inversion and reuse.
-    #[inline(always)]
+    #[inline]
     pub fn flags(self) -> [Flag; 4] {
         let ([neg, abs], [not, reuse]) = (self.words[2], self.words[3]);
         [Flag(neg), Flag(abs), Flag(not), Flag(reuse)]
     }
 
     /// Those of its flags that are set in `word`, as bits in the same order.
-    #[inline(always)]
+    #[inline]
     pub fn set_flags(self, word: &Word) -> u8 {
         let pair = |[low, high]: [u8; 2]| match (low, high) {
             (0, 0) => 0,
@@ -147,13 +147,13 @@ impl Slot {
     }
 
     /// Whether its reuse flag is one of the control bits, which the yield flag voids.
-    #[inline(always)]
+    #[inline]
     pub fn has_control_reuse(self) -> bool {
         u16::from(self.words[3][1] & 127) >= super::common::REUSE.0 & 127
     }
 
     /// The spellings of a keyword, or the suffixes of anything else.
-    #[inline(always)]
+    #[inline]
     pub fn names(self) -> Option<Table> {
         Some(u16::from_le_bytes(self.words[4]))
             .filter(|&at| at != 0)
@@ -185,19 +185,19 @@ pub struct Flag(u8);
 
 impl Flag {
     /// Its bit, which has no width if the flag never changes.
-    #[inline(always)]
+    #[inline]
     pub fn run(self) -> Run {
         Run(u16::from(self.0 & 127) | u16::from(self.0 & 127 != 0) << 8)
     }
 
     /// Whether it is set in `word`.
-    #[inline(always)]
+    #[inline]
     pub fn get(self, word: &Word) -> bool {
         self.run().get(word) != u32::from(self.0 >> 7)
     }
 
     /// Sets or clears it, and says whether it can be so.
-    #[inline(always)]
+    #[inline]
     pub fn set(self, word: &mut Word, value: bool) -> bool {
         let bit = u32::from(value) ^ u32::from(self.0 >> 7);
         self.run().set(word, bit);

@@ -37,7 +37,8 @@ impl Attempt<'_> {
         let mut taken = self.progress.saturating_sub(MODIFIED) / STEP;
         self.progress = 0;
         if omits_optional
-            && shape.operand_traits().filter(|&it| !is_omitted(it)).count() != arguments.len()
+            && shape.operands().filter(|slot| !is_omitted(slot.ty.traits)).count()
+                != arguments.len()
         {
             let error =
                 Error::new(ErrorKind::OperandCount, "the number of operands must be {}, not {}");
@@ -52,7 +53,7 @@ impl Attempt<'_> {
         let mut arguments = arguments.iter();
         for slot in shape.operands() {
             let argument = if is_omitted(slot.ty.traits) { None } else { arguments.next() };
-            let is_number = argument.is_some_and(|it| !matches!(it.given, Given::Value(_)));
+            let is_number = argument.is_some_and(|it| !matches!(it.given(), Given::Value(_)));
             let is_of_kind = is_number && matches!(slot.codec, Codec::Immediate(_));
             self.progress = MODIFIED + STEP * taken + u8::from(is_of_kind);
             if let Err(error) = self.add_operand(request, &widths, &slot, argument, halves) {
@@ -101,15 +102,14 @@ impl Attempt<'_> {
 }
 
 /// With `compr`, llvm-mc reads only the first source of each pair.
-#[inline]
 fn is_repeat(shape: Shape, index: usize, argument: &Argument) -> bool {
-    let is_source = || match argument.given {
+    let is_source = || match argument.given() {
         Given::Value(Value::Register(register)) => register == v(register.first.min(255)),
         given => given == Given::Value(Value::Off),
     };
     shape.has(Rules::PAIRED_SOURCES)
         && matches!(index, 2 | 4)
-        && argument.flags.is_empty()
+        && argument.flags().is_empty()
         && is_source()
 }
 
@@ -155,7 +155,6 @@ fn set_modifiers(attempt: &Attempt, request: &Request, widths: &mut Widths) -> R
     Ok(halves)
 }
 
-#[inline]
 pub(in crate::amd) fn check_value(
     isa: &Isa,
     field: &ModifierField,
@@ -190,8 +189,8 @@ fn select_half(
     let high = modifiers::op_sel_entries(shape)
         .nth(index)
         .is_some_and(|entry| halves.wrapping_shr(entry as u32) & 1 == 1);
-    let is_named =
-        argument.is_some_and(|argument| argument.flags.intersects(NAMED_HALF | OperandFlags::HIGH));
+    let is_named = argument
+        .is_some_and(|argument| argument.flags().intersects(NAMED_HALF | OperandFlags::HIGH));
     (!is_named || high == operand.flags().contains(OperandFlags::HIGH)).then(|| {
         if high { operand.with_flags(operand.flags() | OperandFlags::HIGH) } else { operand }
     })

@@ -2,7 +2,6 @@
 
 pub(super) mod fit;
 mod operand;
-pub(super) mod usual;
 
 use gpuisa_tables::amd::{Isa, ModifierTraits, Presence, Shape, Suffix, Usage};
 
@@ -43,7 +42,6 @@ pub(super) struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    #[inline]
     pub fn new(isa: &'a Isa, instruction: &'a mut Instruction) -> Self {
         Self {
             isa,
@@ -56,13 +54,11 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    #[inline(always)]
     fn is_from_text(&self) -> bool {
         cfg!(feature = "text") && self.text_address.is_some()
     }
 
     /// Starts on a form, and drops what an earlier one left.
-    #[inline]
     fn start(&mut self, request: &Request, id: FormId, shape: Shape) {
         let Builder { target, opcode, .. } = request.builder;
         let form = Form { target, opcode, id };
@@ -87,12 +83,7 @@ pub(crate) fn build(
     later_rules::check(isa, &instruction).map(|()| instruction)
 }
 
-#[inline]
 pub(super) fn choose(request: &Request, attempt: &mut Attempt) -> Result<(), Error> {
-    let is_bare = request.builder.modifiers.is_empty() && request.builder.paired.is_none();
-    if super::lanes::ARE_BUILT && is_bare && usual::build(request, attempt).is_some() {
-        return Ok(());
-    }
     match try_each_form(request, attempt) {
         Ok(()) => Ok(()),
         Err(None) => Err(no_candidate(attempt.isa, request)),
@@ -134,7 +125,6 @@ fn try_each_form(request: &Request, attempt: &mut Attempt) -> Result<(), Option<
     Err(closest)
 }
 
-#[inline]
 fn is_wanted(request: &Request, shape: Shape, presence: Presence) -> bool {
     shape.is_in(presence)
         && shape.kind().usage != Usage::SecondHalf
@@ -196,7 +186,7 @@ fn not_a_half(target: Target, opcode: Opcode) -> Error {
 #[inline(never)]
 fn respell(isa: &Isa, instruction: &mut Instruction) -> Result<(), Error> {
     let mut bytes = [0; Instruction::MAX_LENGTH];
-    encode::encode_any(isa, instruction, &mut bytes)?;
+    encode::encode(isa, instruction, &mut bytes)?;
     decode::decode_into(isa, &bytes, instruction)
 }
 

@@ -8,7 +8,7 @@ use crate::amd::constant::{self, Placed};
 use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
 use crate::amd::width::Widths;
-use crate::amd::{WaitCounts, form, misfit, modifiers};
+use crate::amd::{WaitCounts, fault, form, modifiers};
 use crate::argument::{Given, Placement};
 use crate::error::Detail;
 use crate::instruction::Extra;
@@ -24,14 +24,13 @@ const fn bad(message: &'static str) -> Error {
 
 impl Attempt<'_> {
     /// The operand that `argument` makes in `slot`. A literal, a list or ignored bits go into the instruction.
-    #[inline(always)]
     pub fn operand(
         &mut self,
         widths: &Widths,
         slot: &Slot,
         argument: &Argument,
     ) -> Result<Operand, Error> {
-        match (argument.given, slot.codec) {
+        match (argument.given(), slot.codec) {
             (Given::Value(_) | Given::Addresses(_), _) => {
                 self.ready_operand(widths, slot, argument)
             }
@@ -50,10 +49,10 @@ impl Attempt<'_> {
         slot: &Slot,
         argument: &Argument,
     ) -> Result<Operand, Error> {
-        let value = match argument.given {
+        let value = match argument.given() {
             Given::Value(Value::Register(register)) => {
                 let is_half = slot.is(SlotTraits::HALF) && register.file == RegisterFile::V;
-                if self.is_from_text() && argument.flags.contains(NAMED_HALF) && !is_half {
+                if self.is_from_text() && argument.flags().contains(NAMED_HALF) && !is_half {
                     return Err(bad("on this target, this operand cannot be half of a VGPR"));
                 }
                 Value::Register(as_held(register, widths, slot))
@@ -71,24 +70,25 @@ impl Attempt<'_> {
             }
             _ => return Err(bad("give the literal's value")),
         };
-        Ok(Operand::new(value).with_flags(argument.flags - NAMED_HALF))
+        Ok(Operand::new(value).with_flags(argument.flags() - NAMED_HALF))
     }
 
     /// For a number in a field of its own.
     #[inline(never)]
     fn immediate(&mut self, slot: &Slot, argument: &Argument) -> Result<Operand, Error> {
-        let operand = |tag, payload| Ok(Operand::pack(tag, 0, payload).with_flags(argument.flags));
+        let operand =
+            |tag, payload| Ok(Operand::pack(tag, 0, payload).with_flags(argument.flags()));
         let sign = match slot.codec {
             Codec::Immediate(format) => format.sign,
             _ => Sign::Either(Reading::Whole),
         };
         let field = slot.field.bits;
-        let (value, (least, most)) = match (argument.given, matches!(slot.codec, Codec::Branch)) {
-            _ if matches!(argument.placement, Placement::OneWord | Placement::TwoWords) => {
-                return Err(misfit::expected(*slot));
+        let (value, (least, most)) = match (argument.given(), matches!(slot.codec, Codec::Branch)) {
+            _ if matches!(argument.placement(), Placement::OneWord | Placement::TwoWords) => {
+                return Err(fault::expected(*slot));
             }
-            (_, true) if argument.placement == Placement::Literal => {
-                return Err(misfit::expected(*slot));
+            (_, true) if argument.placement() == Placement::Literal => {
+                return Err(fault::expected(*slot));
             }
             (Given::TextAddress(target), true) if self.is_from_text() => {
                 let end =
@@ -99,7 +99,7 @@ impl Attempt<'_> {
             (Given::TextInteger(value), _) => (value, modifiers::range(sign, field)),
             (Given::Integer(value), false) => (value, modifiers::typed_range(sign, field)),
             (Given::Bits(bits), false) => (bits as i64, modifiers::range(Sign::Unsigned, field)),
-            _ => return Err(misfit::expected(*slot)),
+            _ => return Err(fault::expected(*slot)),
         };
         if !(least.into()..=most.into()).contains(&value) {
             return Err(bad("expected a number from {} to {}").with(least).with(most));
@@ -126,18 +126,18 @@ impl Attempt<'_> {
     ) -> Result<Operand, Error> {
         const SIGNS: OperandFlags = OperandFlags::NEG.union(OperandFlags::ABS);
         if !slot.accepts.intersects(Classes::INLINE | Classes::LITERAL | Classes::LITERAL64) {
-            return Err(misfit::expected(slot));
+            return Err(fault::expected(slot));
         }
         let folds = slot.is(SlotTraits::FLOAT)
             && slot.field.flags & SIGNS.bits() as u8 == 0
             && form::shape(self.isa, self.instruction.form.id).has(Rules::FOLDS_SIGNS);
-        let folded = if folds { argument.flags & SIGNS } else { OperandFlags::empty() };
-        let mut flags = argument.flags - folded;
+        let folded = if folds { argument.flags() & SIGNS } else { OperandFlags::empty() };
+        let mut flags = argument.flags() - folded;
         if widths.shape.has(Rules::DROPS_SEXT) && !slot.is(SlotTraits::FLOAT) {
             flags -= OperandFlags::SEXT;
         }
         let number = if self.is_from_text() { widths.number_in_text(slot) } else { slot.ty.number };
-        let mut codes = constant::codes(widths.shape, slot, argument.placement);
+        let mut codes = constant::codes(widths.shape, slot, argument.placement());
         if self.is_current && widths.shape.has(Rules::NO_INLINE) {
             codes -= Classes::INLINE;
         }
@@ -167,7 +167,6 @@ impl Attempt<'_> {
 }
 
 /// With the width of a lane mask, or the one that an instruction keeps for an image's address.
-#[inline]
 fn as_held(register: Register, widths: &Widths, &slot: &Slot) -> Register {
     let Register { first, count, .. } = register;
     let is_odd = first & 1 == 1 && count > 1 && widths.conditions & feature::EVEN_VGPRS != 0;

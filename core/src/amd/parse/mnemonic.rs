@@ -17,7 +17,6 @@ pub(super) struct Operation {
 }
 
 impl Operation {
-    #[inline]
     pub fn request<'a>(self, target: Target, operands: &'a [Argument]) -> Request<'a> {
         let Self { opcode, suffix, alternative } = self;
         Request {
@@ -31,7 +30,6 @@ impl Operation {
 }
 
 /// Takes a mnemonic. It is nearly always a whole token.
-#[inline]
 pub(super) fn mnemonic(isa: &Isa, target: Target, cursor: &mut Cursor) -> Result<Operation, Error> {
     let token = cursor.peek_token();
     let Some(operation) = operation_named(isa, token) else {
@@ -64,7 +62,7 @@ fn internally_named(isa: &Isa, word: &[u8]) -> Option<Operation> {
     // A name that is only for VOP3 is an alias, and has no variants.
     let (opcode, false) = form::opcode_named(isa, name)? else { return None };
     let (_, shape) = form::shapes_of(isa, opcode).next()?;
-    let has_half = shape.operand_traits().any(|traits| traits.contains(SlotTraits::HALF));
+    let has_half = shape.operands().any(|slot| slot.is(SlotTraits::HALF));
     let has_variants = shape.effects().contains(Effects::VALU) && (has_half || of_halves.is_none());
     has_variants.then_some(Operation { opcode, suffix, alternative: false })
 }
@@ -80,7 +78,6 @@ fn operation_named(isa: &Isa, word: &[u8]) -> Option<Operation> {
     Some(Operation { opcode, suffix, alternative: false })
 }
 
-#[inline]
 fn split_suffix(word: &[u8]) -> (&[u8], Option<Suffix>) {
     // Comparing words ignores letter case at no cost.
     const LOWER_CASE: u64 = 0x2020_2020_2020_2020;

@@ -4,7 +4,6 @@ mod mnemonic;
 mod modifier;
 mod operand;
 mod register;
-mod usual;
 
 use core::ops::Range;
 
@@ -54,7 +53,6 @@ impl Culprit {
     }
 }
 
-#[inline]
 pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<Parsed, Error> {
     let start = cursor.position();
     let first = mnemonic(isa, parser.target, cursor)?;
@@ -63,19 +61,14 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
     attempt.text_address = Some(&parser.address);
     attempt.is_version_1 = parser.listing_version == ListingVersion::V1;
     attempt.is_current = !attempt.is_version_1;
-    if !super::lanes::ARE_BUILT
-        || usual::parse(first, cursor, &mut attempt).is_none()
-        || later_rules::check(isa, attempt.instruction).is_err()
-    {
-        parse_any(first, start, cursor, &mut attempt)?;
-    }
+    parse_operands(first, start, cursor, &mut attempt)?;
     let warning = attempt.lost_low_word.then_some(Warning::LowWordLost);
     Ok(Parsed { instruction, warning, no_ops: 0 })
 }
 
 /// The cursor is behind the mnemonic, which is at `start`.
 #[inline(never)]
-fn parse_any(
+fn parse_operands(
     first: Operation,
     start: usize,
     cursor: &mut Cursor,
@@ -186,9 +179,9 @@ impl Line<'_> {
     fn add_ignored_bits(&self, bits: [u64; 2], attempt: &mut Attempt) -> Result<(), Error> {
         let instruction = &mut *attempt.instruction;
         let (mut bytes, form) = ([0; Instruction::MAX_LENGTH], instruction.form);
-        encode::encode_any(self.isa, instruction, &mut bytes)?;
+        encode::encode(self.isa, instruction, &mut bytes)?;
         instruction.ignored = bits;
-        let outcome = encode::encode_any(self.isa, instruction, &mut []).map(drop);
+        let outcome = encode::encode(self.isa, instruction, &mut []).map(drop);
         if outcome.is_ok() || !attempt.is_version_1 {
             return outcome;
         }
@@ -202,7 +195,6 @@ impl Line<'_> {
         }
     }
 
-    #[inline(always)]
     fn operand_or_modifier(
         &mut self,
         opcode: Opcode,
@@ -256,7 +248,6 @@ impl Line<'_> {
         self.arguments.push(*argument).map_err(too_many)
     }
 
-    #[inline]
     fn note(&mut self, part: Culprit, span: &Range<usize>) {
         if self.culprit == Some(part) {
             self.culprit_span = span.clone();

@@ -126,7 +126,6 @@ impl Line<'_> {
     }
 
     /// The modifier that starts with `word`, and whether it has a `no` in front.
-    #[inline]
     fn modifier_named(&self, word: &str) -> Option<(Modifier, bool)> {
         let find = |name: &[u8]| KEYWORDS.find(name).map(Modifier);
         match word.as_bytes() {
@@ -168,7 +167,6 @@ impl Line<'_> {
     }
 
     /// Takes a modifier's name and its value. In DPP, the name is part of the value.
-    #[inline(always)]
     fn value(&self, field: &ModifierField, cursor: &mut Cursor) -> Result<i64, Error> {
         let name = cursor.peek_word();
         if field.format.style != Style::Symbolic(Syntax::Dpp16) {

@@ -23,7 +23,6 @@ pub(super) enum OwnSyntax {
     Symbolic(Syntax),
 }
 
-#[inline]
 pub(super) fn own_syntax(shape: Shape, index: usize) -> Option<OwnSyntax> {
     match shape.operand(index)?.codec {
         Codec::Wait => Some(OwnSyntax::Wait),
@@ -35,7 +34,6 @@ pub(super) fn own_syntax(shape: Shape, index: usize) -> Option<OwnSyntax> {
 }
 
 impl OwnSyntax {
-    #[inline(always)]
     pub fn parse(self, isa: &Isa, cursor: &mut Cursor) -> Result<Argument, Error> {
         let bits = match self {
             Self::Wait => wait::parse(isa.symbols, cursor),
@@ -47,7 +45,6 @@ impl OwnSyntax {
 
 impl Line<'_> {
     /// Reads any other operand, which is the one at `index`.
-    #[inline(always)]
     pub(super) fn operand(
         &self,
         opcode: Opcode,
@@ -149,7 +146,6 @@ fn starts_negated_register(cursor: &Cursor) -> bool {
     after_minus(cursor).is_some_and(|ahead| register::starts_here(&ahead))
 }
 
-#[inline(always)]
 fn wrapped(cursor: &mut Cursor) -> Result<Argument, Error> {
     let Wrappers { flags, placement, closers } = &Wrappers::open(cursor);
     let value = match (register::starts_here(cursor), placement) {
@@ -171,11 +167,10 @@ fn wrapped(cursor: &mut Cursor) -> Result<Argument, Error> {
             }));
         }
     }
-    Ok(Argument { placement: *placement, ..value.with(*flags) })
+    Ok(value.with(*flags).placed(*placement))
 }
 
 /// Takes a short decimal or hex number that is a whole operand, as most constants are.
-#[inline]
 fn plain_integer(cursor: &mut Cursor) -> Option<Argument> {
     let (argument, rest) = split_plain_integer(cursor.rest())?;
     cursor.advance(cursor.rest().len() - rest.len());
@@ -183,7 +178,6 @@ fn plain_integer(cursor: &mut Cursor) -> Option<Argument> {
 }
 
 /// That number at the start of `text`, and what follows it.
-#[inline]
 pub(super) fn split_plain_integer(text: &[u8]) -> Option<(Argument, &[u8])> {
     const LONGEST: usize = 8;
     let (radix, mut rest) = match text {
@@ -203,7 +197,6 @@ pub(super) fn split_plain_integer(text: &[u8]) -> Option<(Argument, &[u8])> {
 }
 
 /// The value of a lower-case hex digit, and 16 or more for any other byte. It takes no branch.
-#[inline(always)]
 fn digit_value(byte: u8) -> u32 {
     let (digit, letter) = (byte.wrapping_sub(b'0'), byte.wrapping_sub(b'a'));
     core::hint::select_unpredictable(digit < 10, digit.into(), u32::from(letter) + 10)

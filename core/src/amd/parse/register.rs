@@ -10,7 +10,6 @@ use crate::text::expression;
 use crate::{Argument, Error, ErrorKind, OperandFlags, Register, RegisterFile};
 
 /// Takes `v12`, `s[4:5]`, `vcc`, `exec_lo` or `null`, written just so. Most operands are.
-#[inline]
 pub(super) fn plain(cursor: &mut Cursor) -> Option<Register> {
     let (register, rest) = split_plain(cursor.rest())?;
     if rest.first().is_some_and(|&byte| is_word_byte(byte)) {
@@ -21,13 +20,11 @@ pub(super) fn plain(cursor: &mut Cursor) -> Option<Register> {
 }
 
 /// Whether the next word starts like `v1` or `s[`, as no modifier does.
-#[inline]
 pub(super) fn is_numbered(cursor: &Cursor) -> bool {
     matches!(cursor.rest(), [b'v' | b's', b'0'..=b'9' | b'[', ..])
 }
 
 /// The register that `text` starts with, in one of those spellings, and what follows it.
-#[inline(always)]
 pub(super) fn split_plain(text: &[u8]) -> Option<(Register, &[u8])> {
     match text {
         // The two files follow each other at random, so the choice between them takes no branch.
@@ -42,13 +39,11 @@ pub(super) fn split_plain(text: &[u8]) -> Option<(Register, &[u8])> {
     }
 }
 
-#[inline]
 fn low_or_whole(file: RegisterFile, text: &[u8]) -> (Register, &[u8]) {
     text.strip_prefix(b"_lo")
         .map_or((Register::new(file, 0, 2), text), |rest| (Register::new(file, 0, 1), rest))
 }
 
-#[inline(always)]
 fn numbered(file: RegisterFile, text: &[u8]) -> Option<(Register, &[u8])> {
     let Some(rest) = text.strip_prefix(b"[") else {
         return small_number(text).map(|(first, rest)| (Register::new(file, first, 1), rest));
@@ -60,7 +55,6 @@ fn numbered(file: RegisterFile, text: &[u8]) -> Option<(Register, &[u8])> {
 }
 
 /// A number of up to three digits, which cannot be octal.
-#[inline]
 fn small_number(text: &[u8]) -> Option<(u16, &[u8])> {
     let digit = |byte: &u8| u16::from(byte - b'0');
     match text {

@@ -23,15 +23,15 @@ pub(crate) fn set_operand(
     let literals = instruction.operands.iter().filter(|operand| is_literal(operand)).count();
     let was_literal = instruction.operands.get(index).is_some_and(is_literal);
     let must_be_literal = was_literal && literals == 1;
-    let has_size = matches!(argument.placement, Placement::OneWord | Placement::TwoWords);
+    let has_size = matches!(argument.placement(), Placement::OneWord | Placement::TwoWords);
     let placement = match encode::literal_size(instruction, shape) {
-        _ if !must_be_literal || has_size => argument.placement,
+        _ if !must_be_literal || has_size => argument.placement(),
         WORD => Placement::OneWord,
         _ => Placement::TwoWords,
     };
 
     // These two say nothing of the bits in their field that they leave without meaning.
-    if !matches!(argument.given, Given::Value(Value::Wait(_) | Value::Off)) {
+    if !matches!(argument.given(), Given::Value(Value::Wait(_) | Value::Off)) {
         let mut kept = Words::default();
         (0..kept.0.len()).for_each(|index| kept[index] = ignored::in_word(instruction, index));
         kept.set(slot.field.bits, 0);
@@ -39,7 +39,7 @@ pub(crate) fn set_operand(
         ignored::keep(instruction, &kept);
     }
     let widths = encode::widths(instruction, shape);
-    let argument = Argument { placement, ..*argument };
+    let argument = argument.placed(placement);
     if must_be_literal {
         instruction.length = shape.kind().length;
     }
@@ -48,7 +48,7 @@ pub(crate) fn set_operand(
         let message = "adding or removing the literal would change the length";
         return Err(Error::new(ErrorKind::DoesNotFit, message));
     }
-    instruction.put_operand(index, operand)
+    instruction.set_operand(index, operand)
 }
 
 pub(crate) fn set_modifier(

@@ -11,14 +11,8 @@ pub(crate) use delay::{carry_hints, mend_hints};
 pub(crate) use fields::{set_modifier, set_operand};
 pub(crate) use site::check_site;
 
-use super::{encode, form, op};
+use super::{form, op};
 use crate::{Error, ErrorKind, Form, Instruction, Opcode, Target, Value};
-
-/// Without the fast path, which costs flash and stack.
-#[inline(always)]
-pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> Result<(), Error> {
-    encode::encode_any(isa, instruction, code)
-}
 
 pub(crate) fn no_op(isa: &Isa, target: Target) -> Result<Instruction, Error> {
     with_one_operand(isa, target, op::S_NOP, Value::Immediate(0))

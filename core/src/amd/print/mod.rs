@@ -3,7 +3,6 @@
 mod literal;
 mod modifier;
 mod operand;
-mod plain;
 
 use gpuisa_tables::amd::{Isa, Rules, Shape, SlotTraits, Style, Suffix};
 use gpuisa_tables::feature;
@@ -29,7 +28,6 @@ struct Context<'a> {
     is_exact: bool,
 }
 
-#[inline]
 pub(crate) fn print(isa: &Isa, instruction: &Instruction, printer: &Printer, out: &mut Writer) {
     let is_exact = printer.is_exact() || instruction.target().has(feature::OWN_TEXT);
     let mut context = Context {
@@ -65,7 +63,6 @@ pub(crate) fn print_operand(
 }
 
 impl Context<'_> {
-    #[inline]
     fn operation(&self, id: FormId, shape: Shape, operands: &[Operand], out: &mut Writer) {
         if let Some([head, tail]) = form::mnemonic_pieces(self.isa, id) {
             out.padded(head.padded, head.length).padded(tail.padded, tail.length);

@@ -15,12 +15,7 @@ use crate::{Operand, OperandFlags};
 pub(in crate::amd) const OUTPUT_SCALES: [(&str, i64); 3] = [("mul", 2), ("mul", 4), ("div", 2)];
 
 impl Context<'_> {
-    #[inline]
     pub(super) fn modifiers(&self, out: &mut Writer) {
-        let is_default = Values::of(self.instruction) == Values::defaults(self.shape);
-        if is_default && self.shape.modifier_set().is_silent_by_default {
-            return;
-        }
         for field in self.shape.modifiers() {
             let value = modifiers::value(self.instruction, self.shape, field);
             if value != field.default.into()

@@ -3,7 +3,6 @@
 use gpuisa_tables::amd::{Codec, Number, Rules, Shape, Slot, SlotTraits};
 
 use super::Context;
-use super::plain::{self, COMMA};
 use crate::amd::constant;
 use crate::amd::registers::{VGPR_TAG, alignment};
 use crate::amd::scan::WORD;
@@ -17,35 +16,15 @@ const FLOAT_TEXTS: [&str; 9] =
     ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
 
 impl Context<'_> {
-    #[inline(always)]
     pub(super) fn operands(&self, shape: Shape, operands: &[Operand], out: &mut Writer) {
-        // Each operand brings what stands behind it, and the last takes that back.
-        let mut trailing = 1;
-        out.byte(b' ');
-        for (index, (traits, &operand)) in shape.operand_traits().zip(operands).enumerate() {
-            let is_special = traits.intersects(SlotTraits::HALF | SlotTraits::NO_COMMA);
-            trailing = match !is_special && plain::write(operand, out).is_some() {
-                true => COMMA.len(),
-                false => self.operand_and_separator(index, operand, out),
-            };
+        let mut separator = " ";
+        for (slot, &operand) in shape.operands().zip(operands) {
+            self.operand(slot, operand, out.text(separator));
+            separator = if slot.is(SlotTraits::NO_COMMA) { " " } else { ", " };
         }
-        out.retract(trailing);
-    }
-
-    /// Returns the separator's length.
-    #[inline(never)]
-    fn operand_and_separator(&self, index: usize, operand: Operand, out: &mut Writer) -> usize {
-        let Some(slot) = self.shape.operand(index) else { return 0 };
-        self.operand(slot, operand, out);
-        let (text, length) = if slot.is(SlotTraits::NO_COMMA) { (*b"  ", 1) } else { (COMMA, 2) };
-        out.padded(&text, length);
-        length
     }
 
     pub(super) fn operand(&self, slot: Slot, operand: Operand, out: &mut Writer) {
-        if operand.flags().is_empty() {
-            return self.value(slot, operand, out);
-        }
         let has = |flag| operand.flags().contains(flag);
         let is_vendor_lit =
             operand.tag() == tag::LITERAL && !self.is_exact && self.wrapper(slot).is_some();
@@ -58,8 +37,8 @@ impl Context<'_> {
             (false, false) if has(OperandFlags::SEXT) => ("sext(", ")"),
             (false, false) => ("", ""),
         };
-        self.value(slot, operand, open.bytes().fold(&mut *out, Writer::byte));
-        close.bytes().fold(out, Writer::byte);
+        self.value(slot, operand, out.text(open));
+        out.text(close);
     }
 
     fn value(&self, slot: Slot, operand: Operand, out: &mut Writer) {
@@ -74,9 +53,6 @@ impl Context<'_> {
     }
 
     fn register(&self, mut register: Register, out: &mut Writer) {
-        if plain::write(register.into(), out).is_some() {
-            return out.retract(COMMA.len());
-        }
         if !self.is_exact {
             // The hardware and llvm-mc both pass over the low bits of a scalar range.
             register.first &= !(alignment(register) - 1);

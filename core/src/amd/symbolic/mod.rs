@@ -16,7 +16,6 @@ const CHANNEL_BITS: u32 = 2;
 const INDEXED_OPERANDS: u32 = 4;
 
 /// Whether text can spell `bits`. Most syntaxes take any plain number.
-#[inline]
 pub(crate) fn is_valid(symbols: &Symbols, syntax: Syntax, bits: u32) -> bool {
     match syntax {
         Syntax::Dpp16 => symbols.dpp_controls.allows(bits),

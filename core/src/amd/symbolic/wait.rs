@@ -117,7 +117,6 @@ impl WaitCounts {
         }))
     }
 
-    #[inline]
     const fn with(self, counter: u32, count: u8) -> Self {
         let shift = counter * SLOT_BITS;
         Self {
@@ -125,7 +124,6 @@ impl WaitCounts {
         }
     }
 
-    #[inline]
     pub(super) const fn count(self, counter: u32) -> Option<u8> {
         match self.packed >> (counter * SLOT_BITS) & SLOT_MASK {
             0 => None,
@@ -133,12 +131,10 @@ impl WaitCounts {
         }
     }
 
-    #[inline]
     pub(crate) const fn pack(self) -> u32 {
         self.packed
     }
 
-    #[inline]
     pub(crate) const fn unpack(packed: u32) -> Self {
         Self { packed }
     }
@@ -171,7 +167,6 @@ impl defmt::Format for WaitCounts {
 }
 
 /// The counts in an immediate. A counter at its maximum is not waited for.
-#[inline]
 pub(crate) fn decode(symbols: &Symbols, bits: u32) -> WaitCounts {
     symbols.wait_counters.iter().zip(0..3).fold(WaitCounts::NONE, |counts, (field, counter)| {
         let count = field.get(bits);
@@ -181,7 +176,6 @@ pub(crate) fn decode(symbols: &Symbols, bits: u32) -> WaitCounts {
 
 /// The immediate, unless stores are counted, or a count reaches its counter's maximum, which stands for
 /// no wait.
-#[inline]
 pub(crate) fn encode(symbols: &Symbols, counts: WaitCounts) -> Option<u32> {
     counts.count_of(Counter::Store).is_none().then_some(())?;
     symbols.wait_counters.iter().zip(0..3).try_fold(0, |bits, (field, counter)| {
@@ -215,7 +209,6 @@ pub(crate) fn as_held(
 }
 
 /// Refuses an `s_waitcnt` whose counts the chip would ignore.
-#[inline]
 pub(crate) fn check_heeded(instruction: &Instruction) -> Result<(), Error> {
     let ([first, ..], target) = (instruction.operands, instruction.target());
     if first.tag() == tag::WAIT && is_split(target) {

@@ -10,7 +10,6 @@ use crate::float::{FloatFormat, narrow};
 use crate::{Argument, Operand, OperandFlags, Value};
 
 /// Whether an argument is of the kind that `slot` holds, though it may not fit.
-#[inline]
 pub(super) fn is_of_kind(slot: Slot, given: &Given) -> bool {
     use Kind::*;
     match (slot.kind(), given) {
@@ -40,7 +39,7 @@ pub(in super::super) fn fit(
     origin: i64,
     word: &mut Word,
 ) -> Result<Operand, Fault> {
-    let value = match (slot.kind(), argument.given) {
+    let value = match (slot.kind(), argument.given()) {
         (Kind::Register(_), Given::Value(Value::Register(register))) => {
             Value::Register(register.span(1))
         }
@@ -60,7 +59,7 @@ pub(in super::super) fn fit(
         }
     };
     let operand = Operand::new(value)
-        .with_flags(argument.flags | unprinted_suffix(slot, value, argument.flags));
+        .with_flags(argument.flags() | unprinted_suffix(slot, value, argument.flags()));
     codec::write(slot, operand, word).map(|()| operand)
 }
 
@@ -80,7 +79,7 @@ pub(in super::super) fn check_count(
     argument: &Argument,
     word: &Word,
 ) -> Result<(), Fault> {
-    match argument.given {
+    match argument.given() {
         Given::Value(Value::Register(register))
             if ![1, slot.width(0, word)].contains(&register.count) =>
         {

@@ -130,7 +130,7 @@ impl Request<'_> {
     #[cfg(feature = "text")]
     #[inline(never)]
     pub fn hidden_reading(&self, isa: &'static Isa) -> Option<Miss> {
-        self.arguments.iter().find(|argument| argument.flags.suffix() == Some(suffix::_64))?;
+        self.arguments.iter().find(|argument| argument.flags().suffix() == Some(suffix::_64))?;
         form::rows_of(isa, self.opcode).find_map(|(index, row)| {
             let found = &mut Match::new((index, row), false);
             let miss = self.attempt(found, Order::Text, false).err()?;
@@ -141,8 +141,8 @@ impl Request<'_> {
     /// Whether an argument is a 64-bit address with no descriptor, and a form of the opcode has one.
     fn lacks_descriptor(&self, isa: &'static Isa, given: u8) -> bool {
         let is_bare = |argument: &Argument| {
-            let Given::Value(Value::Address(address)) = argument.given else { return false };
-            address.space() == Space::Memory && argument.flags.suffix() == Some(suffix::_64)
+            let Given::Value(Value::Address(address)) = argument.given() else { return false };
+            address.space() == Space::Memory && argument.flags().suffix() == Some(suffix::_64)
         };
         let has_one = |slot: Slot| {
             let Kind::Address(mode) = slot.kind() else { return false };
@@ -183,7 +183,7 @@ impl Request<'_> {
     fn kinds(&self, found: &Match) -> Result<(), Step> {
         for ((slot, given), index) in found.pairs().zip(0..) {
             let argument = given.and_then(|given| self.arguments.get(given));
-            if argument.is_some_and(|argument| !operand::is_of_kind(slot, &argument.given)) {
+            if argument.is_some_and(|argument| !operand::is_of_kind(slot, &argument.given())) {
                 return Err(Step::Kind(given.unwrap_or(0) as u8, index));
             }
         }
@@ -291,10 +291,9 @@ impl Miss {
             }
             Step::Kind(given, index) => {
                 match (request.arguments.get(usize::from(given)), slot(index)) {
-                    (
-                        Some(Argument { given: Given::Value(Value::Register(_)), .. }),
-                        Some(slot),
-                    ) => Fault::Kind.error(slot),
+                    (Some(argument), Some(slot)) if argument.operand.register().is_some() => {
+                        Fault::Kind.error(slot)
+                    }
                     _ => refuse("no form takes this kind of operand here, beside the others"),
                 }
                 .at_operand(given.into())
@@ -327,8 +326,8 @@ impl Miss {
 
 /// Whether it is `[UR4]`, with any offset.
 fn is_bare_uniform(argument: &Argument) -> bool {
-    let Given::Value(Value::Address(address)) = argument.given else { return false };
-    let has_base = address.base().is_some() || argument.flags.suffix().is_some();
+    let Given::Value(Value::Address(address)) = argument.given() else { return false };
+    let has_base = address.base().is_some() || argument.flags().suffix().is_some();
     address.space() == Space::Memory && address.uniform().is_some() && !has_base
 }
 

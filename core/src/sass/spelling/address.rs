@@ -21,7 +21,6 @@ pub(crate) struct Shown {
 
 impl Shown {
     /// Leaves out what nvdisasm leaves out, if `operand` is in square brackets.
-    #[inline]
     pub fn new(slot: Slot, operand: Operand) -> Option<Self> {
         let terms = match operand.value() {
             Value::Address(address) => address.terms(),

@@ -12,7 +12,6 @@ use crate::{Error, ErrorKind, OperandFlags};
 /// How nvdisasm spells reserved values, and the number of value 0.
 const RESERVED: [(&str, u16); 2] = [("???", FIRST_UNNAMED), ("INVALID", FIRST_INVALID)];
 
-#[inline]
 pub(crate) fn print(names: &Vocabulary, number: u16, out: &mut Writer) {
     match names.padded(number) {
         Some((text, length)) => {
@@ -29,7 +28,6 @@ fn print_reserved(number: u16, out: &mut Writer) {
     }
 }
 
-#[inline]
 pub(crate) fn print_suffix(flags: OperandFlags, out: &mut Writer) {
     if let Some(suffix) = flags.suffix() {
         print(&SUFFIXES, suffix.0.into(), out.byte(b'.'));
@@ -67,7 +65,6 @@ pub(crate) fn take_keyword(cursor: &mut Cursor) -> Option<Keyword> {
 }
 
 /// Takes what follows an operand after a dot: `.reuse`, and one suffix.
-#[inline]
 pub(crate) fn take_suffixes(cursor: &mut Cursor, flags: &mut OperandFlags) -> Result<(), Error> {
     while cursor.eat(b'.') {
         let (start, text) = (cursor.position(), dotted(cursor.rest()));

@@ -12,7 +12,7 @@ use crate::writer::Writer;
 use crate::{Argument, Error, Operand, OperandFlags, RegisterFile, Value};
 
 /// Prints an operand of an instruction that holds these bits.
-#[inline]
+#[inline(never)]
 pub(crate) fn print(
     slot: Slot,
     operand: Operand,
@@ -20,14 +20,6 @@ pub(crate) fn print(
     printer: &Printer,
     out: &mut Writer,
 ) {
-    match operand.register() {
-        Some(register) if operand.flags().is_empty() => register::print(register, out),
-        _ => print_adorned(slot, operand, held, printer, out),
-    }
-}
-
-#[inline(never)]
-fn print_adorned(slot: Slot, operand: Operand, held: &Word, printer: &Printer, out: &mut Writer) {
     let (flags, file) = (operand.flags(), operand.register().map(|register| register.file));
     let mark = |flag, byte, out: &mut Writer| {
         if flags.contains(flag) {
@@ -57,7 +49,6 @@ fn print_adorned(slot: Slot, operand: Operand, held: &Word, printer: &Printer, o
     }
 }
 
-#[inline]
 fn print_value(slot: Slot, value: Value, held: &Word, printer: &Printer, out: &mut Writer) {
     let number = match value {
         Value::Register(register) => return register::print(register, out),

@@ -9,7 +9,6 @@ use crate::{Register, RegisterFile};
 const FILES: [RegisterFile; 4] =
     [RegisterFile::R, RegisterFile::UR, RegisterFile::P, RegisterFile::UP];
 
-#[inline]
 pub(crate) fn print(register: Register, out: &mut Writer) {
     match register.file {
         RegisterFile::R => out.byte(b'R'),

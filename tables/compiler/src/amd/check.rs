@@ -35,12 +35,12 @@ fn no_other_format_takes(isa: &Isa, format: &Format, op: u32, entry: &Entry) -> 
     let takes = |other: &Format| {
         other != format && other.prefix_width >= format.prefix_width && other.matches(word)
     };
-    let mut rivals = isa
+    let mut displaced = isa
         .formats
         .iter()
         .filter(|(other, _)| takes(other))
         .flat_map(|(_, entries)| entries.values());
-    match rivals.find(|rival| rival.starts_a_word() && entry.starts_a_word()) {
+    match displaced.find(|rival| rival.starts_a_word() && entry.starts_a_word()) {
         Some(rival) => {
             Err(entry.line.error(format!("this opcode is in the format of {}", rival.line.place)))
         }
@@ -57,7 +57,7 @@ impl Entry {
 /// Whether `later` can encode no word that selects `earlier`.
 fn are_apart(isa: &Isa, earlier: &Shape, later: &Shape) -> bool {
     let both_select = earlier.select_mask & later.select_mask;
-    (earlier.usual ^ later.usual) & both_select != 0
+    (earlier.blank ^ later.blank) & both_select != 0
         // What one form ignores, another may take for its own.
         || earlier.select_mask & later.ignored != 0
         || (earlier.lacks_wave.iter().zip(later.lacks_wave)).all(|(&one, other)| one || other)
@@ -70,7 +70,7 @@ fn refuses_all(isa: &Isa, slot: &Slot, other: &Shape) -> bool {
     if common == 0 || !matches!(slot.codec, Codec::Code | Codec::HalfCode) {
         return false;
     }
-    let selects = |word: u128| (word ^ other.usual) & common == 0;
+    let selects = |word: u128| (word ^ other.blank) & common == 0;
     let mut values = (0..1 << slot.field.width).filter(|&value| selects(slot.field.place(value)));
     values.all(|value| {
         let code = &isa.vocabulary.codes[(slot.base + (value << slot.scale)) as usize % 512];

@@ -33,7 +33,7 @@ impl Isa {
 
     fn sample(&self, op: u32, shape: &Shape) -> Sample {
         let operands = shape.slots.iter().map(|slot| slot.field.place(self.first_register(slot)));
-        let frame = shape.usual_word() | shape.format.op.place(op);
+        let frame = shape.blank_word() | shape.format.op.place(op);
         let has = |what| {
             shape.slots.iter().any(|slot| Some(slot.base) == self.vocabulary.first_code(what))
         };

@@ -12,7 +12,7 @@ pub struct Shape {
     pub length: u32,
     pub encoding: u16,
     pub select_mask: u128,
-    pub usual: u128,
+    pub blank: u128,
     pub reserved: u128,
     pub ignored: u128,
     pub slots: Vec<Slot>,
@@ -40,8 +40,7 @@ impl Shape {
 
     /// Orders a row's shapes: the shortest first, and among those the most specific.
     pub fn rank(&self) -> impl Ord + use<> {
-        // The fast paths start at the first, and words seldom set a selecting bit such as `lds`.
-        let set_bits = (self.usual & self.select_mask).count_ones();
+        let set_bits = (self.blank & self.select_mask).count_ones();
         let specificity = Reverse(self.select_mask.count_ones());
         let is_last_resort = self.usage == Usage::Spelling && self.paired.is_some();
         let length = (is_last_resort, self.is_extended(), self.format.length);
@@ -49,22 +48,15 @@ impl Shape {
     }
 
     /// Its word with opcode 0, all operands zero, and the default modifiers.
-    pub fn usual_word(&self) -> u128 {
+    pub fn blank_word(&self) -> u128 {
         let defaults = self.modifiers.iter().map(|modifier| modifier.field.place(modifier.default));
-        defaults.fold(self.usual, |word, bits| word | bits)
-    }
-
-    /// The bits of its modifiers and its operands' flags.
-    pub fn option_bits(&self) -> u128 {
-        let flags = self.slots.iter().flat_map(|slot| slot.flag_bits).flatten().map(|bit| 1 << bit);
-        let modifiers = self.modifiers.iter().map(|modifier| modifier.field.mask());
-        flags.chain(modifiers).fold(0, |all, bits| all | bits)
+        defaults.fold(self.blank, |word, bits| word | bits)
     }
 
     /// Makes it the shape of those words alone that have `value` in `field`.
     pub fn select(&mut self, field: Field, value: u32) {
         self.select_mask |= field.mask();
-        self.usual |= field.place(value);
+        self.blank |= field.place(value);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The SASS spec: read for one architecture at a time, checked, and written out as tables.
 
 mod check;
+mod defaults;
 mod definitions;
 mod effect;
 mod emit;
@@ -10,7 +11,6 @@ mod layout;
 mod read;
 #[cfg(test)]
 mod tests;
-mod usual;
 pub mod vocabulary;
 
 use std::collections::BTreeMap;
@@ -19,6 +19,7 @@ use crate::Shared;
 use crate::source::{Line, Result};
 
 pub use check::fault;
+use defaults::Defaults;
 pub use definitions::STATEMENTS;
 use effect::Effect;
 pub use field::{Bits, Field, MAX_RUNS, MAX_TABLE_BITS, Pattern, Table, is_reserved};
@@ -27,7 +28,6 @@ pub use form::{
 };
 pub use layout::Layout;
 pub use read::Spec;
-use usual::Usual;
 
 /// The spec as one architecture sees it.
 pub struct Architecture {
@@ -43,7 +43,7 @@ pub struct Architecture {
     pub has_constant_sources: bool,
     /// Every form.
     pub forms: Vec<Form>,
-    usual: Vec<Usual>,
+    defaults: Vec<Defaults>,
     effects: Vec<Effect>,
     /// By mnemonic or register file: the cycles until a result is there, or `None` if that varies.
     latencies: Vec<(String, Option<u8>)>,
@@ -119,6 +119,10 @@ fn is_far(slot: &Slot) -> bool {
     slot.kind == Kind::Address(Space::Memory)
         && slot.parts.keys().all(|part| matches!(part, Part::Value | Part::Uniform))
         && offset_bits(slot) > 32
+}
+
+fn operand_count(form: &Form) -> usize {
+    form.slots.iter().map(|slot| 1 + usize::from(is_far(slot))).sum()
 }
 
 pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<String> {

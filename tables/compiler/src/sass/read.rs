@@ -1,7 +1,7 @@
 //! Reads the spec's statements, and expands them into the forms of one architecture.
 
 use super::definitions::{Definitions, STATEMENTS};
-use super::{Alias, Architecture, Bits, Effect, File, Form, Layout, Pattern, Usual};
+use super::{Alias, Architecture, Bits, Defaults, Effect, File, Form, Layout, Pattern};
 use crate::Shared;
 use crate::source::{Line, Result};
 use crate::targets::Targets;
@@ -83,7 +83,7 @@ impl Spec {
             has_constant_sources: false,
             forms: Vec::new(),
             lines: Vec::new(),
-            usual: Vec::new(),
+            defaults: Vec::new(),
             effects: Vec::new(),
             latencies: Vec::new(),
             wholes: Vec::new(),
@@ -124,8 +124,13 @@ fn describe(
 ) -> Result<()> {
     match words {
         [statement] if statement == "constant_sources" => architecture.has_constant_sources = true,
-        [statement, _mnemonic, words @ ..] if statement == "usual" => {
-            architecture.usual.push(Usual::read(definitions, &architecture.layout, line, words)?);
+        [statement, _mnemonic, words @ ..] if statement == "sets" => {
+            architecture.defaults.push(Defaults::read(
+                definitions,
+                &architecture.layout,
+                line,
+                words,
+            )?);
         }
         [statement, .., last] if statement == "memory" || statement == "access" => {
             let conditions = last.strip_prefix("when:");

@@ -67,12 +67,10 @@ pub(super) fn parse_dependencies(symbols: &Symbols, cursor: &mut Cursor) -> Resu
     })
 }
 
-#[inline]
 fn all_bits(fields: &[Field]) -> u32 {
     fields.iter().fold(0, |bits, field| bits | field.mask())
 }
 
-#[inline]
 fn print_counter(field: &Field, count: u32, list_start: usize, out: &mut Writer) {
     if out.length() != list_start {
         out.byte(b' ');
@@ -84,7 +82,6 @@ fn print_counter(field: &Field, count: u32, list_start: usize, out: &mut Writer)
 type Updated = Result<u32, &'static str>;
 
 /// Takes a number, or counters that blanks, `&` or `,` separate. `count` takes each one's value.
-#[inline]
 fn parse_list(
     fields: &[Field],
     cursor: &mut Cursor,

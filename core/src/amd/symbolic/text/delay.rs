@@ -8,7 +8,6 @@ use crate::text::cursor::Cursor;
 use crate::writer::Writer;
 
 /// Each field, the names of its values, and what llvm-mc prints for any other value.
-#[inline]
 fn parts(symbols: &Symbols) -> [(&'static Field, &'static Names, &'static str); 3] {
     const BAD_CAUSE: &str = "/* invalid instid value */";
     let [first, skip, second] = symbols.delay_fields;
@@ -71,7 +70,6 @@ pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error
 }
 
 /// The bits of a text that is just as it prints, with nothing behind it. One line in seven is.
-#[inline]
 fn as_printed(symbols: &Symbols, mut text: &[u8]) -> Option<u32> {
     let mut bits = 0;
     for (field, values, _) in parts(symbols) {

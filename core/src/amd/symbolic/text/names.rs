@@ -31,7 +31,6 @@ pub(super) fn value_of(entry: &Entry, number: i64) -> Option<u32> {
 }
 
 /// The value that `word` names.
-#[inline]
 pub(super) fn find(names: &Names, word: &[u8]) -> Option<u32> {
     let word = after(names.prefix, word)?;
     names.entries.iter().find_map(|entry| match (after(entry.name, word)?, entry.number()) {
@@ -42,7 +41,6 @@ pub(super) fn find(names: &Names, word: &[u8]) -> Option<u32> {
 }
 
 /// What follows `name` in `word`. Most names differ early, where a call to `memcmp` would cost more.
-#[inline]
 pub(super) fn after<'a>(name: &str, word: &'a [u8]) -> Option<&'a [u8]> {
     let (start, rest) = word.split_at_checked(name.len())?;
     let could_be = start.first() == name.as_bytes().first();
@@ -57,7 +55,6 @@ pub(super) fn decimal(digits: &[u8]) -> Option<i64> {
 }
 
 /// Takes a name of the group, if one is next. One that only other targets have is an error.
-#[inline]
 pub(super) fn take(names: &Names, cursor: &mut Cursor) -> Result<Option<u32>, Error> {
     let word = cursor.peek_word().as_bytes();
     match find(names, word) {
@@ -71,7 +68,6 @@ pub(super) fn take(names: &Names, cursor: &mut Cursor) -> Result<Option<u32>, Er
 }
 
 /// Takes a name of the group, which must be next.
-#[inline]
 pub(super) fn expect(
     names: &Names,
     cursor: &mut Cursor,
@@ -110,7 +106,6 @@ pub(super) fn not_on_target(cursor: &Cursor) -> Error {
 }
 
 /// Completes an error of this module.
-#[inline(always)]
 pub(crate) fn with_target(error: &Error, target: Target) -> Error {
     if error.kind() == ErrorKind::NotOnTarget { error.with(target) } else { *error }
 }
@@ -139,19 +134,16 @@ pub(super) fn bounded(
 }
 
 /// Takes a 16-bit immediate without a sign.
-#[inline(always)]
 pub(super) fn unsigned_immediate(cursor: &mut Cursor) -> Result<u32, Error> {
     bounded(cursor, &"the immediate", 0, u16::MAX.into())
 }
 
 /// Takes a 16-bit immediate with or without a sign.
-#[inline(always)]
 pub(super) fn immediate(cursor: &mut Cursor) -> Result<u32, Error> {
     bounded(cursor, &"the immediate", i16::MIN.into(), u16::MAX.into())
 }
 
 /// Takes `name(` and gives the name, or takes nothing.
-#[inline]
 pub(super) fn call<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
     let mut ahead = *cursor;
     let name = ahead.word();
@@ -162,7 +154,6 @@ pub(super) fn comma(cursor: &mut Cursor) -> Result<(), Error> {
     cursor.expect(b',', "expected a comma")
 }
 
-#[inline]
 pub(super) fn close(cursor: &mut Cursor) -> Result<(), Error> {
     cursor.expect(b')', "expected a closing parenthesis")
 }

@@ -117,7 +117,6 @@ pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error
     close(cursor).map(|()| bits)
 }
 
-#[inline]
 fn group_size(cursor: &mut Cursor, least: i32, most: u32) -> Result<u32, Error> {
     let start = cursor.position();
     match bounded(cursor, &"the group size", least, most)? {

@@ -8,7 +8,7 @@ use crate::emit::{constant_name, list};
 /// Every member of `Family` that is such an array.
 const NAMES: &str = "formats rows shapes layouts held_lists held_operands fields codings type_lists types \
     first_words later_words frame_values frame_masks kinds behaviours rule_sets modifier_sets \
-    modifier_defaults modifier_lists modifier_fields lanes usual_words";
+    modifier_defaults modifier_lists modifier_fields";
 
 /// Its items are Rust expressions.
 pub struct Array {

@@ -1,10 +1,11 @@
 //! The tables of operand codes.
 
-use crate::Shared;
+use super::pool::Pool;
 use crate::amd::Isa;
 use crate::amd::vocabulary::Code;
 use crate::emit::{constant_name, list};
 use crate::source::{Error, Result};
+use crate::{Shared, tag};
 
 const SCALAR_CODES: usize = 256;
 
@@ -15,50 +16,69 @@ pub fn codes(shared: &Shared, members: &[Isa]) -> Result<String> {
         let family = &shared.targets.isas[isa.index].family;
         return Err(Error(format!("all of {family} must have the same operand codes")));
     }
-    let scalars = isa.vocabulary.codes[..SCALAR_CODES].iter().zip(0..).map(|(code, index)| {
+    let (mut runs, mut scalars) = (Pool::new("runs", u8::BITS), Vec::new());
+    for (code, index) in isa.vocabulary.codes[..SCALAR_CODES].iter().zip(0..) {
         // With a payload that rises, all reserved codes are one run.
-        let reserved = ("crate::tag::OFF".to_owned(), index, 0, 0);
-        let (tag, payload, room, max_count) = code.as_ref().map_or(reserved, |it| meaning(shared, it));
+        let reserved = Meaning { tag: tag::OFF, payload: index, room: 0, max_count: 0 };
+        let Meaning { tag, payload, room, max_count } =
+            code.as_ref().map_or(reserved, |it| Meaning::of(shared, it));
         let class = constant_name(code.as_ref().map_or("extension", |code| &code.class));
-        format!("Code {{ class: Classes::{class}, payload: {payload}, tag: {tag}, room: {room}, max_count: {max_count} }}")
-    });
+        let origin = format!(
+            "Code {{ class: Classes::{class}, payload: {}, tag: {tag}, room: 0, max_count: {max_count} }}",
+            payload - index
+        );
+        scalars.push([room as usize, runs.index(origin)]);
+    }
     let is_open = isa.vocabulary.codes[SCALAR_CODES].as_ref().is_some_and(|vgpr| vgpr.is_open);
-    Ok(format!("Codes::new(&{}, {}, {is_open})", list(scalars), first_codes(shared, isa)))
+    let (runs, firsts) = (list(runs.array()?.items), first_codes(shared, isa));
+    Ok(format!(
+        "Codes {{ scalars: {scalars:?}, runs: &{runs}, is_open: {is_open}, firsts: {firsts:?} }}"
+    ))
 }
 
-fn meaning(shared: &Shared, code: &Code) -> (String, i64, u32, u8) {
-    const ANY_WIDTH: u32 = 255;
-    let index = i64::from(code.index);
-    let constant = |tag: &str, payload| (format!("crate::tag::{tag}"), payload, ANY_WIDTH, 0);
-    let Some(file) = shared.numbers.register_files.names.iter().position(|name| *name == code.what)
-    else {
-        return match code.what.as_str() {
-            "natural" => constant("INLINE_INTEGER", index),
-            "negative" => constant("INLINE_INTEGER", -1 - index),
-            "float" => constant("INLINE_FLOAT", index),
-            "literal" | "literal64" => constant("LITERAL", 0),
-            _ => constant("OFF", 0),
+/// The members of a `Code`, but for its class.
+#[derive(Clone, Copy)]
+pub struct Meaning {
+    pub tag: u8,
+    pub payload: i64,
+    pub room: u32,
+    pub max_count: u8,
+}
+
+impl Meaning {
+    pub fn of(shared: &Shared, code: &Code) -> Self {
+        const ANY_WIDTH: u32 = 255;
+        let index = i64::from(code.index);
+        let constant = |tag, payload| Self { tag, payload, room: ANY_WIDTH, max_count: 0 };
+        let Some(file) = shared.numbers.register_files.find(&code.what) else {
+            return match code.what.as_str() {
+                "natural" => constant(tag::INLINE_INTEGER, index),
+                "negative" => constant(tag::INLINE_INTEGER, -1 - index),
+                "float" => constant(tag::INLINE_FLOAT, index),
+                "literal" | "literal64" => constant(tag::LITERAL, 0),
+                _ => constant(tag::OFF, 0),
+            };
         };
-    };
-    let tag = format!("crate::tag::register({file})");
-    match code.class.as_str() {
-        // These read as wide as the operand is, under one name.
-        "null" => (tag, 0, ANY_WIDTH, 1),
-        "status" | "aperture" if !code.is_narrow => (tag, 0, 2, 1),
-        // A misaligned range decodes wherever its aligned neighbour does.
-        "sgpr" if code.count > 2 => (tag, index, code.count - (code.index & !3), u8::MAX),
-        _ => (tag, index, (code.count - code.index).min(ANY_WIDTH), u8::MAX),
+        let (payload, room, max_count) = match code.class.as_str() {
+            // These read as wide as the operand is, under one name.
+            "null" => (0, ANY_WIDTH, 1),
+            "status" | "aperture" if !code.is_narrow => (0, 2, 1),
+            // A misaligned range decodes wherever its aligned neighbour does.
+            "sgpr" if code.count > 2 => (index, code.count - (code.index & !3), u8::MAX),
+            _ => (index, (code.count - code.index).min(ANY_WIDTH), u8::MAX),
+        };
+        Self { tag: tag::register(file as u8), payload, room, max_count }
     }
 }
 
-fn first_codes(shared: &Shared, isa: &Isa) -> String {
+/// For each operand tag, its first code.
+pub fn first_codes(shared: &Shared, isa: &Isa) -> [u16; 64] {
     let constants =
-        [("natural", "INLINE_INTEGER"), ("float", "INLINE_FLOAT"), ("literal", "LITERAL")];
-    let constants = constants.map(|(what, tag)| (what, tag.to_owned()));
-    let files = shared.numbers.register_files.names.iter().enumerate();
-    let files = files.map(|(file, name)| (name.as_str(), format!("register({file})")));
-    let entries = constants.into_iter().chain(files).filter_map(|(what, tag)| {
-        Some(format!("codes[crate::tag::{tag} as usize] = {};", isa.vocabulary.first_code(what)?))
-    });
-    format!("{{ let mut codes = [u16::MAX; 64]; {} codes }}", entries.collect::<String>())
+        [("natural", tag::INLINE_INTEGER), ("float", tag::INLINE_FLOAT), ("literal", tag::LITERAL)];
+    let files = shared.numbers.register_files.names.iter().map(String::as_str).zip(tag::REGISTER..);
+    let mut firsts = [u16::MAX; _];
+    for (what, tag) in constants.into_iter().chain(files) {
+        firsts[usize::from(tag)] = isa.vocabulary.first_code(what).map_or(u16::MAX, |it| it as u16);
+    }
+    firsts
 }

@@ -7,7 +7,6 @@ use std::rc::Rc;
 
 use super::arrays::{Array, Lengths};
 use super::grid::{Cell, Grid, MOST_SOURCES, Span};
-use super::lanes::LanePools;
 use super::mnemonics::Mnemonics;
 use super::pool::Pool;
 use super::shapes::{Parts, ShapePools};
@@ -22,12 +21,11 @@ use crate::source::{Error, Result};
 const DISPATCH_BITS: u32 = 9;
 /// The widths of a row's parts, from its lowest bit.
 const OPCODE_BITS: u32 = 12;
-const SHAPE_BITS: u32 = 11;
-pub const LANES_BITS: u32 = 32 - OPCODE_BITS - SHAPE_BITS;
+const SHAPE_BITS: u32 = 12;
 
 /// Who has a shape.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Audience {
+struct Group {
     /// A bit for each member of the family.
     members: u32,
     lacks_wave: [bool; 2],
@@ -38,10 +36,7 @@ struct Rows<'a> {
     places: &'a Places,
     shapes: Pool,
     parts: ShapePools,
-    lanes: LanePools,
-    /// Whether any shape gets lanes.
-    is_fast: bool,
-    audiences: Vec<Audience>,
+    groups: Vec<Group>,
     /// Rows share shapes, which need to be taken apart only once.
     known: HashMap<*const Shape, Parts>,
 }
@@ -50,8 +45,6 @@ struct Rows<'a> {
 pub struct Family {
     name: String,
     pub arrays: Vec<Array>,
-    /// How many items its `LaneTable` has.
-    pub lane_count: usize,
     other_members: String,
     /// Its `OpcodeIndex`.
     pub index: String,
@@ -72,18 +65,16 @@ impl Family {
             places,
             shapes: Pool::new("shapes", SHAPE_BITS),
             parts: ShapePools::new(),
-            lanes: LanePools::new(),
-            is_fast: features.contains(&"fast"),
-            audiences: vec![Audience::default()],
+            groups: vec![Group::default()],
             known: HashMap::new(),
         };
         rows.add_longest_first();
-        let mut row = |cell| format!("Row({})", rows.row(cell));
+        let mut row = |cell| format!("Row({:?})", &rows.row(cell).to_le_bytes()[..3]);
         let (filler, items) = (row(None), grid.rows().map(row).collect());
-        if rows.audiences.len() > u64::BITS as usize {
-            return Err(Error("a family has room for only 64 audiences".to_owned()));
+        if rows.groups.len() > u64::BITS as usize {
+            return Err(Error("a family has room for only 64 groups".to_owned()));
         }
-        let pools = rows.parts.pools().chain(rows.lanes.pools()).chain([&rows.shapes]);
+        let pools = rows.parts.pools().chain([&rows.shapes]);
         let mut arrays = pools.map(Pool::array).collect::<Result<Vec<_>>>()?;
         arrays.extend([Array { name: "rows", items, filler }, formats(&grid)]);
 
@@ -93,12 +84,11 @@ impl Family {
             Mnemonics::without_text(members)
         };
         let other_members = format!(
-            "number: {number}, dispatch: {}, first_rival: {}, rivals: &{}, codes: {}, single_lanes: {}, mnemonics: {}",
+            "number: {number}, dispatch: {}, first_displaced: {}, displaced: &{}, codes: {}, mnemonics: {}",
             dispatch(members, &grid),
             grid.cells.len(),
-            list(grid.rivals.iter().map(|cell| cell.place)),
+            list(grid.displaced.iter().map(|cell| cell.place)),
             codes::codes(shared, members)?,
-            rows.lanes.lane_table()?,
             mnemonics.source,
         );
         let name = constant_name(&shared.targets.isas[members[0].index].family) + "_FAMILY";
@@ -114,7 +104,7 @@ impl Family {
             )
         });
         let (isas, index) = (isas.collect(), opcode_index(&grid)?);
-        Ok(Self { name, arrays, lane_count: rows.lanes.lane_count(), other_members, index, isas })
+        Ok(Self { name, arrays, other_members, index, isas })
     }
 
     pub fn source(&self, lengths: &Lengths) -> String {
@@ -122,7 +112,7 @@ impl Family {
         let arrays: String = arrays.iter().map(|array| lengths.member(array)).collect();
         format!(
             "static {name}: Family = \
-             Family {{ {arrays} {other_members}, lanes_by_shape: [u16::MAX; _] }}.indexed();\n{isas}"
+             Family {{ {arrays} {other_members} }};\n{isas}"
         )
     }
 }
@@ -147,47 +137,39 @@ impl Rows<'_> {
         let Some(cell) = cell else { return ((1 << SHAPE_BITS) - 1) << OPCODE_BITS };
         let shapes = self.merged_shapes(cell);
         let entries = shapes.iter().enumerate();
-        let entries = entries.map(|(index, (_, parts, audience))| {
-            self.parts.entry(*parts, *audience, index + 1 == shapes.len())
+        let entries = entries.map(|(index, (_, parts, group))| {
+            self.parts.entry(*parts, *group, index + 1 == shapes.len())
         });
         let entries = Vec::from_iter(entries);
-        let first = self.shapes.run(&entries);
-        let shapes = shapes.iter().filter(|_| self.is_fast);
-        let shapes = Vec::from_iter(shapes.map(|(shape, _, audience)| (*shape, *audience)));
-        let lanes = self.lanes.run(self.grid, self.places, cell.place, &shapes);
-        usize::from(cell.opcode) | first << OPCODE_BITS | lanes << (OPCODE_BITS + SHAPE_BITS)
+        usize::from(cell.opcode) | self.shapes.run(&entries) << OPCODE_BITS
     }
 
-    /// The distinct shapes of a row, each with the number of its audience.
+    /// The distinct shapes of a row, each with the number of its group.
     fn merged_shapes<'c>(&mut self, cell: &'c Cell) -> Vec<(&'c Shape, Parts, usize)> {
-        let mut merged: Vec<(&Shape, Parts, Audience)> = Vec::new();
+        let mut merged: Vec<(&Shape, Parts, Group)> = Vec::new();
         for (shape, member) in &cell.shapes {
             let parts = self.parts_of(shape);
-            let own = Audience { members: 1 << member, lacks_wave: shape.lacks_wave };
+            let own = Group { members: 1 << member, lacks_wave: shape.lacks_wave };
             match merged
                 .iter_mut()
                 .find(|(known, other, _)| *other == parts && known.lacks_wave == shape.lacks_wave)
             {
-                Some((.., audience)) => audience.members |= own.members,
+                Some((.., group)) => group.members |= own.members,
                 None => merged.push((shape, parts, own)),
             }
         }
-        let numbered = merged.into_iter().map(|(shape, parts, audience)| {
-            if !self.audiences.contains(&audience) {
-                self.audiences.push(audience);
+        let numbered = merged.into_iter().map(|(shape, parts, group)| {
+            if !self.groups.contains(&group) {
+                self.groups.push(group);
             }
-            (shape, parts, self.audiences.iter().take_while(|&&other| other != audience).count())
+            (shape, parts, self.groups.iter().take_while(|&&other| other != group).count())
         });
         numbered.collect()
     }
 
     fn presence(&self, member: usize, wave: usize) -> u64 {
-        let includes =
-            |audience: &Audience| audience.members >> member & 1 == 1 && !audience.lacks_wave[wave];
-        self.audiences
-            .iter()
-            .rev()
-            .fold(0, |bits, audience| bits << 1 | u64::from(includes(audience)))
+        let includes = |group: &Group| group.members >> member & 1 == 1 && !group.lacks_wave[wave];
+        self.groups.iter().rev().fold(0, |bits, group| bits << 1 | u64::from(includes(group)))
     }
 }
 
@@ -197,24 +179,22 @@ fn entries_of<'a>(members: &'a [Isa], span: &'a Span) -> impl Iterator<Item = &'
 
 fn formats(grid: &Grid) -> Array {
     let filler = "Format { op_masks: [0; 2], op_rotations: [0; 2], first_row: 0, row_count: 0, length: 0, \
-                  first_lanes: 0, sources: [[0; 2]; 3], source_test: SourceTest::new(&[]) }";
+                  sources: [[0; 2]; 3] }";
     let formats = grid.spans.iter().map(format);
     let items = [filler.to_owned()].into_iter().chain(formats).collect();
     Array { name: "formats", items, filler: filler.to_owned() }
 }
 
-fn format(Span { format, first_row, row_count, is_guest, sources }: &Span) -> String {
+fn format(Span { format, first_row, row_count, sources, .. }: &Span) -> String {
     let sources = sources.iter().map(|field| [field.start, field.width]);
     let sources: Vec<_> = sources.chain(repeat([0, 0])).take(MOST_SOURCES).collect();
     let Field { start, width, high_start, high_width } = format.op;
     format!(
         "Format {{ op_masks: {:?}, op_rotations: {:?}, first_row: {first_row}, row_count: {row_count}, \
-         length: {}, first_lanes: {}, sources: {sources:?}, \
-         source_test: SourceTest::new(&{sources:?}) }}",
+         length: {}, sources: {sources:?} }}",
         [(1 << width) - 1, ((1 << high_width) - 1) << width],
         [start, (high_start + 32 - width) % 32],
         format.length,
-        u8::from(*is_guest),
     )
 }
 

@@ -50,7 +50,7 @@ pub struct Grid<'a> {
     /// By place.
     pub cells: Vec<Option<Cell>>,
     /// Those whose place is taken, or whose opcode has another place too.
-    pub rivals: Vec<Cell>,
+    pub displaced: Vec<Cell>,
 }
 
 impl<'a> Grid<'a> {
@@ -72,7 +72,7 @@ impl<'a> Grid<'a> {
             }
         }
         let mut cells: Vec<_> = cells.into_values().collect();
-        // The decoder takes the first that matches, and the first is the fastest.
+        // The decoder takes the first that matches.
         cells.sort_by_key(|cell| {
             let needs_more_words = cell.shapes.iter().all(|(shape, _)| shape.is_extended());
             let newest = cell.shapes.iter().map(|&(_, member)| member).max();
@@ -81,12 +81,12 @@ impl<'a> Grid<'a> {
         let row_count = spans.iter().map(|span| span.places().end).max();
         let empty = (0..row_count.unwrap_or(0)).map(|_| None).collect();
         let (mut grid, mut placed) =
-            (Self { spans, cells: empty, rivals: vec![] }, BTreeSet::new());
+            (Self { spans, cells: empty, displaced: vec![] }, BTreeSet::new());
         for mut cell in cells {
             cell.shapes.sort_by_key(|(shape, _)| shape.rank());
             match &mut grid.cells[cell.place] {
                 free @ None if placed.insert(cell.opcode) => *free = Some(cell),
-                _ => grid.rivals.push(cell),
+                _ => grid.displaced.push(cell),
             }
         }
         Ok(grid)
@@ -99,7 +99,7 @@ impl<'a> Grid<'a> {
 
     /// Every row, in the order of the tables.
     pub fn rows(&self) -> impl Iterator<Item = Option<&Cell>> {
-        self.cells.iter().map(Option::as_ref).chain(self.rivals.iter().map(Some))
+        self.cells.iter().map(Option::as_ref).chain(self.displaced.iter().map(Some))
     }
 }
 

@@ -5,7 +5,6 @@ mod codes;
 mod family;
 mod grid;
 mod kernel;
-mod lanes;
 mod mnemonics;
 mod pieces;
 mod places;
@@ -38,7 +37,6 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
     let families = families.collect::<Result<Vec<_>>>()?;
     let lengths = Lengths::of(families.iter().flat_map(|family| &family.arrays));
     source += &lengths.constants();
-    let lane_count = families.iter().map(|family| family.lane_count).max().unwrap_or(1);
     source.extend(families.iter().map(|family| family.source(&lengths)));
     let indices = list(families.iter().map(|family| &family.index));
     let keywords = match has_text {
@@ -48,7 +46,6 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
     let agprs = shared.numbers.register_files.names.iter().position(|name| name == "a");
     Ok(format!(
         "{source}\n\
-         const MOST_LANES: usize = {lane_count};\n\
          static OPCODE_INDICES: &[OpcodeIndex] = &{indices};\n\
          /// The tag of an accumulator register.\n\
          pub const AGPR_TAG: u8 = crate::tag::register({});\n\

@@ -50,10 +50,6 @@ impl Places {
         })
     }
 
-    pub fn start(&self, modifier: &Modifier) -> u32 {
-        self.0[usize::from(modifier.number)].field.start
-    }
-
     pub fn emit(&self) -> String {
         let places = list(self.0.iter().map(|Place { field, signed, .. }| {
             format!("Place {{ start: {}, width: {}, signed: {signed} }}", field.start, field.width)

@@ -38,10 +38,6 @@ impl Pool {
         start
     }
 
-    pub fn count(&self) -> usize {
-        self.items.len()
-    }
-
     pub fn array(&self) -> Result<Array> {
         let &Self { name, capacity, ref items, .. } = self;
         let filler = items.first().cloned().unwrap_or_default();

@@ -84,7 +84,7 @@ impl ShapePools {
             held.push(self.index("held_operands", format!("{pair:?}")));
             types.push(self.index("types", operand_type(slot)));
         }
-        let rules = self.index("rule_sets", rules(shape));
+        let rules = self.index("rule_sets", union("Rules", &shape.rules));
         Parts {
             operand_count: shape.slots.len(),
             held_list: self.run("held_lists", held),
@@ -97,12 +97,12 @@ impl ShapePools {
     }
 
     /// The expression of a `ShapeEntry`.
-    pub fn entry(&mut self, parts: Parts, audience: usize, is_last: bool) -> String {
+    pub fn entry(&mut self, parts: Parts, group: usize, is_last: bool) -> String {
         let Parts { operand_count, held_list, type_list, words, kind, behaviour, modifiers } =
             parts;
         let layout = self.index(
             "layouts",
-            format!("Layout::new({held_list}, {audience}, {words:?}, {kind}, {modifiers})"),
+            format!("Layout::new({held_list}, {group}, {words:?}, {kind}, {modifiers})"),
         );
         format!("ShapeEntry::new({layout}, {type_list}, {operand_count}, {behaviour}, {is_last})")
     }
@@ -110,23 +110,21 @@ impl ShapePools {
     fn frame_word(&mut self, shape: &Shape, index: usize) -> usize {
         let word = |bits: u128| (bits >> (32 * index)) as u32;
         let Shape { select_mask, reserved, ignored, .. } = *shape;
-        let usual = self.index("frame_values", word(shape.usual_word()));
-        let masks = [shape.option_bits(), select_mask | reserved, select_mask | ignored];
+        let blank = self.index("frame_values", word(shape.blank_word()));
+        let masks = [select_mask | reserved, select_mask | ignored];
         let masks = masks.map(|bits| self.index("frame_masks", word(bits)));
         let pool = if index == 0 { "first_words" } else { "later_words" };
-        self.index(pool, format!("FrameEntry {{ usual: {usual}, masks: {masks:?} }}"))
+        self.index(pool, format!("FrameEntry {{ blank: {blank}, masks: {masks:?} }}"))
     }
 
     fn modifier_set(&mut self, places: &Places, modifiers: &[Modifier]) -> usize {
         let fields = modifiers.iter().map(|it| self.index("modifier_fields", modifier_field(it)));
         let fields = Vec::from_iter(fields);
         let set = format!(
-            "ModifierSet::new({}, {}, {}, {})",
+            "ModifierSet::new({}, {}, {})",
             self.run("modifier_lists", &fields),
             fields.len(),
             self.index("modifier_defaults", places.defaults(modifiers)),
-            // One without bits shows something else: the operands' halves, or the form.
-            modifiers.iter().all(|m| !m.always && !m.required && m.field.width != 0),
         );
         self.index("modifier_sets", set)
     }
@@ -145,13 +143,6 @@ fn kind(grid: &Grid, shape: &Shape) -> String {
         shape.paired.as_ref().map_or(0, |format| grid.format_index(format)),
         shape.is_extended(),
     )
-}
-
-fn rules(shape: &Shape) -> String {
-    let refuses_inline =
-        |Slot { set, .. }: &Slot| set.accepts.contains("inline") && !set.legal.contains("inline");
-    let derived = shape.slots.iter().any(refuses_inline).then_some("CHECKS_CONSTANTS");
-    union("Rules", shape.rules.iter().map(String::as_str).chain(derived))
 }
 
 fn behaviour(shape: &Shape, rules: usize) -> String {

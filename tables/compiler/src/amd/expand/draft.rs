@@ -121,8 +121,8 @@ impl<'a> Draft<'a> {
             self.layout = self.layouts.join(&names, line)?;
             let Layout { format, length, unnamed, .. } = self.layout.clone();
             self.owned = u128::from(format.prefix_mask()) | format.op.mask() | unnamed;
-            let usual = format.prefix.into();
-            self.shape = Shape { format, length, usual, ignored: unnamed, ..self.shape.clone() };
+            let blank = format.prefix.into();
+            self.shape = Shape { format, length, blank, ignored: unnamed, ..self.shape.clone() };
             self.shape.op_high = self.layout.op_high;
             self.shape.select(self.layout.op_high, 0);
             self.owned |= self.layout.op_high.mask();
@@ -152,13 +152,13 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// Claims the bits of these fields that have no owner yet. `field=value` gives their usual value.
+    /// Claims the bits of these fields that have no owner yet. `field=value` gives their default value.
     fn claim_leftovers(&mut self, line: &Line, items: &[&str]) -> Result<u128> {
         let before = self.owned;
         for item in items {
             let (name, value) = item.split_once('=').unwrap_or((item, "0"));
             let field = self.layout.field(name, line)?;
-            self.shape.usual |= field.place(self.vocabulary.value(value, line)?) & !self.owned;
+            self.shape.blank |= field.place(self.vocabulary.value(value, line)?) & !self.owned;
             self.owned |= field.mask();
         }
         Ok(self.owned & !before)
@@ -294,7 +294,7 @@ impl<'a> Draft<'a> {
             [options.number("frozen")?, options.number("selects")?].map(Option::unwrap_or_default);
         self.shape.reserved |= field.place(frozen);
         self.shape.select_mask |= field.place(selects);
-        self.shape.usual |= field.place(default & selects);
+        self.shape.blank |= field.place(default & selects);
         let number = self.facts.shared.numbers.amd.modifiers.number(name, line)?;
         if self.shape.modifiers.iter().any(|earlier| earlier.number == number) {
             return Err(line.error(format!("the form already has `{name}`")));

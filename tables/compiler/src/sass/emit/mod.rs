@@ -1,12 +1,13 @@
 //! Writes the Rust source of the SASS tables.
 
+mod order;
 mod pack;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::vocabulary::{FIRST_INVALID, FIRST_UNNAMED, List};
-use super::{Architecture, File, MODES, Spec};
+use super::{Architecture, File, MODES, Spec, operand_count};
 use crate::Shared;
 use crate::emit::{constant_name, for_each_macro, list};
 use crate::names::{NameTable, Pool};
@@ -18,13 +19,13 @@ const POSITIONAL_TOPIC: &str = "type";
 pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<String> {
     let spec = Spec::parse(shared)?;
     let isas = || shared.targets.isas.iter().enumerate().filter(|(_, isa)| isa.vendor == "sass");
-    let mut code = String::new();
+    let (mut code, mut most_operands) = (String::new(), 0);
     let mut packed: Vec<(String, String)> = Vec::new();
     for (index, isa) in isas().filter(|(_, isa)| features.contains(&isa.family.as_str())) {
-        let (name, tables) = (
-            constant_name(&isa.name),
-            pack::isa(&Architecture::read(shared, &spec, index)?, &shared.numbers)?,
-        );
+        let architecture = Architecture::read(shared, &spec, index)?;
+        let (name, tables) = (constant_name(&isa.name), pack::isa(&architecture, &shared.numbers)?);
+        most_operands =
+            architecture.forms.iter().map(operand_count).fold(most_operands, usize::max);
         // Some architectures differ in nothing.
         let _ = match packed.iter().find(|(_, earlier)| *earlier == tables) {
             Some((earlier, _)) => writeln!(code, "pub use {earlier} as {name};"),
@@ -32,6 +33,7 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<String> {
         };
         packed.push((name, tables));
     }
+    code += &format!("pub(crate) const MOST_OPERANDS: usize = {most_operands};\n");
     let first = isas().next().ok_or(Error("targets.txt has no SASS architecture".into()))?.0;
     code += &constants(shared, &spec.definitions(&shared.targets, first)?)?;
     code += &traits(shared, &spec);

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use super::super::vocabulary::List;
 use super::super::{
-    Architecture, Bits, Control, Field, File, Form, Kind, Mode, Part, Slot, Space, Table, Usual,
+    Architecture, Bits, Control, Defaults, Field, File, Form, Kind, Mode, Part, Slot, Space, Table,
     Width, is_far, mode,
 };
+use super::order;
 use crate::numbers::Numbers;
 use crate::source::{Error, Line, Result};
 
@@ -60,30 +61,20 @@ struct Packer<'a> {
 
 /// The Rust expression of an architecture's `Isa`.
 pub fn isa(architecture: &Architecture, numbers: &Numbers) -> Result<String> {
-    let Architecture { name, layout, forms, lines, .. } = architecture;
+    let Architecture { name, layout, .. } = architecture;
     let (records, atoms, masks) = (Pool::new(), Pool::new(), HashMap::from([(0, 0)]));
     let (controls, tables, slots) = Default::default();
     let mut packer =
         Packer { architecture, numbers, records, atoms, masks, controls, tables, slots };
-    let mut sorted: Vec<_> = forms.iter().zip(lines).collect();
-    sorted.sort_by_key(|(form, _)| {
-        [&layout.opcode, &layout.variant].map(|field| field.get(form.fixed.value))
-    });
+    let sorted = order::rows(architecture);
     let rows =
         sorted.iter().map(|(form, line)| packer.row(form, line)).collect::<Result<Vec<_>>>()?;
     let first_rows = (0..1 << layout.opcode.width())
         .map(|code| rows.partition_point(|row| row[0] & 0x1ff < code) as u16);
-    // Where text could leave out either `RZ` or an immediate, NVIDIA's compiler takes the immediate.
-    let omits_register = |form: &Form| {
-        form.slots.iter().any(|slot| slot.omit.is_some() && slot.kind == Kind::Register(File::R))
-    };
-    let mut by_opcode: Vec<u16> = (0..rows.len() as u16).collect();
-    by_opcode.sort_by_key(|&index| {
-        (rows[usize::from(index)][1] & 0x1ff, omits_register(sorted[usize::from(index)].0))
-    });
+    let by_opcode = order::by_opcode(&sorted, numbers);
     let mut corrections = Vec::new();
     for ((form, _), index) in sorted.iter().zip(0..) {
-        let [old, new] = [1, u128::MAX].map(|it| Usual::of(&architecture.usual, form, it));
+        let [old, new] = [1, u128::MAX].map(|it| Defaults::of(&architecture.defaults, form, it));
         let changed = (old ^ new) & layout.ignored(form);
         corrections.extend((changed != 0).then(|| [index, packer.mask(changed)]));
     }
@@ -196,13 +187,13 @@ impl Packer<'_> {
         Ok([
             (guard << 13) as u16 | (variant << 9 | opcode) as u16,
             (control << 9) as u16 | number & 0x1ff,
-            self.head(form, Usual::of(&self.architecture.usual, form, u128::MAX), line)?,
+            self.head(form, Defaults::of(&self.architecture.defaults, form, u128::MAX), line)?,
             self.records.list(slots),
             self.mask(layout.ignored(form)),
         ])
     }
 
-    fn head(&mut self, form: &Form, usual: u128, line: &Line) -> Result<u16> {
+    fn head(&mut self, form: &Form, defaults: u128, line: &Line) -> Result<u16> {
         let code = self.architecture.layout.code_mask();
         let (mut modifiers, mut partial, mut aliases) = (Vec::new(), Vec::new(), Vec::new());
         let operands =
@@ -230,7 +221,7 @@ impl Packer<'_> {
             self.records.list(partial),
             self.records.list(exceptions),
             self.records.list(aliases),
-            self.mask(usual),
+            self.mask(defaults),
             form.results as u16
                 | u16::from(form.slots.iter().any(|slot| slot.kind == Kind::Branch)) << 8,
         ];

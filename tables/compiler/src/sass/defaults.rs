@@ -4,8 +4,8 @@ use super::definitions::Definitions;
 use super::{Form, Layout, Pattern};
 use crate::source::{Line, Result};
 
-/// One `usual` statement.
-pub struct Usual {
+/// One `sets` statement.
+pub struct Defaults {
     /// The fixed bits of the forms that it is for.
     forms: Vec<Pattern>,
     bits: u128,
@@ -13,7 +13,7 @@ pub struct Usual {
     since: u128,
 }
 
-impl Usual {
+impl Defaults {
     /// `words` follow the mnemonic.
     pub(super) fn read(
         definitions: &Definitions,
@@ -25,7 +25,7 @@ impl Usual {
             return Err(line.error("expected an opcode and some bits"));
         };
         let opcode = layout.opcode.place(line.number(opcode)?);
-        let mut usual = Self {
+        let mut defaults = Self {
             forms: vec![Pattern::new(layout.opcode.mask(), opcode)],
             bits: if bits == "-" { 0 } else { definitions.bits(line, bits)?.mask() },
             since: 1,
@@ -37,20 +37,21 @@ impl Usual {
         for limit in limits {
             match limit.split_once(':') {
                 Some(("in", names)) => {
-                    usual.forms = names.split(',').map(in_encoding).collect::<Result<_>>()?
+                    defaults.forms = names.split(',').map(in_encoding).collect::<Result<_>>()?
                 }
-                Some(("since", version)) => usual.since = line.number(version)?,
+                Some(("since", version)) => defaults.since = line.number(version)?,
                 _ => return Err(line.error("expected `in:` or `since:`")),
             }
         }
-        Ok(usual)
+        Ok(defaults)
     }
 
     /// The bits that `all` give `form` in this version of the exact listing.
     pub(super) fn of(all: &[Self], form: &Form, version: u128) -> u128 {
-        let fits = |usual: &&Self| {
-            usual.since <= version && usual.forms.iter().any(|it| it.matches(form.fixed.value))
+        let fits = |defaults: &&Self| {
+            defaults.since <= version
+                && defaults.forms.iter().any(|it| it.matches(form.fixed.value))
         };
-        all.iter().rfind(fits).map_or(0, |usual| usual.bits)
+        all.iter().rfind(fits).map_or(0, |defaults| defaults.bits)
     }
 }

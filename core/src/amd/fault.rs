@@ -6,9 +6,9 @@ use super::width::Widths;
 use crate::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Operand};
 
-/// Why an operand does not fit its field. It is small, to keep the good path fast.
+/// Why an operand does not fit its field. It takes less stack than an error.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Misfit {
+pub(super) enum Fault {
     Kind,
     NoSuchRegister,
     Width,
@@ -24,7 +24,7 @@ pub(super) enum Misfit {
 
 #[cold]
 pub(super) fn explain(
-    misfit: Misfit,
+    fault: Fault,
     widths: &Widths,
     instruction: &Instruction,
     &slot: &Slot,
@@ -32,11 +32,11 @@ pub(super) fn explain(
 ) -> Error {
     let operand = instruction.operands.get(index).copied().unwrap_or(Operand::OFF);
     let error = |message| Error::new(ErrorKind::BadOperand, message).at_operand(index);
-    match (misfit, operand.register()) {
-        (Misfit::NoSuchRegister, Some(register)) => {
+    match (fault, operand.register()) {
+        (Fault::NoSuchRegister, Some(register)) => {
             error("{} has no {}").with(instruction.target()).with(register)
         }
-        (Misfit::Width, _) => match (widths.count(slot), slot.width) {
+        (Fault::Width, _) => match (widths.count(slot), slot.width) {
             (0, _) => error("expected `off`, as neither idxen nor offen is set"),
             (count, Width::Fixed) if matches!(slot.ty.counts, [narrow, wide] if narrow != wide) => {
                 error("in this wave size, the width in registers must be {}").with(count)
@@ -50,18 +50,18 @@ pub(super) fn explain(
                 error("with these modifiers, the width in registers must be {}").with(count)
             }
         },
-        (Misfit::Alignment, _) => error("the first register must be a multiple of {}")
+        (Fault::Alignment, _) => error("the first register must be a multiple of {}")
             .with(1u32.wrapping_shl(slot.scale.into())),
-        (Misfit::Range, _) if matches!(slot.codec, Codec::Branch) => {
+        (Fault::Range, _) if matches!(slot.codec, Codec::Branch) => {
             error("a branch reaches only whole words, up to 128 KiB away")
         }
-        (Misfit::Range, _) => error("the value is out of this operand's range"),
-        (Misfit::Flags, _) => error("this operand cannot take that neg, abs, sext or high half"),
-        (Misfit::HalfOutOfReach, _) => error("this encoding reaches only the halves of v0 to v127"),
-        (Misfit::SameParity, _) => error("one destination must be even and the other odd"),
-        (Misfit::Unpaired, _) => error("with compr, each register stands twice in a row"),
-        (Misfit::MixedFiles, _) => error("the data must be all VGPRs or all AGPRs"),
-        (Misfit::ListShape, _) if let Codec::Addresses(others) = slot.codec => {
+        (Fault::Range, _) => error("the value is out of this operand's range"),
+        (Fault::Flags, _) => error("this operand cannot take that neg, abs, sext or high half"),
+        (Fault::HalfOutOfReach, _) => error("this encoding reaches only the halves of v0 to v127"),
+        (Fault::SameParity, _) => error("one destination must be even and the other odd"),
+        (Fault::Unpaired, _) => error("with compr, each register stands twice in a row"),
+        (Fault::MixedFiles, _) => error("the data must be all VGPRs or all AGPRs"),
+        (Fault::ListShape, _) if let Codec::Addresses(others) = slot.codec => {
             error("with these modifiers, the address has {} registers in {} entries")
                 .with(widths.list_counts(others).fold(0, u8::wrapping_add))
                 .with(widths.list_length(others))
@@ -75,7 +75,6 @@ pub(super) fn explain(
 }
 
 /// Says what `slot` takes.
-#[inline(always)]
 pub(super) fn expected(slot: Slot) -> Error {
     Error::new(ErrorKind::BadOperand, wanted(slot))
 }
