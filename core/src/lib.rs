@@ -12,47 +12,30 @@
 extern crate std;
 
 pub mod amd;
-pub mod inspect;
 pub mod patch;
 pub mod sass;
-#[cfg(feature = "text")]
-pub mod text;
 
-mod argument;
 mod assembler;
-mod build;
-mod decode;
-mod error;
-mod float;
-mod form;
-#[cfg(feature = "arbitrary")]
-mod generate;
-mod instruction;
-#[cfg(feature = "defmt")]
-mod logging;
-mod mnemonic;
-mod numbers;
-mod operand;
-mod output;
-mod register;
-mod target;
-mod writer;
+mod conveniences;
+mod types;
+mod verbs;
 
-pub use argument::{Argument, Arguments};
-pub use assembler::{Assembler, Label, LabelSlot};
-pub use build::{Builder, build};
-pub use decode::{Flow, Instructions, Scan, decode, instructions, scan};
-pub use error::{Error, ErrorKind};
-pub use form::Form;
-pub use instruction::Instruction;
-pub use mnemonic::Mnemonic;
-pub use numbers::{Encoding, Modifier, Opcode};
-pub use operand::{Operand, OperandFlags, Value};
-pub use register::{Register, RegisterFile};
-pub use target::{Target, Vendor, WaveSize};
-
-static_assertions::const_assert!(size_of::<Instruction>() <= 64 + 8 * instruction::MAX_OPERANDS);
-static_assertions::const_assert!(size_of::<Operand>() <= 8);
-static_assertions::assert_impl_all!(Instruction: Copy, Eq, core::hash::Hash, Send, Sync);
-static_assertions::assert_impl_all!(Error: Copy, Eq, Send, Sync, core::error::Error);
-static_assertions::assert_impl_all!(Target: Copy, Eq, core::hash::Hash, Send, Sync);
+pub use assembler::{Assembler, LabelSlot};
+pub use types::argument::Argument;
+pub use types::builder::Builder;
+pub use types::error::{Error, ErrorKind};
+pub use types::flow::{Flow, Scan};
+pub use types::form::Form;
+pub use types::inspect;
+pub use types::instruction::Instruction;
+pub use types::label::Label;
+pub use types::mnemonic::Mnemonic;
+pub use types::numbers::{Encoding, Modifier, Opcode};
+pub use types::operand::{Operand, OperandFlags, Value};
+pub use types::register::{Register, RegisterFile};
+pub use types::target::{Target, Vendor, WaveSize};
+#[cfg(feature = "text")]
+pub use types::text;
+pub use verbs::arguments::Arguments;
+pub use verbs::build::build;
+pub use verbs::decode::{Instructions, decode, instructions, scan};

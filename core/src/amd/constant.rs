@@ -2,54 +2,15 @@
 
 use gpuisa_tables::amd::{Classes, Isa, Number, Shape, Slot};
 
+use super::InlineFloat;
 use super::registers::code_of;
 use super::scan::WORD;
-use crate::argument::{Given, Placement};
-use crate::error::Reason;
-use crate::float::{FloatFormat, narrow};
+use crate::types::argument::{Given, Placement};
+use crate::types::error::Reason;
+use crate::types::float::{FloatFormat, narrow};
 use crate::{Argument, Operand, OperandFlags, Value};
 
-/// A float that takes no extra word. It has the width of its operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-#[repr(u8)]
-pub enum InlineFloat {
-    /// 0.5
-    Half,
-    /// -0.5
-    MinusHalf,
-    /// 1.0
-    One,
-    /// -1.0
-    MinusOne,
-    /// 2.0
-    Two,
-    /// -2.0
-    MinusTwo,
-    /// 4.0
-    Four,
-    /// -4.0
-    MinusFour,
-    /// 1 / (2 pi)
-    InverseTwoPi,
-}
-
 impl InlineFloat {
-    pub(crate) const fn from_index(index: u32) -> Self {
-        match index {
-            0 => Self::Half,
-            1 => Self::MinusHalf,
-            2 => Self::One,
-            3 => Self::MinusOne,
-            4 => Self::Two,
-            5 => Self::MinusTwo,
-            6 => Self::Four,
-            7 => Self::MinusFour,
-            _ => Self::InverseTwoPi,
-        }
-    }
-
     /// Its value in a 64-bit operand.
     pub fn to_f64(self) -> f64 {
         f64::from_bits(F64.bits(self))

@@ -10,9 +10,9 @@ use super::scan::{self, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
 use super::{AddressList, form, ignored, v};
-use crate::error::Detail;
-use crate::instruction::Extra;
-use crate::operand::tag;
+use crate::types::error::Detail;
+use crate::types::instruction::Extra;
+use crate::types::operand::tag;
 use crate::{Error, ErrorKind, Form, Instruction, Modifier, Operand, OperandFlags, Target, Value};
 
 /// What is wrong with a word whose form is known. It takes less stack than an error.

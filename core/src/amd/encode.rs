@@ -6,15 +6,15 @@ use gpuisa_tables::amd::{
 };
 
 use super::fault::{Fault, explain};
-use super::modifiers::{self, Values};
+use super::modifiers::{self};
 use super::registers::{HIGH_HALF, VGPR_TAG, code_of, has_room, operand_of};
 use super::scan::{self, WORD};
 use super::symbolic::wait;
-use super::width::Widths;
+use super::width::{Widths, widths};
 use super::{AddressList, WaitCounts, constant, form, ignored};
-use crate::form::FormId;
-use crate::instruction::Extra;
-use crate::operand::tag;
+use crate::types::form::FormId;
+use crate::types::instruction::Extra;
+use crate::types::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags};
 
 #[inline(never)]
@@ -41,12 +41,8 @@ pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> R
 }
 
 /// How many bytes the literal of an instruction of this shape has.
-pub(super) fn literal_size(instruction: &Instruction, shape: Shape) -> usize {
+pub(crate) fn literal_size(instruction: &Instruction, shape: Shape) -> usize {
     instruction.length.wrapping_sub(shape.kind().length).into()
-}
-
-pub(super) fn widths(instruction: &Instruction, shape: Shape) -> Widths {
-    Widths { shape, conditions: instruction.target().conditions(), values: Values::of(instruction) }
 }
 
 /// Checks the last operand of an instruction that is being built.

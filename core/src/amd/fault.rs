@@ -3,7 +3,7 @@
 use gpuisa_tables::amd::{Classes, Codec, Slot, Width};
 
 use super::width::Widths;
-use crate::operand::tag;
+use crate::types::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Operand};
 
 /// Why an operand does not fit its field. It takes less stack than an error.
@@ -107,4 +107,8 @@ fn wanted(slot: Slot) -> &'static str {
             (false, false, false) => "expected `null`",
         },
     }
+}
+
+pub(super) const fn broken(message: &'static str) -> Error {
+    Error::new(ErrorKind::BrokenRule, message)
 }

@@ -4,7 +4,7 @@ use gpuisa_tables::amd::{self as tables, Isa, Piece, Presence, Row, Rules, Shape
 
 use super::modifiers::{self, Values};
 use super::width::{Widths, for_wave};
-use crate::form::FormId;
+use crate::types::form::FormId;
 use crate::{Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, Target};
 
 /// No row has more shapes than this on one target.
@@ -15,7 +15,7 @@ pub(super) fn presence(isa: &Isa, conditions: u16) -> Presence {
     for_wave(&isa.presence, conditions)
 }
 
-pub(super) fn shape(isa: &Isa, id: FormId) -> Shape {
+pub(crate) fn shape(isa: &Isa, id: FormId) -> Shape {
     Shape::new(isa.family, id.shape)
 }
 
@@ -23,7 +23,7 @@ fn row(isa: &Isa, index: u16) -> Row {
     isa.rows.get(usize::from(index)).copied().unwrap_or(Row::NONE)
 }
 
-pub(super) fn opcode(isa: &Isa, id: FormId) -> Opcode {
+pub(crate) fn opcode(isa: &Isa, id: FormId) -> Opcode {
     Opcode(row(isa, id.row).opcode())
 }
 
@@ -168,10 +168,6 @@ pub(crate) fn encoding(isa: &Isa, id: FormId) -> Option<Encoding> {
     Some(Encoding(shape(isa, id).kind().encoding.into()))
 }
 
-pub(crate) fn flow(isa: &Isa, instruction: &crate::Instruction) -> Option<Flow> {
-    Some(flow_of(shape(isa, instruction.form.id)))
-}
-
 pub(super) fn flow_of(shape: Shape) -> Flow {
     match shape.behaviour().flow {
         tables::Flow::Next => Flow::Next,
@@ -195,6 +191,16 @@ pub(crate) fn modifier(
     Some((modifiers::name(field), modifiers::value(instruction, shape, field)))
 }
 
+pub(crate) fn supports(isa: &Isa, target: Target, opcode: Opcode) -> bool {
+    first_of(isa, target, opcode).is_some_and(|id| !shape(isa, id).has(Rules::WITHDRAWN))
+}
+
+/// `None` if the form does not have it.
+pub(super) fn modifier_value(isa: &Isa, instruction: &Instruction, name: Modifier) -> Option<i32> {
+    let shape = modified_shape(isa, instruction);
+    modifiers::find(shape, name).map(|field| modifiers::value(instruction, shape, field))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -202,7 +208,7 @@ mod tests {
     #[test]
     fn no_row_has_more_shapes_than_the_list_of_forms_reaches() {
         for target in Target::all() {
-            let Some(crate::target::Isa::Amd(isa)) = target.isa() else { continue };
+            let Some(crate::types::target::Isa::Amd(isa)) = target.isa() else { continue };
             let shapes = |presence, row| Shapes::of_row(isa, presence, row).count();
             for row in 0..isa.rows.len() as u16 {
                 assert!(

@@ -14,8 +14,8 @@ use super::scan::{self, WORD};
 use super::symbolic::wait;
 use super::width::Widths;
 use super::{AddressList, form, ignored, later_rules, modifier, v, validate};
-use crate::form::FormId;
-use crate::instruction::Extra;
+use crate::types::form::FormId;
+use crate::types::instruction::Extra;
 use crate::{Form, Instruction, Operand, OperandFlags, Value};
 
 /// Draws again until the later rules hold, as they do for what no entropy gives.

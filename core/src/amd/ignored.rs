@@ -6,8 +6,9 @@
 use gpuisa_tables::amd::{Codec, Isa, Slot, Words};
 
 use super::symbolic::wait;
+use super::width;
 use super::width::Widths;
-use super::{WaitCounts, encode, form};
+use super::{WaitCounts, form};
 use crate::Instruction;
 
 const KEPT_BYTES: u8 = 16;
@@ -40,7 +41,7 @@ pub(super) fn read(isa: &Isa, words: &Words, instruction: &mut Instruction) {
         (form::shape(isa, instruction.form.id), form::modified_shape(isa, instruction));
     for &shape in &[first, second] {
         let mut bits = Words::default();
-        add_possible(isa, &encode::widths(instruction, shape), words, &mut bits);
+        add_possible(isa, &width::widths(instruction, shape), words, &mut bits);
         for index in 0..bits.0.len() {
             let is_framed = shape.framed_words().contains(&index);
             bits[index] &= words[index] ^ if is_framed { shape.frame(index).blank() } else { 0 };

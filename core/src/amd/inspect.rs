@@ -1,7 +1,7 @@
 //! What the tables say of an instruction's operands, registers, memory and bits.
 
 use gpuisa_tables::amd::{
-    Bits, Classes, Codec, Effects, Isa, Number, Rules, Shape, Slot, SlotTraits, Space, Width, Words,
+    Bits, Classes, Codec, Effects, Isa, Number, Shape, Slot, SlotTraits, Space, Width, Words,
 };
 use gpuisa_tables::feature;
 
@@ -10,12 +10,13 @@ use super::modifier::{
 };
 use super::modifiers::DWORD;
 use super::registers::VGPR_TAG;
-use super::{EXEC, M0, SCC, VCC, encode, form, modifiers, s, scan};
-use crate::inspect::{
+use super::width;
+use super::{EXEC, M0, SCC, VCC, form, modifiers, s, scan};
+use crate::types::inspect::{
     Access, AddressSpace, MemoryAccess, MemoryOperation, OperandInfo, OperandPart, RegisterUses,
     Role,
 };
-use crate::{Instruction, Opcode, OperandFlags, Register, RegisterFile, Target, Value};
+use crate::{Flow, Instruction, OperandFlags, Register, RegisterFile, Value};
 
 const REGISTER_BITS: u16 = 32;
 
@@ -47,11 +48,6 @@ fn names(instruction: &Instruction, file: RegisterFile) -> bool {
     instruction.operands().iter().any(|it| it.register().is_some_and(|it| it.file == file))
 }
 
-pub(crate) fn supports(isa: &Isa, target: Target, opcode: Opcode) -> bool {
-    form::first_of(isa, target, opcode)
-        .is_some_and(|id| !form::shape(isa, id).has(Rules::WITHDRAWN))
-}
-
 /// The shape of each operation, with the index of its first operand.
 fn operations(isa: &Isa, instruction: &Instruction) -> impl Iterator<Item = (Shape, usize)> {
     let first = form::shape(isa, instruction.form.id);
@@ -68,9 +64,11 @@ pub(crate) fn operand(isa: &Isa, instruction: &Instruction, index: usize) -> Opt
         (index == first && results != 0, index == first + results);
     let effects = shape.effects();
     let access = match slot.is(SlotTraits::RESULT) {
-        true if is_first_result && keeps_old_result(instruction, shape, slot) => Access::ReadWrite,
+        true if is_first_result && keeps_old_result(isa, instruction, shape, slot) => {
+            Access::ReadWrite
+        }
         true => Access::Write,
-        false if is_first_source && writes_source(instruction, shape) => Access::ReadWrite,
+        false if is_first_source && writes_source(isa, instruction, shape) => Access::ReadWrite,
         false => Access::Read,
     };
     let is_vgpr = instruction.operands.get(index)?.tag() == VGPR_TAG;
@@ -83,9 +81,9 @@ pub(crate) fn operand(isa: &Isa, instruction: &Instruction, index: usize) -> Opt
 }
 
 /// Whether the first result's old value is read, or partly kept.
-fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool {
+fn keeps_old_result(isa: &Isa, instruction: &Instruction, shape: Shape, slot: Slot) -> bool {
     const PRESERVE: i32 = 2;
-    let value = |modifier| instruction.modifier(modifier);
+    let value = |modifier| form::modifier_value(isa, instruction, modifier);
     let is_set = |modifier| value(modifier).is_some_and(|value| value != 0);
     // DPP leaves the lanes that it does not write as they are.
     let is_dpp = value(DPP_CTRL).or(value(DPP8)).is_some() && slot.accepts.contains(Classes::VGPR);
@@ -98,12 +96,9 @@ fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool
 }
 
 /// A buffer or image atomic that returns a value puts it where its data was.
-fn writes_source(instruction: &Instruction, shape: Shape) -> bool {
-    let returns = || {
-        instruction
-            .modifiers()
-            .any(|(name, value)| matches!(name, GLC | SC0 | TH) && value & 1 == 1)
-    };
+fn writes_source(isa: &Isa, instruction: &Instruction, shape: Shape) -> bool {
+    let is_odd = |name| form::modifier_value(isa, instruction, name).is_some_and(|it| it & 1 == 1);
+    let returns = || [GLC, SC0, TH].into_iter().any(is_odd);
     let has_result = || shape.operands().any(|slot| slot.is(SlotTraits::RESULT));
     let is_in_place =
         matches!(shape.behaviour().space, Space::Buffer | Space::Image | Space::Constant);
@@ -112,7 +107,7 @@ fn writes_source(instruction: &Instruction, shape: Shape) -> bool {
 }
 
 fn width(instruction: &Instruction, shape: Shape, slot: Slot) -> u16 {
-    let widths = encode::widths(instruction, shape);
+    let widths = width::widths(instruction, shape);
     let registers = match (slot.codec, slot.width) {
         (Codec::Immediate(_) | Codec::Branch | Codec::Wait | Codec::Off, _) => {
             return slot.field.bits.total_width() as u16;
@@ -151,10 +146,10 @@ pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut Registe
         }
     }
     let shape = form::shape(isa, instruction.form.id);
-    let lane_mask = encode::widths(instruction, shape).lane_mask();
+    let lane_mask = width::widths(instruction, shape).lane_mask();
     let mut effects = shape.effects() | form::modified_shape(isa, instruction).effects();
     // It bounds GDS, and holds an export's row.
-    if [GDS, ROW_EN].iter().any(|&flag| instruction.modifier(flag) == Some(1)) {
+    if [GDS, ROW_EN].iter().any(|&flag| form::modifier_value(isa, instruction, flag) == Some(1)) {
         effects |= Effects::READS_M0;
     }
     for (file, effect) in DERIVED {
@@ -200,7 +195,7 @@ pub(crate) fn memory(isa: &Isa, instruction: &Instruction) -> Option<MemoryAcces
     let space = match shape.behaviour().space {
         Space::None => AddressSpace::Shared,
         Space::Constant => AddressSpace::Constant,
-        Space::Lds if instruction.modifier(GDS) == Some(1) => AddressSpace::Gds,
+        Space::Lds if form::modifier_value(isa, instruction, GDS) == Some(1) => AddressSpace::Gds,
         Space::Lds => AddressSpace::Shared,
         Space::Buffer => AddressSpace::Buffer,
         Space::Image => AddressSpace::Image,
@@ -272,4 +267,8 @@ fn place_in(field: Bits, bit: usize) -> Option<usize> {
     words.raise(bit.try_into().ok()?, true);
     let value = words.get(field);
     (value != 0).then(|| value.trailing_zeros() as usize)
+}
+
+pub(crate) fn flow(isa: &Isa, instruction: &Instruction) -> Option<Flow> {
+    Some(form::flow_of(form::shape(isa, instruction.form.id)))
 }

@@ -3,14 +3,14 @@
 
 use gpuisa_tables::amd::{Isa, Rules, Shape};
 
+use super::fault::broken;
 use super::form;
 use super::modifier::{
     CLAMP, MATRIX_A_FMT, MATRIX_A_SCALE_FMT, MATRIX_B_FMT, MATRIX_B_SCALE_FMT, NEG_HI, NEG_LO,
 };
 use super::modifiers::Values;
 use super::scan::WORD;
-use super::validate::broken;
-use crate::error::Detail;
+use crate::types::error::Detail;
 use crate::{Error, Instruction, Value};
 
 const OF_FORMS: Rules = Rules::WITHDRAWN

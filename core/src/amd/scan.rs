@@ -3,11 +3,11 @@
 use gpuisa_tables::amd::{Bits, Classes, Codec, Format, Isa, Presence, Shape, Usage, Words};
 
 use super::form::{self, Shapes};
-use crate::error::Detail;
-use crate::form::FormId;
+use crate::types::error::Detail;
+use crate::types::form::FormId;
 use crate::{Error, ErrorKind, Flow, Scan, Target};
 
-pub(super) const WORD: usize = 4;
+pub(crate) const WORD: usize = 4;
 /// No instruction has more words: an image instruction with thirteen addresses has so many.
 const MOST_WORDS: usize = 5;
 

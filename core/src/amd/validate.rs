@@ -5,19 +5,17 @@ use gpuisa_tables::amd::{
 };
 use gpuisa_tables::feature;
 
+use super::fault::broken;
 use super::modifier::{
     ADDR64, DIM, DMASK, DPP_CTRL, DST_SEL, IDXEN, OFFEN, OP_SEL, OP_SEL_HI, SCALE_OFFSET,
 };
 use super::modifiers::{self, DWORD, Values};
 use super::registers::{VGPR_TAG, alignment, class_of};
+use super::width;
 use super::width::FIRST_MSAA_DIMENSION;
-use super::{encode, form, later_rules};
-use crate::operand::tag;
-use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags, Register, RegisterFile, Target};
-
-pub(super) const fn broken(message: &'static str) -> Error {
-    Error::new(ErrorKind::BrokenRule, message)
-}
+use super::{form, later_rules};
+use crate::types::operand::tag;
+use crate::{Error, Instruction, Operand, OperandFlags, Register, RegisterFile, Target};
 
 pub(crate) fn validate(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     fields(isa, instruction)?;
@@ -54,7 +52,7 @@ fn all_modifiers(isa: &Isa, instruction: &Instruction, shape: Shape) -> Result<(
     {
         return Err(broken("{} needs an address in a VGPR").with(SCALE_OFFSET));
     }
-    let widths = encode::widths(instruction, shape);
+    let widths = width::widths(instruction, shape);
     match shape.operands().position(|slot| !widths.exists(slot)) {
         Some(index) => {
             Err(broken("this opcode has no form as wide as its modifiers ask for")

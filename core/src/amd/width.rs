@@ -9,6 +9,7 @@ use super::modifier::{
     A16, ADDR64, BLGP, CBSZ, D16, DIM, DMASK, IDXEN, MATRIX_A_FMT, MATRIX_B_FMT, OFFEN, TFE,
 };
 use super::modifiers::{self, Values};
+use crate::Instruction;
 
 /// For each `dim`, its coordinates and its gradients.
 const DIMENSIONS: [(u8, u8); 8] = [(1, 2), (2, 4), (3, 6), (3, 4), (2, 2), (3, 4), (3, 4), (4, 4)];
@@ -16,7 +17,7 @@ const RAY_VECTORS: u8 = 5;
 pub(super) const FIRST_MSAA_DIMENSION: i32 = 6;
 
 /// The one of these, for wave32 and for wave64, that holds.
-pub(super) fn for_wave<T: Copy>([narrow, wide]: &[T; 2], conditions: u16) -> T {
+pub(crate) fn for_wave<T: Copy>([narrow, wide]: &[T; 2], conditions: u16) -> T {
     *(if conditions & feature::WAVE32 == 0 { wide } else { narrow })
 }
 
@@ -224,4 +225,8 @@ impl Widths {
         };
         range.contains(&given) || given == 8 && (5..8).contains(range.end())
     }
+}
+
+pub(super) fn widths(instruction: &Instruction, shape: Shape) -> Widths {
+    Widths { shape, conditions: instruction.target().conditions(), values: Values::of(instruction) }
 }

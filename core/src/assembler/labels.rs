@@ -2,76 +2,10 @@
 //! before it, and the first at itself.
 
 use super::Assembler;
-use crate::error::Detail;
-use crate::output::Output;
-use crate::{Error, ErrorKind, Instruction, decode};
-
-/// A place in an [`Assembler`]'s code, which a branch can name before or after it is known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Label(u32);
-
-impl Label {
-    /// Its number. An assembler counts its labels from 0.
-    pub const fn number(self) -> u32 {
-        self.0
-    }
-
-    /// The inverse of [`number`](Self::number).
-    pub const fn from_number(number: u32) -> Self {
-        Self(number)
-    }
-}
-
-/// Room for one [`Label`]. It is a `u32` of which every value is safe, and zero is free.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(transparent)]
-pub struct LabelSlot(u32);
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum State {
-    Unused,
-    /// With the offset of the latest branch to it.
-    Awaited(usize),
-    Bound(usize),
-}
-
-impl State {
-    pub fn bound(self) -> Option<usize> {
-        if let Self::Bound(offset) = self { Some(offset) } else { None }
-    }
-}
-
-const STATE_BITS: u32 = 2;
-
-impl LabelSlot {
-    /// It holds no label.
-    pub const FREE: Self = Self(0);
-
-    fn new(state: State) -> Result<Self, Error> {
-        let (tag, offset) = match state {
-            State::Unused => (1, 0),
-            State::Awaited(offset) => (2, offset),
-            State::Bound(offset) => (3, offset),
-        };
-        match offset <= (u32::MAX >> STATE_BITS) as usize {
-            true => Ok(Self((offset as u32) << STATE_BITS | tag)),
-            false => {
-                Err(Error::new(ErrorKind::OutOfReach, "labels reach only the first GiB of code"))
-            }
-        }
-    }
-
-    fn state(self) -> Option<State> {
-        let offset = (self.0 >> STATE_BITS) as usize;
-        match self.0 & ((1 << STATE_BITS) - 1) {
-            1 => Some(State::Unused),
-            2 => Some(State::Awaited(offset)),
-            3 => Some(State::Bound(offset)),
-            _ => None,
-        }
-    }
-}
+use super::slot::{LabelSlot, State};
+use crate::types::error::Detail;
+use crate::verbs::output::Output;
+use crate::{Error, ErrorKind, Instruction, Label, decode};
 
 impl<const LABELS: usize> Assembler<'_, LABELS> {
     /// A new label, to [`bind`](Self::bind) later.

@@ -3,18 +3,21 @@
 mod labels;
 mod no_ops;
 mod offset_erratum;
+mod slot;
 #[cfg(feature = "text")]
 mod text;
 
-pub use labels::{Label, LabelSlot};
+pub use slot::LabelSlot;
 
-use crate::argument::Given;
-use crate::error::Detail;
-use crate::instruction::MAX_OPERANDS;
-use crate::output::Output;
 use crate::sass;
-use crate::target::Isa;
-use crate::{Argument, Arguments, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value};
+use crate::types::argument::Given;
+use crate::types::error::Detail;
+use crate::types::instruction::MAX_OPERANDS;
+use crate::types::target::Isa;
+use crate::verbs::output::Output;
+use crate::{
+    Argument, Arguments, Builder, Error, ErrorKind, Instruction, Label, Opcode, Target, Value,
+};
 
 /// What it must know of the code so far to add no-ops. They are plain words, since the C library's struct
 /// holds them. `no_ops` names their places for SASS, and `offset_erratum` for AMD.

@@ -4,7 +4,7 @@
 
 use super::Assembler;
 use crate::sass::{self, LENGTH};
-use crate::target::Isa;
+use crate::types::target::Isa;
 use crate::{Error, ErrorKind, Instruction};
 
 const COUNTED: Error = Error::new(

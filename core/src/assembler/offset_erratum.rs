@@ -2,9 +2,9 @@
 //! only when its label is bound, so the code in between has to move.
 
 use super::Assembler;
-use super::labels::State;
-use crate::instruction::ERRATUM_DISTANCE;
-use crate::output::Output;
+use super::slot::State;
+use crate::types::instruction::ERRATUM_DISTANCE;
+use crate::verbs::output::Output;
 use crate::{Error, Instruction, Label, decode};
 
 /// The size of a branch, and of a no-op.

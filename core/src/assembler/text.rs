@@ -3,11 +3,11 @@
 use core::cell::Cell;
 use core::ops::Range;
 
-use super::{Assembler, Label};
+use super::Assembler;
 use crate::sass::LENGTH;
-use crate::text::cursor::Cursor;
-use crate::text::{Parser, Symbol, Warning};
-use crate::{Error, ErrorKind, Target};
+use crate::types::text::cursor::Cursor;
+use crate::types::text::{Parser, Symbol, Warning};
+use crate::{Error, ErrorKind, Label, Target};
 
 /// One line of the text: `again: s_sub_u32 s0, s0, 1 // count`.
 struct Line<'t> {

@@ -1,44 +1,12 @@
 //! Putting other code in an instruction's place: right there, or in a trampoline.
 
-use super::{Patcher, decode_at, refuse_erratum};
-use crate::error::Detail;
-use crate::output::Output;
-use crate::sass::{self, Control};
-use crate::target::{Isa, dispatch};
-use crate::{Error, ErrorKind, Instruction};
-
-/// What runs when execution comes to a diverted instruction.
-///
-/// The code is whole, legal instructions, such as an [`Assembler`](crate::Assembler) makes. A branch
-/// in it must stay within it, or aim at its end.
-#[derive(Clone, Copy, Debug)]
-pub struct Detour<'a> {
-    pub(crate) before: &'a [u8],
-    pub(crate) keeps_original: bool,
-    pub(crate) after: &'a [u8],
-}
-
-impl<'a> Detour<'a> {
-    /// `before`, the instruction, and then `after`, which a branch that is taken does not reach.
-    pub const fn around(before: &'a [u8], after: &'a [u8]) -> Self {
-        Self { before, keeps_original: true, after }
-    }
-
-    /// `code`, and then the instruction.
-    pub const fn before(code: &'a [u8]) -> Self {
-        Self::around(code, &[])
-    }
-
-    /// The instruction, and then `code`.
-    pub const fn after(code: &'a [u8]) -> Self {
-        Self::around(&[], code)
-    }
-
-    /// `code`, and not the instruction.
-    pub const fn instead(code: &'a [u8]) -> Self {
-        Self { keeps_original: false, ..Self::after(code) }
-    }
-}
+use super::patcher::{Patcher, decode_at, length_at};
+use crate::types::change::{Change, Detour, refuse_erratum};
+use crate::types::error::Detail;
+use crate::types::target::Isa;
+use crate::verbs::dispatch;
+use crate::verbs::output::Output;
+use crate::{Error, ErrorKind, Instruction, amd, sass};
 
 /// The caller's space for trampolines, which [`Patcher::divert`] fills from its start.
 #[derive(Debug)]
@@ -60,23 +28,6 @@ impl<'a> Trampolines<'a> {
     }
 }
 
-/// A replacement or a diversion, for the vendor's hooks.
-pub(crate) struct Change<'a> {
-    pub offset: usize,
-    /// Of the instruction that is there.
-    pub length: usize,
-    pub detour: Detour<'a>,
-    pub is_in_place: bool,
-    /// Of the SASS instruction that is there.
-    pub control: Option<Control>,
-}
-
-impl<'a> Change<'a> {
-    fn new(offset: usize, detour: Detour<'a>, is_in_place: bool) -> Self {
-        Self { offset, length: 0, detour, is_in_place, control: None }
-    }
-}
-
 impl Patcher<'_> {
     /// Puts `code` in the place of the instruction at `offset`, and pads it with no-ops. It is whole,
     /// legal instructions, or none, and a branch in it keeps its distance.
@@ -94,7 +45,7 @@ impl Patcher<'_> {
             return Err(error.with(Detail::Size(code.len() as u64)).with(change.length as u32));
         };
         self.site(offset, false).pad(gap)?;
-        dispatch!(self.target.require_isa()?, patch::mend_hints(self.target, self.code, &change));
+        self.mend_hints(&change);
         let mut site = self.site(offset, true);
         site.bytes(code)?;
         site.pad(gap).map(|()| self.keep_waits(&change))
@@ -129,7 +80,7 @@ impl Patcher<'_> {
 
         self.write_trampoline(&change, &mut output)?;
         trampolines.length = output.length;
-        dispatch!(self.target.require_isa()?, patch::mend_hints(self.target, self.code, &change));
+        self.mend_hints(&change);
         self.write_entry(&change, start, true)?;
         self.keep_waits(&change);
         if let Some(Isa::Sass(isa)) = self.target.isa() {
@@ -137,6 +88,13 @@ impl Patcher<'_> {
             sass::patch::await_detour(isa, trampoline.unwrap_or_default(), &change);
         }
         Ok(start)
+    }
+
+    /// A SASS instruction holds its own control bits, so no other needs mending.
+    fn mend_hints(&mut self, change: &Change) {
+        if let Some(Isa::Amd(isa)) = self.target.isa() {
+            amd::patch::mend_hints(isa, self.target, self.code, change);
+        }
     }
 
     fn keep_waits(&mut self, change: &Change) {
@@ -165,10 +123,8 @@ impl Patcher<'_> {
     fn check(&self, change: &mut Change) -> Result<(), Error> {
         self.check_code(change.detour.before, change.is_in_place)?;
         self.check_code(change.detour.after, change.is_in_place)?;
-        change.length = dispatch!(
-            self.target.require_isa()?,
-            patch::check_site(self.target, self.code, change)
-        )?;
+        change.length = length_at(self.target, self.code, change.offset)?;
+        dispatch!(self.target.require_isa()?, patch::check_site(self.target, self.code, change))?;
         change.control = self.control(change.offset).ok();
         Ok(())
     }
@@ -193,12 +149,21 @@ impl Patcher<'_> {
 
     fn write_trampoline(&self, change: &Change, output: &mut Output) -> Result<(), Error> {
         output.bytes(change.detour.before)?;
-        dispatch!(self.target.require_isa()?, patch::carry_hints(self.code, change, output))?;
+        self.write_hint(change, output)?;
         if change.detour.keeps_original {
             self.write_original(change.offset, output)?;
         }
         output.bytes(change.detour.after)?;
         output.jump(self.address_of(change.offset + change.length))
+    }
+
+    #[inline(never)]
+    fn write_hint(&self, change: &Change, output: &mut Output) -> Result<(), Error> {
+        let Some(Isa::Amd(isa)) = self.target.isa() else { return Ok(()) };
+        match &amd::patch::carried_hint(isa, self.target, self.code, change) {
+            Some(hint) => output.instruction(hint.as_ref().map_err(|error| *error)?),
+            None => Ok(()),
+        }
     }
 
     #[inline(never)]

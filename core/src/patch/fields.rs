@@ -1,12 +1,14 @@
 //! Setting one field. That changes only the field's bits, and no other operand's meaning. It succeeds
 //! whenever the result is legal in the same form and length.
 
-use super::{Patcher, decode_at, is_place, no_instruction, refuse_erratum};
+use super::patcher::{Patcher, decode_at, is_place};
 use crate::amd::Counter;
-use crate::instruction::NO_SUCH_OPERAND;
-use crate::output::Output;
 use crate::sass::{self, Control, Guard};
-use crate::target::{Isa, dispatch};
+use crate::types::change::{no_instruction, refuse_erratum};
+use crate::types::instruction::NO_SUCH_OPERAND;
+use crate::types::target::Isa;
+use crate::verbs::dispatch;
+use crate::verbs::output::Output;
 use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Value};
 
 /// A field, and its new value.

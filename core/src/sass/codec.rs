@@ -4,8 +4,8 @@ use gpuisa_tables::sass::{Field, Kind, Slot, Table, Word, entry, style};
 
 use super::address::layout;
 use super::fault::Fault;
-use super::names::SUFFIX_FLAGS;
 use super::{Address, Keyword, Space, Suffix, c, cx, register};
+use crate::types::operand::SUFFIX_FLAGS;
 use crate::{Operand, OperandFlags, Register, RegisterFile, Value};
 
 /// The flags of [`Slot::flags`].

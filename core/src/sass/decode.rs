@@ -2,8 +2,8 @@
 
 use gpuisa_tables::sass::{Isa, Row, Run, Word, common};
 
-use super::{Control, Guard, codec, form, scan};
-use crate::{Error, Instruction, Register, RegisterFile, Target};
+use super::{Control, codec, form, scan};
+use crate::{Error, Instruction, Target};
 
 pub(crate) fn decode(isa: &'static Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
     let word = scan::require_word(code)?;
@@ -24,7 +24,8 @@ pub(crate) fn decode_into(
 
 /// The instruction in `word`, which is of this form.
 pub(super) fn read(target: Target, (index, row): (usize, Row), word: &Word) -> Instruction {
-    let mut instruction = form::start(target, (index, row), word, guard(row, word), control(word));
+    let mut instruction =
+        form::start(target, (index, row), word, form::guard(row, word), control(word));
     instruction.ignored = word.xor(row.defaults()).and(row.ignored()).halves();
     fill(&mut instruction, row, word);
     instruction
@@ -35,16 +36,6 @@ pub(super) fn fill(instruction: &mut Instruction, row: Row, word: &Word) {
     instruction.modifiers = word.and(row.modifier_mask()).halves();
     for (index, slot) in row.slots().enumerate() {
         form::keep(instruction, index, slot, codec::read(slot, word), word);
-    }
-}
-
-pub(super) fn guard(row: Row, word: &Word) -> Guard {
-    let (number, negated) = (common::GUARD.get(word), common::GUARD_NOT.get(word) != 0);
-    match row.guard().filter(|_| negated || number != common::GUARD.maximum()) {
-        Some(file) => {
-            Guard { predicate: Register::new(RegisterFile(file), number as u16, 1), negated }
-        }
-        None => Guard::ALWAYS,
     }
 }
 

@@ -4,7 +4,7 @@ use gpuisa_tables::sass::{Isa, Row, Run, Slot, Word, common};
 
 use super::fault::refuse;
 use super::{Control, Guard, NOT_SASS, codec, form};
-use crate::operand::tag;
+use crate::types::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Operand, RegisterFile};
 
 pub(crate) fn encode(

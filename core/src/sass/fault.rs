@@ -3,6 +3,7 @@
 use gpuisa_tables::sass::{Field, Kind, Slot};
 
 use super::register::zero_code;
+use crate::types::sass::address::{Address, Terms, layout};
 use crate::{Error, ErrorKind, OperandFlags, RegisterFile};
 
 #[derive(Clone, Copy)]
@@ -107,5 +108,15 @@ fn expected(kind: Kind) -> &'static str {
         Kind::Constant => "expected a constant, such as c[0x0][0x160]",
         Kind::Bindless => "expected a constant, such as cx[UR4][0x0]",
         Kind::Address(_) => "expected an address with other parts",
+    }
+}
+
+impl Address {
+    pub(super) fn checked_terms(self) -> Result<Terms, Fault> {
+        match layout(self.mode) {
+            Some(_) => Ok(self.terms()),
+            None if self == Self::TOO_FAR => Err(Fault::Range),
+            None => Err(Fault::Kind),
+        }
     }
 }

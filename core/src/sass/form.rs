@@ -5,13 +5,16 @@ use gpuisa_tables::sass::{
 };
 use gpuisa_tables::{SASS_BASE, sass::FIRST_INVALID};
 
-use super::{Control, Guard, LENGTH, codec, register};
-use crate::form::FormId;
-use crate::instruction::Extra;
+use super::{Control, Guard, NOT_SASS, codec, register};
+use crate::types::form::FormId;
+use crate::types::instruction::Extra;
 use crate::{
-    Argument, Encoding, Flow, Form, Instruction, Modifier, Opcode, Operand, OperandFlags,
+    Argument, Encoding, Error, Flow, Form, Instruction, Modifier, Opcode, Operand, OperandFlags,
     RegisterFile, Target, Value,
 };
+
+/// The size in bytes of every instruction.
+pub(crate) const LENGTH: usize = 16;
 
 /// An upper bound on the indices of `nth`.
 pub(crate) fn count(isa: &'static Isa) -> usize {
@@ -42,7 +45,7 @@ pub(super) fn rows_of(
         .take_while(move |(_, row)| row.opcode() == opcode.0)
 }
 
-pub(super) fn row(isa: &'static Isa, instruction: &Instruction) -> Option<Row> {
+pub(crate) fn row(isa: &'static Isa, instruction: &Instruction) -> Option<Row> {
     isa.row(instruction.form.id.row.into())
 }
 
@@ -58,15 +61,6 @@ pub(super) fn encoding_of(row: Row) -> Encoding {
     Encoding(ENCODINGS.get(row.code() as usize >> common::OPCODE.width()).copied().unwrap_or(0))
 }
 
-pub(crate) fn flow(isa: &'static Isa, instruction: &Instruction) -> Option<Flow> {
-    let row = row(isa, instruction)?;
-    let mut word = Word::ZERO;
-    if row.traits() & (traits::BRANCH | traits::END) != 0 {
-        super::encode::assemble(row, instruction, &mut word).ok();
-    }
-    Some(flow_of(row, &word))
-}
-
 /// Only a branch or an end looks at `word`.
 pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
     let has = |traits| row.traits() & traits != 0;
@@ -74,7 +68,7 @@ pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
         let is_address = |slot: Slot| slot.has(style::JOINED);
         row.has_target() && !row.slots().any(is_address)
     };
-    let has_no_guard = || super::decode::guard(row, word) == Guard::ALWAYS;
+    let has_no_guard = || guard(row, word) == Guard::ALWAYS;
     let holds = |slot: Slot| is_default(slot, codec::read(slot, word));
     let is_unguarded = || {
         let is_predicate = |slot: Slot| slot.kind() == Kind::Register(RegisterFile::P.0);
@@ -146,7 +140,7 @@ pub(super) fn keep(
     word: &Word,
 ) {
     instruction.operands.get_mut(index).into_iter().for_each(|place| *place = operand);
-    if operand.tag() == crate::operand::tag::WIDE {
+    if operand.tag() == crate::types::operand::tag::WIDE {
         instruction.modifiers = held(instruction).or(word.and(slot.value().mask())).halves();
     }
 }
@@ -165,7 +159,7 @@ pub(super) fn operand(instruction: &Instruction, index: usize) -> Operand {
 }
 
 /// The argument that gives the operand at `index`.
-pub(super) fn argument(instruction: &Instruction, index: usize, slot: Slot) -> Argument {
+pub(crate) fn argument(instruction: &Instruction, index: usize, slot: Slot) -> Argument {
     let operand = operand(instruction, index);
     let number = slot.value().get(&held(instruction));
     match operand.value() {
@@ -233,4 +227,41 @@ pub(super) fn start(
         operand_count: row.slot_count() as u8,
         ..Instruction::blank(form, LENGTH as u8, Extra::Sass { guard, control })
     }
+}
+
+pub(crate) fn supports(isa: &'static Isa, _: Target, opcode: Opcode) -> bool {
+    rows_of(isa, opcode).next().is_some()
+}
+
+/// The number that the operand at `index` stands for, if it is wide.
+pub(crate) fn wide_value(instruction: &Instruction, index: usize, slot: Slot) -> Option<i64> {
+    (operand(instruction, index).value() == Value::Wide)
+        .then(|| slot.value().get(&held(instruction)))
+}
+
+pub(super) fn guard(row: Row, word: &Word) -> Guard {
+    let (number, negated) = (common::GUARD.get(word), common::GUARD_NOT.get(word) != 0);
+    match row.guard().filter(|_| negated || number != common::GUARD.maximum()) {
+        Some(file) => {
+            Guard { predicate: crate::Register::new(RegisterFile(file), number as u16, 1), negated }
+        }
+        None => Guard::ALWAYS,
+    }
+}
+
+/// The form of `opcode` with the fewest operands, with no modifier and every default.
+#[inline(never)]
+pub(super) fn plainest(
+    isa: &'static Isa,
+    target: Target,
+    opcode: Opcode,
+    control: Control,
+) -> Result<Instruction, Error> {
+    let found = rows_of(isa, opcode).min_by_key(|(_, row)| row.slot_count());
+    let (index, row) = found.ok_or(NOT_SASS)?;
+    let mut instruction = start(target, (index, row), &Word::ZERO, Guard::ALWAYS, control);
+    for (slot, place) in row.slots().zip(&mut instruction.operands) {
+        *place = default(slot).unwrap_or(Operand::new(Value::Branch(0)));
+    }
+    Ok(instruction)
 }

@@ -3,15 +3,11 @@
 use gpuisa_tables::sass::{Field, Isa, Kind, Row, Run, Slot, Word, common, entry, traits};
 
 use super::{Keyword, PT, Space, UPT, codec, encode, form, keyword, p, register, up};
-use crate::inspect::{
+use crate::types::inspect::{
     Access, AddressSpace, ControlField, MemoryAccess, MemoryOperation, OperandInfo, OperandPart,
     RegisterUses, Role,
 };
-use crate::{Instruction, Modifier, Opcode, OperandFlags, Register, RegisterFile, Target, Value};
-
-pub(crate) fn supports(isa: &'static Isa, _: Target, opcode: Opcode) -> bool {
-    form::rows_of(isa, opcode).next().is_some()
-}
+use crate::{Flow, Instruction, Modifier, OperandFlags, Register, RegisterFile, Value};
 
 /// The word of an instruction, or as much of it as encodes.
 fn word(row: Row, instruction: &Instruction) -> Word {
@@ -210,4 +206,13 @@ fn parts(slot: Slot) -> impl Iterator<Item = (OperandPart, Field)> {
         .names()
         .map(|names| (if slot.kind() == Kind::Keyword { Value } else { Selector }, names.field()));
     [(value, slot.value()), (first, slot.term(0)), (second, slot.term(1))].into_iter().chain(names)
+}
+
+pub(crate) fn flow(isa: &'static Isa, instruction: &Instruction) -> Option<Flow> {
+    let row = form::row(isa, instruction)?;
+    let mut word = Word::ZERO;
+    if row.traits() & (traits::BRANCH | traits::END) != 0 {
+        encode::assemble(row, instruction, &mut word).ok();
+    }
+    Some(form::flow_of(row, &word))
 }

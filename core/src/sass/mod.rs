@@ -16,11 +16,8 @@
 //! # Ok::<(), gpuisa::Error>(())
 //! ```
 
-mod address;
 pub(crate) mod build;
 mod codec;
-mod constant;
-mod control;
 pub(crate) mod decode;
 pub(crate) mod encode;
 mod fault;
@@ -28,8 +25,6 @@ pub(crate) mod form;
 #[cfg(feature = "arbitrary")]
 pub(crate) mod generate;
 pub(crate) mod inspect;
-mod names;
-mod operands;
 #[cfg(feature = "text")]
 pub(crate) mod parse;
 pub(crate) mod patch;
@@ -42,46 +37,9 @@ pub(crate) mod schedule;
 mod spelling;
 pub(crate) mod validate;
 
-pub use address::{Address, Space, at};
-pub use constant::{Constant, c, cx};
-pub(crate) use control::NOT_SASS;
-pub use control::{Control, Guard};
-pub use names::{Keyword, Suffix, invalid, unnamed};
-pub use register::{PT, RZ, UPT, URZ, p, r, up, ur};
+pub use crate::types::sass::*;
+pub(crate) use form::LENGTH;
 #[cfg(feature = "text")]
 pub use spelling::annotations::split_annotations;
 #[cfg(feature = "text")]
 pub(crate) use spelling::register::print as print_register;
-
-crate::numbers::constants! {
-    /// Opcodes.
-    op: Opcode from for_each_sass_opcode
-}
-crate::numbers::constants! {
-    /// Modifiers. They are flags, named for their suffix, and types go in the order of the text:
-    /// `[(F32, 1), (F64, 1)]` is `.F32.F64`. [`invalid`] and [`unnamed`] give the reserved values.
-    /// `FORMAT` and `PACKING` are the values of whole fields of sm_86's `F2FP`.
-    modifier: Modifier from for_each_sass_modifier
-}
-crate::numbers::constants! {
-    /// Encodings, named for the kinds of their three sources: `R` for a register, `U` for a uniform
-    /// one, `I` for an immediate, `C` for `c[][]` and `Cx` for `cx[][]`.
-    encoding: Encoding from for_each_sass_encoding
-}
-
-/// The operands that are names.
-pub mod keyword {
-    use super::Keyword as Numbered;
-    use crate::numbers::constant_items;
-    gpuisa_tables::for_each_sass_keyword!(constant_items);
-}
-
-/// What can follow an operand.
-pub mod suffix {
-    use super::Suffix as Numbered;
-    use crate::numbers::constant_items;
-    gpuisa_tables::for_each_sass_suffix!(constant_items);
-}
-
-/// The size in bytes of every instruction.
-pub(crate) const LENGTH: usize = 16;

@@ -8,12 +8,13 @@ use super::build::modifiers::Wishes;
 use super::build::select::{Match, Miss, Request};
 use super::spelling::{annotations, control, far, name, note, operand, register, take_segment};
 use super::{Control, Guard, build, decode, encode, scan, schedule, validate};
-use crate::argument::Given;
-use crate::error::Detail;
-use crate::instruction::MAX_OPERANDS;
-use crate::text::cursor::Cursor;
-use crate::text::{ListingVersion, Parsed, Parser, Warning, notes};
-use crate::{Argument, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value, target};
+use crate::types::argument::Given;
+use crate::types::error::Detail;
+use crate::types::instruction::MAX_OPERANDS;
+use crate::types::target;
+use crate::types::text::cursor::Cursor;
+use crate::types::text::{ListingVersion, Parsed, Parser, Warning, notes};
+use crate::{Argument, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value};
 
 /// What a line says, and where.
 struct Line<'a> {

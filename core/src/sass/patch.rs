@@ -3,10 +3,9 @@
 use gpuisa_tables::sass::{Isa, Row, Table, Word, entry, traits};
 
 use super::build::operand;
-use super::{Control, Guard, LENGTH, NOT_SASS, decode, encode, form, op, scan, schedule, validate};
-use crate::output::Output;
-use crate::patch::{Change, PINNED};
-use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Opcode, Operand, Target};
+use super::{Control, LENGTH, NOT_SASS, decode, encode, form, op, scan, schedule, validate};
+use crate::types::change::{Change, PINNED};
+use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Target};
 
 /// The stalls that NVIDIA's compiler gives a no-op and a branch.
 const NO_OP_STALL: u8 = 1;
@@ -118,38 +117,19 @@ pub(crate) fn set_control(
 }
 
 pub(crate) fn no_op(isa: &'static Isa, target: Target) -> Result<Instruction, Error> {
-    plainest(isa, target, op::NOP, Control::stalling(NO_OP_STALL))
+    form::plainest(isa, target, op::NOP, Control::stalling(NO_OP_STALL))
 }
 
 pub(crate) fn jump(isa: &'static Isa, target: Target) -> Result<Instruction, Error> {
-    plainest(isa, target, op::BRA, Control::stalling(JUMP_STALL))
+    form::plainest(isa, target, op::BRA, Control::stalling(JUMP_STALL))
 }
 
-/// The form of `opcode` with the fewest operands, with no modifier and every default.
-#[inline(never)]
-pub(super) fn plainest(
-    isa: &'static Isa,
-    target: Target,
-    opcode: Opcode,
-    control: Control,
-) -> Result<Instruction, Error> {
-    let found = form::rows_of(isa, opcode).min_by_key(|(_, row)| row.slot_count());
-    let (index, row) = found.ok_or(NOT_SASS)?;
-    let mut instruction = form::start(target, (index, row), &Word::ZERO, Guard::ALWAYS, control);
-    for (slot, place) in row.slots().zip(&mut instruction.operands) {
-        *place = form::default(slot).unwrap_or(Operand::new(crate::Value::Branch(0)));
-    }
-    Ok(instruction)
-}
-
-/// Gives the length of the instruction that is to change.
 pub(crate) fn check_site(
     isa: &'static Isa,
-    target: Target,
+    _: Target,
     code: &[u8],
     change: &Change,
-) -> Result<usize, Error> {
-    let length = crate::patch::length_at(target, code, change.offset)?;
+) -> Result<(), Error> {
     let word = scan::require_word(code.get(change.offset..).unwrap_or(&[]))?;
     let is_pinned =
         |(_, row): (usize, Row)| row.traits() & traits::READS_PC != 0 && !row.has_target();
@@ -163,7 +143,7 @@ pub(crate) fn check_site(
         let message = "the site waits for a barrier, and the new instruction cannot: divert it";
         Err(Error::new(ErrorKind::BadSite, message))
     } else {
-        Ok(length)
+        Ok(())
     }
 }
 
@@ -199,17 +179,4 @@ fn await_barriers(isa: &'static Isa, code: &mut [u8], next: usize, new_code: &[u
 fn reschedule(isa: &'static Isa, code: &mut [u8], at: usize, new: impl FnOnce(Control) -> Control) {
     let word = code.get_mut(at..).unwrap_or_default();
     control(word).and_then(|old| set_control(isa, word, new(old))).ok();
-}
-
-/// Each instruction holds its own control bits, so no other needs mending.
-pub(crate) fn mend_hints(_: &'static Isa, _: Target, _: &mut [u8], _: &Change) {}
-
-/// They also move with it.
-pub(crate) fn carry_hints(
-    _: &'static Isa,
-    _: &[u8],
-    _: &Change,
-    _: &mut Output,
-) -> Result<(), Error> {
-    Ok(())
 }

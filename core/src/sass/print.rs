@@ -9,10 +9,10 @@ use super::build::select::Request;
 use super::spelling::address::Shown;
 use super::spelling::{control, far, name, note, operand, register};
 use super::{Guard, URZ, codec, encode, form};
-use crate::argument::Given;
-use crate::instruction::MAX_OPERANDS;
-use crate::text::{Printer, notes};
-use crate::writer::Writer;
+use crate::types::argument::Given;
+use crate::types::instruction::MAX_OPERANDS;
+use crate::types::text::{Printer, notes};
+use crate::types::writer::Writer;
 use crate::{Argument, Instruction, Operand, OperandFlags, Value};
 
 #[inline(never)]
@@ -75,7 +75,7 @@ pub(crate) fn print(
 #[cold]
 fn print_far_address(instruction: &Instruction, index: usize, slot: Slot, out: &mut Writer) {
     let value = |index| instruction.operand(index).map_or(Value::Off, Operand::value);
-    let offset = instruction.wide_value(index).or(codec::number(slot, value(index)));
+    let offset = form::wide_value(instruction, index, slot).or(codec::number(slot, value(index)));
     if let (Value::Address(address), Some(offset)) = (value(index.wrapping_sub(1)), offset) {
         far::print(address.uniform().unwrap_or(URZ), offset, out);
     }
@@ -165,7 +165,8 @@ fn print_notes(row: Row, instruction: &Instruction, out: &mut Writer) {
         common::REUSE.set(&mut rest, 0);
     }
     let [low, high] = rest.halves();
-    notes::print_with(u128::from(high) << 64 | u128::from(low), instruction, out);
+    let is_illegal = super::validate::validate(row.isa, instruction).is_err();
+    notes::print(u128::from(high) << 64 | u128::from(low), is_illegal, out);
 }
 
 /// The word that the parser makes of an instruction's exact text without its notes, its form, and

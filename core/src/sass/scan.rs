@@ -3,7 +3,7 @@
 use gpuisa_tables::sass::{Isa, Row, Word, common, traits};
 
 use super::{LENGTH, form};
-use crate::error::Detail;
+use crate::types::error::Detail;
 use crate::{Error, ErrorKind, Opcode, Scan, Target};
 
 pub(crate) fn scan(isa: &'static Isa, target: Target, code: &[u8]) -> Result<Scan, Error> {

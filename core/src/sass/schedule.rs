@@ -3,9 +3,9 @@
 
 use gpuisa_tables::sass::{Isa, Row, Word, common, traits};
 
-use super::{Control, decode, form, op, patch, register};
-use crate::error::Detail;
-use crate::{Error, ErrorKind, Flow, Instruction, Target, Value};
+use super::{Control, decode, form, op, register};
+use crate::types::error::Detail;
+use crate::{Error, ErrorKind, Instruction, Target, Value};
 
 const EVERY_BARRIER: u8 = common::WAIT_MASK.maximum() as u8;
 const LONGEST_STALL: u8 = common::STALL.maximum() as u8;
@@ -70,15 +70,5 @@ pub(super) fn no_ops(row: Row, instruction: &Instruction, is_in_stream: bool) ->
 /// A `NOP` with the default control bits.
 pub(crate) fn no_op(isa: &'static Isa, target: Target) -> Result<Instruction, Error> {
     let control = Control::stalling(LONGEST_STALL).with_yield(true).with_wait_mask(EVERY_BARRIER);
-    patch::plainest(isa, target, op::NOP, control)
-}
-
-impl Instruction {
-    /// Whether it goes with an address of code that no branch operand holds: a return address, an entry
-    /// of a jump table, or its own. Such an address does not follow when code is put in between.
-    pub fn needs_fixed_addresses(&self) -> bool {
-        use Flow::*;
-        matches!(self.flow(), Call | IndirectCall | IndirectBranch | ConditionalIndirectBranch)
-            || self.reads_pc()
-    }
+    form::plainest(isa, target, op::NOP, control)
 }

@@ -11,7 +11,7 @@ use crate::amd::modifiers::{self, Values};
 use crate::amd::registers::operand_of;
 use crate::amd::width::Widths;
 use crate::amd::{encode, v};
-use crate::argument::Given;
+use crate::types::argument::Given;
 use crate::{Argument, Error, ErrorKind, Operand, OperandFlags, Value};
 
 /// The [`Attempt::progress`] of a form that takes the number of operands, and of one that also takes the modifiers.

@@ -1,71 +1,20 @@
 //! Choosing the shortest form that holds what a caller asks for.
 
+mod attempt;
 pub(super) mod fit;
 mod operand;
 
-use gpuisa_tables::amd::{Isa, ModifierTraits, Presence, Shape, Suffix, Usage};
+use gpuisa_tables::amd::{Isa, ModifierTraits, Presence, Shape, Usage};
 
 use super::symbolic::wait;
 use super::{decode, encode, form, later_rules, modifiers, validate};
-use crate::error::Detail;
-use crate::form::FormId;
-use crate::instruction::Extra;
-use crate::{
-    Argument, Builder, Encoding, Error, ErrorKind, Form, Instruction, Modifier, Opcode, Target,
-};
+use crate::types::error::Detail;
+use crate::types::form::FormId;
+use crate::types::instruction::Extra;
+use crate::{Argument, Builder, Encoding, Error, ErrorKind, Instruction, Modifier, Opcode, Target};
+pub(super) use attempt::{Attempt, Request};
 #[cfg(feature = "text")]
 pub(super) use operand::NAMED_HALF;
-
-/// What a builder or a line of text asks for.
-pub(super) struct Request<'a> {
-    pub builder: Builder<'a>,
-    pub operands: &'a [Argument],
-    pub suffix: Option<Suffix>,
-    /// Whether it asks for the form that shares its text with an earlier one.
-    pub alternative: bool,
-    pub validated: bool,
-}
-
-/// An instruction of one form, as far as it is built. It is too large to hand back cheaply.
-pub(super) struct Attempt<'a> {
-    pub isa: &'a Isa,
-    pub instruction: &'a mut Instruction,
-    /// Where an instruction that comes from text will be.
-    pub text_address: Option<&'a u64>,
-    pub lost_low_word: bool,
-    /// Whether the text is that of a first listing, in which `lit()` has the width of its operand.
-    pub is_version_1: bool,
-    /// Whether the [later rules](later_rules) are to hold.
-    pub is_current: bool,
-    /// How far the form got: the one that gets furthest explains best.
-    progress: u8,
-}
-
-impl<'a> Attempt<'a> {
-    pub fn new(isa: &'a Isa, instruction: &'a mut Instruction) -> Self {
-        Self {
-            isa,
-            instruction,
-            text_address: None,
-            lost_low_word: false,
-            is_version_1: false,
-            is_current: true,
-            progress: 0,
-        }
-    }
-
-    fn is_from_text(&self) -> bool {
-        cfg!(feature = "text") && self.text_address.is_some()
-    }
-
-    /// Starts on a form, and drops what an earlier one left.
-    fn start(&mut self, request: &Request, id: FormId, shape: Shape) {
-        let Builder { target, opcode, .. } = request.builder;
-        let form = Form { target, opcode, id };
-        *self.instruction = Instruction::blank(form, shape.kind().length, Extra::amd([0; 2], None));
-        (self.lost_low_word, self.progress) = (false, 0);
-    }
-}
 
 pub(crate) fn build(
     isa: &Isa,
@@ -78,7 +27,7 @@ pub(crate) fn build(
     choose(&request, &mut Attempt::new(isa, &mut instruction))?;
     // A caller who names the encoding is building again what was read.
     if builder.encoding.is_none() {
-        wait::check_heeded(&instruction)?;
+        wait::check_heeded(isa, &instruction)?;
     }
     later_rules::check(isa, &instruction).map(|()| instruction)
 }

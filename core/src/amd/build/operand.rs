@@ -9,10 +9,10 @@ use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
 use crate::amd::width::Widths;
 use crate::amd::{WaitCounts, fault, form, modifiers};
-use crate::argument::{Given, Placement};
-use crate::error::Detail;
-use crate::instruction::Extra;
-use crate::operand::tag;
+use crate::types::argument::{Given, Placement};
+use crate::types::error::Detail;
+use crate::types::instruction::Extra;
+use crate::types::operand::tag;
 use crate::{Argument, Error, ErrorKind, Operand, OperandFlags, Register, RegisterFile, Value};
 
 /// An argument's flag for text that says `.l` or `.h`. It never reaches an instruction.
@@ -58,7 +58,7 @@ impl Attempt<'_> {
                 Value::Register(as_held(register, widths, slot))
             }
             Given::Value(Value::Wait(counts)) => {
-                Value::Wait(wait::as_held(self.isa.symbols, self.instruction.target(), counts)?)
+                Value::Wait(wait::as_held(self.isa, self.instruction.target(), counts)?)
             }
             Given::Value(value) if !matches!(value, Value::Literal) => value,
             Given::Addresses(list) if let Some(only) = list.as_only_entry() => {

@@ -5,8 +5,9 @@ use gpuisa_tables::amd::{Effects, Isa, SlotTraits, Suffix};
 use crate::amd::build::Request;
 use crate::amd::form;
 use crate::amd::print::ALTERNATIVE;
-use crate::text::cursor::Cursor;
-use crate::{Argument, Builder, Error, ErrorKind, Opcode, Target, target};
+use crate::types::target;
+use crate::types::text::cursor::Cursor;
+use crate::{Argument, Builder, Error, ErrorKind, Opcode, Target};
 
 /// A mnemonic, as read.
 #[derive(Clone, Copy)]
@@ -99,9 +100,8 @@ fn split_suffix(word: &[u8]) -> (&[u8], Option<Suffix>) {
 #[cold]
 fn unknown_mnemonic(target: Target, name: &[u8]) -> Error {
     let has_it = |other: &Target| match other.isa() {
-        Some(target::Isa::Amd(isa)) => {
-            form::opcode_named(isa, name).is_some_and(|(opcode, _)| other.supports(opcode))
-        }
+        Some(target::Isa::Amd(isa)) => form::opcode_named(isa, name)
+            .is_some_and(|(opcode, _)| form::supports(isa, *other, opcode)),
         _ => false,
     };
     match target.nearest(has_it) {

@@ -1,5 +1,6 @@
 //! From text to an instruction: the line is read into arguments and modifiers, and then built.
 
+mod line;
 mod mnemonic;
 mod modifier;
 mod operand;
@@ -10,48 +11,15 @@ use core::ops::Range;
 use gpuisa_tables::amd::{Isa, ModifierTraits, Shape};
 use heapless::Vec;
 
+use self::line::{Culprit, Line};
 use self::mnemonic::{Operation, mnemonic};
 use self::operand::OwnSyntax;
 use super::build::{self, Attempt};
 use super::{decode, encode, form, later_rules, modifiers, symbolic};
-use crate::instruction::MAX_OPERANDS;
-use crate::text::cursor::Cursor;
-use crate::text::notes::{self, Notes};
-use crate::text::{ListingVersion, Parsed, Parser, Warning};
-use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Opcode, Target};
-
-const MAX_MODIFIERS: usize = 12;
-
-/// What a line has said so far.
-struct Line<'a> {
-    isa: &'a Isa,
-    target: Target,
-    arguments: Vec<Argument, MAX_OPERANDS>,
-    modifiers: Vec<(Modifier, i32), MAX_MODIFIERS>,
-    /// The second operation of VOPD, and the index of its first argument.
-    second: Option<(Opcode, u8)>,
-    /// It has a buffer format in the old spelling, which stands before the last operand.
-    has_early_format: bool,
-    is_after_comma: bool,
-    /// To find where the fault of an error lies, the line is read again. Keeping each span would cost stack.
-    culprit: Option<Culprit>,
-    culprit_span: Range<usize>,
-}
-
-/// A part of a line that an error can name.
-#[derive(Clone, Copy, PartialEq)]
-enum Culprit {
-    Argument(u8),
-    Modifier(Modifier),
-}
-
-impl Culprit {
-    #[inline(never)]
-    fn of(error: &Error) -> Option<Self> {
-        let argument = error.operand().map(|index| Self::Argument(index as u8));
-        argument.or(error.modifier().map(Self::Modifier))
-    }
-}
+use crate::types::text::cursor::Cursor;
+use crate::types::text::notes::{self, Notes};
+use crate::types::text::{ListingVersion, Parsed, Parser, Warning};
+use crate::{Argument, Error, ErrorKind, Instruction, Opcode};
 
 pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<Parsed, Error> {
     let start = cursor.position();
@@ -246,12 +214,6 @@ impl Line<'_> {
         }
         let too_many = |_| Error::new(ErrorKind::OperandCount, "too many operands").at(span);
         self.arguments.push(*argument).map_err(too_many)
-    }
-
-    fn note(&mut self, part: Culprit, span: &Range<usize>) {
-        if self.culprit == Some(part) {
-            self.culprit_span = span.clone();
-        }
     }
 
     /// llvm-mc takes modifiers only in the order in which it prints them.

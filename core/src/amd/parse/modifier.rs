@@ -11,9 +11,9 @@ use super::{Culprit, Line};
 use crate::amd::modifier::{A16, DPP_CTRL, FORMAT, NEG, OFFSET, OMOD, SCC, SCOPE, TH};
 use crate::amd::print::OUTPUT_SCALES;
 use crate::amd::{form, modifiers, symbolic};
-use crate::error::Detail;
-use crate::text::cursor::Cursor;
-use crate::text::expression;
+use crate::types::error::Detail;
+use crate::types::text::cursor::Cursor;
+use crate::types::text::expression;
 use crate::{Error, ErrorKind, Modifier, Opcode};
 
 /// The two parts of an old buffer format: each one's name, first bit and width.

@@ -5,11 +5,11 @@ use gpuisa_tables::symbols::Syntax;
 use heapless::Vec;
 
 use super::{Line, register};
-use crate::amd::symbolic::{self, wait};
+use crate::amd::symbolic;
 use crate::amd::{AddressList, form};
-use crate::argument::{Given, Placement};
-use crate::text::cursor::Cursor;
-use crate::text::{Symbol, expression, float};
+use crate::types::argument::{Given, Placement};
+use crate::types::text::cursor::Cursor;
+use crate::types::text::{Symbol, expression, float};
 use crate::{Argument, Error, Opcode, OperandFlags, Value};
 
 /// `lit32` is our own: llvm-mc cannot ask for one word where two are possible.
@@ -36,7 +36,7 @@ pub(super) fn own_syntax(shape: Shape, index: usize) -> Option<OwnSyntax> {
 impl OwnSyntax {
     pub fn parse(self, isa: &Isa, cursor: &mut Cursor) -> Result<Argument, Error> {
         let bits = match self {
-            Self::Wait => wait::parse(isa.symbols, cursor),
+            Self::Wait => symbolic::parse_waits(isa.symbols, cursor),
             Self::Symbolic(syntax) => symbolic::parse(isa.symbols, syntax, cursor),
         };
         bits.map(|bits| Argument::bits(bits.into()))

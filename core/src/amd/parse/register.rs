@@ -2,11 +2,12 @@
 
 use gpuisa_tables::amd::{FIRST_FILE_KEYWORD, KEYWORDS};
 
+use crate::amd::NULL;
 use crate::amd::build::NAMED_HALF;
-use crate::amd::registers::{NULL, Naming, naming};
-use crate::error::Reason;
-use crate::text::cursor::{Cursor, is_word_byte};
-use crate::text::expression;
+use crate::amd::registers::{Naming, naming};
+use crate::types::error::Reason;
+use crate::types::text::cursor::{Cursor, is_word_byte};
+use crate::types::text::expression;
 use crate::{Argument, Error, ErrorKind, OperandFlags, Register, RegisterFile};
 
 /// Takes `v12`, `s[4:5]`, `vcc`, `exec_lo` or `null`, written just so. Most operands are.

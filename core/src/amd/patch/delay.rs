@@ -5,13 +5,12 @@
 
 use gpuisa_tables::amd::Isa;
 
+use super::filler::with_one_operand;
 use super::step::{Kind, immediate, set_immediate, step};
-use super::with_one_operand;
 use crate::amd::op;
 use crate::amd::scan::WORD;
-use crate::output::Output;
-use crate::patch::Change;
-use crate::{Error, Flow, Target, Value};
+use crate::types::change::Change;
+use crate::{Error, Flow, Instruction, Target, Value};
 
 const NO_DEPENDENCY: u32 = 0;
 const LONGEST_SKIP: u32 = 5;
@@ -80,31 +79,18 @@ pub(crate) fn mend_hints(isa: &Isa, target: Target, code: &mut [u8], change: &Ch
     }
 }
 
-/// Writes an `s_delay_alu` with the dependencies of the diverted instruction, if it has any.
-pub(crate) fn carry_hints(
+/// An `s_delay_alu` with the dependencies of the diverted instruction, if it has any.
+pub(crate) fn carried_hint(
     isa: &Isa,
+    target: Target,
     code: &[u8],
     change: &Change,
-    output: &mut Output,
-) -> Result<(), Error> {
-    match carried(isa, output.target, code, change) {
-        0 => Ok(()),
-        bits => write_delay(isa, bits, output),
-    }
-}
-
-#[inline(never)]
-fn carried(isa: &Isa, target: Target, code: &[u8], change: &Change) -> u32 {
+) -> Option<Result<Instruction, Error>> {
     let (mut mender, mut place) = Mender::start(isa, target, code, change);
     while place.offset <= change.offset && mender.next(code, &mut place).is_some() {}
     let ([first, _, second], [one, other]) = (isa.symbols.delay_fields, mender.carried);
-    first.place(one) | second.place(other)
-}
-
-#[inline(never)]
-fn write_delay(isa: &Isa, bits: u32, output: &mut Output) -> Result<(), Error> {
-    let delay = with_one_operand(isa, output.target, op::S_DELAY_ALU, Value::Immediate(bits));
-    output.instruction(delay.as_ref().map_err(|error| *error)?)
+    let bits = first.place(one) | second.place(other);
+    (bits != 0).then(|| with_one_operand(isa, target, op::S_DELAY_ALU, Value::Immediate(bits)))
 }
 
 impl<'a> Mender<'a> {

@@ -5,9 +5,10 @@ use gpuisa_tables::amd::{Isa, Words};
 use crate::amd::build::{Attempt, fit};
 use crate::amd::modifiers::{self, Values};
 use crate::amd::scan::WORD;
+use crate::amd::width;
 use crate::amd::{encode, form, ignored};
-use crate::argument::{Given, Placement};
-use crate::operand::tag;
+use crate::types::argument::{Given, Placement};
+use crate::types::operand::tag;
 use crate::{Argument, Error, ErrorKind, Instruction, Modifier, Operand, OperandFlags, Value};
 
 pub(crate) fn set_operand(
@@ -38,7 +39,7 @@ pub(crate) fn set_operand(
         instruction.ignored = [0; 2];
         ignored::keep(instruction, &kept);
     }
-    let widths = encode::widths(instruction, shape);
+    let widths = width::widths(instruction, shape);
     let argument = argument.placed(placement);
     if must_be_literal {
         instruction.length = shape.kind().length;

@@ -3,8 +3,9 @@
 use gpuisa_tables::amd::Isa;
 
 use super::step::{Kind, immediate, step};
-use crate::error::Detail;
-use crate::patch::{Change, PINNED, decode_at, length_at, no_instruction};
+use crate::amd::{decode, inspect};
+use crate::types::change::{Change, PINNED, no_instruction};
+use crate::types::error::Detail;
 use crate::{Error, ErrorKind, Flow, Instruction, Register, Target};
 
 /// The bits of `s_clause` that hold one less than its number of instructions.
@@ -12,17 +13,15 @@ const CLAUSE_LENGTH: u32 = 0x3f;
 /// Compilers finish an address within a few instructions. The limit keeps the walk linear.
 const LONGEST_SEQUENCE: usize = 16;
 
-/// Gives the length of the instruction that is to change.
 pub(crate) fn check_site(
     isa: &Isa,
     target: Target,
     code: &[u8],
     change: &Change,
-) -> Result<usize, Error> {
+) -> Result<(), Error> {
     let refuse = |message, offset: usize| {
         Err(Error::new(ErrorKind::BadSite, message).with(Detail::Hex(offset as u64)))
     };
-    let length = length_at(target, code, change.offset)?;
     let (mut offset, mut clause, mut left_in_clause) = (0, 0, 0u32);
     while offset <= change.offset {
         let here = step(isa, target, code, offset);
@@ -31,7 +30,7 @@ pub(crate) fn check_site(
             _ if is_site && left_in_clause != 0 => {
                 return refuse("the site is inside the s_clause at offset {}", clause);
             }
-            Kind::ReadsPc if change.offset < sequence_end(target, code, offset) => {
+            Kind::ReadsPc if change.offset < sequence_end(isa, target, code, offset) => {
                 return refuse("the site is inside the s_getpc_b64 sequence at offset {}", offset);
             }
             Kind::ReadsPc if is_site && change.detour.keeps_original => return Err(PINNED),
@@ -41,7 +40,7 @@ pub(crate) fn check_site(
                     offset,
                 );
             }
-            _ if is_site => return Ok(length),
+            _ if is_site => return Ok(()),
             Kind::Clause => {
                 (clause, left_in_clause) = (offset, (immediate(code, offset) & CLAUSE_LENGTH) + 1)
             }
@@ -55,12 +54,15 @@ pub(crate) fn check_site(
 /// The end of the instructions that make an address from the one read at `offset`. They name the low
 /// word of the result, and then the high word.
 #[inline(never)]
-fn sequence_end(target: Target, code: &[u8], mut offset: usize) -> usize {
+fn sequence_end(isa: &Isa, target: Target, code: &[u8], mut offset: usize) -> usize {
     let mut awaited: Option<Register> = None;
     let mut has_low = false;
     let mut instruction = Instruction::unread(target);
     for _ in 0..LONGEST_SEQUENCE {
-        if decode_at(code, offset, &mut instruction).is_err() || instruction.flow() != Flow::Next {
+        let rest = code.get(offset..).unwrap_or_default();
+        if decode::decode_into(isa, rest, &mut instruction).is_err()
+            || inspect::flow(isa, &instruction) != Some(Flow::Next)
+        {
             break;
         }
         // A prefetch has no result, and its first operand is a number.

@@ -6,8 +6,8 @@ use super::Context;
 use crate::amd::constant::{self, Placed};
 use crate::amd::encode;
 use crate::amd::scan::WORD;
-use crate::argument::{Given, Placement};
-use crate::writer::Writer;
+use crate::types::argument::{Given, Placement};
+use crate::types::writer::Writer;
 use crate::{Argument, OperandFlags, Value};
 
 impl Context<'_> {

@@ -1,32 +1,23 @@
 //! From an instruction to text.
 
+mod context;
 mod literal;
 mod modifier;
 mod operand;
 
-use gpuisa_tables::amd::{Isa, Rules, Shape, SlotTraits, Style, Suffix};
+use gpuisa_tables::amd::{Isa, Rules, Shape, SlotTraits, Suffix};
 use gpuisa_tables::feature;
 
+use self::context::Context;
 pub(super) use self::modifier::OUTPUT_SCALES;
 use super::form::{self, Shapes};
-use super::modifiers;
-use crate::form::FormId;
-use crate::text::{Printer, notes};
-use crate::writer::Writer;
-use crate::{Instruction, Operand, OperandFlags, RegisterFile, Value};
+use crate::types::form::FormId;
+use crate::types::text::{Printer, notes};
+use crate::types::writer::Writer;
+use crate::{Instruction, Operand, RegisterFile, Value};
 
 /// Ends a mnemonic in exact text, to ask for the form that shares its text with an earlier one.
 pub(super) const ALTERNATIVE: &str = "_alt";
-
-/// What printing one instruction needs at hand.
-struct Context<'a> {
-    isa: &'a Isa,
-    instruction: &'a Instruction,
-    printer: &'a Printer<'a>,
-    shape: Shape,
-    /// Whether operands print so that they lose nothing. Where llvm-mc sets no example, they always do.
-    is_exact: bool,
-}
 
 pub(crate) fn print(isa: &Isa, instruction: &Instruction, printer: &Printer, out: &mut Writer) {
     let is_exact = printer.is_exact() || instruction.target().has(feature::OWN_TEXT);
@@ -45,7 +36,8 @@ pub(crate) fn print(isa: &Isa, instruction: &Instruction, printer: &Printer, out
     }
     context.modifiers(out);
     if printer.is_exact() {
-        notes::print(instruction, out);
+        let is_illegal = super::validate::validate(isa, instruction).is_err();
+        notes::print(instruction.ignored_bits(), is_illegal, out);
     }
 }
 
@@ -102,18 +94,5 @@ impl Context<'_> {
     fn is_silent_default(&self, shape: Shape, operands: &[Operand]) -> bool {
         shape.operands().all(|slot| slot.is(SlotTraits::OPTIONAL))
             && operands.first() == Some(&Value::Immediate(0).into())
-    }
-
-    /// Whether 16-bit VGPRs show `.l` and `.h`. They do wherever nothing else could show a high half.
-    fn names_halves(&self) -> bool {
-        let has_high = || {
-            self.instruction
-                .operands
-                .iter()
-                .any(|operand| operand.flags().contains(OperandFlags::HIGH))
-        };
-        let op_sel = || modifiers::find(self.shape, super::modifier::OP_SEL);
-        self.printer.true16.unwrap_or_else(|| self.instruction.target().has(feature::TRUE16))
-            || has_high() && op_sel().is_none_or(|field| field.format.style != Style::HalvesOrWhole)
     }
 }

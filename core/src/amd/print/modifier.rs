@@ -8,7 +8,7 @@ use crate::amd::modifier::SCOPE;
 use crate::amd::modifiers::Values;
 use crate::amd::registers::VGPR_TAG;
 use crate::amd::{modifiers, symbolic};
-use crate::writer::Writer;
+use crate::types::writer::Writer;
 use crate::{Operand, OperandFlags};
 
 /// `omod` 1, 2 and 3.

@@ -6,10 +6,10 @@ use super::Context;
 use crate::amd::constant;
 use crate::amd::registers::{VGPR_TAG, alignment};
 use crate::amd::scan::WORD;
-use crate::amd::symbolic::wait;
-use crate::amd::{InlineFloat, encode, modifiers, write_register};
-use crate::operand::tag;
-use crate::writer::Writer;
+use crate::amd::width;
+use crate::amd::{InlineFloat, modifiers, write_register};
+use crate::types::operand::tag;
+use crate::types::writer::Writer;
 use crate::{Operand, OperandFlags, Register, Value};
 
 const FLOAT_TEXTS: [&str; 9] =
@@ -63,7 +63,7 @@ impl Context<'_> {
     fn other_value(&self, slot: Slot, value: Value, out: &mut Writer) {
         match (value, slot.codec) {
             (Value::InlineFloat(float), _) => {
-                let number = encode::widths(self.instruction, self.shape).number_in_text(slot);
+                let number = width::widths(self.instruction, self.shape).number_in_text(slot);
                 self.inline_float(number, float, out);
             }
             (Value::Literal, _) => self.literal(slot, out),
@@ -79,7 +79,9 @@ impl Context<'_> {
                 Some(label) => drop(out.text(label)),
                 None => drop(out.decimal(((offset / WORD as i32) as u16).into())),
             },
-            (Value::Wait(counts), _) => wait::print(self.isa.symbols, counts, out),
+            (Value::Wait(counts), _) => {
+                crate::amd::symbolic::print_waits(self.isa.symbols, counts, out)
+            }
             (Value::Addresses, _) => {
                 for (index, register) in
                     self.instruction.addresses().unwrap_or_default().registers().enumerate()

@@ -1,12 +1,11 @@
 //! Operands that mean the same on every target, and whose numbers each target picks.
 
-use gpuisa_tables::amd::NUMBERED_SYMBOLS;
+use gpuisa_tables::amd::{KERNELS, NUMBERED_SYMBOLS};
 use gpuisa_tables::symbols::{Numbered, Symbols};
 use gpuisa_tables::{DEPENDENCY_NAMES, HARDWARE_REGISTER_NAMES, MESSAGE_NAMES};
 
-use crate::amd::kernel;
-use crate::numbers::numbered;
-use crate::target::Isa;
+use crate::types::numbers::{constants, numbered};
+use crate::types::target::Isa;
 use crate::{Argument, Error, ErrorKind, Target};
 
 numbered! {
@@ -22,6 +21,21 @@ numbered! {
 numbered! {
     /// A counter for [`depctr`]. See [`dependency`](crate::amd::dependency).
     Dependency(u8)
+}
+
+constants! {
+    /// Hardware registers, for [`hwreg`].
+    hw_reg: HardwareRegister from for_each_amd_hardware_register
+}
+
+constants! {
+    /// Messages, for [`sendmsg`]. One that takes an operation has a constant for each.
+    msg: Message from for_each_amd_message
+}
+
+constants! {
+    /// The counters of [`depctr`].
+    dependency: Dependency from for_each_amd_dependency
 }
 
 impl HardwareRegister {
@@ -110,17 +124,15 @@ impl Portable {
     }
 
     fn number(self, target: Target) -> Result<i64, Error> {
-        let tables = match target.require_isa()? {
-            Isa::Amd(isa) => Some(isa.symbols).zip(NUMBERED_SYMBOLS.get(usize::from(isa.number))),
-            Isa::Sass(_) => None,
-        };
-        let (symbols, numbered) = tables.ok_or(bad("only AMD has this operand"))?;
-        let column = Column { target, symbols, numbered };
+        const NOT_AMD: Error = bad("only AMD has this operand");
+        let Isa::Amd(isa) = target.require_isa()? else { return Err(NOT_AMD) };
+        let numbered = NUMBERED_SYMBOLS.get(usize::from(isa.number)).ok_or(NOT_AMD)?;
+        let column = Column { target, symbols: isa.symbols, numbered };
         match self.0 {
             Meaning::Bits { register, offset, size } => column.bits(register, offset, size),
             Meaning::Message { message, stream } => column.message(message, stream),
             Meaning::Dependencies(counts) => column.dependencies(&counts),
-            Meaning::ByteOffset(bytes) => return in_units(target, bytes),
+            Meaning::ByteOffset(bytes) => return in_units(target, isa.number, bytes),
         }
         .map(i64::from)
     }
@@ -179,8 +191,8 @@ fn name(names: &'static [&str], number: u8) -> &'static &'static str {
     names.get(usize::from(number)).unwrap_or(&"such symbol")
 }
 
-fn in_units(target: Target, bytes: i64) -> Result<i64, Error> {
-    let unit = kernel::facts(target)?.scalar_offset_unit;
+fn in_units(target: Target, isa: u8, bytes: i64) -> Result<i64, Error> {
+    let unit = KERNELS.get(usize::from(isa)).map_or(1, |facts| facts.scalar_offset_unit);
     let units = bytes.checked_div(unit.into()).filter(|it| it.wrapping_mul(unit.into()) == bytes);
     units.ok_or(bad("on {}, the offset must be a multiple of {} bytes").with(target).with(unit))
 }

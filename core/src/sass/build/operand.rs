@@ -5,8 +5,8 @@ use gpuisa_tables::sass::{Kind, Slot, Word, ZeroBase};
 use super::super::address::{Terms, ZERO, layout};
 use super::super::fault::Fault;
 use super::super::{Address, RZ, Space, Suffix, codec};
-use crate::argument::Given;
-use crate::float::{FloatFormat, narrow};
+use crate::types::argument::Given;
+use crate::types::float::{FloatFormat, narrow};
 use crate::{Argument, Operand, OperandFlags, Value};
 
 /// Whether an argument is of the kind that `slot` holds, though it may not fit.

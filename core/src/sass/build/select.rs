@@ -6,8 +6,8 @@ use super::super::fault::{Fault, refuse};
 use super::super::{Space, address, codec, encode, form, suffix, validate};
 use super::modifiers::{Order, Wishes};
 use super::operand;
-use crate::argument::Given;
-use crate::error::Detail;
+use crate::types::argument::Given;
+use crate::types::error::Detail;
 use crate::{Argument, Encoding, Error, ErrorKind, Modifier, Opcode, Target, Value};
 
 pub(in super::super) struct Request<'a> {

@@ -4,12 +4,12 @@ use gpuisa_tables::sass::{Slot, ZeroBase, style};
 
 use super::super::address::{Terms, ZERO};
 use super::super::fault::refuse;
-use super::super::names::SUFFIX_FLAGS;
 use super::super::{Space, c, cx, r, ur};
 use super::{name, register, take_segment};
-use crate::text::cursor::Cursor;
-use crate::text::expression;
-use crate::writer::Writer;
+use crate::types::operand::SUFFIX_FLAGS;
+use crate::types::text::cursor::Cursor;
+use crate::types::text::expression;
+use crate::types::writer::Writer;
 use crate::{Error, Operand, OperandFlags, RegisterFile, Value};
 
 /// An address as text shows it.

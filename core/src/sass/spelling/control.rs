@@ -2,8 +2,8 @@
 
 use super::super::Control;
 use super::decimal;
-use crate::text::cursor::Cursor;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::writer::Writer;
 use crate::{Error, ErrorKind};
 
 const BARRIERS: u8 = 6;

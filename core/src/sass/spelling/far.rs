@@ -5,9 +5,9 @@ use gpuisa_tables::sass::{Isa, style};
 
 use super::super::{URZ, at, form};
 use super::register;
-use crate::text::cursor::Cursor;
-use crate::text::expression;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::text::expression;
+use crate::types::writer::Writer;
 use crate::{Argument, Error, Opcode, Register};
 
 /// Whether the address of this opcode is such a one.

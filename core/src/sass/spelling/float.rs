@@ -5,9 +5,9 @@ use gpuisa_tables::sass::{Kind, Slot};
 
 use super::super::build::operand::float_widths;
 use super::take_segment;
-use crate::text::cursor::Cursor;
-use crate::text::{expression, float};
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::text::{expression, float};
+use crate::types::writer::Writer;
 use crate::{Error, ErrorKind};
 
 const SIGN: u32 = 1 << 31;

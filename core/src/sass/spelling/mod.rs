@@ -10,7 +10,7 @@ pub(super) mod note;
 pub(super) mod operand;
 pub(super) mod register;
 
-use crate::text::cursor::Cursor;
+use crate::types::text::cursor::Cursor;
 
 /// Takes a name up to the next dot. It is empty if none starts here.
 pub(super) fn take_segment<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {

@@ -4,9 +4,9 @@ use gpuisa_tables::sass::{FIRST_INVALID, FIRST_UNNAMED, KEYWORDS, SUFFIXES, Voca
 
 use super::super::{Keyword, Suffix};
 use super::decimal;
-use crate::text::cursor::{Cursor, is_word_byte};
-use crate::text::notes;
-use crate::writer::Writer;
+use crate::types::text::cursor::{Cursor, is_word_byte};
+use crate::types::text::notes;
+use crate::types::writer::Writer;
 use crate::{Error, ErrorKind, OperandFlags};
 
 /// How nvdisasm spells reserved values, and the number of value 0.

@@ -3,9 +3,9 @@
 use gpuisa_tables::sass::Word;
 
 use crate::Error;
-use crate::text::cursor::Cursor;
-use crate::text::notes;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::text::notes;
+use crate::types::writer::Writer;
 
 /// A note, by its name.
 #[derive(Clone, Copy)]

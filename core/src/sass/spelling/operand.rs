@@ -5,10 +5,10 @@ use gpuisa_tables::sass::{KEYWORDS, Kind, Slot, Word};
 use super::super::codec;
 use super::address::{self, Shown};
 use super::{float, name, register};
-use crate::argument::Given;
-use crate::text::cursor::Cursor;
-use crate::text::{self, Printer, Symbol, expression};
-use crate::writer::Writer;
+use crate::types::argument::Given;
+use crate::types::text::cursor::Cursor;
+use crate::types::text::{self, Printer, Symbol, expression};
+use crate::types::writer::Writer;
 use crate::{Argument, Error, Operand, OperandFlags, RegisterFile, Value};
 
 /// Prints an operand of an instruction that holds these bits.

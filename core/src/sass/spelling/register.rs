@@ -2,8 +2,8 @@
 
 use super::super::register::unchanging;
 use super::{decimal, take_segment};
-use crate::text::cursor::Cursor;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::writer::Writer;
 use crate::{Register, RegisterFile};
 
 const FILES: [RegisterFile; 4] =

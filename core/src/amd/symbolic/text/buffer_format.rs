@@ -4,8 +4,8 @@ use gpuisa_tables::symbols::Symbols;
 
 use super::names::{self, bounded, refuse};
 use crate::Error;
-use crate::text::cursor::Cursor;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::writer::Writer;
 
 const DATA_FORMATS: u32 = 16;
 const LAST_FORMAT: u32 = 127;

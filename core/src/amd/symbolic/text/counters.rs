@@ -2,12 +2,12 @@
 
 use gpuisa_tables::symbols::{Field, Symbols};
 
-use super::super::wait::WaitCounts;
 use super::names::{bounded, call, close, immediate, refuse};
 use crate::Error;
-use crate::text::cursor::Cursor;
-use crate::text::expression;
-use crate::writer::Writer;
+use crate::amd::WaitCounts;
+use crate::types::text::cursor::Cursor;
+use crate::types::text::expression;
+use crate::types::writer::Writer;
 
 /// Prints the counters that are waited for, or all of them if none is.
 pub(crate) fn print_waits(symbols: &Symbols, counts: WaitCounts, out: &mut Writer) {

@@ -4,8 +4,8 @@ use gpuisa_tables::symbols::{Field, Names, Symbols};
 
 use super::names::{self, call, close, immediate, refuse};
 use crate::Error;
-use crate::text::cursor::Cursor;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::writer::Writer;
 
 /// Each field, the names of its values, and what llvm-mc prints for any other value.
 fn parts(symbols: &Symbols) -> [(&'static Field, &'static Names, &'static str); 3] {

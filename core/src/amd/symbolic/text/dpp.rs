@@ -4,9 +4,9 @@ use gpuisa_tables::symbols::{Entry, Symbols};
 
 use super::names::{self, bounded, refuse};
 use crate::Error;
-use crate::text::cursor::Cursor;
-use crate::text::expression;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::text::expression;
+use crate::types::writer::Writer;
 
 /// A list that says, for each lane of a group, which lane it reads.
 #[derive(Clone, Copy)]

@@ -4,8 +4,8 @@ use gpuisa_tables::symbols::Names;
 
 use super::names::{self, bounded, refuse};
 use crate::Error;
-use crate::text::cursor::Cursor;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::writer::Writer;
 
 const HINT_BITS: u32 = 3;
 const LAST_HINT: u32 = (1 << HINT_BITS) - 1;

@@ -4,8 +4,8 @@ use gpuisa_tables::symbols::Symbols;
 
 use super::names::{self, bounded, close, comma, refuse, unsigned_immediate};
 use crate::Error;
-use crate::text::cursor::Cursor;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::writer::Writer;
 
 pub(super) fn print(symbols: &Symbols, bits: u32, out: &mut Writer) {
     let [id, offset, size] = symbols.hwreg_fields;

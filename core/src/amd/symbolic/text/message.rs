@@ -4,8 +4,8 @@ use gpuisa_tables::symbols::{Names, Symbols};
 
 use super::names::{self, bounded, close, refuse, unsigned_immediate};
 use crate::Error;
-use crate::text::cursor::Cursor;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::writer::Writer;
 
 /// What a message takes after its name.
 #[derive(Clone, Copy, PartialEq)]

@@ -16,8 +16,8 @@ mod words;
 use gpuisa_tables::symbols::{Symbols, Syntax};
 
 use crate::Error;
-use crate::text::cursor::Cursor;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::writer::Writer;
 
 pub(crate) use dpp::starts_dpp16;
 pub(crate) use names::with_target;

@@ -2,9 +2,9 @@
 
 use gpuisa_tables::symbols::{Entry, Names};
 
-use crate::text::cursor::Cursor;
-use crate::text::expression;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::text::expression;
+use crate::types::writer::Writer;
 use crate::{Error, ErrorKind, Target};
 
 /// Prints the name of `value`, or the number if it has none.

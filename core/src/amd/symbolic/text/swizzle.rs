@@ -5,8 +5,8 @@ use gpuisa_tables::symbols::Symbols;
 use super::dpp::QUAD;
 use super::names::{self, bounded, close, comma, refuse, unsigned_immediate};
 use crate::Error;
-use crate::text::cursor::Cursor;
-use crate::writer::Writer;
+use crate::types::text::cursor::Cursor;
+use crate::types::writer::Writer;
 
 /// In the order of the spec's `swizzle_modes`.
 #[derive(Clone, Copy)]

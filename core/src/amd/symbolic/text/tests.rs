@@ -5,9 +5,10 @@ use std::string::String;
 use gpuisa_tables::symbols::{GFX801, GFX1100, Symbols, Syntax, Syntax::*};
 
 use super::super::is_valid;
-use super::super::wait::{self, WaitCounts};
+use super::super::wait;
 use super::*;
-use crate::writer::as_text;
+use crate::amd::WaitCounts;
+use crate::types::writer::as_text;
 
 fn written(write: impl FnOnce(&mut Writer)) -> String {
     let mut buffer = [0; 200];
@@ -109,9 +110,9 @@ fn wait_counts_survive_bits_and_text() {
         for bits in 0..=0xffff {
             let counts = wait::decode(symbols, bits);
             assert_eq!(wait::encode(symbols, counts), Some(bits & counter_bits));
-            let text = written(|out| wait::print(symbols, counts, out));
+            let text = written(|out| counters::print_waits(symbols, counts, out));
             assert_eq!(
-                read(&text, |cursor| wait::parse(symbols, cursor)),
+                read(&text, |cursor| counters::parse_waits(symbols, cursor)),
                 Some(bits & counter_bits)
             );
         }
@@ -122,9 +123,11 @@ fn wait_counts_survive_bits_and_text() {
 fn a_count_at_the_maximum_has_one_representation() {
     let counts = WaitCounts::NONE.vm(15).lgkm(0);
     assert_eq!(wait::encode(GFX801, counts), None);
-    assert_eq!(wait::as_held(GFX801, crate::Target::GFX801, counts), Ok(WaitCounts::NONE.lgkm(0)));
-    assert_eq!(wait::as_held(GFX1100, crate::Target::GFX1100, counts), Ok(counts));
-    let parsed = |text| read(text, |cursor| wait::parse(GFX1100, cursor));
+    let held =
+        |target| crate::build(target, crate::amd::op::S_WAITCNT, counts).unwrap().wait_counts();
+    assert_eq!(held(crate::Target::GFX801), Some(WaitCounts::NONE.lgkm(0)));
+    assert_eq!(held(crate::Target::GFX1100), Some(counts));
+    let parsed = |text| read(text, |cursor| counters::parse_waits(GFX1100, cursor));
     assert_eq!(parsed("vmcnt_sat(99) & expcnt(0)"), Some(0xfff0));
     assert_eq!(["vmcnt(64)", "vmcnt(0),", "vscnt(0)"].map(parsed), [None; 3]);
 }

@@ -2,12 +2,12 @@
 
 use gpuisa_tables::symbols::Symbols;
 
-use super::super::CHANNEL_BITS;
+use super::super::valid::CHANNEL_BITS;
 use super::names::{self, bounded, close, immediate, refuse};
 use crate::Error;
-use crate::text::Symbol;
-use crate::text::cursor::{Cursor, is_word_byte};
-use crate::writer::Writer;
+use crate::types::text::Symbol;
+use crate::types::text::cursor::{Cursor, is_word_byte};
+use crate::types::writer::Writer;
 
 const CHANNELS: &[u8; 1 << CHANNEL_BITS] = b"xyzw";
 

@@ -1,0 +1,36 @@
+//! Forms: the ways in which a target can encode an opcode.
+
+use crate::{Opcode, Target};
+
+/// One way to encode one opcode on one target. [`Target::forms`] lists them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Form {
+    pub(crate) target: Target,
+    pub(crate) opcode: Opcode,
+    pub(crate) id: FormId,
+}
+
+/// Where a form is in its vendor's tables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct FormId {
+    /// What is particular to the opcode.
+    pub row: u16,
+    /// The fields, which many opcodes share.
+    pub shape: u16,
+}
+
+impl FormId {
+    pub const NONE: Self = Self { row: u16::MAX, shape: u16::MAX };
+}
+
+impl Form {
+    /// The target that has it.
+    pub fn target(self) -> Target {
+        self.target
+    }
+
+    /// The operation that it encodes.
+    pub fn opcode(self) -> Opcode {
+        self.opcode
+    }
+}

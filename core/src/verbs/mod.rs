@@ -1,0 +1,30 @@
+//! What a caller does with an instruction. Each verb passes the work on to the target's vendor.
+
+pub(crate) mod arguments;
+pub(crate) mod build;
+pub(crate) mod decode;
+mod encode;
+mod forms;
+#[cfg(feature = "arbitrary")]
+mod generate;
+mod inspect;
+#[cfg(feature = "defmt")]
+mod logging;
+mod message;
+mod operands;
+pub(crate) mod output;
+#[cfg(feature = "text")]
+mod parse;
+#[cfg(feature = "text")]
+mod print;
+
+/// Calls the function of this name in the target's vendor module, with its tables first.
+macro_rules! dispatch {
+    ($isa:expr, $($path:ident)::+ ($($argument:expr),*)) => {
+        match $isa {
+            $crate::types::target::Isa::Amd(isa) => $crate::amd::$($path)::+(isa, $($argument),*),
+            $crate::types::target::Isa::Sass(isa) => $crate::sass::$($path)::+(isa, $($argument),*),
+        }
+    };
+}
+pub(crate) use dispatch;
