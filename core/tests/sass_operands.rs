@@ -166,7 +166,7 @@ fn wide_values_and_late_operands_are_kept() {
     );
     let text = "TEX.LL P1, R4, R2, R0, R6, UR8, 0x3, ARRAY_2D, 0x5 ;";
     let texture = parse(Target::SM_90, text);
-    assert_eq!((texture.to_string().as_str(), texture.operands().len()), (text, 8));
+    assert_eq!((texture.to_string().as_str(), texture.operands().len()), (text, 9));
     assert_eq!(texture.operand_count(), 9);
     assert_eq!(texture.operand(8).map(|operand| operand.value()), Some(Value::Immediate(5)));
 }

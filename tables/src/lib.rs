@@ -9,6 +9,8 @@ pub mod amd;
 pub mod names;
 pub mod sass;
 pub mod symbols;
+#[cfg(feature = "fast")]
+pub mod texts;
 
 /// The low byte of an operand, which says what its payload means.
 pub mod tag {

@@ -4,6 +4,7 @@
 
 pub mod amd;
 mod emit;
+mod fast;
 mod hash;
 mod names;
 pub mod numbers;
@@ -42,12 +43,16 @@ impl Shared {
 /// Compiles the spec in `folder` for these Cargo features, into file names and their Rust source.
 pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, String)>> {
     let shared = Shared::parse(Sources::read(folder)?)?;
+    let [amd, amd_fast] = amd::compile(&shared, features)?;
+    let [sass, sass_fast] = sass::compile(&shared, features)?;
     Ok(vec![
         ("hash.rs", include_str!("hash.rs").to_owned()),
         ("tag.rs", include_str!("tag.rs").to_owned()),
         ("shared.rs", shared.numbers.emit() + &shared.targets.emit(features)),
-        ("amd.rs", amd::compile(&shared, features)?),
-        ("sass.rs", sass::compile(&shared, features)?),
+        ("amd.rs", amd),
+("amd_fast.rs", amd_fast),
+        ("sass.rs", sass),
+("sass_fast.rs", sass_fast),
         ("symbols.rs", symbols::compile(&shared, features)?),
     ])
 }

@@ -46,9 +46,10 @@ impl Behaviour {
 }
 
 /// Mirrors `gpuisa::Flow`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Flow {
+    #[default]
     Next,
     Branch,
     ConditionalBranch,

@@ -9,6 +9,8 @@
 mod behaviour;
 mod bits;
 mod code;
+#[cfg(feature = "fast")]
+pub mod fast;
 mod kernel;
 mod mnemonics;
 mod modifier;

@@ -318,9 +318,10 @@ pub enum Usage {
 }
 
 /// What can follow a mnemonic to ask for an encoding.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Suffix {
+    #[default]
     E32,
     E64,
     Sdwa,

@@ -3,6 +3,8 @@
 //! An architecture is a few arrays of 16-bit words, in which equal records are stored once. The types
 //! here are views of such records.
 
+#[cfg(feature = "fast")]
+pub mod fast;
 mod field;
 mod slot;
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// One range of bits, or two with the low part first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Field {
     /// The lowest bit.
     pub(super) start: u32,

@@ -7,7 +7,7 @@ use super::condition::Facts;
 use crate::source::{Line, Result};
 
 /// The instructions that share a prefix and an opcode field.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Format {
     /// The top bits of the first word, in place.
     pub prefix: u32,

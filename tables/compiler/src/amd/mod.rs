@@ -116,7 +116,7 @@ impl Isa {
 }
 
 /// Every instruction set is checked, whether or not its feature is on.
-pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<String> {
+pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<[String; 2]> {
     let amd = shared.targets.isas.iter().enumerate().filter(|(_, isa)| isa.vendor == "amd");
     let isas = amd.map(|(index, _)| Isa::parse(shared, index)).collect::<Result<Vec<_>>>()?;
     emit::tables(shared, &isas, features)

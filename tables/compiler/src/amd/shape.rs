@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::vocabulary::{Set, Type};
+pub use super::vocabulary::Set;
+use super::vocabulary::Type;
 use super::{Field, Format};
 
 #[derive(Clone, Default)]

@@ -26,7 +26,7 @@ pub struct Code {
 }
 
 /// The classes of codes that a field takes.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Set {
     pub accepts: BTreeSet<String>,
     pub legal: BTreeSet<String>,

@@ -125,6 +125,6 @@ fn operand_count(form: &Form) -> usize {
     form.slots.iter().map(|slot| 1 + usize::from(is_far(slot))).sum()
 }
 
-pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<String> {
+pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<[String; 2]> {
     emit::tables(shared, features)
 }

@@ -42,6 +42,11 @@ impl List {
         number.filter(|_| matches!(self, Self::Modifiers | Self::Keywords))
     }
 
+    /// The number of `name`, if it has one.
+    pub(super) fn find(self, numbers: &Numbers, name: &str) -> Option<u16> {
+        self.reserved(name).or_else(|| self.of(numbers).find(name))
+    }
+
     pub(super) fn number(self, numbers: &Numbers, name: &str, line: &Line) -> Result<u16> {
         self.reserved(name).map_or_else(|| self.of(numbers).number(name, line), Ok)
     }

@@ -13,7 +13,7 @@ use super::shapes::{Parts, ShapePools};
 use super::{Places, codes};
 use crate::Shared;
 use crate::amd::shape::Shape;
-use crate::amd::{Entry, Field, Isa};
+use crate::amd::{Entry, Field, Format, Isa};
 use crate::emit::{constant_name, list};
 use crate::source::{Error, Result};
 
@@ -49,6 +49,21 @@ pub struct Family {
     /// Its `OpcodeIndex`.
     pub index: String,
     isas: String,
+    /// Every form, in the order of the rows and their shapes.
+    pub forms: Vec<Numbered>,
+    /// The format that each value of a word's top bits picks.
+    pub dispatch: Vec<Option<Format>>,
+}
+
+/// A form of one member of the family, with its row and its shape in the tables.
+pub struct Numbered {
+    pub member: usize,
+    pub id: [u16; 2],
+    pub opcode: u16,
+    pub mnemonic: String,
+    /// The value of its format's opcode field.
+    pub op: u32,
+    pub shape: Rc<Shape>,
 }
 
 impl Family {
@@ -78,6 +93,7 @@ impl Family {
         let mut arrays = pools.map(Pool::array).collect::<Result<Vec<_>>>()?;
         arrays.extend([Array { name: "rows", items, filler }, formats(&grid)]);
 
+        let (forms, dispatch) = (rows.numbered(members), dispatch(members, &grid));
         let mnemonics = if features.contains(&"text") {
             Mnemonics::new(members, &grid)?
         } else {
@@ -85,7 +101,7 @@ impl Family {
         };
         let other_members = format!(
             "number: {number}, dispatch: {}, first_displaced: {}, displaced: &{}, codes: {}, mnemonics: {}",
-            dispatch(members, &grid),
+            list(dispatch.iter().map(|it| it.as_ref().map_or(0, |it| grid.format_index(it)))),
             grid.cells.len(),
             list(grid.displaced.iter().map(|cell| cell.place)),
             codes::codes(shared, members)?,
@@ -104,7 +120,7 @@ impl Family {
             )
         });
         let (isas, index) = (isas.collect(), opcode_index(&grid)?);
-        Ok(Self { name, arrays, other_members, index, isas })
+        Ok(Self { name, arrays, other_members, index, isas, forms, dispatch })
     }
 
     pub fn source(&self, lengths: &Lengths) -> String {
@@ -142,6 +158,25 @@ impl Rows<'_> {
         });
         let entries = Vec::from_iter(entries);
         usize::from(cell.opcode) | self.shapes.run(&entries) << OPCODE_BITS
+    }
+
+    fn numbered(&mut self, members: &[Isa]) -> Vec<Numbered> {
+        let entries = members.iter().map(|isa| isa.entries().map(|it| (it.opcode, &it.mnemonic)));
+        let mnemonics = Vec::from_iter(entries.map(HashMap::<_, _>::from_iter));
+        let (grid, mut all) = (self.grid, Vec::new());
+        for (cell, row) in grid.rows().zip(0..).filter_map(|(cell, row)| Some((cell?, row))) {
+            let (first, merged) = (self.row(Some(cell)) >> OPCODE_BITS, self.merged_shapes(cell));
+            for (shape, member) in cell.shapes.iter().cloned() {
+                let own = (self.parts_of(&shape), shape.lacks_wave);
+                let earlier = merged.iter().take_while(|(it, parts, _)| (*parts, it.lacks_wave) != own);
+                let (id, opcode) = ([row, (first + earlier.count()) as u16], cell.opcode);
+                let op = cell.place - grid.spans[grid.format_index(&shape.format) - 1].first_row;
+                let mnemonic = mnemonics[member][&opcode].clone();
+                all.push(Numbered { member, id, opcode, mnemonic, op: op as u32, shape });
+            }
+        }
+        all.sort_by_key(|form| form.id);
+        all
     }
 
     /// The distinct shapes of a row, each with the number of its group.
@@ -198,14 +233,13 @@ fn format(Span { format, first_row, row_count, sources, .. }: &Span) -> String {
     )
 }
 
-fn dispatch(members: &[Isa], grid: &Grid) -> String {
+fn dispatch(members: &[Isa], grid: &Grid) -> Vec<Option<Format>> {
     let spans =
         grid.spans.iter().filter(|span| entries_of(members, span).all(Entry::starts_a_word));
     let formats: Vec<_> = spans.map(|span| span.format).collect();
-    list((0..1 << DISPATCH_BITS).map(|top: u32| {
+    Vec::from_iter((0..1 << DISPATCH_BITS).map(|top: u32| {
         let matching = formats.iter().filter(|format| format.matches(top << (32 - DISPATCH_BITS)));
-        let longest = matching.max_by_key(|format| format.prefix_width);
-        longest.map_or(0, |format| grid.format_index(format))
+        matching.max_by_key(|format| format.prefix_width).map(|&format| format.clone())
     }))
 }
 

@@ -3,6 +3,7 @@
 mod arrays;
 mod codes;
 mod family;
+mod fast;
 mod grid;
 mod kernel;
 mod mnemonics;
@@ -24,7 +25,8 @@ use places::Places;
 
 const FIRST_FILE_KEYWORD: u16 = 0x100;
 
-pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String> {
+/// The compact tables, and the fast ones.
+pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<[String; 2]> {
     let places = Places::assign(shared, isas)?;
     let (has_text, mut pool) = (features.contains(&"text"), names::Pool::default());
     let mut source =
@@ -32,9 +34,13 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
     source += &crate::symbols::numbered_symbols(shared, isas.iter().map(|isa| isa.index))?;
     let family_of = |isa: &Isa| shared.targets.isas[isa.index].family.as_str();
     let families = isas.chunk_by(|one, next| family_of(one) == family_of(next));
-    let families = families.filter(|members| features.contains(&family_of(&members[0])));
-    let families = families.enumerate().map(|it| Family::new(shared, &places, it, features));
+    let built = Vec::from_iter(families.filter(|members| features.contains(&family_of(&members[0]))));
+    let families = built.iter().copied().enumerate().map(|it| Family::new(shared, &places, it, features));
     let families = families.collect::<Result<Vec<_>>>()?;
+    let fast = match features.contains(&"fast") {
+        true => fast::tables(shared, &places, &Vec::from_iter(built.into_iter().zip(&families)), has_text)?,
+        false => String::new(),
+    };
     let lengths = Lengths::of(families.iter().flat_map(|family| &family.arrays));
     source += &lengths.constants();
     source.extend(families.iter().map(|family| family.source(&lengths)));
@@ -44,7 +50,7 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
         false => "NameTable::EMPTY".to_owned(),
     };
     let agprs = shared.numbers.register_files.names.iter().position(|name| name == "a");
-    Ok(format!(
+    let compact = format!(
         "{source}\n\
          static OPCODE_INDICES: &[OpcodeIndex] = &{indices};\n\
          /// The tag of an accumulator register.\n\
@@ -56,7 +62,8 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
          #[allow(dead_code)] const NAME_POOL: &str = {:?};\n",
         agprs.unwrap_or_default(),
         pool.text
-    ))
+    );
+    Ok([compact, fast])
 }
 
 fn keywords(shared: &Shared, isas: &[Isa]) -> Result<NameTable> {

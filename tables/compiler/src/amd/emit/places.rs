@@ -44,10 +44,14 @@ impl Places {
     }
 
     /// The default values of these modifiers, each in its place.
-    pub fn defaults(&self, modifiers: &[Modifier]) -> u128 {
-        modifiers.iter().fold(0, |all, modifier| {
+    pub fn defaults<'a>(&self, modifiers: impl IntoIterator<Item = &'a Modifier>) -> u128 {
+        modifiers.into_iter().fold(0, |all, modifier| {
             all | self.0[usize::from(modifier.number)].field.place(modifier.default)
         })
+    }
+
+    pub fn start(&self, modifier: &Modifier) -> u32 {
+        self.0[usize::from(modifier.number)].field.start
     }
 
     pub fn emit(&self) -> String {

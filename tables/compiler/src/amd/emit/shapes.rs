@@ -130,11 +130,15 @@ impl ShapePools {
     }
 }
 
+/// The variant of `Suffix` that asks for a shape.
+pub fn suffix(shape: &Shape) -> String {
+    let text = shape.suffix.as_ref().map_or("_e32", |(text, _)| text);
+    text.split('_').filter(|part| !part.is_empty()).map(capitalised).collect()
+}
+
 fn kind(grid: &Grid, shape: &Shape) -> String {
     let Shape { encoding, length, usage, is_alternative, .. } = shape;
-    let (suffix, shows_suffix) = shape.suffix.clone().unwrap_or(("_e32".to_owned(), false));
-    let suffix: String =
-        suffix.split('_').filter(|part| !part.is_empty()).map(capitalised).collect();
+    let (suffix, shows_suffix) = (suffix(shape), shape.suffix.as_ref().is_some_and(|it| it.1));
     format!(
         "Kind {{ format: {}, paired: {}, encoding: {encoding}, \
          length: {length}, is_extended: {}, suffix: Suffix::{suffix}, shows_suffix: {shows_suffix}, \

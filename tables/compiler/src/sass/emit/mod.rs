@@ -1,5 +1,6 @@
 //! Writes the Rust source of the SASS tables.
 
+mod fast;
 mod order;
 mod pack;
 
@@ -16,8 +17,10 @@ use crate::source::{Error, Result};
 /// The topic whose modifiers mean something else in another order, as in `F2F.F32.F64`.
 const POSITIONAL_TOPIC: &str = "type";
 
-pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<String> {
+/// The compact tables, and the fast ones.
+pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 2]> {
     let spec = Spec::parse(shared)?;
+    let mut fast = features.contains(&"fast").then(|| fast::Tables::new(shared, &spec));
     let isas = || shared.targets.isas.iter().enumerate().filter(|(_, isa)| isa.vendor == "sass");
     let (mut code, mut most_operands) = (String::new(), 0);
     let mut packed: Vec<(String, String)> = Vec::new();
@@ -26,6 +29,7 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<String> {
         let (name, tables) = (constant_name(&isa.name), pack::isa(&architecture, &shared.numbers)?);
         most_operands =
             architecture.forms.iter().map(operand_count).fold(most_operands, usize::max);
+        fast.iter_mut().for_each(|fast| fast.add(index, &architecture));
         // Some architectures differ in nothing.
         let _ = match packed.iter().find(|(_, earlier)| *earlier == tables) {
             Some((earlier, _)) => writeln!(code, "pub use {earlier} as {name};"),
@@ -35,9 +39,11 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<String> {
     }
     code += &format!("pub(crate) const MOST_OPERANDS: usize = {most_operands};\n");
     let first = isas().next().ok_or(Error("targets.txt has no SASS architecture".into()))?.0;
-    code += &constants(shared, &spec.definitions(&shared.targets, first)?)?;
+    let (first, has_text) = (spec.definitions(&shared.targets, first)?, features.contains(&"text"));
+    code += &constants(shared, &first)?;
     code += &traits(shared, &spec);
-    Ok(code + &vocabularies(shared, features.contains(&"text") && !packed.is_empty())?)
+    code += &vocabularies(shared, has_text && !packed.is_empty())?;
+    Ok([code, fast.map_or(Ok(String::new()), |fast| fast.source(&first.layout, has_text))?])
 }
 
 /// What all architectures share.

@@ -1,0 +1,125 @@
+//! What the top bits of a word tell of its length, and which form a decoder prefers.
+
+use std::collections::BTreeSet;
+
+use super::records::Prefix;
+use crate::amd::shape::{Shape, Slot};
+use crate::amd::{Field, Format};
+
+/// The lowest bit of a prefix.
+pub const PREFIX_START: u32 = 23;
+const WIDEST_KEY: u32 = 10;
+/// The top bit of a first word, which stands in as the field of a literal that is always there.
+const TOP: u64 = 1 << 31;
+
+/// A form as a decoder meets it: a shape, or a pair of them in VOPD, with its opcode fields.
+#[derive(Clone, Copy)]
+pub struct Form<'a> {
+    pub shape: &'a Shape,
+    pub second: Option<&'a Shape>,
+    pub opcode: u16,
+    pub op_bits: u32,
+}
+
+impl<'a> Form<'a> {
+    fn shapes(self) -> impl Iterator<Item = &'a Shape> {
+        [self.shape].into_iter().chain(self.second)
+    }
+
+    fn slots(self) -> impl Iterator<Item = &'a Slot> {
+        self.shapes().flat_map(|shape| &shape.slots)
+    }
+
+    pub fn op_mask(self) -> u32 {
+        self.shapes().fold(0, |all, shape| all | shape.format.op.mask() as u32)
+    }
+
+    /// The bits that select it, and their values.
+    pub fn pattern(self) -> (u128, u128) {
+        let first = (self.op_mask().into(), self.op_bits.into());
+        let (mask, bits) = self.shapes().fold(first, |(mask, bits): (u128, u128), shape| {
+            (mask | shape.select_mask, bits | shape.blank)
+        });
+        let mask = mask | u128::from(self.shape.format.prefix_mask());
+        (mask, bits & mask)
+    }
+
+    /// Whether some word has both its selecting bits and this pattern.
+    pub fn meets(self, (mask, bits): (u128, u128)) -> bool {
+        let (own_mask, own_bits) = self.pattern();
+        (bits ^ own_bits) & mask & own_mask == 0
+    }
+
+    fn has_implied_literal(self) -> bool {
+        self.slots().any(|slot| slot.field.width == 0 && slot.set.accepts.contains("literal"))
+    }
+
+    fn literal_fields(self) -> impl Iterator<Item = Field> {
+        self.slots().filter(|slot| slot.may_call_for_literal()).map(|slot| slot.field)
+    }
+
+    /// What those of `others` have in common that a decoder might take for a word that selects it.
+    pub fn yields(self, others: impl Iterator<Item = Self>) -> Option<(u128, u128)> {
+        let is_later = |other: Self| match (self.shape.is_extended(), other.shape.is_extended()) {
+            (false, false) => self.shape.rank() < other.shape.rank(),
+            (is_extended, is_other_extended) => is_extended && !is_other_extended,
+        };
+        let others = others.filter(|&other| other.opcode != self.opcode || !is_later(other));
+        let patterns = others.map(Self::pattern).filter(|&pattern| self.meets(pattern));
+        let common = patterns.reduce(|(mask, bits), (other_mask, other_bits)| {
+            (mask & other_mask & !(bits ^ other_bits), bits)
+        });
+        // A plan tests only the first 64 bits, and has its opcode fields tested apart.
+        let tested = u128::from(!u64::from(self.op_mask()));
+        common.map(|(mask, bits)| (mask & tested, bits & mask & tested))
+    }
+
+    /// The fields of `prefix` that cannot call for a literal in it, if the prefix tells its length.
+    pub fn no_literal(self, prefix: &Prefix) -> Option<u64> {
+        let may_be_long = self.slots().any(|slot| slot.set.accepts.contains("literal64"));
+        (!may_be_long && self.shape.length == u32::from(prefix.length)).then_some(())?;
+        if self.has_implied_literal() {
+            return (prefix.highest == TOP).then_some(0);
+        }
+        self.literal_fields().try_fold(prefix.highest, |left, field| {
+            let (lowest, highest) = ends(field)?;
+            (prefix.lowest & lowest != 0 && prefix.highest & highest != 0).then_some(left & !highest)
+        })
+    }
+}
+
+/// The lowest and the highest bit of a field that holds whole codes, within the first 64 bits.
+fn ends(field: Field) -> Option<(u64, u64)> {
+    let is_plain = matches!((field.width, field.high_width), (8 | 9, 0));
+    let highest = 1u64.checked_shl(field.start + field.width - 1).filter(|_| is_plain)?;
+    Some((1 << field.start, highest))
+}
+
+/// The prefix of the words with the top bits of `top`, in which these forms of `format` can stand. Its keys
+/// are still to be placed.
+pub fn prefix(top: u32, format: &Format, forms: &[Form]) -> Option<Prefix> {
+    let op_mask = forms.iter().map(|form| form.op_mask()).reduce(|all, mask| all | mask)?;
+    let lower = op_mask & ((1 << PREFIX_START) - 1);
+    let key_shift = lower.trailing_zeros().min(PREFIX_START);
+    let key_width = u32::BITS - (lower >> key_shift).leading_zeros();
+    let mut prefix = Prefix {
+        key_mask: (key_width <= WIDEST_KEY).then(|| (1 << key_width) - 1)?,
+        key_shift: key_shift as u8,
+        length: format.length as u8,
+        ..Prefix::default()
+    };
+    let plain = || forms.iter().filter(|form| !form.shape.is_extended());
+    if plain().all(|form| form.has_implied_literal()) {
+        return Some(Prefix { lowest: TOP, highest: TOP, clear: !u64::from(top) & TOP, ..prefix });
+    }
+    let mut taken = 0;
+    for field in BTreeSet::from_iter(plain().flat_map(|form| form.literal_fields())) {
+        let Some((lowest, highest)) = ends(field).filter(|_| field.mask() & taken == 0) else {
+            continue;
+        };
+        (prefix.lowest, prefix.highest) = (prefix.lowest | lowest, prefix.highest | highest);
+        prefix.clear |= if field.width > u8::BITS { highest } else { 0 };
+        taken |= field.mask();
+    }
+    Some(prefix)
+}
