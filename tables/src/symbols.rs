@@ -119,6 +119,17 @@ pub struct Numbered {
     pub dependencies: &'static [u16],
 }
 
+/// An instruction that waits for one kind of operation.
+#[derive(Clone, Copy)]
+pub struct SplitWait {
+    /// Its opcode's number.
+    pub opcode: u16,
+    /// The number of the counter that it has a share of, or `None` if only a wait for everything needs it.
+    pub counter: Option<u8>,
+    /// Whether a count that it cannot hold needs no wait.
+    pub is_narrow: bool,
+}
+
 /// A named part of an immediate, in one or two runs of bits.
 pub struct Field {
     /// Its name in text.

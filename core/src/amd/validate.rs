@@ -4,6 +4,7 @@ use gpuisa_tables::amd::{
     AGPR_TAG, Classes, Codec, Isa, ModifierField, Number, Rules, Shape, Slot, SlotTraits, Space,
 };
 use gpuisa_tables::feature;
+use gpuisa_tables::symbols::MSAA_DIMENSIONS;
 
 use super::fault::broken;
 use super::modifier::{
@@ -12,7 +13,6 @@ use super::modifier::{
 use super::modifiers::{self, DWORD, Values};
 use super::registers::{VGPR_TAG, alignment, class_of};
 use super::width;
-use super::width::FIRST_MSAA_DIMENSION;
 use super::{form, later_rules};
 use crate::types::operand::tag;
 use crate::{Error, Instruction, Operand, OperandFlags, Register, RegisterFile, Target};
@@ -90,7 +90,7 @@ pub(super) fn modifier(
         DPP_CTRL if has(Rules::ONLY_ROW_BROADCAST) && value >> 4 != ROW_BROADCAST >> 4 => {
             return Err(broken("on the 64-bit unit, DPP takes only row_newbcast or row_share"));
         }
-        DIM if has(Rules::MULTISAMPLE) && value < FIRST_MSAA_DIMENSION => {
+        DIM if has(Rules::MULTISAMPLE) && value < MSAA_DIMENSIONS[0] as i32 => {
             "{} must be an MSAA dimension"
         }
         _ => return Ok(()),
@@ -258,9 +258,7 @@ fn banks(instruction: &Instruction, first: Shape, second: Shape) -> Result<(), E
     } else if first.has(Rules::COPIES) && second.has(Rules::COPIES) {
         return Ok(());
     }
-    // Only VOPD3 has a field of its own for a third source.
-    let all_banks = [4, 4, if first.kind().is_alternative { 4 } else { 2 }];
-    for (position, banks) in all_banks.into_iter().enumerate() {
+    for (position, &banks) in first.banks().iter().enumerate() {
         let pair = source(instruction, first, 0, position).zip(source(
             instruction,
             second,
@@ -270,7 +268,8 @@ fn banks(instruction: &Instruction, first: Shape, second: Shape) -> Result<(), E
         let Some(((_, left), (index, right))) = pair else { continue };
         let banks_of = |register: Register| {
             (0..register.count.min(2)).fold(0, |all, step| {
-                all | 1 << (register.first.wrapping_add(step.into()) & (banks - 1))
+                all | 1
+                    << (register.first.wrapping_add(step.into()) & u16::from(banks).wrapping_sub(1))
             })
         };
         if banks_of(left) & banks_of(right) != 0
@@ -279,7 +278,7 @@ fn banks(instruction: &Instruction, first: Shape, second: Shape) -> Result<(), E
             let error = broken(
                 "{} and {} are in the same one of {} banks, so the two operations cannot both read them",
             );
-            return Err(error.with(left).with(right).with(u32::from(banks)).at_operand(index));
+            return Err(error.with(left).with(right).with(banks).at_operand(index));
         }
     }
     Ok(())

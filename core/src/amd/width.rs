@@ -4,6 +4,7 @@ use core::ops::RangeInclusive;
 
 use gpuisa_tables::amd::{AddressBytes, Codec, Number, Rules, Shape, Slot, Width};
 use gpuisa_tables::feature;
+use gpuisa_tables::symbols::{DIMENSION_SIZES, MSAA_DIMENSIONS};
 
 use super::modifier::{
     A16, ADDR64, BLGP, CBSZ, D16, DIM, DMASK, IDXEN, MATRIX_A_FMT, MATRIX_B_FMT, OFFEN, TFE,
@@ -11,10 +12,7 @@ use super::modifier::{
 use super::modifiers::{self, Values};
 use crate::Instruction;
 
-/// For each `dim`, its coordinates and its gradients.
-const DIMENSIONS: [(u8, u8); 8] = [(1, 2), (2, 4), (3, 6), (3, 4), (2, 2), (3, 4), (3, 4), (4, 4)];
 const RAY_VECTORS: u8 = 5;
-pub(super) const FIRST_MSAA_DIMENSION: i32 = 6;
 
 /// The one of these, for wave32 and for wave64, that holds.
 pub(crate) fn for_wave<T: Copy>([narrow, wide]: &[T; 2], conditions: u16) -> T {
@@ -100,8 +98,8 @@ impl Widths {
         if self.shape.has(Rules::RAY) {
             return self.has(Rules::NODE64) + if a16 { 8 } else { 11 };
         }
-        let (coordinates, gradients) =
-            DIMENSIONS.get(self.values.get(DIM) as usize).copied().unwrap_or_default();
+        let [coordinates, gradients] =
+            DIMENSION_SIZES.get(self.values.get(DIM) as usize).copied().unwrap_or_default();
         let coordinates =
             coordinates * (1 - self.has(Rules::NO_COORDINATES)) + self.has(Rules::LOD);
         // Each of the two directions packs its own 16-bit gradients.
@@ -181,8 +179,10 @@ impl Widths {
         let values = |modifier, all| {
             if modifiers::find(self.shape, modifier).is_some() { all } else { 0..0 }
         };
-        let first_dim = if self.shape.has(Rules::MULTISAMPLE) { FIRST_MSAA_DIMENSION } else { 0 };
-        let (dims, a16s) = (values(DIM, first_dim..DIMENSIONS.len() as i32), values(A16, 0..2));
+        let first_dim =
+            if self.shape.has(Rules::MULTISAMPLE) { MSAA_DIMENSIONS[0] as i32 } else { 0 };
+        let (dims, a16s) =
+            (values(DIM, first_dim..DIMENSION_SIZES.len() as i32), values(A16, 0..2));
         let modes = (0..dims.len().max(1) * a16s.len().max(1)).map(move |index| {
             let (mut mode, choices) = (self, a16s.len().max(1));
             dims.clone().nth(index / choices).into_iter().for_each(|dim| mode.values.set(DIM, dim));

@@ -3,8 +3,8 @@
 use core::ops::Range;
 
 use super::{
-    Behaviour, Coding, Effects, Family, ModifierField, ModifierSet, OperandField, OperandType,
-    Presence, Rules, Slot, Words, item, value,
+    BANKS, Behaviour, Coding, Effects, Family, ModifierField, ModifierSet, OperandField,
+    OperandType, Presence, Rules, Slot, Words, item, value,
 };
 
 /// A shape, as the tables hold it: its layout, and what differs from opcode to opcode.
@@ -181,6 +181,12 @@ impl Shape {
     #[inline]
     pub fn effects(self) -> Effects {
         self.behaviour().effects
+    }
+
+    /// In VOPD, how many banks the VGPRs at each source position fall into.
+    pub fn banks(self) -> &'static [u8] {
+        let found = BANKS.iter().find(|(encoding, _)| *encoding == self.kind().encoding);
+        found.map_or(&[], |(_, banks)| banks)
     }
 
     /// A summary of its modifiers.

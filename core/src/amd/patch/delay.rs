@@ -4,6 +4,7 @@
 //! further on. Each counts back to its cause in vector or in transcendental instructions.
 
 use gpuisa_tables::amd::Isa;
+use gpuisa_tables::symbols::{DELAY_SKIPS, TRANSCENDENTAL_DEPENDENCIES, VALU_DEPENDENCIES};
 
 use super::filler::with_one_operand;
 use super::step::{Kind, immediate, set_immediate, step};
@@ -13,7 +14,6 @@ use crate::types::change::Change;
 use crate::{Error, Flow, Instruction, Target, Value};
 
 const NO_DEPENDENCY: u32 = 0;
-const LONGEST_SKIP: u32 = 5;
 
 /// What a dependency can count back in.
 #[derive(Clone, Copy)]
@@ -24,9 +24,15 @@ struct Unit {
     reach: u32,
 }
 
+impl Unit {
+    const fn new(kind: Kind, [first, last]: [u32; 2]) -> Self {
+        Self { kind, base: first - 1, reach: last - first + 1 }
+    }
+}
+
 const UNITS: [Unit; 2] = [
-    Unit { kind: Kind::Valu, base: 0, reach: 4 },
-    Unit { kind: Kind::Transcendental, base: 4, reach: 3 },
+    Unit::new(Kind::Valu, VALU_DEPENDENCIES),
+    Unit::new(Kind::Transcendental, TRANSCENDENTAL_DEPENDENCIES),
 ];
 
 /// How many instructions some code has: of each unit, and in all.
@@ -144,7 +150,7 @@ impl<'a> Mender<'a> {
             let padding = self.change.length.saturating_sub(self.change.detour.after.len()) / WORD;
             skip = (skip + u32::from(self.after.all) + padding as u32).saturating_sub(1);
             // Compilers never skip across a branch.
-            if skip > LONGEST_SKIP || !self.change.is_in_place {
+            if skip > DELAY_SKIPS[1] || !self.change.is_in_place {
                 second = NO_DEPENDENCY;
             }
         }

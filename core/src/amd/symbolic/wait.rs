@@ -1,11 +1,11 @@
 //! How `s_waitcnt` holds its counts.
 
 use gpuisa_tables::amd::Isa;
-use gpuisa_tables::symbols::Symbols;
+use gpuisa_tables::symbols::{SPLIT_WAITS, Symbols};
 
 use crate::amd::{Counter, WaitCounts, form, op};
 use crate::types::operand::tag;
-use crate::{Error, ErrorKind, Instruction, Target};
+use crate::{Error, ErrorKind, Instruction, Opcode, Target};
 
 /// The counts in an immediate. A counter at its maximum is not waited for.
 pub(crate) fn decode(symbols: &Symbols, bits: u32) -> WaitCounts {
@@ -65,7 +65,7 @@ pub(crate) fn check_heeded(isa: &Isa, instruction: &Instruction) -> Result<(), E
 }
 
 fn is_split(isa: &Isa, target: Target) -> bool {
-    form::supports(isa, target, op::S_WAIT_LOADCNT)
+    form::supports(isa, target, Opcode(SPLIT_WAITS[0].opcode))
 }
 
 fn counts_stores_apart(isa: &Isa, target: Target) -> bool {

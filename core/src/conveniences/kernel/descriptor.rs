@@ -1,6 +1,8 @@
 //! The 64 bytes that tell the command processor how to start a kernel.
 
-use gpuisa_tables::amd::{DESCRIPTOR_FIELD_NAMES, DescriptorField};
+use gpuisa_tables::amd::{
+    DESCRIPTOR_FIELD_NAMES, DESCRIPTOR_WORDS, DescriptorField, ENTRY_OFFSET_WORD,
+};
 
 use super::Registers;
 use super::field::{USER_SGPR_COUNT, WAVEFRONT_SIZE32};
@@ -8,7 +10,8 @@ use super::limits::{at_most, facts};
 use crate::types::numbers::{constants, numbered};
 use crate::{Error, ErrorKind, Target, WaveSize};
 
-const WORDS: usize = 16;
+const WORDS: usize = DESCRIPTOR_WORDS as usize;
+const ENTRY: usize = ENTRY_OFFSET_WORD as usize;
 
 numbered! {
     /// A field of a [`Descriptor`]. See [`field`](super::field).
@@ -79,14 +82,12 @@ impl Descriptor {
 
     /// How far the kernel's first instruction is from the descriptor, in bytes.
     pub fn entry_offset(&self) -> i64 {
-        let [_, _, _, _, low, high, ..] = self.words;
-        (u64::from(high) << 32 | u64::from(low)) as i64
+        (u64::from(self.words[ENTRY + 1]) << 32 | u64::from(self.words[ENTRY])) as i64
     }
 
     /// Sets that. The instruction must be at a multiple of 256 bytes.
     pub fn set_entry_offset(&mut self, offset: i64) {
-        let [_, _, _, _, low, high, ..] = &mut self.words;
-        (*low, *high) = (offset as u32, (offset >> 32) as u32);
+        (self.words[ENTRY], self.words[ENTRY + 1]) = (offset as u32, (offset >> 32) as u32);
     }
 
     /// The value of a field, if the target has it.

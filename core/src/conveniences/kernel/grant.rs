@@ -1,6 +1,8 @@
 //! The registers that a descriptor grants, in the blocks that the hardware allocates.
 
-use gpuisa_tables::amd::USER_SGPR_ERRATUM;
+use gpuisa_tables::amd::{
+    ACCUM_BLOCK, FIXED_SGPRS, PADDED_SGPRS, SGPR_BLOCK, USER_SGPR_ERRATUM, VCC_SGPRS, XNACK_SGPRS,
+};
 use gpuisa_tables::feature;
 
 use super::field::*;
@@ -8,16 +10,6 @@ use super::limits::{at_most, facts};
 use super::{Descriptor, Registers};
 use crate::amd::width::for_wave;
 use crate::{Error, WaveSize};
-
-const SGPR_BLOCK: u32 = 8;
-/// Where AGPRs share the file of the VGPRs, they start at a multiple of this.
-pub(super) const ACCUM_BLOCK: u32 = 4;
-const VCC_SGPRS: u32 = 2;
-const XNACK_SGPRS: u32 = 4;
-/// All that a chip with `FIXED_SGPRS` can be granted, and no fewer.
-pub(super) const FIXED_SGPRS: u32 = 96;
-/// How many SGPRs a wave must start with on a chip with `USER_SGPR_ERRATUM`.
-const PADDED_SGPRS: u32 = 16;
 
 impl Descriptor {
     /// Gives the kernel these registers, those that it starts with, and those that the hardware keeps

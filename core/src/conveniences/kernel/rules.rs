@@ -1,15 +1,12 @@
 //! What must hold across a descriptor's fields for the chip to run the kernel.
 
+use gpuisa_tables::amd::{ACCUM_BLOCK, BLOCKS_WITH_SHARED, FIXED_SGPRS};
 use gpuisa_tables::feature;
 
 use super::Descriptor;
 use super::field::*;
-use super::grant::{ACCUM_BLOCK, FIXED_SGPRS};
 use super::limits::{at_most, facts};
 use crate::{Error, ErrorKind, WaveSize};
-
-/// The most that `VGPR_BLOCKS` and twice `SHARED_VGPR_COUNT` come to.
-const BLOCKS_WITH_SHARED: u32 = 63;
 
 impl Descriptor {
     /// Checks that it asks for no more than the chip has, and that its fields agree with each other.

@@ -25,6 +25,8 @@ pub struct Shape {
     /// Holds the bits of the opcode that its format's field has no room for.
     pub op_high: Field,
     pub scalar_limit: u8,
+    /// In VOPD, how many banks the VGPRs at each source position fall into, and otherwise zeros.
+    pub banks: [u8; 3],
     pub implicit_scalar: Option<u16>,
     pub flow: Option<String>,
     /// The suffix, and whether it shows.

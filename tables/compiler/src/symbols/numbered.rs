@@ -1,6 +1,6 @@
 //! The symbols that typed operands name: for each instruction set, their bits by their stable numbers.
 
-use super::{Column, parse_entries, span};
+use super::column::{Column, parse_entries, span};
 use crate::Shared;
 use crate::emit::list;
 use crate::numbers::List;

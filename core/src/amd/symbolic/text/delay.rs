@@ -49,10 +49,6 @@ fn named_bits(symbols: &Symbols, bits: u32) -> u32 {
 #[inline(never)]
 pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     const EXPECTED: &str = "expected instid0(), instskip() or instid1()";
-    if let Some(bits) = as_printed(symbols, cursor.rest()) {
-        cursor.advance(cursor.rest().len());
-        return Ok(bits);
-    }
     let (mut bits, mut start) = (0, cursor.position());
     let Some(mut name) = call(cursor) else { return immediate(cursor) };
     loop {
@@ -67,19 +63,4 @@ pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error
         start = cursor.position();
         name = call(cursor).ok_or_else(|| cursor.error(EXPECTED))?;
     }
-}
-
-/// The bits of a text that is just as it prints, with nothing behind it. One line in seven is.
-fn as_printed(symbols: &Symbols, mut text: &[u8]) -> Option<u32> {
-    let mut bits = 0;
-    for (field, values, _) in parts(symbols) {
-        let Some([b'(', inside @ ..]) = names::after(field.name, text) else { continue };
-        let (word, rest) = inside.split_at_checked(inside.iter().position(|&it| it == b')')?)?;
-        bits |= field.place(names::find(values, word)?);
-        text = match rest {
-            b")" => return Some(bits),
-            _ => rest.strip_prefix(b") | ")?,
-        };
-    }
-    None
 }

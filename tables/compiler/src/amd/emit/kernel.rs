@@ -9,8 +9,9 @@ use crate::emit::{constant_name, for_each_macro, list};
 use crate::source::{Line, Result};
 
 pub fn tables(shared: &Shared, isas: &[Isa]) -> Result<String> {
-    let (chip_lists, lines): (Vec<_>, Vec<_>) =
-        shared.sources.lines("amd/kernel").into_iter().partition(|line| line.words[0] == "chips");
+    let is_constant = |line: &Line| matches!(line.words[0].as_str(), "chips" | "constant");
+    let (constants, lines): (Vec<_>, Vec<_>) =
+        shared.sources.lines("amd/kernel").into_iter().partition(is_constant);
     let mut names: Vec<&str> = Vec::new();
     for line in lines.iter().filter(|line| line.words[0] == "field") {
         if !names.contains(&line.word(1)?) {
@@ -25,16 +26,20 @@ pub fn tables(shared: &Shared, isas: &[Isa]) -> Result<String> {
          /// The names of a descriptor's fields, by number.\npub static DESCRIPTOR_FIELD_NAMES: &[&str] = &{names:?};\n{}{}",
         list(columns.collect::<Result<Vec<_>>>()?),
         for_each_macro("for_each_amd_descriptor_field", names.iter().copied().zip(0..)),
-        chip_lists.iter().map(|line| chips(shared, line)).collect::<Result<String>>()?
+        constants.iter().map(|line| constant(shared, line)).collect::<Result<String>>()?
     ))
 }
 
-fn chips(shared: &Shared, line: &Line) -> Result<String> {
+fn constant(shared: &Shared, line: &Line) -> Result<String> {
     let number = |name: &String| {
         let found = shared.targets.chips.iter().position(|chip| chip.name == *name);
         found.ok_or_else(|| line.error(format!("unknown chip `{name}`")))
     };
     let name = constant_name(line.word(1)?);
+    if line.word(0)? == "constant" {
+        let value: u32 = line.number(line.word(2)?)?;
+        return Ok(format!("/// See `{}`.\npub const {name}: u32 = {value};\n", line.place));
+    }
     let numbers = line.words[2..].iter().map(number).collect::<Result<Vec<_>>>()?;
     Ok(format!("/// Chips, by number.\npub const {name}: &[u8] = &{numbers:?};\n"))
 }

@@ -30,6 +30,7 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
     let mut source =
         places.emit() + &mnemonics::older_names(shared, isas)? + &kernel::tables(shared, isas)?;
     source += &crate::symbols::numbered_symbols(shared, isas.iter().map(|isa| isa.index))?;
+    source += &banks(isas)?;
     let family_of = |isa: &Isa| shared.targets.isas[isa.index].family.as_str();
     let families = isas.chunk_by(|one, next| family_of(one) == family_of(next));
     let families = families.filter(|members| features.contains(&family_of(&members[0])));
@@ -57,6 +58,20 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<String
         agprs.unwrap_or_default(),
         pool.text
     ))
+}
+
+/// So few encodings have banks that a list of them is smaller than a member of each shape.
+fn banks(isas: &[Isa]) -> Result<String> {
+    let mut all = BTreeMap::new();
+    for entry in isas.iter().flat_map(Isa::entries) {
+        for shape in &entry.shapes {
+            if *all.entry(shape.encoding).or_insert(shape.banks) != shape.banks {
+                return Err(entry.line.error("all forms of an encoding must have the same banks"));
+            }
+        }
+    }
+    let all = Vec::from_iter(all.into_iter().filter(|(_, banks)| *banks != [0; 3]));
+    Ok(format!("const BANKS: [(u8, [u8; 3]); {}] = {all:?};\n", all.len()))
 }
 
 fn keywords(shared: &Shared, isas: &[Isa]) -> Result<NameTable> {

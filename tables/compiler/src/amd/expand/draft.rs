@@ -94,6 +94,12 @@ impl<'a> Draft<'a> {
             ["needs", "wave64"] => self.shape.lacks_wave[0] = true,
             ["select_reserved"] => self.shape.select_mask |= self.shape.reserved,
             ["scalars", limit] => self.shape.scalar_limit = line.number(limit)?,
+            ["banks", a, b, c] => {
+                self.shape.banks = [line.number(a)?, line.number(b)?, line.number(c)?];
+                if !self.shape.banks.iter().all(|count| count.is_power_of_two()) {
+                    return Err(line.error("a number of banks must be a power of two"));
+                }
+            }
             ["reads", file] => {
                 self.shape.implicit_scalar = Some(shared.numbers.register_files.number(file, line)?)
             }
