@@ -22,12 +22,14 @@ pub fn changes<'a>(
     for [place, text] in edits {
         let site = find(place, functions)?;
         ensure!(edited.insert((site.function, site.address)), "{place} is edited twice");
-        let change = changes
-            .entry(site.function)
-            .or_insert_with(|| Change::new(functions.all[site.function]));
-        replace(change, site, text, functions, options)?;
+        let (change, instructions) = changes.entry(site.function).or_insert_with(|| {
+            let change = Change::new(functions.all[site.function]);
+            let instructions = Vec::from_iter(change.old.items().map(|it| (it.address, it.bytes)));
+            (change, instructions)
+        });
+        replace(change, instructions, site, text, functions, options)?;
     }
-    Ok(changes.into_values().collect())
+    Ok(changes.into_values().map(|(change, _)| change).collect())
 }
 
 /// The function that `place` is in, with that address.
@@ -75,25 +77,27 @@ fn address(text: &str) -> Result<u64, String> {
     }
 }
 
+/// `instructions` has the address and the bytes of each old one.
 fn replace(
     change: &mut Change,
+    instructions: &[(u64, &[u8])],
     site: Location,
     text: &str,
     functions: &Functions,
     options: &TargetOptions,
 ) -> Result<()> {
     let place = change.place(site.address);
-    let old = change.old.items().take_while(|item| item.address <= site.address).last();
-    let old = old.with_context(|| format!("there is no code at {place}"))?;
+    let old = instructions[..instructions.partition_point(|it| it.0 <= site.address)].last();
+    let &(old_address, old_bytes) = old.with_context(|| format!("there is no code at {place}"))?;
     ensure!(
-        old.address == site.address,
+        old_address == site.address,
         "{place} is inside the instruction at {}",
-        change.place(old.address)
+        change.place(old_address)
     );
 
     let file = File { name: format!("<text for {place}>"), bytes: text.into() };
     let (source, locate) = (Source::new(&file), |name: &str| functions.named(name));
-    let replaced = Listed::new(Some(old.address), old.bytes);
+    let replaced = Listed::new(Some(old_address), old_bytes);
     let setting =
         Setting { locate: Some(&locate), start: Some(site), replaced, ..Setting::new(options) };
     let assembly = asm::assemble(&source, setting)?;
@@ -106,7 +110,7 @@ fn replace(
         ),
     };
 
-    let (offset, room) = ((site.address - change.old.address) as usize, old.bytes.len());
+    let (offset, room) = ((site.address - change.old.address) as usize, old_bytes.len());
     ensure!(
         code.len() <= room,
         "the text for {place} does not fit: it takes {} bytes, and the old instruction {room}",
@@ -122,7 +126,7 @@ fn replace(
     let mut patcher = Patcher::new(site.target, &mut padded);
     patcher.replace(offset, code).with_context(|| format!("cannot pad the text for {place}"))?;
     change.code[offset..][..room].copy_from_slice(&padded[offset..][..room]);
-    padded[offset..][..room].copy_from_slice(old.bytes);
+    padded[offset..][..room].copy_from_slice(old_bytes);
     if padded != change.old.code {
         diagnostic::warning(format_args!(
             "an s_delay_alu counts across {place}, and now waits for another instruction"

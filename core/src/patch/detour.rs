@@ -32,7 +32,7 @@ impl Patcher<'_> {
     /// Puts `code` in the place of the instruction at `offset`, and pads it with no-ops. It is whole,
     /// legal instructions, or none, and a branch in it keeps its distance.
     ///
-    /// Like [`divert`](Self::divert), it reads the code from its start. It refuses an offset inside
+    /// Like [`divert`](Self::divert), it reads the code around the site. It refuses an offset inside
     /// an instruction, an `s_clause` or an `s_getpc_b64` address sequence. It mends each
     /// `s_delay_alu` that counts across the site, and drops a dependency that no longer fits one. In
     /// SASS, what takes the place also waits for the barriers that the old instruction waited for, and

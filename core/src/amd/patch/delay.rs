@@ -7,13 +7,15 @@ use gpuisa_tables::amd::Isa;
 use gpuisa_tables::symbols::{DELAY_SKIPS, TRANSCENDENTAL_DEPENDENCIES, VALU_DEPENDENCIES};
 
 use super::filler::with_one_operand;
-use super::step::{Kind, immediate, set_immediate, step};
-use crate::amd::op;
+use super::step::{Kind, immediate, lead_in, set_immediate, step};
 use crate::amd::scan::WORD;
+use crate::amd::{encode, op};
 use crate::types::change::Change;
 use crate::{Error, Flow, Instruction, Target, Value};
 
 const NO_DEPENDENCY: u32 = 0;
+/// After so many instructions, a search of the words for a hint is likely to be faster than walking on.
+const NEARBY: u8 = 32;
 
 /// What a dependency can count back in.
 #[derive(Clone, Copy)]
@@ -27,6 +29,10 @@ struct Unit {
 impl Unit {
     const fn new(kind: Kind, [first, last]: [u32; 2]) -> Self {
         Self { kind, base: first - 1, reach: last - first + 1 }
+    }
+
+    fn counts(&self, cause: u32) -> bool {
+        (1..=self.reach).contains(&cause.wrapping_sub(self.base))
     }
 }
 
@@ -76,12 +82,21 @@ struct Mender<'a> {
     carried: [u32; 2],
 }
 
-/// Rewrites each `s_delay_alu` of the function for `change`, which is yet to be made.
+/// Rewrites each `s_delay_alu` that counts across `change`, which is yet to be made.
 #[inline(never)]
 pub(crate) fn mend_hints(isa: &Isa, target: Target, code: &mut [u8], change: &Change) {
     let (mut mender, mut place) = Mender::start(isa, target, code, change);
-    while let Some((offset, bits)) = mender.next(code, &mut place) {
-        set_immediate(code, offset, bits);
+    let mut end = code.len();
+    while place.offset <= change.offset
+        || place.offset < end && mender.felt_units(place).next().is_some()
+    {
+        let offset = place.offset;
+        if let Some(bits) = mender.visit(code, &mut place) {
+            set_immediate(code, offset, bits);
+        }
+        if place.since_site.all == NEARBY {
+            end = mender.end_of_hints(code, place).unwrap_or(0);
+        }
     }
 }
 
@@ -93,7 +108,9 @@ pub(crate) fn carried_hint(
     change: &Change,
 ) -> Option<Result<Instruction, Error>> {
     let (mut mender, mut place) = Mender::start(isa, target, code, change);
-    while place.offset <= change.offset && mender.next(code, &mut place).is_some() {}
+    while place.offset < change.offset {
+        mender.visit(code, &mut place);
+    }
     let ([first, _, second], [one, other]) = (isa.symbols.delay_fields, mender.carried);
     let bits = first.place(one) | second.place(other);
     (bits != 0).then(|| with_one_operand(isa, target, op::S_DELAY_ALU, Value::Immediate(bits)))
@@ -114,7 +131,9 @@ impl<'a> Mender<'a> {
         let (before, after) = (count(change.detour.before), count(change.detour.after));
         let mender =
             Self { isa, target, change, original, before, after, carried: [NO_DEPENDENCY; 2] };
-        (mender, Place { offset: 0, since_site: Counts::FAR })
+        let [_, skip, _] = isa.symbols.delay_fields;
+        let offset = lead_in(isa, target, code, change.offset, skip.maximum() + 1);
+        (mender, Place { offset, since_site: Counts::FAR })
     }
 
     fn advance(&self, code: &[u8], place: &mut Place) -> Kind {
@@ -128,15 +147,39 @@ impl<'a> Mender<'a> {
         here.kind
     }
 
-    /// The offset of the next `s_delay_alu`, and its new immediate.
-    fn next(&mut self, code: &[u8], place: &mut Place) -> Option<(usize, u32)> {
-        while place.offset < code.len() {
-            let offset = place.offset;
-            if self.advance(code, place) == Kind::Delay && offset != self.change.offset {
-                return Some((offset, self.mended(code, immediate(code, offset), *place)));
-            }
-        }
-        None
+    /// Passes one instruction. If that is an `s_delay_alu`, gives its new immediate.
+    fn visit(&mut self, code: &[u8], place: &mut Place) -> Option<u32> {
+        let offset = place.offset;
+        let is_hint = self.advance(code, place) == Kind::Delay && offset != self.change.offset;
+        is_hint.then(|| self.mended(code, immediate(code, offset), *place))
+    }
+
+    /// The units whose number changes, and in which a dependency at `place` can reach back to the site.
+    fn felt_units(&self, place: Place) -> impl Iterator<Item = &'static Unit> {
+        UNITS.iter().enumerate().filter_map(move |(index, unit)| {
+            let loses = self.original == unit.kind && !self.change.detour.keeps_original;
+            let changes = loses || self.before.of(index) + self.after.of(index) != 0;
+            (changes && place.since_site.of(index) < unit.reach).then_some(unit)
+        })
+    }
+
+    /// The end of the last word that looks like an `s_delay_alu` in one of those units.
+    #[inline(never)]
+    fn end_of_hints(&self, code: &[u8], place: Place) -> Option<usize> {
+        let (isa, mut blank) = (self.isa, [0; WORD]);
+        let hint = with_one_operand(isa, self.target, op::S_DELAY_ALU, Value::Immediate(0));
+        encode::encode(isa, hint.as_ref().ok()?, &mut blank).ok()?;
+        let [first, _, second] = isa.symbols.delay_fields;
+        let is_felt = |bits| {
+            self.felt_units(place)
+                .any(|it| it.counts(first.get(bits)) || it.counts(second.get(bits)))
+        };
+        let mut words = code.get(place.offset..)?.as_chunks::<WORD>().0.iter();
+        let last = words.rposition(|word| {
+            let bits = u32::from_le_bytes(*word) ^ u32::from_le_bytes(blank);
+            bits <= u16::MAX.into() && is_felt(bits)
+        })?;
+        Some(place.offset + (last + 1) * WORD)
     }
 
     /// `place` is the instruction behind the `s_delay_alu`.
@@ -165,9 +208,8 @@ impl<'a> Mender<'a> {
     fn dependency(&mut self, cause: u32, place: Place) -> u32 {
         let is_site = place.offset == self.change.offset;
         let keeps = self.change.detour.keeps_original;
-        let is_counted = |unit: &Unit| (1..=unit.reach).contains(&cause.wrapping_sub(unit.base));
         let mut cause = cause;
-        if let Some((index, unit)) = UNITS.iter().enumerate().find(|(_, unit)| is_counted(unit)) {
+        if let Some((index, unit)) = UNITS.iter().enumerate().find(|(_, unit)| unit.counts(cause)) {
             let (distance, since) = (cause - unit.base, place.since_site.of(index));
             let (before, after) = (self.before.of(index), self.after.of(index));
             let was_counted = self.original == unit.kind;

@@ -2,7 +2,7 @@
 
 use gpuisa_tables::amd::Isa;
 
-use super::step::{Kind, immediate, step};
+use super::step::{Kind, immediate, lead_in, step};
 use crate::amd::{decode, inspect};
 use crate::types::change::{Change, PINNED, no_instruction};
 use crate::types::error::Detail;
@@ -22,7 +22,9 @@ pub(crate) fn check_site(
     let refuse = |message, offset: usize| {
         Err(Error::new(ErrorKind::BadSite, message).with(Detail::Hex(offset as u64)))
     };
-    let (mut offset, mut clause, mut left_in_clause) = (0, 0, 0u32);
+    // No sequence is as long as the longest clause.
+    let mut offset = lead_in(isa, target, code, change.offset, CLAUSE_LENGTH + 1);
+    let (mut clause, mut left_in_clause) = (0, 0u32);
     while offset <= change.offset {
         let here = step(isa, target, code, offset);
         let is_site = offset == change.offset;

@@ -4,7 +4,7 @@ use gpuisa_tables::amd::{Effects, Isa};
 
 use crate::amd::form;
 use crate::amd::scan::{self, WORD};
-use crate::{Flow, Target};
+use crate::{Flow, Instruction, Target};
 
 /// What an instruction is to those around it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +55,34 @@ pub(super) fn step(isa: &Isa, target: Target, code: &[u8], offset: usize) -> Ste
             Step { length: error.length().unwrap_or(WORD), kind: Kind::Other, flow: Flow::Next }
         }
     }
+}
+
+/// The offset of an instruction that is `count` or more instructions before `site`, or else 0.
+///
+/// One of any few words in a row starts an instruction. So where the walks from all of them have met,
+/// the walk from the start of the code passes too, and what lies before need not be read.
+#[inline(never)]
+pub(super) fn lead_in(isa: &Isa, target: Target, code: &[u8], site: usize, count: u32) -> usize {
+    const ANY_WORD: u32 = (1 << (Instruction::MAX_LENGTH / WORD)) - 1;
+    let mut distance = 2 * (count as usize * WORD + Instruction::MAX_LENGTH);
+    while distance < site {
+        // A bit for each word from `offset` on that a walk comes to.
+        let (mut offset, mut walks, mut meeting, mut since) = (site - distance, ANY_WORD, 0, 0);
+        while offset < site {
+            if walks == 1 {
+                (meeting, since) = (if since == 0 { offset } else { meeting }, since + 1);
+                if since == count {
+                    return meeting;
+                }
+            }
+            let words = step(isa, target, code, offset).length / WORD;
+            walks = walks & !1 | 1u32.wrapping_shl(words as u32);
+            offset += WORD * walks.trailing_zeros() as usize;
+            walks = walks.wrapping_shr(walks.trailing_zeros());
+        }
+        distance = distance.saturating_mul(2);
+    }
+    0
 }
 
 /// The immediate of the clause or delay at `offset`: the low half of its one word.
