@@ -1,7 +1,7 @@
 //! Imports run one way: no files of a crate form a circle, and the core's folders are layers.
 //!
 //! A name counts for the file that defines it, through any re-exports. A file that only declares and
-//! re-exports modules takes no part.
+//! re-exports modules takes no part, and nor do unit tests.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
@@ -15,7 +15,7 @@ use syn::{Item, ItemMod, UseTree};
 const LAYERS: [&[&str]; 4] =
     [&["types"], &["amd", "sass"], &["verbs"], &["assembler", "conveniences", "patch"]];
 
-const CRATES: [&str; 1] = ["core/src"];
+const CRATES: [&str; 2] = ["core/src", "tables/compiler/src"];
 
 type Names = Vec<String>;
 /// The look-ups under way. Imports can lead back to one, as in `use bitflags::bitflags`.
@@ -100,7 +100,7 @@ impl Crate {
         while let Some(path) = left.pop() {
             if path.is_dir() {
                 left.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
-            } else if path.extension().is_some_and(|it| it == "rs") {
+            } else if path.extension().is_some_and(|it| it == "rs") && !path.ends_with("tests.rs") {
                 let file = path.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/");
                 this.add_file(&file, &fs::read_to_string(&path).unwrap());
             }

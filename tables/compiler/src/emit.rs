@@ -34,3 +34,12 @@ pub fn for_each_macro<'a>(name: &str, items: impl IntoIterator<Item = (&'a str, 
          macro_rules! {name} {{ ($callback:ident) => {{ $callback! {{ {items} }} }} }}\n"
     )
 }
+
+/// The expression for these flags of a `bitflags` type.
+pub fn union(type_name: &str, flags: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut flags: Vec<_> = flags.into_iter().map(|flag| constant_name(flag.as_ref())).collect();
+    flags.sort();
+    flags.dedup();
+    let members: String = flags.iter().map(|flag| format!(".union({type_name}::{flag})")).collect();
+    format!("{type_name}::empty(){members}")
+}

@@ -8,6 +8,7 @@ mod hash;
 mod names;
 pub mod numbers;
 pub mod sass;
+mod shared;
 pub mod source;
 mod symbols;
 #[allow(missing_docs, reason = "an included file cannot open with its own")]
@@ -16,28 +17,8 @@ pub mod targets;
 
 use std::path::Path;
 
-use numbers::Numbers;
+pub use shared::Shared;
 use source::{Result, Sources};
-use targets::Targets;
-
-/// What the specs of both vendors refer to.
-pub struct Shared {
-    /// The text of every spec file.
-    pub sources: Sources,
-    /// The append-only lists.
-    pub numbers: Numbers,
-    /// The chips and their instruction sets.
-    pub targets: Targets,
-}
-
-impl Shared {
-    /// Parses the vendor-neutral part of `sources`.
-    pub fn parse(sources: Sources) -> Result<Self> {
-        let numbers = Numbers::parse(&sources)?;
-        let targets = Targets::parse(&sources)?;
-        Ok(Self { sources, numbers, targets })
-    }
-}
 
 /// Compiles the spec in `folder` for these Cargo features, into file names and their Rust source.
 pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, String)>> {

@@ -1,6 +1,6 @@
 //! The classes of errors.
 
-/// The class of an [`Error`]. The numbers never change.
+/// The class of an [`Error`](crate::Error). The numbers never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]

@@ -5,6 +5,7 @@ mod condition;
 mod emit;
 mod expand;
 mod field;
+mod isa;
 mod layout;
 mod rows;
 mod sample;
@@ -14,49 +15,20 @@ mod tests;
 mod vocabulary;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use crate::Shared;
-use crate::source::{Line, Result};
+use crate::source::Result;
 use condition::Facts;
 use expand::Templates;
 pub use field::Field;
+pub use isa::{Entry, Isa};
 pub use layout::Format;
 use layout::Layouts;
 pub use rows::Alias;
 use rows::{Names, Row};
 pub use sample::Sample;
-use shape::Shape;
 pub use vocabulary::Code;
 use vocabulary::Vocabulary;
-
-/// The spec as it holds for one instruction set.
-pub struct Isa {
-    /// Its index in the targets.
-    index: usize,
-    vocabulary: Vocabulary,
-    names: Names,
-    /// Each format's instructions, by the value of its opcode field.
-    pub formats: BTreeMap<Format, BTreeMap<u32, Entry>>,
-}
-
-/// One value of a format's opcode field.
-pub struct Entry {
-    /// How this instruction set spells it.
-    pub mnemonic: String,
-    opcode: u16,
-    /// The row that it comes from.
-    line: Line,
-    /// By rank.
-    shapes: Vec<Rc<Shape>>,
-}
-
-impl Entry {
-    /// The file and line of its row.
-    pub fn place(&self) -> &str {
-        &self.line.place
-    }
-}
 
 impl Isa {
     /// Reads and checks the spec for the instruction set at `index` in the targets.
@@ -93,25 +65,6 @@ impl Isa {
         let isa = Self { index, vocabulary, names, formats };
         check::one_form_for_each_word(&isa)?;
         Ok(isa)
-    }
-
-    fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.formats.values().flat_map(BTreeMap::values)
-    }
-
-    /// What each value of a 9-bit source field means, if anything.
-    pub fn codes(&self) -> &[Option<Code>] {
-        &self.vocabulary.codes[..512]
-    }
-
-    /// Each `synonym` line of `codes.txt`.
-    pub fn register_synonyms(&self) -> &[Line] {
-        &self.vocabulary.synonyms
-    }
-
-    /// The names that the parser takes besides the mnemonics.
-    pub fn aliases(&self) -> &[Alias] {
-        &self.names.parsed
     }
 }
 

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 use super::Isa;
 use crate::Shared;
-use crate::emit::{constant_name, list};
+use crate::emit::{list, union};
 use crate::names::{self, NameTable};
 use crate::source::Result;
 use arrays::Lengths;
@@ -84,13 +84,4 @@ fn keywords(shared: &Shared, isas: &[Isa]) -> Result<NameTable> {
         names.insert(line.word(1)?.to_owned(), FIRST_FILE_KEYWORD + file);
     }
     NameTable::new(&names)
-}
-
-/// The expression for these flags of a `bitflags` type.
-fn union(type_name: &str, flags: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut flags: Vec<_> = flags.into_iter().map(|flag| constant_name(flag.as_ref())).collect();
-    flags.sort();
-    flags.dedup();
-    let members: String = flags.iter().map(|flag| format!(".union({type_name}::{flag})")).collect();
-    format!("{type_name}::empty(){members}")
 }
