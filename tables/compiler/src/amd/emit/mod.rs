@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 
 use super::Isa;
 use crate::Shared;
-use crate::emit::{constant_name, list};
+use crate::emit::{list, union};
 use crate::names::{self, NameTable};
 use crate::source::Result;
 use arrays::Lengths;
@@ -32,6 +32,7 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<[Strin
     let mut source =
         places.emit() + &mnemonics::older_names(shared, isas)? + &kernel::tables(shared, isas)?;
     source += &crate::symbols::numbered_symbols(shared, isas.iter().map(|isa| isa.index))?;
+    source += &banks(isas)?;
     let family_of = |isa: &Isa| shared.targets.isas[isa.index].family.as_str();
     let families = isas.chunk_by(|one, next| family_of(one) == family_of(next));
     let built = Vec::from_iter(families.filter(|members| features.contains(&family_of(&members[0]))));
@@ -66,6 +67,20 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<[Strin
     Ok([compact, fast])
 }
 
+/// So few encodings have banks that a list of them is smaller than a member of each shape.
+fn banks(isas: &[Isa]) -> Result<String> {
+    let mut all = BTreeMap::new();
+    for entry in isas.iter().flat_map(Isa::entries) {
+        for shape in &entry.shapes {
+            if *all.entry(shape.encoding).or_insert(shape.banks) != shape.banks {
+                return Err(entry.line.error("all forms of an encoding must have the same banks"));
+            }
+        }
+    }
+    let all = Vec::from_iter(all.into_iter().filter(|(_, banks)| *banks != [0; 3]));
+    Ok(format!("const BANKS: [(u8, [u8; 3]); {}] = {all:?};\n", all.len()))
+}
+
 fn keywords(shared: &Shared, isas: &[Isa]) -> Result<NameTable> {
     let numbers = &shared.numbers;
     let mut names: BTreeMap<_, _> = numbers.amd.modifiers.names.iter().cloned().zip(0..).collect();
@@ -76,13 +91,4 @@ fn keywords(shared: &Shared, isas: &[Isa]) -> Result<NameTable> {
         names.insert(line.word(1)?.to_owned(), FIRST_FILE_KEYWORD + file);
     }
     NameTable::new(&names)
-}
-
-/// The expression for these flags of a `bitflags` type.
-fn union(type_name: &str, flags: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut flags: Vec<_> = flags.into_iter().map(|flag| constant_name(flag.as_ref())).collect();
-    flags.sort();
-    flags.dedup();
-    let members: String = flags.iter().map(|flag| format!(".union({type_name}::{flag})")).collect();
-    format!("{type_name}::empty(){members}")
 }
