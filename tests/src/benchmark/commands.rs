@@ -37,13 +37,18 @@ pub fn amd_disassemblers(race: &Race, object: &Path) -> Result<Times> {
     race.run(|| run(&mut gpuisa, race), || run(&mut objdump, race))
 }
 
-/// `gpuisa dis` against nvdisasm, on raw code.
-pub fn sass_disassemblers(race: &Race, target: Target, code: &Path) -> Result<Times> {
+/// The time of `gpuisa dis` on raw code.
+pub fn list_raw_code(race: &Race, target: Target, code: &Path) -> Result<f64> {
     let mut gpuisa = Command::new(command::build()?);
     gpuisa.args(["dis", "--target", target.name()]).arg(code);
+    race.run_alone(|| run(&mut gpuisa, race))
+}
+
+/// That of nvdisasm.
+pub fn nvdisasm(race: &Race, target: Target, code: &Path) -> Result<f64> {
     let mut nvdisasm = tools::cuda("nvdisasm", "nvdisasm")?;
     nvdisasm.args(["-b", &target.name().replace("sm_", "SM")]).arg(code);
-    race.run(|| run(&mut gpuisa, race), || run(&mut nvdisasm, race))
+    race.run_alone(|| run(&mut nvdisasm, race))
 }
 
 fn run(command: &mut Command, race: &Race) -> Result<usize> {

@@ -1,51 +1,92 @@
 //! What is timed, against what, and how fast it is meant to be.
 
 use clap::ValueEnum;
+use gpuisa::Vendor;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Job {
-    /// Bytes to lengths, opcodes and flow
+    /// Operands to validated bytes, with `gpuisa_emit`
+    EmitC,
+    /// The same with `gpuisa::Assembler::emit`
+    EmitCpp,
+    /// The same with `Assembler::emit_with`
+    EmitRust,
+    /// Bytes to operands, with `gpuisa_decode` and `gpuisa_operands`, which C++ calls too
+    OperandsC,
+    /// The same with `decode` and `operands`
+    OperandsRust,
+    /// AMD: bytes to lengths, opcodes and flow
     Scan,
-    /// Bytes to instructions, with every operand and modifier ready
+    /// AMD: bytes to instructions, with every operand and modifier ready
     Decode,
     /// Bytes to vendor text
     Print,
-    /// Instructions to bytes
+    /// AMD: instructions to bytes
     Encode,
-    /// A file of text to a file of code
+    /// AMD: a file of text to a file of code
     Asm,
-    /// An AMD code object to a listing
+    /// A file of code to a listing
     Dis,
-    /// SASS to a listing
-    Sass,
-    /// Operands to bytes through the C ABI, against the same from Rust
-    C,
 }
 
 impl Job {
-    fn facts(self) -> (&'static str, &'static str, f64) {
+    pub fn title(self) -> &'static str {
         match self {
-            Self::Scan => ("scan", "LLVM's decoder", 300.0),
-            Self::Decode => ("decode", "LLVM's decoder", 70.0),
-            Self::Print => ("decode and print", "LLVM's", 25.0),
-            Self::Encode => ("encode", "LLVM's code emitter", 10.0),
-            Self::Asm => ("gpuisa asm", "llvm-mc", 30.0),
-            Self::Dis => ("gpuisa dis", "llvm-objdump", 30.0),
-            Self::Sass => ("gpuisa dis", "nvdisasm", 100.0),
-            Self::C => ("build from C", "Rust", 1.0 / 1.5),
+            Self::EmitC => "emit from C",
+            Self::EmitCpp => "emit from C++",
+            Self::EmitRust => "emit from Rust",
+            Self::OperandsC => "operands from C",
+            Self::OperandsRust => "operands from Rust",
+            Self::Scan => "scan",
+            Self::Decode => "decode",
+            Self::Print => "decode and print",
+            Self::Encode => "encode",
+            Self::Asm => "gpuisa asm",
+            Self::Dis => "gpuisa dis",
         }
     }
 
-    pub fn title(self) -> &'static str {
-        self.facts().0
+    /// Its peer, and the goal for the mean ratio of this vendor's targets.
+    pub fn peer_and_goal(self, vendor: Vendor) -> (&'static str, Option<f64>) {
+        match (self, vendor) {
+            (Self::EmitC | Self::EmitCpp | Self::EmitRust, Vendor::Amd) => ("asmjit", Some(1.0)),
+            (Self::OperandsC | Self::OperandsRust, Vendor::Amd) => ("asmjit", Some(1.5)),
+            _ if self.scale() == Scale::Time => ("asmjit", Some(2.0)),
+            (Self::Scan, Vendor::Amd) => ("LLVM's decoder", Some(150.0)),
+            (Self::Decode, Vendor::Amd) => ("LLVM's decoder", Some(100.0)),
+            (Self::Print, Vendor::Amd) => ("LLVM's decoder and printer", Some(40.0)),
+            (Self::Encode, Vendor::Amd) => ("LLVM's code emitter", Some(12.0)),
+            (Self::Asm, Vendor::Amd) => ("llvm-mc", None),
+            (Self::Dis, Vendor::Amd) => ("llvm-objdump", None),
+            _ => ("nvdisasm", Some(200.0)),
+        }
     }
 
-    pub fn peer(self) -> &'static str {
-        self.facts().1
+    pub fn scale(self) -> Scale {
+        match self {
+            Self::EmitC | Self::EmitCpp | Self::EmitRust => Scale::Time,
+            Self::OperandsC | Self::OperandsRust => Scale::Time,
+            _ => Scale::Speed,
+        }
+    }
+}
+
+/// Which way up a ratio is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scale {
+    /// gpuisa takes so many times as long as asmjit takes to emit an x86-64 instruction.
+    Time,
+    /// gpuisa is so many times as fast as a peer that does the same job.
+    Speed,
+}
+
+impl Scale {
+    /// How many times as slow the ratio `one` is as the ratio `other`.
+    pub fn slowdown(self, one: f64, other: f64) -> f64 {
+        if self == Self::Time { one / other } else { other / one }
     }
 
-    /// How many times as fast as its peer it is meant to be.
-    pub fn goal(self) -> f64 {
-        self.facts().2
+    pub fn bound(self) -> &'static str {
+        if self == Self::Time { "at most" } else { "at least" }
     }
 }

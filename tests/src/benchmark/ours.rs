@@ -27,6 +27,20 @@ pub fn decode(target: Target, code: &[u8]) -> Result<usize> {
     })
 }
 
+/// One call at a time, as C decodes.
+#[inline(never)]
+pub fn operands(target: Target, code: &[u8]) -> Result<usize> {
+    let (target, mut code, mut count) = black_box((target, code, 0));
+    while !code.is_empty() {
+        let decoded = gpuisa::decode(target, code);
+        let instruction = decoded.as_ref().map_err(|error| *error)?;
+        black_box(instruction.operands());
+        code = &code[instruction.length()..];
+        count += 1;
+    }
+    Ok(count)
+}
+
 #[inline(never)]
 pub fn print(target: Target, code: &[u8]) -> Result<usize> {
     let printer = black_box(Printer::new(Style::Vendor));

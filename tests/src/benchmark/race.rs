@@ -1,6 +1,6 @@
 //! Times two sides in turn.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
@@ -9,12 +9,6 @@ use anyhow::{Result, ensure};
 pub struct Times {
     pub ours: f64,
     pub theirs: f64,
-}
-
-impl Times {
-    pub fn ratio(self) -> f64 {
-        self.theirs / self.ours
-    }
 }
 
 pub struct Race {
@@ -29,19 +23,24 @@ impl Race {
         mut ours: impl FnMut() -> Result<usize>,
         mut theirs: impl FnMut() -> Result<usize>,
     ) -> Result<Times> {
-        let mut best = [Duration::MAX; 2];
+        let mut best = Times { ours: f64::MAX, theirs: f64::MAX };
         for _ in 0..self.rounds {
-            best = [best[0].min(self.time(&mut ours)?), best[1].min(self.time(&mut theirs)?)];
+            best.ours = best.ours.min(self.time(&mut ours)?);
+            best.theirs = best.theirs.min(self.time(&mut theirs)?);
         }
-        let [ours, theirs] = best.map(|time| time.as_nanos() as f64 / self.count as f64);
-        Ok(Times { ours, theirs })
+        Ok(best)
     }
 
-    fn time(&self, side: impl FnOnce() -> Result<usize>) -> Result<Duration> {
+    /// The best time of one side, where the other is too slow to take turns with.
+    pub fn run_alone(&self, mut side: impl FnMut() -> Result<usize>) -> Result<f64> {
+        (0..self.rounds).try_fold(f64::MAX, |best, _| Ok(best.min(self.time(&mut side)?)))
+    }
+
+    fn time(&self, side: impl FnOnce() -> Result<usize>) -> Result<f64> {
         let start = Instant::now();
         let done = side()?;
         let time = start.elapsed();
         ensure!(done == self.count, "one side stopped after {done} of {} instructions", self.count);
-        Ok(time)
+        Ok(time.as_nanos() as f64 / self.count as f64)
     }
 }
