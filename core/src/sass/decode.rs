@@ -6,11 +6,8 @@ use super::{Control, codec, form, scan};
 use crate::{Error, Instruction, Target};
 
 pub(crate) fn decode(isa: &'static Isa, target: Target, code: &[u8]) -> Result<Instruction, Error> {
-    let word = scan::require_word(code)?;
-    match scan::identify(isa, &word) {
-        Some(found) => Ok(read(target, found, &word)),
-        None => Err(scan::unknown(isa, target, &word)),
-    }
+    let mut instruction = Instruction::unread(target);
+    decode_into(isa, code, &mut instruction).map(|()| instruction)
 }
 
 /// The same for a patch. `out` gives the target.
@@ -19,7 +16,10 @@ pub(crate) fn decode_into(
     code: &[u8],
     out: &mut Instruction,
 ) -> Result<(), Error> {
-    decode(isa, out.target(), code).map(|decoded| *out = decoded)
+    let (word, target) = (scan::require_word(code)?, out.target());
+    let found = scan::identify(isa, &word).ok_or_else(|| scan::unknown(isa, target, &word))?;
+    *out = read(target, found, &word);
+    Ok(())
 }
 
 /// The instruction in `word`, which is of this form.

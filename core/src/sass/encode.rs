@@ -53,7 +53,7 @@ pub(super) fn assemble(row: Row, instruction: &Instruction, word: &mut Word) -> 
 fn begin(row: Row, instruction: &Instruction, word: &mut Word) -> Result<(), Error> {
     let (guard, control) = instruction.scheduling().ok_or(NOT_SASS)?;
     let (ignored, held) = (Word::from_halves(instruction.ignored), form::held(instruction));
-    if ignored.without(row.ignored()) != Word::ZERO {
+    if ignored != Word::ZERO && ignored.without(row.ignored()) != Word::ZERO {
         return Err(Error::new(
             ErrorKind::BadModifier,
             "this form does not ignore all of these bits",

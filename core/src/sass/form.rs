@@ -145,15 +145,6 @@ pub(super) fn keep(
     }
 }
 
-/// The bits that an operand reads.
-pub(super) fn mask(slot: Slot) -> Word {
-    let mut mask = slot.names().map_or(Word::ZERO, |names| names.field().mask());
-    slot.flags().into_iter().for_each(|flag| flag.run().set(&mut mask, 1));
-    [slot.value(), slot.term(0), slot.term(1)]
-        .into_iter()
-        .fold(mask, |mask, field| mask.or(field.mask()))
-}
-
 pub(super) fn operand(instruction: &Instruction, index: usize) -> Operand {
     instruction.operands.get(index).copied().unwrap_or(Operand::OFF)
 }

@@ -38,9 +38,10 @@ pub(crate) fn set_operand(
         let fitted = operand::fit(slot, argument, 0, word)
             .and_then(|_| operand::check_count(slot, argument, word));
         fitted.map_err(|fault| fault.error(slot))?;
-        let changes =
-            |(at, other)| at != index && word.xor(before).and(form::mask(other)) != Word::ZERO;
-        match row.slots().enumerate().any(changes) {
+        let mut others = Word::ZERO;
+        let slots = row.slots().enumerate().filter(|&(at, _)| at != index);
+        slots.for_each(|(_, other)| other.mark(&mut others));
+        match word.xor(before).and(others) != Word::ZERO {
             true => Err(super::fault::Fault::Echo.error(slot)),
             false => Ok(()),
         }

@@ -62,7 +62,7 @@ impl Run {
     /// The largest value.
     #[inline]
     pub const fn maximum(self) -> u32 {
-        ((1u64 << self.width()) - 1) as u32
+        !u32::MAX.unbounded_shl(self.width())
     }
 
     /// Its value in `word`.
@@ -184,11 +184,17 @@ impl Field {
         is_multiple && (reach == 64 || rest == if scaling & SIGNED != 0 { -sign } else { 0 })
     }
 
+    /// Sets its bits in `mask`.
+    pub(super) fn mark(self, mask: &mut Word) {
+        for run in self.runs() {
+            run.set(mask, u32::MAX);
+        }
+    }
+
     /// A word with its bits set.
-    #[inline(never)]
     pub fn mask(self) -> Word {
         let mut mask = Word::ZERO;
-        self.runs().for_each(|run| run.set(&mut mask, u32::MAX));
+        self.mark(&mut mask);
         mask
     }
 }

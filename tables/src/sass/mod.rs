@@ -19,7 +19,7 @@ pub struct Isa {
     /// What a uniform register's field holds for `URZ`.
     pub uniform_zero: u8,
     /// The forms, by the value of their opcode field and then of their variant field.
-    pub rows: &'static [[[u8; 2]; 5]],
+    pub rows: &'static [[[u8; 2]; 4]],
     /// For each value of the opcode field, its first row.
     pub first_rows: Words,
     /// The indices of the rows, by opcode number.
@@ -136,7 +136,7 @@ impl Isa {
 pub struct Row {
     /// Its architecture.
     pub isa: &'static Isa,
-    words: &'static [[u8; 2]; 5],
+    words: &'static [[u8; 2]; 4],
 }
 
 /// A suffix that nvdisasm puts first when the operands have certain values.
@@ -158,12 +158,17 @@ impl Alias {
     }
 }
 
-/// The words of a head: all that the variants of an instruction usually share.
+/// The words of a head: what most variants of an instruction share.
 enum Head {
     FixedMask,
     FixedValue,
     ModifierMask,
     Modifiers,
+    Details,
+}
+
+/// The words of a head's details, which are the same for many instructions.
+enum Detail {
     /// The tables that lack some values.
     Partial,
     Exceptions,
@@ -180,8 +185,13 @@ impl Row {
     }
 
     #[inline]
-    fn list(self, word: Head) -> List {
-        list_at(self.isa.records, self.head(word))
+    fn detail(self, word: Detail) -> u16 {
+        word_at(self.isa.records, usize::from(self.head(Head::Details)) + word as usize)
+    }
+
+    #[inline]
+    fn list(self, at: u16) -> List {
+        list_at(self.isa.records, at)
     }
 
     /// The values of its opcode and variant fields, as `variant << 9 | opcode`.
@@ -206,7 +216,7 @@ impl Row {
     /// The [`traits`] of its opcode.
     #[inline]
     pub fn traits(self) -> u32 {
-        TRAITS.get(usize::from(self.opcode() - crate::SASS_BASE)).copied().unwrap_or(0)
+        TRAITS.get(usize::from(self.opcode() - crate::SASS_BASE)).map_or(0, |&it| it.into())
     }
 
     /// What `word` does to the operand with this index, or for `None` to memory, if the spec says: the
@@ -251,30 +261,38 @@ impl Row {
 
     #[inline]
     fn slot_list(self) -> List {
-        list_at(self.isa.records, u16::from_le_bytes(self.words[3]))
+        self.list(u16::from_le_bytes(self.words[3]))
     }
 
     /// How many of the first operands it writes.
     pub fn results(self) -> usize {
-        usize::from(self.head(Head::Results) & 0xff)
+        usize::from(self.detail(Detail::Results) & 0xff)
     }
 
     /// Whether an operand is a branch target.
     #[inline]
     pub fn has_target(self) -> bool {
-        self.head(Head::Results) > 0xff
+        self.detail(Detail::Results) > 0xff
     }
 
-    /// The bits that nvdisasm accepts and does not print.
-    #[inline]
+    /// The bits that nvdisasm accepts and does not print: those that nothing else owns. Storing them would
+    /// take a seventh of the tables.
     pub fn ignored(self) -> Word {
-        self.isa.mask(u16::from_le_bytes(self.words[4]))
+        let mut owned = common::CODE_AND_CONTROL.or(self.fixed().0).or(self.modifier_mask());
+        if self.guard().is_some() {
+            owned = owned.or(common::WHOLE_GUARD);
+        }
+        self.slots().for_each(|slot| slot.mark(&mut owned));
+        Word([u32::MAX; 4]).without(owned)
     }
 
     /// Those of them that NVIDIA's compiler sets.
     #[inline]
     pub fn defaults(self) -> Word {
-        self.isa.mask(self.head(Head::Defaults)).and(self.ignored())
+        match self.detail(Detail::Defaults) {
+            0 => Word::ZERO,
+            mask => self.isa.mask(mask).and(self.ignored()),
+        }
     }
 
     /// The bits that are fixed beside the opcode and the variant, and their values.
@@ -292,19 +310,19 @@ impl Row {
     /// The tables of its modifiers, in the order of the text.
     #[inline]
     pub fn modifiers(self) -> impl Iterator<Item = Table> + Clone {
-        self.list(Head::Modifiers).items().map(move |at| Table::new(self.isa, at))
+        self.list(self.head(Head::Modifiers)).items().map(move |at| Table::new(self.isa, at))
     }
 
     /// The one at `index`.
     #[inline]
     pub fn modifier(self, index: usize) -> Option<Table> {
-        Some(Table::new(self.isa, self.list(Head::Modifiers).at(index)?))
+        Some(Table::new(self.isa, self.list(self.head(Head::Modifiers)).at(index)?))
     }
 
     /// Its aliases. The first that matches applies.
     #[inline]
     pub fn aliases(self) -> impl Iterator<Item = Alias> {
-        self.list(Head::Aliases).0.as_chunks::<4>().0.iter().map(move |words| {
+        self.list(self.detail(Detail::Aliases)).0.as_chunks::<4>().0.iter().map(move |words| {
             let [modifier, masks @ ..] = words.map(u16::from_le_bytes);
             Alias { modifier, isa: self.isa, masks }
         })
@@ -313,18 +331,15 @@ impl Row {
     /// Whether `word`, which has its opcode and variant, is of this form.
     #[inline]
     pub fn matches(self, word: &Word) -> bool {
-        let lacks = |part| self.head(part) == 0;
+        let ((mask, value), partial) = (self.fixed(), self.list(self.detail(Detail::Partial)));
         let has = |at| Table::new(self.isa, at).get(word) != entry::ILLEGAL;
-        let is_fixed = || word.and(self.fixed().0) == self.fixed().1;
-        (lacks(Head::FixedMask) || is_fixed())
-            && (lacks(Head::Partial) || self.list(Head::Partial).items().all(has))
-            && (lacks(Head::Exceptions) || !self.excepts(word))
+        word.and(mask) == value && partial.items().all(has) && !self.excepts(word)
     }
 
     /// Whether it leaves `word` to another form, or to none, for the values of its operands.
     #[inline]
     pub fn excepts(self, word: &Word) -> bool {
-        self.list(Head::Exceptions).0.as_chunks::<2>().0.iter().any(|words| {
+        self.list(self.detail(Detail::Exceptions)).0.as_chunks::<2>().0.iter().any(|words| {
             let [mask, value] = words.map(u16::from_le_bytes);
             word.and(self.isa.mask(mask)) == self.isa.mask(value)
         })

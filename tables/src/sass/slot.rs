@@ -160,6 +160,15 @@ impl Slot {
             .map(|at| Table::new(self.isa, at))
     }
 
+    /// Sets the bits that it reads in `mask`.
+    pub fn mark(self, mask: &mut Word) {
+        self.value().mark(mask);
+        self.term(0).mark(mask);
+        self.term(1).mark(mask);
+        self.names().inspect(|names| names.field().mark(mask));
+        self.flags().iter().for_each(|flag| flag.run().set(mask, 1));
+    }
+
     /// The immediate that text leaves out.
     pub fn default(self) -> u32 {
         self.detail(Detail::Default as usize).into()

@@ -66,6 +66,14 @@ fn constants(shared: &Shared, architecture: &Architecture) -> Result<String> {
     for (name, run) in code_runs.chain(fields) {
         let _ = writeln!(code, "pub const {name}: super::Run = super::Run({run});");
     }
+    let masks = [
+        ("CODE_AND_CONTROL", layout.code_mask() | layout.control_mask()),
+        ("WHOLE_GUARD", layout.guard_mask()),
+    ];
+    for (name, mask) in masks {
+        let parts = [0, 32, 64, 96].map(|shift| (mask >> shift) as u32);
+        let _ = writeln!(code, "pub const {name}: super::Word = super::Word({parts:?});");
+    }
     let unnumbered = |name: &str| Error(format!("`{name}` has no number in spec/numbers"));
     let numbers = &shared.numbers;
     let files = File::ALL
@@ -112,7 +120,7 @@ fn traits(shared: &Shared, spec: &Spec) -> String {
     };
     let positional: Vec<u8> = modifiers.chunks(8).map(byte).collect();
     code + &format!(
-        "}}\nstatic TRAITS: &[u32] = &{traits:?};\n\
+        "}}\nstatic TRAITS: &[u16] = &{traits:?};\n\
          /// A bit for each modifier whose place among the others of its kind matters.\n\
          pub static POSITIONAL: [u8; {}] = {positional:?};\n",
         positional.len()

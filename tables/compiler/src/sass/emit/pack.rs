@@ -160,7 +160,7 @@ pub fn runs(bits: &Bits) -> Vec<u16> {
 }
 
 impl Packer<'_> {
-    fn row(&mut self, form: &Form, line: &Line) -> Result<[u16; 5]> {
+    fn row(&mut self, form: &Form, line: &Line) -> Result<[u16; 4]> {
         let layout = &self.architecture.layout;
         let (opcode, variant) =
             (layout.opcode.get(form.fixed.value), layout.variant.get(form.fixed.value));
@@ -189,7 +189,6 @@ impl Packer<'_> {
             (control << 9) as u16 | number & 0x1ff,
             self.head(form, Defaults::of(&self.architecture.defaults, form, u128::MAX), line)?,
             self.records.list(slots),
-            self.mask(layout.ignored(form)),
         ])
     }
 
@@ -213,17 +212,20 @@ impl Packer<'_> {
         }
         let exceptions = form.exceptions.iter().flat_map(|pattern| [pattern.mask, pattern.value]);
         let exceptions = exceptions.map(|mask| self.mask(mask)).collect();
-        let head = vec![
-            self.mask(form.fixed.mask & !code),
-            self.mask(form.fixed.value & !code),
-            self.mask(form.modifiers.iter().fold(0, |mask, table| mask | table.bits.mask())),
-            self.records.list(modifiers),
+        let details = vec![
             self.records.list(partial),
             self.records.list(exceptions),
             self.records.list(aliases),
             self.mask(defaults),
             form.results as u16
                 | u16::from(form.slots.iter().any(|slot| slot.kind == Kind::Branch)) << 8,
+        ];
+        let head = vec![
+            self.mask(form.fixed.mask & !code),
+            self.mask(form.fixed.value & !code),
+            self.mask(form.modifiers.iter().fold(0, |mask, table| mask | table.bits.mask())),
+            self.records.list(modifiers),
+            self.records.record(details),
         ];
         Ok(self.records.record(head))
     }
