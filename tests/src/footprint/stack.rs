@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 const VERB: &str = "gpuisa_footprint::verbs::";
 /// The one function that calls through a pointer that it is given. The caller's symbol table behind
 /// that pointer is not counted.
-const CALLS_THE_CALLER: &str = "<gpuisa::text::cursor::Cursor>::resolve";
+const CALLS_THE_CALLER: &str = "<gpuisa::types::text::cursor::Cursor>::resolve";
 /// The compiler moves repeated code into these. A pointer that one calls comes from its caller.
 const OUTLINED: &str = "OUTLINED_FUNCTION";
 
