@@ -71,22 +71,27 @@ pub(super) fn place_of(isa: &Isa, row: u16) -> u16 {
 
 /// The shapes of an opcode, in either wave size.
 pub(super) fn shapes_of(isa: &Isa, opcode: Opcode) -> Shapes {
-    let presence = isa.presence_in_either_wave();
-    let shapes = Shapes::of_row(isa, presence, isa.row_of(opcode.0).unwrap_or(u16::MAX));
-    if isa.displaced.is_empty() || shapes.clone().next().is_some() {
-        return shapes;
-    }
-    search(isa, opcode, isa.first_displaced).unwrap_or(shapes)
+    Shapes::of_row(isa, isa.presence_in_either_wave(), own_row(isa, opcode, isa.row_of(opcode.0)))
 }
 
 /// The same without the index, in the rows from `first` on.
-#[inline(never)]
 pub(super) fn search(isa: &Isa, opcode: Opcode, first: u16) -> Option<Shapes> {
-    let presence = isa.presence_in_either_wave();
-    let rows = first..isa.first_displaced.wrapping_add(isa.displaced.len() as u16);
-    let rows = rows.filter(|&index| row(isa, index).opcode() == opcode.0);
-    let mut all = rows.map(|index| Shapes::of_row(isa, presence, index));
-    all.find(|shapes| shapes.clone().next().is_some())
+    find_row(isa, opcode, first).map(|row| Shapes::of_row(isa, isa.presence_in_either_wave(), row))
+}
+
+/// The row that the family's index gives, unless this instruction set has a displaced one.
+fn own_row(isa: &Isa, opcode: Opcode, indexed: Option<u16>) -> u16 {
+    let present = indexed.filter(|&row| isa.displaced.is_empty() || has_shapes(isa, row));
+    present.or_else(|| find_row(isa, opcode, isa.first_displaced)).unwrap_or(u16::MAX)
+}
+
+fn find_row(isa: &Isa, opcode: Opcode, first: u16) -> Option<u16> {
+    let mut rows = first..isa.first_displaced.wrapping_add(isa.displaced.len() as u16);
+    rows.find(|&index| row(isa, index).opcode() == opcode.0 && has_shapes(isa, index))
+}
+
+fn has_shapes(isa: &Isa, row: u16) -> bool {
+    Shapes::of_row(isa, isa.presence_in_either_wave(), row).next().is_some()
 }
 
 /// The shape that has the modifiers. In VOPD, that is the second.
@@ -191,8 +196,12 @@ pub(crate) fn modifier(
     Some((modifiers::name(field), modifiers::value(instruction, shape, field)))
 }
 
+// Where the opcode is a constant, so is its row, and firmware links no index.
+#[inline(always)]
 pub(crate) fn supports(isa: &Isa, target: Target, opcode: Opcode) -> bool {
-    first_of(isa, target, opcode).is_some_and(|id| !shape(isa, id).has(Rules::WITHDRAWN))
+    let row = own_row(isa, opcode, isa.row_of(opcode.0));
+    let first = Shapes::of_row(isa, presence(isa, target.conditions()), row).next();
+    first.is_some_and(|(_, shape)| !shape.has(Rules::WITHDRAWN))
 }
 
 /// `None` if the form does not have it.

@@ -137,7 +137,7 @@ pub struct Family {
 
 impl Family {
     /// A row of this opcode. Any other row that it has is a displaced one.
-    #[inline]
+    #[inline(always)]
     pub fn row_of(&self, opcode: u16) -> Option<u16> {
         let index = OPCODE_INDICES.get(usize::from(self.number))?;
         let (block, bit) = (index.blocks.get(usize::from(opcode / 32))?, 1 << (opcode % 32));

@@ -72,7 +72,7 @@ impl Run {
     }
 
     /// Gives it as much of `value` as fits.
-    #[inline]
+    #[inline(always)]
     pub fn set(self, word: &mut Word, value: u32) {
         let (part, shift) = (&mut word.0[usize::from(self.0 >> 5 & 3)], self.0 & 31);
         *part = *part & !(self.maximum() << shift) | (value & self.maximum()) << shift;
@@ -157,7 +157,7 @@ impl Field {
     }
 
     /// Gives it `value`, and says whether that fits.
-    #[inline]
+    #[inline(always)]
     pub fn set(self, word: &mut Word, value: i64) -> bool {
         match self.code {
             ..COMPOUND => {

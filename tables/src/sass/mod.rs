@@ -289,10 +289,7 @@ impl Row {
     /// Those of them that NVIDIA's compiler sets.
     #[inline]
     pub fn defaults(self) -> Word {
-        match self.detail(Detail::Defaults) {
-            0 => Word::ZERO,
-            mask => self.isa.mask(mask).and(self.ignored()),
-        }
+        self.isa.mask(self.detail(Detail::Defaults))
     }
 
     /// The bits that are fixed beside the opcode and the variant, and their values.

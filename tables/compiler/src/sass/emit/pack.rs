@@ -187,13 +187,14 @@ impl Packer<'_> {
         Ok([
             (guard << 13) as u16 | (variant << 9 | opcode) as u16,
             (control << 9) as u16 | number & 0x1ff,
-            self.head(form, Defaults::of(&self.architecture.defaults, form, u128::MAX), line)?,
+            self.head(form, line)?,
             self.records.list(slots),
         ])
     }
 
-    fn head(&mut self, form: &Form, defaults: u128, line: &Line) -> Result<u16> {
-        let code = self.architecture.layout.code_mask();
+    fn head(&mut self, form: &Form, line: &Line) -> Result<u16> {
+        let Architecture { layout, defaults, .. } = self.architecture;
+        let code = layout.code_mask();
         let (mut modifiers, mut partial, mut aliases) = (Vec::new(), Vec::new(), Vec::new());
         let operands =
             form.slots.iter().filter_map(|slot| Some((slot.names.as_ref()?, list_of(slot))));
@@ -216,7 +217,7 @@ impl Packer<'_> {
             self.records.list(partial),
             self.records.list(exceptions),
             self.records.list(aliases),
-            self.mask(defaults),
+            self.mask(Defaults::of(defaults, form, u128::MAX) & layout.ignored(form)),
             form.results as u16
                 | u16::from(form.slots.iter().any(|slot| slot.kind == Kind::Branch)) << 8,
         ];
