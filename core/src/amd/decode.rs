@@ -30,7 +30,6 @@ pub(crate) fn decode(isa: &Isa, target: Target, code: &[u8]) -> Result<Instructi
 }
 
 /// Without a copy of the instruction on the stack. `out` gives the target.
-#[inline(never)]
 pub(crate) fn decode_into(isa: &Isa, code: &[u8], out: &mut Instruction) -> Result<(), Error> {
     let (words, target) = (scan::load(code), out.target());
     let Some((id, shape)) = scan::identify(isa, form::presence(isa, target.conditions()), &words)
@@ -67,7 +66,6 @@ fn read(isa: &Isa, shape: Shape, words: &Words, out: &mut Instruction) -> Result
 }
 
 /// Adds one operation's modifiers and operands, and notes the size of its literal.
-#[inline(never)]
 fn read_operation(
     isa: &Isa,
     shape: Shape,
@@ -150,7 +148,6 @@ fn read_operand(
 }
 
 /// A list of one is just that register.
-#[inline(never)]
 fn read_addresses(
     widths: &Widths,
     first: u32,

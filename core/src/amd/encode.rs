@@ -17,7 +17,6 @@ use crate::types::instruction::Extra;
 use crate::types::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Operand, OperandFlags};
 
-#[inline(never)]
 pub(crate) fn encode(isa: &Isa, instruction: &Instruction, code: &mut [u8]) -> Result<(), Error> {
     let shape = form::shape(isa, instruction.form.id);
     let encoder = &mut Encoder::new(isa, instruction, widths(instruction, shape));
@@ -72,7 +71,6 @@ impl<'a> Encoder<'a> {
     }
 
     /// Adds the bits of one operation, whose operands start at `first`.
-    #[inline(never)]
     fn add_operation(&mut self, id: FormId, first: usize) -> Result<(), Error> {
         self.add_opcode_and_modifiers(id);
         let mut index = 0;
@@ -83,7 +81,6 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    #[inline(never)]
     fn add_opcode_and_modifiers(&mut self, id: FormId) {
         let (shape, values) = (form::shape(self.isa, id), self.widths.values);
         self.widths.shape = shape;
@@ -134,7 +131,6 @@ impl<'a> Encoder<'a> {
             .map_err(|fault| explain(fault, &self.widths, self.instruction, slot, index))
     }
 
-    #[inline(never)]
     fn try_operand(&mut self, slot: &Slot, index: usize) -> Result<(), Fault> {
         let operand = self.instruction.operands.get(index).copied().unwrap_or(Operand::OFF);
         let (flags, payload) = (operand.flags().bits(), operand.payload());

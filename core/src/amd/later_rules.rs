@@ -18,7 +18,6 @@ const OF_FORMS: Rules = Rules::WITHDRAWN
     .union(Rules::PLAIN_FACTORS)
     .union(Rules::MATCHING_SCALES);
 
-#[inline(never)]
 pub(super) fn check(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     let shape = form::shape(isa, instruction.form.id);
     let (target, bare) = (instruction.target(), usize::from(shape.kind().length));
@@ -53,7 +52,6 @@ pub(super) fn check(isa: &Isa, instruction: &Instruction) -> Result<(), Error> {
     if shape.rules().intersects(OF_FORMS) { of_form(instruction, shape) } else { Ok(()) }
 }
 
-#[inline(never)]
 fn of_form(instruction: &Instruction, shape: Shape) -> Result<(), Error> {
     const FACTORS: i32 = 0b11;
     let (target, values) = (instruction.target(), Values::of(instruction));

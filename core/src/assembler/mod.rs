@@ -132,7 +132,6 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         })
     }
 
-    #[inline(never)]
     fn emit_branch(
         &mut self,
         builder: &Builder,

@@ -35,7 +35,6 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
     }
 
     /// `counts_to` is the offset that a branch's number depends on.
-    #[inline(never)]
     fn append_sass(
         &mut self,
         instruction: &Instruction,

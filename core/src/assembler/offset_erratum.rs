@@ -25,7 +25,6 @@ const RESERVE: usize = 5;
 
 impl<const LABELS: usize> Assembler<'_, LABELS> {
     /// Makes room so that no branch has the offset 0x3f, once `label` is bound here.
-    #[inline(never)]
     pub(super) fn avoid_erratum(&mut self, label: Label, latest: usize) -> Result<(), Error> {
         let branch = self.length().checked_sub(WORD + ERRATUM_DISTANCE);
         if self.output.code.is_none() {

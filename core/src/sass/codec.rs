@@ -12,7 +12,6 @@ use crate::{Operand, OperandFlags, Register, RegisterFile, Value};
 pub(super) const FLAGS: [OperandFlags; 4] =
     [OperandFlags::NEG, OperandFlags::ABS, OperandFlags::NOT, OperandFlags::REUSE];
 
-#[inline(never)]
 pub(super) fn read(slot: Slot, word: &Word) -> Operand {
     let number = slot.value().get(word);
     // `NEG` and `ABS` are the two lowest flags, and `NOT` and `REUSE` another two in a row.
@@ -31,7 +30,6 @@ pub(super) fn read(slot: Slot, word: &Word) -> Operand {
     operand.with_flags(flags | Suffix(name as u8).flags())
 }
 
-#[inline(never)]
 fn read_other(slot: Slot, word: &Word, number: i64) -> Operand {
     let term = |index, file: Option<RegisterFile>| {
         let code = slot.term(index).get(word);
@@ -160,7 +158,6 @@ fn write_term(
 }
 
 /// Puts in the terms of what is in square brackets, and gives the offset.
-#[inline(never)]
 fn write_terms(slot: Slot, operand: Operand, word: &mut Word) -> Result<i32, Fault> {
     let ((first, second), numbers, offset) = match (slot.kind(), operand.value()) {
         (kind @ (Kind::Constant | Kind::Bindless), Value::Constant(constant))

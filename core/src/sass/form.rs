@@ -241,7 +241,6 @@ pub(super) fn guard(row: Row, word: &Word) -> Guard {
 }
 
 /// The form of `opcode` with the fewest operands, with no modifier and every default.
-#[inline(never)]
 pub(super) fn plainest(
     isa: &'static Isa,
     target: Target,

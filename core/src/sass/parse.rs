@@ -34,7 +34,6 @@ const NAME: usize = 2;
 const FIRST_OPERAND: usize = 3;
 
 /// The steps are not inlined, so that their stack frames do not add up.
-#[inline(never)]
 pub(crate) fn parse(
     isa: &'static Isa,
     parser: &Parser,
@@ -150,7 +149,6 @@ impl Line<'_> {
         Ok(())
     }
 
-    #[inline(never)]
     fn resolve(
         &self,
         isa: &'static Isa,
@@ -173,7 +171,6 @@ impl Line<'_> {
     }
 
     #[cold]
-    #[inline(never)]
     fn explain(&self, miss: Miss, request: &Request, cursor: &Cursor) -> Error {
         let (error, name) = (miss.error(self.builder.target, request), self.span(NAME));
         let modifier = miss.modifier().filter(|&index| {

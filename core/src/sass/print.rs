@@ -15,7 +15,6 @@ use crate::types::text::{Printer, notes};
 use crate::types::writer::Writer;
 use crate::{Argument, Instruction, Operand, OperandFlags, Value};
 
-#[inline(never)]
 pub(crate) fn print(
     isa: &'static Isa,
     instruction: &Instruction,
@@ -136,7 +135,6 @@ fn is_omitted(
 }
 
 /// The notes tell the instruction from the one that its text gives.
-#[inline(never)]
 fn print_notes(row: Row, instruction: &Instruction, out: &mut Writer) {
     let mut word = Word::ZERO;
     if encode::assemble(row, instruction, &mut word).is_ok()
@@ -171,7 +169,6 @@ fn print_notes(row: Row, instruction: &Instruction, out: &mut Writer) {
 
 /// The word that the parser makes of an instruction's exact text without its notes, its form, and
 /// whether that text could also hide a descriptor.
-#[inline(never)]
 fn reparse(row: Row, instruction: &Instruction) -> Option<(Word, Row, bool)> {
     let mut wishes = Wishes::NONE;
     for modifier in

@@ -27,7 +27,6 @@ pub(super) fn alignment(count: u8) -> u16 {
 }
 
 /// Checks the registers that the operand at `index` has in `word`.
-#[inline(never)]
 pub(super) fn check_alignment(row: Row, index: usize, word: &Word) -> Result<(), Error> {
     let has_width = index < row.results() || row.traits() & traits::BOUNDED_SOURCES == 0;
     let Some(slot) = row.slot(index).filter(|_| has_width) else { return Ok(()) };
@@ -64,7 +63,6 @@ pub(super) fn check_unknown(isa: &Isa, control: Control) -> Result<(), Error> {
     keeps(isa.controls.iter().max_by_key(widest).ok_or(NOT_SASS)?, control, 0)
 }
 
-#[inline(never)]
 fn keeps(rules: &Rules, control: Control, reuse: u32) -> Result<(), Error> {
     let (stalls, reuses) = match control.yields {
         true => (rules.stalls_with_yield, rules.reuse_with_yield),

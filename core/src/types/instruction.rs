@@ -63,7 +63,6 @@ impl Instruction {
     }
 
     /// A place to decode or build one in.
-    #[inline(never)]
     pub(crate) const fn unread(target: Target) -> Self {
         let form = Form { target, opcode: Opcode(0), id: FormId::NONE };
         Self::blank(form, 0, Extra::amd([0; 2], None))

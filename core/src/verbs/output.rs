@@ -36,7 +36,6 @@ impl Output<'_> {
         }
     }
 
-    #[inline(never)]
     pub fn bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let end = self.end_after(bytes.len())?;
         if let Some(code) = &mut self.code {
@@ -46,7 +45,6 @@ impl Output<'_> {
         Ok(())
     }
 
-    #[inline(never)]
     pub fn instruction(&mut self, instruction: &Instruction) -> Result<(), Error> {
         let end = self.end_after(instruction.length())?;
         let mut scratch = [0; Instruction::MAX_LENGTH];
@@ -83,7 +81,6 @@ impl Output<'_> {
     }
 
     /// Appends a patch's unconditional branch to the address `to`.
-    #[inline(never)]
     pub fn jump(&mut self, to: u64) -> Result<(), Error> {
         let mut jump = dispatch!(self.target.require_isa()?, patch::jump(self.target));
         let jump = jump.as_mut().map_err(|error| *error)?;
@@ -91,7 +88,6 @@ impl Output<'_> {
     }
 
     /// Appends `length` bytes of no-ops, which must be a whole number of them.
-    #[inline(never)]
     pub fn pad(&mut self, length: usize) -> Result<(), Error> {
         let end = self.end_after(length)?;
         if length != 0 {

@@ -166,13 +166,13 @@ impl Shape {
     }
 
     /// The rules that apply to it.
-    #[inline]
+    #[inline(always)]
     pub fn rules(self) -> Rules {
         value(&self.family.rule_sets, self.behaviour().rules)
     }
 
     /// Whether any of these does.
-    #[inline]
+    #[inline(always)]
     pub fn has(self, rules: Rules) -> bool {
         self.rules().intersects(rules)
     }

@@ -99,9 +99,9 @@ impl Field {
         Self { isa, code }
     }
 
-    #[inline]
+    #[inline(always)]
     fn atoms(self) -> Option<List> {
-        (self.code >= COMPOUND).then(|| list_at(self.isa.atoms, self.code - COMPOUND))
+        Some(list_at(self.isa.atoms, self.code.checked_sub(COMPOUND)?))
     }
 
     fn scaling(self) -> u16 {
@@ -121,7 +121,6 @@ impl Field {
     }
 
     /// How many bits the value has.
-    #[inline(never)]
     pub fn reach(self) -> u32 {
         self.runs().map(Run::width).sum::<u32>() + self.shift()
     }
@@ -140,7 +139,6 @@ impl Field {
         }
     }
 
-    #[inline(never)]
     fn get_compound(self, word: &Word) -> i64 {
         let Some(List([scaling, flip, runs @ ..])) = self.atoms() else { return 0 };
         let scaling = u16::from_le_bytes(*scaling);

@@ -42,15 +42,20 @@ struct Case {
 impl Case {
     fn flash_limit(&self) -> Option<u64> {
         match (self.is_amd, self.text) {
-            (true, false) => Some(64 * KIB),
+            (true, false) => Some(56 * KIB),
             (true, true) => Some(160 * KIB),
-            (false, false) => Some(96 * KIB),
+            (false, false) => Some(80 * KIB),
             (false, true) => None,
         }
     }
 
-    fn stack_limit(&self) -> Option<u64> {
-        self.is_amd.then_some(if self.text { 2 * KIB } else { KIB })
+    fn stack_limit(&self) -> u64 {
+        match (self.is_amd, self.text) {
+            (true, false) => 1008,
+            (true, true) => 2048,
+            (false, false) => 1168,
+            (false, true) => 2864,
+        }
     }
 }
 
@@ -81,7 +86,7 @@ fn measure(case: &Case, folder: &Path, explain: bool) -> Result<Vec<String>> {
     let figures = [
         ("flash", sizes.flash(), case.flash_limit()),
         ("RAM", sizes.ram, Some(0)),
-        ("stack", stack, case.stack_limit()),
+        ("stack", stack, Some(case.stack_limit())),
     ];
     let missed =
         figures.into_iter().filter(|&(_, size, limit)| limit.is_some_and(|limit| size > limit));
@@ -96,7 +101,7 @@ fn measure(case: &Case, folder: &Path, explain: bool) -> Result<Vec<String>> {
         sizes.flash(),
         limit(case.flash_limit()),
         sizes.ram,
-        limit(case.stack_limit()),
+        case.stack_limit(),
     );
     if explain {
         report.extend(image.largest_symbols()?.iter().map(|symbol| format!("\n    {symbol}")));

@@ -23,7 +23,6 @@ const STEP: u8 = 2;
 const IS_GIVEN: i32 = i32::MIN;
 
 impl Attempt<'_> {
-    #[inline(never)]
     pub(super) fn add_operation(
         &mut self,
         request: &Request,
@@ -67,7 +66,6 @@ impl Attempt<'_> {
 
     /// Adds the operand that `argument` makes, or that the form implies without one. `halves` is the `op_sel`
     /// that stands for HIGH flags, or 0.
-    #[inline(never)]
     fn add_operand(
         &mut self,
         request: &Request,

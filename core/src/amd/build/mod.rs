@@ -85,7 +85,6 @@ fn is_wanted(request: &Request, shape: Shape, presence: Presence) -> bool {
             .is_none_or(|encoding| encoding == Encoding(shape.kind().encoding.into()))
 }
 
-#[inline(never)]
 fn try_form(request: &Request, id: FormId, attempt: &mut Attempt) -> Result<(), Error> {
     let (isa, target) = (attempt.isa, request.builder.target);
     let shape = form::shape(isa, id);
@@ -120,7 +119,6 @@ fn try_form(request: &Request, id: FormId, attempt: &mut Attempt) -> Result<(), 
 }
 
 /// The form of `opcode` in one of VOPD's formats.
-#[inline(never)]
 fn half_in(isa: &Isa, format: u8, opcode: Opcode) -> Option<FormId> {
     form::shapes_of(isa, opcode).find(|(_, shape)| shape.kind().format == format).map(|(id, _)| id)
 }
@@ -153,7 +151,6 @@ fn foreign(request: &Request, shape: Shape) -> impl Iterator<Item = Modifier> {
 }
 
 /// How far the request's modifiers are from those of `shape`.
-#[inline(never)]
 fn mismatches(request: &Request, shape: Shape) -> usize {
     2 * foreign(request, shape).count() + missing(request, shape).count()
 }

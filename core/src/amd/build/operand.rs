@@ -24,6 +24,7 @@ const fn bad(message: &'static str) -> Error {
 
 impl Attempt<'_> {
     /// The operand that `argument` makes in `slot`. A literal, a list or ignored bits go into the instruction.
+    #[inline(always)]
     pub fn operand(
         &mut self,
         widths: &Widths,
@@ -74,7 +75,6 @@ impl Attempt<'_> {
     }
 
     /// For a number in a field of its own.
-    #[inline(never)]
     fn immediate(&mut self, slot: &Slot, argument: &Argument) -> Result<Operand, Error> {
         let operand =
             |tag, payload| Ok(Operand::pack(tag, 0, payload).with_flags(argument.flags()));
@@ -117,7 +117,6 @@ impl Attempt<'_> {
     }
 
     /// For a number that is an inline constant or the literal.
-    #[inline(never)]
     fn constant(
         &mut self,
         widths: &Widths,

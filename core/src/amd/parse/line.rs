@@ -33,7 +33,6 @@ pub(super) enum Culprit {
 }
 
 impl Culprit {
-    #[inline(never)]
     pub fn of(error: &Error) -> Option<Self> {
         let argument = error.operand().map(|index| Self::Argument(index as u8));
         argument.or(error.modifier().map(Self::Modifier))

@@ -35,7 +35,6 @@ pub(crate) fn parse(isa: &Isa, parser: &Parser, cursor: &mut Cursor) -> Result<P
 }
 
 /// The cursor is behind the mnemonic, which is at `start`.
-#[inline(never)]
 fn parse_operands(
     first: Operation,
     start: usize,
@@ -91,14 +90,12 @@ impl Line<'_> {
     }
 
     /// A form of `opcode`. Operands with a syntax of their own stand at the same place in all.
-    #[inline(never)]
     fn guide(&self, opcode: Opcode) -> Result<Shape, Error> {
         let first = form::shapes_of(self.isa, opcode).next();
         first.map(|(_, shape)| shape).ok_or_else(|| self.target.lacks(opcode))
     }
 
     /// Takes `::` and the mnemonic behind it.
-    #[inline(never)]
     fn second_mnemonic(&mut self, cursor: &mut Cursor) -> Result<(Opcode, Shape), Error> {
         cursor.advance(2);
         let start = cursor.position();
@@ -198,7 +195,6 @@ impl Line<'_> {
         self.add_argument(&argument, cursor.since(start))
     }
 
-    #[inline(never)]
     fn add_argument(
         &mut self,
         argument: &Result<Argument, Error>,
@@ -217,7 +213,6 @@ impl Line<'_> {
     }
 
     /// llvm-mc takes modifiers only in the order in which it prints them.
-    #[inline(never)]
     fn check_order(&self, instruction: &Instruction) -> Result<(), Error> {
         let fields = form::shape(self.isa, instruction.form.id).modifiers();
         let rank = |modifier| {

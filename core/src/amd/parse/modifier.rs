@@ -48,7 +48,6 @@ impl Line<'_> {
         self.add_modifier(modifiers::name(field), &value, cursor.since(start))
     }
 
-    #[inline(never)]
     fn add_modifier(
         &mut self,
         modifier: Modifier,
@@ -110,7 +109,6 @@ impl Line<'_> {
     }
 
     /// Makes a number of a temporal hint whose name is only for some scopes.
-    #[inline(never)]
     pub(super) fn settle_hint(&mut self) -> Result<(), Error> {
         let scope =
             self.modifiers.iter().find(|(name, _)| *name == SCOPE).map_or(0, |&(_, scope)| scope);
@@ -192,7 +190,6 @@ impl Line<'_> {
     }
 }
 
-#[inline(never)]
 fn output_scale(name: &str, cursor: &mut Cursor) -> Result<i64, Error> {
     match (name, expression::constant(cursor)?) {
         (_, 1) => Ok(0),
@@ -221,7 +218,6 @@ fn bit_list(cursor: &mut Cursor) -> Result<i64, Error> {
 }
 
 /// Reads `dfmt:` and `nfmt:`, either or both, in either order.
-#[inline(never)]
 fn split_format(field: &ModifierField, cursor: &mut Cursor) -> Result<i64, Error> {
     let (mut format, mut seen) = (i64::from(field.default), 0);
     let mut ahead = *cursor;

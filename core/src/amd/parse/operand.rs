@@ -141,7 +141,6 @@ fn after_minus<'a>(cursor: &Cursor<'a>) -> Option<Cursor<'a>> {
     ahead.eat(b'-').then_some(ahead)
 }
 
-#[inline(never)]
 fn starts_negated_register(cursor: &Cursor) -> bool {
     after_minus(cursor).is_some_and(|ahead| register::starts_here(&ahead))
 }

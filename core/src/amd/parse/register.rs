@@ -129,7 +129,6 @@ enum Name {
     File(RegisterFile),
 }
 
-#[inline(never)]
 fn name(cursor: &Cursor) -> Option<Name> {
     let word = cursor.peek_keyword().as_bytes();
     let (name, flags) = match word {
@@ -168,7 +167,6 @@ fn name(cursor: &Cursor) -> Option<Name> {
 }
 
 /// Takes a register that is no list: a word, `v[first]` or `v[first:last]`.
-#[inline(never)]
 fn named(cursor: &mut Cursor) -> Result<(Register, OperandFlags), Error> {
     let start = cursor.position();
     let Some(name) = name(cursor) else { return Err(cursor.error("expected a register")) };

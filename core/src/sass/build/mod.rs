@@ -21,7 +21,6 @@ pub(crate) fn build(
 }
 
 /// Also gives the number of no-ops that must follow it.
-#[inline(never)]
 pub(crate) fn build_in(
     isa: &'static Isa,
     builder: &Builder,

@@ -78,7 +78,6 @@ impl Match {
 }
 
 impl Request<'_> {
-    #[inline(never)]
     pub fn select(&self, isa: &'static Isa) -> Result<Match, Miss> {
         let mut closest = Miss { row: None, has_modifiers: false, step: Step::Form };
         if let Some(found) = self.select_widened(isa) {
@@ -128,7 +127,6 @@ impl Request<'_> {
     /// The miss of a form that would hold it too, but for a hidden descriptor. Compilers give a 64-bit
     /// address one wherever they can, so text with such an address may stand for either form.
     #[cfg(feature = "text")]
-    #[inline(never)]
     pub fn hidden_reading(&self, isa: &'static Isa) -> Option<Miss> {
         self.arguments.iter().find(|argument| argument.flags().suffix() == Some(suffix::_64))?;
         form::rows_of(isa, self.opcode).find_map(|(index, row)| {

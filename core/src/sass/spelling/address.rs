@@ -106,7 +106,6 @@ impl Shown {
 }
 
 /// Takes an operand in square brackets, or nothing. The suffix of its base goes into `flags`.
-#[inline(never)]
 pub(crate) fn take(cursor: &mut Cursor, flags: &mut OperandFlags) -> Result<Option<Value>, Error> {
     let mut ahead = *cursor;
     let name = take_segment(&mut ahead);

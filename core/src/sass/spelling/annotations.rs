@@ -66,7 +66,6 @@ pub(crate) fn find(line: &[u8]) -> Option<usize> {
 }
 
 /// Takes them to the end of the line, and adds the bits of their hints to `hints`.
-#[inline(never)]
 pub(crate) fn parse(cursor: &mut Cursor, hints: &mut Word) -> Result<Control, Error> {
     let (mut control, mut has_stall) = (Control::UNANNOTATED, false);
     while !cursor.at_end() {

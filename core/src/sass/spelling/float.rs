@@ -20,7 +20,6 @@ const SPECIALS: [(&str, u32); 3] =
     [("INF", INFINITY), ("QNAN", INFINITY | QUIET), ("SNAN", INFINITY | 1)];
 
 /// Prints the bits of a float of the type that `slot` holds.
-#[inline(never)]
 pub(crate) fn print(slot: Slot, bits: u64, exact: bool, out: &mut Writer) {
     let (width, fraction_bits) = float_widths(slot.kind());
     let (sign, quiet) = (1u64 << (width - 1), 1u64 << (fraction_bits - 1));

@@ -48,7 +48,6 @@ fn dotted(text: &[u8]) -> &[u8] {
 }
 
 /// Takes a keyword, or nothing. Its letter case must be right or upper, since a label could stand here too.
-#[inline(never)]
 pub(crate) fn take_keyword(cursor: &mut Cursor) -> Option<Keyword> {
     let text = match cursor.rest() {
         rest @ [b'{', ..] if !notes::start_here(cursor) => {

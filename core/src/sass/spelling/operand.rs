@@ -12,7 +12,6 @@ use crate::types::writer::Writer;
 use crate::{Argument, Error, Operand, OperandFlags, RegisterFile, Value};
 
 /// Prints an operand of an instruction that holds these bits.
-#[inline(never)]
 pub(crate) fn print(
     slot: Slot,
     operand: Operand,
@@ -79,7 +78,6 @@ pub(crate) fn end(address: u64) -> i64 {
     address.wrapping_add(super::super::LENGTH as u64) as i64
 }
 
-#[inline(never)]
 pub(crate) fn parse(cursor: &mut Cursor, argument: &mut Argument) -> Result<(), Error> {
     let before = *cursor;
     let mut flags = OperandFlags::empty();
@@ -110,7 +108,6 @@ pub(crate) fn parse(cursor: &mut Cursor, argument: &mut Argument) -> Result<(), 
 }
 
 /// In a float operand, a hex integer gives the bits and any other number gives the value.
-#[inline(never)]
 fn parse_immediate(cursor: &mut Cursor) -> Result<Given, Error> {
     if let Some(bits) = float::take_special(cursor)? {
         return Ok(Given::Value(Value::Float32(bits)));

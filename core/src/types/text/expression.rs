@@ -24,7 +24,6 @@ pub(crate) fn expression(cursor: &mut Cursor) -> Result<Symbol, Error> {
 }
 
 /// Takes a number that no operator follows.
-#[inline(never)]
 fn lone_number(cursor: &mut Cursor) -> Option<i64> {
     let (value, length) = number(cursor.rest())?;
     let mut ahead = *cursor;
@@ -166,7 +165,6 @@ enum Pending {
 
 impl Pending {
     /// Takes the unary operator or the opening bracket at the cursor.
-    #[inline(never)]
     fn take_prefix(cursor: &mut Cursor) -> Option<Self> {
         let unary = |operator, left| Self::Unary { operator, left };
         let prefix = match cursor.peek() {
@@ -187,7 +185,6 @@ impl Pending {
 }
 
 /// Works from a stack of its own, so that deep nesting is an error and not an overflow.
-#[inline(never)]
 fn evaluate(cursor: &mut Cursor, scope: Scope, is_address: &mut bool) -> Result<i64, Error> {
     let start = cursor.position();
     let fail =

@@ -95,7 +95,6 @@ impl<'a> Numeral<'a> {
 }
 
 /// Prints a finite `value` as nvdisasm does: C's `%.20g` below 10^9, and `%.20e` from there on.
-#[inline(never)]
 pub(crate) fn print(value: f64, out: &mut Writer) {
     const PRECISION: usize = 20;
     let (significand, exponent) = split(value);
