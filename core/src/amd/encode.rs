@@ -98,8 +98,6 @@ impl<'a> Encoder<'a> {
     }
 
     /// Adds the ignored bits, which must be ones that the form and its operands ignore, and select no other.
-    #[cold]
-    #[inline(never)]
     fn add_ignored_bits(&mut self) -> Result<(), Error> {
         let (isa, instruction, mut possible) = (self.isa, self.instruction, Words::default());
         ignored::add_possible(isa, &self.widths, &self.words, &mut possible);

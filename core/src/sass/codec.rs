@@ -121,7 +121,6 @@ pub(super) fn write(slot: Slot, operand: Operand, word: &mut Word) -> Result<(),
 }
 
 /// Of several values with one name, the word keeps the one that it has, or else gets the first.
-#[inline(never)]
 fn write_name(names: Table, name: u16, word: &mut Word) -> bool {
     let set = |value| names.field().set(word, value as i64);
     name != entry::ILLEGAL

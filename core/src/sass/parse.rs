@@ -242,7 +242,6 @@ impl Line<'_> {
 
 /// Changes an instruction and its word as the notes and `hints` say, and tells whether the notes call it
 /// illegal.
-#[inline(never)]
 fn take_notes(
     instruction: &mut Instruction,
     found: &mut Match,

@@ -53,7 +53,6 @@ fn latency(row: Row, instruction: &Instruction) -> u8 {
 
 /// How many of [`no_op`] must follow an instruction that has the default control bits. Only a stream has
 /// room for any.
-#[inline(never)]
 pub(super) fn no_ops(row: Row, instruction: &Instruction, is_in_stream: bool) -> Result<u8, Error> {
     let (cycles, stall) =
         (latency(row, instruction), instruction.control().map_or(0, Control::stall));

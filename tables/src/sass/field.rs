@@ -109,6 +109,7 @@ impl Field {
     }
 
     /// Its runs, from the lowest bits of the value.
+    #[inline(always)]
     pub fn runs(self) -> impl Iterator<Item = Run> {
         let plain = (self.code < COMPOUND).then_some(self.code);
         let listed = self.atoms().and_then(|atoms| atoms.0.get(2..)).unwrap_or(&[]);

@@ -46,7 +46,6 @@ pub(super) fn choose(request: &Request, attempt: &mut Attempt) -> Result<(), Err
 }
 
 /// Fails with the form that got furthest, and its progress.
-#[inline(never)]
 fn try_each_form(request: &Request, attempt: &mut Attempt) -> Result<(), Option<(FormId, u8)>> {
     let presence = form::presence(attempt.isa, request.builder.target.conditions());
     let mut closest = None;
@@ -130,7 +129,6 @@ fn not_a_half(target: Target, opcode: Opcode) -> Error {
 }
 
 /// Replaces an instruction of a form that only parses by the one that its bytes hold.
-#[inline(never)]
 fn respell(isa: &Isa, instruction: &mut Instruction) -> Result<(), Error> {
     let mut bytes = [0; Instruction::MAX_LENGTH];
     encode::encode(isa, instruction, &mut bytes)?;

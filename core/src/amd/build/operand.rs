@@ -43,7 +43,6 @@ impl Attempt<'_> {
     }
 
     /// For an argument that is no number.
-    #[inline(never)]
     fn ready_operand(
         &mut self,
         widths: &Widths,

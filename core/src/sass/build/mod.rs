@@ -76,7 +76,6 @@ fn wish(
 
 /// Completes the word of a match with the guard and the control bits, and gives its instruction, which
 /// is not yet validated.
-#[inline(never)]
 pub(super) fn finish(
     builder: &Builder,
     request: &Request,

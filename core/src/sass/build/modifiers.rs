@@ -70,7 +70,6 @@ impl Wishes {
 
     /// Sets the modifiers of `word` so that they spell the wishes from `first` on. Otherwise gives the
     /// index of the wish that could not be granted, which is past them if a modifier is missing.
-    #[inline(never)]
     pub fn grant(
         &self,
         row: Row,

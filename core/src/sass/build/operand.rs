@@ -158,7 +158,6 @@ pub(in super::super) fn float_widths(kind: Kind) -> (u32, u32) {
 }
 
 /// The address of this mode that `value` stands for: text leaves out `RZ` where the form says so.
-#[inline(never)]
 fn address(slot: Slot, mode: u8, value: Value) -> Result<Address, Fault> {
     let mut terms = match value {
         Value::Address(address) => address.checked_terms()?,

@@ -60,7 +60,6 @@ impl Match {
     }
 
     /// An error names the argument, and not the form's operand.
-    #[inline(never)]
     pub fn check_alignment(&self) -> Result<(), Error> {
         self.pairs().enumerate().try_for_each(|(index, (_, given))| {
             let aligned = validate::check_alignment(self.row, index, &self.word);

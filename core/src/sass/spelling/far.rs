@@ -27,7 +27,6 @@ pub(crate) fn print(base: Register, offset: i64, out: &mut Writer) {
     out.byte(b']');
 }
 
-#[inline(never)]
 pub(crate) fn take(cursor: &mut Cursor) -> Result<[Argument; 2], Error> {
     cursor.eat(b'[');
     let base = register::take(cursor);
