@@ -62,7 +62,7 @@ impl Run {
     /// The largest value.
     #[inline]
     pub const fn maximum(self) -> u32 {
-        ((1u64 << self.width()) - 1) as u32
+        !u32::MAX.unbounded_shl(self.width())
     }
 
     /// Its value in `word`.
@@ -72,7 +72,7 @@ impl Run {
     }
 
     /// Gives it as much of `value` as fits.
-    #[inline]
+    #[inline(always)]
     pub fn set(self, word: &mut Word, value: u32) {
         let (part, shift) = (&mut word.0[usize::from(self.0 >> 5 & 3)], self.0 & 31);
         *part = *part & !(self.maximum() << shift) | (value & self.maximum()) << shift;
@@ -99,9 +99,9 @@ impl Field {
         Self { isa, code }
     }
 
-    #[inline]
+    #[inline(always)]
     fn atoms(self) -> Option<List> {
-        (self.code >= COMPOUND).then(|| list_at(self.isa.atoms, self.code - COMPOUND))
+        Some(list_at(self.isa.atoms, self.code.checked_sub(COMPOUND)?))
     }
 
     fn scaling(self) -> u16 {
@@ -109,6 +109,7 @@ impl Field {
     }
 
     /// Its runs, from the lowest bits of the value.
+    #[inline(always)]
     pub fn runs(self) -> impl Iterator<Item = Run> {
         let plain = (self.code < COMPOUND).then_some(self.code);
         let listed = self.atoms().and_then(|atoms| atoms.0.get(2..)).unwrap_or(&[]);
@@ -121,7 +122,6 @@ impl Field {
     }
 
     /// How many bits the value has.
-    #[inline(never)]
     pub fn reach(self) -> u32 {
         self.runs().map(Run::width).sum::<u32>() + self.shift()
     }
@@ -140,7 +140,6 @@ impl Field {
         }
     }
 
-    #[inline(never)]
     fn get_compound(self, word: &Word) -> i64 {
         let Some(List([scaling, flip, runs @ ..])) = self.atoms() else { return 0 };
         let scaling = u16::from_le_bytes(*scaling);
@@ -157,7 +156,7 @@ impl Field {
     }
 
     /// Gives it `value`, and says whether that fits.
-    #[inline]
+    #[inline(always)]
     pub fn set(self, word: &mut Word, value: i64) -> bool {
         match self.code {
             ..COMPOUND => {
@@ -184,11 +183,17 @@ impl Field {
         is_multiple && (reach == 64 || rest == if scaling & SIGNED != 0 { -sign } else { 0 })
     }
 
+    /// Sets its bits in `mask`.
+    pub(super) fn mark(self, mask: &mut Word) {
+        for run in self.runs() {
+            run.set(mask, u32::MAX);
+        }
+    }
+
     /// A word with its bits set.
-    #[inline(never)]
     pub fn mask(self) -> Word {
         let mut mask = Word::ZERO;
-        self.runs().for_each(|run| run.set(&mut mask, u32::MAX));
+        self.mark(&mut mask);
         mask
     }
 }

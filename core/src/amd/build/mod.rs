@@ -46,7 +46,6 @@ pub(super) fn choose(request: &Request, attempt: &mut Attempt) -> Result<(), Err
 }
 
 /// Fails with the form that got furthest, and its progress.
-#[inline(never)]
 fn try_each_form(request: &Request, attempt: &mut Attempt) -> Result<(), Option<(FormId, u8)>> {
     let presence = form::presence(attempt.isa, request.builder.target.conditions());
     let mut closest = None;
@@ -85,7 +84,6 @@ fn is_wanted(request: &Request, shape: Shape, presence: Presence) -> bool {
             .is_none_or(|encoding| encoding == Encoding(shape.kind().encoding.into()))
 }
 
-#[inline(never)]
 fn try_form(request: &Request, id: FormId, attempt: &mut Attempt) -> Result<(), Error> {
     let (isa, target) = (attempt.isa, request.builder.target);
     let shape = form::shape(isa, id);
@@ -120,7 +118,6 @@ fn try_form(request: &Request, id: FormId, attempt: &mut Attempt) -> Result<(), 
 }
 
 /// The form of `opcode` in one of VOPD's formats.
-#[inline(never)]
 fn half_in(isa: &Isa, format: u8, opcode: Opcode) -> Option<FormId> {
     form::shapes_of(isa, opcode).find(|(_, shape)| shape.kind().format == format).map(|(id, _)| id)
 }
@@ -132,7 +129,6 @@ fn not_a_half(target: Target, opcode: Opcode) -> Error {
 }
 
 /// Replaces an instruction of a form that only parses by the one that its bytes hold.
-#[inline(never)]
 fn respell(isa: &Isa, instruction: &mut Instruction) -> Result<(), Error> {
     let mut bytes = [0; Instruction::MAX_LENGTH];
     encode::encode(isa, instruction, &mut bytes)?;
@@ -153,7 +149,6 @@ fn foreign(request: &Request, shape: Shape) -> impl Iterator<Item = Modifier> {
 }
 
 /// How far the request's modifiers are from those of `shape`.
-#[inline(never)]
 fn mismatches(request: &Request, shape: Shape) -> usize {
     2 * foreign(request, shape).count() + missing(request, shape).count()
 }

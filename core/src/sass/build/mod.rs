@@ -21,7 +21,6 @@ pub(crate) fn build(
 }
 
 /// Also gives the number of no-ops that must follow it.
-#[inline(never)]
 pub(crate) fn build_in(
     isa: &'static Isa,
     builder: &Builder,
@@ -77,7 +76,6 @@ fn wish(
 
 /// Completes the word of a match with the guard and the control bits, and gives its instruction, which
 /// is not yet validated.
-#[inline(never)]
 pub(super) fn finish(
     builder: &Builder,
     request: &Request,
