@@ -1,11 +1,11 @@
-//! The instruction: scanning, decoding, encoding, and reading its parts.
+//! The instruction: encoding it, and reading its parts.
 //!
 //! C can put anything in a struct, so an instruction crosses as its bytes, which are safe to decode
 //! whatever they are.
 
 use gpuisa::{Error, Flow, Instruction, Modifier, Target};
 
-use crate::pointers::{offer, put, put_all, required, slice, slice_mut};
+use crate::pointers::{offer, put, put_all, required, slice_mut};
 use crate::status::{Failure, Result, listed, report, status};
 use crate::*;
 
@@ -49,20 +49,6 @@ same_numbers! {
     GPUISA_FLOW_CONDITIONAL_END = Flow::ConditionalEnd,
 }
 
-/// What `gpuisa_scan` finds out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(C)]
-pub struct gpuisa_scan_result {
-    /// The operation; the first of the two in VOPD.
-    pub opcode: gpuisa_opcode,
-    /// The instruction's size in bytes.
-    pub length: u8,
-    /// One of `GPUISA_FLOW_*`.
-    pub flow: u8,
-    /// Zero.
-    pub reserved: [u8; 10],
-}
-
 /// One instruction, as decoding, building or parsing gives it. It may be copied and kept. Functions
 /// go by `target`, `length` and `bytes` alone; the other fields are there to be read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -102,12 +88,18 @@ pub struct gpuisa_setting {
     pub value: i32,
 }
 
+impl From<(Modifier, i32)> for gpuisa_setting {
+    fn from((modifier, value): (Modifier, i32)) -> Self {
+        Self { modifier: modifier.number().into(), value }
+    }
+}
+
 static_assertions::assert_eq_size!(gpuisa_instruction, [u32; 16]);
 
 impl gpuisa_instruction {
     /// Without its bytes.
     #[inline]
-    fn summary(instruction: &Instruction) -> Self {
+    pub(crate) fn summary(instruction: &Instruction) -> Self {
         let paired = instruction.paired();
         Self {
             target: instruction.target().number(),
@@ -147,82 +139,29 @@ impl gpuisa_instruction {
     }
 }
 
-#[inline(never)]
-fn decode(target: Target, code: &[u8]) -> core::result::Result<Instruction, Error> {
-    gpuisa::decode(target, code)
-}
-
 pub(crate) fn get(instruction: Option<&gpuisa_instruction>) -> Result<Instruction> {
+    read(instruction, |decoded| Ok(*decoded))
+}
+
+/// Lends `look` the instruction, without a copy.
+#[inline(always)]
+fn read<T>(
+    instruction: Option<&gpuisa_instruction>,
+    look: impl FnOnce(&Instruction) -> Result<T>,
+) -> Result<T> {
     let instruction = required(instruction)?;
-    Ok(decode(Target::from_number(instruction.target)?, instruction.code()?)?)
+    let (target, code) = (Target::from_number(instruction.target)?, instruction.code()?);
+    // The decoder is fastest with bytes to spare, which matter only if it takes them.
+    let mut decoded = gpuisa::decode(target, &instruction.bytes);
+    if !decoded.as_ref().is_ok_and(|it| it.length() == code.len()) {
+        decoded = decode_exactly(target, code);
+    }
+    look(decoded.as_ref().map_err(|error| *error)?)
 }
 
-/// How far to go on past an error, as `gpuisa::instructions` does.
-fn step(target: Target, error: &Error, code: &[u8]) -> u8 {
-    error.length().unwrap_or(target.instruction_alignment()).min(code.len()) as u8
-}
-
-/// Finds the length, opcode and flow of the instruction that `code` starts with. It agrees with
-/// `gpuisa_decode` wherever that succeeds, and fails in the same way, but does not look for
-/// illegal fields.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gpuisa_scan(
-    target: gpuisa_target,
-    code: *const u8,
-    size: usize,
-    result: *mut gpuisa_scan_result,
-    error: *mut gpuisa_error,
-) -> gpuisa_status {
-    let scan = || {
-        let none = gpuisa_scan_result { opcode: GPUISA_NONE, ..Default::default() };
-        unsafe { put(result, none) }?;
-        let (target, code) = (Target::from_number(target)?, unsafe { slice(code, size) }?);
-        let scanned = gpuisa::scan(target, code);
-        let found = match &scanned {
-            Ok(scan) => gpuisa_scan_result {
-                opcode: scan.opcode.number().into(),
-                length: scan.length as u8,
-                flow: scan.flow as u8,
-                ..none
-            },
-            Err(error) => gpuisa_scan_result { length: step(target, error, code), ..none },
-        };
-        unsafe { put(result, found) }.and(scanned.map(drop).map_err(Failure::from))
-    };
-    unsafe { report(error, scan) }
-}
-
-/// Decodes the instruction that `code` starts with. It does not validate, because a debugger must
-/// show what is there.
-///
-/// For bytes that are truncated, unknown or illegal, the opcode is `GPUISA_NONE`, and `length`
-/// says how many to pass over to keep one's place. That is 0 only for no bytes or a bad argument.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gpuisa_decode(
-    target: gpuisa_target,
-    code: *const u8,
-    size: usize,
-    instruction: *mut gpuisa_instruction,
-    error: *mut gpuisa_error,
-) -> gpuisa_status {
-    let mut out = gpuisa_instruction {
-        target,
-        opcode: GPUISA_NONE,
-        paired_opcode: GPUISA_NONE,
-        ..Default::default()
-    };
-    let mut read = || {
-        let (target, code) = (Target::from_number(target)?, unsafe { slice(code, size) }?);
-        let decoded = decode(target, code);
-        match &decoded {
-            Ok(decoded) => out = gpuisa_instruction::summary(decoded),
-            Err(error) => out.length = step(target, error, code),
-        }
-        out.bytes.iter_mut().zip(code).take(out.length.into()).for_each(|(to, &byte)| *to = byte);
-        decoded.map(drop).map_err(Failure::from)
-    };
-    let result = read();
-    unsafe { report(error, || put(instruction, out).and(result)) }
+#[cold]
+fn decode_exactly(target: Target, code: &[u8]) -> core::result::Result<Instruction, Error> {
+    gpuisa::decode(target, code)
 }
 
 /// Writes an instruction's bytes: all of them, or none if they do not fit. `length` gets their number.
@@ -271,11 +210,9 @@ pub unsafe extern "C" fn gpuisa_operands(
     count: *mut usize,
 ) -> gpuisa_status {
     status(|| {
-        let instruction = get(instruction)?;
-        let all = (0..).map_while(|index| {
-            Some(gpuisa_operand::of(&instruction, index, instruction.operand(index)?))
-        });
-        unsafe { put_all(all, operands, capacity, count) }
+        read(instruction, |decoded| unsafe {
+            put_all(gpuisa_operand::all_of(decoded), operands, capacity, count)
+        })
     })
 }
 
@@ -289,11 +226,7 @@ pub unsafe extern "C" fn gpuisa_modifiers(
 ) -> gpuisa_status {
     status(|| {
         let instruction = get(instruction)?;
-        let setting = |(modifier, value): (Modifier, _)| gpuisa_setting {
-            modifier: modifier.number().into(),
-            value,
-        };
-        unsafe { put_all(instruction.modifiers().map(setting), settings, capacity, count) }
+        unsafe { put_all(instruction.modifiers().map(Into::into), settings, capacity, count) }
     })
 }
 

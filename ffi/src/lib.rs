@@ -22,6 +22,8 @@ mod instruction;
 
 mod build;
 
+mod decode;
+
 mod text;
 
 mod inspect;
@@ -34,7 +36,7 @@ mod kernel;
 
 mod pointers;
 
-pub use self::{assembler::*, build::*, control::*, inspect::*, instruction::*};
+pub use self::{assembler::*, build::*, control::*, decode::*, inspect::*, instruction::*};
 pub use self::{kernel::*, operand::*, patch::*, status::*, target::*, text::*};
 
 /// Nothing calls it, as `tests/no-panic/prove` shows, and so the linker drops it.

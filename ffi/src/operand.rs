@@ -213,8 +213,10 @@ impl gpuisa_register {
 impl gpuisa_operand {
     /// The commonest operand, which needs none of [`argument`](Self::argument)'s copies.
     #[inline]
-    pub(crate) fn plain_register(&self) -> Option<Register> {
-        self.reg.get().filter(|_| self.kind == GPUISA_OPERAND_REGISTER && self.flags == 0)
+    pub(crate) fn plain_register(&self) -> Option<Operand> {
+        let is_plain = self.kind == GPUISA_OPERAND_REGISTER && self.flags < 2 * GPUISA_REUSE;
+        let register = self.reg.get().filter(|_| is_plain)?;
+        Some(Operand::from(register).with_flags(OperandFlags::from_bits_retain(self.flags as u16)))
     }
 
     /// The argument that it stands for, as the operand at `index`.
@@ -357,8 +359,18 @@ impl gpuisa_operand {
         Ok(AddressList::new(&entries)?)
     }
 
-    /// The operand at `index` of `instruction`.
-    pub(crate) fn of(instruction: &Instruction, index: usize, operand: Operand) -> Self {
+    /// The operands of `instruction`.
+    #[inline(always)]
+    pub(crate) fn all_of(instruction: &Instruction) -> impl Iterator<Item = Self> {
+        instruction
+            .operands()
+            .iter()
+            .enumerate()
+            .map(|(index, &operand)| Self::of(instruction, index, operand))
+    }
+
+    #[inline(always)]
+    fn of(instruction: &Instruction, index: usize, operand: Operand) -> Self {
         let none = gpuisa_register::default();
         let flags = operand.flags().bits().into();
         let plain = |kind, bits| Self {

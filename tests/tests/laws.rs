@@ -48,6 +48,18 @@ fn setting_one_field_changes_it_alone_or_nothing() {
     assert!(set > 2 * refused && refused > 100, "{set} set, {refused} refused");
 }
 
+#[test]
+fn the_fast_build_answers_as_the_compact_one() {
+    let mut earlier: Option<Instruction> = None;
+    for_each_form(2, |instruction, entropy| {
+        let is_of_target = |it: &Instruction| it.target() == instruction.target();
+        let donor = earlier.replace(instruction).filter(is_of_target).unwrap_or(instruction);
+        let plain = if entropy.0.u8(..8) == 0 { instruction } else { instruction.canonical() };
+        let choices = [(); 64].map(|()| entropy.0.u8(..));
+        gpuisa_laws::same_builds(&plain, &donor, &choices);
+    });
+}
+
 /// Random bytes seldom hit an opcode, so these are instructions with a few bits flipped.
 #[test]
 fn damaged_instructions_that_still_decode_keep_every_bit() {

@@ -17,7 +17,7 @@ use crate::{Error, ErrorKind, Form, Instruction, Modifier, Operand, OperandFlags
 
 /// What is wrong with a word whose form is known. It takes less stack than an error.
 #[derive(Clone, Copy)]
-enum Fault {
+pub(super) enum Fault {
     Reserved(u8),
     Operand(u8),
     Modifier(Modifier),
@@ -98,7 +98,7 @@ fn read_operation(
     Ok(())
 }
 
-fn read_modifiers(isa: &Isa, shape: Shape, words: &Words) -> Result<Values, Fault> {
+pub(super) fn read_modifiers(isa: &Isa, shape: Shape, words: &Words) -> Result<Values, Fault> {
     let mut values = Values::defaults(shape);
     for field in shape.modifiers() {
         let bits = words.get(field.bits);

@@ -174,7 +174,11 @@ pub(crate) fn encoding(isa: &Isa, id: FormId) -> Option<Encoding> {
 }
 
 pub(super) fn flow_of(shape: Shape) -> Flow {
-    match shape.behaviour().flow {
+    flow(shape.behaviour().flow)
+}
+
+pub(super) fn flow(flow: tables::Flow) -> Flow {
+    match flow {
         tables::Flow::Next => Flow::Next,
         tables::Flow::Branch => Flow::Branch,
         tables::Flow::ConditionalBranch => Flow::ConditionalBranch,

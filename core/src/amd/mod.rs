@@ -17,6 +17,8 @@
 pub(crate) mod build;
 pub(crate) mod decode;
 pub(crate) mod encode;
+#[cfg(feature = "fast")]
+pub(crate) mod fast;
 pub(crate) mod form;
 #[cfg(feature = "arbitrary")]
 pub(crate) mod generate;

@@ -112,24 +112,40 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     }
 
     /// The same, for an instruction with modifiers or anything else that takes a [`Builder`].
+    #[inline]
     pub fn emit_with(&mut self, builder: Builder, operands: impl Arguments) -> Result<(), Error> {
         operands.with_slice(builder.target, |operands| {
-            let label = |(index, argument): (usize, &Argument)| match argument.given() {
-                Given::Label(label) => Some((index, label)),
-                _ => None,
-            };
-            match operands.iter().enumerate().find_map(label) {
-                Some((index, label)) => self.emit_branch(&builder, operands, index, label),
-                None => match builder.target.isa() {
-                    Some(Isa::Sass(isa)) => {
-                        let built = sass::build::build_in(isa, &builder, operands, true);
-                        let (instruction, no_ops) = built.as_ref().map_err(|error| *error)?;
-                        self.append(instruction, *no_ops)
-                    }
-                    _ => self.append(builder.build(operands).as_ref().map_err(|error| *error)?, 0),
-                },
-            }
+            crate::verbs::try_fast!(build(&builder, operands), encoded => {
+                match encoded.is_plain && builder.target == self.target() {
+                    true => self.output.encoded(&encoded),
+                    false => self.emit_encoded(builder.target, &encoded.bytes()),
+                }
+            });
+            self.emit_any(&builder, operands)
         })
+    }
+
+    #[cfg(feature = "fast")]
+    #[inline(never)]
+    fn emit_encoded(&mut self, target: Target, code: &[u8]) -> Result<(), Error> {
+        self.append(&crate::decode(target, code)?, 0)
+    }
+
+    #[inline(never)]
+    fn emit_any(&mut self, builder: &Builder, operands: &[Argument]) -> Result<(), Error> {
+        let label = |(index, argument): (usize, &Argument)| match argument.given() {
+            Given::Label(label) => Some((index, label)),
+            _ => None,
+        };
+        match (operands.iter().enumerate().find_map(label), builder.target.isa()) {
+            (Some((index, label)), _) => self.emit_branch(builder, operands, index, label),
+            (None, Some(Isa::Sass(isa))) => {
+                let built = sass::build::build_in(isa, builder, operands, true);
+                let (instruction, no_ops) = built.as_ref().map_err(|error| *error)?;
+                self.append(instruction, *no_ops)
+            }
+            _ => self.append(builder.build(operands).as_ref().map_err(|error| *error)?, 0),
+        }
     }
 
     fn emit_branch(

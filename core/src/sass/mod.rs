@@ -20,6 +20,8 @@ pub(crate) mod build;
 mod codec;
 pub(crate) mod decode;
 pub(crate) mod encode;
+#[cfg(feature = "fast")]
+pub(crate) mod fast;
 mod fault;
 pub(crate) mod form;
 #[cfg(feature = "arbitrary")]

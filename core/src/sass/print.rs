@@ -30,16 +30,7 @@ pub(crate) fn print(
     if exact {
         control::print(control, out);
     }
-    if guard != Guard::ALWAYS {
-        register::print(guard.predicate, out.text(if guard.negated { "@!" } else { "@" }));
-        out.byte(b' ');
-    }
-    name::print(&MNEMONICS, row.opcode(), out);
-    if let Some(alias) = alias(row, instruction) {
-        name::print(&MODIFIERS, alias, out.byte(b'.'));
-    }
-    form::set_modifiers(row, held)
-        .for_each(|modifier| name::print(&MODIFIERS, modifier, out.byte(b'.')));
+    operation(row, guard, alias(row, instruction), instruction, out);
     let mut is_first = true;
     for (index, slot) in row.slots().enumerate() {
         let operand = form::operand(instruction, index);
@@ -50,14 +41,12 @@ pub(crate) fn print(
         {
             out.text(if core::mem::take(&mut is_first) { " " } else { ", " });
         } else if !is_omitted(row, instruction, index, slot, operand, exact) {
-            let hides_reuse = control.yields && !exact && slot.has_control_reuse();
-            let hidden = if hides_reuse { OperandFlags::REUSE } else { OperandFlags::empty() };
             if !core::mem::take(&mut is_first) && !slot.has(style::JOINED) {
                 out.byte(b',');
             }
             operand::print(
                 slot,
-                operand.with_flags(operand.flags() - hidden),
+                as_shown(slot, operand, control.yields && !exact),
                 &held,
                 printer,
                 out.byte(b' '),
@@ -68,6 +57,31 @@ pub(crate) fn print(
         print_notes(row, instruction, out);
     }
     out.text(" ;");
+}
+
+/// Prints the guard, the mnemonic and the modifiers.
+pub(super) fn operation(
+    row: Row,
+    guard: Guard,
+    alias: Option<u16>,
+    instruction: &Instruction,
+    out: &mut Writer,
+) {
+    if guard != Guard::ALWAYS {
+        register::print(guard.predicate, out.text(if guard.negated { "@!" } else { "@" }));
+        out.byte(b' ');
+    }
+    name::print(&MNEMONICS, row.opcode(), out);
+    let modifiers = alias.into_iter().chain(form::set_modifiers(row, form::held(instruction)));
+    modifiers.for_each(|modifier| name::print(&MODIFIERS, modifier, out.byte(b'.')));
+}
+
+/// nvdisasm does not show a `.reuse` that the yield flag voids.
+pub(super) fn as_shown(slot: Slot, operand: Operand, yields: bool) -> Operand {
+    let is_hidden = yields && slot.has_control_reuse();
+    operand.with_flags(
+        operand.flags() - if is_hidden { OperandFlags::REUSE } else { OperandFlags::empty() },
+    )
 }
 
 /// The offset is the operand at `index`.
@@ -97,17 +111,16 @@ pub(crate) fn print_operand(
 
 /// The suffix that nvdisasm adds for the values of the operands.
 fn alias(row: Row, instruction: &Instruction) -> Option<u16> {
-    let mut aliases = row.aliases().peekable();
-    aliases.peek()?;
-    let mut word = Word::ZERO;
+    let mut word = row.aliases().next().map(|_| Word::ZERO)?;
     encode::assemble(row, instruction, &mut word).ok()?;
-    aliases
-        .find(|alias| alias.matches(&word))
-        .map(|alias| alias.modifier)
-        .filter(|&number| number != 0)
+    alias_of(row, &word)
 }
 
-fn is_omitted(
+pub(super) fn alias_of(row: Row, word: &Word) -> Option<u16> {
+    row.aliases().find(|alias| alias.matches(word)).map(|it| it.modifier).filter(|&it| it != 0)
+}
+
+pub(super) fn is_omitted(
     row: Row,
     instruction: &Instruction,
     index: usize,

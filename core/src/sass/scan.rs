@@ -30,7 +30,7 @@ pub(super) fn require_word(code: &[u8]) -> Result<Word, Error> {
         .ok_or_else(|| Error::truncated(LENGTH))
 }
 
-fn variant(word: &Word) -> u32 {
+pub(super) fn variant(word: &Word) -> u32 {
     common::VARIANT_LOW.get(word) | common::VARIANT_HIGH.get(word) << common::VARIANT_LOW.width()
 }
 

@@ -63,7 +63,7 @@ pub(super) fn check_unknown(isa: &Isa, control: Control) -> Result<(), Error> {
     keeps(isa.controls.iter().max_by_key(widest).ok_or(NOT_SASS)?, control, 0)
 }
 
-fn keeps(rules: &Rules, control: Control, reuse: u32) -> Result<(), Error> {
+pub(super) fn keeps(rules: &Rules, control: Control, reuse: u32) -> Result<(), Error> {
     let (stalls, reuses) = match control.yields {
         true => (rules.stalls_with_yield, rules.reuse_with_yield),
         false => (rules.stalls, rules.reuse),

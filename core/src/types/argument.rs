@@ -55,11 +55,14 @@ impl Argument {
     #[inline]
     pub(crate) const fn new(given: Given) -> Self {
         match given {
-            Given::Value(value) => Self { operand: Operand::new(value), unsettled: None },
+            Given::Value(value) if !matches!(value, Value::Literal) => {
+                Self { operand: Operand::new(value), unsettled: None }
+            }
             _ => Self { operand: Operand::pack(tag::UNSETTLED, 0, 0), unsettled: Some(given) },
         }
     }
 
+    #[inline]
     pub(crate) fn given(&self) -> Given {
         self.unsettled.unwrap_or_else(|| Given::Value(self.operand.value()))
     }
@@ -72,6 +75,7 @@ impl Argument {
         Self { operand: self.operand.with_flags(flags), ..self }
     }
 
+    #[inline]
     pub(crate) fn placement(&self) -> Placement {
         use Placement::*;
         let all = [Shortest, Literal, OneWord, TwoWords];
@@ -162,7 +166,10 @@ macro_rules! conversions {
 }
 conversions! {
     Value => |value| Self::new(Given::Value(value)),
-    Operand => |operand| Self { operand, unsettled: None },
+    Operand => |operand| match operand.tag() {
+ tag::LITERAL => Self::from(Value::Literal).with(operand.flags()),
+ _ => Self { operand, unsettled: None },
+ },
     Register => |register| Value::Register(register).into(),
     amd::WaitCounts => |counts| Value::Wait(counts).into(),
     amd::AddressList => |list| Self::new(Given::Addresses(list)),

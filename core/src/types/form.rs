@@ -23,6 +23,12 @@ impl FormId {
     pub const NONE: Self = Self { row: u16::MAX, shape: u16::MAX };
 }
 
+impl From<[u16; 2]> for FormId {
+    fn from([row, shape]: [u16; 2]) -> Self {
+        Self { row, shape }
+    }
+}
+
 impl Form {
     /// The target that has it.
     pub fn target(self) -> Target {

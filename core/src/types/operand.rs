@@ -83,16 +83,19 @@ impl Operand {
         Self(tag as u64 | (count as u64) << 8 | (payload as u64) << 32)
     }
 
-    /// From the layout that the tables' packed codes share.
+    /// From the layout that the fast tables share.
+    #[cfg(feature = "fast")]
     pub(crate) const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 
+    #[cfg(feature = "fast")]
     pub(crate) const fn bits(self) -> u64 {
         self.0
     }
 
     /// An operand without flags.
+    #[inline]
     pub const fn new(value: Value) -> Self {
         match value {
             Value::Register(Register { file, count, first }) => {
@@ -123,6 +126,7 @@ impl Operand {
     }
 
     /// What the operand is.
+    #[inline]
     pub const fn value(self) -> Value {
         let payload = self.payload();
         match self.tag() {

@@ -17,7 +17,7 @@ use gpuisa_tables::{
 /// assert_eq!(wide.wave_size(), WaveSize::Wave64);
 /// # Ok::<(), gpuisa::Error>(())
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Eq)]
 pub struct Target {
     pub(super) chip: u8,
     pub(super) modes: Modes,
@@ -36,6 +36,9 @@ bitflags! {
         const SRAMECC_OFF = 1 << 4;
     }
 }
+
+/// A mode that no number has.
+const COMPACT: u8 = 1 << 7;
 
 /// What a target ID can set, in its order: each one's name, the feature that it needs, and the modes for
 /// `+` and for `-`.
@@ -127,7 +130,20 @@ impl Target {
     /// The chip and its modes as one number, which depends on neither the release nor the Cargo
     /// features. The low 16 bits are the chip.
     pub const fn number(self) -> u32 {
-        self.chip as u32 | (self.modes.bits() as u32) << 16
+        self.chip as u32 | ((self.modes.bits() & !COMPACT) as u32) << 16
+    }
+
+    /// For tests of law 6: the same target, on which only the compact build answers.
+    #[doc(hidden)]
+    pub const fn compact(self) -> Self {
+        Self { modes: self.modes.union(Modes::from_bits_retain(COMPACT)), ..self }
+    }
+
+    /// Its place in the fast tables, or one past them.
+    #[cfg(feature = "fast")]
+    pub(crate) const fn fast_number(self) -> usize {
+        let modes = self.modes.bits() & (Modes::WAVE64.bits() | COMPACT);
+        2 * self.chip as usize + (modes as i8 as u16) as usize
     }
 
     pub(crate) const fn chip_number(self) -> u8 {
@@ -137,7 +153,7 @@ impl Target {
     /// Its [`number`](Self::number) in fewer bits.
     #[cfg(feature = "text")]
     pub(crate) const fn pack(self) -> u16 {
-        u16::from_le_bytes([self.chip, self.modes.bits()])
+        u16::from_le_bytes([self.chip, self.modes.bits() & !COMPACT])
     }
 
     #[cfg(feature = "text")]
@@ -225,6 +241,18 @@ impl Target {
 /// NVIDIA documents only the SM number. The other bits are those that ptxas writes.
 fn cubin_flags(sm: u32) -> u32 {
     0x0600_0000 | sm << 8 | if sm < 100 { 4 } else { 2 }
+}
+
+impl PartialEq for Target {
+    fn eq(&self, other: &Self) -> bool {
+        self.number() == other.number()
+    }
+}
+
+impl core::hash::Hash for Target {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        self.number().hash(state);
+    }
 }
 
 /// The name that [`Target::from_name`] reads. The wave size is not part of it.

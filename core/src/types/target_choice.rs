@@ -42,7 +42,16 @@ impl Target {
     }
 
     /// The inverse of [`number`](Self::number). It takes wave64 for any chip that has it.
+    #[inline]
     pub fn from_number(number: u32) -> Result<Self, Error> {
+        match u8::try_from(number).map(|chip| Self::new(chip, Modes::empty())) {
+            Ok(target) if target.isa().is_some() => Ok(target),
+            _ => Self::with_modes(number),
+        }
+    }
+
+    #[inline(never)]
+    fn with_modes(number: u32) -> Result<Self, Error> {
         let unknown = || {
             Error::new(ErrorKind::UnknownTarget, "no target has the number {}")
                 .with(Detail::Hex(number.into()))

@@ -58,6 +58,13 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Takes back the last `count` bytes.
+    #[cfg(all(feature = "text", feature = "fast"))]
+    pub fn retract(&mut self, count: usize) -> &mut Self {
+        self.length = self.length.wrapping_sub(count);
+        self
+    }
+
     pub fn decimal(&mut self, value: i64) -> &mut Self {
         match u8::try_from(value) {
             Ok(small) => {

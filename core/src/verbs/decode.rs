@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::dispatch;
+use super::{dispatch, try_fast};
 use crate::{Error, Instruction, Scan, Target};
 
 const SHORTEST_INSTRUCTION: usize = 4;
@@ -10,14 +10,32 @@ const SHORTEST_INSTRUCTION: usize = 4;
 /// Finds the length, opcode and flow of the instruction that `code` starts with.
 ///
 /// It agrees with [`decode`] wherever that succeeds, but does not look for illegal fields.
+#[inline]
 pub fn scan(target: Target, code: &[u8]) -> Result<Scan, Error> {
+    try_fast!(scan_directly(target, code), scan => Ok(scan));
+    scan_any(target, code)
+}
+
+#[cfg_attr(feature = "fast", inline(never))]
+fn scan_any(target: Target, code: &[u8]) -> Result<Scan, Error> {
+    try_fast!(scan(target, code), scan => Ok(scan));
     dispatch!(target.require_isa()?, scan::scan(target, code))
 }
 
 /// Decodes the instruction that `code` starts with.
 ///
 /// It does not [`validate`](Instruction::validate), because a debugger must show what is there.
+#[inline]
 pub fn decode(target: Target, code: &[u8]) -> Result<Instruction, Error> {
+    try_fast!(decode_directly(target, code), instruction => Ok(instruction));
+    decode_any(target, code)
+}
+
+#[cfg_attr(feature = "fast", inline(never))]
+pub(super) fn decode_any(target: Target, code: &[u8]) -> Result<Instruction, Error> {
+    #[cfg(feature = "fast")]
+    let mut instruction = Instruction::unread(target);
+    try_fast!(decode_into(code, &mut instruction), () => Ok(instruction));
     dispatch!(target.require_isa()?, decode::decode(target, code))
 }
 
@@ -45,10 +63,15 @@ impl Instructions<'_> {
 impl Iterator for Instructions<'_> {
     type Item = (usize, Result<Instruction, Error>);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let offset = self.offset;
         let rest = self.code.get(offset..).filter(|rest| !rest.is_empty())?;
-        let decoded = decode(self.target, rest);
+        try_fast!(decode_directly(self.target, rest), instruction => {
+            self.offset += instruction.length();
+            Some((offset, Ok(instruction)))
+        });
+        let decoded = decode_any(self.target, rest);
         self.offset += match &decoded {
             Ok(instruction) => instruction.length(),
             Err(error) => error.length().unwrap_or(SHORTEST_INSTRUCTION).min(rest.len()),

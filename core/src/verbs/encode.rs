@@ -1,6 +1,6 @@
 //! Encoding and validating.
 
-use super::dispatch;
+use super::{dispatch, try_fast};
 use crate::{Error, ErrorKind, Instruction};
 
 impl Instruction {
@@ -8,12 +8,20 @@ impl Instruction {
     ///
     /// It refuses what does not fit the form's fields, and then writes nothing. It does not
     /// [`validate`](Self::validate).
+    #[inline]
     pub fn encode(&self, code: &mut [u8]) -> Result<usize, Error> {
         let code = code.get_mut(..self.length()).ok_or_else(|| {
             Error::new(ErrorKind::BufferTooSmall, "the instruction needs {} bytes")
                 .with(u32::from(self.length))
                 .with_length(self.length())
         })?;
+        try_fast!(encode_directly(self), encoded => Ok(encoded.store(code)));
+        self.encode_any(code)
+    }
+
+    #[cfg_attr(feature = "fast", inline(never))]
+    fn encode_any(&self, code: &mut [u8]) -> Result<usize, Error> {
+        try_fast!(encode(self), encoded => Ok(encoded.store(code)));
         dispatch!(self.target().require_isa()?, encode::encode(self, code)).map(|()| self.length())
     }
 

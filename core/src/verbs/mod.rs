@@ -4,6 +4,8 @@ pub(crate) mod arguments;
 pub(crate) mod build;
 pub(crate) mod decode;
 mod encode;
+#[cfg(feature = "fast")]
+pub(crate) mod fast;
 mod forms;
 #[cfg(feature = "arbitrary")]
 mod generate;
@@ -28,3 +30,14 @@ macro_rules! dispatch {
     };
 }
 pub(crate) use dispatch;
+
+/// Returns `$answer` if the fast build is there, and its verb gives something.
+macro_rules! try_fast {
+    ($verb:ident($($argument:expr),*), $found:pat => $answer:expr) => {
+        #[cfg(feature = "fast")]
+        if let Some($found) = $crate::verbs::fast::$verb($($argument),*) {
+            return $answer;
+        }
+    };
+}
+pub(crate) use try_fast;

@@ -63,9 +63,7 @@ impl Instruction {
     /// The second operation of a VOPD instruction, and its operands: the last of
     /// [`operands`](Self::operands).
     pub fn paired(&self) -> Option<(Opcode, &[Operand])> {
-        let (Isa::Amd(isa), Some(id)) = (self.target().isa()?, self.paired_id()) else {
-            return None;
-        };
+        let (id, Isa::Amd(isa)) = (self.paired_id()?, self.target().isa()?) else { return None };
         let first_count = amd::form::shape(isa, self.form.id).operand_count();
         Some((amd::form::opcode(isa, id), self.operands().get(first_count..)?))
     }

@@ -23,6 +23,7 @@ impl Output<'_> {
     }
 
     /// The length after `more` bytes, if there is room for them.
+    #[inline]
     pub fn end_after(&self, more: usize) -> Result<usize, Error> {
         let room = self.code.as_ref().map_or(isize::MAX as usize, |code| code.len());
         match self.length.saturating_add(more) {
@@ -51,6 +52,15 @@ impl Output<'_> {
         let place = self.code.as_mut().and_then(|code| code.get_mut(self.length..end));
         instruction.encode(place.unwrap_or(&mut scratch))?;
         self.length = end;
+        Ok(())
+    }
+
+    #[cfg(feature = "fast")]
+    #[inline]
+    pub fn encoded(&mut self, encoded: &crate::types::encoded::Encoded) -> Result<(), Error> {
+        let end = self.end_after(encoded.length.into())?;
+        let place = self.code.as_mut().and_then(|code| code.get_mut(self.length..end));
+        (_, self.length) = (place.map(|place| encoded.store(place)), end);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::dispatch;
+use super::{dispatch, try_fast};
 use crate::types::instruction::NO_SUCH_OPERAND;
 use crate::types::text::{Printer, Style};
 use crate::types::writer::{Writer, as_text};
@@ -13,6 +13,7 @@ impl Printer<'_> {
     /// scratch space.
     pub fn print(&self, instruction: &Instruction, buffer: &mut [u8]) -> Result<usize, Error> {
         let room = buffer.len();
+        try_fast!(print(self, instruction, buffer), length => fitted(length, room));
         let mut out = Writer::new(buffer);
         dispatch!(instruction.target().require_isa()?, print::print(instruction, self, &mut out));
         fitted(out.length(), room)

@@ -3,9 +3,11 @@
 
 mod c_calls;
 mod one_field;
+mod same_builds;
 
 pub use c_calls::{Parts, c_calls, decoded};
 pub use one_field::one_field;
+pub use same_builds::{Request, same_builds, same_reading};
 
 use gpuisa::text::{Parser, Printer, Style, Symbol};
 use gpuisa::{Error, ErrorKind, Instruction, Target, amd, decode, scan};

@@ -31,9 +31,9 @@ pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, St
         ("tag.rs", include_str!("tag.rs").to_owned()),
         ("shared.rs", shared.numbers.emit() + &shared.targets.emit(features)),
         ("amd.rs", amd),
-("amd_fast.rs", amd_fast),
+        ("amd_fast.rs", amd_fast),
         ("sass.rs", sass),
-("sass_fast.rs", sass_fast),
+        ("sass_fast.rs", sass_fast),
         ("symbols.rs", symbols::compile(&shared, features)?),
     ])
 }

@@ -68,6 +68,18 @@ impl IndexMut<usize> for Words {
 }
 
 impl Words {
+    /// From its first 128 bits.
+    #[inline]
+    pub fn from_halves([low, high]: [u64; 2]) -> Self {
+        Self([low, low >> 32, high, high >> 32, 0, 0, 0, 0].map(|word| word as u32))
+    }
+
+    /// Its first 128 bits.
+    #[inline]
+    pub fn halves(&self) -> [u64; 2] {
+        [0, 2].map(|index| u64::from(self[index + 1]) << 32 | u64::from(self[index]))
+    }
+
     #[inline]
     fn word(&mut self, bit: u8) -> &mut u32 {
         &mut self.0[usize::from(bit / 32)]

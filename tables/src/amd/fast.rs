@@ -97,6 +97,20 @@ impl Plan {
         (word ^ self.blank[0]) & self.yield_mask == self.yield_bits
     }
 
+    /// Whether an instruction has all the bits that the plan does not read.
+    #[inline]
+    pub fn frames(&self, [low, high]: [u64; 2]) -> bool {
+        (low ^ self.blank[0]) & self.frame_mask[0] | (high ^ self.blank[1]) & self.frame_mask[1]
+            == 0
+    }
+
+    /// The modifier values that hold this one alone, if it is the offset and surely fits.
+    #[inline]
+    pub fn as_offset(&self, modifier: u16, value: i32) -> Option<u64> {
+        let values = u64::from(value as u32).rotate_left(self.offset_mask.trailing_zeros());
+        (modifier == self.offset_modifier && values & !self.offset_mask == 0).then_some(values)
+    }
+
     /// The modifier values of an instruction that differs from `blank` only in the offset in this half.
     #[inline]
     pub fn values_with(&self, half: u64) -> u64 {
@@ -128,8 +142,8 @@ impl Field {
 
     /// What reading those bits gives, but that a branch seems to go forward.
     #[inline]
-    pub fn held(&self, operand: u64, code: u16) -> u64 {
-        self.meaning(code & self.code_mask) | operand & self.number_mask
+    pub fn held(&self, operand: u64, code: u16, step: u16) -> u64 {
+        self.meaning(code & self.code_mask | step) | operand & self.number_mask
     }
 
     #[inline]
@@ -143,8 +157,25 @@ impl Slot {
     /// Its operand, without the flags that have bits of their own.
     #[inline]
     pub fn read(&self, words: &[u64; 2]) -> u64 {
-        let step = if words[0] & self.outer_bit == 0 { 0 } else { self.outer_step };
-        self.field.read(words[usize::from(self.field.half & 1)], step)
+        self.field.read(words[usize::from(self.field.half & 1)], self.step(words[0]))
+    }
+
+    /// What it would read if its field alone were added to an instruction that starts with `word`.
+    #[inline]
+    pub fn held(&self, word: u64, operand: u64, code: u16) -> u64 {
+        self.field.held(operand, code, self.step(word))
+    }
+
+    /// The bits of an instruction with that field.
+    #[inline]
+    pub fn with_field(&self, [low, high]: [u64; 2], operand: u64, code: u16) -> [u64; 2] {
+        let bits = self.field.place(operand, code);
+        if self.field.half == 0 { [low | bits, high] } else { [low, high | bits] }
+    }
+
+    #[inline]
+    fn step(&self, word: u64) -> u16 {
+        if word & self.outer_bit == 0 { 0 } else { self.outer_step }
     }
 
     /// Those flags.
@@ -157,7 +188,8 @@ impl Slot {
     /// The bits of the first half that it would have for these flags and this code, beside its field.
     #[inline]
     pub fn place_bits(&self, flags: u8, code: u16) -> u64 {
-        let is_set = self.outer_code != 0 && (code & self.outer_code == 0) == self.is_outer_inverted;
+        let is_set =
+            self.outer_code != 0 && (code & self.outer_code == 0) == self.is_outer_inverted;
         let flags = self.flag_bits.iter().enumerate().map(|(flag, &bit)| {
             u64::from((flags & self.flags) >> flag & 1).wrapping_shl(bit.into())
         });

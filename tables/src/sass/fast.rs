@@ -63,7 +63,8 @@ impl Index {
             let plan = self.plan(row)?;
             if plan.fixed.matches(word) && !plan.forbids(word) {
                 return Some((row, plan));
-            } else if (word ^ mask(plan.fixed.value)) as u32 & super::common::OPCODE.maximum() != 0 {
+            } else if (word ^ mask(plan.fixed.value)) as u32 & super::common::OPCODE.maximum() != 0
+            {
                 return None;
             }
             row = row.checked_add(1)?;
@@ -73,7 +74,11 @@ impl Index {
     /// The candidates of an opcode that have this signature, in the order in which the compact build tries
     /// them, and whether text hides the width of an `RZ` in some form of the opcode.
     #[inline]
-    pub fn by_opcode(&self, opcode: u16, signature: u32) -> (impl Iterator<Item = Candidate>, bool) {
+    pub fn by_opcode(
+        &self,
+        opcode: u16,
+        signature: u32,
+    ) -> (impl Iterator<Item = Candidate>, bool) {
         let found = self.by_opcode.get(usize::from(opcode.wrapping_sub(SASS_BASE)));
         let (span, hides_width) = found.copied().unwrap_or_default();
         let all = run(self.candidates, span);
@@ -153,7 +158,7 @@ impl Plan {
             let operand = &mut operands[usize::from(case.operand % 16)];
             let holds = all_ones_if(*operand & case.operand_mask == case.operand_value);
             *operand ^= case.flips & holds;
-            halves[usize::from(case.half & 1)] |= case.word_value & holds;
+            halves[usize::from(case.half & 1)] |= case.word_value & case.word_mask & holds;
         }
         for &Move { base, mask, rotation, half, operand } in run(&MOVES, self.moves) {
             let operand = &mut operands[usize::from(operand % 16)];

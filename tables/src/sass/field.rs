@@ -48,6 +48,21 @@ impl Word {
     }
 }
 
+impl From<u128> for Word {
+    #[inline]
+    fn from(bits: u128) -> Self {
+        Self::from_halves([bits as u64, (bits >> 64) as u64])
+    }
+}
+
+impl From<Word> for u128 {
+    #[inline]
+    fn from(word: Word) -> Self {
+        let [low, high] = word.halves();
+        Self::from(high) << 64 | Self::from(low)
+    }
+}
+
 /// Consecutive bits within one part of a [`Word`]: the start, plus 256 times the width.
 #[derive(Clone, Copy)]
 pub struct Run(pub u16);

@@ -125,9 +125,12 @@ impl Line<'_> {
         request.builder.paired = self.second.map(|(opcode, _)| (opcode, second_operands));
         (request.builder.modifiers, request.validated) = (&self.modifiers, !notes.illegal);
         attempt.is_current = !notes.illegal && !attempt.is_version_1;
-        build::choose(&request, attempt)?;
-        if attempt.is_current {
-            later_rules::check(self.isa, attempt.instruction)?;
+        if cfg_select! { feature = "fast" => super::fast::choose(&request, attempt).is_none(), _ => true }
+        {
+            build::choose(&request, attempt)?;
+            if attempt.is_current {
+                later_rules::check(self.isa, attempt.instruction)?;
+            }
         }
         if self.modifiers.len() > 1 {
             self.check_order(attempt.instruction)?;

@@ -7,7 +7,7 @@ use crate::amd::modifiers;
 use crate::types::text::Printer;
 use crate::{Instruction, OperandFlags};
 
-pub(super) struct Context<'a> {
+pub(in crate::amd) struct Context<'a> {
     pub isa: &'a Isa,
     pub instruction: &'a Instruction,
     pub printer: &'a Printer<'a>,

@@ -8,7 +8,7 @@ mod operand;
 use gpuisa_tables::amd::{Isa, Rules, Shape, SlotTraits, Suffix};
 use gpuisa_tables::feature;
 
-use self::context::Context;
+pub(super) use self::context::Context;
 pub(super) use self::modifier::OUTPUT_SCALES;
 use super::form::{self, Shapes};
 use crate::types::form::FormId;

@@ -15,7 +15,7 @@ use crate::{Operand, OperandFlags};
 pub(in crate::amd) const OUTPUT_SCALES: [(&str, i64); 3] = [("mul", 2), ("mul", 4), ("div", 2)];
 
 impl Context<'_> {
-    pub(super) fn modifiers(&self, out: &mut Writer) {
+    pub fn modifiers(&self, out: &mut Writer) {
         for field in self.shape.modifiers() {
             let value = modifiers::value(self.instruction, self.shape, field);
             if value != field.default.into()

@@ -24,7 +24,7 @@ impl Context<'_> {
         }
     }
 
-    pub(super) fn operand(&self, slot: Slot, operand: Operand, out: &mut Writer) {
+    pub fn operand(&self, slot: Slot, operand: Operand, out: &mut Writer) {
         let has = |flag| operand.flags().contains(flag);
         let is_vendor_lit =
             operand.tag() == tag::LITERAL && !self.is_exact && self.wrapper(slot).is_some();

@@ -10,7 +10,7 @@ use crate::types::float::{FloatFormat, narrow};
 use crate::{Argument, Operand, OperandFlags, Value};
 
 /// Whether an argument is of the kind that `slot` holds, though it may not fit.
-pub(super) fn is_of_kind(slot: Slot, given: &Given) -> bool {
+pub(in super::super) fn is_of_kind(slot: Slot, given: &Given) -> bool {
     use Kind::*;
     match (slot.kind(), given) {
         (Register(file), Given::Value(Value::Register(register))) => register.file.0 == file,

@@ -322,7 +322,7 @@ impl Miss {
 }
 
 /// Whether it is `[UR4]`, with any offset.
-fn is_bare_uniform(argument: &Argument) -> bool {
+pub(in super::super) fn is_bare_uniform(argument: &Argument) -> bool {
     let Given::Value(Value::Address(address)) = argument.given() else { return false };
     let has_base = address.base().is_some() || argument.flags().suffix().is_some();
     address.space() == Space::Memory && address.uniform().is_some() && !has_base

@@ -168,7 +168,8 @@ impl Rows<'_> {
             let (first, merged) = (self.row(Some(cell)) >> OPCODE_BITS, self.merged_shapes(cell));
             for (shape, member) in cell.shapes.iter().cloned() {
                 let own = (self.parts_of(&shape), shape.lacks_wave);
-                let earlier = merged.iter().take_while(|(it, parts, _)| (*parts, it.lacks_wave) != own);
+                let earlier =
+                    merged.iter().take_while(|(it, parts, _)| (*parts, it.lacks_wave) != own);
                 let (id, opcode) = ([row, (first + earlier.count()) as u16], cell.opcode);
                 let op = cell.place - grid.spans[grid.format_index(&shape.format) - 1].first_row;
                 let mnemonic = mnemonics[member][&opcode].clone();

@@ -35,11 +35,18 @@ pub fn tables(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<[Strin
     source += &banks(isas)?;
     let family_of = |isa: &Isa| shared.targets.isas[isa.index].family.as_str();
     let families = isas.chunk_by(|one, next| family_of(one) == family_of(next));
-    let built = Vec::from_iter(families.filter(|members| features.contains(&family_of(&members[0]))));
-    let families = built.iter().copied().enumerate().map(|it| Family::new(shared, &places, it, features));
+    let built =
+        Vec::from_iter(families.filter(|members| features.contains(&family_of(&members[0]))));
+    let families =
+        built.iter().copied().enumerate().map(|it| Family::new(shared, &places, it, features));
     let families = families.collect::<Result<Vec<_>>>()?;
     let fast = match features.contains(&"fast") {
-        true => fast::tables(shared, &places, &Vec::from_iter(built.into_iter().zip(&families)), has_text)?,
+        true => fast::tables(
+            shared,
+            &places,
+            &Vec::from_iter(built.into_iter().zip(&families)),
+            has_text,
+        )?,
         false => String::new(),
     };
     let lengths = Lengths::of(families.iter().flat_map(|family| &family.arrays));

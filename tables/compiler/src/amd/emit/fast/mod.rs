@@ -68,7 +68,8 @@ pub fn tables(
             "static NAMES: &[[u8; NAME_WIDTH]] = b\"{}\".as_chunks().0;\n",
             names.as_bytes().escape_ascii()
         ),
-        if has_text { slots::texts(shared, &isas, &plans.meanings) } else { Default::default() }.emit(),
+        if has_text { slots::texts(shared, &isas, &plans.meanings) } else { Default::default() }
+            .emit(),
     ]
     .concat())
 }
@@ -146,14 +147,17 @@ impl Tables<'_> {
             let (mask, bits) = (mask as u32, bits as u32);
             let tops = (0..prefixes.len()).filter(|&top| {
                 ((top as u32) ^ bits >> PREFIX_START) & mask >> PREFIX_START == 0
-                    && prefixes[top].is_some_and(|(format, _)| format.as_ref() == Some(&shape.format))
+                    && prefixes[top]
+                        .is_some_and(|(format, _)| format.as_ref() == Some(&shape.format))
             });
             let tops = Vec::from_iter(tops.filter_map(|top| Some((top, prefixes[top]?.1))));
-            let no_literal = tops.iter().try_fold(0, |all, (_, it)| Some(all | form.no_literal(it)?));
+            let no_literal =
+                tops.iter().try_fold(0, |all, (_, it)| Some(all | form.no_literal(it)?));
             let others = by_op.get(&(&shape.format, form.op_bits)).into_iter().flatten().copied();
             let yields = form.yields(others.filter(|other| !std::ptr::eq(other.shape, shape)));
             let (shared, places, second) = (self.shared, self.places, form.second);
-            let source = Source { shared, places, isa, is_wave64, shape, second, yields, no_literal };
+            let source =
+                Source { shared, places, isa, is_wave64, shape, second, yields, no_literal };
             let entries = self.entries_of(&source, candidate);
             let is_described = self.plan(entries[0]).check != Check::Everything;
             for (top, prefix) in tops.into_iter().filter(|_| is_described) {
@@ -235,7 +239,9 @@ impl Tables<'_> {
             let first = real().map(shape).min().unwrap_or(0);
             by_opcode.resize(opcode.into(), [0; 2]);
             by_opcode.push([candidates.len() as u16, (by_form.len() as u16).wrapping_sub(first)]);
-            by_form.extend((first..=last).map(|it| real().find(|&entry| shape(entry) == it).unwrap_or(0)));
+            by_form.extend(
+                (first..=last).map(|it| real().find(|&entry| shape(entry) == it).unwrap_or(0)),
+            );
             candidates.extend(entries.iter().take_while(|&&entry| entry != 0).chain(&[0]));
         }
         (by_opcode, candidates, by_form)

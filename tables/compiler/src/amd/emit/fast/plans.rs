@@ -100,12 +100,15 @@ impl Plans {
     /// The plan in which of the pinned modifiers only the flags in `set` are set.
     fn describe(&mut self, source: &Source, set: &[&Modifier], omits: bool) -> Option<Plan> {
         let &Source { shape, places, .. } = source;
-        (shape.usage == Usage::Form && !shape.is_alternative && shape.length <= LONGEST).then_some(())?;
+        let has_literal = source.slots().any(|slot| slot.set.accepts.contains("literal"));
+        let is_short = shape.length + 4 * u32::from(has_literal) <= LONGEST;
+        (shape.usage == Usage::Form && !shape.is_alternative && is_short).then_some(())?;
         let (mut slots, operand_bits) = self.slots_of(source, set.len() as u8)?;
         let flag_bits = source.slots().flat_map(|slot| slot.flag_bits).flatten();
         let flag_mask = flag_bits.fold(0, |all, bit| all | 1 << bit);
         let pinned = source.pinned();
-        let is_free = |it: &&Modifier| !it.fixed && pinned.iter().all(|pin| pin.number != it.number);
+        let is_free =
+            |it: &&Modifier| !it.fixed && pinned.iter().all(|pin| pin.number != it.number);
         let free = || source.modifiers().filter(is_free);
         let free_bits = free().fold(0, |all, it| all | it.field.place(!it.frozen));
         let offset = free().find(|it| is_offset(it));
@@ -114,7 +117,8 @@ impl Plans {
         let op_mask = source.union(|shape| shape.format.op.mask());
         let all_bits = u128::MAX >> (u128::BITS - 8 * shape.length);
         let own_bits = operand_bits | op_mask;
-        let blank = set.iter().fold(source.union(Shape::blank_word), |all, it| all | it.field.mask());
+        let blank =
+            set.iter().fold(source.union(Shape::blank_word), |all, it| all | it.field.mask());
         let select_mask =
             source.union(|shape| shape.select_mask) | u128::from(shape.format.prefix_mask());
         let (yield_mask, yield_bits) = source.yields.unwrap_or((0, blank ^ 1));
@@ -122,8 +126,11 @@ impl Plans {
         let is_measured = source.no_literal.is_some() && select_mask >> u64::BITS == 0 && !omits;
 
         let mut fields = unknown().fields;
-        if shape.length <= 8 && slots.len() <= DIRECT_OPERANDS && source.second.is_none() && !omits {
-            fields = std::array::from_fn(|index| slots.get(index).map(|it| it.field).unwrap_or_default());
+        if shape.length <= 8 && slots.len() <= DIRECT_OPERANDS && source.second.is_none() && !omits
+        {
+            fields = std::array::from_fn(|index| {
+                slots.get(index).map(|it| it.field).unwrap_or_default()
+            });
         }
         let is_given = |slot: &shape::Slot| !omits || !slot.traits.contains(&"OPTIONAL");
         let is_implied_source = |slot: &&shape::Slot| {
@@ -150,7 +157,8 @@ impl Plans {
             offset_half: offset.map_or(0, |it| it.field.start / u64::BITS) as u8,
             fields,
             values: (places.defaults(source.modifiers())
-                | set.iter().fold(0, |all, it| all | 1 << places.start(it))) as u64,
+                | set.iter().fold(0, |all, it| all | 1 << places.start(it)))
+                as u64,
             offset_mask: u64::from(largest_offset) << place,
             slots: self.slots.span(slots),
             offset_modifier: offset.map_or(u16::MAX, |it| it.number),
@@ -159,11 +167,16 @@ impl Plans {
                 limit => limit.checked_sub(implied as u8)?,
             },
             check: source.check(),
-            plain_texts: source.slots().rev().fold(0, |all, it| all << 1 | u8::from(prints_plainly(it))),
+            plain_texts: source
+                .slots()
+                .rev()
+                .fold(0, |all, it| all << 1 | u8::from(prints_plainly(it))),
             is_quiet: set.is_empty() && source.modifiers().all(is_silent),
             op_mask: op_mask as u32,
             required: outline.required | numbers(set.iter().copied()),
-            frame_mask: halves(all_bits & !(own_bits | u128::from(flag_mask) | free_bits) | select_mask),
+            frame_mask: halves(
+                all_bits & !(own_bits | u128::from(flag_mask) | free_bits) | select_mask,
+            ),
             modifier_mask: halves(free_bits & !offset_bits),
             flag_mask,
             ..outline
@@ -182,7 +195,8 @@ impl Plans {
                 _ => slot.ty.counts[usize::from(source.is_wave64)],
             };
             let has_even_data = shape.rules.iter().any(|rule| rule == "EVEN_DATA");
-            let subject = Subject { shared, isa, slot, earlier: &all[..index], count, has_even_data };
+            let subject =
+                Subject { shared, isa, slot, earlier: &all[..index], count, has_even_data };
             let (fast, own) = self.meanings.slot(&subject)?;
             (slot.field.mask() & bits == 0).then_some(())?;
             slots.push(fast);
@@ -234,7 +248,8 @@ impl<'a> Source<'a> {
     /// The modifiers on which an operand depends.
     fn pinned(&self) -> Vec<&'a Modifier> {
         let has = |width| self.slots().any(|slot| slot.width.as_deref() == Some(width));
-        let of_widths = WIDTHS.iter().filter(|(width, _)| has(*width)).flat_map(|(_, names)| *names);
+        let of_widths =
+            WIDTHS.iter().filter(|(width, _)| has(*width)).flat_map(|(_, names)| *names);
         let is_enabled = self.slots().any(|slot| matches!(slot.codec, Codec::Enabled(_)));
         let names = of_widths.copied().chain(is_enabled.then_some(NEEDS_ENABLED_OPERAND));
         self.modifiers_named(&Vec::from_iter(names))

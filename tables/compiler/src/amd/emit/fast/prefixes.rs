@@ -83,7 +83,8 @@ impl<'a> Form<'a> {
         }
         self.literal_fields().try_fold(prefix.highest, |left, field| {
             let (lowest, highest) = ends(field)?;
-            (prefix.lowest & lowest != 0 && prefix.highest & highest != 0).then_some(left & !highest)
+            (prefix.lowest & lowest != 0 && prefix.highest & highest != 0)
+                .then_some(left & !highest)
         })
     }
 }

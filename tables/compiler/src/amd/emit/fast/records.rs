@@ -98,7 +98,7 @@ pub struct Slot {
 }
 
 /// What the compact build must still check of operands that each fit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Check {
     /// Nothing.
     None,

@@ -115,7 +115,8 @@ impl Meanings {
             (Codec::Code, None, 1) if slot.base == FIRST_VGPR => {
                 Some((field.high_start, FIRST_VGPR, true))
             }
-            (Codec::Code, Some(bit), 0) => match earlier.iter().find(|it| it.agpr_bit == Some(bit)) {
+            (Codec::Code, Some(bit), 0) => match earlier.iter().find(|it| it.agpr_bit == Some(bit))
+            {
                 None => Some((bit, FIRST_AGPR, false)),
                 Some(owner) if owner.set.accepts.len() == 2 => Some((bit, 0, false)),
                 Some(_) => return None,
@@ -147,10 +148,11 @@ impl Meanings {
                 && !slot.traits.contains(&"UNALIGNED")
                 && has_feature(subject.shared, isa, "even_vgprs"),
         };
-        let meanings = *self.known.entry((isa.index, reading)).or_insert_with_key(|(_, reading)| {
-            let all = reading.codes.iter().map(|&code| reading.meaning(subject, code));
-            self.pool.start(all.map(|it| it.unwrap_or(NOTHING)).collect()) as u32
-        });
+        let meanings =
+            *self.known.entry((isa.index, reading)).or_insert_with_key(|(_, reading)| {
+                let all = reading.codes.iter().map(|&code| reading.meaning(subject, code));
+                self.pool.start(all.map(|it| it.unwrap_or(NOTHING)).collect()) as u32
+            });
         let (outer_bit, outer_code, is_outer_inverted) = outer.unwrap_or_default();
         Some(Slot {
             field: Field {

@@ -16,7 +16,8 @@ use super::order;
 use crate::emit::constant_name;
 use crate::fast::{self, Pool, Statics, Texts};
 use crate::sass::{
-    Architecture, Defaults, File, Form, Kind, Layout, Part, Pattern, Slot, Spec, Table, ZeroBase, is_far,
+    Architecture, Defaults, File, Form, Kind, Layout, Part, Pattern, Slot, Spec, Table, ZeroBase,
+    is_far,
 };
 use crate::source::Result;
 use crate::{Shared, tag};
@@ -51,7 +52,11 @@ fn operands(form: &Form) -> impl Iterator<Item = (&Slot, bool)> {
 /// Whether a caller may leave it out.
 fn is_optional(slot: &Slot) -> bool {
     let has_default = |names: &Table| names.choices().any(|(_, name)| name.is_empty());
-    if slot.kind == Kind::Keyword { slot.names.as_deref().is_some_and(has_default) } else { slot.omit.is_some() }
+    if slot.kind == Kind::Keyword {
+        slot.names.as_deref().is_some_and(has_default)
+    } else {
+        slot.omit.is_some()
+    }
 }
 
 fn bit_set(members: impl Iterator<Item = bool>) -> u16 {
@@ -63,7 +68,8 @@ fn cover(bits: &[u8], within: Pattern, is_member: &impl Fn(u128) -> bool) -> Vec
     let Some((bit, lower)) = bits.split_last() else {
         return Vec::from_iter(is_member(within.value).then_some(within));
     };
-    let half = |value: u128| Pattern { mask: within.mask | 1 << bit, value: within.value | value << bit };
+    let half =
+        |value: u128| Pattern { mask: within.mask | 1 << bit, value: within.value | value << bit };
     let [clear, set] = [0, 1].map(|value| cover(lower, half(value), is_member));
     let twin = |it: &Pattern| Pattern { value: it.value ^ 1 << bit, ..*it };
     let merged = clear.iter().map(|it| match set.contains(&twin(it)) {
@@ -75,20 +81,35 @@ fn cover(bits: &[u8], within: Pattern, is_member: &impl Fn(u128) -> bool) -> Vec
 
 impl<'a> Tables<'a> {
     pub fn new(shared: &'a Shared, spec: &'a Spec) -> Self {
-        let (patterns, moves, cases, alignments, plans, automaton, statics, indexes) = Default::default();
+        let (patterns, moves, cases, alignments, plans, automaton, statics, indexes) =
+            Default::default();
         let mut masks = Pool::default();
         masks.index(0);
-        Self { shared, spec, masks, patterns, moves, cases, alignments, plans, automaton, statics, indexes }
+        Self {
+            shared,
+            spec,
+            masks,
+            patterns,
+            moves,
+            cases,
+            alignments,
+            plans,
+            automaton,
+            statics,
+            indexes,
+        }
     }
 
     /// Adds the instruction set at `index` in the targets.
     pub fn add(&mut self, index: usize, architecture: &Architecture) {
-        let (Architecture { layout, name, wholes, .. }, numbers) = (architecture, &self.shared.numbers);
+        let (Architecture { layout, name, wholes, .. }, numbers) =
+            (architecture, &self.shared.numbers);
         let rows = order::rows(architecture);
         let plans = Vec::from_iter(rows.iter().map(|(form, _)| self.plan(architecture, form)));
         let mut by_code = vec![u16::MAX; 1 << layout.code_mask().count_ones()];
         for (row, (form, _)) in rows.iter().enumerate().rev() {
-            let [opcode, variant] = [&layout.opcode, &layout.variant].map(|it| it.get(form.fixed.value));
+            let [opcode, variant] =
+                [&layout.opcode, &layout.variant].map(|it| it.get(form.fixed.value));
             by_code[(variant << layout.opcode.width() | opcode) as usize] = row as u16;
         }
         let mut lists = BTreeMap::<_, (Vec<_>, bool)>::new();
@@ -127,13 +148,16 @@ impl<'a> Tables<'a> {
         let files = std::array::from_fn(|index| file_number(numbers, File::ALL[index]));
         let mut tags = Vec::new();
         for slot in &form.slots {
-            tags.extend([tag_of(slot, numbers)].into_iter().chain(is_far(slot).then_some(tag::IMMEDIATE)));
+            tags.extend(
+                [tag_of(slot, numbers)].into_iter().chain(is_far(slot).then_some(tag::IMMEDIATE)),
+            );
         }
         let optional = bit_set(operands(form).map(|(slot, is_far)| !is_far && is_optional(slot)));
         let sets = (0..=optional).rev().filter(|omitted| omitted & !optional == 0);
         let candidates = sets.map(|omitted| {
             let given = tags.iter().zip(0..).filter(|(_, index)| omitted >> index & 1 == 0);
-            let signature = given.fold(1, |all, (&tag, _)| all << CLASS_BITS | u32::from(class(tag, files)));
+            let signature =
+                given.fold(1, |all, (&tag, _)| all << CLASS_BITS | u32::from(class(tag, files)));
             Candidate { signature, row, omitted }
         });
         candidates.collect()
@@ -167,15 +191,21 @@ impl<'a> Tables<'a> {
             }
         }
         let partial = form.tables().filter(|table| !table.is_total());
-        let lacked = partial.flat_map(|it| cover(&it.bits.0, Pattern::default(), &|word| it.get(word).is_none()));
-        let forbidden = lacked.chain(form.exceptions.iter().copied()).map(|it| self.pattern(it)).collect();
+        let lacked = partial
+            .flat_map(|it| cover(&it.bits.0, Pattern::default(), &|word| it.get(word).is_none()));
+        let forbidden =
+            lacked.chain(form.exceptions.iter().copied()).map(|it| self.pattern(it)).collect();
         let has_branch = form.slots.iter().any(|slot| slot.kind == Kind::Branch);
         let ignored = layout.ignored(form);
         let plan = Plan {
             fixed: self.pattern(form.fixed),
-            defaults: self.masks.index(Defaults::of(&architecture.defaults, form, u128::MAX) & ignored),
+            defaults: self
+                .masks
+                .index(Defaults::of(&architecture.defaults, form, u128::MAX) & ignored),
             ignored: self.masks.index(ignored),
-            modifier_mask: self.masks.index(form.modifiers.iter().fold(0, |all, it| all | it.bits.mask())),
+            modifier_mask: self
+                .masks
+                .index(form.modifiers.iter().fold(0, |all, it| all | it.bits.mask())),
             forbidden: self.patterns.span(forbidden),
             moves: self.moves.span(moves),
             cases: self.cases.span(cases),
@@ -194,12 +224,15 @@ impl<'a> Tables<'a> {
 
     fn alignments_of(&mut self, slot: &Slot) -> Vec<Alignment> {
         let mut all = Vec::new();
-        for (part, width) in slot.widths.iter().filter(|(part, _)| slot.kind.file(**part).is_some()) {
+        for (part, width) in slot.widths.iter().filter(|(part, _)| slot.kind.file(**part).is_some())
+        {
             let Some(number) = slot.parts.get(part).map(|field| &field.bits) else { continue };
             for (least, low_bits) in [(2, 1), (3, 2)] {
-                let is_wide = |word| width.counts.get(width.bits.get(word) as usize) >= Some(&least);
+                let is_wide =
+                    |word| width.counts.get(width.bits.get(word) as usize) >= Some(&least);
                 for when in cover(&width.bits.0, Pattern::default(), &is_wide) {
-                    let [number, low_bits] = [number.mask(), number.place(low_bits)].map(|it| self.masks.index(it));
+                    let [number, low_bits] =
+                        [number.mask(), number.place(low_bits)].map(|it| self.masks.index(it));
                     all.push(Alignment { when: self.pattern(when), number, low_bits });
                 }
             }
@@ -210,20 +243,31 @@ impl<'a> Tables<'a> {
     /// The text of each register, whose variant is its flags. Bars depend on the form.
     fn texts(&self, layout: &Layout) -> Texts {
         let mut texts = Texts::default();
-        let bit = |wanted| FLAG_BITS.iter().find(|(part, _)| *part == wanted).map_or(0, |it| 1 << it.1);
+        let bit =
+            |wanted| FLAG_BITS.iter().find(|(part, _)| *part == wanted).map_or(0, |it| 1 << it.1);
         for &file in File::ALL {
             let is_predicate = matches!(file, File::P | File::UP);
             let signs = match is_predicate {
                 true => vec![(0, ""), (bit(Part::Not), "!")],
                 false => vec![(0, ""), (bit(Part::Not), "~"), (bit(Part::Neg), "-")],
             };
-            let ends = [(0, ""), (bit(Part::Reuse), ".reuse")].into_iter().take(1 + usize::from(file == File::R));
-            let (tag, last) = (tag::register(file_number(&self.shared.numbers, file)), layout.zero(file));
+            let ends = [(0, ""), (bit(Part::Reuse), ".reuse")]
+                .into_iter()
+                .take(1 + usize::from(file == File::R));
+            let (tag, last) =
+                (tag::register(file_number(&self.shared.numbers, file)), layout.zero(file));
             let (last, letter) = if is_predicate { (last as u8, "T") } else { (u8::MAX, "Z") };
-            for ((sign, before), (end, after)) in ends.flat_map(|end| signs.iter().map(move |&it| (it, end))) {
+            for ((sign, before), (end, after)) in
+                ends.flat_map(|end| signs.iter().map(move |&it| (it, end)))
+            {
                 for number in 0..=last {
                     let name = if number == last { letter.to_owned() } else { number.to_string() };
-                    texts.add(tag, sign | end, number, &format!("{before}{}{name}{after}", file.word()));
+                    texts.add(
+                        tag,
+                        sign | end,
+                        number,
+                        &format!("{before}{}{name}{after}", file.word()),
+                    );
                 }
             }
         }
@@ -244,7 +288,12 @@ impl<'a> Tables<'a> {
             self.plans.emit("PLANS", "Plan")?,
             self.automaton.states.emit("STATES", "State")?,
             format!("static STEPS: [Step; {}] = {steps:?};\n", steps.len()),
-            if has_text && !self.indexes.is_empty() { self.texts(layout) } else { Texts::default() }.emit(),
+            if has_text && !self.indexes.is_empty() {
+                self.texts(layout)
+            } else {
+                Texts::default()
+            }
+            .emit(),
             self.statics.source,
         ]
         .concat())

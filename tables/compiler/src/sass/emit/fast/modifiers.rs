@@ -56,7 +56,8 @@ impl Automaton {
             let default = table.choices().find(|(_, phrase)| phrase.is_empty());
             (named.collect(), default.map(|(pattern, _)| pattern.value))
         });
-        let mut walk = Walk { automaton: self, masks, choices: choices.collect(), known: HashMap::new() };
+        let mut walk =
+            Walk { automaton: self, masks, choices: choices.collect(), known: HashMap::new() };
         let state = walk.state(&walk.readings_from(0, 0), &key.1);
         self.starts.insert(key, state);
         state
@@ -69,8 +70,14 @@ impl Walk<'_> {
         let Some((named, default)) = self.choices.get(table) else {
             return vec![Reading { table, names: Vec::new(), bits }];
         };
-        let named = named.iter().map(|(names, own)| Reading { table, names: names.clone(), bits: bits ^ own });
-        named.chain(default.iter().flat_map(|own| self.readings_from(table + 1, bits ^ own))).collect()
+        let named = named.iter().map(|(names, own)| Reading {
+            table,
+            names: names.clone(),
+            bits: bits ^ own,
+        });
+        named
+            .chain(default.iter().flat_map(|own| self.readings_from(table + 1, bits ^ own)))
+            .collect()
     }
 
     /// The readings that are left behind `name`. Of two at the same place, only the first can matter.
@@ -104,6 +111,8 @@ impl Walk<'_> {
         let (count, start) = (steps.len(), self.automaton.steps.start(steps));
         let end = readings.iter().find(|reading| reading.names.is_empty());
         let end = end.map_or(u16::MAX, |reading| self.masks.index(reading.bits));
-        self.automaton.states.index(State { steps: [start, start + count].map(|it| it as u32), end })
+        self.automaton
+            .states
+            .index(State { steps: [start, start + count].map(|it| it as u32), end })
     }
 }

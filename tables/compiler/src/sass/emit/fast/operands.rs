@@ -12,7 +12,8 @@ const REFUSED: u64 = 0x80;
 /// A longer list of names is quicker to index than to go through.
 const MOST_NAMES: usize = 8;
 /// Each flag, and its bit among an operand's flags.
-pub const FLAG_BITS: [(Part, u32); 4] = [(Part::Neg, 0), (Part::Abs, 1), (Part::Not, 4), (Part::Reuse, 5)];
+pub const FLAG_BITS: [(Part, u32); 4] =
+    [(Part::Neg, 0), (Part::Abs, 1), (Part::Not, 4), (Part::Reuse, 5)];
 /// The suffix that has a flag of its own, and the bits of that and of all others.
 const HIGH_SUFFIX: &str = "H1";
 const HIGH: u64 = 1 << (FLAGS + 3);
@@ -65,8 +66,12 @@ impl Records {
         for (part, place) in places.chain([(Part::Value, value_place)]) {
             match (slot.parts.get(&part), slot.kind.file(part)) {
                 (None, _) => {}
-                (Some(field), Some(file)) => records.add_register(field, place, layout.zero(file), file)?,
-                (Some(field), None) if part == Part::Value => records.add_value(slot, field, place)?,
+                (Some(field), Some(file)) => {
+                    records.add_register(field, place, layout.zero(file), file)?
+                }
+                (Some(field), None) if part == Part::Value => {
+                    records.add_value(slot, field, place)?
+                }
                 (Some(field), None) => records.add_number(field, place, 8)?,
             }
         }
@@ -87,12 +92,25 @@ impl Records {
         Some(records)
     }
 
-    fn add_case(&mut self, (mask, value): (u128, u128), flips: u64, shown: (u64, u64)) -> Option<()> {
+    fn add_case(
+        &mut self,
+        (mask, value): (u128, u128),
+        flips: u64,
+        shown: (u64, u64),
+    ) -> Option<()> {
         let shift = if mask as u64 == 0 && mask != 0 { u64::BITS } else { 0 };
         let [word_mask, word_value] = [mask, value].map(|bits| u64::try_from(bits >> shift).ok());
         let ((operand_mask, operand_value), half) = (shown, (shift / u64::BITS) as u8);
         let (word_mask, word_value) = (word_mask?, word_value?);
-        self.cases.push(Case { word_mask, word_value, flips, operand_mask, operand_value, half, operand: 0 });
+        self.cases.push(Case {
+            word_mask,
+            word_value,
+            flips,
+            operand_mask,
+            operand_value,
+            half,
+            operand: 0,
+        });
         Some(())
     }
 
@@ -108,7 +126,8 @@ impl Records {
         let fits = usize::from(*shift) + bits.width() <= room && to >= i64::from(COUNT);
         (fits && (*flip, *bias) == (0, 0)).then_some(())?;
         for run in bits.0.chunk_by(|low, high| low + 1 == *high && u32::from(*high) != u64::BITS) {
-            let (mask, rotation) = (((1 << run.len()) - 1) << to, (to - i64::from(run[0])) as u8 % 64);
+            let (mask, rotation) =
+                (((1 << run.len()) - 1) << to, (to - i64::from(run[0])) as u8 % 64);
             self.moves.push(Move { base: 0, mask, rotation, half: run[0] / 64, operand: 0 });
             to += run.len() as i64;
         }
@@ -138,7 +157,8 @@ impl Records {
     /// `zero` is the code of `RZ` or its like.
     fn add_register(&mut self, field: &Field, place: i64, zero: i128, file: File) -> Option<()> {
         let (byte, zero) = (0xff << place, (zero as u64) << place);
-        let is_whole = field.shift == 0 && !field.signed && (1 << field.bits.width()) - 1 == zero >> place;
+        let is_whole =
+            field.shift == 0 && !field.signed && (1 << field.bits.width()) - 1 == zero >> place;
         is_whole.then_some(())?;
         self.add_number(field, place, 8)?;
         // URZ has the number 255, however narrow its field, and its code is no register's number.
@@ -153,7 +173,9 @@ impl Records {
         let is_keyword = slot.kind == Kind::Keyword;
         let bits_of = |name: &str| match name {
             "" => Some(0),
-            _ if is_keyword => Some(operand(tag::KEYWORD, 0, List::Keywords.find(numbers, name)?.into())),
+            _ if is_keyword => {
+                Some(operand(tag::KEYWORD, 0, List::Keywords.find(numbers, name)?.into()))
+            }
             HIGH_SUFFIX => Some(HIGH),
             _ => Some(u64::from(List::Suffixes.find(numbers, name)?) << SUFFIX),
         };
