@@ -39,3 +39,6 @@ pub use types::text;
 pub use verbs::arguments::Arguments;
 pub use verbs::build::build;
 pub use verbs::decode::{Instructions, decode, instructions, scan};
+#[cfg(feature = "fast")]
+#[doc(hidden)]
+pub use verbs::fast;

@@ -30,7 +30,7 @@ if(CMAKE_BUILD_TYPE STREQUAL MinSizeRel)
   set(profile firmware)
 else()
   set(profile no-panic)
-  list(APPEND features gpuisa/fast)
+  list(APPEND features fast)
 endif()
 list(JOIN features "," features)
 

@@ -383,6 +383,9 @@
 // The size of a kernel descriptor in bytes, which is also its alignment in a code object.
 #define GPUISA_KERNEL_DESCRIPTOR_SIZE 64
 
+// No form takes an operand with this tag.
+#define NOTHING 127
+
 // `GPUISA_OK`, or one of `GPUISA_ERROR_*`. Later releases may add more.
 typedef uint32_t gpuisa_status;
 
@@ -431,18 +434,6 @@ typedef uint32_t gpuisa_modifier;
 
 // A kind of form, such as `GPUISA_ENCODING_VOP3`.
 typedef uint32_t gpuisa_encoding;
-
-// What `gpuisa_scan` finds out.
-typedef struct gpuisa_scan_result {
-  // The operation; the first of the two in VOPD.
-  gpuisa_opcode opcode;
-  // The instruction's size in bytes.
-  uint8_t length;
-  // One of `GPUISA_FLOW_*`.
-  uint8_t flow;
-  // Zero.
-  uint8_t reserved[10];
-} gpuisa_scan_result;
 
 // One instruction, as decoding, building or parsing gives it. It may be copied and kept. Functions
 // go by `target`, `length` and `bytes` alone; the other fields are there to be read.
@@ -566,6 +557,36 @@ typedef struct gpuisa_options {
   // Zero.
   uint32_t reserved[4];
 } gpuisa_options;
+
+// What `gpuisa_scan` finds out.
+typedef struct gpuisa_scan_result {
+  // The operation; the first of the two in VOPD.
+  gpuisa_opcode opcode;
+  // The instruction's size in bytes.
+  uint8_t length;
+  // One of `GPUISA_FLOW_*`.
+  uint8_t flow;
+  // Zero.
+  uint8_t reserved[10];
+} gpuisa_scan_result;
+
+// An instruction with all its parts, as `gpuisa_decode_parts` gives it.
+typedef struct gpuisa_parts {
+  // What `gpuisa_decode` gives.
+  struct gpuisa_instruction instruction;
+  // The first `instruction.operand_count` are its operands. The others are left as they were.
+  struct gpuisa_operand operands[GPUISA_MAX_OPERANDS];
+  // The first `modifier_count` are each modifier of an AMD form, or those that are set in SASS.
+  struct gpuisa_setting modifiers[GPUISA_MAX_MODIFIERS];
+  // How many they are.
+  size_t modifier_count;
+  // SASS: its guard. Otherwise zeros.
+  struct gpuisa_guard guard;
+  // SASS: its control bits. Otherwise zeros.
+  struct gpuisa_control control;
+  // Zero.
+  uint32_t reserved[8];
+} gpuisa_parts;
 
 // How to print. All zeros is vendor style, at address 0.
 typedef struct gpuisa_print_options {
@@ -935,26 +956,6 @@ gpuisa_status gpuisa_encoding_name(gpuisa_encoding encoding,
 // The name in assembly text of one of `GPUISA_FILE_*`.
 gpuisa_status gpuisa_register_file_name(uint32_t file, char *text, size_t capacity, size_t *length);
 
-// Finds the length, opcode and flow of the instruction that `code` starts with. It agrees with
-// `gpuisa_decode` wherever that succeeds, and fails in the same way, but does not look for
-// illegal fields.
-gpuisa_status gpuisa_scan(gpuisa_target target,
-                          const uint8_t *code,
-                          size_t size,
-                          struct gpuisa_scan_result *result,
-                          struct gpuisa_error *error);
-
-// Decodes the instruction that `code` starts with. It does not validate, because a debugger must
-// show what is there.
-//
-// For bytes that are truncated, unknown or illegal, the opcode is `GPUISA_NONE`, and `length`
-// says how many to pass over to keep one's place. That is 0 only for no bytes or a bad argument.
-gpuisa_status gpuisa_decode(gpuisa_target target,
-                            const uint8_t *code,
-                            size_t size,
-                            struct gpuisa_instruction *instruction,
-                            struct gpuisa_error *error);
-
 // Writes an instruction's bytes: all of them, or none if they do not fit. `length` gets their number.
 gpuisa_status gpuisa_encode(const struct gpuisa_instruction *instruction,
                             uint8_t *code,
@@ -1001,6 +1002,47 @@ gpuisa_status gpuisa_build(gpuisa_target target,
                            const struct gpuisa_options *options,
                            struct gpuisa_instruction *instruction,
                            struct gpuisa_error *error);
+
+// Finds the length, opcode and flow of the instruction that `code` starts with. It agrees with
+// `gpuisa_decode` wherever that succeeds, and fails in the same way, but does not look for
+// illegal fields.
+gpuisa_status gpuisa_scan(gpuisa_target target,
+                          const uint8_t *code,
+                          size_t size,
+                          struct gpuisa_scan_result *result,
+                          struct gpuisa_error *error);
+
+// Decodes the instruction that `code` starts with. It does not validate, because a debugger must
+// show what is there.
+//
+// For bytes that are truncated, unknown or illegal, the opcode is `GPUISA_NONE`, and `length`
+// says how many to pass over to keep one's place. That is 0 only for no bytes or a bad argument.
+gpuisa_status gpuisa_decode(gpuisa_target target,
+                            const uint8_t *code,
+                            size_t size,
+                            struct gpuisa_instruction *instruction,
+                            struct gpuisa_error *error);
+
+// Decodes as `gpuisa_decode` does, and gives the operands, the modifiers, the guard and the control bits
+// in the same call. Bytes that do not decode have none of those.
+gpuisa_status gpuisa_decode_parts(gpuisa_target target,
+                                  const uint8_t *code,
+                                  size_t size,
+                                  struct gpuisa_parts *parts,
+                                  struct gpuisa_error *error);
+
+// Scans into `results` or decodes into `instructions`, until the code ends or there are `capacity` of them.
+// The other array is null. `count` gets their number, and `length` that of the bytes which they cover.
+//
+// Bytes that do not decode are an item too, with the opcode `GPUISA_NONE`, and are no failure.
+gpuisa_status gpuisa_decode_run(gpuisa_target target,
+                                const uint8_t *code,
+                                size_t size,
+                                struct gpuisa_scan_result *results,
+                                struct gpuisa_instruction *instructions,
+                                size_t capacity,
+                                size_t *count,
+                                size_t *length);
 
 // Prints an instruction. `options` may be null.
 gpuisa_status gpuisa_print(const struct gpuisa_instruction *instruction,

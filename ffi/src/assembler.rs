@@ -59,12 +59,18 @@ pub struct gpuisa_named_label {
 }
 
 impl gpuisa_assembler {
+    /// Where its code and its slots are.
+    #[inline]
+    fn extents(&self) -> Result<[Range<usize>; 2]> {
+        let (code, slots) =
+            (extent(self.code, self.capacity)?, extent(self.slots, self.slot_count)?);
+        apart(&code, &slots).map(|()| [code, slots])
+    }
+
     /// `input` is what the call reads from elsewhere.
     #[inline]
     unsafe fn resume<'a>(&self, input: &Range<usize>) -> Result<Assembler<'a>> {
-        let (code, slots) =
-            (extent(self.code, self.capacity)?, extent(self.slots, self.slot_count)?);
-        apart(&code, &slots).and(apart(&code, input)).and(apart(&slots, input))?;
+        self.extents()?.iter().try_for_each(|own| apart(own, input))?;
         if !self.code.is_null() && self.length > self.capacity {
             return Err(Failure::BadArgument("the assembler's length is beyond its capacity"));
         }
@@ -181,9 +187,34 @@ pub unsafe extern "C" fn gpuisa_emit(
     count: usize,
     options: Option<&gpuisa_options>,
 ) -> gpuisa_status {
-    let request = Request { opcode, operands, count, options };
+    let Some(state) = assembler else { return NULL_POINTER.status() };
+    #[cfg(feature = "fast")]
+    match options {
+        None => unsafe { fast::emit_bare(state, opcode, operands, count) },
+        Some(options) if options.given & GPUISA_WITH_CONTROL != 0 => unsafe {
+            fast::emit_sass(state, opcode, operands, count, options)
+        },
+        Some(_) => unsafe { fast::emit_amd(state, opcode, operands, count, options) },
+    }
+    #[cfg(not(feature = "fast"))]
     unsafe {
-        run(assembler, NO_INPUT, |assembler| {
+        emit_any(state, &Request { opcode, operands, count, options })
+    }
+}
+
+#[cfg(feature = "fast")]
+#[inline(never)]
+pub(crate) unsafe fn emit_encoded(
+    state: &mut gpuisa_assembler,
+    encoded: &gpuisa_tables::fast::Encoded,
+) -> gpuisa_status {
+    unsafe { run(Some(state), NO_INPUT, |assembler| Ok(assembler.emit_encoded(encoded)?)) }
+}
+
+#[cfg_attr(feature = "fast", cold, inline(never))]
+pub(crate) unsafe fn emit_any(state: &mut gpuisa_assembler, request: &Request) -> gpuisa_status {
+    unsafe {
+        run(Some(state), NO_INPUT, |assembler| {
             request.with_builder(assembler.target(), |builder, arguments| {
                 Ok(assembler.emit_with(builder, arguments)?)
             })

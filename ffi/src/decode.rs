@@ -80,9 +80,22 @@ unsafe fn scan_into(target: Target, code: &[u8], out: *mut gpuisa_scan_result) -
     }
 }
 
-/// The same for `gpuisa_decode`, which then passes the instruction on.
+/// The same for `gpuisa_decode`.
 #[inline(always)]
-unsafe fn decode_into(
+unsafe fn decode_into(target: Target, code: &[u8], out: *mut gpuisa_instruction) -> (u8, Result) {
+    #[cfg(feature = "fast")]
+    if let Some(length) = code
+        .first_chunk()
+        .and_then(|code| unsafe { crate::fast::decode(target.number(), code, out) })
+    {
+        return (length, Ok(()));
+    }
+    unsafe { decode_and_then(target, code, out, |_| Ok(())) }
+}
+
+/// It then passes the instruction on.
+#[inline(never)]
+unsafe fn decode_and_then(
     target: Target,
     code: &[u8],
     out: *mut gpuisa_instruction,
@@ -103,22 +116,9 @@ unsafe fn decode_into(
     }
 }
 
-/// So many bytes of `code`, and then zeros. A mask spares the common lengths a branch.
-#[inline(always)]
+/// So many bytes of `code`, and then zeros.
 fn first_bytes(code: &[u8], length: usize) -> [u8; GPUISA_MAX_LENGTH] {
-    static MASKS: [[u8; 16]; 2] = [[u8::MAX; 16], [0; 16]];
-    let mask = MASKS
-        .as_flattened()
-        .get(16usize.wrapping_sub(length)..)
-        .and_then(<[u8]>::first_chunk::<16>);
-    let mut bytes = [0; GPUISA_MAX_LENGTH];
-    match (code.first_chunk::<16>(), mask) {
-        (Some(first), Some(mask)) => {
-            bytes.iter_mut().zip(first).zip(mask).for_each(|((to, byte), mask)| *to = byte & mask)
-        }
-        _ => bytes.iter_mut().zip(code).take(length).for_each(|(to, &byte)| *to = byte),
-    }
-    bytes
+    core::array::from_fn(|at| code.get(at).copied().filter(|_| at < length).unwrap_or(0))
 }
 
 /// The target and the code. If either is bad, `out` gets `nothing`.
@@ -164,11 +164,29 @@ pub unsafe extern "C" fn gpuisa_decode(
     instruction: *mut gpuisa_instruction,
     error: *mut gpuisa_error,
 ) -> gpuisa_status {
+    #[cfg(feature = "fast")]
+    if let Some(code) = crate::pointers::some(code, size)
+        && let Some(code) = unsafe { &*code }.first_chunk()
+        && unsafe { crate::fast::decode(target, code, instruction) }.is_some()
+    {
+        return crate::GPUISA_OK;
+    }
+    unsafe { decode_any(target, code, size, instruction, error) }
+}
+
+#[cfg_attr(feature = "fast", cold, inline(never))]
+unsafe fn decode_any(
+    target: gpuisa_target,
+    code: *const u8,
+    size: usize,
+    instruction: *mut gpuisa_instruction,
+    error: *mut gpuisa_error,
+) -> gpuisa_status {
     unsafe {
         report(error, || {
             let (target, code) =
                 input((target, code, size), instruction, || no_instruction(target))?;
-            decode_into(target, code, instruction, |_| Ok(())).1
+            decode_and_then(target, code, instruction, |_| Ok(())).1
         })
     }
 }
@@ -210,7 +228,7 @@ pub unsafe extern "C" fn gpuisa_decode_parts(
                 count,
             )
         };
-        decode_into(target, code, out, add_parts).1
+        decode_and_then(target, code, out, add_parts).1
     };
     unsafe { report(error, decode) }
 }
@@ -242,7 +260,7 @@ pub unsafe extern "C" fn gpuisa_decode_run(
             // SAFETY: `extent` has checked the array.
             let (length, _) = match results.is_null() {
                 false => unsafe { scan_into(target, rest, results.add(done)) },
-                true => unsafe { decode_into(target, rest, instructions.add(done), |_| Ok(())) },
+                true => unsafe { decode_into(target, rest, instructions.add(done)) },
             };
             (done, offset) = (done + 1, offset + usize::from(length));
         }

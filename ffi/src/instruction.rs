@@ -3,7 +3,7 @@
 //! C can put anything in a struct, so an instruction crosses as its bytes, which are safe to decode
 //! whatever they are.
 
-use gpuisa::{Error, Flow, Instruction, Modifier, Target};
+use gpuisa::{Flow, Instruction, Modifier, Target};
 
 use crate::pointers::{offer, put, put_all, required, slice_mut};
 use crate::status::{Failure, Result, listed, report, status};
@@ -140,28 +140,8 @@ impl gpuisa_instruction {
 }
 
 pub(crate) fn get(instruction: Option<&gpuisa_instruction>) -> Result<Instruction> {
-    read(instruction, |decoded| Ok(*decoded))
-}
-
-/// Lends `look` the instruction, without a copy.
-#[inline(always)]
-fn read<T>(
-    instruction: Option<&gpuisa_instruction>,
-    look: impl FnOnce(&Instruction) -> Result<T>,
-) -> Result<T> {
     let instruction = required(instruction)?;
-    let (target, code) = (Target::from_number(instruction.target)?, instruction.code()?);
-    // The decoder is fastest with bytes to spare, which matter only if it takes them.
-    let mut decoded = gpuisa::decode(target, &instruction.bytes);
-    if !decoded.as_ref().is_ok_and(|it| it.length() == code.len()) {
-        decoded = decode_exactly(target, code);
-    }
-    look(decoded.as_ref().map_err(|error| *error)?)
-}
-
-#[cold]
-fn decode_exactly(target: Target, code: &[u8]) -> core::result::Result<Instruction, Error> {
-    gpuisa::decode(target, code)
+    Ok(gpuisa::decode(Target::from_number(instruction.target)?, instruction.code()?)?)
 }
 
 /// Writes an instruction's bytes: all of them, or none if they do not fit. `length` gets their number.
@@ -209,10 +189,24 @@ pub unsafe extern "C" fn gpuisa_operands(
     capacity: usize,
     count: *mut usize,
 ) -> gpuisa_status {
-    status(|| {
-        read(instruction, |decoded| unsafe {
-            put_all(gpuisa_operand::all_of(decoded), operands, capacity, count)
-        })
+    #[cfg(feature = "fast")]
+    if instruction
+        .is_some_and(|it| unsafe { fast::operands(it, operands, capacity, count) }.is_some())
+    {
+        return GPUISA_OK;
+    }
+    unsafe { list_operands(instruction, operands, capacity, count) }
+}
+
+#[cfg_attr(feature = "fast", cold, inline(never))]
+unsafe fn list_operands(
+    instruction: Option<&gpuisa_instruction>,
+    operands: *mut gpuisa_operand,
+    capacity: usize,
+    count: *mut usize,
+) -> gpuisa_status {
+    status(|| unsafe {
+        put_all(gpuisa_operand::all_of(&get(instruction)?), operands, capacity, count)
     })
 }
 

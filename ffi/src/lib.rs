@@ -34,6 +34,9 @@ mod patch;
 
 mod kernel;
 
+#[cfg(feature = "fast")]
+mod fast;
+
 mod pointers;
 
 pub use self::{assembler::*, build::*, control::*, decode::*, inspect::*, instruction::*};

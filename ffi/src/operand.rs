@@ -219,33 +219,62 @@ impl gpuisa_operand {
         Some(Operand::from(register).with_flags(OperandFlags::from_bits_retain(self.flags as u16)))
     }
 
+    /// The operand that it is in any form, if there is one. All literals among such must be the same.
+    #[cfg(feature = "fast")]
+    #[inline]
+    pub(crate) fn settled(&self, literal: &mut Option<u32>) -> Option<Operand> {
+        if (self.kind, self.flags) == (GPUISA_OPERAND_LITERAL, 0) {
+            let word = self.bits().try_into().ok()?;
+            return (*literal.get_or_insert(word) == word).then_some(Value::Literal.into());
+        }
+        let operand = Operand::new(self.value()?);
+        match self.flags {
+            0 => Some(operand),
+            flags => Some(
+                operand
+                    .with_flags(self.operand_flags().filter(|_| flags & GPUISA_AS_LITERAL == 0)?),
+            ),
+        }
+    }
+
     /// The argument that it stands for, as the operand at `index`.
     #[inline]
     pub(crate) unsafe fn argument(&self, target: Target, index: usize) -> Result<Argument> {
         let bad = |message| Failure::BadOperand(message, index as u8);
+        let bits = self.bits();
         let plain = match self.kind {
-            GPUISA_OPERAND_REGISTER => self.reg.get().map(Argument::from),
+            GPUISA_OPERAND_INTEGER => Some((bits as i64).into()),
+            GPUISA_OPERAND_FLOAT => Some(f64::from_bits(bits).into()),
+            GPUISA_OPERAND_BITS | GPUISA_OPERAND_WIDE => Some(Argument::bits(bits)),
+            GPUISA_OPERAND_LABEL => bits.try_into().ok().map(|it| Label::from_number(it).into()),
+            GPUISA_OPERAND_LONG_LITERAL => Some(amd::long_literal(bits)),
+            GPUISA_OPERAND_LITERAL => bits.try_into().ok().map(amd::literal_word),
             GPUISA_OPERAND_ADDRESSES => Some(unsafe { self.address_list() }?.into()),
             GPUISA_OPERAND_HWREG..=GPUISA_OPERAND_BYTE_OFFSET => {
                 self.portable().map(|it| it.argument(target, index)).transpose()?
             }
-            _ => self.number(),
+            _ => self.value().map(Argument::from),
         };
         let plain =
             plain.ok_or(bad("an operand's kind is unknown, or its value is out of range"))?;
         if self.flags == 0 {
             return Ok(plain);
         }
-        let flags = u16::try_from(self.flags & !(GPUISA_AS_LITERAL | GPUISA_SUFFIX_MASK))
-            .ok()
-            .and_then(OperandFlags::from_bits);
-        let flags =
-            flags.map(|flags| flags | sass::Suffix::from_number((self.flags >> 8) as u8).flags());
-        let flagged = plain.with(flags.ok_or(bad("an operand has an unknown flag"))?);
+        let flagged =
+            plain.with(self.operand_flags().ok_or(bad("an operand has an unknown flag"))?);
         Ok(if self.flags & GPUISA_AS_LITERAL == 0 { flagged } else { amd::lit(flagged) })
     }
 
-    fn bits(&self) -> u64 {
+    #[inline]
+    fn operand_flags(&self) -> Option<OperandFlags> {
+        let flags = u16::try_from(self.flags & !(GPUISA_AS_LITERAL | GPUISA_SUFFIX_MASK)).ok()?;
+        Some(
+            OperandFlags::from_bits(flags)?
+                | sass::Suffix::from_number((self.flags >> 8) as u8).flags(),
+        )
+    }
+
+    pub(crate) fn bits(&self) -> u64 {
         // SAFETY: all eight bytes are given, and any are a number.
         unsafe { self.value.bits }
     }
@@ -285,18 +314,12 @@ impl gpuisa_operand {
         })
     }
 
-    /// The kinds whose value is plain bits.
-    #[inline]
-    fn number(&self) -> Option<Argument> {
-        let bits = self.bits();
-        let (integer, real) = (bits as i64, f64::from_bits(bits));
-        let value = match self.kind {
-            GPUISA_OPERAND_INTEGER => return Some(integer.into()),
-            GPUISA_OPERAND_FLOAT => return Some(real.into()),
-            GPUISA_OPERAND_BITS | GPUISA_OPERAND_WIDE => return Some(Argument::bits(bits)),
-            GPUISA_OPERAND_LABEL => return Some(Label::from_number(bits.try_into().ok()?).into()),
-            GPUISA_OPERAND_LONG_LITERAL => return Some(amd::long_literal(bits)),
-            GPUISA_OPERAND_LITERAL => return Some(amd::literal_word(bits.try_into().ok()?)),
+    /// The kinds that are one value in any form.
+    #[inline(always)]
+    fn value(&self) -> Option<Value> {
+        let (bits, integer) = (self.bits(), self.bits() as i64);
+        Some(match self.kind {
+            GPUISA_OPERAND_REGISTER => Value::Register(self.reg.get()?),
             GPUISA_OPERAND_IMMEDIATE => Value::Immediate(bits.try_into().ok()?),
             GPUISA_OPERAND_BRANCH => Value::Branch(integer.try_into().ok()?),
             GPUISA_OPERAND_OFF => Value::Off,
@@ -315,8 +338,7 @@ impl gpuisa_operand {
             GPUISA_OPERAND_BFLOAT16 => Value::BFloat16(bits.try_into().ok()?),
             GPUISA_OPERAND_FLOAT64_HIGH => Value::Float64High(bits.try_into().ok()?),
             _ => return None,
-        };
-        Some(value.into())
+        })
     }
 
     fn address(&self, offset: i32) -> Option<sass::Address> {
@@ -360,31 +382,36 @@ impl gpuisa_operand {
     }
 
     /// The operands of `instruction`.
-    #[inline(always)]
     pub(crate) fn all_of(instruction: &Instruction) -> impl Iterator<Item = Self> {
-        instruction
-            .operands()
-            .iter()
-            .enumerate()
-            .map(|(index, &operand)| Self::of(instruction, index, operand))
+        instruction.operands().iter().enumerate().map(|(index, &operand)| match operand.value() {
+            Value::Literal if instruction.has_long_literal() => Self {
+                kind: GPUISA_OPERAND_LONG_LITERAL,
+                ..Self::of(operand, instruction.literal().unwrap_or(0))
+            },
+            Value::Literal => Self::of(operand, instruction.literal().unwrap_or(0)),
+            Value::Addresses => Self::of(
+                operand,
+                instruction.addresses().unwrap_or_default().registers().count() as u64,
+            ),
+            Value::Wide => Self::of(operand, instruction.wide_value(index).unwrap_or(0) as u64),
+            _ => Self::of(operand, 0),
+        })
     }
 
+    pub(crate) fn plain(kind: u16, flags: OperandFlags, bits: u64) -> Self {
+        let (flags, none) = (flags.bits().into(), gpuisa_register::default());
+        Self { kind, detail: 0, flags, reg: none, index: none, value: gpuisa_value { bits } }
+    }
+
+    /// `held` is what the instruction holds for it elsewhere: a literal, a wide value or the length of a list.
     #[inline(always)]
-    fn of(instruction: &Instruction, index: usize, operand: Operand) -> Self {
+    pub(crate) fn of(operand: Operand, held: u64) -> Self {
         let none = gpuisa_register::default();
-        let flags = operand.flags().bits().into();
-        let plain = |kind, bits| Self {
-            kind,
-            detail: 0,
-            flags,
-            reg: none,
-            index: none,
-            value: gpuisa_value { bits },
-        };
+        let plain = |kind, bits| Self::plain(kind, operand.flags(), bits);
+        if let Some(register) = operand.register() {
+            return Self { reg: register.into(), ..plain(GPUISA_OPERAND_REGISTER, 0) };
+        }
         match operand.value() {
-            Value::Register(register) => {
-                Self { reg: register.into(), ..plain(GPUISA_OPERAND_REGISTER, 0) }
-            }
             Value::Immediate(bits) => plain(GPUISA_OPERAND_IMMEDIATE, bits.into()),
             Value::Branch(offset) => plain(GPUISA_OPERAND_BRANCH, offset as u64),
             Value::Off => plain(GPUISA_OPERAND_OFF, 0),
@@ -392,14 +419,8 @@ impl gpuisa_operand {
             Value::InlineFloat(value) => {
                 plain(GPUISA_OPERAND_INLINE_FLOAT, value.to_f64().to_bits())
             }
-            Value::Literal if instruction.has_long_literal() => {
-                plain(GPUISA_OPERAND_LONG_LITERAL, instruction.literal().unwrap_or(0))
-            }
-            Value::Literal => plain(GPUISA_OPERAND_LITERAL, instruction.literal().unwrap_or(0)),
-            Value::Addresses => {
-                let entries = instruction.addresses().unwrap_or_default().registers().count();
-                Self { detail: entries as u16, ..plain(GPUISA_OPERAND_ADDRESSES, 0) }
-            }
+            Value::Literal => plain(GPUISA_OPERAND_LITERAL, held),
+            Value::Addresses => Self { detail: held as u16, ..plain(GPUISA_OPERAND_ADDRESSES, 0) },
             Value::Wait(counts) => {
                 let mut all = [GPUISA_NO_WAIT; 8];
                 for (count, counter) in all.iter_mut().zip(COUNTERS) {
@@ -423,9 +444,7 @@ impl gpuisa_operand {
             Value::Float16(bits) => plain(GPUISA_OPERAND_FLOAT16, bits.into()),
             Value::BFloat16(bits) => plain(GPUISA_OPERAND_BFLOAT16, bits.into()),
             Value::Float64High(bits) => plain(GPUISA_OPERAND_FLOAT64_HIGH, bits.into()),
-            Value::Wide => {
-                plain(GPUISA_OPERAND_WIDE, instruction.wide_value(index).unwrap_or(0) as u64)
-            }
+            Value::Wide => plain(GPUISA_OPERAND_WIDE, held),
             // A test builds every form again from these operands, and so finds a kind that is missing.
             _ => plain(0, 0),
         }

@@ -119,3 +119,12 @@ pub unsafe fn put_text(
     unsafe { offer(length, text.len()) };
     stored.and(if text.len() < capacity { Ok(()) } else { Err(Failure::ShortBuffer) })
 }
+
+/// A quicker test that few enough items are there, which leaves a null pointer to [`extent`].
+#[cfg(feature = "fast")]
+#[inline(always)]
+pub fn some<T>(pointer: *const T, count: usize) -> Option<*mut [T]> {
+    let is_low = pointer.addr().cast_signed() > 0 && count <= isize::MAX as usize / size_of::<T>();
+    (is_low && pointer.is_aligned())
+        .then(|| core::ptr::slice_from_raw_parts_mut(pointer.cast_mut(), count))
+}

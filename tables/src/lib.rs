@@ -6,11 +6,11 @@
 #![forbid(unsafe_code)]
 
 pub mod amd;
+#[cfg(feature = "fast")]
+pub mod fast;
 pub mod names;
 pub mod sass;
 pub mod symbols;
-#[cfg(feature = "fast")]
-pub mod texts;
 
 /// The low byte of an operand, which says what its payload means.
 pub mod tag {

@@ -72,6 +72,26 @@ pub struct Symbols {
     pub open: OpenGroups,
 }
 
+/// The counts of `s_waitcnt` have a byte each: 0 for no wait, or else one more than the count. In its immediate,
+/// a counter at its maximum is not waited for.
+impl Symbols {
+    /// The counts in an immediate.
+    #[inline]
+    pub fn wait_counts(&self, bits: u32) -> u32 {
+        let bytes = self.wait_counters.iter().map(|field| (field.get(bits) + 1) & field.maximum());
+        bytes.rev().fold(0, |counts, byte| counts << 8 | byte)
+    }
+
+    /// The immediate, unless a fourth counter is waited for or a count reaches its counter's maximum.
+    #[inline]
+    pub fn wait_bits(&self, counts: u32) -> Option<u32> {
+        let [bytes @ .., 0] = counts.to_le_bytes().map(u32::from) else { return None };
+        self.wait_counters.iter().zip(bytes).try_fold(0, |bits, (field, byte)| {
+            (byte <= field.maximum()).then(|| bits | field.place(byte.wrapping_sub(1)))
+        })
+    }
+}
+
 /// The groups in which a value needs no name to be legal, so that only text reads them.
 #[allow(missing_docs)]
 pub struct OpenGroups {

@@ -1,4 +1,4 @@
-//! Checks law 2 and `scan` on every first word of an AMD chip, and law 3 on a sample of what decodes.
+//! Checks laws 2 and 6 and `scan` on every first word of an AMD chip, and law 3 on a sample of what decodes.
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -13,7 +13,7 @@ const WORDS_PER_DRAW: u64 = 32;
 /// A prime, so that the sample does not follow any field.
 const DECODED_PER_REPARSE: u64 = 251;
 
-/// Decodes all 2^32 first words, with seeded words behind them, and encodes each result again
+/// Decodes all 2^32 first words, with seeded words behind them, in both builds, and encodes each result again
 #[derive(Parser)]
 struct Options {
     /// Check this chip alone; may be repeated
@@ -52,7 +52,7 @@ fn check(target: Target, high: u16, stride: u32) -> [u64; 3] {
         // One wide store, because the decoder's wide loads would stall behind a narrow one.
         code[..16].copy_from_slice(&(behind << 32 | u128::from(start + low)).to_le_bytes());
         counts[0] += 1;
-        let Ok(instruction) = &gpuisa::decode(target, &code) else { continue };
+        let Some([instruction, _]) = &gpuisa_laws::same_reading(target, &code) else { continue };
         let mut again = [0; Instruction::MAX_LENGTH];
         let again = instruction.encode(&mut again).map(|length| &again[..length]);
         assert_eq!(again, Ok(&code[..instruction.length()]), "{target} `{instruction:#}`");

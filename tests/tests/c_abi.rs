@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 
+use gpuisa::amd::op::{S_ENDPGM, V_MOV_B32};
 use gpuisa::text::Parser;
-use gpuisa::{Target, amd::op::S_ENDPGM};
+use gpuisa::{Modifier, Target};
 use gpuisa_ffi::*;
 use gpuisa_laws::{Parts, decoded};
 use gpuisa_tests::entropy::{Entropy, for_each_form, is_second_twin};
@@ -38,6 +39,61 @@ fn every_form_is_built_again_from_the_parts_that_c_reads() {
             assert_eq!(built, decoded(&expected), "{context}");
         }
     });
+}
+
+#[test]
+fn one_call_gives_all_parts_of_an_instruction() {
+    let parts_of = |target: Target, text| unsafe {
+        let code = decoded(&Parser::new(target).parse(text).unwrap().instruction).bytes;
+        let mut parts: gpuisa_parts = std::mem::zeroed();
+        let status =
+            gpuisa_decode_parts(target.number(), code.as_ptr(), code.len(), &mut parts, null_mut());
+        assert_eq!(status, GPUISA_OK);
+        let set = parts.modifiers[..parts.modifier_count].iter().filter(|it| it.value != 0);
+        let name = |it: &gpuisa_setting| Modifier::from_number(it.modifier as u16).name().unwrap();
+        (parts, Vec::from_iter(set.map(|it| (name(it), it.value))))
+    };
+    let (amd, set) = parts_of(Target::GFX1100, "global_load_b32 v1, v2, s[4:5] offset:-8 glc");
+    assert_eq!(set, [("offset", -8), ("glc", 1)]);
+    assert_eq!(amd.operands.map(|it| (it.reg.first, it.reg.count))[..3], [(1, 1), (2, 1), (4, 2)]);
+
+    let (sass, set) = parts_of(Target::SM_90, "@!P2 FADD.FTZ.SAT R1, -R2, R3 ;");
+    assert_eq!((set, sass.modifier_count), (vec![("FTZ", 1), ("SAT", 1)], 2));
+    assert_eq!((sass.guard.predicate.first, sass.guard.negated), (2, 1));
+    assert_eq!((sass.instruction.operand_count, sass.operands[1].flags), (3, GPUISA_NEG));
+    assert_ne!(sass.control, gpuisa_control::default());
+}
+
+#[test]
+fn a_run_keeps_its_place_past_bad_bytes_and_stops_when_the_array_is_full() {
+    // `v_mov_b32 v0, 0x12345`, an unknown word, `s_endpgm`, and half a word.
+    let code = hex::decode("ff02007e45230100ffffffff0000b0bf0000").unwrap();
+    let run = |results: *mut _, instructions: *mut _, capacity| unsafe {
+        let (target, mut count, mut length) = (Target::GFX1100.number(), 9, 9);
+        let (start, size) = (code.as_ptr(), code.len());
+        let status = gpuisa_decode_run(
+            target,
+            start,
+            size,
+            results,
+            instructions,
+            capacity,
+            &mut count,
+            &mut length,
+        );
+        (status, count, length)
+    };
+    let (mut results, mut instructions) = ([Default::default(); 5], [Default::default(); 5]);
+    assert_eq!(run(results.as_mut_ptr(), null_mut(), 2), (GPUISA_OK, 2, 12));
+    assert_eq!(results[2], gpuisa_scan_result::default());
+    assert_eq!(run(results.as_mut_ptr(), null_mut(), 5), (GPUISA_OK, 4, 18));
+    assert_eq!(run(null_mut(), instructions.as_mut_ptr(), 5), (GPUISA_OK, 4, 18));
+    let [mov, end] = [V_MOV_B32, S_ENDPGM].map(|opcode| opcode.number().into());
+    let expected = [(mov, 8), (GPUISA_NONE, 4), (end, 4), (GPUISA_NONE, 2), (0, 0)];
+    assert_eq!(results.map(|it| (it.opcode, it.length)), expected);
+    assert_eq!(instructions.map(|it| (it.opcode, it.length)), expected);
+    let both = run(results.as_mut_ptr(), instructions.as_mut_ptr(), 5);
+    assert_eq!(both, (GPUISA_ERROR_BAD_ARGUMENT, 0, 0));
 }
 
 #[test]

@@ -57,7 +57,8 @@ fn read(isa: &Isa, shape: Shape, words: &Words, out: &mut Instruction) -> Result
     }
     ignored::read(isa, words, out);
     if literal_size != 0 {
-        let word = |index: u8| words.from(kind.length.wrapping_add(index * 4).wrapping_mul(8));
+        let word =
+            |index: u8| words.starting_at(kind.length.wrapping_add(index * 4).wrapping_mul(8));
         let literal = [word(0), if literal_size > WORD { word(1) } else { 0 }];
         out.extra = Extra::amd(literal, out.paired_id());
         out.length += literal_size as u8;

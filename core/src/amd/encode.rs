@@ -9,9 +9,8 @@ use super::fault::{Fault, explain};
 use super::modifiers::{self};
 use super::registers::{HIGH_HALF, VGPR_TAG, code_of, has_room, operand_of};
 use super::scan::{self, WORD};
-use super::symbolic::wait;
 use super::width::{Widths, widths};
-use super::{AddressList, WaitCounts, constant, form, ignored};
+use super::{AddressList, constant, form, ignored};
 use crate::types::form::FormId;
 use crate::types::instruction::Extra;
 use crate::types::operand::tag;
@@ -149,9 +148,7 @@ impl<'a> Encoder<'a> {
                 let words = i16::try_from(payload as i32 / WORD as i32).ok();
                 words.filter(|_| payload.is_multiple_of(WORD as u32)).ok_or(Fault::Range)? as u32
             }
-            (Codec::Wait, tag::WAIT) => {
-                wait::encode(self.isa.symbols, WaitCounts::unpack(payload)).ok_or(Fault::Range)?
-            }
+            (Codec::Wait, tag::WAIT) => self.isa.symbols.wait_bits(payload).ok_or(Fault::Range)?,
             (Codec::Addresses(others), tag::ADDRESSES) => {
                 let Extra::Addresses(list) = &self.instruction.extra else {
                     return Err(Fault::ListShape);

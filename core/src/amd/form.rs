@@ -177,7 +177,9 @@ pub(super) fn flow_of(shape: Shape) -> Flow {
     flow(shape.behaviour().flow)
 }
 
-pub(super) fn flow(flow: tables::Flow) -> Flow {
+/// The same in the library's terms.
+#[inline]
+pub fn flow(flow: tables::Flow) -> Flow {
     match flow {
         tables::Flow::Next => Flow::Next,
         tables::Flow::Branch => Flow::Branch,

@@ -5,10 +5,9 @@
 
 use gpuisa_tables::amd::{Codec, Isa, Slot, Words};
 
-use super::symbolic::wait;
+use super::form;
 use super::width;
 use super::width::Widths;
-use super::{WaitCounts, form};
 use crate::Instruction;
 
 const KEPT_BYTES: u8 = 16;
@@ -68,9 +67,7 @@ fn add_spare_bits(isa: &Isa, widths: &Widths, slot: Slot, words: &Words, spare: 
             && matches!(other.codec, Codec::Enabled(bit) if words.has(bit))
     };
     match slot.codec {
-        Codec::Wait => {
-            spare.set(slot.field.bits, !wait::encode(isa.symbols, WaitCounts::NONE).unwrap_or(0))
-        }
+        Codec::Wait => spare.set(slot.field.bits, !isa.symbols.wait_bits(0).unwrap_or(0)),
         Codec::Code if widths.count(slot) == 0 => spare.set(slot.field.bits, u32::MAX),
         Codec::Enabled(_) if !widths.shape.operands().any(is_on) => {
             spare.set(slot.field.bits, u32::MAX)

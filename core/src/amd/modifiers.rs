@@ -13,7 +13,7 @@ pub(super) const DWORD: i32 = 6;
 
 /// Modifier values, each in its place.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Values(u64);
+pub(super) struct Values(pub u64);
 
 impl Values {
     pub fn defaults(shape: Shape) -> Self {

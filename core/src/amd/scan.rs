@@ -52,7 +52,7 @@ pub(super) fn format(isa: &Isa, index: u8) -> Option<&'static Format> {
 }
 
 pub(super) fn identify(isa: &Isa, presence: Presence, words: &Words) -> Option<(FormId, Shape)> {
-    find_in(isa, format_index(isa, words.from(0)), presence, words)
+    find_in(isa, format_index(isa, words.starting_at(0)), presence, words)
 }
 
 pub(super) fn find_in(
@@ -62,7 +62,7 @@ pub(super) fn find_in(
     words: &Words,
 ) -> Option<(FormId, Shape)> {
     let format = format(isa, format_index)?;
-    let place = format.row(format.op(words.from(0)))?;
+    let place = format.row(format.op(words.starting_at(0)))?;
     let (mut row, mut displaced) = (place, form::displaced(isa));
     loop {
         let mut found = None;
@@ -100,7 +100,7 @@ pub(super) fn literal_size(isa: &Isa, shape: Shape, words: &Words) -> usize {
 
 /// The length that the format alone tells, or 0.
 pub(super) fn likely_length(isa: &Isa, words: &Words) -> usize {
-    let Some(format) = format(isa, format_index(isa, words.from(0))) else { return 0 };
+    let Some(format) = format(isa, format_index(isa, words.starting_at(0))) else { return 0 };
     let more = format.sources.iter().map(|&[start, width]| {
         let code = isa.codes.meaning(words.get(Bits::new(start, width)));
         let is_extension = code.class == Classes::EXTENSION && code.room != 0;
@@ -112,7 +112,7 @@ pub(super) fn likely_length(isa: &Isa, words: &Words) -> usize {
 /// Why no form has these words, of which `available` bytes are real.
 #[cold]
 pub(super) fn unidentified(isa: &Isa, target: Target, words: &Words, available: usize) -> Error {
-    let (first, presence) = (words.from(0), form::presence(isa, target.conditions()));
+    let (first, presence) = (words.starting_at(0), form::presence(isa, target.conditions()));
     let index = format_index(isa, first);
     let format = format(isa, index).filter(|_| available >= WORD);
     let needed = format.map_or(0, |format| format.length.into()).max(WORD);

@@ -115,20 +115,14 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     #[inline]
     pub fn emit_with(&mut self, builder: Builder, operands: impl Arguments) -> Result<(), Error> {
         operands.with_slice(builder.target, |operands| {
-            crate::verbs::try_fast!(build(&builder, operands), encoded => {
-                match encoded.is_plain && builder.target == self.target() {
-                    true => self.output.encoded(&encoded),
-                    false => self.emit_encoded(builder.target, &encoded.bytes()),
-                }
-            });
+            #[cfg(feature = "fast")]
+            if builder.target == self.target()
+                && let Some(encoded) = &crate::fast::build(&builder, operands)
+            {
+                return self.emit_encoded(encoded);
+            }
             self.emit_any(&builder, operands)
         })
-    }
-
-    #[cfg(feature = "fast")]
-    #[inline(never)]
-    fn emit_encoded(&mut self, target: Target, code: &[u8]) -> Result<(), Error> {
-        self.append(&crate::decode(target, code)?, 0)
     }
 
     #[inline(never)]

@@ -2,6 +2,9 @@
 //!
 //! They must not come between a number and the code that it counts to, as a label would not mind.
 
+#[cfg(feature = "fast")]
+use gpuisa_tables::fast::{Aim, Encoded};
+
 use super::Assembler;
 use crate::sass::{self, LENGTH};
 use crate::types::target::Isa;
@@ -34,6 +37,25 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         self.append_sass(instruction, target, no_ops)
     }
 
+    /// The same for what the fast build made.
+    #[cfg(feature = "fast")]
+    #[doc(hidden)]
+    #[inline]
+    pub fn emit_encoded(&mut self, encoded: &Encoded) -> Result<(), Error> {
+        match encoded.aim {
+            Aim::Nowhere => self.output.encoded(encoded),
+            Aim::By(distance) => {
+                let counts_to =
+                    (self.length() as i64).wrapping_add(LENGTH as i64 + i64::from(distance));
+                let counted_until = self.counted_until(false, Some(counts_to))?;
+                self.output.encoded(encoded).map(|()| self.history[COUNTED_UNTIL] = counted_until)
+            }
+            Aim::Anywhere => {
+                self.append(&crate::decode(self.target(), &encoded.bits.to_le_bytes())?, 0)
+            }
+        }
+    }
+
     /// `counts_to` is the offset that a branch's number depends on.
     fn append_sass(
         &mut self,
@@ -42,7 +64,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         no_ops: u8,
     ) -> Result<(), Error> {
         let Isa::Sass(isa) = self.target().require_isa()? else { return Err(sass::NOT_SASS) };
-        let counted_until = self.counted_until(instruction, counts_to)?;
+        let counted_until = self.counted_until(instruction.needs_fixed_addresses(), counts_to)?;
         let end = self.output.end_after(LENGTH * (1 + usize::from(no_ops)))?;
         if no_ops != 0 && self.length() < counted_until as usize {
             return Err(if counted_until == ANYWHERE { ADDRESSED } else { COUNTED });
@@ -67,21 +89,21 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         if branch.control().is_none() {
             return write(self, branch);
         }
-        let counted_until = self.counted_until(branch, None)?;
+        let counted_until = self.counted_until(branch.needs_fixed_addresses(), None)?;
         write(self, branch).map(|()| self.history[COUNTED_UNTIL] = counted_until)
     }
 
-    /// The offset before which no no-op can come once `instruction` is there. It fails if one has.
+    /// The offset before which no no-op can come once an instruction is there. It fails if one has.
     fn counted_until(
         &self,
-        instruction: &Instruction,
+        needs_fixed_addresses: bool,
         counts_to: Option<i64>,
     ) -> Result<u32, Error> {
         let (counted_until, padded_until) =
             (self.history[COUNTED_UNTIL], self.history[PADDED_UNTIL]);
         match counts_to.map(|offset| offset.clamp(0, (ANYWHERE - 1).into()) as u32) {
-            _ if instruction.needs_fixed_addresses() && padded_until != 0 => Err(ADDRESSED),
-            _ if instruction.needs_fixed_addresses() => Ok(ANYWHERE),
+            _ if needs_fixed_addresses && padded_until != 0 => Err(ADDRESSED),
+            _ if needs_fixed_addresses => Ok(ANYWHERE),
             Some(offset) if offset < padded_until => Err(COUNTED),
             offset => Ok(counted_until.max(offset.unwrap_or(0))),
         }

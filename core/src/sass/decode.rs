@@ -39,6 +39,7 @@ pub(super) fn fill(instruction: &mut Instruction, row: Row, word: &Word) {
     }
 }
 
+#[inline]
 pub(super) fn control(word: &Word) -> Control {
     let barrier =
         |run: Run| Some(run.get(word) as u8).filter(|&barrier| u32::from(barrier) != run.maximum());

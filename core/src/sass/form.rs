@@ -58,7 +58,12 @@ pub(crate) fn encoding(isa: &'static Isa, id: FormId) -> Option<Encoding> {
 }
 
 pub(super) fn encoding_of(row: Row) -> Encoding {
-    Encoding(ENCODINGS.get(row.code() as usize >> common::OPCODE.width()).copied().unwrap_or(0))
+    variant_encoding(row.code() >> common::OPCODE.width())
+}
+
+#[inline]
+pub(super) fn variant_encoding(variant: u32) -> Encoding {
+    Encoding(ENCODINGS.get(variant as usize).copied().unwrap_or(0))
 }
 
 /// Only a branch or an end looks at `word`.
@@ -231,8 +236,14 @@ pub(crate) fn wide_value(instruction: &Instruction, index: usize, slot: Slot) ->
 }
 
 pub(super) fn guard(row: Row, word: &Word) -> Guard {
+    guard_of(row.guard(), word)
+}
+
+/// The same for a form whose guard is of this file.
+#[inline]
+pub(super) fn guard_of(file: Option<u8>, word: &Word) -> Guard {
     let (number, negated) = (common::GUARD.get(word), common::GUARD_NOT.get(word) != 0);
-    match row.guard().filter(|_| negated || number != common::GUARD.maximum()) {
+    match file.filter(|_| negated || number != common::GUARD.maximum()) {
         Some(file) => {
             Guard { predicate: crate::Register::new(RegisterFile(file), number as u16, 1), negated }
         }

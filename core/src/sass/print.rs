@@ -30,7 +30,12 @@ pub(crate) fn print(
     if exact {
         control::print(control, out);
     }
-    operation(row, guard, alias(row, instruction), instruction, out);
+    if guard != Guard::ALWAYS {
+        self::guard(guard, out);
+    }
+    name::print(&MNEMONICS, row.opcode(), out);
+    let modifiers = alias(row, instruction).into_iter().chain(form::set_modifiers(row, held));
+    modifiers.for_each(|modifier| name::print(&MODIFIERS, modifier, out.byte(b'.')));
     let mut is_first = true;
     for (index, slot) in row.slots().enumerate() {
         let operand = form::operand(instruction, index);
@@ -59,21 +64,10 @@ pub(crate) fn print(
     out.text(" ;");
 }
 
-/// Prints the guard, the mnemonic and the modifiers.
-pub(super) fn operation(
-    row: Row,
-    guard: Guard,
-    alias: Option<u16>,
-    instruction: &Instruction,
-    out: &mut Writer,
-) {
-    if guard != Guard::ALWAYS {
-        register::print(guard.predicate, out.text(if guard.negated { "@!" } else { "@" }));
-        out.byte(b' ');
-    }
-    name::print(&MNEMONICS, row.opcode(), out);
-    let modifiers = alias.into_iter().chain(form::set_modifiers(row, form::held(instruction)));
-    modifiers.for_each(|modifier| name::print(&MODIFIERS, modifier, out.byte(b'.')));
+/// Prints a guard that is not `@PT`.
+pub(super) fn guard(Guard { predicate, negated }: Guard, out: &mut Writer) {
+    register::print(predicate, out.text(if negated { "@!" } else { "@" }));
+    out.byte(b' ');
 }
 
 /// nvdisasm does not show a `.reuse` that the yield flag voids.

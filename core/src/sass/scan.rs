@@ -30,14 +30,10 @@ pub(super) fn require_word(code: &[u8]) -> Result<Word, Error> {
         .ok_or_else(|| Error::truncated(LENGTH))
 }
 
-pub(super) fn variant(word: &Word) -> u32 {
-    common::VARIANT_LOW.get(word) | common::VARIANT_HIGH.get(word) << common::VARIANT_LOW.width()
-}
-
 /// The forms with the opcode and the variant of `word`.
 fn siblings(isa: &'static Isa, word: &Word) -> impl Iterator<Item = (usize, Row)> {
     let opcode = common::OPCODE.get(word);
-    let code = variant(word) << common::OPCODE.width() | opcode;
+    let code = word.variant() << common::OPCODE.width() | opcode;
     let rows = (isa.first_row(opcode)..).map_while(|index| Some((index, isa.row(index)?)));
     let rows = rows.take_while(move |(_, row)| row.code() & common::OPCODE.maximum() == opcode);
     rows.filter(move |(_, row)| row.code() == code)
@@ -59,7 +55,7 @@ pub(super) fn unknown(isa: &'static Isa, target: Target, word: &Word) -> Error {
         .with(Detail::Opcode(target, Opcode(row.opcode()))),
         None => Error::new(ErrorKind::UnknownOpcode, "unknown opcode {}, variant {}, on {}")
             .with(Detail::Hex(common::OPCODE.get(word).into()))
-            .with(variant(word))
+            .with(word.variant())
             .with(target),
     }
     .with_length(LENGTH)

@@ -16,6 +16,11 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
+    #[cfg(feature = "fast")]
+    pub(crate) fn settings(&self) -> impl Iterator<Item = (u32, i32)> + Clone {
+        self.modifiers.iter().map(|&(modifier, value)| (modifier.0.into(), value))
+    }
+
     /// Starts an instruction for `target`.
     pub const fn new(target: Target, opcode: Opcode) -> Self {
         Self {

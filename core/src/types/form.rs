@@ -12,6 +12,7 @@ pub struct Form {
 
 /// Where a form is in its vendor's tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub(crate) struct FormId {
     /// What is particular to the opcode.
     pub row: u16,
@@ -23,9 +24,15 @@ impl FormId {
     pub const NONE: Self = Self { row: u16::MAX, shape: u16::MAX };
 }
 
-impl From<[u16; 2]> for FormId {
-    fn from([row, shape]: [u16; 2]) -> Self {
-        Self { row, shape }
+impl From<u32> for FormId {
+    fn from(both: u32) -> Self {
+        Self { row: both as u16, shape: (both >> 16) as u16 }
+    }
+}
+
+impl From<FormId> for u32 {
+    fn from(FormId { row, shape }: FormId) -> Self {
+        Self::from(shape) << 16 | Self::from(row)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::{Error, ErrorKind, Form, Opcode, Operand, Target};
 pub(crate) const MAX_OPERANDS: usize = gpuisa_tables::MOST_OPERANDS;
 /// The bytes that a branch with the offset 0x3f skips.
 pub(crate) const ERRATUM_DISTANCE: usize = 4 * 0x3f;
+const SHORTEST: usize = 4;
 pub(crate) const NO_SUCH_OPERAND: Error =
     Error::new(ErrorKind::OperandCount, "the instruction has no such operand");
 
@@ -44,6 +45,27 @@ pub(crate) enum Extra {
         guard: Guard,
         control: Control,
     },
+}
+
+pub(crate) type Decoded = Result<Instruction, Error>;
+
+/// A call of the decoder. It gives the length apart, since a look at its result would make that a copy.
+pub(crate) struct Decoding {
+    pub target: Target,
+    /// How many bytes to go on by.
+    pub length: usize,
+}
+
+impl Decoding {
+    pub const fn new(target: Target) -> Self {
+        Self { target, length: SHORTEST }
+    }
+
+    pub fn measure(&mut self, decoded: Decoded) -> Decoded {
+        let step = |error: &Error| error.length().unwrap_or(SHORTEST);
+        self.length = decoded.as_ref().map_or_else(step, Instruction::length);
+        decoded
+    }
 }
 
 impl Extra {

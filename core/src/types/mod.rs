@@ -4,8 +4,6 @@ pub(crate) mod amd;
 pub(crate) mod argument;
 pub(crate) mod builder;
 pub(crate) mod change;
-#[cfg(feature = "fast")]
-pub(crate) mod encoded;
 pub(crate) mod error;
 pub(crate) mod float;
 pub(crate) mod flow;

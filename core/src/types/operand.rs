@@ -80,17 +80,28 @@ impl Operand {
 
     /// The packed layout lets the decoder make an operand without a branch on its kind.
     pub(crate) const fn pack(tag: u8, count: u8, payload: u32) -> Self {
-        Self(tag as u64 | (count as u64) << 8 | (payload as u64) << 32)
+        Self(tag::pack(tag, count, payload))
+    }
+
+    /// `map` would hide from the optimiser that it is a plain copy.
+    #[cfg(feature = "fast")]
+    #[inline(always)]
+    pub(crate) const fn all_from_bits([a, b, c, d, e, f, g, h, i, j]: [u64; 10]) -> [Self; 10] {
+        [Self(a), Self(b), Self(c), Self(d), Self(e), Self(f), Self(g), Self(h), Self(i), Self(j)]
+    }
+
+    const fn of_register(Register { file, count, first }: Register) -> Self {
+        Self(Self::pack(file.0, count, first as u32).0 + tag::REGISTER as u64)
     }
 
     /// From the layout that the fast tables share.
-    #[cfg(feature = "fast")]
-    pub(crate) const fn from_bits(bits: u64) -> Self {
+    #[doc(hidden)]
+    pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 
-    #[cfg(feature = "fast")]
-    pub(crate) const fn bits(self) -> u64 {
+    #[doc(hidden)]
+    pub const fn bits(self) -> u64 {
         self.0
     }
 
@@ -98,9 +109,7 @@ impl Operand {
     #[inline]
     pub const fn new(value: Value) -> Self {
         match value {
-            Value::Register(Register { file, count, first }) => {
-                Self::pack(tag::REGISTER + file.0, count, first as u32)
-            }
+            Value::Register(register) => Self::of_register(register),
             Value::Immediate(bits) => Self::pack(tag::IMMEDIATE, 0, bits),
             Value::Branch(offset) => Self::pack(tag::BRANCH, 0, offset as u32),
             Value::Off => Self::OFF,
@@ -204,8 +213,9 @@ impl From<Value> for Operand {
 }
 
 impl From<Register> for Operand {
+    #[inline]
     fn from(register: Register) -> Self {
-        Self::new(Value::Register(register))
+        Self::of_register(register)
     }
 }
 
@@ -219,6 +229,8 @@ impl fmt::Debug for Operand {
     }
 }
 
+/// An AMD argument's flag for text that says `.l` or `.h`. It never reaches an instruction.
+pub(crate) const NAMED_HALF: OperandFlags = OperandFlags::from_bits_retain(1 << 15);
 /// The flags that hold a suffix: `.H1` has one of its own, and the others share a byte.
 pub(crate) const SUFFIX_FLAGS: OperandFlags =
     OperandFlags::from_bits_retain(0xff00).union(OperandFlags::HIGH);

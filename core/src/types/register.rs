@@ -27,6 +27,7 @@ impl RegisterFile {
     }
 
     /// The inverse of [`number`](Self::number), if a file has that number.
+    #[inline]
     pub fn from_number(number: u8) -> Option<Self> {
         (usize::from(number) < REGISTER_FILE_NAMES.len()).then_some(Self(number))
     }

@@ -18,6 +18,7 @@ use gpuisa_tables::{
 /// # Ok::<(), gpuisa::Error>(())
 /// ```
 #[derive(Clone, Copy, Eq)]
+#[repr(C)]
 pub struct Target {
     pub(super) chip: u8,
     pub(super) modes: Modes,
@@ -141,9 +142,10 @@ impl Target {
 
     /// Its place in the fast tables, or one past them.
     #[cfg(feature = "fast")]
-    pub(crate) const fn fast_number(self) -> usize {
-        let modes = self.modes.bits() & (Modes::WAVE64.bits() | COMPACT);
-        2 * self.chip as usize + (modes as i8 as u16) as usize
+    #[doc(hidden)]
+    pub const fn fast_number(self) -> usize {
+        let modes = u16::from_le_bytes([u8::MAX, Modes::WAVE64.bits() | COMPACT]);
+        (u16::from_le_bytes([self.chip, self.modes.bits()]) & modes) as usize
     }
 
     pub(crate) const fn chip_number(self) -> u8 {

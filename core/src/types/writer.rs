@@ -39,9 +39,22 @@ impl<'a> Writer<'a> {
         }
     }
 
-    #[cold]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn bytes_near_the_end(&mut self, bytes: &[u8]) -> &mut Self {
-        bytes.iter().fold(self, |out, &byte| out.byte(byte))
+        #[cold]
+        fn one_by_one(out: &mut Writer, bytes: &[u8]) {
+            bytes.iter().fold(out, |out, &byte| out.byte(byte));
+        }
+        self.apart(|out| one_by_one(out, bytes));
+        self
+    }
+
+    /// Lends `write` a copy, so that a call leaves this one in registers.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub fn apart(&mut self, write: impl FnOnce(&mut Writer)) {
+        let mut copy = Writer { buffer: self.buffer, length: self.length };
+        write(&mut copy);
+        self.length = copy.length;
     }
 
     /// The first `length` bytes of `padded`. Copying them all is faster, where they fit.
@@ -56,6 +69,13 @@ impl<'a> Writer<'a> {
             }
             None => self.bytes_near_the_end(padded.get(..length).unwrap_or(padded)),
         }
+    }
+
+    /// The same for a text whose length is in its last byte.
+    #[cfg(all(feature = "text", feature = "fast"))]
+    #[inline(always)]
+    pub fn counted<const N: usize>(&mut self, text: &[u8; N]) {
+        self.padded(text, text.last().map_or(0, |&length| length.into()));
     }
 
     /// Takes back the last `count` bytes.

@@ -1,6 +1,6 @@
 //! Building: from an opcode and typed operands to an instruction in its shortest legal form.
 
-use super::{dispatch, try_fast};
+use super::dispatch;
 use crate::{Argument, Arguments, Builder, Error, Instruction, Opcode, Target, Vendor, sass};
 
 /// Builds an instruction that has no modifiers. See [`Builder`] for the rest.
@@ -19,7 +19,10 @@ impl Builder<'_> {
     }
 
     fn build_from(&self, operands: &[Argument]) -> Result<Instruction, Error> {
-        try_fast!(build(self, operands), encoded => crate::decode(self.target, &encoded.bytes()));
+        #[cfg(feature = "fast")]
+        if let Some(encoded) = super::fast::build(self, operands) {
+            return crate::decode(self.target, &encoded.bits.to_le_bytes());
+        }
         if (self.guard.is_some() || self.control.is_some())
             && self.target.vendor() != Vendor::Nvidia
         {

@@ -3,22 +3,22 @@
 use core::fmt;
 
 use super::{dispatch, try_fast};
+use crate::types::instruction::Decoding;
 use crate::{Error, Instruction, Scan, Target};
-
-const SHORTEST_INSTRUCTION: usize = 4;
 
 /// Finds the length, opcode and flow of the instruction that `code` starts with.
 ///
 /// It agrees with [`decode`] wherever that succeeds, but does not look for illegal fields.
 #[inline]
 pub fn scan(target: Target, code: &[u8]) -> Result<Scan, Error> {
-    try_fast!(scan_directly(target, code), scan => Ok(scan));
-    scan_any(target, code)
+    try_fast!(target, scan(code), scan => Ok(scan));
+    // Taken apart, the answer of either build can stay in registers.
+    let Scan { length, opcode, flow, may_have_target } = scan_compactly(target, code)?;
+    Ok(Scan { length, opcode, flow, may_have_target })
 }
 
-#[cfg_attr(feature = "fast", inline(never))]
-fn scan_any(target: Target, code: &[u8]) -> Result<Scan, Error> {
-    try_fast!(scan(target, code), scan => Ok(scan));
+#[cfg_attr(feature = "fast", cold)]
+fn scan_compactly(target: Target, code: &[u8]) -> Result<Scan, Error> {
     dispatch!(target.require_isa()?, scan::scan(target, code))
 }
 
@@ -27,16 +27,17 @@ fn scan_any(target: Target, code: &[u8]) -> Result<Scan, Error> {
 /// It does not [`validate`](Instruction::validate), because a debugger must show what is there.
 #[inline]
 pub fn decode(target: Target, code: &[u8]) -> Result<Instruction, Error> {
-    try_fast!(decode_directly(target, code), instruction => Ok(instruction));
-    decode_any(target, code)
+    decode_and_measure(code, &mut Decoding::new(target))
 }
 
-#[cfg_attr(feature = "fast", inline(never))]
-pub(super) fn decode_any(target: Target, code: &[u8]) -> Result<Instruction, Error> {
-    #[cfg(feature = "fast")]
-    let mut instruction = Instruction::unread(target);
-    try_fast!(decode_into(code, &mut instruction), () => Ok(instruction));
-    dispatch!(target.require_isa()?, decode::decode(target, code))
+fn decode_and_measure(code: &[u8], call: &mut Decoding) -> Result<Instruction, Error> {
+    try_fast!(call.target, decode(code, call));
+    decode_compactly(code, call)
+}
+
+#[cfg_attr(feature = "fast", cold, inline(never))]
+fn decode_compactly(code: &[u8], call: &mut Decoding) -> Result<Instruction, Error> {
+    call.measure(dispatch!(call.target.require_isa()?, decode::decode(call.target, code)))
 }
 
 /// Decodes all of `code`, giving each instruction's offset with it. After an error it goes on behind
@@ -67,16 +68,10 @@ impl Iterator for Instructions<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let offset = self.offset;
         let rest = self.code.get(offset..).filter(|rest| !rest.is_empty())?;
-        try_fast!(decode_directly(self.target, rest), instruction => {
-            self.offset += instruction.length();
-            Some((offset, Ok(instruction)))
-        });
-        let decoded = decode_any(self.target, rest);
-        self.offset += match &decoded {
-            Ok(instruction) => instruction.length(),
-            Err(error) => error.length().unwrap_or(SHORTEST_INSTRUCTION).min(rest.len()),
-        };
-        Some((offset, decoded))
+        let call = &mut Decoding::new(self.target);
+        let item = Some((offset, decode_and_measure(rest, call)));
+        self.offset += call.length.min(rest.len());
+        item
     }
 }
 

@@ -15,13 +15,12 @@ impl Instruction {
                 .with(u32::from(self.length))
                 .with_length(self.length())
         })?;
-        try_fast!(encode_directly(self), encoded => Ok(encoded.store(code)));
-        self.encode_any(code)
+        try_fast!(self.target(), encode(self), encoded => Ok(encoded.store(code)));
+        self.encode_compactly(code)
     }
 
-    #[cfg_attr(feature = "fast", inline(never))]
-    fn encode_any(&self, code: &mut [u8]) -> Result<usize, Error> {
-        try_fast!(encode(self), encoded => Ok(encoded.store(code)));
+    #[cfg_attr(feature = "fast", cold)]
+    fn encode_compactly(&self, code: &mut [u8]) -> Result<usize, Error> {
         dispatch!(self.target().require_isa()?, encode::encode(self, code)).map(|()| self.length())
     }
 

@@ -19,9 +19,7 @@ impl Instruction {
     }
 
     /// Where execution goes after it.
-    #[inline]
     pub fn flow(&self) -> Flow {
-        super::try_fast!(flow(self), flow => flow);
         let flow = self.target().isa().and_then(|isa| dispatch!(isa, inspect::flow(self)));
         flow.unwrap_or(Flow::Next)
     }

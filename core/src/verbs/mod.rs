@@ -5,7 +5,8 @@ pub(crate) mod build;
 pub(crate) mod decode;
 mod encode;
 #[cfg(feature = "fast")]
-pub(crate) mod fast;
+#[doc(hidden)]
+pub mod fast;
 mod forms;
 #[cfg(feature = "arbitrary")]
 mod generate;
@@ -31,11 +32,26 @@ macro_rules! dispatch {
 }
 pub(crate) use dispatch;
 
-/// Returns `$answer` if the fast build is there, and its verb gives something.
+/// Returns `$answer` if the fast build is there, and its verb gives something. That gets the target's index first.
+/// Without an answer, the verb has all answers.
 macro_rules! try_fast {
-    ($verb:ident($($argument:expr),*), $found:pat => $answer:expr) => {
+    ($target:expr, $verb:ident($($argument:expr),*)) => {
         #[cfg(feature = "fast")]
-        if let Some($found) = $crate::verbs::fast::$verb($($argument),*) {
+        if let Some(Some(index)) = gpuisa_tables::amd::fast::INDEXES.get($target.fast_number()) {
+            return $crate::amd::fast::$verb(index, $($argument),*);
+        } else if let Some(Some(index)) = gpuisa_tables::sass::fast::INDEXES.get($target.fast_number()) {
+            return $crate::sass::fast::$verb(index, $($argument),*);
+        }
+    };
+    ($target:expr, $verb:ident($($argument:expr),*), $found:pat => $answer:expr) => {
+        #[cfg(feature = "fast")]
+        if let Some(Some(index)) = gpuisa_tables::amd::fast::INDEXES.get($target.fast_number()) {
+            if let Some($found) = $crate::amd::fast::$verb(index, $($argument),*) {
+                return $answer;
+            }
+        } else if let Some(Some(index)) = gpuisa_tables::sass::fast::INDEXES.get($target.fast_number())
+            && let Some($found) = $crate::sass::fast::$verb(index, $($argument),*)
+        {
             return $answer;
         }
     };

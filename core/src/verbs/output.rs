@@ -57,7 +57,7 @@ impl Output<'_> {
 
     #[cfg(feature = "fast")]
     #[inline]
-    pub fn encoded(&mut self, encoded: &crate::types::encoded::Encoded) -> Result<(), Error> {
+    pub fn encoded(&mut self, encoded: &gpuisa_tables::fast::Encoded) -> Result<(), Error> {
         let end = self.end_after(encoded.length.into())?;
         let place = self.code.as_mut().and_then(|code| code.get_mut(self.length..end));
         (_, self.length) = (place.map(|place| encoded.store(place)), end);

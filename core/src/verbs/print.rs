@@ -11,9 +11,21 @@ use crate::{Error, ErrorKind, Instruction, Register, RegisterFile, amd, sass};
 impl Printer<'_> {
     /// Writes the text to the start of `buffer`, and returns its length. The bytes behind it are
     /// scratch space.
+    #[inline]
     pub fn print(&self, instruction: &Instruction, buffer: &mut [u8]) -> Result<usize, Error> {
+        if !self.is_exact() {
+            try_fast!(instruction.target(), print(instruction, self, buffer), length => fitted(length, buffer.len()));
+        }
+        self.print_compactly(instruction, buffer)
+    }
+
+    #[cfg_attr(feature = "fast", inline(never))]
+    fn print_compactly(
+        &self,
+        instruction: &Instruction,
+        buffer: &mut [u8],
+    ) -> Result<usize, Error> {
         let room = buffer.len();
-        try_fast!(print(self, instruction, buffer), length => fitted(length, room));
         let mut out = Writer::new(buffer);
         dispatch!(instruction.target().require_isa()?, print::print(instruction, self, &mut out));
         fitted(out.length(), room)
@@ -34,6 +46,7 @@ impl Printer<'_> {
     }
 }
 
+#[inline]
 fn fitted(length: usize, room: usize) -> Result<usize, Error> {
     let too_small =
         || Error::new(ErrorKind::BufferTooSmall, "the text needs {} bytes").with(length as u32);

@@ -8,11 +8,13 @@ use gpuisa::{
     Register, Target, Value, decode, scan,
 };
 
+use crate::c_calls::same::{same_decoding, same_emitting};
+
 /// Choices that a fuzzer makes. Once they run out, each is the first.
-struct Choices<'a>(std::slice::Iter<'a, u8>);
+pub(crate) struct Choices<'a>(std::slice::Iter<'a, u8>);
 
 impl Choices<'_> {
-    fn below(&mut self, count: usize) -> usize {
+    pub fn below(&mut self, count: usize) -> usize {
         self.0.next().map_or(0, |&byte| usize::from(byte) % count.max(1))
     }
 
@@ -39,11 +41,12 @@ pub fn same_reading(target: Target, code: &[u8]) -> Option<[Instruction; 2]> {
 /// Law 6 for every verb, on what `choices` make of an instruction and of the parts of a `donor`.
 pub fn same_builds(instruction: &Instruction, donor: &Instruction, choices: &[u8]) {
     let (target, choices) = (instruction.target(), &mut Choices(choices.iter()));
-    let mut code = encoded(instruction).expect("a generated instruction encodes");
+    let mut code = crate::encode(instruction);
     let mut both = same_reading(target, &code).expect("and decodes");
     same_meaning(&both);
     same_text(&both[0], choices);
     same_building(instruction, donor, choices);
+    same_emitting(instruction, choices);
 
     let at = choices.below(instruction.operand_count());
     if let Some(&own) = instruction.operands().get(at) {
@@ -52,18 +55,23 @@ pub fn same_builds(instruction: &Instruction, donor: &Instruction, choices: &[u8
         same_meaning(&both);
     }
     let length = code.len();
-    code.extend(encoded(donor).expect("the donor encodes too"));
+    code.extend(crate::encode(donor));
     same_reading(target, &code);
+    same_decoding(target.number(), &code);
     for _ in 0..=choices.below(3) {
         code[choices.below(length)] ^= 1 << choices.below(8);
     }
     code.truncate(if choices.one_in(4) { choices.below(code.len()) } else { code.len() });
+    same_decoding(target.number(), &code);
     same_reading(target, &code).iter().for_each(same_meaning);
 }
 
-fn encoded(instruction: &Instruction) -> Result<Vec<u8>, Error> {
+/// Its bytes with zeros behind them, and their number.
+type Code = ([u8; Instruction::MAX_LENGTH], usize);
+
+fn encoded(instruction: &Instruction) -> Result<Code, Error> {
     let mut code = [0; Instruction::MAX_LENGTH];
-    instruction.encode(&mut code).map(|length| code[..length].to_vec())
+    instruction.encode(&mut code).map(|length| (code, length))
 }
 
 fn text(instruction: &Instruction, printer: Printer) -> String {
@@ -189,7 +197,7 @@ fn same_building(instruction: &Instruction, donor: &Instruction, choices: &mut C
     let (target, mut request) = (instruction.target(), Request::of(instruction));
     for _ in 0..4 {
         let encoding = choices.of(&[instruction, donor]).filter(|_| choices.one_in(4));
-        let room = if choices.one_in(16) { 4 } else { 256 };
+        let room = if choices.one_in(16) { 4 } else { 48 };
         let [fast, compact] = [target, target.compact()].map(|target| {
             let builder = request.builder(target);
             let builder =

@@ -37,3 +37,16 @@ pub const REGISTER: u8 = 0x20;
 pub const fn register(file: u8) -> u8 {
     REGISTER + file
 }
+
+/// The lowest bit of an operand's count, which follows its tag.
+pub const COUNT: u32 = 8;
+/// That of its flags.
+pub const FLAGS: u32 = 16;
+/// That of its payload.
+pub const PAYLOAD: u32 = 32;
+
+/// The bits of an operand without flags.
+#[inline]
+pub const fn pack(tag: u8, count: u8, payload: u32) -> u64 {
+    tag as u64 | (count as u64) << COUNT | (payload as u64) << PAYLOAD
+}

@@ -67,17 +67,18 @@ impl IndexMut<usize> for Words {
     }
 }
 
-impl Words {
-    /// From its first 128 bits.
+impl From<u128> for Words {
     #[inline]
-    pub fn from_halves([low, high]: [u64; 2]) -> Self {
-        Self([low, low >> 32, high, high >> 32, 0, 0, 0, 0].map(|word| word as u32))
+    fn from(bits: u128) -> Self {
+        Self(core::array::from_fn(|index| bits.unbounded_shr(32 * index as u32) as u32))
     }
+}
 
+impl Words {
     /// Its first 128 bits.
     #[inline]
-    pub fn halves(&self) -> [u64; 2] {
-        [0, 2].map(|index| u64::from(self[index + 1]) << 32 | u64::from(self[index]))
+    pub fn first_bits(&self) -> u128 {
+        (0..4).fold(0, |bits, index| bits | u128::from(self[index]) << (32 * index))
     }
 
     #[inline]
@@ -87,24 +88,24 @@ impl Words {
 
     /// The bits from `start` to the end of their word.
     #[inline]
-    pub fn from(&self, start: u8) -> u32 {
+    pub fn starting_at(&self, start: u8) -> u32 {
         self.0[usize::from(start / 32)] >> (start % 32)
     }
 
     /// Whether a bit is set.
     #[inline]
     pub fn has(&self, bit: u8) -> bool {
-        self.from(bit) & 1 != 0
+        self.starting_at(bit) & 1 != 0
     }
 
     /// The value of a field.
     #[inline]
     pub fn get(&self, field: Bits) -> u32 {
-        let low = self.from(field.start) & ones(field.width.into());
+        let low = self.starting_at(field.start) & ones(field.width.into());
         if field.high_width == 0 {
             return low;
         }
-        let high = self.from(field.high_start) & ones(field.high_width.into());
+        let high = self.starting_at(field.high_start) & ones(field.high_width.into());
         low | high.wrapping_shl(field.width.into())
     }
 

@@ -1,6 +1,6 @@
 //! An instruction's 128 bits, and the numbers and names in them.
 
-use super::{Isa, List, list_at, word_at};
+use super::{Isa, List, common, list_at, word_at};
 
 /// An instruction's bits, in parts that a small processor holds in its registers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +19,13 @@ impl Word {
     pub fn halves(self) -> [u64; 2] {
         let [a, b, c, d] = self.0;
         [u64::from(a) | u64::from(b) << 32, u64::from(c) | u64::from(d) << 32]
+    }
+
+    /// The value of its variant field.
+    #[inline]
+    pub fn variant(&self) -> u32 {
+        common::VARIANT_LOW.get(self)
+            | common::VARIANT_HIGH.get(self) << common::VARIANT_LOW.width()
     }
 
     #[inline]
@@ -84,6 +91,12 @@ impl Run {
     #[inline]
     pub fn get(self, word: &Word) -> u32 {
         word.0[usize::from(self.0 >> 5 & 3)] >> (self.0 & 31) & self.maximum()
+    }
+
+    /// A word that holds only the low bits of `value`.
+    #[inline]
+    pub fn place(self, value: u32) -> u128 {
+        u128::from(value & self.maximum()) << (self.0 & 127)
     }
 
     /// Gives it as much of `value` as fits.

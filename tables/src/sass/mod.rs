@@ -48,6 +48,18 @@ pub struct Isa {
     pub file_latencies: [u8; 4],
 }
 
+/// The inverse of [`MODES`]: by a space, and below it a bit for each term.
+pub static MODE_OF: [Option<u8>; 72] = {
+    let (mut all, mut mode) = ([None; _], 0);
+    while mode < MODES.len() {
+        let (space, [bank, base, uniform]) = MODES[mode];
+        all[(space << 3 | (bank as u8) << 2 | (base as u8) << 1 | uniform as u8) as usize] =
+            Some(mode as u8);
+        mode += 1;
+    }
+    all
+};
+
 /// The control bits that a form allows. Each set has a bit for each value of its field.
 #[allow(missing_docs)]
 pub struct Control {
@@ -239,6 +251,7 @@ impl Row {
     }
 
     /// The control bits that it allows.
+    #[inline]
     pub fn control(self) -> Option<&'static Control> {
         self.isa.controls.get(usize::from(u16::from_le_bytes(self.words[1]) >> 9))
     }

@@ -82,6 +82,7 @@ fn main() -> Result<()> {
     let rows = jobs.iter().flat_map(|&job| [(job, Vendor::Amd), (job, Vendor::Nvidia)]);
     let summaries =
         Vec::from_iter(rows.filter_map(|(job, vendor)| benchmark.results.summary(job, vendor)));
+    benchmark.results.print_shares();
     results::print(&summaries);
     Ok(options.chart.map_or(Ok(()), |path| fs::write(path, chart::svg(&summaries)))?)
 }
@@ -93,6 +94,7 @@ impl Benchmark<'_> {
             _ => fs::read(cubins::CUSPARSELT.sample(target.name())?)?,
         };
         let workload = Workload::new(target, &compiled)?;
+        self.results.add_shares(target, ours::fast_shares(target, &compiled));
         let race = Race { rounds: ASMJIT_ROUNDS * self.rounds, count: workload.instructions.len() };
         let (calls, asmjit) = (Calls::new(callers, &workload), Asmjit::new(callers, race.count)?);
         let emitting = |emit: &dyn Fn(&mut [u8]) -> Result<usize>| {

@@ -5,7 +5,7 @@ use std::hint::black_box;
 
 use anyhow::Result;
 use gpuisa::text::{Printer, Style};
-use gpuisa::{Instruction, Target};
+use gpuisa::{Instruction, Target, fast};
 
 #[inline(never)]
 pub fn scan(target: Target, code: &[u8]) -> Result<usize> {
@@ -60,6 +60,18 @@ pub fn encode(instructions: &[Instruction]) -> Result<usize> {
         black_box(&bytes[..length]);
     }
     Ok(instructions.len())
+}
+
+/// The percentages of the instructions that the fast build decodes and encodes, and that it builds.
+pub fn fast_shares(target: Target, code: &[u8]) -> [f64; 2] {
+    let (mut count, mut taken) = (0, [0; 2]);
+    for instruction in gpuisa::instructions(target, code).flat_map(|(_, decoded)| decoded) {
+        let request = gpuisa_laws::Request::of(&instruction);
+        taken[0] += u32::from(fast::encode(&instruction).is_some());
+        taken[1] += u32::from(fast::build(&request.builder(target), &request.arguments).is_some());
+        count += 1;
+    }
+    taken.map(|taken| 100.0 * f64::from(taken) / f64::from(count))
 }
 
 fn decode_each(

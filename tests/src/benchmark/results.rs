@@ -8,24 +8,38 @@ use crate::race::Times;
 /// One target may make up for another, unless it is this many times as slow as the goal allows.
 const MOST_SLOWDOWN: f64 = 2.0;
 
-pub struct Results(Vec<(Job, Vendor, f64)>);
+pub struct Results {
+    ratios: Vec<(Job, Vendor, f64)>,
+    shares: Vec<(Target, [f64; 2])>,
+}
 
 impl Results {
     /// Prints the head of the table.
     pub fn start() -> Self {
         println!("target    job                 instructions  gpuisa ns    peer ns   ratio");
-        Self(Vec::new())
+        Self { ratios: Vec::new(), shares: Vec::new() }
     }
 
     /// Prints a row of it.
     pub fn add(&mut self, target: Target, job: Job, count: usize, Times { ours, theirs }: Times) {
         let (name, title, ratio) = (target.name(), job.title(), job.scale().slowdown(ours, theirs));
         println!("{name:10}{title:20}{count:12}{ours:11.1}{theirs:11.1}{ratio:8.2}");
-        self.0.push((job, target.vendor(), ratio));
+        self.ratios.push((job, target.vendor(), ratio));
+    }
+
+    pub fn add_shares(&mut self, target: Target, shares: [f64; 2]) {
+        self.shares.push((target, shares));
+    }
+
+    pub fn print_shares(&self) {
+        println!("\nby the fast path   decoded and encoded     built");
+        for (target, [coded, built]) in &self.shares {
+            println!("{:19}{coded:17.2} %{built:8.2} %", target.name());
+        }
     }
 
     pub fn summary(&self, job: Job, vendor: Vendor) -> Option<Summary> {
-        let ours = self.0.iter().filter(|it| (it.0, it.1) == (job, vendor));
+        let ours = self.ratios.iter().filter(|it| (it.0, it.1) == (job, vendor));
         let ratios = Vec::from_iter(ours.map(|it| it.2));
         let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
         let slower = if job.scale() == Scale::Time { f64::max } else { f64::min };

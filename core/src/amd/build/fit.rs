@@ -4,7 +4,6 @@ use gpuisa_tables::amd::{
     Codec, Isa, ModifierField, ModifierTraits, Rules, Shape, Slot, SlotTraits,
 };
 
-use super::operand::NAMED_HALF;
 use super::{Attempt, Request};
 use crate::amd::modifier::OP_SEL;
 use crate::amd::modifiers::{self, Values};
@@ -12,6 +11,7 @@ use crate::amd::registers::operand_of;
 use crate::amd::width::Widths;
 use crate::amd::{encode, v};
 use crate::types::argument::Given;
+use crate::types::operand::NAMED_HALF;
 use crate::{Argument, Error, ErrorKind, Operand, OperandFlags, Value};
 
 /// The [`Attempt::progress`] of a form that takes the number of operands, and of one that also takes the modifiers.

@@ -13,8 +13,6 @@ use crate::types::form::FormId;
 use crate::types::instruction::Extra;
 use crate::{Argument, Builder, Encoding, Error, ErrorKind, Instruction, Modifier, Opcode, Target};
 pub(super) use attempt::{Attempt, Request};
-#[cfg(any(feature = "text", feature = "fast"))]
-pub(super) use operand::NAMED_HALF;
 
 pub(crate) fn build(
     isa: &Isa,

@@ -8,15 +8,12 @@ use crate::amd::constant::{self, Placed};
 use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
 use crate::amd::width::Widths;
-use crate::amd::{WaitCounts, fault, form, modifiers};
+use crate::amd::{fault, form, modifiers};
 use crate::types::argument::{Given, Placement};
 use crate::types::error::Detail;
 use crate::types::instruction::Extra;
-use crate::types::operand::tag;
+use crate::types::operand::{NAMED_HALF, tag};
 use crate::{Argument, Error, ErrorKind, Operand, OperandFlags, Register, RegisterFile, Value};
-
-/// An argument's flag for text that says `.l` or `.h`. It never reaches an instruction.
-pub(in crate::amd) const NAMED_HALF: OperandFlags = OperandFlags::from_bits_retain(1 << 15);
 
 const fn bad(message: &'static str) -> Error {
     Error::new(ErrorKind::BadOperand, message)
@@ -107,9 +104,9 @@ impl Attempt<'_> {
         match slot.codec {
             Codec::Branch => operand(tag::BRANCH, (i32::from(bits as i16) * WORD as i32) as u32),
             Codec::Wait => {
-                let counters = wait::encode(symbols, WaitCounts::NONE).unwrap_or(0);
+                let counters = symbols.wait_bits(0).unwrap_or(0);
                 self.instruction.add_ignored_bits((bits & !counters).into());
-                operand(tag::WAIT, wait::decode(symbols, bits).pack())
+                operand(tag::WAIT, symbols.wait_counts(bits))
             }
             _ => operand(tag::IMMEDIATE, bits),
         }

@@ -6,10 +6,11 @@ mod encode;
 #[cfg(feature = "text")]
 mod print;
 
+pub use super::form::flow;
 pub(crate) use build::build;
 #[cfg(feature = "text")]
 pub(super) use build::choose;
-pub(crate) use decode::{decode_directly, decode_into, index, scan, scan_directly};
-pub(crate) use encode::{encode, encode_directly, flow};
 #[cfg(feature = "text")]
 pub(crate) use print::print;
+pub(crate) use {decode::decode, decode::scan, encode::encode};
+pub use {decode::identify, encode::write};

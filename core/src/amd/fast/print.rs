@@ -1,9 +1,9 @@
 //! Vendor text from whole names and operands. The compact printer adds what the tables have no text for.
 
 use gpuisa_tables::amd::fast::{Index, TEXTS};
-use gpuisa_tables::texts::Texts;
+use gpuisa_tables::fast::Texts;
 
-use super::encode::entry_of;
+use super::encode::entries;
 use crate::amd::form;
 use crate::amd::print::Context;
 use crate::types::text::Printer;
@@ -13,32 +13,41 @@ use crate::{Instruction, Operand};
 /// The lowest bit of an operand's count, which picks among its texts.
 const COUNT: u32 = 8;
 
-#[inline(always)]
+/// Gives the length of the text.
+#[inline(never)]
 pub(crate) fn print(
     index: &Index,
     instruction: &Instruction,
     printer: &Printer,
-    out: &mut Writer,
-) -> Option<()> {
-    let entry = entry_of(index, instruction).filter(|_| !printer.is_exact())?;
-    let (plan, (name, length)) = (entry.plan(), entry.name(0)?);
-    let second = if instruction.paired_id().is_some() { Some(entry.name(1)?) } else { None };
-    out.padded(name, length);
-    for (at, operand) in instruction.operands().iter().enumerate() {
-        if let Some((name, length)) = second.filter(|_| at == plan.first_count.into()) {
-            out.retract(Texts::SEPARATOR.len()).text(" :: ").padded(name, length);
+    buffer: &mut [u8],
+) -> Option<usize> {
+    let (entry, plan) = entries(index, instruction)?.next()?;
+    let (mut out, mut plain) = (Writer::new(buffer), plan.plain_texts);
+    let (mut operands, mut name) = (instruction.operands().iter().enumerate(), entry.first.name()?);
+    for count in [plan.operand_count - plan.second_count, plan.second_count] {
+        out.counted(name);
+        for (at, operand) in operands.by_ref().take(count.into()) {
+            match TEXTS.get(operand.bits(), COUNT).filter(|_| plain & 1 == 1) {
+                Some(text) => out.counted(text),
+                None => {
+                    out.apart(|out| print_operand(index, instruction, printer, (at, *operand), out))
+                }
+            }
+            plain >>= 1;
         }
-        match TEXTS.get(operand.bits(), COUNT).filter(|_| plan.plain_texts >> (at % 8) & 1 == 1) {
-            Some((text, length)) => drop(out.padded(text, length)),
-            None => print_operand(index, instruction, printer, (at, *operand), out),
+        out.retract(Texts::SEPARATOR.len());
+        if entry.second == 0 || operands.len() == 0 {
+            break;
         }
+        (_, name) = (out.text(" :: "), entry.second().name()?);
     }
-    out.retract(Texts::SEPARATOR.len());
     if !plan.is_quiet || instruction.modifiers[0] != plan.values {
         let shape = form::modified_shape(index.isa, instruction);
-        Context { isa: index.isa, instruction, printer, shape, is_exact: false }.modifiers(out);
+        out.apart(|out| {
+            Context { isa: index.isa, instruction, printer, shape, is_exact: false }.modifiers(out)
+        });
     }
-    Some(())
+    Some(out.length())
 }
 
 #[inline(never)]

@@ -3,9 +3,9 @@
 use gpuisa_tables::amd::{FIRST_FILE_KEYWORD, KEYWORDS};
 
 use crate::amd::NULL;
-use crate::amd::build::NAMED_HALF;
 use crate::amd::registers::{Naming, naming};
 use crate::types::error::Reason;
+use crate::types::operand::NAMED_HALF;
 use crate::types::text::cursor::{Cursor, is_word_byte};
 use crate::types::text::expression;
 use crate::{Argument, Error, ErrorKind, OperandFlags, Register, RegisterFile};

@@ -25,6 +25,9 @@ impl Context<'_> {
     }
 
     pub fn operand(&self, slot: Slot, operand: Operand, out: &mut Writer) {
+        if operand.flags().is_empty() {
+            return self.value(slot, operand, out);
+        }
         let has = |flag| operand.flags().contains(flag);
         let is_vendor_lit =
             operand.tag() == tag::LITERAL && !self.is_exact && self.wrapper(slot).is_some();

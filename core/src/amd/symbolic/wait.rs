@@ -7,24 +7,8 @@ use crate::amd::{Counter, WaitCounts, form, op};
 use crate::types::operand::tag;
 use crate::{Error, ErrorKind, Instruction, Opcode, Target};
 
-/// The counts in an immediate. A counter at its maximum is not waited for.
 pub(crate) fn decode(symbols: &Symbols, bits: u32) -> WaitCounts {
-    symbols.wait_counters.iter().zip(0..3).fold(WaitCounts::NONE, |counts, (field, counter)| {
-        let count = field.get(bits);
-        if count == field.maximum() { counts } else { counts.with(counter, count as u8) }
-    })
-}
-
-/// The immediate, unless stores are counted, or a count reaches its counter's maximum, which stands for
-/// no wait.
-pub(crate) fn encode(symbols: &Symbols, counts: WaitCounts) -> Option<u32> {
-    counts.count_of(Counter::Store).is_none().then_some(())?;
-    symbols.wait_counters.iter().zip(0..3).try_fold(0, |bits, (field, counter)| {
-        match counts.count(counter).map(u32::from) {
-            None => Some(bits | field.mask()),
-            Some(count) => (count < field.maximum()).then(|| bits | field.place(count)),
-        }
-    })
+    WaitCounts::unpack(symbols.wait_counts(bits))
 }
 
 /// The same wait as `s_waitcnt` holds it: with stores among `vm`, and without a count that equals its

@@ -1,105 +1,68 @@
-//! From an opcode, modifiers and arguments straight to bytes, trying the forms in the compact build's order.
+//! From a request straight to bytes. The compact build fits the operands that a layout cannot.
 
-use gpuisa_tables::SASS_BASE;
-use gpuisa_tables::sass::fast::{Candidate, Index, Operands, Plan, State, UNSURE, mask, signature};
-use gpuisa_tables::sass::{FIRST_INVALID, Row, Word};
+use gpuisa_tables::fast::{Encoded, Miss, Operands};
+use gpuisa_tables::sass::fast::{Candidate, Index, Plan, Schedule, Signature, members};
+use gpuisa_tables::sass::{Row, Word};
 
-use super::codec::{decode_into, members};
-use crate::sass::build::operand;
-use crate::sass::build::select::is_bare_uniform;
-use crate::sass::{Guard, LENGTH, encode, form, schedule, validate};
-use crate::types::encoded::{Encoded, Miss};
-use crate::types::instruction::MAX_OPERANDS;
-use crate::{Argument, Builder, Instruction};
+use super::codec::decode;
+use crate::sass::build::{operand, select::is_bare_uniform};
+use crate::sass::{Control, Guard, encode, form, schedule, validate};
+use crate::types::instruction::Decoding;
+use crate::{Argument, Builder, Operand};
 
-#[inline]
+/// The operands, and the arguments that they come from if some may not be settled.
+type Given<'a> = (&'a Operands, Option<&'a [Argument]>);
+
+#[inline(always)]
 pub(crate) fn build(index: &Index, builder: &Builder, arguments: &[Argument]) -> Option<Encoded> {
-    let signature = signature(arguments.iter().map(|argument| argument.operand.tag()));
-    let (candidates, hides_width) = index.by_opcode(builder.opcode.0, signature);
-    let is_plain = builder.paired.is_none() && arguments.len() <= MAX_OPERANDS;
-    (is_plain && !(hides_width && arguments.iter().any(is_bare_uniform))).then_some(())?;
-    for candidate in candidates {
-        let (plan, row) = (index.plan(candidate.row)?, index.isa.row(candidate.row.into())?);
-        if builder.encoding.is_some_and(|wanted| wanted != form::encoding_of(row)) {
-            continue;
-        }
-        match with_modifiers(plan, builder)
-            .and_then(|bits| with_operands(plan, row, candidate, arguments, bits))
-        {
-            Ok(bits) => return finish(index, builder, plan, row, bits.into()),
-            Err(Miss::Unsure) => return None,
-            Err(Miss::Refused) => {}
-        }
+    (builder.paired.is_none() && builder.encoding.is_none()).then_some(())?;
+    let (mut operands, mut signature) = (Operands::default(), Signature::EMPTY);
+    for (place, argument) in operands.get_mut(..arguments.len())?.iter_mut().zip(arguments) {
+        (*place, signature) = (argument.operand.bits(), signature.and(argument.operand.bits()));
     }
-    None
+    let given = (&operands, Some(arguments));
+    let write = |candidate: &_, plan: &_, start| write(index, (candidate, plan), given, start);
+    index.build(builder.opcode.0, (&operands, signature), builder.settings(), write, |row, word| {
+        let Control { stall, yields, write_barrier, read_barrier, wait_mask } =
+            builder.control.or_else(|| default_control(index, builder, row, word))?;
+        let control = Schedule::control(stall, yields, [write_barrier, read_barrier], wait_mask);
+        let Guard { predicate: it, negated } = builder.guard.unwrap_or(Guard::ALWAYS);
+        Some(Schedule::new([it.file.0, it.count], it.first, negated.into(), control))
+    })
 }
 
-#[inline(always)]
-fn with_modifiers(plan: &Plan, builder: &Builder) -> Result<u128, Miss> {
-    let at = |state| State::at(state).filter(|_| state != UNSURE).ok_or(Miss::Unsure);
-    let (mut state, mut bits) = (at(plan.state)?, plan.blank());
-    for &(modifier, value) in builder.modifiers {
-        match (modifier.0, value) {
-            (SASS_BASE.., 0) => {}
-            (SASS_BASE..FIRST_INVALID, 1) => {
-                let step = state.step(modifier.0).ok_or(Miss::Refused)?;
-                (state, bits) = (at(step.state)?, bits ^ mask(step.flips));
-            }
-            _ => return Err(Miss::Unsure),
-        }
-    }
-    if state.end == u16::MAX { Err(Miss::Refused) } else { Ok(bits ^ mask(state.end)) }
+/// Unless it needs no-ops behind it.
+#[inline(never)]
+fn default_control(index: &Index, builder: &Builder, row: u16, bits: u128) -> Option<Control> {
+    let (row, mut word) = (index.isa.row(row.into())?, Word::from(bits));
+    encode::write_guard(row, builder.guard.unwrap_or(Guard::ALWAYS), &mut word).then_some(())?;
+    let control = schedule::default_control(row, &word, false);
+    encode::write_control(control, &mut word).ok()?;
+    let call = &mut Decoding::new(builder.target);
+    let built = decode(index, &u128::from(word).to_le_bytes(), call).ok()?;
+    schedule::no_ops(row, &built, false).is_ok().then_some(control)
 }
 
-#[inline(always)]
-fn with_operands(
-    plan: &Plan,
-    row: Row,
-    Candidate { omitted, .. }: Candidate,
-    arguments: &[Argument],
+/// Adds the operands to `start`, with a default for each that is left out.
+#[inline(never)]
+pub fn write(
+    index: &Index,
+    form: (&Candidate, &Plan),
+    given: Given,
     start: u128,
 ) -> Result<u128, Miss> {
-    plan.is_writable.then_some(()).ok_or(Miss::Unsure)?;
-    let mut left = Operands::default();
-    if omitted == 0 {
-        left.iter_mut().zip(arguments).for_each(|(to, argument)| *to = argument.operand.bits());
-    } else {
-        let each =
-            (0..plan.operand_count.into()).map_while(|at| argument(row, omitted, arguments, at));
-        left.iter_mut().zip(each).for_each(|(to, argument)| *to = argument.operand.bits());
-    }
-    let mut bits = start | plan.write(&mut left);
-    if left.iter().take(MAX_OPERANDS).fold(plan.intricate.into(), |all: u64, bits| all | bits) != 0
-    {
-        let is_left = left.iter().rev().fold(0, |set, &bits| set << 1 | u16::from(bits != 0));
-        bits = with_others(row, (omitted, arguments), is_left | plan.intricate, bits)?;
-    }
-    match plan.forbids(bits) {
-        true => Err(Miss::Refused),
-        false => plan.aligns(bits).then_some(bits).ok_or(Miss::Unsure),
-    }
-}
-
-/// The argument for the operand at `at`, or its default.
-fn argument(row: Row, omitted: u16, arguments: &[Argument], at: usize) -> Option<Argument> {
-    let bit = 1u16.wrapping_shl(at as u32);
-    match omitted & bit {
-        0 => arguments.get(at.wrapping_sub((omitted & (bit - 1)).count_ones() as usize)).copied(),
-        _ => form::default(row.slot(at)?).map(Argument::from),
-    }
-}
-
-/// Has the compact build write the operands in `set` anew.
-#[inline(never)]
-fn with_others(
-    row: Row,
-    (omitted, arguments): (u16, &[Argument]),
-    set: u16,
-    bits: u128,
-) -> Result<u128, Miss> {
+    let (&Candidate { row, omitted, .. }, plan) = form;
+    let row = index.isa.row(row.into()).ok_or(Miss::Unsure)?;
+    let is_bare = |&bits: &u64| is_bare_uniform(&Operand::from_bits(bits).into());
+    (!plan.hides_width || !given.0.iter().any(is_bare)).then_some(()).ok_or(Miss::Unsure)?;
+    let mut own = given.0.iter().copied();
+    let (bits, left) = plan.write(&core::array::from_fn(|at| match omitted >> at & 1 {
+        0 => own.next().unwrap_or(0),
+        _ => row.slot(at).and_then(form::default).map_or(0, Operand::bits),
+    }))?;
+    let mut word = Word::from(start | bits);
     let each =
-        || members(set).map(|at| Some((at, row.slot(at)?, argument(row, omitted, arguments, at)?)));
-    let mut word = Word::from(bits);
+        || members(left).map(|at| Some((at, row.slot(at)?, argument(row, given, omitted, at)?)));
     for found in each() {
         let (_, slot, argument) = found.ok_or(Miss::Unsure)?;
         operand::is_of_kind(slot, &argument.given()).then_some(()).ok_or(Miss::Refused)?;
@@ -112,25 +75,13 @@ fn with_others(
     each().flatten().all(is_legal).then_some(word.into()).ok_or(Miss::Unsure)
 }
 
-/// Adds the guard and the control bits.
-#[inline(always)]
-fn finish(
-    index: &Index,
-    builder: &Builder,
-    plan: &Plan,
-    row: Row,
-    mut word: Word,
-) -> Option<Encoded> {
-    encode::write_guard(row, builder.guard.unwrap_or(Guard::ALWAYS), &mut word).then_some(())?;
-    let control = builder.control.unwrap_or_else(|| schedule::default_control(row, &word, false));
-    encode::write_control(control, &mut word).ok()?;
-    validate::keeps(row.control()?, control, gpuisa_tables::sass::common::REUSE.get(&word)).ok()?;
-    let encoded =
-        Encoded { halves: word.halves(), length: LENGTH as u8, is_plain: plan.is_straight };
-    if builder.control.is_none() {
-        let instruction = &mut Instruction::unread(builder.target);
-        decode_into(index, &encoded.bytes(), instruction)?;
-        schedule::no_ops(row, instruction, false).ok()?;
+/// The argument for the operand at `at`, or its default.
+fn argument(row: Row, (operands, arguments): Given, omitted: u16, at: usize) -> Option<Argument> {
+    let bit = 1u16.wrapping_shl(at as u32);
+    let own = at.wrapping_sub((omitted & (bit - 1)).count_ones() as usize);
+    match (omitted & bit, arguments) {
+        (0, Some(arguments)) => arguments.get(own).copied(),
+        (0, None) => operands.get(own).map(|&bits| Operand::from_bits(bits).into()),
+        _ => form::default(row.slot(at)?).map(Argument::from),
     }
-    Some(encoded)
 }

@@ -5,7 +5,7 @@ mod codec;
 #[cfg(feature = "text")]
 mod print;
 
-pub(crate) use build::build;
-pub(crate) use codec::{decode_into, encode, flow, scan};
 #[cfg(feature = "text")]
 pub(crate) use print::print;
+pub(crate) use {build::build, codec::decode, codec::encode, codec::scan};
+pub use {build::write, codec::flow, codec::read};

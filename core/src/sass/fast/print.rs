@@ -1,53 +1,82 @@
 //! Vendor text from whole operands. The compact printer adds what the tables have no text for.
 
+use gpuisa_tables::fast::Texts;
 use gpuisa_tables::sass::fast::{Index, TEXTS};
-use gpuisa_tables::texts::Texts;
+use gpuisa_tables::sass::{MODIFIERS, Row};
 
-use super::codec::word_of;
-use crate::sass::spelling::operand;
-use crate::sass::{form, print};
+use super::codec::encode;
+use crate::sass::spelling::{name, operand};
+use crate::sass::{Guard, form, print};
 use crate::types::text::Printer;
 use crate::types::writer::Writer;
-use crate::{Instruction, OperandFlags};
+use crate::{Instruction, Operand, OperandFlags};
 
 /// The lowest bit of an operand's flags, which pick among its texts.
 const FLAGS: u32 = 16;
 /// The count of a register, which its text does not depend on.
 const ONE_REGISTER: u64 = 1 << 8;
 
-#[inline]
+/// Gives the length of the text.
+#[inline(never)]
 pub(crate) fn print(
     index: &Index,
     instruction: &Instruction,
     printer: &Printer,
-    out: &mut Writer,
-) -> Option<()> {
-    let plan =
-        index.plan(instruction.form.id.row).filter(|it| it.has_commas && !printer.is_exact())?;
-    let (row, (guard, control)) = (form::row(index.isa, instruction)?, instruction.scheduling()?);
-    let alias = match row.aliases().next() {
-        Some(_) => print::alias_of(row, &word_of(index, instruction)?),
-        None => None,
-    };
-    print::operation(row, guard, alias, instruction, out);
-    let start = out.byte(b' ').length();
-    for (at, &given) in instruction.operands().iter().enumerate() {
-        let is_shown = plan.shown >> (at % 16) & 1 == 1;
-        if !is_shown && print::is_omitted(row, instruction, at, row.slot(at)?, given, false) {
-            continue;
-        }
-        let may_hide = control.yields & given.flags().contains(OperandFlags::REUSE);
-        match TEXTS.get(given.bits() ^ ONE_REGISTER, FLAGS).filter(|_| !may_hide) {
-            Some((text, length)) => drop(out.padded(text, length)),
-            None if given == crate::Operand::OFF => {}
+    buffer: &mut [u8],
+) -> Option<usize> {
+    let (plan, (guard, control)) =
+        (index.plan(instruction.form.id.row)?, instruction.scheduling()?);
+    let (mut out, mut phrases) = (Writer::new(buffer), plan.phrases(instruction.modifiers[1]));
+    let row = || form::row(index.isa, instruction);
+    if guard != Guard::ALWAYS {
+        out.apart(|out| print::guard(guard, out));
+    }
+    out.counted(phrases.next()??);
+    if plan.has_aliases
+        && let Some(alias) = print::alias_of(row()?, &encode(index, instruction)?.bits.into())
+    {
+        out.apart(|out| name::print(&MODIFIERS, alias, out.byte(b'.')));
+    }
+    phrases.try_for_each(|phrase| phrase.map(|text| out.counted(text)))?;
+    let (start, mut shown) = (out.byte(b' ').length(), plan.shown);
+    // The yield flag hides `.reuse`, and so sends it to the compact printer.
+    let hidden = u64::from(control.yields) * u64::from(OperandFlags::REUSE.bits());
+    for (at, operand) in instruction.operands().iter().enumerate() {
+        let is_plain = shown & 1 == 1 && operand.bits() >> FLAGS & hidden == 0;
+        match TEXTS.get(operand.bits() & !ONE_REGISTER, FLAGS).filter(|_| is_plain) {
+            Some(text) => out.counted(text),
             None => {
-                let slot = row.slot(at)?;
-                let given = print::as_shown(slot, given, control.yields);
-                operand::print(slot, given, &form::held(instruction), printer, out);
-                out.text(Texts::SEPARATOR);
+                let row = row()?;
+                out.apart(|out| print_operand(row, instruction, printer, at, out));
             }
         }
+        shown >>= 1;
     }
-    out.retract(if out.length() == start { 1 } else { Texts::SEPARATOR.len() }).text(" ;");
-    Some(())
+    let length = if out.length() == start { 1 } else { Texts::SEPARATOR.len() };
+    Some(out.retract(length).text(" ;").length())
+}
+
+#[inline(never)]
+fn print_operand(
+    row: Row,
+    instruction: &Instruction,
+    printer: &Printer,
+    at: usize,
+    out: &mut Writer,
+) {
+    let (given, yields) =
+        (form::operand(instruction, at), instruction.control().is_some_and(|it| it.yields));
+    if let Some(slot) = row.slot(at)
+        && given != Operand::OFF
+        && !print::is_omitted(row, instruction, at, slot, given, false)
+    {
+        operand::print(
+            slot,
+            print::as_shown(slot, given, yields),
+            &form::held(instruction),
+            printer,
+            out,
+        );
+        out.text(Texts::SEPARATOR);
+    }
 }

@@ -69,6 +69,7 @@ fn print_value(slot: Slot, value: Value, held: &Word, printer: &Printer, out: &m
         (_, Some(number), _) if slot.value().is_signed() => out.signed_hex(number),
         (_, Some(number), _) => out.hex(number as u64),
         // Only `set_operand` can put anything else here, and `encode` refuses it.
+        _ if let Value::Immediate(bits) = value => out.hex(bits.into()),
         _ => out.byte(b'?'),
     };
 }

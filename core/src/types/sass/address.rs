@@ -1,6 +1,6 @@
 //! Operands in square brackets that have registers in them.
 
-use gpuisa_tables::sass::MODES;
+use gpuisa_tables::sass::{MODE_OF, MODES};
 
 use super::{RZ, r, ur};
 use crate::{Register, RegisterFile};
@@ -105,12 +105,13 @@ pub fn at(base: Register) -> Address {
 
 impl Terms {
     pub fn pack(self) -> Address {
-        let key = (self.space as u8, self.numbers.map(|number| number.is_some()));
-        let Some(mode) = MODES.iter().position(|mode| *mode == key) else {
+        let terms =
+            self.numbers.iter().fold(0, |all, number| all << 1 | u8::from(number.is_some()));
+        let Some(&Some(mode)) = MODE_OF.get(usize::from((self.space as u8) << 3 | terms)) else {
             return Address::MALFORMED;
         };
         let mut numbers = self.numbers.into_iter().flatten();
-        Address::pack(mode as u8, numbers.next().unwrap_or(0), numbers.next(), self.offset)
+        Address::pack(mode, numbers.next().unwrap_or(0), numbers.next(), self.offset)
     }
 
     /// The same, where a sum without a register counts from `RZ` or `URZ`.

@@ -3,9 +3,11 @@
 
 mod hostile;
 mod parts;
+pub mod same;
 
 use std::ffi::CStr;
 use std::mem::zeroed;
+use std::ptr::null_mut;
 
 use gpuisa_ffi::*;
 use hostile::Hostile;
@@ -99,6 +101,27 @@ unsafe fn making(h: &mut Hostile) -> Vec<gpuisa_status> {
         vec![
             reporting(|error| gpuisa_scan(target, code, size, h.out(), error)),
             reporting(|error| gpuisa_decode(target, code, size, h.out(), error)),
+            reporting(|error| gpuisa_decode_parts(target, code, size, h.out(), error)),
+            gpuisa_decode_run(
+                target,
+                code,
+                size,
+                h.out(),
+                null_mut(),
+                h.below(2),
+                h.out(),
+                h.out(),
+            ),
+            gpuisa_decode_run(
+                target,
+                code,
+                size,
+                null_mut(),
+                h.out(),
+                h.below(2),
+                h.out(),
+                h.out(),
+            ),
             reporting(|error| {
                 gpuisa_build(target, opcode, operands, count, h.maybe(&options), h.out(), error)
             }),

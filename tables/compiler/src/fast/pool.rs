@@ -44,12 +44,15 @@ impl<T: Clone + Debug + Eq + Hash> Pool<T> {
     /// The static `name`, whose items are of `type_name` and have indices of 16 bits.
     pub fn emit(&self, name: &str, type_name: &str) -> Result<String> {
         match u16::try_from(self.items.len()) {
-            Ok(count) => {
-                Ok(format!("pub static {name}: [{type_name}; {count}] = {:?};\n", self.items))
-            }
+            Ok(_) => Ok(array(name, type_name, &self.items)),
             Err(_) => Err(Error(format!("`{name}` has too many items for its indices"))),
         }
     }
+}
+
+/// The static `name`, whose items are of `type_name`.
+pub fn array(name: &str, type_name: &str, items: &[impl Debug]) -> String {
+    format!("pub static {name}: [{type_name}; {}] = {items:?};\n", items.len())
 }
 
 /// Arrays that targets share where they are equal.

@@ -1,41 +1,47 @@
-//! The texts of operands that read alike wherever they stand.
+//! Short texts, and those of operands that read alike wherever they stand.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 const WIDTH: usize = 16;
-const NUMBERS: usize = 256;
-const TAGS: usize = 64;
+/// The payloads that a block has.
+const PAYLOADS: Range<i32> = -16..256;
 
-/// By tag and variant, and then by number.
+/// A text with its length in the last byte, unless it is too long.
+pub fn padded(text: &str) -> Option<[u8; WIDTH]> {
+    format!("{text:0$}{1}", WIDTH - 1, text.len() as u8 as char).into_bytes().try_into().ok()
+}
+
+/// The expression of a slice of arrays with these bytes.
+pub fn chunks(bytes: &[u8]) -> String {
+    format!("b\"{}\".as_chunks().0", bytes.escape_ascii())
+}
+
+/// By tag and variant, and then by payload.
 #[derive(Default)]
-pub struct Texts(BTreeMap<usize, BTreeMap<u8, String>>);
+pub struct Texts(BTreeMap<u16, BTreeMap<i32, [u8; WIDTH]>>);
 
 impl Texts {
     /// Passes over a text that is too long for the table.
-    pub fn add(&mut self, tag: u8, variant: u8, number: u8, text: &str) {
-        let text = format!("{text}, ");
-        if text.len() < WIDTH {
-            let key = usize::from(variant) * TAGS + usize::from(tag);
-            self.0.entry(key).or_default().insert(number, text);
+    pub fn add(&mut self, tag: u8, variant: u8, payload: i32, text: &str) {
+        if let Some(text) = padded(&format!("{text}, ")) {
+            self.0.entry(u16::from_le_bytes([tag, variant])).or_default().insert(payload, text);
         }
     }
 
     /// The static `TEXTS`.
     pub fn emit(&self) -> String {
         // The first block is for the operands without a text.
-        let (mut blocks, mut bytes) = (vec![0; TAGS * TAGS], vec![0; NUMBERS * WIDTH]);
-        for ((&key, texts), block) in self.0.iter().zip(1u8..) {
-            blocks[key] = block;
-            for number in 0..=u8::MAX {
-                let text = texts.get(&number).map_or("", String::as_str);
-                bytes.extend(format!("{text:0$}", WIDTH - 1).bytes().chain([text.len() as u8]));
-            }
+        let (mut starts, mut texts) = (vec![[0; 2]; 1 << 14], vec![[0; WIDTH]; PAYLOADS.len()]);
+        for (&key, block) in &self.0 {
+            starts[usize::from(key)] = (texts.len() as u16).to_le_bytes();
+            texts.extend(PAYLOADS.map(|payload| block.get(&payload).copied().unwrap_or_default()));
         }
         format!(
-            "pub static TEXTS: crate::texts::Texts = \
-             crate::texts::Texts {{ blocks: *b\"{}\", texts: b\"{}\".as_chunks().0 }};\n",
-            blocks.escape_ascii(),
-            bytes.escape_ascii()
+            "pub static TEXTS: crate::fast::Texts = \
+             crate::fast::Texts {{ starts: {}.first_chunk().unwrap(), texts: {} }};\n",
+            chunks(starts.as_flattened()),
+            chunks(texts.as_flattened())
         )
     }
 }

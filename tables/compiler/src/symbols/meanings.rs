@@ -74,6 +74,13 @@ fn value_of(
     }
 }
 
+/// The opcode whose chips ignore `s_waitcnt`.
+pub fn first_split_wait(shared: &Shared) -> Option<u16> {
+    let groups = shared.sources.paragraphs("amd-symbols.txt").ok()?;
+    let (_, rows) = groups.iter().find(|(heading, _)| heading.words[0] == "waits")?;
+    shared.numbers.amd.opcodes.find(&rows.first()?.words[0])
+}
+
 fn wait(shared: &Shared, row: &Line) -> Result<String> {
     let (opcode, name) = (shared.numbers.amd.opcodes.number(row.word(0)?, row)?, row.word(1)?);
     let counter = COUNTERS.iter().position(|&known| known == name);

@@ -8,6 +8,7 @@ use crate::Shared;
 use crate::emit::constant_name;
 use crate::source::Result;
 use column::Column;
+pub(crate) use meanings::first_split_wait;
 pub(crate) use numbered::numbered_symbols;
 
 pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<String> {

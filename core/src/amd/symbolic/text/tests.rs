@@ -109,7 +109,7 @@ fn wait_counts_survive_bits_and_text() {
     for (symbols, counter_bits) in [(GFX801, 0x0f7f), (GFX1100, 0xfff7)] {
         for bits in 0..=0xffff {
             let counts = wait::decode(symbols, bits);
-            assert_eq!(wait::encode(symbols, counts), Some(bits & counter_bits));
+            assert_eq!(symbols.wait_bits(counts.pack()), Some(bits & counter_bits));
             let text = written(|out| counters::print_waits(symbols, counts, out));
             assert_eq!(
                 read(&text, |cursor| counters::parse_waits(symbols, cursor)),
@@ -122,7 +122,7 @@ fn wait_counts_survive_bits_and_text() {
 #[test]
 fn a_count_at_the_maximum_has_one_representation() {
     let counts = WaitCounts::NONE.vm(15).lgkm(0);
-    assert_eq!(wait::encode(GFX801, counts), None);
+    assert_eq!(GFX801.wait_bits(counts.pack()), None);
     let held =
         |target| crate::build(target, crate::amd::op::S_WAITCNT, counts).unwrap().wait_counts();
     assert_eq!(held(crate::Target::GFX801), Some(WaitCounts::NONE.lgkm(0)));

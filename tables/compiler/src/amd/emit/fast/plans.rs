@@ -2,13 +2,17 @@
 
 use super::super::Places;
 use super::super::shapes::suffix;
-use super::records::{Check, DIRECT_OPERANDS, Field, Plan, Slot};
-use super::slots::{Meanings, NEVER_SURE, Subject};
+use super::records::{
+    Check, ELSEWHERE, INTRICATE, Kind, LACKED, MODIFIERS, MOST_SLOTS, OFFSET, Plan, REQUIRED, Slot,
+};
+use super::slots::{Meanings, Subject};
 use super::words::{Flow, Suffix};
 use crate::Shared;
 use crate::amd::Isa;
 use crate::amd::shape::{self, Codec, Modifier, Shape, Usage};
-use crate::fast::Pool;
+use crate::emit::list;
+use crate::fast::{self, Layouts, Pool};
+use crate::source::Result;
 
 /// The rules that forbid nothing, or nothing that the meanings of codes let pass. A rule that is in neither
 /// list has the compact build check all.
@@ -58,14 +62,14 @@ pub struct Source<'a> {
 
 pub struct Plans {
     pub pool: Pool<Plan>,
-    pub slots: Pool<Slot>,
+    layouts: Layouts<Slot>,
+    uses: Pool<[u8; MODIFIERS]>,
     pub meanings: Meanings,
 }
 
 /// A plan for nothing, which no word selects.
 fn unknown() -> Plan {
-    let never_sure = Field { meanings: NEVER_SURE, ..Field::default() };
-    Plan { fields: [never_sure; _], offset_modifier: u16::MAX, ..Plan::default() }
+    Plan { layout: u16::MAX, ..Plan::default() }
 }
 
 fn halves(bits: u128) -> [u64; 2] {
@@ -74,9 +78,31 @@ fn halves(bits: u128) -> [u64; 2] {
 
 impl Plans {
     pub fn new() -> Self {
-        let mut pool = Pool::default();
-        pool.index(unknown());
-        Self { pool, slots: Pool::default(), meanings: Meanings::new() }
+        let (pool, layouts, uses, meanings) = Default::default();
+        let mut plans = Self { pool, layouts, uses, meanings };
+        plans.uses.index([LACKED; _]);
+        plans.pool.index(unknown());
+        plans
+    }
+
+    pub fn emit(&self) -> Result<String> {
+        // With this length a mask keeps an index within it.
+        let mut meanings = self.meanings.pool.items().to_vec();
+        meanings.resize(meanings.len().next_power_of_two(), 0);
+        let each = (0..self.layouts.count())
+            .map(|at| format!("$function::<$crate::amd::fast::Numbered<{at}>>"));
+        Ok([
+            format!(
+                "/// An array of a generic function's instances, one for each layout.\n#[macro_export]\n\
+                 macro_rules! each_amd_layout {{ ($function:ident) => {{ {} }}; }}\n",
+                list(each)
+            ),
+            self.pool.emit("PLANS", "Plan")?.replace("check: ", "check: Check::"),
+            self.layouts.emit().replace("kind: ", "kind: Kind::"),
+            self.uses.emit("USES", "[u8; MODIFIERS]")?,
+            fast::array("MEANINGS", "u64", &meanings),
+        ]
+        .concat())
     }
 
     /// Plans that between them take up every request for the form, in the order in which to try them.
@@ -92,7 +118,7 @@ impl Plans {
             let described: Option<Vec<_>> = described.collect();
             let is_whole = described.is_some() && source.pinned().is_empty();
             plans.extend(described.into_iter().flatten());
-            plans.extend((!is_whole).then(|| source.outline(omits)));
+            plans.extend((!is_whole).then(|| self.outline(source, &[], omits)));
         }
         plans.into_iter().map(|plan| self.pool.index(plan)).collect()
     }
@@ -104,8 +130,6 @@ impl Plans {
         let is_short = shape.length + 4 * u32::from(has_literal) <= LONGEST;
         (shape.usage == Usage::Form && !shape.is_alternative && is_short).then_some(())?;
         let (mut slots, operand_bits) = self.slots_of(source, set.len() as u8)?;
-        let flag_bits = source.slots().flat_map(|slot| slot.flag_bits).flatten();
-        let flag_mask = flag_bits.fold(0, |all, bit| all | 1 << bit);
         let pinned = source.pinned();
         let is_free =
             |it: &&Modifier| !it.fixed && pinned.iter().all(|pin| pin.number != it.number);
@@ -113,25 +137,15 @@ impl Plans {
         let free_bits = free().fold(0, |all, it| all | it.field.place(!it.frozen));
         let offset = free().find(|it| is_offset(it));
         let largest_offset = offset.map_or(0, largest);
-        let offset_bits = offset.map_or(0, |it| it.field.place(largest_offset));
-        let op_mask = source.union(|shape| shape.format.op.mask());
         let all_bits = u128::MAX >> (u128::BITS - 8 * shape.length);
-        let own_bits = operand_bits | op_mask;
         let blank =
             set.iter().fold(source.union(Shape::blank_word), |all, it| all | it.field.mask());
-        let select_mask =
-            source.union(|shape| shape.select_mask) | u128::from(shape.format.prefix_mask());
-        let (yield_mask, yield_bits) = source.yields.unwrap_or((0, blank ^ 1));
-        let outer_bits = slots.iter().fold(0, |all, slot| all | slot.outer_bit);
-        let is_measured = source.no_literal.is_some() && select_mask >> u64::BITS == 0 && !omits;
-
-        let mut fields = unknown().fields;
-        if shape.length <= 8 && slots.len() <= DIRECT_OPERANDS && source.second.is_none() && !omits
-        {
-            fields = std::array::from_fn(|index| {
-                slots.get(index).map(|it| it.field).unwrap_or_default()
-            });
-        }
+        let select_mask = source.union(|shape| shape.select_mask);
+        let is_wait = slots.iter().any(|(slot, _)| matches!(slot.kind, Kind::Wait(_)));
+        ((blank | select_mask) & operand_bits == 0 && !(is_wait && source.splits_waits()))
+            .then_some(())?;
+        // Only a builder takes a plan that leaves operands out.
+        let (yield_mask, yield_bits) = if omits { (0, 0) } else { source.yields.unwrap_or((0, 1)) };
         let is_given = |slot: &shape::Slot| !omits || !slot.traits.contains(&"OPTIONAL");
         let is_implied_source = |slot: &&shape::Slot| {
             !is_given(slot) && !slot.traits.contains(&"RESULT") && matches!(slot.codec, Codec::Code)
@@ -140,51 +154,49 @@ impl Plans {
             + usize::from(source.shapes().any(|shape| shape.implicit_scalar.is_some()));
         let mut given = source.slots().map(is_given);
         slots.retain(|_| given.next() == Some(true));
-        let prints_plainly = |slot: &shape::Slot| !slot.traits.contains(&"HALF");
+        let prints_plainly =
+            |slot: &shape::Slot| !slot.traits.contains(&"HALF") && slot.ty.number != "I16";
         let is_silent = |it: &Modifier| !it.always && !it.required && it.field.width != 0;
         let place = offset.map_or(0, |it| places.start(it));
-        let outline = source.outline(omits);
+        let outline = self.outline(source, set, omits);
+        let bus_room = match shape.scalar_limit {
+            0 => MOST_SLOTS as u8,
+            limit => limit.checked_sub(implied as u8)?,
+        };
+        let (check, mut uses) = (source.check(), self.uses.items()[usize::from(outline.uses)]);
+        for modifier in source.modifiers().filter(|_| source.second.is_none()) {
+            let own = &mut uses[usize::from(modifier.number)];
+            let is_held = is_free(&modifier) || blank & modifier.field.mask() != 0;
+            *own = *own & REQUIRED | source.use_of(modifier, offset, is_held);
+        }
         Some(Plan {
             blank: halves(blank),
-            select_mask: select_mask as u64,
-            // Only a builder takes a plan that leaves operands out.
-            yield_mask: if omits { 0 } else { yield_mask as u64 },
-            yield_bits: if omits { 0 } else { ((yield_bits ^ blank) & (yield_mask | 1)) as u64 },
-            no_literal: source.no_literal.unwrap_or(0),
-            plain_mask: (all_bits & !own_bits & !offset_bits) as u64 | outer_bits,
-            is_measured,
-            offset_rotation: offset.map_or(0, |it| place.wrapping_sub(it.field.start) % 64) as u8,
-            offset_half: offset.map_or(0, |it| it.field.start / u64::BITS) as u8,
-            fields,
+            frame_mask: halves(all_bits & !(operand_bits | free_bits) | select_mask),
+            yield_mask: yield_mask as u64,
+            yield_bits: yield_bits as u64,
+            no_literal: source.no_literal.unwrap_or(u64::MAX),
+            layout: self.layouts.index(shape.length, slots.iter().map(|&(slot, _)| slot)),
+            starts: std::array::from_fn(|at| slots.get(at).map_or(0, |&(_, start)| start)),
+            doubtful_bus: if check == Check::Bus { bus_room + 1 } else { 0 },
+            offset_rotation: offset.map_or(0, |it| place.wrapping_sub(it.field.start) % 128) as u8,
             values: (places.defaults(source.modifiers())
                 | set.iter().fold(0, |all, it| all | 1 << places.start(it)))
                 as u64,
             offset_mask: u64::from(largest_offset) << place,
-            slots: self.slots.span(slots),
-            offset_modifier: offset.map_or(u16::MAX, |it| it.number),
-            bus_room: match shape.scalar_limit {
-                0 => u8::MAX,
-                limit => limit.checked_sub(implied as u8)?,
-            },
-            check: source.check(),
+            check,
             plain_texts: source
                 .slots()
                 .rev()
                 .fold(0, |all, it| all << 1 | u8::from(prints_plainly(it))),
             is_quiet: set.is_empty() && source.modifiers().all(is_silent),
-            op_mask: op_mask as u32,
-            required: outline.required | numbers(set.iter().copied()),
-            frame_mask: halves(
-                all_bits & !(own_bits | u128::from(flag_mask) | free_bits) | select_mask,
-            ),
-            modifier_mask: halves(free_bits & !offset_bits),
-            flag_mask,
+            plain_mask: halves(all_bits & !operand_bits | select_mask),
+            uses: self.uses.index(uses),
             ..outline
         })
     }
 
-    /// The slots, with the bits that hold their values.
-    fn slots_of(&mut self, source: &Source, address_width: u8) -> Option<(Vec<Slot>, u128)> {
+    /// The slots, each with the start of its meanings, and all the bits that they have.
+    fn slots_of(&mut self, source: &Source, address_width: u8) -> Option<(Vec<(Slot, u32)>, u128)> {
         let &Source { shared, isa, shape, .. } = source;
         let all = Vec::from_iter(source.slots().cloned());
         let (mut slots, mut bits) = (Vec::new(), 0);
@@ -197,17 +209,46 @@ impl Plans {
             let has_even_data = shape.rules.iter().any(|rule| rule == "EVEN_DATA");
             let subject =
                 Subject { shared, isa, slot, earlier: &all[..index], count, has_even_data };
-            let (fast, own) = self.meanings.slot(&subject)?;
-            (slot.field.mask() & bits == 0).then_some(())?;
-            slots.push(fast);
-            bits |= own;
+            let (fast, start) = self.meanings.slot(&subject)?;
+            let flags = fast.flag_bits.iter().fold(0, |all, bit| all | bit);
+            let own = u128::from(fast.mask) << fast.start | u128::from(flags);
+            (own & bits == 0 && index < MOST_SLOTS).then_some(())?;
+            slots.push((fast, start));
+            bits |= own | u128::from(fast.outer_bit);
         }
         Some((slots, bits))
     }
-}
 
-fn numbers<'a>(modifiers: impl Iterator<Item = &'a Modifier>) -> u128 {
-    modifiers.fold(0, |all, modifier| all | 1 << modifier.number)
+    /// Just what tells which requests could be for it, with the flags in `set`.
+    fn outline(&mut self, source: &Source, set: &[&Modifier], omits: bool) -> Plan {
+        let is_given = |slot: &&shape::Slot| !omits || !slot.traits.contains(&"OPTIONAL");
+        let (shape, mut uses) = (source.shape, [LACKED; MODIFIERS]);
+        for modifier in source.modifiers() {
+            let is_required =
+                modifier.required || set.iter().any(|it| it.number == modifier.number);
+            uses[usize::from(modifier.number)] = INTRICATE | if is_required { REQUIRED } else { 0 };
+        }
+        let required = uses.iter().filter(|&it| it & REQUIRED != 0).count() as u8;
+        let operand_count = source.slots().filter(is_given).count() as u8;
+        Plan {
+            length: shape.length as u8,
+            flow: Flow(shape.flow.clone()),
+            operand_count,
+            single_count: if source.second.is_none() { operand_count } else { u8::MAX },
+            bare_count: if source.second.is_none() && required == 0 {
+                operand_count
+            } else {
+                u8::MAX
+            },
+            second_count: source.slots().skip(shape.slots.len()).filter(is_given).count() as u8,
+            encoding: shape.encoding as u8,
+            suffix: Suffix(Some(suffix(shape))),
+            omits,
+            required,
+            uses: self.uses.index(uses),
+            ..unknown()
+        }
+    }
 }
 
 /// Whether it is a plain number that is wide enough to vary from one instruction to the next.
@@ -215,6 +256,11 @@ fn is_offset(Modifier { field, format, default, frozen, .. }: &Modifier) -> bool
     ["Decimal", "Hex", "Swizzle"].contains(&format.style.as_str())
         && (field.width >= 8 && field.high_width == 0 && (*default, *frozen) == (0, 0))
         && format.sign != "Rotated"
+}
+
+/// Whether 1 is always legal in its one bit.
+fn is_flag(Modifier { field, format, frozen, .. }: &Modifier) -> bool {
+    format.style == "Flag" && field.total_width() == 1 && (*frozen, format.legal) == (0, None)
 }
 
 fn largest(Modifier { field, format, .. }: &Modifier) -> u32 {
@@ -255,32 +301,32 @@ impl<'a> Source<'a> {
         self.modifiers_named(&Vec::from_iter(names))
     }
 
+    /// What a plan does with a modifier. `is_held` tells whether its words can have the modifier's bits set.
+    fn use_of(&self, modifier: &Modifier, offset: Option<&Modifier>, is_held: bool) -> u8 {
+        let is_it = |other: &Modifier| other.number == modifier.number;
+        match () {
+            () if offset.is_some_and(is_it) => OFFSET,
+            () if is_flag(modifier) && is_held => modifier.field.start as u8,
+            () if self.modifiers_named(&ADDRESS_FLAGS).into_iter().any(is_it) => ELSEWHERE,
+            () => INTRICATE,
+        }
+    }
+
+    /// Whether the chip ignores `s_waitcnt`.
+    fn splits_waits(&self) -> bool {
+        let first = crate::symbols::first_split_wait(self.shared);
+        self.isa.entries().any(|entry| Some(entry.opcode) == first)
+    }
+
     fn check(&self) -> Check {
         let rules = self.shapes().flat_map(|shape| &shape.rules).map(String::as_str);
         let rules = Vec::from_iter(rules.filter(|rule| !HARMLESS_RULES.contains(rule)));
         if rules.iter().any(|rule| !RULES_ACROSS_OPERANDS.contains(rule)) {
             Check::All
         } else if rules.is_empty() && self.second.is_none() {
-            Check::None
+            Check::Bus
         } else {
             Check::Across
-        }
-    }
-
-    /// Just what tells which requests could be for it.
-    fn outline(&self, omits: bool) -> Plan {
-        let shape = self.shape;
-        let is_given = |slot: &&shape::Slot| !omits || !slot.traits.contains(&"OPTIONAL");
-        Plan {
-            length: shape.length as u8,
-            flow: Flow(shape.flow.clone()),
-            operand_count: self.slots().filter(is_given).count() as u8,
-            first_count: shape.slots.iter().filter(is_given).count() as u8,
-            encoding: shape.encoding as u8,
-            suffix: Suffix(Some(suffix(shape))),
-            modifiers: numbers(self.modifiers()),
-            required: numbers(self.modifiers().filter(|it| it.required)),
-            ..unknown()
         }
     }
 }

@@ -1,13 +1,11 @@
-//! What the top bits of a word tell of its length, and which form a decoder prefers.
+//! What the top bits of a word tell of its length and its entry, and which form a decoder prefers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::records::Prefix;
+use super::records::{PREFIX_START, Prefix};
 use crate::amd::shape::{Shape, Slot};
 use crate::amd::{Field, Format};
 
-/// The lowest bit of a prefix.
-pub const PREFIX_START: u32 = 23;
 const WIDEST_KEY: u32 = 10;
 /// The top bit of a first word, which stands in as the field of a literal that is always there.
 const TOP: u64 = 1 << 31;
@@ -30,12 +28,12 @@ impl<'a> Form<'a> {
         self.shapes().flat_map(|shape| &shape.slots)
     }
 
-    pub fn op_mask(self) -> u32 {
+    fn op_mask(self) -> u32 {
         self.shapes().fold(0, |all, shape| all | shape.format.op.mask() as u32)
     }
 
     /// The bits that select it, and their values.
-    pub fn pattern(self) -> (u128, u128) {
+    fn pattern(self) -> (u128, u128) {
         let first = (self.op_mask().into(), self.op_bits.into());
         let (mask, bits) = self.shapes().fold(first, |(mask, bits): (u128, u128), shape| {
             (mask | shape.select_mask, bits | shape.blank)
@@ -45,7 +43,7 @@ impl<'a> Form<'a> {
     }
 
     /// Whether some word has both its selecting bits and this pattern.
-    pub fn meets(self, (mask, bits): (u128, u128)) -> bool {
+    fn meets(self, (mask, bits): (u128, u128)) -> bool {
         let (own_mask, own_bits) = self.pattern();
         (bits ^ own_bits) & mask & own_mask == 0
     }
@@ -69,13 +67,14 @@ impl<'a> Form<'a> {
         let common = patterns.reduce(|(mask, bits), (other_mask, other_bits)| {
             (mask & other_mask & !(bits ^ other_bits), bits)
         });
-        // A plan tests only the first 64 bits, and has its opcode fields tested apart.
-        let tested = u128::from(!u64::from(self.op_mask()));
+        // A plan tests only its own words of the first two, and has its opcode fields tested apart.
+        let own = u64::MAX >> u64::BITS.saturating_sub(8 * self.shape.length);
+        let tested = u128::from(own & !u64::from(self.op_mask()));
         common.map(|(mask, bits)| (mask & tested, bits & mask & tested))
     }
 
     /// The fields of `prefix` that cannot call for a literal in it, if the prefix tells its length.
-    pub fn no_literal(self, prefix: &Prefix) -> Option<u64> {
+    fn no_literal(self, prefix: &Prefix) -> Option<u64> {
         let may_be_long = self.slots().any(|slot| slot.set.accepts.contains("literal64"));
         (!may_be_long && self.shape.length == u32::from(prefix.length)).then_some(())?;
         if self.has_implied_literal() {
@@ -96,9 +95,57 @@ fn ends(field: Field) -> Option<(u64, u64)> {
     Some((1 << field.start, highest))
 }
 
-/// The prefix of the words with the top bits of `top`, in which these forms of `format` can stand. Its keys
-/// are still to be placed.
-pub fn prefix(top: u32, format: &Format, forms: &[Form]) -> Option<Prefix> {
+/// The prefixes of one target that have forms, each with its format and the entry of each key.
+pub struct All<'a>(Vec<Option<(&'a Format, Prefix, Vec<u16>)>>);
+
+impl<'a> All<'a> {
+    /// `formats` has that of each prefix.
+    pub fn new(formats: &'a [Option<Format>], forms: &BTreeMap<&Format, Vec<Form>>) -> Self {
+        let all =
+            formats.iter().zip((0..).map(|top: u32| top << PREFIX_START)).map(|(format, top)| {
+                let (format, pattern) =
+                    (format.as_ref()?, (u128::from(u32::MAX << PREFIX_START), top.into()));
+                let forms = forms.get(format)?.iter().copied().filter(|form| form.meets(pattern));
+                let prefix = prefix(top, format, &Vec::from_iter(forms))?;
+                Some((format, prefix, vec![0; prefix.key_mask as usize + 1]))
+            });
+        Self(all.collect())
+    }
+
+    /// The prefixes in which `form` can stand, with their keys.
+    fn of(&mut self, form: Form) -> impl Iterator<Item = (&Prefix, &mut Vec<u16>)> {
+        let (mask, bits) = form.pattern();
+        let [mask, bits] = [mask, bits].map(|it| it as u32 >> PREFIX_START);
+        let own = self.0.iter_mut().zip(0..).filter(move |(_, top)| (top ^ bits) & mask == 0);
+        let own = own.filter_map(|(found, _)| found.as_mut());
+        own.filter(move |(format, ..)| **format == form.shape.format)
+            .map(|(_, prefix, keys)| (&*prefix, keys))
+    }
+
+    /// The fields of its prefixes that cannot call for a literal in `form`, if each tells its length.
+    pub fn no_literal(&mut self, form: Form) -> Option<u64> {
+        self.of(form).try_fold(0, |all, (prefix, _)| Some(all | form.no_literal(prefix)?))
+    }
+
+    /// Gives `entry` the keys of `form` that are still free.
+    pub fn add(&mut self, form: Form, entry: u16) {
+        let (mask, bits) = form.pattern();
+        for (prefix, keys) in self.of(form) {
+            let [mask, bits] =
+                [mask, bits].map(|it| it as u32 >> prefix.key_shift & prefix.key_mask);
+            let own =
+                keys.iter_mut().zip(0..).filter(|(place, key)| **place == 0 && key & mask == bits);
+            own.for_each(|(place, _)| *place = entry);
+        }
+    }
+
+    pub fn finish(self) -> impl Iterator<Item = (Prefix, Vec<u16>)> {
+        self.0.into_iter().map(|it| it.map_or((Prefix::default(), vec![0]), |it| (it.1, it.2)))
+    }
+}
+
+/// The prefix of the words with the top bits of `top`, in which these forms of `format` can stand.
+fn prefix(top: u32, format: &Format, forms: &[Form]) -> Option<Prefix> {
     let op_mask = forms.iter().map(|form| form.op_mask()).reduce(|all, mask| all | mask)?;
     let lower = op_mask & ((1 << PREFIX_START) - 1);
     let key_shift = lower.trailing_zeros().min(PREFIX_START);

@@ -2,14 +2,26 @@
 
 /// Marks an operand among the meanings that only the compact build can judge.
 pub const UNSURE: u64 = 0x80;
-/// Where a [`Field`] has an operand's code, once it is rotated: at the sign of a branch's distance.
-pub const CODE_PLACE: u32 = 49;
-/// Marks the code of the literal.
-pub const IS_LITERAL: u16 = 1 << 14;
-/// Marks the code of what takes the constant bus.
-pub const IS_ON_BUS: u16 = 1 << 15;
-/// How many operands a plan reads without a loop.
-pub const DIRECT_OPERANDS: usize = 4;
+/// The mark of a code that takes the constant bus.
+pub const IS_ON_BUS: u16 = 1;
+/// The lowest bit of a code above that, with room for a sum of marks.
+pub const CODE_PLACE: u32 = 4;
+/// The lowest bit of a prefix.
+pub const PREFIX_START: u32 = 23;
+/// No plan is for more operands.
+pub const MOST_SLOTS: usize = 8;
+/// Modifiers have lower numbers.
+pub const MODIFIERS: usize = 128;
+/// The use of a modifier that a plan does not take. That of a flag is its bit.
+pub const LACKED: u8 = 0x7f;
+/// That of its offset.
+pub const OFFSET: u8 = 0x7e;
+/// That of a flag for which its form has another plan.
+pub const ELSEWHERE: u8 = 0x7d;
+/// That of one which only the compact build can write.
+pub const INTRICATE: u8 = 0x7c;
+/// Marks the use of a modifier that a caller must give.
+pub const REQUIRED: u8 = 0x80;
 /// The room for a mnemonic, its suffix and a space.
 pub const NAME_WIDTH: usize = 32;
 
@@ -23,85 +35,92 @@ pub struct Prefix {
     pub highest: u64,
     /// Those of them that are clear in that code.
     pub clear: u64,
-    /// Where its keys start in `by_key`.
-    pub first_key: u16,
     /// A key is the span of lower bits that has the rest of the opcode.
-    pub key_mask: u16,
+    pub key_mask: u32,
     /// The lowest bit of that span.
     pub key_shift: u8,
     /// In bytes, without a literal.
     pub length: u8,
 }
 
-/// One form on one target, or a pair of them in VOPD. Entry 0 ends each list.
+/// One form on one target, as the compact tables number it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Entry {
-    /// The index of its plan.
-    pub plan: u16,
+pub struct Operation {
+    /// Its row, and above that its shape.
+    pub id: u32,
     /// Its opcode's number.
     pub opcode: u16,
-    /// Its row and its shape.
-    pub id: [u16; 2],
-    /// Those of the second operation, or `u16::MAX`.
-    pub paired_id: [u16; 2],
-    /// That one's opcode, or `u16::MAX`.
-    pub paired_opcode: u16,
-    /// The index of each operation's name, or 0.
-    pub names: [u16; 2],
+    /// The number of its name, from 1, or else 0.
+    pub name: u16,
+}
+
+/// One plan of an operation, or of a pair of them in VOPD. Entry 0 is for nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Entry {
+    /// The operation.
+    pub first: Operation,
     /// Its opcode fields, in the first word.
     pub op_bits: u32,
+    /// The index of its plan.
+    pub plan: u16,
+    /// The index of the second operation, or 0.
+    pub second: u8,
+    /// Whether it ends the entries of its opcode.
+    pub is_last: bool,
 }
 
-/// How one rotation of 64 bits brings an operand out. A code then picks a meaning, and a number is added
-/// to that as it stands.
+/// What an operand's field holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Field {
-    /// The bits of the operand that are a number.
-    pub number_mask: u64,
-    /// Where the meanings of its codes start.
-    pub meanings: u32,
-    /// The bits of a code that it holds.
-    pub code_mask: u16,
-    /// To the left.
-    pub rotation: u8,
-    /// Which 64 bits of the instruction it is in.
-    pub half: u8,
+pub enum Kind {
+    /// Nothing.
+    #[default]
+    Off,
+    /// A code, which picks a meaning.
+    Code,
+    /// The same where that is just the number of a VGPR or an AGPR.
+    Vector,
+    /// A number that means something whatever its value.
+    Immediate,
+    /// A distance in words, of 16 bits.
+    Branch,
+    /// The counters of `s_waitcnt`, in the instruction set with this index.
+    Wait(usize),
 }
 
-/// All of one operand. Its single bits are among the first 64.
+/// Where one operand is. Its single bits are masks of the first 64, or 0 if it lacks them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Slot {
-    /// Its value.
-    pub field: Field,
-    /// The bit elsewhere that is part of its code, if there is one.
+    /// What its field holds.
+    pub kind: Kind,
+    /// The lowest bit of the field.
+    pub start: u32,
+    /// The bits from there on that it may have.
+    pub mask: u32,
+    /// How many low bits of a code it leaves out.
+    pub scale: u32,
+    /// The bit elsewhere that is part of its code.
     pub outer_bit: u64,
     /// What that bit adds to the index of the meaning.
-    pub outer_step: u16,
+    pub outer_step: u32,
     /// The bit of a code that decides it, or 0 if an earlier operand does.
-    pub outer_code: u16,
+    pub outer_code: u32,
     /// Whether it is set when that bit is clear.
     pub is_outer_inverted: bool,
     /// What the flag HIGH adds to a code.
-    pub high_code: u16,
-    /// [`IS_ON_BUS`] in a source, and otherwise 0.
-    pub bus: u16,
-    /// The flags that have bits of their own.
-    pub flags: u8,
-    /// Those bits.
-    pub flag_bits: [u8; 4],
-    /// Its index among the instruction's operands.
-    pub position: u8,
-    /// Whether text may name half of a register in it.
-    pub is_half: bool,
-    /// Whether its number is the counters of `s_waitcnt`.
-    pub is_wait: bool,
+    pub high_code: u32,
+    /// The value of its field that calls for a literal.
+    pub literal: Option<u32>,
+    /// Whether the mark of its code counts.
+    pub is_source: bool,
+    /// The bit of each flag.
+    pub flag_bits: [u64; 4],
 }
 
 /// What the compact build must still check of operands that each fit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Check {
-    /// Nothing.
-    None,
+    /// The constant bus, if they come near its limit.
+    Bus,
     /// The rules across operands.
     Across,
     /// Every rule.
@@ -113,66 +132,59 @@ pub enum Check {
 
 /// How to read and write a shape, with one value of each modifier that decides an operand's width.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(C, align(64))]
+#[repr(align(32))]
 pub struct Plan {
     /// Its bits with opcode 0, all operands zero, and the default modifiers.
     pub blank: [u64; 2],
-    /// The bits that select it.
-    pub select_mask: u64,
-    /// Another form may take a word that differs from `blank` in these bits by `yield_bits`.
+    /// The bits that select it, and those that it does not read.
+    pub frame_mask: [u64; 2],
+    /// The same with the bits of its modifiers.
+    pub plain_mask: [u64; 2],
+    /// Another form may take a word that has `yield_bits` in these bits.
     pub yield_mask: u64,
     /// See `yield_mask`.
     pub yield_bits: u64,
-    /// Those of its prefix's `highest` bits whose field cannot call for a literal here.
+    /// Those of its prefix's `highest` bits whose field cannot call for a literal here. If the prefix does
+    /// not tell its length, these are all bits.
     pub no_literal: u64,
-    /// The bits that are as in `blank` if `fields` and the offset are all that there is to read.
-    pub plain_mask: u64,
-    /// Whether its prefix tells its length, and the first 64 bits select it.
-    pub is_measured: bool,
+    /// The index of its layout, or `u16::MAX`.
+    pub layout: u16,
     /// Its size in bytes, without a literal.
     pub length: u8,
     /// Where execution goes after it.
     pub flow: Flow,
     /// How many operands a caller gives.
     pub operand_count: u8,
-    /// How many of those are the first operation's.
-    pub first_count: u8,
+    /// The same, but `u8::MAX` for a pair.
+    pub single_count: u8,
+    /// The same, but also if it requires a modifier.
+    pub bare_count: u8,
+    /// How many of those are the second operation's.
+    pub second_count: u8,
     /// Its encoding's number.
     pub encoding: u8,
-    /// Rotating a half left by this brings the offset to its place among the modifier values.
-    pub offset_rotation: u8,
-    /// Which half that is.
-    pub offset_half: u8,
-    /// Its first operands. In a plan that has more to it, the first is never sure.
-    pub fields: [Field; DIRECT_OPERANDS],
+    /// With so many sources on the constant bus, or more, something is left to check.
+    pub doubtful_bus: u8,
+    /// Where the meanings of each operand's codes start.
+    pub starts: [u32; MOST_SLOTS],
     /// The modifier values of `blank`.
     pub values: u64,
     /// The place among them of an offset that is not negative.
     pub offset_mask: u64,
-    /// The start and the end of its slots.
-    pub slots: [u16; 2],
-    /// The number of the modifier that is that offset, or `u16::MAX`.
-    pub offset_modifier: u16,
-    /// How many scalar values its operands may surely read.
-    pub bus_room: u8,
+    /// Rotating an instruction's bits left by this brings the offset to that place.
+    pub offset_rotation: u8,
     /// What is left to check.
     pub check: Check,
     /// The suffix that asks for it.
     pub suffix: Suffix,
+    /// Whether the caller leaves its optional operands out.
+    pub omits: bool,
+    /// How many modifiers a caller must give.
+    pub required: u8,
     /// A bit for each operand that prints as it does anywhere else.
     pub plain_texts: u8,
     /// Whether text shows no modifier if they have `values`.
     pub is_quiet: bool,
-    /// Its opcode fields, in the first word.
-    pub op_mask: u32,
-    /// A bit for each modifier that it has.
-    pub modifiers: u128,
-    /// The same for those that a caller must give.
-    pub required: u128,
-    /// The bits that must be as in `blank`.
-    pub frame_mask: [u64; 2],
-    /// Those of its modifiers, but for the offset.
-    pub modifier_mask: [u64; 2],
-    /// Those of its operands' flags.
-    pub flag_mask: u64,
+    /// The index in `USES` of what it does with each modifier.
+    pub uses: u16,
 }

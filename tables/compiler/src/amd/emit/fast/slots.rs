@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::super::codes::Meaning;
-use super::records::{CODE_PLACE, Field, IS_LITERAL, IS_ON_BUS, Slot, UNSURE};
+use super::records::{CODE_PLACE, IS_ON_BUS, Kind, Slot, UNSURE};
 use crate::amd::shape::{self, Codec};
 use crate::amd::{Code, Isa};
-use crate::fast::{FLAGS, PAYLOAD, Pool, Texts, operand};
+use crate::fast::{Pool, Texts};
 use crate::{Shared, tag};
 
 const FIRST_VGPR: u32 = 256;
@@ -19,17 +19,16 @@ const NOTHING: u64 = 0xff;
 /// The numbers that mean something whatever their value.
 const OPEN_STYLES: [&str; 8] =
     ["Hex", "Small", "Decimal", "Hwreg", "Sendmsg", "DelayAlu", "Depctr", "Version"];
+const VECTOR_CLASSES: [&str; 2] = ["vgpr", "agpr"];
 /// The classes of code that are legal on some chips only, or that lengthen an instruction by two words.
 const DOUBTFUL_CLASSES: [&str; 3] = ["uncommon", "lds_direct", "literal64"];
 
-/// The meanings of all fields. The first two are for an operand that is not there, and for a field that is
-/// never sure.
+/// The meanings of the codes of all fields.
+#[derive(Default)]
 pub struct Meanings {
     pub pool: Pool<u64>,
     known: HashMap<(usize, Reading), u32>,
 }
-
-pub const NEVER_SURE: u32 = 1;
 
 /// All that the meanings of a field's codes depend on, in one instruction set.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -53,57 +52,21 @@ pub struct Subject<'a> {
 }
 
 impl Meanings {
-    pub fn new() -> Self {
-        let mut pool = Pool::default();
-        pool.start(vec![operand(tag::OFF, 0, 0)]);
-        pool.start(vec![NOTHING]);
-        Self { pool, known: HashMap::new() }
-    }
-
-    /// The slot and the bits that hold its value, if the fast tables can describe it.
-    pub fn slot(&mut self, subject: &Subject) -> Option<(Slot, u128)> {
-        let slot = subject.slot;
-        let (mut fast, bits) = match &slot.codec {
-            Codec::Immediate(format) => self.number(slot, format)?,
+    /// The slot and where its meanings start, if the fast tables can describe it.
+    pub fn slot(&mut self, subject: &Subject) -> Option<(Slot, u32)> {
+        let (mut fast, start) = match &subject.slot.codec {
+            Codec::Immediate(format) => (number(subject, format)?, 0),
             Codec::Addresses { .. } => return None,
             _ if subject.count == 0 => Default::default(),
-            _ => (self.code(subject)?, slot.field.mask()),
+            _ => self.code(subject)?,
         };
-        for (flag, bit) in slot.flag_bits.iter().enumerate() {
-            let Some(bit) = *bit else { continue };
-            (bit < u64::BITS).then_some(())?;
-            (fast.flags, fast.flag_bits[flag]) = (fast.flags | 1 << flag, bit as u8);
+        for (mask, bit) in fast.flag_bits.iter_mut().zip(subject.slot.flag_bits) {
+            *mask = bit.map_or(Some(0), |bit| 1u64.checked_shl(bit))?;
         }
-        fast.position = subject.earlier.len() as u8;
-        fast.is_half = slot.traits.contains(&"HALF");
-        Some((fast, bits | u128::from(fast.outer_bit)))
+        Some((fast, start))
     }
 
-    fn number(&mut self, slot: &shape::Slot, format: &shape::Immediate) -> Option<(Slot, u128)> {
-        let bare = |tag| operand(tag, 0, 0);
-        let (field, is_wait) = (slot.field, format.style == "Wait");
-        let legal = ((1 << field.width) - 1) & format.legal.unwrap_or(u32::MAX);
-        let (meanings, place) = match format.style.as_str() {
-            _ if field.high_width != 0 => return None,
-            "Off" => return Some(Default::default()),
-            // The distance counts words, and its sign is the code.
-            "Branch" if field.width == 16 => {
-                (vec![bare(tag::BRANCH), operand(tag::BRANCH, 0, u32::MAX << 18)], PAYLOAD + 2)
-            }
-            "Wait" => (vec![NOTHING], PAYLOAD),
-            style if OPEN_STYLES.contains(&style) => (vec![bare(tag::IMMEDIATE)], PAYLOAD),
-            _ => return None,
-        };
-        let fast = Field {
-            number_mask: u64::from(legal) << place,
-            code_mask: meanings.len() as u16 - 1,
-            meanings: self.pool.start(meanings) as u32,
-            ..placed(field.start, place)
-        };
-        Some((Slot { field: fast, is_wait, ..Slot::default() }, field.place(legal)))
-    }
-
-    fn code(&mut self, subject: &Subject) -> Option<Slot> {
+    fn code(&mut self, subject: &Subject) -> Option<(Slot, u32)> {
         let &Subject { slot, earlier, isa, count, .. } = subject;
         let (field, is_half) = (slot.field, matches!(slot.codec, Codec::HalfCode));
         let takes = |slot: &shape::Slot, class| slot.set.accepts.contains(class);
@@ -148,33 +111,55 @@ impl Meanings {
                 && !slot.traits.contains(&"UNALIGNED")
                 && has_feature(subject.shared, isa, "even_vgprs"),
         };
+        let size = reading.codes.len();
         let meanings =
             *self.known.entry((isa.index, reading)).or_insert_with_key(|(_, reading)| {
                 let all = reading.codes.iter().map(|&code| reading.meaning(subject, code));
                 self.pool.start(all.map(|it| it.unwrap_or(NOTHING)).collect()) as u32
             });
         let (outer_bit, outer_code, is_outer_inverted) = outer.unwrap_or_default();
-        Some(Slot {
-            field: Field {
-                meanings,
-                code_mask: code_mask as u16,
-                ..placed(field.start, CODE_PLACE + slot.scale)
-            },
+        let is_vector =
+            slot.set.accepts.iter().all(|class| VECTOR_CLASSES.contains(&class.as_str()))
+                && outer_code == 0
+                && field.width + slot.scale <= u8::BITS;
+        let own = self.pool.items()[meanings as usize..][..size].iter().zip(0..);
+        let own = own.filter(|&(bits, _)| bits & UNSURE == 0);
+        let fields = own
+            .map(|(&bits, index)| (bits as u8 == tag::LITERAL, (index % outer_step) >> slot.scale));
+        let literal = fields.clone().find(|&(is_literal, _)| is_literal).map(|(_, field)| field);
+        fields
+            .into_iter()
+            .all(|(is_literal, field)| is_literal == (literal == Some(field)))
+            .then_some(())?;
+        let fast = Slot {
+            literal,
+            kind: if is_vector { Kind::Vector } else { Kind::Code },
+            start: field.start,
+            mask: (1 << field.width) - 1,
+            scale: slot.scale,
             outer_bit: if outer.is_some() { 1u64.checked_shl(outer_bit)? } else { 0 },
-            outer_step: outer_step as u16,
-            outer_code: outer_code as u16,
+            outer_step,
+            outer_code,
             is_outer_inverted,
-            high_code: if is_half { HIGH_HALF as u16 } else { 0 },
-            bus: if slot.traits.contains(&"RESULT") { 0 } else { IS_ON_BUS },
+            high_code: if is_half { HIGH_HALF } else { 0 },
+            is_source: !is_vector && !slot.traits.contains(&"RESULT"),
             ..Slot::default()
-        })
+        };
+        Some((fast, meanings))
     }
 }
 
-/// A field that starts at the instruction's bit `start`, and has that at `place` once it is rotated.
-fn placed(start: u32, place: u32) -> Field {
-    let rotation = (place.wrapping_sub(start) % u64::BITS) as u8;
-    Field { rotation, half: (start / u64::BITS) as u8, ..Field::default() }
+fn number(Subject { slot, isa, .. }: &Subject, format: &shape::Immediate) -> Option<Slot> {
+    let kind = match format.style.as_str() {
+        _ if slot.field.high_width != 0 => return None,
+        "Off" => return Some(Slot::default()),
+        "Branch" if slot.field.width == 16 => Kind::Branch,
+        "Wait" => Kind::Wait(isa.index),
+        style if OPEN_STYLES.contains(&style) => Kind::Immediate,
+        _ => return None,
+    };
+    let mask = ((1 << slot.field.width) - 1) & format.legal.unwrap_or(u32::MAX);
+    Some(Slot { kind, start: slot.field.start, mask, ..Slot::default() })
 }
 
 /// Whether some chip of the instruction set has the feature.
@@ -189,7 +174,7 @@ fn scalar_alignment(count: u8) -> u32 {
 }
 
 fn is_vector(code: &Code) -> bool {
-    ["vgpr", "agpr"].contains(&code.class.as_str())
+    VECTOR_CLASSES.contains(&code.class.as_str())
 }
 
 impl Reading {
@@ -209,8 +194,8 @@ impl Reading {
             && u32::from(self.count) <= room
             && (is_vector(code) || count != 3)
             && (payload as u32).is_multiple_of(alignment);
-        let flags = u64::from(is_high) << (FLAGS + HIGH) | if is_sure { 0 } else { UNSURE };
-        Some(operand(tag, count, payload as u32) | flags)
+        let flags = u64::from(is_high) << (tag::FLAGS + HIGH) | if is_sure { 0 } else { UNSURE };
+        Some(tag::pack(tag, count, payload as u32) | flags)
     }
 }
 
@@ -221,18 +206,17 @@ pub fn codes(shared: &Shared, isa: &Isa) -> Vec<u16> {
         let Some(code) = code else { continue };
         let marks = match code.class.as_str() {
             "extension" | "literal64" => continue,
-            "literal" => IS_LITERAL | IS_ON_BUS,
-            "agpr" => FIRST_VGPR as u16,
+            "agpr" => (FIRST_VGPR as u16) << CODE_PLACE,
             "vgpr" | "inline" | "null" => 0,
             _ => IS_ON_BUS,
         };
         let Meaning { tag, payload, .. } = Meaning::of(shared, code);
-        codes[usize::from(tag) << 8 | usize::from(payload as u8)] = number | marks;
+        codes[usize::from(tag) << 8 | usize::from(payload as u8)] = number << CODE_PLACE | marks;
     }
     codes
 }
 
-/// The text of each sure meaning that is a register or a natural number. Its variant is its count.
+/// The text of each sure meaning that is a register or a constant. Its variant is its count.
 pub fn texts(shared: &Shared, isas: &[&Isa], meanings: &Meanings) -> Texts {
     let mut ranges = HashMap::new();
     for code in isas.iter().flat_map(|isa| &isa.vocabulary.codes).flatten() {
@@ -243,16 +227,26 @@ pub fn texts(shared: &Shared, isas: &[&Isa], meanings: &Meanings) -> Texts {
     operands.sort_unstable();
     operands.dedup();
     for bits in operands {
-        let [tag, count, 0, 0, first, 0, 0, 0] = bits.to_le_bytes() else { continue };
-        let text = match (tag, ranges.get(&tag).map(|code| (&code.what, code.count)), count) {
-            (tag::OFF, ..) => "off".to_owned(),
-            (tag::INLINE_INTEGER, ..) => first.to_string(),
-            (..tag::REGISTER, ..) | (_, None, _) => continue,
-            (_, Some((name, 3..)), 1) => format!("{name}{first}"),
-            (_, Some((name, 3..)), _) => format!("{name}[{first}:{}]", first + (count - 1)),
-            (_, Some((name, 2)), 1) => format!("{name}_{}", if first == 0 { "lo" } else { "hi" }),
-            (_, Some((name, _)), _) => name.clone(),
+        let ([tag, count, 0, 0, ..], first) = (bits.to_le_bytes(), (bits >> tag::PAYLOAD) as i32)
+        else {
+            continue;
         };
+        let text =
+            match (tag, ranges.get(&tag).map(|code| (&code.what, code.count)), i32::from(count)) {
+                (tag::OFF, ..) => "off".to_owned(),
+                (tag::INLINE_INTEGER, ..) => first.to_string(),
+                // They double from a half, each with both signs. The text of the last depends on its width.
+                (tag::INLINE_FLOAT, ..) if first < 8 => {
+                    format!("{:.1}", f64::from((1 - first % 2 * 2) << (first / 2)) / 2.0)
+                }
+                (..tag::REGISTER, ..) | (_, None, _) => continue,
+                (_, Some((name, 3..)), 1) => format!("{name}{first}"),
+                (_, Some((name, 3..)), count) => format!("{name}[{first}:{}]", first + (count - 1)),
+                (_, Some((name, 2)), 1) => {
+                    format!("{name}_{}", if first == 0 { "lo" } else { "hi" })
+                }
+                (_, Some((name, _)), _) => name.clone(),
+            };
         texts.add(tag, count, first, &text);
     }
     texts

@@ -1,4 +1,4 @@
-//! The tables' own enums, which a record names by a word of the spec.
+//! What a record can only name, since the tables define it.
 
 use std::fmt;
 

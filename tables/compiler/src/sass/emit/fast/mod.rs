@@ -3,27 +3,43 @@
 
 mod modifiers;
 mod operands;
+mod texts;
 
 #[allow(dead_code, reason = "only `Debug` reads most fields")]
 mod records {
     use crate::tag;
     include!("records.rs");
+
+    /// It is written as a reference to an array.
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    pub struct List<T>(pub Vec<T>);
+
+    impl<T> Default for List<T> {
+        fn default() -> Self {
+            Self(Vec::new())
+        }
+    }
+
+    impl<T: std::fmt::Debug> std::fmt::Debug for List<T> {
+        fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            write!(f, "&{:?}", self.0)
+        }
+    }
 }
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::order;
 use crate::emit::constant_name;
-use crate::fast::{self, Pool, Statics, Texts};
+use crate::fast::{self, Layouts, Pool, Statics, Texts};
 use crate::sass::{
-    Architecture, Defaults, File, Form, Kind, Layout, Part, Pattern, Slot, Spec, Table, ZeroBase,
-    is_far,
+    Architecture, Defaults, File, Form, Kind, Layout, Pattern, Slot, Spec, Table, ZeroBase, is_far,
 };
 use crate::source::Result;
 use crate::{Shared, tag};
 use modifiers::Automaton;
-use operands::{FLAG_BITS, Records, file_number, tag_of};
-use records::{Alignment, CLASS_BITS, Candidate, Case, Move, Plan, class};
+use operands::{file_number, is_bare_uniform, takes};
+use records::{ANYWHERE, Alignment, BUCKETS, CLASS_BITS, Candidate, NOWHERE, Plan, bucket, class};
 
 /// The traits of the opcodes that go elsewhere, or count from an address.
 const WANDERING: [&str; 5] = ["branch", "call", "trap", "end", "reads_pc"];
@@ -33,11 +49,11 @@ pub struct Tables<'a> {
     spec: &'a Spec,
     masks: Pool<u128>,
     patterns: Pool<records::Pattern>,
-    moves: Pool<Move>,
-    cases: Pool<Case>,
+    layouts: Layouts<records::Slot>,
     alignments: Pool<Alignment>,
     plans: Pool<Plan>,
     automaton: Automaton,
+    phrases: texts::Phrases,
     statics: Statics,
     /// The name of the `Index` of each instruction set.
     indexes: HashMap<usize, String>,
@@ -81,7 +97,7 @@ fn cover(bits: &[u8], within: Pattern, is_member: &impl Fn(u128) -> bool) -> Vec
 
 impl<'a> Tables<'a> {
     pub fn new(shared: &'a Shared, spec: &'a Spec) -> Self {
-        let (patterns, moves, cases, alignments, plans, automaton, statics, indexes) =
+        let (patterns, layouts, alignments, plans, automaton, statics, indexes) =
             Default::default();
         let mut masks = Pool::default();
         masks.index(0);
@@ -90,11 +106,11 @@ impl<'a> Tables<'a> {
             spec,
             masks,
             patterns,
-            moves,
-            cases,
+            layouts,
             alignments,
             plans,
             automaton,
+            phrases: Default::default(),
             statics,
             indexes,
         }
@@ -105,60 +121,75 @@ impl<'a> Tables<'a> {
         let (Architecture { layout, name, wholes, .. }, numbers) =
             (architecture, &self.shared.numbers);
         let rows = order::rows(architecture);
-        let plans = Vec::from_iter(rows.iter().map(|(form, _)| self.plan(architecture, form)));
+        let hides =
+            |form: &Form| form.slots.iter().any(|slot| slot.zero_base == ZeroBase::Absolute);
+        let hiding =
+            HashSet::<_>::from_iter(rows.iter().filter(|it| hides(it.0)).map(|it| &it.0.mnemonic));
+        let plan = |&(form, _): &(&Form, _)| {
+            self.plan(architecture, form, hiding.contains(&form.mnemonic))
+        };
+        let plans = Vec::from_iter(rows.iter().map(plan));
         let mut by_code = vec![u16::MAX; 1 << layout.code_mask().count_ones()];
         for (row, (form, _)) in rows.iter().enumerate().rev() {
             let [opcode, variant] =
                 [&layout.opcode, &layout.variant].map(|it| it.get(form.fixed.value));
             by_code[(variant << layout.opcode.width() | opcode) as usize] = row as u16;
         }
-        let mut lists = BTreeMap::<_, (Vec<_>, bool)>::new();
+        let mut lists = vec![Vec::new(); BUCKETS];
         for row in order::by_opcode(&rows, numbers) {
             let (form, _) = rows[usize::from(row)];
-            let (candidates, hides_width) = lists.entry(&form.mnemonic).or_default();
-            *hides_width |= form.slots.iter().any(|slot| slot.zero_base == ZeroBase::Absolute);
+            let opcode = numbers.sass.opcodes.find(&form.mnemonic).unwrap_or_default();
             // A modifier that stands for a whole field is no step of the automaton.
             if wholes.iter().all(|(_, mnemonic, _)| *mnemonic != form.mnemonic) {
-                candidates.extend(self.candidates(form, row));
+                let own = self.candidates(form, row, plans[usize::from(row)]).into_iter();
+                own.for_each(|it| lists[bucket(opcode, it.signature)].push(it));
             }
         }
-        let (mut by_opcode, mut all) = (Vec::new(), Vec::new());
-        for mnemonic in &numbers.sass.opcodes.names {
-            let (mut candidates, hides_width) = lists.remove(mnemonic).unwrap_or_default();
-            candidates.sort_by_key(|candidate| candidate.signature);
-            by_opcode.push(([all.len(), all.len() + candidates.len()], hides_width));
-            all.extend(candidates);
+        for list in &mut lists {
+            // Most callers give all operands.
+            let whole =
+                Vec::from_iter(list.iter().filter(|it| it.omitted == 0).map(|it| it.signature));
+            list.sort_by_key(|it| !whole.contains(&it.signature));
         }
+        let ends =
+            lists.iter().scan(0, |end, list| Some(*end + list.len()).inspect(|it| *end = *it));
         let source = format!(
-            "static INDEX_{index}: Index = Index {{ isa: &super::{}, plans: {}, by_code: {}, by_opcode: {}, \
+            "static INDEX_{index}: Index = Index {{ isa: &super::{}, plans: {}, by_code: {}, buckets: {}, \
              candidates: {} }};\n",
             constant_name(name),
             self.statics.array("u16", &plans),
             self.statics.array("u16", &by_code),
-            self.statics.array("([u16; 2], bool)", &by_opcode),
-            self.statics.array("Candidate", &all),
+            self.statics.array("u16", &Vec::from_iter([0].into_iter().chain(ends))),
+            self.statics.array("Candidate", &lists.concat()),
         );
         self.statics.source += &source;
         self.indexes.insert(index, format!("INDEX_{index}"));
     }
 
     /// Each set of optional operands to leave out, in the order in which the compact build tries them.
-    fn candidates(&self, form: &Form, row: u16) -> Vec<Candidate> {
+    fn candidates(&self, form: &Form, row: u16, plan: u16) -> Vec<Candidate> {
         let numbers = &self.shared.numbers;
         let files = std::array::from_fn(|index| file_number(numbers, File::ALL[index]));
-        let mut tags = Vec::new();
+        let mut classes = Vec::new();
         for slot in &form.slots {
-            tags.extend(
-                [tag_of(slot, numbers)].into_iter().chain(is_far(slot).then_some(tag::IMMEDIATE)),
+            // An argument that is not settled is a number.
+            let tags = (0..64)
+                .filter(|&tag| tag != tag::UNSETTLED && takes(slot, numbers) >> tag & 1 == 1);
+            classes.push(BTreeSet::from_iter(tags.map(|tag| u32::from(class(tag, files)))));
+            classes.extend(
+                is_far(slot).then(|| BTreeSet::from([class(tag::IMMEDIATE, files).into()])),
             );
         }
         let optional = bit_set(operands(form).map(|(slot, is_far)| !is_far && is_optional(slot)));
         let sets = (0..=optional).rev().filter(|omitted| omitted & !optional == 0);
-        let candidates = sets.map(|omitted| {
-            let given = tags.iter().zip(0..).filter(|(_, index)| omitted >> index & 1 == 0);
-            let signature =
-                given.fold(1, |all, (&tag, _)| all << CLASS_BITS | u32::from(class(tag, files)));
-            Candidate { signature, row, omitted }
+        let candidates = sets.flat_map(|omitted| {
+            let given = classes.iter().zip(0..).filter(|(_, index)| omitted >> index & 1 == 0);
+            let signatures = given.fold(vec![1], |all: Vec<u32>, (own, _)| {
+                all.iter()
+                    .flat_map(|start| own.iter().map(move |class| start << CLASS_BITS | class))
+                    .collect()
+            });
+            signatures.into_iter().map(move |signature| Candidate { signature, row, plan, omitted })
         });
         candidates.collect()
     }
@@ -172,21 +203,18 @@ impl<'a> Tables<'a> {
         lists.any(|(_, members)| members.contains(&form.mnemonic))
     }
 
-    fn plan(&mut self, architecture: &Architecture, form: &Form) -> u16 {
+    fn plan(&mut self, architecture: &Architecture, form: &Form, hides_width: bool) -> u16 {
         let (layout, numbers) = (&architecture.layout, &self.shared.numbers);
-        let (mut moves, mut cases, mut alignments) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut intricate, mut is_writable, mut seen) = (0, true, 0);
+        let (mut slots, mut alignments, mut intricate, mut seen) = (Vec::new(), Vec::new(), 0, 0);
         let has_bounded_sources = self.has_trait(form, &["bounded_sources"]);
-        for ((slot, is_far), operand) in operands(form).zip(0..) {
-            is_writable &= slot.mask() & seen == 0;
+        for (operand, (slot, is_far)) in operands(form).enumerate() {
+            let records = records::Slot::of(slot, layout, numbers)
+                .filter(|_| !is_far && slot.mask() & seen == 0);
+            intricate |= u16::from(records.is_none()) << operand;
+            let takes = if is_far { u64::MAX } else { takes(slot, numbers) };
+            slots.push(records::Slot { takes, ..records.unwrap_or_default() });
             seen |= slot.mask();
-            let Some(records) = Records::of(slot, layout, numbers).filter(|_| !is_far) else {
-                intricate |= 1 << operand;
-                continue;
-            };
-            moves.extend(records.moves.into_iter().map(|it| Move { operand, ..it }));
-            cases.extend(records.cases.into_iter().map(|it| Case { operand, ..it }));
-            if usize::from(operand) < form.results || !has_bounded_sources {
+            if intricate >> operand == 0 && (operand < form.results || !has_bounded_sources) {
                 alignments.extend(self.alignments_of(slot));
             }
         }
@@ -196,30 +224,58 @@ impl<'a> Tables<'a> {
         let forbidden =
             lacked.chain(form.exceptions.iter().copied()).map(|it| self.pattern(it)).collect();
         let has_branch = form.slots.iter().any(|slot| slot.kind == Kind::Branch);
-        let ignored = layout.ignored(form);
+        let (ignored, control) = (layout.ignored(form), form.control);
+        let barriers = [
+            (control.write_barrier, &layout.write_barrier),
+            (control.read_barrier, &layout.read_barrier),
+            (control.wait, &layout.wait_mask),
+        ];
+        let idle = barriers.into_iter().filter(|(is_allowed, _)| !is_allowed);
         let plan = Plan {
-            fixed: self.pattern(form.fixed),
-            defaults: self
-                .masks
-                .index(Defaults::of(&architecture.defaults, form, u128::MAX) & ignored),
+            fixed_mask: form.fixed.mask,
+            fixed_value: form.fixed.value,
+            blank: form.fixed.value
+                | Defaults::of(&architecture.defaults, form, u128::MAX) & ignored,
+            stalls: u32::from(control.stalls_with_yield) | u32::from(control.stalls) << 16,
+            reuses: u32::from(control.reuse_with_yield) | u32::from(control.reuse) << 16,
+            idle: (idle.fold(0, |all, (_, field)| all | field.mask()) >> 96) as u32,
+            guard: form.guard.map(|file| file_number(numbers, file)),
+            guards: match form.guard {
+                _ if hides_width && form.slots.iter().any(|slot| is_bare_uniform(slot)) => 0,
+                Some(File::P) => 1,
+                Some(File::UP) => 2,
+                _ => 0,
+            },
+            aim: self.aim(form, intricate),
             ignored: self.masks.index(ignored),
             modifier_mask: self
                 .masks
                 .index(form.modifiers.iter().fold(0, |all, it| all | it.bits.mask())),
             forbidden: self.patterns.span(forbidden),
-            moves: self.moves.span(moves),
-            cases: self.cases.span(cases),
+            layout: self.layouts.index(u128::BITS / 8, slots),
             alignments: self.alignments.span(alignments),
             intricate,
             shown: bit_set(operands(form).map(|(slot, _)| slot.omit.is_none())),
             state: self.automaton.start(form, numbers, &mut self.masks),
             opcode: numbers.sass.opcodes.find(&form.mnemonic).unwrap_or_default(),
             operand_count: operands(form).count() as u8,
-            is_writable,
+            hides_width,
             is_straight: !has_branch && !self.has_trait(form, &WANDERING),
-            has_commas: form.slots.iter().all(|slot| !slot.joined && !is_far(slot)),
+            phrases: self.phrases.of(form),
+            has_aliases: !form.aliases.is_empty(),
         };
         self.plans.index(plan)
+    }
+
+    fn aim(&self, form: &Form, intricate: u16) -> u8 {
+        let distance = operands(form).position(|(slot, _)| slot.kind == Kind::Branch);
+        let is_indirect = form.slots.iter().any(|slot| slot.joined);
+        match distance {
+            _ if self.has_trait(form, &["call", "reads_pc"]) => ANYWHERE,
+            Some(at) if !is_indirect && intricate >> at & 1 == 0 => at as u8,
+            None if !self.has_trait(form, &["branch"]) => NOWHERE,
+            _ => ANYWHERE,
+        }
     }
 
     fn alignments_of(&mut self, slot: &Slot) -> Vec<Alignment> {
@@ -240,56 +296,20 @@ impl<'a> Tables<'a> {
         all
     }
 
-    /// The text of each register, whose variant is its flags. Bars depend on the form.
-    fn texts(&self, layout: &Layout) -> Texts {
-        let mut texts = Texts::default();
-        let bit =
-            |wanted| FLAG_BITS.iter().find(|(part, _)| *part == wanted).map_or(0, |it| 1 << it.1);
-        for &file in File::ALL {
-            let is_predicate = matches!(file, File::P | File::UP);
-            let signs = match is_predicate {
-                true => vec![(0, ""), (bit(Part::Not), "!")],
-                false => vec![(0, ""), (bit(Part::Not), "~"), (bit(Part::Neg), "-")],
-            };
-            let ends = [(0, ""), (bit(Part::Reuse), ".reuse")]
-                .into_iter()
-                .take(1 + usize::from(file == File::R));
-            let (tag, last) =
-                (tag::register(file_number(&self.shared.numbers, file)), layout.zero(file));
-            let (last, letter) = if is_predicate { (last as u8, "T") } else { (u8::MAX, "Z") };
-            for ((sign, before), (end, after)) in
-                ends.flat_map(|end| signs.iter().map(move |&it| (it, end)))
-            {
-                for number in 0..=last {
-                    let name = if number == last { letter.to_owned() } else { number.to_string() };
-                    texts.add(
-                        tag,
-                        sign | end,
-                        number,
-                        &format!("{before}{}{name}{after}", file.word()),
-                    );
-                }
-            }
-        }
-        texts
-    }
-
     /// The source of the module `sass::fast`. Any architecture's `layout` serves.
     pub fn source(self, layout: &Layout, has_text: bool) -> Result<String> {
-        let steps = self.automaton.steps.items();
         Ok([
             include_str!("records.rs").to_owned(),
             fast::indexes(&self.shared.targets, |isa, _| self.indexes.get(&isa).cloned()),
             self.masks.emit("MASKS", "u128")?,
             self.patterns.emit("PATTERNS", "Pattern")?,
-            self.moves.emit("MOVES", "Move")?,
-            self.cases.emit("CASES", "Case")?,
+            self.layouts.emit(),
             self.alignments.emit("ALIGNMENTS", "Alignment")?,
+            self.phrases.emit()?,
             self.plans.emit("PLANS", "Plan")?,
-            self.automaton.states.emit("STATES", "State")?,
-            format!("static STEPS: [Step; {}] = {steps:?};\n", steps.len()),
+            fast::array("STEPS", "Step", &self.automaton.steps),
             if has_text && !self.indexes.is_empty() {
-                self.texts(layout)
+                texts::operands(layout, &self.shared.numbers)
             } else {
                 Texts::default()
             }

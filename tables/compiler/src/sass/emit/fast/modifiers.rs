@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::records::{State, Step, UNSURE};
+use super::records::{END, Step, UNSURE};
 use crate::fast::Pool;
 use crate::numbers::Numbers;
 use crate::sass::{Form, Table};
@@ -23,10 +23,16 @@ struct Reading {
 /// For each table: the names and the bits of its named values, and the bits of its first default.
 type Choices = Vec<(Vec<(Vec<u16>, u128)>, Option<u128>)>;
 
+/// How far back from their end the steps are searched for free places.
+const SEARCHED: usize = 2000;
+/// A place that no state has a step in.
+const FREE: Step = Step { key: u16::MAX, flips: 0, state: UNSURE };
+
 #[derive(Default)]
 pub struct Automaton {
-    pub states: Pool<State>,
-    pub steps: Pool<Step>,
+    pub steps: Vec<Step>,
+    states: HashMap<Vec<Step>, u16>,
+    taken: BTreeSet<usize>,
     starts: HashMap<(Vec<Rc<Table>>, Vec<u16>), u16>,
 }
 
@@ -40,9 +46,9 @@ struct Walk<'a> {
 impl Automaton {
     /// The state before the first modifier.
     pub fn start(&mut self, form: &Form, numbers: &Numbers, masks: &mut Pool<u128>) -> u16 {
-        // No other state has such steps, so this one is `UNSURE`.
-        self.states.index(State { steps: [u32::MAX; 2], end: u16::MAX });
-        let number = |name: &str| numbers.sass.modifiers.find(name);
+        let number = |name: &str| {
+            Some(END + 1 + numbers.sass.modifiers.names.iter().position(|it| it == name)? as u16)
+        };
         let aliases = Vec::from_iter(form.aliases.iter().filter_map(|alias| number(&alias.suffix)));
         let key = (form.modifiers.clone(), aliases);
         if let Some(&state) = self.starts.get(&key) {
@@ -61,6 +67,23 @@ impl Automaton {
         let state = walk.state(&walk.readings_from(0, 0), &key.1);
         self.starts.insert(key, state);
         state
+    }
+
+    /// The state with these steps: a number of its own, from which they all find free places.
+    fn state(&mut self, own: Vec<Step>) -> u16 {
+        *self.states.entry(own).or_insert_with_key(|own| {
+            let places = |state: usize| own.iter().map(move |step| state + usize::from(step.key));
+            let is_free =
+                |place| self.steps.get(place).is_none_or(|step: &Step| step.key == FREE.key);
+            let mut states = self.steps.len().saturating_sub(SEARCHED) + usize::from(UNSURE) + 1..;
+            let state =
+                states.find(|&it| places(it).all(is_free) && self.taken.insert(it)).unwrap_or(0);
+            for (place, step) in places(state).zip(own) {
+                self.steps.resize(self.steps.len().max(place + 1), FREE);
+                self.steps[place] = *step;
+            }
+            state as u16
+        })
     }
 }
 
@@ -98,21 +121,22 @@ impl Walk<'_> {
         let names = readings.iter().filter_map(|reading| reading.names.first()).chain(aliases);
         let steps = BTreeSet::from_iter(names).into_iter().map(|&modifier| {
             if aliases.contains(&modifier) {
-                return Step { modifier, flips: 0, state: UNSURE };
+                return Step { key: modifier, flips: 0, state: UNSURE };
             }
             let mut next = self.after(readings, modifier);
             let flips = next.first().map_or(0, |first| first.bits);
             next.iter_mut().for_each(|reading| reading.bits ^= flips);
             let state = self.known.get(&next).copied().unwrap_or_else(|| self.state(&next, &[]));
             self.known.insert(next, state);
-            Step { modifier, flips: self.masks.index(flips), state }
+            Step { key: modifier, flips: self.masks.index(flips), state }
         });
-        let steps = Vec::from_iter(steps);
-        let (count, start) = (steps.len(), self.automaton.steps.start(steps));
+        let mut steps = Vec::from_iter(steps);
         let end = readings.iter().find(|reading| reading.names.is_empty());
-        let end = end.map_or(u16::MAX, |reading| self.masks.index(reading.bits));
-        self.automaton
-            .states
-            .index(State { steps: [start, start + count].map(|it| it as u32), end })
+        steps.extend(end.map(|it| Step {
+            key: END,
+            flips: self.masks.index(it.bits),
+            state: UNSURE,
+        }));
+        self.automaton.state(steps)
     }
 }
