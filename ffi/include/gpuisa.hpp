@@ -162,8 +162,9 @@ public:
   // Appends what build() would make. A branch target may be a Label.
   template <typename... Arguments> gpuisa_status emit(Opcode opcode, const Arguments &...arguments) {
     const detail::Request<sizeof...(Arguments)> request(arguments...);
+    const bool is_bare = request.options.given == 0 && request.options.modifier_count == 0;
     return gpuisa_emit(&state_, static_cast<gpuisa_opcode>(opcode), request.operands, request.count,
-                       &request.options);
+                       is_bare ? nullptr : &request.options);
   }
 
   gpuisa_status emit(const gpuisa_instruction &instruction) {

@@ -8,7 +8,9 @@ use gpuisa::Instruction;
 // Few random strings get past the mnemonic, so the string is also spliced into a real line.
 libfuzzer_sys::fuzz_target!(|input: (Instruction, [u8; 2], &str)| {
     let (instruction, [at, dropped], text) = input;
-    gpuisa_laws::any_text(instruction.target(), text);
     let line = gpuisa_laws::splice(&instruction, at.into(), dropped.into(), text);
-    gpuisa_laws::any_text(instruction.target(), &line);
+    for target in [instruction.target(), instruction.target().compact()] {
+        gpuisa_laws::any_text(target, text);
+        gpuisa_laws::any_text(target, &line);
+    }
 });

@@ -11,5 +11,8 @@ libfuzzer_sys::fuzz_target!(|input: (u8, &[u8], &[u8])| {
     let instruction = Unstructured::new(first).arbitrary::<Instruction>();
     let instruction = instruction.expect("any bytes make an instruction");
     let donor = instruction.form().arbitrary_instruction(&mut Unstructured::new(second));
-    gpuisa_laws::one_field(&instruction, &donor.expect("and one of any form"), choice.into());
+    let donor = donor.expect("and one of any form");
+    for instruction in &gpuisa_laws::in_both_builds(&instruction) {
+        gpuisa_laws::one_field(instruction, &donor, choice.into());
+    }
 });

@@ -11,5 +11,5 @@ libfuzzer_sys::fuzz_target!(|entropy: &[u8]| {
     let generated = Unstructured::new(entropy).arbitrary::<Instruction>();
     let instruction = generated.expect("any bytes make an instruction");
     gpuisa_laws::is_legal(&instruction);
-    gpuisa_laws::roundtrip(&instruction);
+    gpuisa_laws::in_both_builds(&instruction).iter().for_each(gpuisa_laws::roundtrip);
 });

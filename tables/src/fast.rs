@@ -65,26 +65,25 @@ pub type Text = [u8; 16];
 /// The texts of operands that read alike wherever they stand: a block for some pairs of a variant and a tag.
 /// Each vendor says what a variant is.
 pub struct Texts {
-    /// Where each block starts, by the bytes of its tag and its variant.
-    pub(crate) starts: &'static [[u8; 2]; 1 << 14],
+    /// That of each block, by the bytes of its tag and its variant.
+    pub(crate) indices: [u8; 1 << 14],
+    /// Its least payload, how many texts it has, where those start, and padding.
+    pub(crate) blocks: [[i32; 4]; 256],
     pub(crate) texts: &'static [Text],
 }
 
 impl Texts {
     /// What follows each text.
     pub const SEPARATOR: &str = ", ";
-    /// The payloads that a block has.
-    const PAYLOADS: core::ops::Range<i32> = -16..256;
 
     /// The text of an operand with the separator. `variant` is the lowest of the operand's six bits of that.
     #[inline(always)]
     pub fn get(&self, operand: u64, variant: u32) -> Option<&'static Text> {
-        let (low, payload) = (operand as u32, (operand >> 32) as i32);
-        (low & !(63 << variant | 63) == 0 && Self::PAYLOADS.contains(&payload)).then_some(())?;
-        let start =
-            u16::from_le_bytes(self.starts[(low >> (variant - 8) & 0x3f00 | low & 63) as usize]);
-        self.texts
-            .get(usize::from(start) + (payload - Self::PAYLOADS.start) as usize)
-            .filter(|text| text[15] != 0)
+        let (low, payload) = (operand as u32, (operand >> 32) as u32);
+        let block = self.indices[(low >> (variant - 8) & 0x3f00 | low & 63) as usize];
+        let &[least, count, start, _] = self.blocks.get(usize::from(block))?;
+        let at = payload.wrapping_sub(least as u32);
+        (low & !(63 << variant | 63) == 0 && at < count as u32).then_some(())?;
+        self.texts.get((start as u32).wrapping_add(at) as usize).filter(|text| text[15] != 0)
     }
 }

@@ -58,14 +58,16 @@ pub fn is_second_twin(instruction: &Instruction) -> bool {
 
 /// Calls `check` with `count` instructions of each form of each target.
 pub fn for_each_form(count: usize, mut check: impl FnMut(Instruction, &mut Entropy)) {
-    let mut entropy = Entropy::new(1);
+    let (mut entropy, mut turn) = (Entropy::new(1), 0);
     for target in targets() {
         assert_ne!(target.forms().count(), 0, "{target:?} has no forms");
         for form in target.forms() {
             for _ in 0..count {
                 let instruction = entropy.instruction(form);
                 assert_eq!(instruction.form(), form);
-                check(instruction, &mut entropy);
+                // The builds take turns.
+                turn ^= 1;
+                check(gpuisa_laws::in_both_builds(&instruction)[turn], &mut entropy);
             }
         }
     }

@@ -83,13 +83,6 @@ impl Operand {
         Self(tag::pack(tag, count, payload))
     }
 
-    /// `map` would hide from the optimiser that it is a plain copy.
-    #[cfg(feature = "fast")]
-    #[inline(always)]
-    pub(crate) const fn all_from_bits([a, b, c, d, e, f, g, h, i, j]: [u64; 10]) -> [Self; 10] {
-        [Self(a), Self(b), Self(c), Self(d), Self(e), Self(f), Self(g), Self(h), Self(i), Self(j)]
-    }
-
     const fn of_register(Register { file, count, first }: Register) -> Self {
         Self(Self::pack(file.0, count, first as u32).0 + tag::REGISTER as u64)
     }

@@ -51,7 +51,7 @@ pub unsafe fn decode(
     let (place, out) = (place(target), some(out, 1)?.cast::<gpuisa_instruction>());
     let put = |found: gpuisa_instruction| {
         static WORDS: [u128; 8] = [0, !0 >> 96, !0 >> 64, !0 >> 32, !0, 0, 0, 0];
-        let own = u128::from_le_bytes(*code) & WORDS[usize::from(found.length / 4 % 8)];
+        let own = u128::from_le_bytes(*code) & WORDS.get(usize::from(found.length / 4 % 8))?;
         let mut bytes = [0; GPUISA_MAX_LENGTH];
         *bytes.first_chunk_mut()? = own.to_le_bytes();
         // SAFETY: the crate's contract, and `some`.

@@ -72,7 +72,8 @@ unsafe fn emit_by<L: Layout>(
     plan: &Plan,
     index: &Index,
 ) -> gpuisa_status {
-    if let Some(given) = unsafe { listed(operands, L::COUNT) }
+    // Longer lists are rare, and their code would be most of all.
+    if let Some(given) = unsafe { listed(operands, L::COUNT) }.filter(|_| L::COUNT <= 4)
         && let Ok(built) = L::write(
             plan,
             index,
@@ -122,14 +123,14 @@ pub unsafe fn emit_sass(
     count: usize,
     options: &gpuisa_options,
 ) -> gpuisa_status {
-    let request = &Request { opcode, operands, count, options: Some(options) };
-    unsafe { try_sass(state, request, options).unwrap_or_else(|| emit_any(state, request)) }
+    let request = || Request { opcode, operands, count, options: Some(options) };
+    unsafe { try_sass(state, request(), options).unwrap_or_else(|| emit_any(state, &request())) }
 }
 
 #[inline(always)]
 unsafe fn try_sass(
     state: &mut gpuisa_assembler,
-    request: &Request,
+    request: Request,
     options: &gpuisa_options,
 ) -> Option<gpuisa_status> {
     let (index, mut operands) = (sass_index(place(state.target))?, Operands::default());
@@ -151,7 +152,7 @@ unsafe fn try_sass(
                 _ => options.guard,
             };
         // SAFETY: it is eight bytes, in the order that a schedule has.
-        let control = u64::from_le_bytes(unsafe { core::mem::transmute(options.control) });
+        let control = u64::from_le_bytes(unsafe { *(&raw const options.control).cast() });
         Some(Schedule::new([file, count], first, negated, control))
     };
     let opcode = request.opcode.try_into().ok()?;

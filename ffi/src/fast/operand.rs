@@ -27,6 +27,7 @@ struct Number {
 }
 
 /// The same by kind and by tag. A table spares them a jump that nothing predicts.
+#[expect(clippy::indexing_slicing, reason = "it is worked out when compiling")]
 static NUMBERS_BY: [[Number; 32]; 2] = {
     let (mut tables, mut rest) =
         ([[Number { kind: 0, tag: 0, least: 0, count: 0 }; 32]; 2], NUMBERS.as_slice());

@@ -12,6 +12,15 @@ pub use same_builds::{Request, same_builds, same_reading};
 use gpuisa::text::{Parser, Printer, Style, Symbol};
 use gpuisa::{Error, ErrorKind, Instruction, Target, amd, decode, scan};
 
+/// The instruction as the fast build and as the compact build have it. Each keeps to its build in every verb.
+pub fn in_both_builds(instruction: &Instruction) -> [Instruction; 2] {
+    let compact = decode(instruction.target().compact(), &encode(instruction));
+    [
+        *instruction,
+        compact.unwrap_or_else(|error| panic!("`{instruction:#}` does not decode: {error}")),
+    ]
+}
+
 /// A generated instruction must pass the rules, and never be passed over.
 pub fn is_legal(instruction: &Instruction) {
     let target = instruction.target();
@@ -72,7 +81,7 @@ pub fn reparse(instruction: &Instruction, address: u64) {
     }
 }
 
-/// The printer's fast paths need spare room. Without it the text is the same, and a byte less is an error.
+/// The printer's wide copies need spare room. Without it the text is the same, and a byte less is an error.
 pub fn prints_in_any_room(instruction: &Instruction) {
     for printer in [Style::Vendor, Style::Exact].map(Printer::new) {
         let text = print(instruction, printer);

@@ -40,9 +40,11 @@ pub fn same_reading(target: Target, code: &[u8]) -> Option<[Instruction; 2]> {
 
 /// Law 6 for every verb, on what `choices` make of an instruction and of the parts of a `donor`.
 pub fn same_builds(instruction: &Instruction, donor: &Instruction, choices: &[u8]) {
-    let (target, choices) = (instruction.target(), &mut Choices(choices.iter()));
-    let mut code = crate::encode(instruction);
-    let mut both = same_reading(target, &code).expect("and decodes");
+    // Its number does not tell of which build it is.
+    let target = Target::from_number(instruction.target().number()).expect("it is built in");
+    let (mut code, choices) = (crate::encode(instruction), &mut Choices(choices.iter()));
+    let mut both = same_reading(target, &code).expect("a generated instruction decodes");
+    let instruction = &{ both[0] };
     same_meaning(&both);
     same_text(&both[0], choices);
     same_building(instruction, donor, choices);

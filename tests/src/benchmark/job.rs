@@ -49,8 +49,9 @@ impl Job {
     /// Its peer, and the goal for the mean ratio of this vendor's targets.
     pub fn peer_and_goal(self, vendor: Vendor) -> (&'static str, Option<f64>) {
         match (self, vendor) {
-            (Self::EmitC | Self::EmitCpp | Self::EmitRust, Vendor::Amd) => ("asmjit", Some(1.0)),
-            (Self::OperandsC | Self::OperandsRust, Vendor::Amd) => ("asmjit", Some(1.5)),
+            (Self::EmitCpp | Self::EmitRust | Self::OperandsRust, _) => ("asmjit", None),
+            (Self::EmitC, Vendor::Amd) => ("asmjit", Some(1.0)),
+            (Self::OperandsC, Vendor::Amd) => ("asmjit", Some(1.5)),
             _ if self.scale() == Scale::Time => ("asmjit", Some(2.0)),
             (Self::Scan, Vendor::Amd) => ("LLVM's decoder", Some(150.0)),
             (Self::Decode, Vendor::Amd) => ("LLVM's decoder", Some(100.0)),

@@ -65,7 +65,7 @@ fn decode_by<L: Layout>(
     let Some(Read { operands, literal, length }) = L::read(u128::from_le_bytes(*code), plan) else {
         return decode_compactly(code, call);
     };
-    let (operands, operand_count) = (Operand::all_from_bits(operands), L::COUNT as u8);
+    let (operands, operand_count) = (operands.map(Operand::from_bits), L::COUNT as u8);
     let rest = blank(call.target, entry, literal, values);
     call.length = length.into();
     Ok(Instruction { operands, operand_count, length, ..rest })

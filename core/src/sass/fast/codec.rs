@@ -47,7 +47,7 @@ pub(crate) fn decode(index: &Index, code: &[u8], call: &mut Decoding) -> Decoded
         let (guard, control) = (form::guard_of(plan.guard, word), decode::control(word));
         let form = Form { target, opcode: Opcode(plan.opcode), id: FormId { row, shape: 0 } };
         let rest = Instruction::blank(form, LENGTH as u8, Extra::Sass { guard, control });
-        let (operands, operand_count) = (Operand::all_from_bits(operands), plan.operand_count);
+        let (operands, operand_count) = (operands.map(Operand::from_bits), plan.operand_count);
         call.length = LENGTH;
         return Ok(Instruction { operands, operand_count, modifiers, ignored, ..rest });
     }

@@ -40,10 +40,10 @@ pub(crate) fn print(
     phrases.try_for_each(|phrase| phrase.map(|text| out.counted(text)))?;
     let (start, mut shown) = (out.byte(b' ').length(), plan.shown);
     // The yield flag hides `.reuse`, and so sends it to the compact printer.
-    let hidden = u64::from(control.yields) * u64::from(OperandFlags::REUSE.bits());
+    let hidden = u64::from(u16::from(control.yields) * OperandFlags::REUSE.bits()) << FLAGS;
     for (at, operand) in instruction.operands().iter().enumerate() {
-        let is_plain = shown & 1 == 1 && operand.bits() >> FLAGS & hidden == 0;
-        match TEXTS.get(operand.bits() & !ONE_REGISTER, FLAGS).filter(|_| is_plain) {
+        let is_plain = u64::from(!shown & 1) | operand.bits() & hidden == 0;
+        match is_plain.then(|| TEXTS.get(operand.bits() & !ONE_REGISTER, FLAGS)).flatten() {
             Some(text) => out.counted(text),
             None => {
                 let row = row()?;

@@ -40,9 +40,9 @@ fn no_other_format_takes(isa: &Isa, format: &Format, op: u32, entry: &Entry) -> 
         .iter()
         .filter(|(other, _)| takes(other))
         .flat_map(|(_, entries)| entries.values());
-    match displaced.find(|rival| rival.starts_a_word() && entry.starts_a_word()) {
-        Some(rival) => {
-            Err(entry.line.error(format!("this opcode is in the format of {}", rival.line.place)))
+    match displaced.find(|other| other.starts_a_word() && entry.starts_a_word()) {
+        Some(other) => {
+            Err(entry.line.error(format!("this opcode is in the format of {}", other.line.place)))
         }
         None => Ok(()),
     }

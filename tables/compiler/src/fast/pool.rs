@@ -26,7 +26,19 @@ impl<T: Clone + Debug + Eq + Hash> Pool<T> {
         })
     }
 
-    /// The same with their end, in a pool that [`emit`](Self::emit) limits to such indices.
+    /// The same, where they may also be part of earlier runs, or go on from the last. All start at multiples
+    /// of `step`.
+    pub fn start_within(&mut self, run: Vec<T>, step: usize) -> usize {
+        let agrees =
+            |&start: &usize| self.items[start..].iter().zip(&run).all(|(it, own)| it == own);
+        let start = (0..self.items.len()).step_by(step).find(agrees);
+        let start = start.unwrap_or(self.items.len().next_multiple_of(step));
+        self.items.resize(self.items.len().max(start), run[0].clone());
+        self.items.extend(run.into_iter().skip(self.items.len() - start));
+        start
+    }
+
+    /// Their start and their end, in a pool that [`emit`](Self::emit) limits to such indices.
     pub fn span(&mut self, run: Vec<T>) -> [u16; 2] {
         let length = run.len();
         let start = if length == 0 { 0 } else { self.start(run) };

@@ -1,11 +1,8 @@
 //! Short texts, and those of operands that read alike wherever they stand.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 const WIDTH: usize = 16;
-/// The payloads that a block has.
-const PAYLOADS: Range<i32> = -16..256;
 
 /// A text with its length in the last byte, unless it is too long.
 pub fn padded(text: &str) -> Option<[u8; WIDTH]> {
@@ -31,16 +28,21 @@ impl Texts {
 
     /// The static `TEXTS`.
     pub fn emit(&self) -> String {
-        // The first block is for the operands without a text.
-        let (mut starts, mut texts) = (vec![[0; 2]; 1 << 14], vec![[0; WIDTH]; PAYLOADS.len()]);
+        let (mut indices, mut blocks, mut texts) = (vec![0; 1 << 14], vec![[0; 4]], Vec::new());
         for (&key, block) in &self.0 {
-            starts[usize::from(key)] = (texts.len() as u16).to_le_bytes();
-            texts.extend(PAYLOADS.map(|payload| block.get(&payload).copied().unwrap_or_default()));
+            let [first, last] =
+                [block.keys().next(), block.keys().last()].map(|it| it.map_or(0, |&it| it));
+            indices[usize::from(key)] = blocks.len() as u8;
+            blocks.push([first, last - first + 1, texts.len() as i32, 0]);
+            texts.extend(
+                (first..=last).map(|payload| block.get(&payload).copied().unwrap_or_default()),
+            );
         }
+        blocks.resize(1 << u8::BITS, [0; _]);
         format!(
             "pub static TEXTS: crate::fast::Texts = \
-             crate::fast::Texts {{ starts: {}.first_chunk().unwrap(), texts: {} }};\n",
-            chunks(starts.as_flattened()),
+             crate::fast::Texts {{ indices: *b\"{}\", blocks: {blocks:?}, texts: {} }};\n",
+            indices.escape_ascii(),
             chunks(texts.as_flattened())
         )
     }

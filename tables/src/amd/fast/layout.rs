@@ -3,7 +3,7 @@
 
 use core::hint::cold_path;
 
-use super::{CODE_PLACE, Index, Kind, MEANINGS, Plan, SLOTS, SYMBOLS, Slot, UNSURE};
+use super::{CODE_PLACE, IS_HIGH, Index, Kind, MEANINGS, Plan, SLOTS, SYMBOLS, Slot, UNSURE};
 use crate::fast::{Aim, Encoded, Miss, Operands};
 use crate::symbols::Symbols;
 use crate::tag::{self, FLAGS, PAYLOAD};
@@ -130,7 +130,16 @@ impl Slot {
                 .map_or(UNSURE, |it| tag::pack(tag::WAIT, 0, it.wait_counts(field))),
             Kind::Code | Kind::Vector => {
                 let index = field << self.scale | if is_outer_set { self.outer_step } else { 0 };
-                MEANINGS[start.wrapping_add(index) as usize % MEANINGS.len()]
+                let Some(&meaning) = MEANINGS.get(start.wrapping_add(index) as usize) else {
+                    cold_path();
+                    return UNSURE;
+                };
+                let (meaning, high) =
+                    (i32::from_le_bytes(meaning), if self.high_code == 0 { 0 } else { IS_HIGH });
+                let flags = if meaning as u32 & high == 0 { 0 } else { HIGH };
+                u64::from((meaning >> 16) as u32) << PAYLOAD
+                    | flags
+                    | u64::from(meaning as u16 & !high as u16)
             }
         }
     }

@@ -4,6 +4,7 @@
 //! fixed, and has a layout that reads and writes the operands. A plan vouches only for what is surely legal.
 
 #![allow(missing_docs, reason = "the arrays are those of the records")]
+#![allow(dead_code, reason = "a build without this vendor has no layouts")]
 
 mod layout;
 mod plan;
@@ -27,8 +28,6 @@ pub struct Index {
     by_row: &'static [u16],
     /// How many entries of a row at least come before those of each shape.
     by_shape: &'static [u8],
-    /// Where the keys of each prefix start in `BY_KEY`.
-    first_keys: [u32; 512],
 }
 
 /// The entries of one opcode from some index on, in the order in which the compact build tries its forms.
@@ -51,10 +50,9 @@ impl Index {
     /// What the top bits of a first word tell, and the entries from the first that has its opcode fields.
     #[inline(always)]
     fn by_word(&self, word: u32) -> Option<(&'static Prefix, Entries)> {
-        let top = (word >> PREFIX_START) as usize;
-        let prefix = &self.prefixes[top];
-        let key = word.wrapping_shr(prefix.key_shift.into()) & prefix.key_mask;
-        let first = BY_KEY.get(self.first_keys[top].wrapping_add(key) as usize)?;
+        let prefix = &self.prefixes[(word >> PREFIX_START) as usize];
+        let key = word.wrapping_shr(prefix.key_shift.into()) & u32::from(prefix.key_mask);
+        let first = BY_KEY.get(prefix.first_key.wrapping_add(key) as usize)?;
         Some((prefix, Entries(usize::from(*first))))
     }
 
@@ -73,8 +71,9 @@ impl Index {
         let (prefix, mut entries) = self.by_word(bits as u32)?;
         let (entry, plan) =
             entries.find(|(entry, plan)| plan.frames(entry, bits) && !plan.yields(bits))?;
-        let literals = prefix.literals(bits as u64);
-        let length = usize::from(prefix.length) + 4 * usize::from(literals != 0);
+        let length = LENGTHS.get(usize::from(prefix.length))?;
+        let literals = length.literals(bits as u64);
+        let length = usize::from(length.bytes) + 4 * usize::from(literals != 0);
         Some(((entry, plan), ((literals | 1) & plan.no_literal == 0).then_some(length)))
     }
 
@@ -118,7 +117,7 @@ impl Index {
     }
 }
 
-impl Prefix {
+impl Length {
     /// The highest bit of each field that holds the literal's code. Adding one to a field carries into
     /// that bit only if all below are set.
     #[inline]

@@ -4,8 +4,8 @@ use super::{Built, ELSEWHERE, Entry, INTRICATE, LACKED, OFFSET, Plan, REQUIRED, 
 use crate::fast::{Encoded, Miss};
 
 #[inline]
-fn joined([low, high]: [u64; 2]) -> u128 {
-    u128::from(high) << 64 | u128::from(low)
+fn joined([first, second, third]: [u32; 3]) -> u128 {
+    u128::from(third) << 64 | u128::from(u64::from(second) << 32 | u64::from(first))
 }
 
 impl Plan {

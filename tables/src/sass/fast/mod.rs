@@ -4,6 +4,7 @@
 //! and writes the operands.
 
 #![allow(missing_docs, reason = "the arrays are those of the records")]
+#![allow(dead_code, reason = "a build without this vendor has no layouts")]
 
 mod build;
 mod layout;
@@ -33,7 +34,10 @@ pub struct Index {
 
 #[inline]
 fn run<T>(items: &'static [T], [start, end]: [u16; 2]) -> &'static [T] {
-    items.get(usize::from(start)..usize::from(end)).unwrap_or(&[])
+    items.get(usize::from(start)..usize::from(end)).unwrap_or_else(|| {
+        cold_path();
+        &[]
+    })
 }
 
 /// The indices of the bits that are set.
@@ -84,7 +88,7 @@ impl Index {
     ) -> impl Iterator<Item = (&'static Candidate, &'static Plan)> {
         let bucket = bucket(opcode, signature);
         let all = run(self.candidates, [self.buckets[bucket], self.buckets[bucket + 1]]);
-        let own = all.iter().filter(move |it| it.signature == signature);
+        let own = all.iter().filter(move |it| { it.signature } == signature);
         own.map_while(move |it| {
             Some((it, PLANS.get(usize::from(it.plan)).filter(|plan| plan.opcode == opcode)?))
         })
@@ -147,7 +151,7 @@ impl Plan {
             };
             run(&ALIGNMENTS, alignments).iter().all(holds)
         }
-        self.alignments == [0; 2] || all(self.alignments, word)
+        word & mask(self.low_bits) == 0 || all(self.alignments, word)
     }
 
     /// Its mnemonic and then the names in each modifier field, from the last half of a word.

@@ -23,7 +23,7 @@ use crate::fast::{self, Pool, Statics};
 use crate::source::{Error, Result};
 use plans::{Plans, Source};
 use prefixes::Form;
-use records::{Check, Entry, NAME_WIDTH, Operation, Prefix};
+use records::{Entry, Length, NAME_WIDTH, Operation};
 
 const NO_OPERATION: Operation = Operation { id: u32::MAX, opcode: u16::MAX, name: 0 };
 /// Any byte is the index of a second operation.
@@ -36,10 +36,22 @@ pub fn tables(
     families: &[(&[Isa], &Family)],
     has_text: bool,
 ) -> Result<String> {
-    let (entries, seconds, by_key, names, statics, known) = Default::default();
+    let (entries, seconds, by_key, lengths, codes, names, statics, known) = Default::default();
     let plans = Plans::new();
-    let mut tables =
-        Tables { shared, places, has_text, plans, entries, seconds, by_key, names, statics, known };
+    let mut tables = Tables {
+        shared,
+        places,
+        has_text,
+        plans,
+        entries,
+        seconds,
+        by_key,
+        lengths,
+        codes,
+        names,
+        statics,
+        known,
+    };
     tables.entries.index(Entry { first: NO_OPERATION, is_last: true, ..Entry::default() });
     tables.seconds.index(NO_OPERATION);
     let (mut source, mut indexes) = (include_str!("records.rs").to_owned(), HashMap::new());
@@ -57,7 +69,7 @@ pub fn tables(
         }
     }
     let isas = Vec::from_iter(families.iter().flat_map(|(members, _)| *members));
-    let Tables { plans, entries, seconds, by_key, names, statics, .. } = tables;
+    let Tables { plans, entries, seconds, by_key, lengths, codes, names, statics, .. } = tables;
     let padded = |name: &String| format!("{name:0$}{1}", NAME_WIDTH - 1, name.len() as u8 as char);
     let names = String::from_iter(names.items().iter().map(padded));
     let mut seconds = seconds.items().to_vec();
@@ -73,6 +85,8 @@ pub fn tables(
         entries.emit("ENTRIES", "Entry")?,
         fast::array("SECONDS", "Operation", &seconds),
         fast::array("BY_KEY", "u16", by_key.items()),
+        fast::array("LENGTHS", "Length", lengths.items()),
+        codes.emit(),
         plans.emit()?,
         format!("static NAMES: &[[u8; NAME_WIDTH]] = {};\n", fast::chunks(names.as_bytes())),
         if has_text { slots::texts(shared, &isas, &plans.meanings) } else { Default::default() }
@@ -109,6 +123,8 @@ struct Tables<'a> {
     entries: Pool<Entry>,
     seconds: Pool<Operation>,
     by_key: Pool<u16>,
+    lengths: Pool<Length>,
+    codes: slots::Codes,
     names: Pool<String>,
     statics: Statics,
     known: HashMap<PlanKey, Vec<u16>>,
@@ -173,7 +189,7 @@ impl Tables<'_> {
                 let source =
                     Source { shared, places, isa, is_wave64, shape, second, yields, no_literal };
                 let own = self.entries_of(&source, candidate);
-                if self.plans.pool.items()[usize::from(own[0].plan)].check != Check::Everything {
+                if self.plans.is_described(own[0].plan) {
                     described.push((form, entries.len()));
                 } else if shape.paired.is_some() {
                     // What follows a pair without a plan could be for any second operation.
@@ -181,6 +197,8 @@ impl Tables<'_> {
                 }
                 entries.extend(own);
             }
+            let is_described = |it: &Entry| self.plans.is_described(it.plan);
+            entries.truncate(entries.iter().rposition(is_described).map_or(0, |last| last + 1));
             entries.last_mut().into_iter().for_each(|entry| entry.is_last = true);
             let [start, _] = self.entries.span(entries.clone());
             for (entry, at) in entries.iter().zip(start..) {
@@ -192,16 +210,16 @@ impl Tables<'_> {
             by_opcode.push(start);
             described.into_iter().for_each(|(form, at)| prefixes.add(form, start + at as u16));
         }
-        let (prefixes, keys): (Vec<Prefix>, Vec<_>) = prefixes.finish().unzip();
+        let prefixes = prefixes.finish(&mut self.by_key, &mut self.lengths);
         format!(
-            "Index {{ isa: &super::{}, prefixes: {}, codes: {}, by_opcode: {}, by_row: {}, by_shape: {}, first_keys: {:?} }}",
+            "Index {{ isa: &super::{}, prefixes: {}, codes: {}, by_opcode: {}, \
+             by_row: {}, by_shape: {} }}",
             constant_name(&self.shared.targets.isas[isa.index].name),
             self.statics.array("Prefix", &prefixes),
-            self.statics.array("u16", &slots::codes(self.shared, isa)),
+            self.codes.add(self.shared, isa),
             self.statics.array("u16", &by_opcode),
             self.statics.array("u16", &dense(&by_row)),
             self.statics.array("u8", &dense(&by_shape)),
-            Vec::from_iter(keys.into_iter().map(|keys| self.by_key.start(keys))),
         )
     }
 
@@ -210,8 +228,9 @@ impl Tables<'_> {
         let shapes = [form.shape, form.second.unwrap_or(form.shape)].map(std::ptr::from_ref);
         let key = (source.isa.index, source.is_wave64, shapes, source.yields, source.no_literal);
         let plans = self.known.entry(key).or_insert_with(|| self.plans.of(source)).clone();
-        let first = self.operation(source, first);
-        let second = second.map_or(NO_OPERATION, |second| self.operation(source, second));
+        let is_named = self.has_text && self.plans.is_described(plans[0]);
+        let first = self.operation(source, first, is_named);
+        let second = second.map_or(NO_OPERATION, |second| self.operation(source, second, is_named));
         let (second, op_bits) = (self.seconds.index(second) as u8, form.op_bits);
         plans
             .into_iter()
@@ -219,12 +238,12 @@ impl Tables<'_> {
             .collect()
     }
 
-    /// It has a name if commas part all operands, and text shows each.
-    fn operation(&mut self, source: &Source, form: &Numbered) -> Operation {
+    /// It has the name that it should if commas part all operands, and text shows each.
+    fn operation(&mut self, source: &Source, form: &Numbered, is_named: bool) -> Operation {
         let suffix = form.shape.suffix.as_ref().filter(|(_, shows)| *shows).map_or("", |it| &it.0);
         let name = format!("{}{suffix} ", form.mnemonic);
         let all_have = |name| source.slots().all(|slot| slot.traits.contains(&name));
-        let is_plain = self.has_text
+        let is_plain = is_named
             && name.len() < NAME_WIDTH
             && !slots::has_feature(self.shared, source.isa, "own_text")
             && source.slots().all(|slot| !slot.traits.contains(&"NO_COMMA"))

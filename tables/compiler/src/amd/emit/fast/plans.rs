@@ -11,7 +11,7 @@ use crate::Shared;
 use crate::amd::Isa;
 use crate::amd::shape::{self, Codec, Modifier, Shape, Usage};
 use crate::emit::list;
-use crate::fast::{self, Layouts, Pool};
+use crate::fast::{Layouts, Pool};
 use crate::source::Result;
 
 /// The rules that forbid nothing, or nothing that the meanings of codes let pass. A rule that is in neither
@@ -61,7 +61,7 @@ pub struct Source<'a> {
 }
 
 pub struct Plans {
-    pub pool: Pool<Plan>,
+    pool: Pool<Plan>,
     layouts: Layouts<Slot>,
     uses: Pool<[u8; MODIFIERS]>,
     pub meanings: Meanings,
@@ -72,8 +72,8 @@ fn unknown() -> Plan {
     Plan { layout: u16::MAX, ..Plan::default() }
 }
 
-fn halves(bits: u128) -> [u64; 2] {
-    [bits as u64, (bits >> u64::BITS) as u64]
+fn words(bits: u128) -> [u32; 3] {
+    [0, 32, 64].map(|start| (bits >> start) as u32)
 }
 
 impl Plans {
@@ -86,9 +86,6 @@ impl Plans {
     }
 
     pub fn emit(&self) -> Result<String> {
-        // With this length a mask keeps an index within it.
-        let mut meanings = self.meanings.pool.items().to_vec();
-        meanings.resize(meanings.len().next_power_of_two(), 0);
         let each = (0..self.layouts.count())
             .map(|at| format!("$function::<$crate::amd::fast::Numbered<{at}>>"));
         Ok([
@@ -100,9 +97,13 @@ impl Plans {
             self.pool.emit("PLANS", "Plan")?.replace("check: ", "check: Check::"),
             self.layouts.emit().replace("kind: ", "kind: Kind::"),
             self.uses.emit("USES", "[u8; MODIFIERS]")?,
-            fast::array("MEANINGS", "u64", &meanings),
+            self.meanings.emit(),
         ]
         .concat())
+    }
+
+    pub fn is_described(&self, plan: u16) -> bool {
+        self.pool.items()[usize::from(plan)].check != Check::Everything
     }
 
     /// Plans that between them take up every request for the form, in the order in which to try them.
@@ -128,7 +129,9 @@ impl Plans {
         let &Source { shape, places, .. } = source;
         let has_literal = source.slots().any(|slot| slot.set.accepts.contains("literal"));
         let is_short = shape.length + 4 * u32::from(has_literal) <= LONGEST;
-        (shape.usage == Usage::Form && !shape.is_alternative && is_short).then_some(())?;
+        // DPP has most of the forms, and little of the code.
+        let is_common = !shape.is_alternative && !suffix(shape).ends_with("Dpp");
+        (shape.usage == Usage::Form && is_common && is_short).then_some(())?;
         let (mut slots, operand_bits) = self.slots_of(source, set.len() as u8)?;
         let pinned = source.pinned();
         let is_free =
@@ -170,8 +173,8 @@ impl Plans {
             *own = *own & REQUIRED | source.use_of(modifier, offset, is_held);
         }
         Some(Plan {
-            blank: halves(blank),
-            frame_mask: halves(all_bits & !(operand_bits | free_bits) | select_mask),
+            blank: words(blank),
+            frame_mask: words(all_bits & !(operand_bits | free_bits) | select_mask),
             yield_mask: yield_mask as u64,
             yield_bits: yield_bits as u64,
             no_literal: source.no_literal.unwrap_or(u64::MAX),
@@ -189,7 +192,7 @@ impl Plans {
                 .rev()
                 .fold(0, |all, it| all << 1 | u8::from(prints_plainly(it))),
             is_quiet: set.is_empty() && source.modifiers().all(is_silent),
-            plain_mask: halves(all_bits & !operand_bits | select_mask),
+            plain_mask: words(all_bits & !operand_bits | select_mask),
             uses: self.uses.index(uses),
             ..outline
         })

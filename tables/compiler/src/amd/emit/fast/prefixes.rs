@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::records::{PREFIX_START, Prefix};
+use super::records::{Length, PREFIX_START, Prefix};
 use crate::amd::shape::{Shape, Slot};
 use crate::amd::{Field, Format};
+use crate::fast::Pool;
 
 const WIDEST_KEY: u32 = 10;
 /// The top bit of a first word, which stands in as the field of a literal that is always there.
@@ -73,16 +74,16 @@ impl<'a> Form<'a> {
         common.map(|(mask, bits)| (mask & tested, bits & mask & tested))
     }
 
-    /// The fields of `prefix` that cannot call for a literal in it, if the prefix tells its length.
-    fn no_literal(self, prefix: &Prefix) -> Option<u64> {
+    /// The fields of `length` that cannot call for a literal in it, if that is its length.
+    fn no_literal(self, length: &Length) -> Option<u64> {
         let may_be_long = self.slots().any(|slot| slot.set.accepts.contains("literal64"));
-        (!may_be_long && self.shape.length == u32::from(prefix.length)).then_some(())?;
+        (!may_be_long && self.shape.length == u32::from(length.bytes)).then_some(())?;
         if self.has_implied_literal() {
-            return (prefix.highest == TOP).then_some(0);
+            return (length.highest == TOP).then_some(0);
         }
-        self.literal_fields().try_fold(prefix.highest, |left, field| {
+        self.literal_fields().try_fold(length.highest, |left, field| {
             let (lowest, highest) = ends(field)?;
-            (prefix.lowest & lowest != 0 && prefix.highest & highest != 0)
+            (length.lowest & lowest != 0 && length.highest & highest != 0)
                 .then_some(left & !highest)
         })
     }
@@ -96,7 +97,8 @@ fn ends(field: Field) -> Option<(u64, u64)> {
 }
 
 /// The prefixes of one target that have forms, each with its format and the entry of each key.
-pub struct All<'a>(Vec<Option<(&'a Format, Prefix, Vec<u16>)>>);
+pub struct All<'a>(Vec<Option<Keyed<'a>>>);
+type Keyed<'a> = (&'a Format, (Prefix, Length), Vec<u16>);
 
 impl<'a> All<'a> {
     /// `formats` has that of each prefix.
@@ -107,13 +109,13 @@ impl<'a> All<'a> {
                     (format.as_ref()?, (u128::from(u32::MAX << PREFIX_START), top.into()));
                 let forms = forms.get(format)?.iter().copied().filter(|form| form.meets(pattern));
                 let prefix = prefix(top, format, &Vec::from_iter(forms))?;
-                Some((format, prefix, vec![0; prefix.key_mask as usize + 1]))
+                Some((format, prefix, vec![0; usize::from(prefix.0.key_mask) + 1]))
             });
         Self(all.collect())
     }
 
     /// The prefixes in which `form` can stand, with their keys.
-    fn of(&mut self, form: Form) -> impl Iterator<Item = (&Prefix, &mut Vec<u16>)> {
+    fn of(&mut self, form: Form) -> impl Iterator<Item = (&(Prefix, Length), &mut Vec<u16>)> {
         let (mask, bits) = form.pattern();
         let [mask, bits] = [mask, bits].map(|it| it as u32 >> PREFIX_START);
         let own = self.0.iter_mut().zip(0..).filter(move |(_, top)| (top ^ bits) & mask == 0);
@@ -124,50 +126,62 @@ impl<'a> All<'a> {
 
     /// The fields of its prefixes that cannot call for a literal in `form`, if each tells its length.
     pub fn no_literal(&mut self, form: Form) -> Option<u64> {
-        self.of(form).try_fold(0, |all, (prefix, _)| Some(all | form.no_literal(prefix)?))
+        self.of(form).try_fold(0, |all, ((_, length), _)| Some(all | form.no_literal(length)?))
     }
 
     /// Gives `entry` the keys of `form` that are still free.
     pub fn add(&mut self, form: Form, entry: u16) {
         let (mask, bits) = form.pattern();
-        for (prefix, keys) in self.of(form) {
+        for ((prefix, _), keys) in self.of(form) {
             let [mask, bits] =
-                [mask, bits].map(|it| it as u32 >> prefix.key_shift & prefix.key_mask);
+                [mask, bits].map(|it| it as u32 >> prefix.key_shift & u32::from(prefix.key_mask));
             let own =
                 keys.iter_mut().zip(0..).filter(|(place, key)| **place == 0 && key & mask == bits);
             own.for_each(|(place, _)| *place = entry);
         }
     }
 
-    pub fn finish(self) -> impl Iterator<Item = (Prefix, Vec<u16>)> {
-        self.0.into_iter().map(|it| it.map_or((Prefix::default(), vec![0]), |it| (it.1, it.2)))
+    pub fn finish(self, by_key: &mut Pool<u16>, lengths: &mut Pool<Length>) -> Vec<Prefix> {
+        let all = self
+            .0
+            .into_iter()
+            .map(|it| it.map_or((Default::default(), vec![0]), |it| (it.1, it.2)));
+        let placed = all.map(|((prefix, length), keys)| Prefix {
+            first_key: by_key.start(keys) as u32,
+            length: lengths.index(length) as u8,
+            ..prefix
+        });
+        placed.collect()
     }
 }
 
 /// The prefix of the words with the top bits of `top`, in which these forms of `format` can stand.
-fn prefix(top: u32, format: &Format, forms: &[Form]) -> Option<Prefix> {
+fn prefix(top: u32, format: &Format, forms: &[Form]) -> Option<(Prefix, Length)> {
     let op_mask = forms.iter().map(|form| form.op_mask()).reduce(|all, mask| all | mask)?;
     let lower = op_mask & ((1 << PREFIX_START) - 1);
     let key_shift = lower.trailing_zeros().min(PREFIX_START);
     let key_width = u32::BITS - (lower >> key_shift).leading_zeros();
-    let mut prefix = Prefix {
-        key_mask: (key_width <= WIDEST_KEY).then(|| (1 << key_width) - 1)?,
-        key_shift: key_shift as u8,
-        length: format.length as u8,
-        ..Prefix::default()
-    };
+    let key_mask = (key_width <= WIDEST_KEY).then(|| (1 << key_width) - 1)?;
+    Some((
+        Prefix { key_mask, key_shift: key_shift as u8, ..Prefix::default() },
+        length(top, format, forms),
+    ))
+}
+
+fn length(top: u32, format: &Format, forms: &[Form]) -> Length {
+    let mut length = Length { bytes: format.length as u8, ..Length::default() };
     let plain = || forms.iter().filter(|form| !form.shape.is_extended());
     if plain().all(|form| form.has_implied_literal()) {
-        return Some(Prefix { lowest: TOP, highest: TOP, clear: !u64::from(top) & TOP, ..prefix });
+        return Length { lowest: TOP, highest: TOP, clear: !u64::from(top) & TOP, ..length };
     }
     let mut taken = 0;
     for field in BTreeSet::from_iter(plain().flat_map(|form| form.literal_fields())) {
         let Some((lowest, highest)) = ends(field).filter(|_| field.mask() & taken == 0) else {
             continue;
         };
-        (prefix.lowest, prefix.highest) = (prefix.lowest | lowest, prefix.highest | highest);
-        prefix.clear |= if field.width > u8::BITS { highest } else { 0 };
+        (length.lowest, length.highest) = (length.lowest | lowest, length.highest | highest);
+        length.clear |= if field.width > u8::BITS { highest } else { 0 };
         taken |= field.mask();
     }
-    Some(prefix)
+    length
 }

@@ -2,6 +2,8 @@
 
 /// Marks an operand among the meanings that only the compact build can judge.
 pub const UNSURE: u64 = 0x80;
+/// A meaning has an operand's tag and count, and above them its payload with a sign. This bit stands for HIGH.
+pub const IS_HIGH: u32 = 1 << 15;
 /// The mark of a code that takes the constant bus.
 pub const IS_ON_BUS: u16 = 1;
 /// The lowest bit of a code above that, with room for a sum of marks.
@@ -11,7 +13,7 @@ pub const PREFIX_START: u32 = 23;
 /// No plan is for more operands.
 pub const MOST_SLOTS: usize = 8;
 /// Modifiers have lower numbers.
-pub const MODIFIERS: usize = 128;
+pub const MODIFIERS: usize = 80;
 /// The use of a modifier that a plan does not take. That of a flag is its bit.
 pub const LACKED: u8 = 0x7f;
 /// That of its offset.
@@ -27,20 +29,28 @@ pub const NAME_WIDTH: usize = 32;
 
 /// What the top nine bits of a first word tell: where to look next, and the likely length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(align(32))]
 pub struct Prefix {
+    /// Where its keys start in `BY_KEY`.
+    pub first_key: u32,
+    /// A key is the span of lower bits that has the rest of the opcode.
+    pub key_mask: u16,
+    /// The lowest bit of that span.
+    pub key_shift: u8,
+    /// Its index in `LENGTHS`.
+    pub length: u8,
+}
+
+/// How long an instruction is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Length {
     /// The lowest bit of each field that can hold the literal's code.
     pub lowest: u64,
     /// The highest bit of each.
     pub highest: u64,
     /// Those of them that are clear in that code.
     pub clear: u64,
-    /// A key is the span of lower bits that has the rest of the opcode.
-    pub key_mask: u32,
-    /// The lowest bit of that span.
-    pub key_shift: u8,
     /// In bytes, without a literal.
-    pub length: u8,
+    pub bytes: u8,
 }
 
 /// One form on one target, as the compact tables number it.
@@ -132,19 +142,19 @@ pub enum Check {
 
 /// How to read and write a shape, with one value of each modifier that decides an operand's width.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub struct Plan {
     /// Its bits with opcode 0, all operands zero, and the default modifiers.
-    pub blank: [u64; 2],
+    pub blank: [u32; 3],
     /// The bits that select it, and those that it does not read.
-    pub frame_mask: [u64; 2],
+    pub frame_mask: [u32; 3],
     /// The same with the bits of its modifiers.
-    pub plain_mask: [u64; 2],
+    pub plain_mask: [u32; 3],
     /// Another form may take a word that has `yield_bits` in these bits.
     pub yield_mask: u64,
     /// See `yield_mask`.
     pub yield_bits: u64,
-    /// Those of its prefix's `highest` bits whose field cannot call for a literal here. If the prefix does
+    /// Those of its length's `highest` bits whose field cannot call for a literal here. If the prefix does
     /// not tell its length, these are all bits.
     pub no_literal: u64,
     /// The index of its layout, or `u16::MAX`.

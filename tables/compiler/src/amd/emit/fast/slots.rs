@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::super::codes::Meaning;
-use super::records::{CODE_PLACE, IS_ON_BUS, Kind, Slot, UNSURE};
+use super::records::{CODE_PLACE, IS_HIGH, IS_ON_BUS, Kind, Slot, UNSURE};
 use crate::amd::shape::{self, Codec};
 use crate::amd::{Code, Isa};
-use crate::fast::{Pool, Texts};
+use crate::fast::{self, Pool, Texts};
 use crate::{Shared, tag};
 
 const FIRST_VGPR: u32 = 256;
@@ -14,6 +14,8 @@ const FIRST_AGPR: u32 = 512;
 const HIGH_HALF: u32 = 128;
 /// The index of the flag HIGH.
 const HIGH: u32 = 3;
+/// Runs of meanings can overlap at multiples of this.
+const RUN_STEP: usize = 128;
 /// The meaning of a code that the field does not take.
 const NOTHING: u64 = 0xff;
 /// The numbers that mean something whatever their value.
@@ -52,6 +54,16 @@ pub struct Subject<'a> {
 }
 
 impl Meanings {
+    /// The static `MEANINGS`.
+    pub fn emit(&self) -> String {
+        let short = |&bits: &u64| {
+            let high = if bits >> (tag::FLAGS + HIGH) & 1 == 1 { IS_HIGH } else { 0 };
+            (((bits >> tag::PAYLOAD) as u32) << 16 | high | u32::from(bits as u16)).to_le_bytes()
+        };
+        let all = Vec::from_iter(self.pool.items().iter().flat_map(short));
+        format!("static MEANINGS: &[[u8; 4]] = {};\n", fast::chunks(&all))
+    }
+
     /// The slot and where its meanings start, if the fast tables can describe it.
     pub fn slot(&mut self, subject: &Subject) -> Option<(Slot, u32)> {
         let (mut fast, start) = match &subject.slot.codec {
@@ -115,7 +127,8 @@ impl Meanings {
         let meanings =
             *self.known.entry((isa.index, reading)).or_insert_with_key(|(_, reading)| {
                 let all = reading.codes.iter().map(|&code| reading.meaning(subject, code));
-                self.pool.start(all.map(|it| it.unwrap_or(NOTHING)).collect()) as u32
+                self.pool.start_within(all.map(|it| it.unwrap_or(NOTHING)).collect(), RUN_STEP)
+                    as u32
             });
         let (outer_bit, outer_code, is_outer_inverted) = outer.unwrap_or_default();
         let is_vector =
@@ -199,9 +212,37 @@ impl Reading {
     }
 }
 
-/// The code of each operand, by its tag and the low byte of its payload. An AGPR's has a VGPR's in it.
-pub fn codes(shared: &Shared, isa: &Isa) -> Vec<u16> {
-    let mut codes = vec![0; usize::from(tag::REGISTER) * 2 * 256];
+/// The code of each operand, by its tag and the low byte of its payload. The tables of all instruction sets
+/// lie across each other: an operand without a code may get any, since that then has another meaning.
+#[derive(Default)]
+pub struct Codes(Vec<Option<u16>>);
+
+impl Codes {
+    const LENGTH: usize = 64 * 256;
+
+    /// The expression of an instruction set's table.
+    pub fn add(&mut self, shared: &Shared, isa: &Isa) -> String {
+        let own = codes(shared, isa);
+        let is_free = |start: &usize| {
+            own.iter().all(|(at, code)| {
+                self.0.get(start + at).copied().flatten().is_none_or(|it| it == *code)
+            })
+        };
+        let start = (0..).step_by(256).find(is_free).unwrap_or_default();
+        self.0.resize(self.0.len().max(start + Self::LENGTH), None);
+        own.into_iter().for_each(|(at, code)| self.0[start + at] = Some(code));
+        format!("CODES.split_at({start}).1.first_chunk().unwrap()")
+    }
+
+    /// The static `CODES`.
+    pub fn emit(&self) -> String {
+        fast::array("CODES", "u16", &Vec::from_iter(self.0.iter().map(|code| code.unwrap_or(0))))
+    }
+}
+
+/// An AGPR's code has a VGPR's in it.
+fn codes(shared: &Shared, isa: &Isa) -> HashMap<usize, u16> {
+    let mut codes = HashMap::new();
     for (code, number) in isa.vocabulary.codes.iter().zip(0u16..) {
         let Some(code) = code else { continue };
         let marks = match code.class.as_str() {
@@ -211,7 +252,10 @@ pub fn codes(shared: &Shared, isa: &Isa) -> Vec<u16> {
             _ => IS_ON_BUS,
         };
         let Meaning { tag, payload, .. } = Meaning::of(shared, code);
-        codes[usize::from(tag) << 8 | usize::from(payload as u8)] = number << CODE_PLACE | marks;
+        codes.insert(
+            usize::from(tag) << 8 | usize::from(payload as u8),
+            number << CODE_PLACE | marks,
+        );
     }
     codes
 }

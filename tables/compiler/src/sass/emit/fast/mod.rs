@@ -33,7 +33,8 @@ use super::order;
 use crate::emit::constant_name;
 use crate::fast::{self, Layouts, Pool, Statics, Texts};
 use crate::sass::{
-    Architecture, Defaults, File, Form, Kind, Layout, Pattern, Slot, Spec, Table, ZeroBase, is_far,
+    Architecture, Defaults, File, Form, Kind, Layout, Pattern, Slot, Space, Spec, Table, ZeroBase,
+    is_far,
 };
 use crate::source::Result;
 use crate::{Shared, tag};
@@ -43,6 +44,9 @@ use records::{ANYWHERE, Alignment, BUCKETS, CLASS_BITS, Candidate, NOWHERE, Plan
 
 /// The traits of the opcodes that go elsewhere, or count from an address.
 const WANDERING: [&str; 5] = ["branch", "call", "trap", "end", "reads_pc"];
+
+const RARE_FAMILIES: [&str; 4] = ["texture", "surface", "graphics", "system"];
+const NO_PLAN: u16 = u16::MAX;
 
 pub struct Tables<'a> {
     shared: &'a Shared,
@@ -126,7 +130,8 @@ impl<'a> Tables<'a> {
         let hiding =
             HashSet::<_>::from_iter(rows.iter().filter(|it| hides(it.0)).map(|it| &it.0.mnemonic));
         let plan = |&(form, _): &(&Form, _)| {
-            self.plan(architecture, form, hiding.contains(&form.mnemonic))
+            let hides_width = hiding.contains(&form.mnemonic);
+            if self.is_rare(form) { NO_PLAN } else { self.plan(architecture, form, hides_width) }
         };
         let plans = Vec::from_iter(rows.iter().map(plan));
         let mut by_code = vec![u16::MAX; 1 << layout.code_mask().count_ones()];
@@ -146,10 +151,18 @@ impl<'a> Tables<'a> {
             }
         }
         for list in &mut lists {
+            // A form without a plan only keeps a caller from those behind it.
+            let all = std::mem::take(list);
+            let leads_on = |at: usize| {
+                all[at..]
+                    .iter()
+                    .any(|it| { it.signature } == { all[at].signature } && it.plan != NO_PLAN)
+            };
+            list.extend((0..all.len()).filter(|&at| leads_on(at)).map(|at| all[at]));
             // Most callers give all operands.
             let whole =
                 Vec::from_iter(list.iter().filter(|it| it.omitted == 0).map(|it| it.signature));
-            list.sort_by_key(|it| !whole.contains(&it.signature));
+            list.sort_by_key(|it| !whole.contains(&{ it.signature }));
         }
         let ends =
             lists.iter().scan(0, |end, list| Some(*end + list.len()).inspect(|it| *end = *it));
@@ -198,6 +211,14 @@ impl<'a> Tables<'a> {
         records::Pattern { mask: self.masks.index(mask), value: self.masks.index(value) }
     }
 
+    /// Whether it is left to the compact build, since such forms are many and little code has them.
+    fn is_rare(&self, form: &Form) -> bool {
+        let mut families =
+            self.spec.lists("family").filter(|(name, _)| RARE_FAMILIES.contains(name));
+        families.any(|(_, members)| members.contains(&form.mnemonic))
+            || form.slots.iter().any(|slot| slot.kind == Kind::Address(Space::Bindless))
+    }
+
     fn has_trait(&self, form: &Form, wanted: &[&str]) -> bool {
         let mut lists = self.spec.lists("trait").filter(|(name, _)| wanted.contains(name));
         lists.any(|(_, members)| members.contains(&form.mnemonic))
@@ -205,7 +226,8 @@ impl<'a> Tables<'a> {
 
     fn plan(&mut self, architecture: &Architecture, form: &Form, hides_width: bool) -> u16 {
         let (layout, numbers) = (&architecture.layout, &self.shared.numbers);
-        let (mut slots, mut alignments, mut intricate, mut seen) = (Vec::new(), Vec::new(), 0, 0);
+        let (mut slots, mut intricate, mut seen) = (Vec::new(), 0, 0);
+        let mut alignments: Vec<Alignment> = Vec::new();
         let has_bounded_sources = self.has_trait(form, &["bounded_sources"]);
         for (operand, (slot, is_far)) in operands(form).enumerate() {
             let records = records::Slot::of(slot, layout, numbers)
@@ -223,6 +245,8 @@ impl<'a> Tables<'a> {
             .flat_map(|it| cover(&it.bits.0, Pattern::default(), &|word| it.get(word).is_none()));
         let forbidden =
             lacked.chain(form.exceptions.iter().copied()).map(|it| self.pattern(it)).collect();
+        let low_bits =
+            alignments.iter().fold(0, |all, it| all | self.masks.items()[usize::from(it.low_bits)]);
         let has_branch = form.slots.iter().any(|slot| slot.kind == Kind::Branch);
         let (ignored, control) = (layout.ignored(form), form.control);
         let barriers = [
@@ -253,6 +277,7 @@ impl<'a> Tables<'a> {
                 .index(form.modifiers.iter().fold(0, |all, it| all | it.bits.mask())),
             forbidden: self.patterns.span(forbidden),
             layout: self.layouts.index(u128::BITS / 8, slots),
+            low_bits: self.masks.index(low_bits),
             alignments: self.alignments.span(alignments),
             intricate,
             shown: bit_set(operands(form).map(|(slot, _)| slot.omit.is_none())),

@@ -42,10 +42,13 @@ pub fn takes(slot: &Slot, numbers: &Numbers) -> u64 {
         (Kind::Keyword, _) => 1 << tag::KEYWORD,
         (Kind::Float(_), _) => 1 << tag::FLOAT32,
         // Text may leave out a base of `RZ`.
-        (Kind::Address(space), Some(Mode::Address(_))) if slot.zero_base != ZeroBase::Kept => {
-            let alike = MODES.iter().zip(tag::ADDRESS..).filter(|(mode, _)| mode.0 == space);
+        (Kind::Address(space), Some(Mode::Address(own))) if slot.zero_base != ZeroBase::Kept => {
+            let (_, [bank, base, uniform]) = MODES[own];
+            let terms = if base { [bank, false, uniform] } else { [bank, true, false] };
+            let alike = MODES.iter().position(|mode| *mode == (space, terms));
             let is_constant = matches!(space, Space::Constant | Space::Bindless);
-            alike.fold(u64::from(is_constant) << tag::CONSTANT, |all, (_, tag)| all | 1 << tag)
+            u64::from(is_constant) << tag::CONSTANT
+                | alike.map_or(0, |at| 1 << (usize::from(tag::ADDRESS) + at))
         }
         _ => 0,
     };
@@ -139,7 +142,8 @@ impl Records {
             Kind::Float(Format::F16 | Format::BF16) => 16,
             _ => 64 - place as usize - usize::from(!is_number && !field.signed),
         };
-        (!is_low_word && !(field.signed && matches!(slot.kind, Kind::Float(_)))).then_some(())?;
+        let is_signed_float = field.signed && matches!(slot.kind, Kind::Float(_));
+        (!is_low_word && !is_signed_float).then_some(())?;
         self.add_number(field, place, room)?;
         if let Some(bit) = field.bits.0.last().filter(|_| field.signed && reach < room) {
             let sign = 1 << (place as usize + reach - 1);

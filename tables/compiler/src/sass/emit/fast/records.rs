@@ -11,7 +11,7 @@ pub const END: u16 = 0;
 /// How many values the variant and the opcode field have between them.
 pub const CODES: usize = 1 << 13;
 /// How many lists of candidates an architecture has. It is more than there are opcodes.
-pub const BUCKETS: usize = 8192;
+pub const BUCKETS: usize = 4096;
 
 /// The aim of a form that depends on no address.
 pub const NOWHERE: u8 = 0xff;
@@ -21,7 +21,7 @@ pub const ANYWHERE: u8 = 0xfe;
 /// The list that has the candidates of an opcode with this signature, and no other opcode's with that.
 #[inline]
 pub const fn bucket(opcode: u16, signature: u32) -> usize {
-    ((signature.wrapping_mul(0x9e37_79b9) >> 19) as usize + opcode as usize) % BUCKETS
+    ((signature.wrapping_mul(0x9e37_79b9) >> 20) as usize + opcode as usize) % BUCKETS
 }
 
 /// Which forms could take an operand with this tag, or 0 for none. `files` are the numbers of R, UR, P and UP.
@@ -42,6 +42,7 @@ pub const fn class(tag: u8, files: [u8; 4]) -> u8 {
 
 /// One way to give a form its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, packed(2))]
 pub struct Candidate {
     /// A one, and below it the class of each argument in turn.
     pub signature: u32,
@@ -84,6 +85,8 @@ pub struct Plan {
     pub layout: u16,
     /// The alignments of its registers.
     pub alignments: [u16; 2],
+    /// The index of the mask of all their low bits.
+    pub low_bits: u16,
     /// A bit for each operand that the layout leaves to the compact build.
     pub intricate: u16,
     /// A bit for each that text always shows.

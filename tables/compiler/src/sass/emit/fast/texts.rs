@@ -15,7 +15,7 @@ use crate::tag;
 const TOO_LONG: u8 = u8::MAX;
 
 /// Fields share a phrase while it has no more texts than this.
-const MOST_SHARED: usize = 64;
+const MOST_SHARED: usize = 16;
 
 #[derive(Default)]
 pub struct Phrases {
