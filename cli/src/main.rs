@@ -28,7 +28,7 @@ use clap_complete::Shell;
 
 /// Disassemble, assemble, explain and patch AMD and NVIDIA GPU code
 #[derive(Parser)]
-#[command(name = "gpuisa", version)]
+#[command(name = "gpuisa", version, defer = true)]
 #[command(after_help = "`gpuisa COMMAND --help` has examples.
 Exit status is 0 for success, 1 for bad input and 2 for bad usage.")]
 enum Command {

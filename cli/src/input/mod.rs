@@ -50,7 +50,7 @@ fn read_within_limit(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Where machine code comes from.
+// Where machine code comes from. A doc comment would take the place of each command's own summary.
 #[derive(clap::Args)]
 pub struct CodeOptions {
     /// An ELF code object, a cubin or raw code, unless --hex or --words is given; - is standard input

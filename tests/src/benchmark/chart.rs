@@ -33,8 +33,9 @@ pub fn svg(summaries: &[Summary]) -> String {
     }
     line += ROW / 2;
     format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='900' height='{}' font-family='sans-serif' font-size='13'>\n\
-         <rect width='100%' height='100%' fill='white'/>\n{body}\
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='-40 0 940 {}' width='940' \
+         font-family='sans-serif' font-size='13'>\n\
+         <rect x='-40' width='100%' height='100%' fill='white'/>\n{body}\
          <text x='{LEFT}' y='{line}' fill='#d22'>The red mark is the goal.</text>\n</svg>\n",
         line + ROW / 2
     )
