@@ -18,6 +18,7 @@ pub mod tag {
 }
 
 /// The most operands that an instruction of a built-in family has.
+#[allow(clippy::absurd_extreme_comparisons, reason = "a build may lack a vendor")]
 pub const MOST_OPERANDS: usize =
     if sass::MOST_OPERANDS > amd::MOST_OPERANDS { sass::MOST_OPERANDS } else { amd::MOST_OPERANDS };
 

@@ -97,6 +97,29 @@ fn a_run_keeps_its_place_past_bad_bytes_and_stops_when_the_array_is_full() {
 }
 
 #[test]
+fn emitting_refuses_too_many_operands_and_buffers_that_overlap() {
+    let (target, mut code) = (Target::GFX90A, [0u32; 8]);
+    let parts = |text| Parts::of(&Parser::new(target).parse(text).unwrap().instruction);
+    let mut emit = |Parts { opcode, operands, .. }: &Parts, slot_count| unsafe {
+        let (mut state, start) = (std::mem::zeroed(), code.as_mut_ptr());
+        gpuisa_assembler_init(&mut state, target.number(), start.cast(), 32, start, slot_count);
+        (
+            gpuisa_emit(Some(&mut state), *opcode, operands.as_ptr(), operands.len(), None),
+            state.length,
+        )
+    };
+    let plain = parts("v_mov_b32 v0, v1");
+    assert_eq!(
+        [0, 1].map(|slots| emit(&plain, slots)),
+        [(GPUISA_OK, 4), (GPUISA_ERROR_BAD_ARGUMENT, 0)]
+    );
+    // The tables mark a form that needs a modifier with a count of 255.
+    let mut needy = parts("ds_gws_init v0 gds");
+    needy.operands.resize(255, plain.operands[0]);
+    assert_eq!(emit(&needy, 0), (GPUISA_ERROR_BAD_ARGUMENT, 0));
+}
+
+#[test]
 fn hostile_calls_give_every_status() {
     let (Entropy(mut random), mut entropy, mut seen) =
         (Entropy::new(4), [0; 2048], BTreeSet::new());

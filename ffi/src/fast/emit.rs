@@ -33,6 +33,8 @@ fn numbers(setting: &gpuisa_setting) -> (u32, i32) {
 
 #[inline(always)]
 unsafe fn append(state: &mut gpuisa_assembler, encoded: Encoded) -> Option<gpuisa_status> {
+    // Buffers that `gpuisa_assembler_init` refused have left an error.
+    (state.error.status == GPUISA_OK).then_some(())?;
     let code = unsafe { &mut *some(state.code, state.capacity)? };
     state.length += encoded.store(code.get_mut(state.length..)?.get_mut(..encoded.length.into())?);
     Some(GPUISA_OK)
@@ -55,9 +57,9 @@ pub unsafe fn emit_bare(
     ) -> gpuisa_status;
     static EMITTERS: [Emitter; LAYOUT_COUNT] = gpuisa_tables::each_amd_layout!(emit_by);
     if let Some(index) = place_by_chip(state.target).and_then(amd_index)
-        && let Some((entry, plan)) =
-            u16::try_from(opcode).ok().and_then(|it| index.by_opcode(it)?.next())
+        && let Some((entry, plan)) = index.by_opcode(opcode as usize).and_then(|mut all| all.next())
         && count == plan.bare_count.into()
+        && plan.bare_count != u8::MAX
         && let Some(emit) = EMITTERS.get(usize::from(plan.layout))
     {
         return unsafe { emit(state, entry, operands, plan, index) };
@@ -72,7 +74,7 @@ unsafe fn emit_by<L: Layout>(
     plan: &Plan,
     index: &Index,
 ) -> gpuisa_status {
-    // Longer lists are rare, and their code would be most of all.
+    // Longer lists are rare, and would take much of the code.
     if let Some(given) = unsafe { listed(operands, L::COUNT) }.filter(|_| L::COUNT <= 4)
         && let Ok(built) = L::write(
             plan,

@@ -64,12 +64,13 @@ impl Request<'_> {
         let (paired, second) =
             self.builder.paired.map_or((None, &[][..]), |it| (Some(it.0.0), it.1));
         let counts = [self.arguments.len() + second.len(), second.len()];
-        let entries = self.index.by_opcode(self.builder.opcode.0)?.filter(|(entry, plan)| {
-            paired == (entry.second != 0).then(|| entry.second().opcode)
-                && counts == [plan.operand_count, plan.second_count].map(usize::from)
-                && self.builder.encoding.is_none_or(|it| it.0 == plan.encoding.into())
-                && self.suffix.is_none_or(|suffix| suffix == plan.suffix)
-        });
+        let entries =
+            self.index.by_opcode(self.builder.opcode.0.into())?.filter(|(entry, plan)| {
+                paired == (entry.second != 0).then(|| entry.second().opcode)
+                    && counts == [plan.operand_count, plan.second_count].map(usize::from)
+                    && self.builder.encoding.is_none_or(|it| it.0 == plan.encoding.into())
+                    && self.suffix.is_none_or(|suffix| suffix == plan.suffix)
+            });
         let mut tries = entries.map(|(entry, plan)| self.try_entry(entry, plan, second));
         tries.find(|outcome| !matches!(outcome, Err(Miss::Refused)))?.ok()
     }

@@ -78,8 +78,8 @@ impl Index {
     }
 
     #[inline(always)]
-    pub fn by_opcode(&self, opcode: u16) -> Option<Entries> {
-        self.by_opcode.get(usize::from(opcode)).map(|&first| Entries(first.into()))
+    pub fn by_opcode(&self, opcode: usize) -> Option<Entries> {
+        self.by_opcode.get(opcode).map(|&first| Entries(first.into()))
     }
 
     /// The entries of the form that has the first id, with the second operation that has the other.
@@ -100,7 +100,7 @@ impl Index {
         settings: impl Iterator<Item = (u32, i32)> + Clone,
         write: impl Fn(&Plan) -> Written,
     ) -> Option<Encoded> {
-        for (entry, plan) in self.by_opcode(opcode)? {
+        for (entry, plan) in self.by_opcode(opcode.into())? {
             let start = match count == plan.single_count.into() {
                 true => plan.write_settings(settings.clone(), |_, _| Err(Miss::Unsure)),
                 false => Err(Miss::Refused),
