@@ -1,6 +1,8 @@
 //! The calls that a JIT or a driver makes for each instruction, straight on the fast tables. What these cannot
 //! tell goes to the library's public verbs, which alone make errors.
 
+#![allow(dead_code, reason = "a build without AMD has no layouts")]
+
 mod decode;
 mod emit;
 mod operand;

@@ -1,5 +1,7 @@
 //! The fast build's verbs. Each gives just what the compact build would, or nothing.
 
+#![allow(dead_code, reason = "a build without AMD has no layouts")]
+
 mod build;
 mod decode;
 mod encode;
