@@ -1,0 +1,80 @@
+//! Why a file cannot be read, or an edit cannot be made.
+
+use std::fmt::{self, Display};
+
+/// What this crate's functions give.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The file breaks the rules of its format.
+    Damaged,
+    /// The file is sound, but holds no code that gpuisa reads.
+    Unsupported,
+    /// Neither the input nor the caller states the target.
+    NoTarget,
+    /// The file has no such function or place.
+    NotFound,
+    /// The input is past a stated limit.
+    TooLarge,
+    /// The edit would make the file wrong.
+    Refused,
+}
+
+/// Its message names the cause and the place. Names from a file are escaped in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
+        let prefix = if kind == ErrorKind::Damaged { "it is damaged: " } else { "" };
+        Self { kind, message: format!("{prefix}{message}") }
+    }
+
+    /// The same, with `context: ` before its message.
+    pub(crate) fn within(self, context: impl Display) -> Self {
+        Self { message: format!("{context}: {}", self.message), ..self }
+    }
+
+    /// Its cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<object::Error> for Error {
+    fn from(error: object::Error) -> Self {
+        Self::new(ErrorKind::Damaged, error)
+    }
+}
+
+/// `error!(Refused, "…{place}")`
+macro_rules! error {
+    ($kind:ident, $($message:tt)*) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format_args!($($message)*))
+    };
+}
+
+/// Returns such an error unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)*) => {
+        if !$condition {
+            return Err($crate::error::error!($($error)*).into());
+        }
+    };
+}
+
+pub(crate) use {ensure, error};

@@ -1,0 +1,9 @@
+//! Opens, lists and edits whole GPU programs.
+
+#![forbid(unsafe_code)]
+
+mod error;
+pub mod model;
+pub mod object;
+
+pub use error::{Error, ErrorKind, Result};

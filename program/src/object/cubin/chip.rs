@@ -1,0 +1,24 @@
+//! What a cubin says of its target.
+
+use gpuisa::{Target, Vendor};
+use object::LittleEndian;
+
+use crate::Result;
+use crate::error::error;
+use crate::model::Section;
+use crate::object::elf::Header;
+
+/// From this version of the ABI on, the SM number is the second byte of the flags, and not the first.
+const SECOND_BYTE_ABI: u8 = 8;
+/// The record in `.nv.compat` of code that runs only on its own architecture, as for `sm_90a`.
+const SPECIFIC: [u8; 4] = [2, 9, 1, 0];
+
+pub fn chip(header: &Header, sections: &[Section]) -> Result<Target> {
+    let [first, second, ..] = header.e_flags.get(LittleEndian).to_le_bytes();
+    let number = if header.e_ident.abi_version < SECOND_BYTE_ABI { first } else { second };
+    let chip = Target::from_elf_number(Vendor::Nvidia, number.into());
+    let chip = chip.map_err(|why| error!(Unsupported, "{why}"))?;
+    let records = sections.iter().find(|section| section.name.as_deref() == Some(".nv.compat"));
+    let is_specific = records.is_some_and(|records| records.bytes.starts_with(&SPECIFIC));
+    Ok(format!("{chip}a").parse().ok().filter(|_| is_specific).unwrap_or(chip))
+}

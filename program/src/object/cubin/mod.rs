@@ -1,0 +1,7 @@
+//! NVIDIA's cubins.
+
+mod chip;
+mod entries;
+
+pub use chip::chip;
+pub use entries::entries;

@@ -1,0 +1,11 @@
+//! What AMD's and NVIDIA's ELF files have in common.
+
+mod image;
+mod relocations;
+mod sections;
+mod segments;
+mod symbols;
+
+pub use image::Image;
+pub use sections::{Header, header, raw_section, sections};
+pub use symbols::{entries, main_symbols, symbols};

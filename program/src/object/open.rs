@@ -1,0 +1,81 @@
+//! From the bytes of one code object, cubin or run of raw code to its module.
+
+use gpuisa::{Target, WaveSize};
+use object::LittleEndian;
+use object::elf::{ELFMAG, EM_AMDGPU, EM_CUDA, ET_REL};
+
+use super::{amd, cubin, elf, parts};
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::model::{Format, Module, Part, References, Section};
+
+/// What a caller knows of the code beside what its file says.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The chip. Raw code needs it, and it overrules a file's.
+    pub target: Option<Target>,
+    /// Whether waves have 64 lanes wherever the input does not say.
+    pub wave64: bool,
+}
+
+impl Options {
+    /// For code of this chip.
+    pub fn of(target: impl Into<Option<Target>>) -> Self {
+        Self { target: target.into(), ..Self::default() }
+    }
+
+    /// `target` in the wave size that they ask for.
+    pub fn in_wave_size(&self, target: Target) -> Result<Target> {
+        let size = if self.wave64 { WaveSize::Wave64 } else { target.wave_size() };
+        target.with_wave_size(size).map_err(|why| error!(Unsupported, "{why}"))
+    }
+}
+
+impl<'a> Module<'a> {
+    /// Reads an ELF file as a code object or a cubin, and anything else as raw code.
+    pub fn read(bytes: &'a [u8], options: Options) -> Result<Self> {
+        if !bytes.starts_with(&ELFMAG) {
+            let no_target = || error!(NoTarget, "raw code does not state its target");
+            return Ok(Self::raw(
+                bytes,
+                options.in_wave_size(options.target.ok_or_else(no_target)?)?,
+            ));
+        }
+        let (header, sections) = (elf::header(bytes)?, elf::sections(bytes)?);
+        let (format, stated) = match header.e_machine.get(LittleEndian) {
+            EM_CUDA => (Format::Cubin, cubin::chip(header, &sections)),
+            EM_AMDGPU if header.e_type.get(LittleEndian) == ET_REL => {
+                (Format::Relocatable, amd::chip(header, &sections))
+            }
+            EM_AMDGPU => (Format::Linked, amd::chip(header, &sections)),
+            _ => return Err(error!(Unsupported, "it is not an AMD GPU code object or a cubin")),
+        };
+        let (stated_target, symbols) = (stated.clone().ok(), elf::main_symbols(bytes, &sections)?);
+        let target = options.target.map_or(stated, Ok)?;
+        let mut module = Self { bytes, format, target, stated_target, sections, symbols };
+        ensure!(
+            module.code().next().is_some() || format == Format::Cubin,
+            Unsupported,
+            "it has no executable section"
+        );
+        let entries = match format {
+            Format::Cubin => cubin::entries(&module),
+            _ => amd::entries(&module)?,
+        };
+        parts::cut(&mut module, &entries, options)?;
+        Ok(module)
+    }
+
+    /// Takes `code` for instructions at address 0, whatever it starts with.
+    pub fn raw(code: &'a [u8], target: Target) -> Self {
+        let section = Section { parts: vec![Part::new(target, 0, code)], ..elf::raw_section(code) };
+        let (sections, symbols) = (vec![section], Vec::new());
+        Self { bytes: code, format: Format::Raw, target, stated_target: None, sections, symbols }
+    }
+
+    /// What the code of each section refers to, by the section's index.
+    pub fn references(&self) -> Result<Vec<References>> {
+        Ok(self.sections.iter().map(|_| References::default()).collect())
+    }
+}
