@@ -2,6 +2,7 @@
 
 mod code;
 mod edited;
+mod kernel;
 mod module;
 mod moves;
 mod reference;
@@ -9,6 +10,7 @@ mod reference;
 pub(crate) use code::Entry;
 pub use code::{Function, Item, Part};
 pub(crate) use edited::{Added, Edited};
+pub use kernel::{Argument, Kernel};
 pub use module::{Format, Module, Relocation, Section, Symbol, SymbolKind};
 pub(crate) use moves::{Moves, SectionMoves};
 pub(crate) use reference::{BitField, RelocationField};
