@@ -10,15 +10,23 @@ use crate::object::elf::Header;
 
 /// From this version of the ABI on, the SM number is the second byte of the flags, and not the first.
 const SECOND_BYTE_ABI: u8 = 8;
-/// The record in `.nv.compat` of code that runs only on its own architecture, as for `sm_90a`.
+/// Code that runs only on its own architecture, as for `sm_90a`, has this flag beside the SM number in CUDA 12.
+const SPECIFIC_FLAG: u8 = 8;
+/// In CUDA 13 it has this record in `.nv.compat`.
 const SPECIFIC: [u8; 4] = [2, 9, 1, 0];
 
 pub fn chip(header: &Header, sections: &[Section]) -> Result<Target> {
     let [first, second, ..] = header.e_flags.get(LittleEndian).to_le_bytes();
-    let number = if header.e_ident.abi_version < SECOND_BYTE_ABI { first } else { second };
+    let (number, flags) = if is_old_abi(header) { (first, second) } else { (second, first) };
     let chip = Target::from_elf_number(Vendor::Nvidia, number.into());
     let chip = chip.map_err(|why| error!(Unsupported, "{why}"))?;
     let records = sections.iter().find(|section| section.name.as_deref() == Some(".nv.compat"));
-    let is_specific = records.is_some_and(|records| records.bytes.starts_with(&SPECIFIC));
+    let is_specific = flags & SPECIFIC_FLAG != 0
+        || records.is_some_and(|records| records.bytes.starts_with(&SPECIFIC));
     Ok(format!("{chip}a").parse().ok().filter(|_| is_specific).unwrap_or(chip))
+}
+
+/// Whether it is laid out as CUDA 11 does it, and CUDA 12 for chips before sm_100.
+pub fn is_old_abi(header: &Header) -> bool {
+    header.e_ident.abi_version < SECOND_BYTE_ABI
 }

@@ -2,6 +2,8 @@
 
 mod chip;
 mod entries;
+mod relocation;
 
 pub use chip::chip;
 pub use entries::entries;
+pub use relocation::relocation_field;
