@@ -5,6 +5,7 @@ mod edited;
 mod kernel;
 mod module;
 mod moves;
+mod names;
 mod reference;
 
 pub(crate) use code::Entry;
@@ -13,5 +14,6 @@ pub(crate) use edited::{Added, Edited};
 pub use kernel::{Argument, Kernel};
 pub use module::{Format, Module, Relocation, Section, Symbol, SymbolKind};
 pub(crate) use moves::{Moves, SectionMoves};
+pub use names::{demangle, demangle_briefly};
 pub(crate) use reference::{BitField, RelocationField};
 pub use reference::{Branch, Half, Obstacle, Place, Point, Reference, References, Side};
