@@ -45,6 +45,11 @@ pub fn warning(message: impl Display) {
     show(Group::with_title(Level::WARNING.primary_title(printable(&message.to_string()))), "");
 }
 
+/// Shows what is no fault, but worth knowing.
+pub fn note(message: impl Display) {
+    show(Group::with_title(Level::NOTE.primary_title(printable(&message.to_string()))), "");
+}
+
 /// Shows `diagnostics` in the order of the text, and fails if any is an error.
 pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), Failure> {
     /// Further to the right, a place gets no picture of its line.

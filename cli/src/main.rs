@@ -6,7 +6,9 @@ mod dis;
 mod doc;
 mod each_line;
 mod explain;
+mod extract;
 mod failure;
+mod info;
 mod input;
 mod layout;
 mod limits;
@@ -34,6 +36,10 @@ Exit status is 0 for success, 1 for bad input and 2 for bad usage.")]
 enum Command {
     /// List a code object, a cubin, raw code or hex text, in a form that `asm` reads
     Dis(dis::Options),
+    /// Show a file's code objects, and each kernel's resources and arguments
+    Info(info::Options),
+    /// Write each code object in a container as a file
+    Extract(extract::Options),
     /// Turn assembly text, or any tool's listing, into raw code
     Asm(asm::Options),
     /// Check that every instruction encodes back to its bytes and parses back from its text
@@ -59,6 +65,8 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse_from(mc::with_double_dashes(std::env::args_os())) {
         Command::Dis(options) => dis::run(&options),
+        Command::Info(options) => info::run(&options),
+        Command::Extract(options) => extract::run(&options),
         Command::Asm(options) => asm::run(&options),
         Command::Verify(options) => verify::run(&options),
         Command::Explain(options) => explain::run(&options),

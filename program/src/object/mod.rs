@@ -1,9 +1,12 @@
 //! Bytes to the model, and back: containers, AMD's code objects and cubins.
 
 pub(crate) mod amd;
+mod container;
 pub(crate) mod cubin;
 pub(crate) mod elf;
+pub(crate) mod field;
 mod open;
 mod parts;
 
+pub use container::{Choice, Content, Member, is_container, replace, visit};
 pub use open::Options;

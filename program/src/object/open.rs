@@ -4,10 +4,10 @@ use gpuisa::{Target, WaveSize};
 use object::LittleEndian;
 use object::elf::{ELFMAG, EM_AMDGPU, EM_CUDA, ET_REL};
 
-use super::{amd, cubin, elf, parts};
+use super::{amd, container, cubin, elf, parts};
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::model::{Format, Module, Part, References, Section};
+use crate::model::{Format, Kernel, Module, Part, References, Section};
 
 /// What a caller knows of the code beside what its file says.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,8 +33,10 @@ impl Options {
 }
 
 impl<'a> Module<'a> {
-    /// Reads an ELF file as a code object or a cubin, and anything else as raw code.
+    /// Reads an ELF file as a code object or a cubin, and anything else as raw code, unless it is
+    /// plainly none: a [container](super::visit), PTX, bitcode or a compressed file.
     pub fn read(bytes: &'a [u8], options: Options) -> Result<Self> {
+        container::ensure_may_be_code(bytes)?;
         if !bytes.starts_with(&ELFMAG) {
             let no_target = || error!(NoTarget, "raw code does not state its target");
             return Ok(Self::raw(
@@ -72,6 +74,14 @@ impl<'a> Module<'a> {
         let section = Section { parts: vec![Part::new(target, 0, code)], ..elf::raw_section(code) };
         let (sections, symbols) = (vec![section], Vec::new());
         Self { bytes: code, format: Format::Raw, target, stated_target: None, sections, symbols }
+    }
+
+    /// The resources and arguments of each kernel, in the order of their code.
+    pub fn kernels(&self) -> Result<Vec<Kernel>> {
+        match self.format {
+            Format::Raw | Format::Cubin => Ok(Vec::new()),
+            Format::Relocatable | Format::Linked => amd::kernels::kernels(self),
+        }
     }
 
     /// What the code of each section refers to, by the section's index.

@@ -1,25 +1,39 @@
-//! Where a code object's kernels start, and their wave sizes.
+//! Finds a code object's kernels, be it for HSA, PAL or Mesa.
 
 use std::collections::HashMap;
 
-use gpuisa::amd::kernel::Descriptor;
-
+use super::launch::Launch;
+use super::metadata::Metadata;
+use super::{descriptors, hsa, kernel_code, shaders};
 use crate::Result;
-use crate::error::error;
 use crate::model::{Entry, Module};
+use crate::object::elf;
+
+const ELFOSABI_AMDGPU_PAL: u8 = 65;
 
 /// By the index of each kernel's symbol.
 pub fn entries(module: &Module) -> Result<HashMap<usize, Entry>> {
-    let mut targets = HashMap::new();
-    for symbol in &module.symbols {
-        if let Some((kernel, place)) = symbol.name.strip_suffix(".kd").zip(symbol.place) {
-            let bytes = module.bytes_at(place, Descriptor::LENGTH);
-            let descriptor = bytes.and_then(|it| Descriptor::from_bytes(module.target, it).ok());
-            let fault = || error!(Damaged, "{}.kd is cut short", kernel.escape_debug());
-            targets.insert(kernel, descriptor.ok_or_else(fault)?.target());
-        }
-    }
-    let entry = |name: &str| Some(Entry { target: Some(*targets.get(name)?), header_length: 0 });
+    // Only PAL has no other word on its kernels, and HSA's metadata can be large.
+    let metadata = match elf::header(module.bytes)?.e_ident.os_abi {
+        ELFOSABI_AMDGPU_PAL => Metadata::read(&module.sections)?,
+        _ => Metadata::default(),
+    };
+    let entry =
+        |it: &Launch| (it.symbol, Entry { target: it.target(), header_length: it.header_length });
+    Ok(launches(module, &metadata)?.iter().map(entry).collect())
+}
+
+/// All that the file says of each kernel.
+pub fn launches(module: &Module, metadata: &Metadata) -> Result<Vec<Launch>> {
     let symbols = module.symbols.iter().enumerate();
-    Ok(symbols.filter_map(|(index, symbol)| Some((index, entry(&symbol.name)?))).collect())
+    let of_code =
+        symbols.filter(|(_, it)| it.place.is_some_and(|at| module.sections[at.section].is_code()));
+    let named = HashMap::from_iter(of_code.map(|(index, it)| (&*it.name, index)));
+
+    let mut of_hsa = descriptors::launches(module, &named)?;
+    of_hsa.extend(kernel_code::launches(module)?);
+    let mut all = hsa::describe(of_hsa, metadata);
+    all.extend(shaders::pal(module, metadata, &named)?);
+    shaders::mesa(module, &mut all)?;
+    Ok(all)
 }

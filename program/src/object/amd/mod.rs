@@ -1,7 +1,16 @@
 //! AMD's code objects.
 
 mod chip;
+pub(crate) mod descriptors;
 mod entries;
+mod hsa;
+pub(crate) mod kernel_code;
+pub(crate) mod kernels;
+pub(crate) mod launch;
+pub(crate) mod metadata;
+mod notes;
+mod shaders;
+mod yaml;
 
-pub use chip::chip;
-pub use entries::entries;
+pub use chip::{chip, chip_name};
+pub use entries::{entries, launches};

@@ -26,6 +26,12 @@ pub fn chip(header: &Header, sections: &[Section]) -> Result<Target> {
     Ok(format!("{chip}a").parse().ok().filter(|_| is_specific).unwrap_or(chip))
 }
 
+/// For a chip that gpuisa lacks.
+pub fn chip_name(header: &Header) -> String {
+    let [first, second, ..] = header.e_flags.get(LittleEndian).to_le_bytes();
+    format!("sm_{}", if is_old_abi(header) { first } else { second })
+}
+
 /// Whether it is laid out as CUDA 11 does it, and CUDA 12 for chips before sm_100.
 pub fn is_old_abi(header: &Header) -> bool {
     header.e_ident.abi_version < SECOND_BYTE_ABI

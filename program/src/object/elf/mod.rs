@@ -7,5 +7,5 @@ mod segments;
 mod symbols;
 
 pub use image::Image;
-pub use sections::{Header, header, raw_section, sections};
+pub use sections::{Header, SHARING, header, raw_section, sections};
 pub use symbols::{entries, main_symbols, symbols};

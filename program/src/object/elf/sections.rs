@@ -12,7 +12,7 @@ use crate::model::Section;
 pub type Header = FileHeader64<LE>;
 
 /// Names and sections may share their bytes, but not so often that reading them takes longer than reading the file.
-pub(super) const SHARING: usize = 16;
+pub const SHARING: usize = 16;
 
 pub fn header(bytes: &[u8]) -> Result<&Header> {
     let header = Header::parse(bytes).ok().filter(|header| header.endian().is_ok());

@@ -1,0 +1,67 @@
+//! The notes of a code object.
+
+use std::ops::Range;
+
+use object::elf::SHT_NOTE;
+
+use crate::Result;
+use crate::model::Section;
+use crate::object::elf::Image;
+use crate::object::field::{Field, field, span};
+
+/// A note's owner and type.
+pub type Kind = (&'static [u8], u64);
+
+/// Version 2's numbers for the chip.
+pub const ISA_VERSION: Kind = (b"AMD\0", 3);
+pub const YAML_METADATA: Kind = (b"AMD\0", 10);
+pub const ISA_NAME: Kind = (b"AMD\0", 11);
+pub const METADATA: Kind = (b"AMDGPU\0", 32);
+
+const OWNER_SIZE: Field = field(0, 4);
+const CONTENTS_SIZE: Field = field(4, 4);
+const TYPE: Field = field(8, 4);
+/// Whatever the section says, as AMD's loaders have it.
+const ALIGNMENT: usize = 4;
+
+#[derive(Clone)]
+pub struct Note<'a> {
+    pub contents: &'a [u8],
+    section: usize,
+    /// Where its header and its contents are in that section.
+    header: usize,
+    room: Range<usize>,
+}
+
+/// Those of one kind, in the file's order.
+pub fn notes<'a>(sections: &[Section<'a>], (owner, number): Kind) -> Result<Vec<Note<'a>>> {
+    let mut all = Vec::new();
+    for section in sections.iter().filter(|section| section.kind() == SHT_NOTE) {
+        let (bytes, mut header) = (section.bytes, 0);
+        let within = |why: crate::Error| why.within("in its notes");
+        while header + TYPE.end() <= bytes.len() {
+            let note = &bytes[header..];
+            let name = span(bytes, header + TYPE.end(), OWNER_SIZE.size(note)?).map_err(within)?;
+            let start = name.end.next_multiple_of(ALIGNMENT).min(bytes.len());
+            let contents = span(bytes, start, CONTENTS_SIZE.size(note)?).map_err(within)?;
+            let end = contents.end.next_multiple_of(ALIGNMENT).min(bytes.len());
+            if bytes[name] == *owner && TYPE.get(note)? == number {
+                let (contents, section) = (&bytes[contents], section.index);
+                all.push(Note { contents, section, header, room: start..end });
+            }
+            header = end;
+        }
+    }
+    Ok(all)
+}
+
+impl Note<'_> {
+    /// Later notes of its section may move, so change those first.
+    pub fn replace(&self, mut contents: Vec<u8>, image: &mut Image) -> Result<()> {
+        let section = image.bytes_mut(self.section);
+        CONTENTS_SIZE.set(&mut section[self.header..], contents.len())?;
+        contents.resize(contents.len().next_multiple_of(ALIGNMENT), 0);
+        section.splice(self.room.clone(), contents);
+        Ok(())
+    }
+}
