@@ -5,5 +5,6 @@
 mod error;
 pub mod model;
 pub mod object;
+mod rewrite;
 
 pub use error::{Error, ErrorKind, Result};

@@ -27,8 +27,12 @@ impl Field {
         self.get(header)?.try_into().map_err(|_| cut_short())
     }
 
-    pub fn set(self, header: &mut [u8], value: usize) -> Result<()> {
-        let (bytes, width) = ((value as u64).to_le_bytes(), self.width);
+    pub fn set(self, header: &mut [u8], size: usize) -> Result<()> {
+        self.put(header, size as u64)
+    }
+
+    pub fn put(self, header: &mut [u8], value: u64) -> Result<()> {
+        let (bytes, width) = (value.to_le_bytes(), self.width);
         let fits = bytes[width..].iter().all(|&byte| byte == 0);
         ensure!(fits, Refused, "{value} does not fit a header's {width} bytes");
         header.get_mut(self.at..self.end()).ok_or_else(cut_short)?.copy_from_slice(&bytes[..width]);

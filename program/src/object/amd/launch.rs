@@ -6,8 +6,7 @@ use gpuisa::{Target, WaveSize};
 use super::metadata::{Metadata, Stated};
 use crate::Result;
 use crate::error::error;
-use crate::model::{Argument, Module, Place};
-use crate::object::elf::Image;
+use crate::model::{Argument, Place};
 use crate::object::field::{Field, field};
 
 // In a descriptor:
@@ -84,7 +83,7 @@ impl Launch {
         let target = chip.with_wave_size(wave_size.unwrap_or(WaveSize::Wave64)).unwrap_or(chip);
         let unsupported = |why| error!(Unsupported, "{why}");
         let mut bytes = Descriptor::new(target).map_err(unsupported)?.to_bytes();
-        RSRC1.set(&mut bytes, rsrc1.as_ref().map_or(0, Number::value) as u32 as usize)?;
+        RSRC1.put(&mut bytes, rsrc1.as_ref().map_or(0, Number::value) & REGISTER_BITS[0])?;
         let descriptor = Descriptor::from_bytes(chip, &bytes).map_err(unsupported)?;
         let (rsrc1, states_wave_size) = (Vec::from_iter(rsrc1), wave_size.is_some());
         Ok(Self { rsrc1, states_wave_size, ..Self::new(symbol, descriptor) })
@@ -98,7 +97,8 @@ impl Launch {
     /// Copies the blocks of registers that `granted` has into the file.
     pub fn set_blocks(&self, granted: &Descriptor, out: &mut Output) -> Result<()> {
         let mut copy = |number: &Number, field: Field, bits: u64| {
-            number.set(number.value() & !bits | field.get(&granted.to_bytes())? & bits, out)
+            number.set(number.value() & !bits | field.get(&granted.to_bytes())? & bits, out);
+            Ok(())
         };
         self.rsrc1.iter().try_for_each(|number| copy(number, RSRC1, REGISTER_BITS[0]))?;
         let Some(place) = self.descriptor_place else { return Ok(()) };
@@ -108,10 +108,10 @@ impl Launch {
 }
 
 /// Where changed numbers go.
-pub struct Output<'o, 'a> {
-    pub module: &'o Module<'a>,
-    pub metadata: &'o mut Metadata<'a>,
-    pub image: &'o mut Image<'a>,
+pub struct Output<'a> {
+    pub metadata: Metadata<'a>,
+    /// Those of the headers at these places, which may yet move.
+    pub fields: Vec<(Place, Field, u64)>,
 }
 
 impl Number {
@@ -126,19 +126,12 @@ impl Number {
         }
     }
 
-    /// The image must still have it where the module does.
-    pub fn set(&self, value: u64, out: &mut Output) -> Result<()> {
+    pub fn set(&self, value: u64, out: &mut Output) {
         match self {
             _ if value == self.value() => {}
             Self::InMetadata(stated) => out.metadata.set(stated, value),
-            Self::InSection { place, field, .. } => {
-                let offset = place.address - out.module.sections[place.section].address;
-                let section = out.image.bytes_mut(place.section);
-                field
-                    .set(section.get_mut(offset as usize..).unwrap_or_default(), value as usize)?;
-            }
+            Self::InSection { place, field, .. } => out.fields.push((*place, *field, value)),
         }
-        Ok(())
     }
 }
 

@@ -72,7 +72,10 @@ fn entries(binary: &[u8]) -> Result<Vec<Entry>> {
             ),
             None if packed_size == 0 => (None, payload),
             None => {
-                return Err(error!(Unsupported, "its entry at {at:#x} is packed in an unknown way"));
+                return Err(error!(
+                    Unsupported,
+                    "its entry at {at:#x} is packed in an unknown way"
+                ));
             }
         };
         let size = packed.map_or(stored.len(), |packed| packed.size);

@@ -1,0 +1,35 @@
+//! Writes the numbers in kernels' descriptors and headers, once everything has its place.
+
+use crate::Result;
+use crate::model::{Format, Module, Moves, Place, Side};
+use crate::object::amd::descriptors::descriptors;
+use crate::object::elf::Image;
+use crate::object::field::{Field, field};
+
+const ENTRY_OFFSET: Field = field(16, 8);
+
+/// Sets `fields`, and aims each descriptor at its kernel. Before linking, a relocation does that.
+pub(crate) fn follow(
+    module: &Module,
+    moves: &Moves,
+    mut fields: Vec<(Place, Field, u64)>,
+    image: &mut Image,
+) -> Result<()> {
+    let new_address = |place: Place| moves.address(place.on(Side::Label));
+    if module.format == Format::Linked {
+        for (_, place, descriptor) in descriptors(module)? {
+            let Some(entry) = module.place_at(place.plus(descriptor.entry_offset()).address) else {
+                continue;
+            };
+            fields.push((place, ENTRY_OFFSET, new_address(entry).wrapping_sub(new_address(place))));
+        }
+    }
+    for (place, field, value) in fields {
+        let offset = new_address(place) - moves.sections[place.section].new_address;
+        field.put(
+            image.bytes_mut(place.section).get_mut(offset as usize..).unwrap_or_default(),
+            value,
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,3 @@
+//! Edits, and what keeps a file true through them.
+
+mod amd;
