@@ -3,10 +3,12 @@
 pub(crate) mod amd;
 mod container;
 pub(crate) mod cubin;
+pub(crate) mod dwarf;
 pub(crate) mod elf;
 pub(crate) mod field;
 mod open;
 mod parts;
 
 pub use container::{Choice, Content, Member, is_container, replace, visit};
+pub use dwarf::{Line, Lines};
 pub use open::Options;

@@ -15,7 +15,8 @@ pub fn references(module: &Module, all: &mut [References]) -> Result<()> {
     let companions = Companions::of_all(module);
     let relocated = HashSet::<_>::from_iter(module.relocations()?.iter().map(|it| it.site));
     for section in module.code() {
-        let (records, found) = (companions[section.index].records(module)?, &mut all[section.index]);
+        let (records, found) =
+            (companions[section.index].records(module)?, &mut all[section.index]);
         let is_relocated = |site| relocated.contains(&section.place(site));
         find(module, section, &records, is_relocated, found);
         found.table_targets.sort_unstable();

@@ -32,12 +32,14 @@ pub struct Calls<'a> {
 }
 
 /// Where a subroutine expects its return address.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Link {
     /// It is an offset in the section, in this register.
     Offset(Register),
-    /// It is a whole address, which only a relocation or `LEPC` can give, or it is never used.
-    NoOffset,
+    /// It is a whole address, which only a relocation or `LEPC` can give.
+    Address,
+    /// It does not return.
+    Unused,
     Unknown,
 }
 
@@ -62,16 +64,17 @@ impl<'a> Calls<'a> {
         let mut holders = self.holders(start, site, back)?;
         let part = self.section.part_at(callee);
         let is_function = part.is_some_and(|it| it.address == callee && it.starts_function);
-        let link = match &holders[..] {
-            _ if general_register(call).is_some() => Link::Offset(STANDARD_LINK),
+        let link = match general_register(call) {
+            Some(_) => Link::Offset(STANDARD_LINK),
             // ptxas also leaves loops by a call that nothing returns from.
-            [] if !is_function => Link::NoOffset,
-            [only] if is_function => Link::Offset(only.register),
-            _ => self.link(callee),
+            None if holders.is_empty() && !is_function => return Ok(Vec::new()),
+            None => self.link(callee),
         };
         match link {
             Link::Offset(link) => holders.retain(|holder| holder.register == link),
-            Link::NoOffset => return Ok(Vec::new()),
+            // A function is always given its return address, so a sole number that fits is that.
+            Link::Unused | Link::Unknown if is_function && holders.len() == 1 => {}
+            Link::Address | Link::Unused => return Ok(Vec::new()),
             Link::Unknown => return Err(UNTRACED),
         }
         match &holders[..] {
@@ -156,10 +159,10 @@ impl<'a> Calls<'a> {
         let end = self.section.function_at(callee)?.end();
         let is_return = |it: &Instruction| it.opcode() == op::RET;
         let Some((site, ret)) = self.next(callee.wrapping_sub(LENGTH), end, is_return) else {
-            return (self.budget != 0).then_some(Link::NoOffset);
+            return (self.budget != 0).then_some(Link::Unused);
         };
         if ret.modifier(modifier::ABS) == Some(1) {
-            return Some(Link::NoOffset);
+            return Some(Link::Address);
         }
         let mut link = general_register(&ret)?.span(1);
         for step in 1..=(site - callee) / LENGTH {
