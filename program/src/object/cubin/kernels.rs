@@ -16,7 +16,9 @@ pub fn kernels(module: &Module) -> Result<Vec<Kernel>> {
     let companions = Companions::of_all(module);
     let mut stated = HashMap::new();
     for record in companions.first().copied().unwrap_or_default().records(module)?.0 {
-        if let [symbol, value @ ..UNKNOWN_SIZE] = record.words[..] {
+        if let [symbol, value] = record.words[..]
+            && value != UNKNOWN_SIZE
+        {
             stated.insert((record.attribute, symbol), value);
         }
     }

@@ -8,12 +8,16 @@ use gpuisa::{Instruction, Value};
 use super::records::{Companions, Records};
 use super::returns::{Calls, LENGTH};
 use crate::Result;
-use crate::model::{Half, Module, Obstacle, Reference, References, Section, Side};
+use crate::model::{Half, Module, Obstacle, Reference, References, Relocation, Section, Side};
 
-/// Adds to what each section refers to, by the section's index. `all` has the branches by now.
-pub fn references(module: &Module, all: &mut [References]) -> Result<()> {
+/// Adds to what each section refers to, by the section's index.
+pub fn references(
+    module: &Module,
+    relocations: &[Relocation],
+    all: &mut [References],
+) -> Result<()> {
     let companions = Companions::of_all(module);
-    let relocated = HashSet::<_>::from_iter(module.relocations()?.iter().map(|it| it.site));
+    let relocated = HashSet::<_>::from_iter(relocations.iter().map(|it| it.site));
     for section in module.code() {
         let (records, found) =
             (companions[section.index].records(module)?, &mut all[section.index]);
@@ -39,7 +43,7 @@ fn find(
         with_tables.insert(u64::from(site));
         found.table_targets.extend(targets.iter().map(|&target| u64::from(target)));
     }
-    let mut calls = Calls::new(module.target, section, &found.branches);
+    let mut calls = Calls::new(module.target, section);
     let mut obstacles = Vec::new();
     for (index, word) in section.bytes.chunks_exact(LENGTH as usize).enumerate() {
         let site = section.address + index as u64 * LENGTH;

@@ -1,11 +1,12 @@
 //! Return addresses. SASS has no call that saves one: the caller puts it in a register, as a number.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use gpuisa::sass::{Guard, modifier, op, r};
 use gpuisa::{Instruction, OperandFlags, Register, RegisterFile, Target, Value};
 
-use crate::model::{Branch, Half, Reference, Section, Side};
+use crate::model::{Half, Reference, Section, Side};
 
 /// That of every instruction.
 pub const LENGTH: u64 = 16;
@@ -22,9 +23,8 @@ const UNTRACED: &str = "gets its return address in a way that gpuisa cannot foll
 pub struct Calls<'a> {
     target: Target,
     section: &'a Section<'a>,
-    branches: &'a [Branch],
-    /// The same as `(target, site)` in order, once a call has needed them.
-    arrivals: Vec<(u64, u64)>,
+    /// The target and the site of each branch, in order, once a call has needed them.
+    branches: OnceCell<Vec<(u64, u64)>>,
     /// Behind the last call, which left nothing in the registers for the next.
     start: u64,
     links: HashMap<u64, Link>,
@@ -51,10 +51,10 @@ struct Holder {
 }
 
 impl<'a> Calls<'a> {
-    pub fn new(target: Target, section: &'a Section<'a>, branches: &'a [Branch]) -> Self {
-        let (arrivals, links) = Default::default();
+    pub fn new(target: Target, section: &'a Section<'a>) -> Self {
+        let (branches, links) = Default::default();
         let (start, budget) = (section.address, PASSES * section.bytes.len() / LENGTH as usize);
-        Self { target, section, branches, arrivals, start, links, budget }
+        Self { target, section, branches, start, links, budget }
     }
 
     /// The `MOV R2, 0x160` that goes with the call at `site`.
@@ -135,13 +135,19 @@ impl<'a> Calls<'a> {
     }
 
     /// Whether `user`, at `site`, cannot run without `holder` before it.
-    fn always_reaches(&mut self, holder: &Holder, site: u64, user: &Instruction) -> bool {
-        if self.arrivals.is_empty() {
-            self.arrivals.extend(self.branches.iter().map(|it| (it.target, it.site)));
-            self.arrivals.sort_unstable();
-        }
-        let first = self.arrivals.partition_point(|&(target, _)| target <= holder.site);
-        let mut between = self.arrivals[first..].iter().take_while(|&&(target, _)| target <= site);
+    fn always_reaches(&self, holder: &Holder, site: u64, user: &Instruction) -> bool {
+        let branches = self.branches.get_or_init(|| {
+            let sites = (self.section.address..).step_by(LENGTH as usize);
+            let words = sites.zip(self.section.bytes.chunks_exact(LENGTH as usize));
+            let mut all = Vec::from_iter(words.filter_map(|(site, word)| {
+                gpuisa::scan(self.target, word).ok().filter(|scan| scan.may_have_target)?;
+                Some((gpuisa::decode(self.target, word).ok()?.branch_target(site)?, site))
+            }));
+            all.sort_unstable();
+            all
+        });
+        let first = branches.partition_point(|&(target, _)| target <= holder.site);
+        let mut between = branches[first..].iter().take_while(|&&(target, _)| target <= site);
         between.all(|(_, from)| (holder.site..site).contains(from))
             && (holder.guard == Some(Guard::ALWAYS) || holder.guard == user.guard())
     }

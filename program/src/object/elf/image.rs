@@ -64,6 +64,12 @@ impl<'a> Image<'a> {
         self.contents[index] = bytes.into();
     }
 
+    /// The others keep their indices, so it leaves a null header unless it is among the last.
+    pub fn remove(&mut self, index: usize) {
+        self.contents[index] = Cow::default();
+        object::bytes_of_mut(&mut self.headers[index]).fill(0);
+    }
+
     /// The new address of each section.
     pub fn addresses(&self) -> Result<Vec<u64>> {
         let mut addresses = Vec::from_iter(self.module.sections.iter().map(|it| it.address));
@@ -92,6 +98,7 @@ impl<'a> Image<'a> {
                 Holder::FileHeader => {}
                 Holder::ProgramHeaders => file.e_phoff.set(LE, new.start),
                 Holder::SectionHeaders => file.e_shoff.set(LE, new.start),
+                Holder::Section(index) if self.headers[index].sh_type(LE) == elf::SHT_NULL => {}
                 Holder::Section(index) => {
                     let header = &mut self.headers[index];
                     header.sh_offset.set(LE, new.start);
@@ -102,6 +109,13 @@ impl<'a> Image<'a> {
                 }
             }
         }
+
+        let is_removed = |&index: &usize| {
+            self.headers[index].sh_type(LE) == elf::SHT_NULL
+                && self.module.sections[index].kind() != elf::SHT_NULL
+        };
+        let removed = (0..self.headers.len()).rev().take_while(is_removed).count();
+        file.e_shnum.set(LE, file.e_shnum(LE).saturating_sub(removed as u16));
 
         let size = extents.iter().map(|it| it.new.end).max().unwrap_or(0);
         let (mut bytes, mut passed) = (Vec::with_capacity(old.len().max(size as usize)), 0);
@@ -216,6 +230,16 @@ impl<'a> Image<'a> {
             let has_zeros = segment.p_memsz(LE) > size && self.module.format == Format::Linked;
             add(&mut segment.p_memsz, growth(if has_zeros { last } else { filled }));
             add(&mut segment.p_filesz, growth(filled));
+        }
+        for extent in within {
+            // A cubin's shared memory may have grown.
+            if let Holder::Section(index) = extent.holder
+                && self.headers[index].sh_type(LE) == elf::SHT_NOBITS
+                && segment.p_flags(LE) & elf::PF_W != 0
+            {
+                let old = self.module.sections[index].header.sh_size(LE);
+                add(&mut segment.p_memsz, self.headers[index].sh_size(LE).wrapping_sub(old));
+            }
         }
         if self.module.format == Format::Linked {
             add(&mut segment.p_vaddr, first.shift());

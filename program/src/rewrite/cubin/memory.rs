@@ -1,0 +1,128 @@
+//! How much stack and shared memory edited SASS needs, as far as its operands tell.
+
+use gpuisa::inspect::AddressSpace;
+use gpuisa::sass::{Address, RZ, Space, URZ, op, r};
+use gpuisa::{Instruction, Register, RegisterFile, Value};
+
+use super::changes::{Change, instructions};
+use crate::Result;
+
+/// It starts at the top of the thread's stack, and a frame lies from it upwards.
+const STACK_POINTER: Register = r(1);
+
+/// How many more bytes of stack the section needs, and a change that needs them.
+pub fn stack_growth<'a>(
+    changes: &[Change<'a>],
+    old: &[u8],
+    new: &[u8],
+) -> Result<Option<(u32, Change<'a>)>> {
+    let is_relevant =
+        |it: &&Change| sets_stack(it.new()) || access(it.new(), AddressSpace::Private).is_some();
+    let Some(module) = changes.iter().find(is_relevant).map(|it| it.module) else {
+        return Ok(None);
+    };
+    // Each offset at which the stack has grown, with the sum so far.
+    let depths = |code| {
+        let lowered =
+            instructions(module, code).filter_map(|(at, it)| Some((at, (-step(&it)?).max(0))));
+        Vec::from_iter(lowered.scan(0, |sum, (at, more)| {
+            *sum += more;
+            Some((at, *sum))
+        }))
+    };
+    let deepest = |depths: &[(u64, i64)]| depths.last().map_or(0, |&(_, depth)| depth);
+    let (old_depth, depths) = (deepest(&depths(old)), depths(new));
+    let in_frame = |it: &Instruction| {
+        access(it, AddressSpace::Private)
+            .filter(|(address, _)| registers(*address).eq([STACK_POINTER]))
+    };
+    // A function's arguments lie in its caller's frame.
+    let old_reach = instructions(module, old).filter_map(|(_, it)| Some(in_frame(&it)?.1)).max();
+
+    let (mut below, mut cause) = (0, None);
+    for change in changes.iter().filter(is_relevant) {
+        let earlier = &depths[..depths.partition_point(|&(at, _)| at < change.added.offset)];
+        let (instruction, frame) = (change.new(), deepest(earlier));
+        let room = frame.max(old_reach.filter(|_| !change.function.is_kernel()).unwrap_or(0));
+        if sets_stack(instruction) {
+            let reads_constant =
+                |it: &gpuisa::Operand| matches!(it.value(), Value::Constant(_) | Value::Address(_));
+            let is_start =
+                change.old.is_some() && instruction.operands().iter().any(reads_constant);
+            if step(instruction).is_none() && !is_start {
+                return Err(
+                    change.refusal("sets R1, the stack pointer, other than by adding a number")
+                );
+            }
+            cause.get_or_insert(*change);
+        }
+        match (in_frame(instruction), access(instruction, AddressSpace::Private)) {
+            (Some((_, end)), _) if end > room => {
+                return Err(change.refusal(format_args!(
+                    "reaches {end} bytes above R1, but the stack frame has {room}: lower R1 first, or use a negative offset"
+                )));
+            }
+            (Some((address, _)), _) if -i64::from(address.offset()) > below => {
+                (below, cause) = (-i64::from(address.offset()), Some(*change));
+            }
+            (None, Some(_)) if room == 0 && change.function.is_kernel() => {
+                return Err(
+                    change.refusal("uses local memory, but the kernel has no stack frame there")
+                );
+            }
+            _ => {}
+        }
+    }
+    let growth = (deepest(&depths) - old_depth).max(0) + below;
+    let growth = u32::try_from((growth as u64).next_multiple_of(8)).unwrap_or(u32::MAX);
+    Ok(cause.filter(|_| growth != 0).map(|change| (growth, change)))
+}
+
+fn sets_stack(instruction: &Instruction) -> bool {
+    instruction.writes().any(|written| written.overlaps(STACK_POINTER))
+}
+
+/// What it adds to the stack pointer, if that is all that it does.
+fn step(instruction: &Instruction) -> Option<i64> {
+    let is_sum = matches!(instruction.opcode(), op::IADD3 | op::VIADD | op::IADD);
+    let sources = instruction.reads().filter(|it| it.file() != RegisterFile::P);
+    (is_sum && sets_stack(instruction) && sources.eq([STACK_POINTER])).then_some(())?;
+    instruction.operands().iter().find_map(|operand| match operand.value() {
+        Value::Immediate(bits) => Some((bits as i32).into()),
+        _ => None,
+    })
+}
+
+/// The size of shared memory that the changes show, and one that needs it. An address in a register shows
+/// only that there must be some.
+pub fn shared_needed<'a>(changes: &[Change<'a>], old: &[u8]) -> Option<(u64, Change<'a>)> {
+    let reach = |instruction: &Instruction| {
+        let (address, end) = access(instruction, AddressSpace::Shared)?;
+        Some(if registers(address).next().is_none() { end as u64 } else { 0 })
+    };
+    let reaches = changes.iter().filter_map(|change| Some((reach(change.new())?, *change)));
+    let (size, change) = reaches.max_by_key(|&(size, _)| size)?;
+    // What the old code reached beyond its own memory, a launch must be giving it.
+    let old_size = instructions(change.module, old).filter_map(|(_, it)| reach(&it)).max();
+    (Some(size) > old_size).then_some((size, change))
+}
+
+/// Its address in `space`, and the offset behind the last byte that it touches there.
+fn access(instruction: &Instruction, space: AddressSpace) -> Option<(Address, i64)> {
+    instruction
+        .memory()
+        .filter(|memory| memory.space == space || memory.other_end == Some(space))?;
+    let address = instruction.operands().iter().find_map(|operand| match operand.value() {
+        Value::Address(address) => Some(address).filter(|it| it.space() != Space::Constant),
+        _ => None,
+    })?;
+    let data = instruction.operands().iter().enumerate().filter(|(_, it)| it.register().is_some());
+    let bits =
+        data.filter_map(|(index, _)| instruction.operand_info(index)).map(|it| it.width).max();
+    Some((address, i64::from(address.offset()) + i64::from(bits.unwrap_or(0).max(32) / 8)))
+}
+
+fn registers(address: Address) -> impl Iterator<Item = Register> {
+    let terms = [address.base(), address.uniform()].into_iter().flatten();
+    terms.filter(|it| !it.overlaps(RZ) && !it.overlaps(URZ))
+}

@@ -1,0 +1,14 @@
+//! Keeps a cubin's records, tables and resources true.
+
+mod callers;
+mod changes;
+mod follow;
+mod grant;
+mod memory;
+mod mercury;
+mod offsets;
+mod registers;
+mod tables;
+
+pub(crate) use follow::follow;
+pub(crate) use grant::grant;
