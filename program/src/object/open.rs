@@ -79,13 +79,18 @@ impl<'a> Module<'a> {
     /// The resources and arguments of each kernel, in the order of their code.
     pub fn kernels(&self) -> Result<Vec<Kernel>> {
         match self.format {
-            Format::Raw | Format::Cubin => Ok(Vec::new()),
+            Format::Raw => Ok(Vec::new()),
+            Format::Cubin => cubin::kernels(self),
             Format::Relocatable | Format::Linked => amd::kernels::kernels(self),
         }
     }
 
     /// What the code of each section refers to, by the section's index.
     pub fn references(&self) -> Result<Vec<References>> {
-        Ok(self.sections.iter().map(|_| References::default()).collect())
+        let mut all = vec![References::default(); self.sections.len()];
+        if self.format == Format::Cubin {
+            cubin::references(self, &self.relocations()?, &mut all)?;
+        }
+        Ok(all)
     }
 }
