@@ -10,6 +10,7 @@ use super::changes::instructions;
 use super::offsets::Mover;
 use crate::Result;
 use crate::error::{ensure, error};
+use crate::model::Function;
 use crate::object::cubin::general_register;
 use crate::object::cubin::records::{Companions, words};
 use crate::object::elf::Image;
@@ -59,17 +60,21 @@ pub fn follow(
         is_found.then_some(()).ok_or_else(|| unclear("is in no constant bank"))?;
     }
 
-    let is_through_table = |it: &gpuisa::Instruction| {
+    let is_through_pointer = |it: &gpuisa::Instruction| {
         it.opcode() == op::CALL && it.branch_target(0).is_some() && general_register(it).is_some()
     };
-    let mut code = instructions(module, section.bytes);
-    if let Some((site, _)) = code.find(|(_, it)| is_through_table(it)) {
+    let has_moved = |it: Function| u64::from(mover.label(it.address() as u32)) != it.address();
+    if section.functions().any(has_moved)
+        && let Some((site, _)) =
+            instructions(module, section.bytes).find(|it| is_through_pointer(&it.1))
+    {
         let old = own.constants.map(|bank| words(module.sections[bank].bytes)).unwrap_or_default();
         let entries = function_entries(&old, mover);
+        // With one such kernel in a file, ptxas makes no table: a pointer is the function's offset.
         ensure!(
             !entries.is_empty(),
             Refused,
-            "the CALL at {} goes through a table that gpuisa cannot find",
+            "the CALL at {} goes through pointers that cannot be told from other numbers, so the functions behind it cannot move: build with -rdc=true",
             mover.describe(site as u32)
         );
         own.constants.into_iter().for_each(|bank| rewrite(bank, &old, entries.clone()));

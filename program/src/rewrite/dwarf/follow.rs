@@ -6,7 +6,7 @@ use object::elf::SHF_COMPRESSED;
 use super::plan::Plan;
 use super::{frames, lines, lists, live_ranges, units};
 use crate::error::{ensure, error};
-use crate::model::{Format, Module, Moves, Section};
+use crate::model::{Format, Module, Moves, Section, Side};
 use crate::object::dwarf::DebugSections;
 use crate::object::elf::Image;
 use crate::{Error, Result};
@@ -29,7 +29,10 @@ const UNAFFECTED: [&str; 10] = [
 pub(crate) fn follow(module: &Module, moves: &Moves, image: &mut Image) -> Result<()> {
     let present =
         || module.sections.iter().filter(|it| DebugSections::has(it) && !it.bytes.is_empty());
-    if present().next().is_none() || !module.code().any(|section| moves.within(section.index)) {
+    let has_moved = |it: &Section| {
+        moves.within(it.index) || moves.distance(it.place(it.address).on(Side::Label)) != 0
+    };
+    if present().next().is_none() || !module.sections.iter().any(has_moved) {
         return Ok(());
     }
     let sections = DebugSections::new(module)?;

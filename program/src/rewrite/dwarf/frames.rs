@@ -96,7 +96,7 @@ fn follow_entry(mut entry: Cursor, common: Common, plan: &mut Plan) -> Result<()
         }
         false => plan.address(address)?,
     };
-    let Some(start) = start.filter(|start| plan.moves.within(start.section)) else { return Ok(()) };
+    let Some(start) = start else { return Ok(()) };
     plan.offset(length, Some(start), Side::End)?;
 
     let (mut old, mut new, mut growth, mut padding) = (0u64, 0, 0, entry.offset());

@@ -1,3 +1,0 @@
-//! Edits, and what keeps a file true through them.
-
-mod amd;
