@@ -5,35 +5,15 @@ use std::io::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use gpuisa_program::Diagnostic;
+use gpuisa_program::source::limits::ERRORS;
+use gpuisa_program::source::text::Source;
 
 use crate::failure::Failure;
-use crate::input::text::{Source, Span};
-use crate::limits::{ERRORS, WARNINGS};
 use crate::terminal::{masked, printable};
 
-/// A remark on some bytes of a [`Source`].
-#[derive(Debug)]
-pub struct Diagnostic {
-    pub is_error: bool,
-    pub message: String,
-    pub place: Range<usize>,
-}
-
-impl Diagnostic {
-    pub fn error(span: Span, message: impl Display) -> Self {
-        Self { is_error: true, message: message.to_string(), place: span.range() }
-    }
-
-    pub fn warning(span: Span, message: impl Display) -> Self {
-        Self { is_error: false, ..Self::error(span, message) }
-    }
-
-    /// From the library's complaint about the text of `span`.
-    pub fn within(span: Span, error: gpuisa::Error) -> Self {
-        let part = error.span().unwrap_or(0..span.text.len());
-        Self { place: span.start + part.start..span.start + part.end, ..Self::error(span, error) }
-    }
-}
+/// The warnings that are shown.
+const WARNINGS: usize = 100;
 
 /// Shows an error that has no place in text.
 pub fn error(message: impl Display) {

@@ -6,13 +6,14 @@ use std::io::Write;
 use anyhow::{Result, anyhow, ensure};
 use gpuisa::text::{Parser, Printer, Symbol, Warning};
 use gpuisa::{Instruction, Target};
+use gpuisa_program::Diagnostic;
+use gpuisa_program::source::limits::{LINE_LENGTH, too_long_a_line};
+use gpuisa_program::source::parse_instruction;
+use gpuisa_program::source::text::{Source, Span};
 
-use crate::asm::any_case;
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic;
 use crate::failure::Failure;
 use crate::input::hex::{self as hex_text, Unit};
-use crate::input::text::{Source, Span};
-use crate::limits::{LINE_LENGTH, too_long_a_line};
 use crate::{output, spell};
 
 /// Answers each line of hex with its text.
@@ -32,7 +33,7 @@ pub fn assemble(source: &Source, target: Target) -> Result<()> {
     let mut told_of_default_control = false;
     let outcome = answer_each(source, |address, line| {
         let here = |name: &str| (name == ".").then_some(Symbol::Address(address));
-        let parsed = any_case::parse(Parser::new(target).address(address), line.text, &here)?;
+        let parsed = parse_instruction(Parser::new(target).address(address), line.text, &here)?;
         if let Some(warning) = parsed.warning {
             let is_default_control = warning == Warning::DefaultControl;
             if !(is_default_control && told_of_default_control) {

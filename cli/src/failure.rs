@@ -3,6 +3,8 @@
 use std::process::ExitCode;
 use std::{fmt, io};
 
+use gpuisa_program::ErrorKind;
+
 use crate::diagnostic;
 
 const BAD_INPUT: u8 = 1;
@@ -40,6 +42,9 @@ pub fn report(error: anyhow::Error) -> ExitCode {
     if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
+    let lacks_target =
+        error.downcast_ref().map(gpuisa_program::Error::kind) == Some(ErrorKind::NoTarget);
+    let error = if lacks_target { Failure::no_target().into() } else { error };
     let status = match error.downcast_ref() {
         Some(Failure::Reported) => return BAD_INPUT.into(),
         Some(Failure::Usage(_)) => BAD_USAGE,

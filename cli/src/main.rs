@@ -11,11 +11,11 @@ mod failure;
 mod info;
 mod input;
 mod layout;
-mod limits;
 mod mc;
 mod options;
 mod output;
 mod patch;
+mod progress;
 mod spell;
 mod targets;
 mod terminal;
@@ -46,7 +46,7 @@ enum Command {
     Verify(verify::Options),
     /// Draw one instruction's bits, field by field, or list a mnemonic's forms
     Explain(explain::Options),
-    /// Change instructions in a code object, a cubin or raw code, and no other byte
+    /// Add, change and remove instructions, and keep all else in the file true
     Patch(patch::Options),
     /// Write a target's instruction set as searchable HTML
     Doc(doc::Options),

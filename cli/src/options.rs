@@ -5,6 +5,8 @@ use std::ffi::OsStr;
 use clap::builder::{PossibleValue, TypedValueParser};
 use gpuisa::text::{Printer, Style};
 use gpuisa::{Target, WaveSize};
+use gpuisa_program::object::Options;
+use gpuisa_program::source::{Listing, target_named};
 
 use crate::failure::Failure;
 
@@ -23,11 +25,6 @@ pub struct TargetOptions {
     /// Print low halves as v1
     #[arg(long)]
     no_true16: bool,
-}
-
-/// The target of this name, or a message that tells how to find the right name.
-pub fn target_named(name: &str) -> Result<Target, String> {
-    Target::from_name(name).map_err(|error| format!("{error}; `gpuisa targets` lists them"))
 }
 
 /// Reads any spelling of a target, and gives shell completions the usual ones.
@@ -61,9 +58,11 @@ pub fn number(text: &str) -> Result<u64, String> {
 }
 
 impl TargetOptions {
-    /// As if the command line had given `target`, in its wave size.
-    pub fn of(target: Target) -> Self {
-        Self { target: Some(target), ..Self::default() }
+    /// What the library needs of them.
+    pub fn library(&self) -> Result<Options, Failure> {
+        let mut options = Options::of(self.target);
+        options.wave64 = self.wave64;
+        self.target.map(|target| self.in_wave_size(target)).transpose().map(|_| options)
     }
 
     /// The target, for input that does not state one.
@@ -77,10 +76,14 @@ impl TargetOptions {
         target.with_wave_size(size).map_err(|error| Failure::Usage(format!("--wave64: {error}")))
     }
 
+    pub fn listing(&self, style: Style) -> Listing {
+        let mut listing = Listing::default();
+        (listing.style, listing.true16) =
+            (style, (self.true16 || self.no_true16).then_some(self.true16));
+        listing
+    }
+
     pub fn printer(&self, style: Style) -> Printer<'static> {
-        match self.true16 || self.no_true16 {
-            true => Printer::new(style).true16(self.true16),
-            false => Printer::new(style),
-        }
+        self.listing(style).printer()
     }
 }

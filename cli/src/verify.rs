@@ -5,8 +5,9 @@ use std::io::Write;
 use anyhow::{Context, Result, ensure};
 use gpuisa::Instruction;
 use gpuisa::text::{Parser, Printer, Style};
+use gpuisa_program::model::Item;
 
-use crate::input::{CodeOptions, program};
+use crate::input::{CodeOptions, modules};
 use crate::options::TargetOptions;
 use crate::{diagnostic, output, spell};
 
@@ -24,26 +25,31 @@ pub fn run(options: &Options) -> Result<()> {
     let file = options.code.read()?;
     let printer = options.target.printer(Style::Exact);
     let (mut verified, mut faults) = (0, 0);
-    for section in program::sections(&file, &options.target)? {
-        for item in section.parts.iter().flat_map(program::Part::items) {
-            match check(&item, printer) {
-                Ok(()) => verified += 1,
-                Err(fault) => {
-                    faults += 1;
-                    if faults <= FAULTS_SHOWN {
-                        let (place, bytes) = (section.place(item.address), hex::encode(item.bytes));
-                        diagnostic::error(format_args!("{place}: {bytes}: {fault:#}"));
-                    }
+    modules::each(&file, &options.target, |module, _| {
+        for section in module.code() {
+            for item in section.parts.iter().flat_map(|part| part.items()) {
+                let Err(fault) = check(&item, printer) else {
+                    verified += 1;
+                    continue;
+                };
+                faults += 1;
+                if faults <= FAULTS_SHOWN {
+                    let place = modules::describe(module, section.place(item.address));
+                    diagnostic::error(format_args!(
+                        "{place}: {}: {fault:#}",
+                        hex::encode(item.bytes)
+                    ));
                 }
             }
         }
-    }
+        Ok(())
+    })?;
     ensure!(faults == 0, "{}: {faults} of {} instructions failed", file.name, verified + faults);
     ensure!(verified > 0, "{} holds no code", file.name);
     output::to_stdout(|out| Ok(writeln!(out, "{}: {verified} instructions verified", file.name)?))
 }
 
-fn check(item: &program::Item, printer: Printer) -> Result<()> {
+fn check(item: &Item, printer: Printer) -> Result<()> {
     let instruction = item.decoded?;
 
     let mut bytes = [0; Instruction::MAX_LENGTH];

@@ -1,6 +1,7 @@
 //! Why a file cannot be read, or an edit cannot be made.
 
 use std::fmt::{self, Display};
+use std::ops::Range;
 
 /// What this crate's functions give.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -19,6 +20,8 @@ pub enum ErrorKind {
     NotFound,
     /// The input is past a stated limit.
     TooLarge,
+    /// Assembly text has errors, which are its [`diagnostics`](Error::diagnostics).
+    BadText,
     /// The edit would make the file wrong.
     Refused,
 }
@@ -28,12 +31,28 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// A remark on some bytes of a [`Source`](crate::source::text::Source).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// If not, it is a warning.
+    pub is_error: bool,
+    /// What is wrong.
+    pub message: String,
+    /// The bytes.
+    pub place: Range<usize>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
         let prefix = if kind == ErrorKind::Damaged { "it is damaged: " } else { "" };
-        Self { kind, message: format!("{prefix}{message}") }
+        Self { kind, message: format!("{prefix}{message}"), diagnostics: Vec::new() }
+    }
+
+    pub(crate) fn in_text(message: impl Display, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { diagnostics, ..Self::new(ErrorKind::BadText, message) }
     }
 
     /// The same, with `context: ` before its message.
@@ -44,6 +63,11 @@ impl Error {
     /// Its cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// For [`ErrorKind::BadText`], each error and warning with its place in the text.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
     }
 }
 

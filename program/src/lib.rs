@@ -5,6 +5,7 @@
 mod error;
 pub mod model;
 pub mod object;
-mod rewrite;
+pub mod rewrite;
+pub mod source;
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Diagnostic, Error, ErrorKind, Result};

@@ -4,15 +4,29 @@ use std::io::{self, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 
-pub const LABEL: Style = AnsiColor::Yellow.on_default();
+const LABEL: Style = AnsiColor::Yellow.on_default();
 const MNEMONIC: Style = Style::new().bold();
 const OPERAND: Style = AnsiColor::Cyan.on_default();
 const NUMBER: Style = AnsiColor::Magenta.on_default();
 const CONTROL: Style = AnsiColor::Green.on_default();
 const COMMENT: Style = Style::new().dimmed();
 
-/// Writes a whole line that has an instruction or data.
-pub fn statement(out: &mut impl Write, line: &[u8]) -> io::Result<()> {
+/// Writes whole lines of a listing.
+pub fn lines(out: &mut impl Write, text: &[u8]) -> io::Result<()> {
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        let label =
+            line.iter().position(|byte| b": /".contains(byte)).filter(|&end| line[end] == b':');
+        match label.map(|end| line.split_at(end)) {
+            _ if line.starts_with(b" ") => statement(out, line)?,
+            Some((label, rest)) => paint(out, LABEL, label).and_then(|()| out.write_all(rest))?,
+            None => out.write_all(line)?,
+        }
+    }
+    Ok(())
+}
+
+/// One that has an instruction or data.
+fn statement(out: &mut impl Write, line: &[u8]) -> io::Result<()> {
     let line = line.trim_ascii_end();
     let (code, comment) = line.split_at(memchr::memmem::find(line, b"//").unwrap_or(line.len()));
     let has_control = code.trim_ascii_start().starts_with(b"[");

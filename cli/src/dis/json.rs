@@ -7,11 +7,11 @@ use anyhow::Result;
 use gpuisa::amd::Counter;
 use gpuisa::text::Printer;
 use gpuisa::{Instruction, Register, Value, Vendor, WaveSize};
+use gpuisa_program::model::{Function, Item, Module};
+use gpuisa_program::source::Undecoded;
 use serde::Serialize;
 use serde_json::json;
 
-use super::Undecoded;
-use crate::input::program::{Item, Section};
 use crate::output::Stdout;
 use crate::{spell, terminal};
 
@@ -93,18 +93,26 @@ impl From<Register> for Registers {
     }
 }
 
-/// The brackets are written here, so that no function is ever held whole.
-pub(super) fn write(out: &mut Stdout, sections: &[Section], printer: Printer) -> Result<Undecoded> {
+/// Adds the entries of `functions` to the array, of which `count` are written. No function is ever held whole.
+pub fn write(
+    out: &mut Stdout,
+    module: &Module,
+    functions: &[Function],
+    printer: Printer,
+    count: &mut usize,
+) -> Result<Undecoded> {
     let mut undecoded = Undecoded::default();
-    let parts = sections.iter().flat_map(|it| it.parts.iter().map(move |part| (it, part)));
-    write!(out, "[")?;
-    for (index, (section, part)) in parts.enumerate() {
+    let parts = functions
+        .iter()
+        .flat_map(|it| it.parts.iter().map(|part| (&module.sections[it.section], part)));
+    for (section, part) in parts {
         let lanes = if part.target.wave_size() == WaveSize::Wave32 { 32 } else { 64 };
         let head = json!({
             "name": part.symbol, "section": section.name, "address": part.address,
             "target": part.target.to_string(), "wave_size": lanes,
         });
-        let comma = if index == 0 { "" } else { "," };
+        let comma = if *count == 0 { "[" } else { "," };
+        *count += 1;
         let head = terminal::escaped(&head.to_string(), |it| format!("\\u{:04x}", u32::from(it)));
         write!(out, "{comma}\n{},\"instructions\":[", &head[..head.len() - "}".len()])?;
         for (index, item) in part.items().enumerate() {
@@ -112,7 +120,7 @@ pub(super) fn write(out: &mut Stdout, sections: &[Section], printer: Printer) ->
             match &item.decoded {
                 Ok(instruction) => line(out, &item, decoded(instruction, item.address, printer))?,
                 Err(cause) => {
-                    undecoded.add(section, &item, cause);
+                    undecoded.add(item.bytes.len(), Some((section.place(item.address), *cause)));
                     let kind = spell::variant(cause.kind(), '_');
                     line(
                         out,
@@ -124,7 +132,6 @@ pub(super) fn write(out: &mut Stdout, sections: &[Section], printer: Printer) ->
         }
         write!(out, "\n]}}")?;
     }
-    writeln!(out, "\n]")?;
     Ok(undecoded)
 }
 

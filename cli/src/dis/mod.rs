@@ -2,25 +2,21 @@
 
 mod colour;
 mod json;
-mod labels;
-mod line;
-mod listing;
 
-use std::io;
+use std::io::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ColorChoice;
 use gpuisa::text::Style;
-
-pub use listing::{is_label, spelled_section};
+use gpuisa_program::ErrorKind;
+use gpuisa_program::model::{Function, Module};
+use gpuisa_program::source::Undecoded;
 
 use crate::input::hex::{self, Unit};
-use crate::input::program::{Item, Section};
-use crate::input::text::Source;
-use crate::input::{CodeOptions, File, program};
+use crate::input::{CodeOptions, File, modules};
 use crate::options::TargetOptions;
+use crate::progress::Progress;
 use crate::{diagnostic, each_line, output};
-use listing::Listing;
 
 #[derive(clap::Args)]
 #[command(after_long_help = "\
@@ -35,7 +31,7 @@ pub struct Options {
     /// Show every bit, so that the listing assembles to the same bytes
     #[arg(long)]
     exact: bool,
-    /// List only the function with this symbol
+    /// List only the function with this symbol or demangled name, or those that match a pattern with * and ?
     #[arg(
         short,
         long,
@@ -44,6 +40,15 @@ pub struct Options {
         conflicts_with = "each_line"
     )]
     function: Option<String>,
+    /// Leave out addresses and bytes, so that diff can compare two builds
+    #[arg(long, conflicts_with_all = ["each_line", "json"])]
+    bare: bool,
+    /// Add each function's readable name
+    #[arg(long, conflicts_with_all = ["each_line", "json"])]
+    demangle: bool,
+    /// Add the source lines that the debug information gives
+    #[arg(long, conflicts_with_all = ["each_line", "json"])]
+    lines: bool,
     /// Print JSON, with typed operands and the registers read and written
     #[arg(long, conflicts_with = "each_line")]
     json: bool,
@@ -63,51 +68,85 @@ pub fn run(options: &Options) -> Result<()> {
     if options.each_line {
         let (target, unit) = (options.target.required()?, options.code.unit());
         let file = File::read(&options.code.file)?;
-        let source = Source::of_separate_lines(&file);
+        let source = file.separate_lines();
         return each_line::disassemble(&source, target, unit.unwrap_or(Unit::Bytes), printer);
     }
 
     let file = options.code.read()?;
-    let mut sections = program::sections(&file, &options.target)?;
-    if let Some(name) = &options.function {
-        program::keep_function(&mut sections, name)?;
-    }
+    let mut listing = options.target.listing(style);
+    (listing.is_bare, listing.demangles, listing.has_source_lines) =
+        (options.bare, options.demangle, options.lines);
+    listing.threads = std::thread::available_parallelism().ok();
     let is_coloured = match options.color {
         ColorChoice::Auto => {
             anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
         }
         choice => choice == ColorChoice::Always,
     };
-    let undecoded = output::to_stdout(|out| match options.json {
-        true => json::write(out, &sections, printer),
-        false => Listing::new(out, printer, style, is_coloured).write(&sections),
-    })?;
-    if sections.iter().all(|section| section.size == 0) {
+    let (mut progress, mut listed, mut entries, mut not_found) =
+        (Progress::beside_output("listed"), 0, 0, None);
+    output::to_stdout(|out| {
+        modules::each(&file, &options.target, |module, title| {
+            let chosen = match options
+                .function
+                .as_deref()
+                .map(|name| module.find_functions(name))
+                .transpose()
+            {
+                // Another code object may have it.
+                Err(error) if error.kind() == ErrorKind::NotFound => {
+                    not_found.get_or_insert(error);
+                    return Ok(());
+                }
+                chosen => chosen?,
+            };
+            let undecoded = if options.json {
+                let functions =
+                    chosen.unwrap_or_else(|| module.functions().collect::<Vec<Function>>());
+                json::write(out, module, &functions, printer, &mut entries)?
+            } else {
+                if let Some(title) = title {
+                    writeln!(out, "{}// {title}", if listed == 0 { "" } else { "\n" })?;
+                }
+                listing.write(module, chosen.as_deref(), |text, code| {
+                    progress.advance(code);
+                    anyhow::Ok(if is_coloured {
+                        colour::lines(out, text)
+                    } else {
+                        out.write_all(text)
+                    }?)
+                })?
+            };
+            listed += 1;
+            progress.clear();
+            warn(options, &file, module, undecoded);
+            Ok(())
+        })?;
+        if let Some(error) = not_found.filter(|_| listed == 0) {
+            return Err(error).with_context(|| format!("cannot list {}", file.name));
+        } else if options.json {
+            writeln!(out, "{}\n]", if entries == 0 { "[" } else { "" })?;
+        }
+        Ok(())
+    })
+}
+
+/// Tells of a module without code, and of what was listed as data.
+fn warn(options: &Options, file: &File, module: &Module, undecoded: Undecoded) {
+    if module.bytes.len() == file.bytes.len()
+        && module.code().all(|section| section.bytes.is_empty())
+    {
         diagnostic::warning(format_args!("{} holds no code", file.name));
     }
-    if let Some(first) = undecoded.first {
-        let (name, count) = (&file.name, undecoded.bytes);
-        let text = options.code.unit().zip(sections[0].parts.first());
-        let hint = text.and_then(|(unit, part)| hex::other_order(unit, part.target, part.code));
+    if let Some((place, cause)) = undecoded.first {
+        let hint = options
+            .code
+            .unit()
+            .and_then(|unit| hex::other_order(unit, module.target, module.bytes));
         let hint = hint.map_or(String::new(), |hint| format!("; {hint}"));
+        let (name, count, place) = (&file.name, undecoded.bytes, modules::describe(module, place));
         diagnostic::warning(format_args!(
-            "{name}: {count} bytes are listed as data; first at {first}{hint}"
+            "{name}: {count} bytes are listed as data; first at {place}: {cause}{hint}"
         ));
-    }
-    Ok(())
-}
-
-/// What was listed as data.
-#[derive(Default)]
-struct Undecoded {
-    bytes: usize,
-    /// The place and the cause.
-    first: Option<String>,
-}
-
-impl Undecoded {
-    fn add(&mut self, section: &Section, item: &Item, cause: &gpuisa::Error) {
-        self.bytes += item.bytes.len();
-        self.first.get_or_insert_with(|| format!("{}: {cause}", section.place(item.address)));
     }
 }

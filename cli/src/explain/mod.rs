@@ -9,12 +9,12 @@ use anyhow::{Result, bail, ensure};
 use gpuisa::inspect::MemoryOperation;
 use gpuisa::text::{Parser, Printer, Style, Warning};
 use gpuisa::{Form, Instruction, Target};
+use gpuisa_program::Diagnostic;
+use gpuisa_program::source::parse_instruction;
 
-use crate::asm::any_case;
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic;
 use crate::input::File;
 use crate::input::hex::{self as hex_text, Unit};
-use crate::input::text::Source;
 use crate::options::{TargetOptions, number};
 use crate::output::{self, Stdout};
 use crate::{layout, spell};
@@ -47,7 +47,7 @@ pub fn run(options: &Options) -> Result<()> {
     let target = options.target.required()?;
     let printer = options.target.printer(Style::Exact).address(options.address);
     let file = File { name: "<argument>".into(), bytes: options.input.join(" ").into() };
-    let source = Source::new(&file);
+    let source = file.text();
     let text = source.whole().trim();
     ensure!(!text.text.is_empty(), "there is no instruction to explain");
 
@@ -60,7 +60,7 @@ pub fn run(options: &Options) -> Result<()> {
         return output::to_stdout(|out| explain_bytes(out, target, &bytes, unit, printer));
     }
 
-    let parsed = any_case::parse(
+    let parsed = parse_instruction(
         Parser::new(target).in_stream().address(options.address),
         text.text,
         &|_: &str| None,

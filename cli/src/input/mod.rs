@@ -1,24 +1,20 @@
 //! Reading files: as text, as hex, as ELF or as raw code.
 
-pub mod comments;
-mod container;
-mod cubin;
-pub mod elf;
 pub mod hex;
-mod pasted;
-pub mod program;
-pub mod text;
+pub mod modules;
 
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use gpuisa_program::source::text::Source;
 
-use crate::limits::FILE_SIZE;
 use crate::terminal::printable;
 use hex::Unit;
-use text::Source;
+
+/// The bytes of a file or of standard input.
+const FILE_SIZE: u64 = 4 << 30;
 
 /// The contents of a file, or of standard input.
 pub struct File {
@@ -32,6 +28,15 @@ impl File {
         let name = if path == "-" { "<stdin>".into() } else { printable(&path.to_string_lossy()) };
         let bytes = read_within_limit(path).with_context(|| format!("cannot read {name}"))?;
         Ok(Self { name, bytes })
+    }
+
+    pub fn text(&self) -> Source<'_> {
+        Source::new(&self.name, &self.bytes)
+    }
+
+    /// For lines that each get an answer.
+    pub fn separate_lines(&self) -> Source<'_> {
+        Source::of_separate_lines(&self.name, &self.bytes)
     }
 }
 
@@ -74,7 +79,7 @@ impl CodeOptions {
     pub fn read(&self) -> Result<File> {
         let file = File::read(&self.file)?;
         let Some(unit) = self.unit() else { return Ok(file) };
-        let bytes = hex::read(&Source::new(&file), unit)?;
+        let bytes = hex::read(&file.text(), unit)?;
         Ok(File { bytes, ..file })
     }
 }

@@ -4,20 +4,19 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use gpuisa::Target;
+use gpuisa_program::Diagnostic;
+use gpuisa_program::object::Options;
+use gpuisa_program::source::text::blank_blocks;
+use gpuisa_program::source::text::{Source, Span};
+use gpuisa_program::source::{Assembly, Chunk, Setting, Statement, assemble, is_name};
 
 use super::printing::Page;
-use crate::asm::{self, Assembly, Chunk, Setting, Statement, is_name};
-use crate::diagnostic::Diagnostic;
-use crate::input::comments::blank_blocks;
-use crate::input::text::{Source, Span};
-use crate::options::TargetOptions;
 
 pub fn run(source: &Source, target: Target, page: &mut Page) -> Result<Vec<Diagnostic>> {
-    let options = TargetOptions::of(target);
+    let mut setting = Setting::new(Options::of(target));
     // Tests of errors have thousands, and the bytes in their comments are what is to be checked.
-    let setting =
-        Setting { reads_listings: false, most_errors: usize::MAX, ..Setting::new(&options) };
-    let Assembly { chunks, mut diagnostics } = asm::assemble(source, setting)?;
+    (setting.reads_listings, setting.most_errors) = (false, usize::MAX);
+    let Assembly { chunks, mut diagnostics, .. } = assemble(source, setting)?;
     let code: HashMap<_, _> =
         chunks.iter().flat_map(Chunk::lines).map(|(it, bytes)| (it.position(), bytes)).collect();
     diagnostics.sort_by_key(|diagnostic| diagnostic.place.start);

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use gpuisa::Target;
 use gpuisa::text::{Symbol, evaluate};
+use gpuisa_program::Diagnostic;
+use gpuisa_program::source::text::{Source, Span};
 
 use super::printing::Page;
-use crate::diagnostic::Diagnostic;
-use crate::input::text::{Source, Span};
 
 /// Bytes, and where in the text each one starts.
 #[derive(Default)]

@@ -13,7 +13,6 @@ use gpuisa::{Target, Vendor, WaveSize};
 
 use crate::failure::Failure;
 use crate::input::File;
-use crate::input::text::Source;
 use crate::options::TargetName;
 use crate::output;
 use printing::Page;
@@ -82,7 +81,7 @@ pub fn run(options: &Options) -> Result<()> {
     let (target, printer) = options.mode()?;
     output::spare(&options.file, &options.output)?;
     let file = File::read(&options.file)?;
-    let source = Source::new(&file);
+    let source = file.text();
     let mut page = Page::new(printer, options.show_encoding);
     if !options.disassemble && options.triple.as_ref().is_some_and(|it| it.contains("amdhsa")) {
         page.directive(".amdgcn_target", &format!("\"amdgcn-amd-amdhsa--{target}\""), ' ');

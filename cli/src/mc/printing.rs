@@ -4,10 +4,11 @@ use std::io::{self, BufWriter, Write};
 
 use gpuisa::Instruction;
 use gpuisa::text::Printer;
+use gpuisa_program::Diagnostic;
+use gpuisa_program::source::text::Source;
 
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic;
 use crate::failure::Failure;
-use crate::input::text::Source;
 use crate::{spell, terminal};
 
 const COMMENT_COLUMN: usize = 40;

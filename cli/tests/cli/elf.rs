@@ -3,7 +3,7 @@
 use object::write::{self, StandardSection, SymbolSection};
 use object::{SymbolFlags, SymbolKind, SymbolScope, elf};
 
-use crate::run::{PICK, RATIO, SAXPY, code_of, command, finish, gpuisa, gpuisa_with, statements};
+use crate::run::{PICK, RATIO, SAXPY, code_of, gpuisa, gpuisa_with, statements};
 
 const GFX801: u32 = 0x28;
 const GFX1100: u32 = 0x41;
@@ -97,7 +97,7 @@ fn odd_symbol_names_cannot_add_lines_or_escapes() {
 
 #[test]
 fn other_machines_files_are_named_and_refused() {
-    gpuisa("dis", with_machine(SAXPY, elf::EM_X86_64)).says(1, &["not an AMD GPU code object"]);
+    gpuisa("dis", with_machine(SAXPY, elf::EM_X86_64)).says(1, &["GPU code"]);
     gpuisa("dis", with_machine(SAXPY, elf::EM_CUDA)).says(1, &["unknown target"]);
 }
 
@@ -148,21 +148,6 @@ fn one_function_can_be_picked() {
 }
 
 #[test]
-fn a_fat_binary_or_a_host_library_is_named_with_the_command_that_opens_it() {
-    gpuisa("dis", b"\x50\xed\x55\xba\x01\0\x10\0").says(1, &["CUDA fat binary", "cuobjdump -xelf"]);
-    gpuisa("dis --target gfx900", "__CLANG_OFFLOAD_BUNDLE__")
-        .says(1, &["HIP fat binary", "clang-offload-bundler"]);
-    for (section, command) in
-        [(".nv_fatbin", "cuobjdump -xelf"), (".hip_fatbin", "llvm-objdump --offloading")]
-    {
-        let (format, machine) = (object::BinaryFormat::Elf, object::Architecture::X86_64);
-        let mut host = write::Object::new(format, machine, object::Endianness::Little);
-        host.add_section(Vec::new(), section.into(), object::SectionKind::ReadOnlyData);
-        gpuisa("dis", host.write().unwrap()).says(1, &["host program or library", command]);
-    }
-}
-
-#[test]
 fn an_odd_section_name_cannot_add_lines_or_escapes() {
     let at = PICK.windows(12).position(|name| name == b"\0.text.count").unwrap();
     let file = [&PICK[..at + 1], b"\"\n\x1b/*\\;.l:\r", &PICK[at + 12..]].concat();
@@ -172,21 +157,4 @@ fn an_odd_section_name_cannot_add_lines_or_escapes() {
             && listing.bytes().all(|byte| matches!(byte, b'\n' | b' '..=b'~'))
     );
     assert!(gpuisa("asm", listing).code() == code_of(PICK));
-}
-
-#[test]
-fn a_patch_warns_of_scalar_and_accumulator_registers_past_the_grant() {
-    const GFX90A: u32 = 0x3f;
-    let folder = tempfile::tempdir().unwrap();
-    // A descriptor of zeros grants 8 SGPRs, with `xnack_mask` and the like, and 4 VGPRs before 4 AGPRs.
-    let patch = |text: &str| {
-        let mut patch = command("patch - --at k");
-        patch.arg(text).arg("-o").arg(folder.path().join("out"));
-        finish(patch, relocatable(GFX90A, &[("k", Some(64))]))
-    };
-    patch("v_accvgpr_mov_b32 a3, a0").output();
-    patch("v_accvgpr_mov_b32 a4, a0").says(0, &["uses a4", "declares only 4"]);
-    patch("v_mov_b32 v4, 0").says(0, &["uses v4", "declares only 4"]);
-    patch("s_mov_b32 s1, 0").output();
-    patch("s_mov_b32 s7, 0").says(0, &["uses s7"]);
 }

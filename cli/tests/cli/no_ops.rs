@@ -128,9 +128,10 @@ fn an_exact_listing_keeps_a_gfx1010_branch_of_0x3f_words_without_its_comments() 
 }
 
 #[test]
-fn patch_refuses_to_make_a_gfx1010_branch_of_0x3f_words() {
+fn patch_gives_a_gfx1010_branch_of_0x3f_words_a_no_op() {
     let code = gpuisa("asm --target gfx1010", far_branch("s_branch 0")).code();
-    let mut command = crate::run::command("patch - --target gfx1010 -o - --at 0");
-    command.arg("s_branch 63");
-    crate::run::finish(command, code).says(1, &["the branch at 0x0 would have the offset 0x3f"]);
+    let (outcome, after) =
+        crate::patch::patch(&code, &["--target", "gfx1010", "--at", "0", "s_branch 63"], "");
+    outcome.output();
+    assert_eq!(after, gpuisa("asm --target gfx1010", far_branch("s_branch 64\ns_nop 0")).code());
 }

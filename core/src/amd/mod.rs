@@ -41,7 +41,7 @@ pub(crate) mod symbolic;
 pub(crate) mod width;
 
 pub use crate::Value::Off;
-pub use crate::conveniences::kernel;
+pub use crate::conveniences::{hints, kernel};
 pub use crate::types::amd::*;
 pub use constant::{lit, literal_word, long_literal};
 pub(crate) use registers::write_register;

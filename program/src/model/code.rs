@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use gpuisa::{Instruction, Target};
+use gpuisa::{Instruction, Scan, Target};
+
+const DATA_ROW: usize = 16;
 
 /// The bytes from one symbol to the next. Decoding starts afresh at each part.
 #[derive(Clone, Debug)]
@@ -24,6 +26,8 @@ pub struct Part<'a> {
     pub address: u64,
     /// Its bytes.
     pub code: &'a [u8],
+    /// The index of its function's first part.
+    pub(crate) function: usize,
 }
 
 /// A kernel or another function: a run of parts.
@@ -50,16 +54,75 @@ pub struct Item<'a> {
     pub decoded: Result<Instruction, gpuisa::Error>,
 }
 
+/// An instruction that is only scanned, or bytes that are not one.
+#[derive(Clone, Copy)]
+pub(crate) struct Step<'a> {
+    pub address: u64,
+    pub bytes: &'a [u8],
+    pub scan: Option<Scan>,
+}
+
+impl Step<'_> {
+    pub fn end(&self) -> u64 {
+        self.address + self.bytes.len() as u64
+    }
+
+    #[inline]
+    pub fn branch_target(&self, target: Target) -> Option<u64> {
+        self.scan.filter(|scan| scan.may_have_target)?;
+        gpuisa::decode(target, self.bytes).as_ref().ok()?.branch_target(self.address)
+    }
+}
+
 impl<'a> Part<'a> {
     /// Code without a symbol.
     pub fn new(target: Target, address: u64, code: &'a [u8]) -> Self {
         let (symbol, symbol_size, starts_function, starts_kernel, is_data) = Default::default();
-        Self { symbol, symbol_size, starts_function, starts_kernel, is_data, target, address, code }
+        Self {
+            symbol,
+            symbol_size,
+            starts_function,
+            starts_kernel,
+            is_data,
+            target,
+            address,
+            code,
+            function: 0,
+        }
     }
 
     /// The address behind its last byte.
     pub fn end(&self) -> u64 {
         self.address + self.code.len() as u64
+    }
+
+    /// The same for some of its bytes.
+    pub(crate) fn within(&self, range: std::ops::Range<u64>) -> Self {
+        let [start, end] = [range.start, range.end].map(|it| it.clamp(self.address, self.end()));
+        let code = &self.code[(start - self.address) as usize..(end - self.address) as usize];
+        Self { is_data: self.is_data, ..Self::new(self.target, start, code) }
+    }
+
+    /// As [`items`](Self::items) without the operands, and so much faster. Data comes in rows.
+    #[inline]
+    pub(crate) fn steps(&self) -> impl Iterator<Item = Step<'a>> + use<'a> {
+        let Self { target, mut address, mut code, is_data, .. } = *self;
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let (scan, length) = match (!is_data).then(|| gpuisa::scan(target, code)) {
+                    _ if code.is_empty() => return None,
+                    Some(Ok(scan)) => (Some(scan), scan.length),
+                    Some(Err(error)) => {
+                        (None, error.length().unwrap_or(target.instruction_alignment()))
+                    }
+                    None => (None, DATA_ROW),
+                };
+                let step = Step { address, bytes: &code[..length.min(code.len())], scan };
+                (address, code) = (step.end(), &code[step.bytes.len()..]);
+                Some(step)
+            },
+        )
     }
 
     /// They cover every byte of code. Data has none.

@@ -138,6 +138,11 @@ impl<'a> Module<'a> {
         Some(Place { section: holder.index, address })
     }
 
+    /// The chip, in the wave size of the code at `place`.
+    pub fn target_at(&self, place: Place) -> Target {
+        self.sections[place.section].part_at(place.address).map_or(self.target, |part| part.target)
+    }
+
     /// Names `place` in a message, as `patch --at` takes it: `saxpy+0x10`.
     pub fn describe(&self, Place { section, address }: Place) -> String {
         let section = &self.sections[section];
@@ -177,25 +182,29 @@ impl<'a> Section<'a> {
         self.parts.chunk_by(|_, next| !next.starts_function).map(|parts| self.function(parts))
     }
 
-    /// The function that has `address`. The time is linear in that function's labels.
+    /// The function that has `address`.
     pub fn function_at(&self, address: u64) -> Option<Function<'_>> {
-        let at = self.part_index(address)?;
-        let first = self.parts[..=at].iter().rposition(|it| it.starts_function).unwrap_or(0);
-        let more = self.parts[at + 1..].iter().take_while(|it| !it.starts_function).count();
-        Some(self.function(&self.parts[first..=at + more]))
+        let first = self.part_at(address)?.function;
+        let parts = &self.parts[first..];
+        Some(self.function(&parts[..parts.partition_point(|part| part.function == first)]))
     }
 
     /// The part that has `address`, or the last one for an address behind them all.
     pub fn part_at(&self, address: u64) -> Option<&Part<'a>> {
-        self.part_index(address).map(|index| &self.parts[index])
+        self.parts[..self.parts.partition_point(|part| part.address <= address)].last()
     }
 
-    fn part_index(&self, address: u64) -> Option<usize> {
-        self.parts.partition_point(|part| part.address <= address).checked_sub(1)
+    /// The bytes of `range`, which must lie within it.
+    pub(crate) fn bytes_in(&self, range: std::ops::Range<u64>) -> &'a [u8] {
+        &self.bytes[(range.start - self.address) as usize..(range.end - self.address) as usize]
     }
 
     fn function<'s>(&self, parts: &'s [Part<'s>]) -> Function<'s> {
         Function { name: parts[0].symbol.as_deref(), section: self.index, parts }
+    }
+
+    pub(crate) fn alignment(&self) -> u64 {
+        self.header.sh_addralign.get(LittleEndian).max(1)
     }
 
     /// ELF's `sh_type`.

@@ -1,109 +1,131 @@
-//! Finds functions by the names that people know them by.
+//! Finds a module's symbols and sections by name.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::collections::HashMap;
 
-use cpp_demangle::DemangleOptions;
-use wildmatch::WildMatch;
-
-use super::code::Function;
-use super::module::Module;
+use super::module::{Module, SymbolKind};
+use super::reference::Place;
 use crate::Result;
 use crate::error::error;
 
-const NAMES_SUGGESTED: usize = 10;
-/// A mangled name can refer to its own parts, and so stand for one that is exponentially longer.
-const MOST_GROWTH: usize = 64;
-
-/// The C++ name that `name` stands for, with its parameters. Any other name stays as it is.
-///
-/// ```
-/// assert_eq!(gpuisa_program::model::demangle("_Z5scalePfi"), "scale(float*, int)");
-/// assert_eq!(gpuisa_program::model::demangle("saxpy"), "saxpy");
-/// ```
-pub fn demangle(name: &str) -> Cow<'_, str> {
-    demangled(name, DemangleOptions::new()).map_or(name.into(), Cow::Owned)
+pub(crate) struct Names<'a> {
+    pub module: &'a Module<'a>,
+    all: HashMap<Cow<'a, str>, Named>,
+    /// The index of a symbol at each place that has one.
+    by_place: HashMap<Place, usize>,
 }
 
-/// As [`demangle`], without the parameters and the type of the result.
-pub fn demangle_briefly(name: &str) -> Cow<'_, str> {
-    demangled(name, DemangleOptions::new().no_params().no_return_type())
-        .map_or(name.into(), Cow::Owned)
+/// What a name stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Named {
+    /// `None` for a symbol of another file.
+    pub place: Option<Place>,
+    /// The index of its symbol. A section may have none.
+    pub symbol: Option<usize>,
 }
 
-fn demangled(name: &str, options: DemangleOptions) -> Option<String> {
-    // Without this, `f` would be taken for the type `float`.
-    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name))?.ok()?;
-    let mut text = Bounded { text: String::new(), limit: name.len() * MOST_GROWTH };
-    symbol.structured_demangle(&mut text, &options).ok()?;
-    Some(text.text)
-}
-
-struct Bounded {
-    text: String,
-    limit: usize,
-}
-
-impl fmt::Write for Bounded {
-    fn write_str(&mut self, more: &str) -> fmt::Result {
-        self.text += more;
-        if self.text.len() <= self.limit { Ok(()) } else { Err(fmt::Error) }
+impl<'a> Names<'a> {
+    /// Of several with one name, the first in the code counts, as it does in a listing.
+    pub fn new(module: &'a Module<'a>) -> Self {
+        let mut symbols =
+            Vec::from_iter(module.symbols.iter().enumerate().filter(|(_, it)| !it.name.is_empty()));
+        let is_code = |place: Place| module.sections[place.section].is_code();
+        symbols.sort_by_key(|(_, it)| {
+            (it.kind == SymbolKind::Section, !it.place.is_some_and(is_code), it.place)
+        });
+        let by_place =
+            symbols.iter().rev().filter_map(|&(index, it)| Some((it.place?, index))).collect();
+        let mut all = HashMap::with_capacity(symbols.len());
+        for (index, symbol) in symbols {
+            all.entry(Cow::from(&*symbol.name))
+                .or_insert(Named { place: symbol.place, symbol: Some(index) });
+        }
+        for section in &module.sections {
+            let Some(name) = section.name.as_deref() else { continue };
+            let named = Named { place: Some(section.place(section.address)), symbol: None };
+            all.entry(name.into()).or_insert(named);
+            all.entry(name.as_bytes().escape_ascii().to_string().into()).or_insert(named);
+        }
+        Self { module, all, by_place }
     }
-}
 
-/// The ways in which people write `name`.
-fn spellings(name: &str) -> [Cow<'_, str>; 4] {
-    let without_result = demangled(name, DemangleOptions::new().no_return_type());
-    [
-        demangle(name),
-        demangle_briefly(name),
-        without_result.map_or(name.into(), Cow::Owned),
-        name.into(),
-    ]
-}
+    pub fn get(&self, name: &str) -> Option<Named> {
+        self.all.get(name).copied()
+    }
 
-impl Module<'_> {
-    /// The functions that `pattern` names, of which there is at least one. It is taken for the first of
-    /// these that fits any:
-    ///
-    /// 1. A symbol's name. A label's gives the code from there to its function's end.
-    /// 2. A demangled name, with or without its parameters.
-    /// 3. A pattern for either, in which `*` stands for any text and `?` for any character.
-    pub fn find_functions(&self, pattern: &str) -> Result<Vec<Function<'_>>> {
-        let from_symbol = |function: Function<'_>| {
-            function.parts.iter().position(|part| part.symbol.as_deref() == Some(pattern))
+    /// The place of `name`, if that is in code.
+    pub fn in_code(&self, name: &str) -> Option<Place> {
+        let place = self.get(name)?.place?;
+        let section = &self.module.sections[place.section];
+        (section.is_code() && (section.address..=section.end()).contains(&place.address))
+            .then_some(place)
+    }
+
+    pub fn symbol_at(&self, place: Place) -> Option<usize> {
+        self.by_place.get(&place).copied()
+    }
+
+    /// The place in code that a person means: `symbol`, `symbol+offset` or an address.
+    pub fn place(&self, text: &str) -> Result<Place> {
+        // llvm-objdump has `<name+0x8>`.
+        let text =
+            text.strip_prefix('<').and_then(|it| it.strip_suffix('>')).unwrap_or(text).trim();
+        let (start, offset) = match (self.in_code(text), text.rsplit_once('+')) {
+            (Some(start), _) => (Some(start), 0),
+            (None, Some((name, offset))) => {
+                let (name, offset) = (name.trim(), offset.trim());
+                let start = self
+                    .in_code(name)
+                    .ok_or_else(|| error!(NotFound, "the file has no function `{name}`"))?;
+                (
+                    Some(start),
+                    number(offset).ok_or_else(|| {
+                        error!(NotFound, "`{offset}` is not a number, such as 64 or 0x40")
+                    })?,
+                )
+            }
+            (None, None) => {
+                let neither = || {
+                    error!(
+                        NotFound,
+                        "`{text}` is neither a function of the file nor an address, such as 0x40"
+                    )
+                };
+                (None, number(text).ok_or_else(neither)?)
+            }
         };
-        let exact = Vec::from_iter(self.functions().filter_map(|function| {
-            let parts = &function.parts[from_symbol(function)?..];
-            Some(Function { name: parts[0].symbol.as_deref(), parts, ..function })
-        }));
-        if !exact.is_empty() {
-            return Ok(exact);
-        }
-        let (glob, mut equal, mut matching) = (WildMatch::new(pattern), Vec::new(), Vec::new());
-        for function in self.functions() {
-            let Some(spellings) = function.name.map(spellings) else { continue };
-            if spellings.iter().any(|name| name == pattern) {
-                equal.push(function);
-            } else if spellings.iter().any(|name| glob.matches(name)) {
-                matching.push(function);
+        let address = start.map_or(0, |it| it.address).saturating_add(offset);
+        let sections = start.map_or(&self.module.sections[..], |it| {
+            std::slice::from_ref(&self.module.sections[it.section])
+        });
+        let holders =
+            sections.iter().filter(|it| it.is_code() && (it.address..it.end()).contains(&address));
+        match Vec::from_iter(holders.take(2).map(|section| section.place(address)))[..] {
+            [place] => Ok(place),
+            [first, second] => {
+                let [first, second] = [first, second].map(|place| self.module.describe(place));
+                Err(error!(
+                    NotFound,
+                    "several sections have the address {text}: write {first} or {second}"
+                ))
             }
+            _ => Err(error!(NotFound, "there is no code at {text}")),
         }
-        let found = [equal, matching].into_iter().find(|found| !found.is_empty());
-        found.ok_or_else(|| self.no_function(pattern))
     }
 
-    fn no_function(&self, pattern: &str) -> crate::Error {
-        let names = || self.functions().filter_map(|it| it.name).map(demangle_briefly);
-        let is_like = |name: &Cow<str>| name.contains(pattern);
-        let has_like = names().any(|name| is_like(&name));
-        let like = names().filter(|name| !has_like || is_like(name)).take(NAMES_SUGGESTED);
-        let pattern = pattern.escape_debug();
-        match Vec::from_iter(like.map(|name| name.escape_debug().to_string())).join(", ") {
-            like if like.is_empty() => {
-                error!(NotFound, "there is no function `{pattern}`: the input has no symbols")
-            }
-            like => error!(NotFound, "there is no function `{pattern}`; try {like}"),
-        }
+    pub fn share_function(&self, one: Place, other: Place) -> bool {
+        let function = |place: Place| {
+            self.module.sections[place.section].part_at(place.address).map(|it| it.function)
+        };
+        one.section == other.section && function(one) == function(other)
+    }
+}
+
+/// Decimal, or hex after `0x`. With zeros before it, a number is copied from a listing, and in hex.
+fn number(text: &str) -> Option<u64> {
+    match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => u64::from_str_radix(&text[2..], 16).ok(),
+        [b'0', _, ..] => u64::from_str_radix(text, 16).ok(),
+        _ => text.parse().ok(),
     }
 }

@@ -1,5 +1,7 @@
 //! References: the places in code that hold an address or a distance.
 
+use super::words::Words;
+
 /// An address in a section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
@@ -48,23 +50,18 @@ impl Place {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct References {
-    /// The instructions that have a branch target.
-    pub branches: Vec<Branch>,
+    /// Where instructions start, and the bytes between them that are none.
+    pub starts: Words,
+    /// What the instructions with a [branch target](gpuisa::Instruction::branch_target) aim at.
+    pub branch_targets: Words,
     /// The operands that hold an address or a distance.
     pub operands: Vec<Reference>,
     /// The addresses that a jump table leads to.
     pub table_targets: Vec<u64>,
     /// What cannot be followed.
     pub obstacles: Vec<Obstacle>,
-}
-
-/// An instruction with a [branch target](gpuisa::Instruction::branch_target).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Branch {
-    /// Its address.
-    pub site: u64,
-    /// The address that it aims at.
-    pub target: u64,
+    /// AMD: each instruction that adds a relocation to the program counter, and the address that was read.
+    pub(crate) bases: Vec<(u64, u64)>,
 }
 
 /// An operand that holds an address, or the distance between two.

@@ -8,6 +8,7 @@ pub(crate) mod elf;
 pub(crate) mod field;
 mod open;
 mod parts;
+mod references;
 
 pub use container::{Choice, Content, Member, is_container, replace, visit};
 pub use dwarf::{Line, Lines};

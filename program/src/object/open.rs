@@ -7,7 +7,7 @@ use object::elf::{ELFMAG, EM_AMDGPU, EM_CUDA, ET_REL};
 use super::{amd, container, cubin, elf, parts};
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::model::{Format, Kernel, Module, Part, References, Section};
+use crate::model::{Format, Kernel, Module, Part, Section};
 
 /// What a caller knows of the code beside what its file says.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,14 +83,5 @@ impl<'a> Module<'a> {
             Format::Cubin => cubin::kernels(self),
             Format::Relocatable | Format::Linked => amd::kernels::kernels(self),
         }
-    }
-
-    /// What the code of each section refers to, by the section's index.
-    pub fn references(&self) -> Result<Vec<References>> {
-        let mut all = vec![References::default(); self.sections.len()];
-        if self.format == Format::Cubin {
-            cubin::references(self, &self.relocations()?, &mut all)?;
-        }
-        Ok(all)
     }
 }

@@ -78,6 +78,11 @@ fn parts<'a>(
         }
     }
     parts.retain(|part| part.symbol.is_some() || !part.code.is_empty());
+    let mut function = 0;
+    for (index, part) in parts.iter_mut().enumerate() {
+        function = if part.starts_function { index } else { function };
+        part.function = function;
+    }
     parts
 }
 

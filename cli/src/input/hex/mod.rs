@@ -7,12 +7,13 @@ mod dump;
 mod number;
 
 use gpuisa::Target;
+use gpuisa_program::Diagnostic;
+use gpuisa_program::source::limits::ERRORS;
+use gpuisa_program::source::text::blank_blocks;
+use gpuisa_program::source::text::{Source, Span, blanked};
 
-use super::comments::blank_blocks;
-use super::text::{Source, Span, blanked};
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic;
 use crate::failure::Failure;
-use crate::limits::ERRORS;
 use array::Syntax;
 use number::Notation;
 

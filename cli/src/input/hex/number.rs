@@ -1,7 +1,8 @@
 //! From one number to its bytes, in the notation that the whole text has.
 
+use gpuisa_program::source::text::Span;
+
 use super::{Unit, is_hex, numbers, without_0x};
-use crate::input::text::Span;
 
 pub struct Notation {
     unit: Unit,

@@ -9,7 +9,7 @@ use crate::types::error::Detail;
 use crate::{Error, ErrorKind, Flow, Instruction, Register, Target};
 
 /// The bits of `s_clause` that hold one less than its number of instructions.
-const CLAUSE_LENGTH: u32 = 0x3f;
+pub(crate) const CLAUSE_LENGTH: u32 = 0x3f;
 /// Compilers finish an address within a few instructions. The limit keeps the walk linear.
 const LONGEST_SEQUENCE: usize = 16;
 

@@ -133,6 +133,22 @@ impl<'a> Cursor<'a> {
         word
     }
 
+    /// Takes what names a symbol without quotes: `name`, `name@rel32@lo` or a numeric label's `1b`. It may be `""`.
+    pub fn reference(&mut self) -> &'a str {
+        let length =
+            self.rest.iter().take_while(|&&byte| is_word_byte(byte) || byte == b'@').count();
+        let token = self.line.get(self.position()..self.position() + length).unwrap_or("");
+        let is_numeric = match token.as_bytes() {
+            [digits @ .., b'b' | b'B' | b'f' | b'F'] => digits.iter().all(u8::is_ascii_digit),
+            _ => false,
+        };
+        if !is_numeric && word_length(self.rest) == 0 {
+            return "";
+        }
+        self.advance(length);
+        token
+    }
+
     pub fn eat_word(&mut self, word: &str) -> bool {
         let after = self.rest().strip_prefix(word.as_bytes());
         let found =

@@ -266,7 +266,7 @@ fn atom(cursor: &mut Cursor, is_address: &mut bool) -> Result<i64, Error> {
         return Ok(value);
     }
     let start = cursor.position();
-    let name = match (cursor.word(), cursor.peek()) {
+    let name = match (cursor.reference(), cursor.peek()) {
         ("", b'"') if let Some(name) = cursor.quoted() => name,
         ("", b'"') => return Err(cursor.error("the quote is not closed")),
         ("", b'0'..=b'9' | b'.') => {
@@ -337,7 +337,7 @@ mod tests {
     fn symbols(name: &str) -> Option<Symbol> {
         match name {
             "four" => Some(Symbol::Constant(4)),
-            "." | "a label" => Some(Symbol::Address(0x100)),
+            "." | "a label" | "1b" | "far@rel32@lo" => Some(Symbol::Address(0x100)),
             _ => None,
         }
     }
@@ -366,6 +366,7 @@ mod tests {
     fn an_address_makes_the_whole_an_address() {
         assert_eq!(value(". + four"), Ok(Symbol::Address(0x104)));
         assert_eq!(value("1 + \"a label\""), Ok(Symbol::Address(0x101)));
+        assert_eq!(value("far@rel32@lo+4 - 1b"), Ok(Symbol::Address(4)));
         assert!(constant(&mut Cursor::new(".", Some(&symbols))).is_err());
     }
 

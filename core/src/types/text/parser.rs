@@ -15,7 +15,8 @@ pub enum Symbol {
 
 /// The caller's symbol table.
 pub trait Symbols {
-    /// What `name` stands for.
+    /// What `name` stands for. It comes as it is written, be it `1b` or `table@rel32@lo`, so that the
+    /// caller can keep such a reference for later.
     fn resolve(&self, name: &str) -> Option<Symbol>;
 }
 

@@ -9,8 +9,12 @@ pub(crate) mod kernels;
 pub(crate) mod launch;
 pub(crate) mod metadata;
 mod notes;
+mod references;
+mod relocations;
 mod shaders;
 mod yaml;
 
 pub use chip::{chip, chip_name};
 pub use entries::{entries, launches};
+pub use references::follow;
+pub use relocations::RelocationKind;

@@ -6,9 +6,12 @@ use crate::object::amd::descriptors::descriptors;
 use crate::object::elf::Image;
 use crate::object::field::{Field, field};
 
-const ENTRY_OFFSET: Field = field(16, 8);
+/// Where in a descriptor its distance from its kernel is.
+pub const ENTRY_OFFSET: i64 = 16;
+const ENTRY: Field = field(ENTRY_OFFSET as usize, 8);
 
-/// Sets `fields`, and aims each descriptor at its kernel. Before linking, a relocation does that.
+/// Sets `fields`, and aims each descriptor at its kernel. Before linking, a relocation does that
+/// unless the two share a section.
 pub(crate) fn follow(
     module: &Module,
     moves: &Moves,
@@ -16,12 +19,13 @@ pub(crate) fn follow(
     image: &mut Image,
 ) -> Result<()> {
     let new_address = |place: Place| moves.address(place.on(Side::Label));
-    if module.format == Format::Linked {
-        for (_, place, descriptor) in descriptors(module)? {
-            let Some(entry) = module.place_at(place.plus(descriptor.entry_offset()).address) else {
-                continue;
-            };
-            fields.push((place, ENTRY_OFFSET, new_address(entry).wrapping_sub(new_address(place))));
+    for (_, place, descriptor) in descriptors(module)? {
+        let entry = match place.plus(descriptor.entry_offset()) {
+            entry if module.format == Format::Linked => module.place_at(entry.address),
+            entry => Some(entry).filter(|&entry| entry != place),
+        };
+        if let Some(entry) = entry {
+            fields.push((place, ENTRY, new_address(entry).wrapping_sub(new_address(place))));
         }
     }
     for (place, field, value) in fields {

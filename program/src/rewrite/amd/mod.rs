@@ -1,8 +1,13 @@
-//! What an edit means for an AMD code object.
+//! What only AMD's code and files need after an edit.
 
+mod branches;
 mod demand;
-pub(super) mod headers;
+pub mod headers;
+mod hints;
 mod needs;
 mod occupancy;
 mod registers;
-pub(super) mod resources;
+pub mod resources;
+
+pub use branches::{ERRATUM_DISTANCE, REACH, Shore, branch, is_padding, reaches, shores};
+pub use hints::mend_hints;

@@ -1,0 +1,55 @@
+//! One line on a terminal that tells how far long work has come.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+/// Work that takes less shows nothing.
+const PATIENCE: Duration = Duration::from_secs(1);
+const INTERVAL: Duration = Duration::from_millis(200);
+
+pub struct Progress {
+    verb: &'static str,
+    /// When it is to be drawn next, if ever.
+    due: Option<Instant>,
+    bytes: usize,
+    is_shown: bool,
+}
+
+impl Progress {
+    /// `verb` says what happens to the code: `listed`.
+    pub fn new(verb: &'static str) -> Self {
+        let due = io::stderr().is_terminal().then(|| Instant::now() + PATIENCE);
+        Self { verb, due, bytes: 0, is_shown: false }
+    }
+
+    /// Output that goes to the terminal or to a pager shows by itself how far it is.
+    pub fn beside_output(verb: &'static str) -> Self {
+        let is_file = same_file::Handle::stdout()
+            .and_then(|it| it.as_file().metadata())
+            .is_ok_and(|it| it.is_file());
+        let mut progress = Self::new(verb);
+        progress.due = progress.due.filter(|_| is_file);
+        progress
+    }
+
+    pub fn advance(&mut self, bytes: usize) {
+        self.bytes += bytes;
+        if self.due.is_some_and(|due| Instant::now() >= due) {
+            (self.due, self.is_shown) = (Some(Instant::now() + INTERVAL), true);
+            _ = write!(io::stderr(), "\r{} {:.1} MB of code", self.verb, self.bytes as f64 / 1e6);
+        }
+    }
+
+    /// Makes room for a message.
+    pub fn clear(&mut self) {
+        if std::mem::take(&mut self.is_shown) {
+            _ = write!(io::stderr(), "\r\x1b[K");
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,415 @@
+//! Turns a new instruction into a line: finds what it refers to, and whether that is what its old self did.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use gpuisa::patch::Patcher;
+use gpuisa::{Instruction, Target, Value, Vendor};
+
+use super::known::Known;
+use super::written::Written;
+use crate::Diagnostic;
+use crate::model::{Format, Half, Named, Place, Relocation, Step, spell};
+use crate::object::amd::RelocationKind;
+use crate::rewrite::passage::{Base, Entry, Goal, Line, Tie};
+use crate::source::{Chunk, Link, Referent, Use, shows_relocation};
+
+/// Why a line is refused.
+type Fault = String;
+
+/// What the chunks of one text share.
+pub struct Tier<'a, 'old> {
+    known: &'a Known<'old>,
+    text: &'a str,
+    chunks: &'a [Chunk],
+    /// The addresses that each chunk takes the place of, unless it changes nothing.
+    replaced: Vec<Option<Range<u64>>>,
+    /// The number of each, by its chunk and its offset.
+    pub anchors: BTreeMap<(usize, usize), usize>,
+    first_anchor: usize,
+    /// By a label's chunk and offset, the lowest old address among the lines up to the next label.
+    pub leads_to: HashMap<(usize, usize), u64>,
+}
+
+/// A new instruction, beside its old self.
+struct Pair<'a> {
+    chunk: usize,
+    section: usize,
+    target: Target,
+    written: &'a Written<'a, 'a>,
+    new: Instruction,
+    /// The old instruction that it is.
+    old: Option<Step<'a>>,
+}
+
+impl<'a, 'old> Tier<'a, 'old> {
+    pub fn new(
+        known: &'a Known<'old>,
+        text: &'a str,
+        chunks: &'a [Chunk],
+        replaced: Vec<Option<Range<u64>>>,
+        first_anchor: usize,
+    ) -> Self {
+        Self {
+            known,
+            text,
+            chunks,
+            replaced,
+            anchors: BTreeMap::new(),
+            first_anchor,
+            leads_to: HashMap::new(),
+        }
+    }
+
+    /// The `entries` of a chunk, which come with their offsets, and its anchors among them.
+    pub fn anchored(
+        &self,
+        chunk: usize,
+        entries: impl Iterator<Item = (usize, Entry<'static>)>,
+    ) -> Result<Vec<Entry<'static>>, Diagnostic> {
+        let (mut all, mut anchors) =
+            (Vec::new(), self.anchors.range((chunk, 0)..(chunk + 1, 0)).peekable());
+        let entries = entries
+            .map(|(offset, entry)| (offset, Some(entry)))
+            .chain([(self.chunks[chunk].code.len(), None)]);
+        for (offset, entry) in entries {
+            all.extend(
+                anchors
+                    .next_if(|&(&(_, at), _)| at == offset)
+                    .map(|(_, &number)| Entry::Anchor(number)),
+            );
+            all.extend(entry);
+        }
+        let Some((&(_, offset), _)) = anchors.next() else { return Ok(all) };
+        let message = format!(
+            "a branch would aim {offset:#x} bytes into this code, where no instruction starts"
+        );
+        Err(Diagnostic { is_error: true, message, place: self.chunks[chunk].heading() })
+    }
+
+    /// `is_copy` tells that another line has the claim to the old instruction.
+    pub fn line(
+        &mut self,
+        chunk: usize,
+        home: Place,
+        written: &Written,
+        is_copy: bool,
+    ) -> Result<Line<'static>, Diagnostic> {
+        let (section, model) = (home.section, written.model);
+        let place = model.map_or(home, |model| Place { section, address: model.address });
+        let target = self.known.module.target_at(place);
+        let is_data =
+            self.known.module.sections[section].part_at(place.address).is_some_and(|it| it.is_data);
+        let new = gpuisa::decode(target, written.code).ok().filter(|_| !is_data || model.is_none());
+        let is_same = |old: &Step| {
+            old.bytes == written.code
+                || old.scan.zip(new).is_some_and(|(old, new)| old.opcode == new.opcode())
+        };
+        let old = model.filter(|old| !is_copy && is_same(old));
+        let mut line = Line::new(written.code.to_vec());
+        (line.origin, line.is_rigid) =
+            (old.map(|it| it.address), self.chunks[chunk].patch.is_rigid);
+
+        line.stands_for = model.filter(|_| !is_copy).map(|it| it.address);
+
+        let mut means_the_same = true;
+        if let Some(new) = new {
+            let pair = Pair { chunk, section, target, written, new, old };
+            let tie = match written.link {
+                Some(link) => self.linked(&pair, link, line.code.to_mut()),
+                None => self.numbered(&pair, is_copy).map(|tie| tie.map(|tie| (tie, false))),
+            };
+            let tie = tie.map_err(|message| Diagnostic {
+                is_error: true,
+                message,
+                place: written.text.clone(),
+            })?;
+            means_the_same = tie.as_ref().is_none_or(|&(_, is_as_before)| is_as_before);
+            line.tie = tie.map(|(tie, _)| tie.into());
+        }
+        line.is_kept = means_the_same && old.is_some_and(|old| *old.bytes == *line.code);
+        Ok(line)
+    }
+
+    /// For an instruction that names a place. Its stand-in gives way to the old bits, so that it can be
+    /// compared. With the tie comes whether it leads where the old one did.
+    fn linked(
+        &mut self,
+        pair: &Pair,
+        link: Link,
+        code: &mut [u8],
+    ) -> Result<Option<(Tie, bool)>, Fault> {
+        let old =
+            pair.old.and_then(|old| Some((old, gpuisa::decode(pair.target, old.bytes).ok()?)));
+        if let Some((old, instruction)) = old {
+            restore(code, link.used, old, &instruction);
+        }
+        let named = self.old_name(link.to);
+        let relocation =
+            pair.old.and_then(|old| self.known.relocations_in(pair.section, &old).next());
+        if relocation
+            .zip(named)
+            .is_some_and(|(relocation, named)| self.is_relocation(relocation, named, link, code))
+        {
+            return Ok(None);
+        }
+        let place = pair.old.map(|old| Place { section: pair.section, address: old.address });
+        let reference = place.and_then(|place| self.known.operands(place).first());
+        let (operand, kind) = match link.used {
+            Use::Branch => {
+                let to =
+                    self.goal(link.to, link.addend).filter(|to| self.is_fixed(to, pair.section));
+                let to =
+                    self.landing(to.ok_or("only a linker can aim a branch at this symbol")?)?;
+                let was = pair.old.and_then(|old| old.branch_target(pair.target));
+                return Ok(Some((
+                    Tie::Branch(to),
+                    was.is_some_and(|was| self.leads_to(link, to, was)),
+                )));
+            }
+            Use::Address(operand) => {
+                let to =
+                    self.goal(link.to, link.addend).filter(|to| self.is_fixed(to, pair.section));
+                let to = to.ok_or("only a linker knows the address of this symbol")?;
+                return Ok(Some((
+                    Tie::Operand { operand, half: Half::Whole, to, from: Base::Zero, addend: 0 },
+                    false,
+                )));
+            }
+            Use::Literal(operand, kind) => (operand, kind),
+        };
+
+        // The addend of an old line makes up for the bytes between the program counter and the literal.
+        let literal = pair.old.map(|old| old.end() - kind.size() as u64);
+        let (from, addend) = match place.and_then(|place| self.known.base(place)).zip(literal) {
+            Some((base, literal)) if kind.field().is_relative => {
+                (Base::Behind(base), link.addend.wrapping_sub(literal.wrapping_sub(base) as i64))
+            }
+            _ => (Base::Literal, link.addend),
+        };
+        let half = kind.field().half;
+        if let Some(to) =
+            self.goal(link.to, 0).filter(|to| kind.is_distance() && self.is_fixed(to, pair.section))
+        {
+            let is_as_before = reference.is_some_and(|it| {
+                let distance =
+                    it.to.place.address.wrapping_sub(it.from.map_or(0, |from| from.place.address));
+                self.leads_to(link, to, it.to.place.address)
+                    && addend == it.value.wrapping_sub(distance as i64)
+            });
+            let value = |to: Place| {
+                to.address.wrapping_sub(literal.unwrap_or(0)).wrapping_add_signed(link.addend)
+                    as i64
+            };
+            return Ok(match to {
+                Goal::Old(to) if reference.is_some_and(|it| it.value == value(to)) => None,
+                _ => Some((Tie::Operand { operand, half, to, from, addend }, is_as_before)),
+            });
+        }
+        match (named.and_then(|it| it.symbol), self.known.module.format) {
+            (Some(symbol), Format::Relocatable) => Ok(Some((Tie::Relocation { kind, symbol, from, addend }, false))),
+            _ => Err("this needs a linker: here only @rel32 and @rel64 of the file's own symbols are resolved".into()),
+        }
+    }
+
+    /// For an instruction that has only numbers.
+    fn numbered(&mut self, pair: &Pair, is_copy: bool) -> Result<Option<Tie>, Fault> {
+        let Pair { section, target, written, new, old, .. } = *pair;
+        let text = &self.text[written.text.clone()];
+        let mut relocations =
+            written.model.iter().flat_map(|model| self.known.relocations_in(section, model));
+        if let Some(relocation) = relocations.next() {
+            let name = &relocation.symbol.name;
+            let is_kept = old.is_some_and(|old| self.keeps_field(relocation, &old, written.code));
+            if is_kept
+                && (!text.contains('(') || target.vendor() == Vendor::Amd || text.contains(&**name))
+            {
+                return Ok(None);
+            } else if old.is_some() || is_copy || shows_relocation(text) {
+                let name = name.escape_debug();
+                return Err(format!(
+                    "a relocation fills in `{name}` here, so that operand can be neither changed nor copied"
+                ));
+            }
+        } else if target.vendor() == Vendor::Nvidia && shows_relocation(text) {
+            return Err(
+                "only a linker can fill in this operand, and the file has no relocation for it"
+                    .into(),
+            );
+        }
+
+        if let Some(model) = written.model {
+            let (place, was) = (
+                Place { section, address: model.address },
+                gpuisa::decode(target, model.bytes).ok(),
+            );
+            let held = self.known.operands(place);
+            let stays = |index| {
+                old.is_some() && was.is_some_and(|was| was.argument(index) == new.argument(index))
+            };
+            let has_number = new
+                .operands()
+                .iter()
+                .any(|it| matches!(it.value(), Value::Literal | Value::Immediate(1..)));
+            if !held.iter().all(|it| stays(it.operand)) && (old.is_some() || is_copy || has_number)
+            {
+                return match is_copy {
+                    true => Err("this is a copy of a line that holds an address: name that place with a label".into()),
+                    false => Ok(Some(Tie::Number(model.address))),
+                };
+            }
+        }
+
+        let here = self.chunks[pair.chunk].address.wrapping_add(written.offset as u64);
+        let Some(to) = new.branch_target(here) else { return Ok(None) };
+        let was = written.model.and_then(|model| Some((model, model.branch_target(target)?)));
+        let goal = match was {
+            Some((model, _)) if old.is_some() && model.bytes == written.code => return Ok(None),
+            Some((model, was)) if new.branch_target(model.address) == Some(was) => {
+                Goal::Old(Place { section, address: was })
+            }
+            _ if target.vendor() == Vendor::Nvidia => Goal::Old(Place { section, address: to }),
+            _ => self.as_laid_out(pair.chunk, to).ok_or("this branch leads out of the text")?,
+        };
+        self.landing(goal).map(|goal| Some(Tie::Branch(goal)))
+    }
+
+    /// What the file has under the name that gave `referent`.
+    fn old_name(&self, referent: Referent) -> Option<Named> {
+        match referent {
+            Referent::InFile(named) => Some(named),
+            Referent::Label(Place { section: index, address }) => {
+                let chunk = &self.chunks[index];
+                let (labels, offset) =
+                    (&chunk.patch.labels, address.wrapping_sub(chunk.address) as usize);
+                let mut here = labels[labels.partition_point(|it| it.0 < offset)..]
+                    .iter()
+                    .take_while(|it| it.0 == offset);
+                let place = Place { address: here.find_map(|it| it.1)?, ..chunk.patch.home? };
+                Some(Named { place: Some(place), symbol: self.known.names.symbol_at(place) })
+            }
+        }
+    }
+
+    /// `None` for a symbol of another file.
+    fn goal(&mut self, referent: Referent, addend: i64) -> Option<Goal> {
+        match (referent, self.old_name(referent)) {
+            (Referent::Label(label), named) if named.is_none() || addend != 0 => {
+                self.as_laid_out(label.section, label.address.wrapping_add_signed(addend))
+            }
+            (_, named) => Some(Goal::Old(named?.place?.plus(addend))),
+        }
+    }
+
+    /// What is at `address` if the chunk stands at its place, and the old code on either side.
+    fn as_laid_out(&mut self, index: usize, address: u64) -> Option<Goal> {
+        let (chunk, home) = (&self.chunks[index], self.chunks[index].patch.home?);
+        let (offset, length) =
+            (address.wrapping_sub(chunk.address) as i64, chunk.code.len() as i64);
+        Some(match &self.replaced[index] {
+            None => Goal::Old(home.plus(offset)),
+            Some(old) if offset < 0 => Goal::Old(Place { address: old.start, ..home }.plus(offset)),
+            Some(old) if offset > length => {
+                Goal::Old(Place { address: old.end, ..home }.plus(offset - length))
+            }
+            Some(_) => {
+                let number = self.first_anchor + self.anchors.len();
+                Goal::Anchor(*self.anchors.entry((index, offset as usize)).or_insert(number))
+            }
+        })
+    }
+
+    /// Whether the file tells how far `goal` is from code in `section`.
+    fn is_fixed(&self, goal: &Goal, section: usize) -> bool {
+        self.known.module.format == Format::Linked
+            || !matches!(goal, Goal::Old(place) if place.section != section)
+    }
+
+    /// Fails for a goal within an instruction. Raw code may be a part of more.
+    fn landing(&self, goal: Goal) -> Result<Goal, Fault> {
+        let Goal::Old(place) = goal else { return Ok(goal) };
+        let (module, address) = (self.known.module, place.address);
+        let section = &module.sections[place.section];
+        let is_outside = !(section.address..section.end()).contains(&address);
+        let lands = self.known.references[place.section].starts.contains(address)
+            || address == section.end()
+            || is_outside
+                && module.format == Format::Raw
+                && address.is_multiple_of(module.target.instruction_alignment() as u64);
+        lands.then_some(goal).ok_or_else(|| {
+            format!("this branch would aim at {address:#x}, where no instruction starts")
+        })
+    }
+
+    fn leads_to(&self, link: Link, goal: Goal, old_address: u64) -> bool {
+        match (goal, link.to) {
+            (Goal::Old(place), _) => place.address == old_address,
+            (_, Referent::Label(label)) => {
+                let offset =
+                    label.address.wrapping_sub(self.chunks[label.section].address) as usize;
+                self.leads_to.get(&(label.section, offset)) == Some(&old_address)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether `link` says what `relocation` does, in an instruction that has the old bits.
+    fn is_relocation(
+        &self,
+        relocation: &Relocation,
+        named: Named,
+        link: Link,
+        code: &[u8],
+    ) -> bool {
+        let is_symbol = match named.place {
+            Some(place) => relocation.symbol.place == Some(place),
+            None => named
+                .symbol
+                .is_some_and(|it| self.known.module.symbols[it].name == relocation.symbol.name),
+        };
+        let Use::Literal(_, kind) = link.used else { return is_symbol };
+        let held = || kind.field().bits.get(&code[code.len() - kind.size()..]);
+        is_symbol
+            && RelocationKind::numbered(relocation.kind) == Some(kind)
+            && relocation.addend.or_else(held) == Some(link.addend)
+    }
+
+    /// Whether `code` has the bits that `relocation` fills in where `old` has them, in the same form.
+    fn keeps_field(&self, relocation: &Relocation, old: &Step, code: &[u8]) -> bool {
+        let (offset, module) =
+            ((relocation.site.address - old.address) as usize, self.known.module);
+        let Some(field) = module.relocation_field(relocation) else { return old.bytes == code };
+        let form = |code| {
+            gpuisa::decode(module.target_at(relocation.site), code)
+                .ok()
+                .map(|it| (it.form(), it.length()))
+        };
+        form(old.bytes) == form(code)
+            && field.bits.get(&old.bytes[offset..])
+                == code.get(offset..).and_then(|it| field.bits.get(it))
+    }
+}
+
+/// Gives the part of `code` that holds a stand-in the bits that it has in `old`, if it can take them.
+fn restore(code: &mut [u8], used: Use, old: Step, instruction: &Instruction) {
+    match used {
+        Use::Literal(_, kind)
+            if instruction.literal().is_some() && code.len() == old.bytes.len() =>
+        {
+            let literal = code.len() - kind.size();
+            code[literal..].copy_from_slice(&old.bytes[literal..]);
+        }
+        Use::Branch if let Some(to) = instruction.branch_target(0) => {
+            let aim = |code: &mut [u8], to| {
+                Patcher::new(instruction.target(), code).set_branch_target(0, to)
+            };
+            // The patcher refuses the offset of gfx10.1's erratum, so compare the two with another.
+            let mut plain = spell::bytes(instruction).unwrap_or_default();
+            match aim(&mut plain, 0).and(aim(code, 0)) {
+                Ok(()) if plain == code => code.copy_from_slice(old.bytes),
+                _ => _ = aim(code, to),
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,92 @@
+//! Collects the edits of a module.
+
+use super::edits::{Code, Known, Position, Spots, listing};
+use super::finish::finish;
+use super::passage::Passage;
+use super::report::Rewritten;
+use crate::error::ensure;
+use crate::model::{Module, Place};
+use crate::source::text::Source;
+use crate::{Diagnostic, Result};
+
+/// Edits a module. Every place is one of the module as it was, whatever other edits there are.
+///
+/// Each edit gives the warnings about its text. One that fails leaves the others as they were.
+pub struct Rewriter<'a> {
+    known: Known<'a>,
+    spots: Spots<'a>,
+    /// The functions of listings.
+    passages: Vec<Passage<'a>>,
+    /// How many anchors have been handed out.
+    anchors: usize,
+}
+
+impl<'a> Rewriter<'a> {
+    /// Finds the references of `module`.
+    pub fn new(module: &'a Module<'a>) -> Result<Self> {
+        if let Some(stated) = module.stated_target {
+            let given = module.target;
+            ensure!(
+                stated.name() == given.name(),
+                Refused,
+                "it is for {stated}, and would not run code for {given}"
+            );
+        }
+        Ok(Self {
+            known: Known::new(module)?,
+            spots: Spots::default(),
+            passages: Vec::new(),
+            anchors: 0,
+        })
+    }
+
+    /// The place that `text` names: `symbol`, `symbol+offset` or an address.
+    pub fn place(&self, text: &str) -> Result<Place> {
+        self.known.names.place(text)
+    }
+
+    /// Puts `code` before the instruction at `place`. What led to that instruction now leads to `code`.
+    pub fn insert_before<'c>(
+        &mut self,
+        place: Place,
+        code: impl Into<Code<'c>>,
+    ) -> Result<Vec<Diagnostic>> {
+        self.edit(place, Position::Before, code.into())
+    }
+
+    /// Puts `code` behind the instruction at `place`. It runs only if that one has.
+    pub fn insert_after<'c>(
+        &mut self,
+        place: Place,
+        code: impl Into<Code<'c>>,
+    ) -> Result<Vec<Diagnostic>> {
+        self.edit(place, Position::After, code.into())
+    }
+
+    /// Puts `code` in the place of the instruction at `place`. No-ops fill what shorter code leaves, and
+    /// no code at all removes it.
+    pub fn replace<'c>(
+        &mut self,
+        place: Place,
+        code: impl Into<Code<'c>>,
+    ) -> Result<Vec<Diagnostic>> {
+        self.edit(place, Position::At, code.into())
+    }
+
+    /// Replaces each function that an edited listing of this module has.
+    pub fn replace_functions(&mut self, listing: &Source) -> Result<Vec<Diagnostic>> {
+        let (passages, warnings) = listing::passages(&self.known, listing, &mut self.anchors)?;
+        self.passages.extend(passages);
+        Ok(warnings)
+    }
+
+    /// The new file. Without an edit it is the old one, byte for byte.
+    pub fn finish(mut self) -> Result<Rewritten> {
+        self.passages.extend(self.spots.into_passages(&self.known));
+        finish(self.known, self.passages, self.anchors)
+    }
+
+    fn edit(&mut self, place: Place, position: Position, code: Code) -> Result<Vec<Diagnostic>> {
+        self.spots.add(&self.known, place, position, &code, &mut self.anchors)
+    }
+}

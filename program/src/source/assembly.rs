@@ -1,0 +1,180 @@
+//! What a text comes to.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::limits::{OUTPUT_SIZE, too_much_code};
+use super::reference::Link;
+use crate::error::ensure;
+use crate::model::Place;
+use crate::{Diagnostic, Result};
+
+/// The code is of use only if no diagnostic is an error.
+#[non_exhaustive]
+pub struct Assembly {
+    /// The code.
+    pub chunks: Vec<Chunk>,
+    /// The errors and the warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether it has SASS that got the default control bits.
+    pub(crate) has_default_control: bool,
+}
+
+/// Code at consecutive addresses: a section or, in a patch, a function.
+#[derive(Default)]
+pub struct Chunk {
+    /// The bytes of the text that start it.
+    pub(crate) place: Range<usize>,
+    /// The index of its section's first chunk. The chunks of a section can name each other's labels.
+    pub(crate) section: usize,
+    pub(crate) address: u64,
+    /// Whether the text tells the address. If not, it is 0 or that of a listing's first line.
+    pub(crate) is_addressed: bool,
+    /// What its start must be a multiple of, when it follows other sections.
+    pub(crate) alignment: usize,
+    /// Its bytes.
+    pub code: Vec<u8>,
+    /// One for each statement that made code, in order.
+    pub(crate) placed: Vec<Placed>,
+    pub(crate) patch: Patch,
+}
+
+/// What only the chunks of a patch have.
+#[derive(Default)]
+pub(crate) struct Patch {
+    /// Where in the file it goes.
+    pub home: Option<Place>,
+    /// The instructions that name a place, in order. Their code holds stand-ins.
+    pub links: Vec<(usize, Link)>,
+    /// Each label's offset, and its address in the file where its name or its comment tells that.
+    pub labels: Vec<(usize, Option<u64>)>,
+    /// The offset of each line with an address in its comment, with the bytes of that comment.
+    pub listed: Vec<(usize, super::listed::Listed)>,
+    /// Whether it starts with a name that the file does not have.
+    pub has_stray_name: bool,
+    /// Whether it holds a distance between its own labels, so that nothing can be put in between.
+    pub is_rigid: bool,
+}
+
+/// A statement and its code. It is small, because there is one for each line.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    position: u32,
+    offset: u32,
+    /// One more than the address, or 0.
+    origin: u64,
+}
+
+impl Placed {
+    #[inline]
+    pub(crate) fn new(position: usize, offset: usize, origin: Option<u64>) -> Self {
+        let [position, offset] = [position, offset].map(|it| it.try_into().unwrap_or(u32::MAX));
+        Self { position, offset, origin: origin.map_or(0, |it| it.wrapping_add(1)) }
+    }
+
+    /// Where the statement starts in the text.
+    pub fn position(&self) -> usize {
+        self.position as usize
+    }
+
+    /// Where its code starts in the chunk.
+    pub fn offset(&self) -> usize {
+        self.offset as usize
+    }
+
+    /// The address that its comment gives.
+    pub fn origin(&self) -> Option<u64> {
+        self.origin.checked_sub(1)
+    }
+}
+
+/// A listing's branch that has a number for its target, and so cannot follow that line.
+pub(crate) struct NumberedBranch {
+    pub place: Range<usize>,
+    pub chunk: usize,
+    pub listed_target: u64,
+    pub target: u64,
+}
+
+impl Assembly {
+    /// Whether any diagnostic is an error.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+    }
+
+    /// Each chunk that has code, behind the number of zeros that align it in raw code.
+    pub fn aligned(&self) -> Result<Vec<(usize, &Chunk)>> {
+        let mut size = 0usize;
+        let full = self.chunks.iter().filter(|chunk| !chunk.code.is_empty());
+        full.map(|chunk| {
+            let gap = size.next_multiple_of(chunk.alignment.max(1)) - size;
+            size += gap + chunk.code.len();
+            ensure!(size <= OUTPUT_SIZE, TooLarge, "{}", too_much_code());
+            Ok((gap, chunk))
+        })
+        .collect()
+    }
+}
+
+impl Chunk {
+    /// Code that a caller gives as bytes, for `home`.
+    pub(crate) fn of_bytes(home: Place, code: &[u8]) -> Self {
+        let patch = Patch { home: Some(home), ..Patch::default() };
+        Self { address: home.address, code: code.into(), patch, ..Self::default() }
+    }
+
+    /// The text that starts it, or else the start of its first statement.
+    pub(crate) fn heading(&self) -> Range<usize> {
+        let first = self.placed.first().filter(|_| self.place.is_empty());
+        first.map_or(self.place.clone(), |it| it.position()..it.position())
+    }
+
+    pub(crate) fn end(&self) -> u64 {
+        self.address.wrapping_add(self.code.len() as u64)
+    }
+
+    /// Each statement with its bytes.
+    pub fn lines(&self) -> impl Iterator<Item = (&Placed, &[u8])> {
+        let ends = self.placed.iter().skip(1).map(|next| next.offset()).chain([self.code.len()]);
+        self.placed.iter().zip(ends).map(|(it, end)| (it, &self.code[it.offset()..end]))
+    }
+
+    /// Where the code of the statement at `position` starts.
+    pub(crate) fn offset_of(&self, position: usize) -> Option<usize> {
+        let index = self.placed.partition_point(|it| it.position() < position);
+        self.placed.get(index).map(Placed::offset)
+    }
+
+    /// Where `other`, which is made of the same text, has what this chunk has at `address`.
+    pub(crate) fn address_in(&self, other: &Self, address: u64) -> Option<u64> {
+        let offset = usize::try_from(address.wrapping_sub(self.address)).ok()?;
+        if offset >= self.code.len() {
+            return (offset == self.code.len()).then(|| other.end());
+        }
+        let statement =
+            self.placed[..self.placed.partition_point(|it| it.offset() <= offset)].last()?;
+        let moved = other.offset_of(statement.position())? + offset - statement.offset();
+        Some(other.address.wrapping_add(moved as u64))
+    }
+
+    fn origin_at(&self, address: u64) -> Option<u64> {
+        let offset = usize::try_from(address.wrapping_sub(self.address)).ok()?;
+        self.placed[self.placed.binary_search_by_key(&offset, |it| it.offset()).ok()?].origin()
+    }
+}
+
+/// Warns of the branches whose target's line is still there, but not where they aim.
+pub(crate) fn stale_branches(chunks: &[Chunk], branches: Vec<NumberedBranch>) -> Vec<Diagnostic> {
+    const MESSAGE: &str = "the line that this branch aimed at is elsewhere now: give it a label for the branch to follow";
+    let mut origins: Vec<Option<HashSet<u64>>> = vec![None; chunks.len()];
+    let is_stale = |branch: &NumberedBranch| {
+        let chunk = &chunks[branch.chunk];
+        let all = || chunk.placed.iter().filter_map(|it| it.origin()).collect();
+        chunk.origin_at(branch.target) != Some(branch.listed_target)
+            && origins[branch.chunk].get_or_insert_with(all).contains(&branch.listed_target)
+    };
+    let stale = branches.into_iter().filter(is_stale);
+    stale
+        .map(|it| Diagnostic { is_error: false, message: MESSAGE.into(), place: it.place })
+        .collect()
+}

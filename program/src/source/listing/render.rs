@@ -1,0 +1,256 @@
+//! Turns pieces of code into lines.
+
+use std::hash::BuildHasher;
+
+use gpuisa::text::{Printer, Style};
+use gpuisa::{Instruction, Target, Value};
+use rustc_hash::FxBuildHasher;
+
+use super::headings::Piece;
+use super::line::{Page, SHORT};
+use super::mentions::Mention;
+use super::run::{Run, within};
+use super::{Listing, Undecoded};
+use crate::model::spell;
+use crate::object::Lines;
+use crate::source::reference::UNLINKED;
+
+/// They stay in a core's own cache.
+const MOST_RECENT: usize = 4096;
+const CODE_PER_RECENT: usize = 32;
+const KEY_LENGTH: usize = 16;
+
+/// The text of an instruction that reads the same wherever it stands. Most code repeats itself.
+#[derive(Clone, Copy)]
+struct Recent {
+    bytes: u128,
+    target: Option<Target>,
+    code_length: u8,
+    text_length: u8,
+    text: [u8; SHORT],
+}
+
+pub struct Renderer<'a> {
+    listing: &'a Listing,
+    printer: Printer<'static>,
+    chip: Target,
+    lines: Option<&'a Lines>,
+    recent: Box<[Recent]>,
+}
+
+impl<'a> Renderer<'a> {
+    /// For `size` bytes of code in all.
+    pub fn new(listing: &'a Listing, chip: Target, lines: Option<&'a Lines>, size: usize) -> Self {
+        let none =
+            Recent { bytes: 0, target: None, code_length: 0, text_length: 0, text: [0; SHORT] };
+        let recent =
+            vec![none; (size / CODE_PER_RECENT).next_power_of_two().min(MOST_RECENT)].into();
+        Self { listing, printer: listing.printer(), chip, lines, recent }
+    }
+
+    pub fn render(&mut self, pieces: &[Piece], room: Option<Page>) -> (Page, Undecoded) {
+        let (mut page, mut undecoded) = (Page::new(self.chip.vendor(), room), Undecoded::default());
+        for piece in pieces {
+            page.add(&piece.heading);
+            match piece.part.is_data {
+                true => self.data(piece, &mut page),
+                false => self.code(piece, &mut page, &mut undecoded),
+            }
+        }
+        (page, undecoded)
+    }
+
+    fn data(&self, piece: &Piece, page: &mut Page) {
+        for row in piece.part.steps() {
+            self.label(piece.run, row.address, page);
+            page.start_line();
+            page.data(row.bytes);
+            self.start_comment(page);
+            self.comment(row.address, row.bytes, page);
+            page.end_line();
+        }
+    }
+
+    fn code(
+        &mut self,
+        Piece { run, part, rest, .. }: &Piece,
+        page: &mut Page,
+        undecoded: &mut Undecoded,
+    ) {
+        let (target, mut address, mut rest) = (part.target, part.address, *rest);
+        let mut mentions = within(&run.mentions, &(address..part.end()), |it| it.site);
+        while address < part.end() {
+            self.label(run, address, page);
+            self.lines.into_iter().for_each(|lines| source_line(lines, run, address, page));
+            page.start_line();
+            // Where the next line starts is only a guess at the length: a recent instruction has all its bytes.
+            let next = run.references.starts.next_after(address).unwrap_or(part.end());
+            let guess = (next - address).min(KEY_LENGTH as u64) as usize;
+            let bytes =
+                rest.first_chunk().map(|&it| u128::from_le_bytes(it) << (8 * (KEY_LENGTH - guess)));
+            let bytes = bytes.filter(|_| mentions.first().is_none_or(|it| it.site >= next));
+            let slot = FxBuildHasher.hash_one(bytes) as usize & (self.recent.len() - 1);
+            let recent = &self.recent[slot];
+
+            let length = if bytes == Some(recent.bytes)
+                && (recent.target, recent.code_length) == (Some(target), guess as u8)
+            {
+                page.repeat(&recent.text, recent.text_length);
+                self.comment(address, &rest[..guess], page);
+                guess
+            } else {
+                match &gpuisa::decode(target, rest) {
+                    Ok(instruction) => {
+                        let length = instruction.length();
+                        let own = mentions
+                            .iter()
+                            .take_while(|it| it.site < address + length as u64)
+                            .count();
+                        let own = mentions.split_off(..own).unwrap_or_default();
+                        let (is_fixed, unshown) =
+                            self.instruction(run, address, instruction, own, page);
+                        self.start_comment(page);
+                        if let (true, Some(bytes), Some((&text, text_length))) =
+                            (is_fixed && length == guess, bytes, page.short_line())
+                        {
+                            self.recent[slot] = Recent {
+                                bytes,
+                                target: Some(target),
+                                code_length: guess as u8,
+                                text_length,
+                                text,
+                            };
+                        }
+                        self.comment(address, &rest[..length], page);
+                        self.remark(unshown, page);
+                        length
+                    }
+                    Err(cause) => {
+                        let length = cause
+                            .length()
+                            .unwrap_or(target.instruction_alignment())
+                            .min(rest.len());
+                        page.data(&rest[..length]);
+                        page.start_comment();
+                        self.comment(address, &rest[..length], page);
+                        page.cause(cause);
+                        undecoded.add(length, Some((run.section.place(address), *cause)));
+                        length
+                    }
+                }
+            };
+            page.end_line();
+            (address, rest) = (address + length as u64, &rest[length..]);
+        }
+    }
+
+    /// That of a jump table's target has its address, which tells `patch` where the table is to lead.
+    #[inline]
+    fn label(&self, run: &Run, address: u64, page: &mut Page) {
+        if run.has_numbered_label(address) {
+            page.start_line();
+            page.add(&run.label(address).unwrap_or_default());
+            page.add(":");
+            if !self.listing.is_bare && run.references.table_targets.binary_search(&address).is_ok()
+            {
+                page.start_comment();
+                page.address(address);
+            }
+            page.end_line();
+        }
+    }
+
+    /// Tells whether the text would be the same anywhere, and gives those of `mentions` that it does not show.
+    #[inline]
+    fn instruction<'m>(
+        &self,
+        run: &Run,
+        address: u64,
+        instruction: &Instruction,
+        mentions: &'m [Mention],
+        page: &mut Page,
+    ) -> (bool, &'m [Mention]) {
+        let (printer, to) = (self.printer.address(address), instruction.branch_target(address));
+        if let [mention] = mentions
+            && let Some(text) = self.with_mention(printer, instruction, mention)
+        {
+            page.statement(&text);
+            return (false, &[]);
+        }
+        // With a label, the erratum's branch would get a no-op when it is assembled.
+        match to.filter(|_| !instruction.has_offset_erratum()).and_then(|to| run.label(to)) {
+            Some(label) => page.instruction(instruction, printer.label(&label), label.len()),
+            None => page.instruction(instruction, printer, 0),
+        }
+        (to.is_none() && mentions.is_empty(), mentions)
+    }
+
+    /// The text with a symbol in place of the operand that stands for it. Exact text keeps the bits.
+    #[cold]
+    fn with_mention(
+        &self,
+        printer: Printer,
+        instruction: &Instruction,
+        mention: &Mention,
+    ) -> Option<String> {
+        if !mention.is_operand || self.listing.style == Style::Exact {
+            return None;
+        }
+        let is_number = |value| match instruction.control() {
+            Some(_) => matches!(value, Value::Immediate(_) | Value::Wide | Value::Branch(_)),
+            None => matches!(value, Value::Literal | Value::Branch(_)),
+        };
+        let mut numbers =
+            instruction.operands().iter().enumerate().filter(|(_, it)| is_number(it.value()));
+        // SASS has its masks and tables behind its sources.
+        let (index, _) = numbers
+            .next()
+            .filter(|_| instruction.control().is_some() || numbers.next().is_none())?;
+        let (mut text, operand) =
+            (spell::instruction(printer, instruction), spell::operand(printer, instruction, index));
+        let stands_alone = |&(at, _): &(usize, &str)| {
+            text[..at].ends_with(' ')
+                && text[at + operand.len()..].chars().next().is_none_or(|it| ", ".contains(it))
+        };
+        let (at, _) =
+            text.match_indices(&operand).find(stands_alone).filter(|_| !operand.is_empty())?;
+        text.replace_range(at..at + operand.len(), &mention.text);
+        Some(text)
+    }
+
+    #[inline]
+    fn start_comment(&self, page: &mut Page) {
+        if !self.listing.is_bare {
+            page.start_comment();
+        }
+    }
+
+    #[inline]
+    fn comment(&self, address: u64, bytes: &[u8], page: &mut Page) {
+        if !self.listing.is_bare {
+            page.address(address);
+            page.words(bytes);
+        }
+    }
+
+    #[inline]
+    fn remark(&self, mentions: &[Mention], page: &mut Page) {
+        if self.listing.is_bare && !mentions.is_empty() {
+            page.start_comment();
+        }
+        for Mention { text, is_relocation, .. } in mentions {
+            page.add(&format!(" ({}{text})", if *is_relocation { UNLINKED } else { "" }));
+        }
+    }
+}
+
+/// Names it where it changes, and where a function starts.
+fn source_line(lines: &Lines, run: &Run, address: u64, page: &mut Page) {
+    let (place, section) = (run.section.place(address), run.section);
+    let is_first = || section.function_at(address).is_some_and(|it| it.address() == address);
+    if let Some(line) =
+        lines.at(place).filter(|&line| is_first() || lines.at(place.plus(-1)) != Some(line))
+    {
+        page.add(&format!("// {}:{}\n", line.file.escape_debug(), line.number));
+    }
+}

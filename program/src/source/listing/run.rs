@@ -1,0 +1,172 @@
+//! The runs of code that a listing has, and the names that it gives to places in them.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use gpuisa::Vendor;
+
+use super::Listing;
+use super::labels::{Labels, PREFIX};
+use super::mentions::{Mention, Mentioner};
+use crate::model::{Function, Module, Part, References, Relocation, Section};
+use crate::source::statement::is_name;
+
+/// Parts that follow each other in one section.
+pub struct Run<'a> {
+    pub section: &'a Section<'a>,
+    pub references: &'a References,
+    pub parts: &'a [Part<'a>],
+    /// For each part, whether its symbol is listed as a label.
+    pub has_label: Vec<bool>,
+    /// Whether it goes on where the run before it ended.
+    pub is_sequel: bool,
+    labels: Labels,
+    /// In a bare listing, what follows each label's number to set it apart from other functions'.
+    label_suffix: String,
+    /// SASS: its functions by address, whose names serve as labels, as in nvdisasm. An AMD operand could
+    /// take such a name for a register's.
+    pub functions: HashMap<u64, &'a str>,
+    /// In order.
+    pub mentions: Vec<Mention>,
+    /// The names of its mentions that the listing has no label for, and their addresses.
+    pub outside: Vec<(&'a str, u64)>,
+}
+
+impl Run<'_> {
+    pub fn range(&self) -> Range<u64> {
+        extent(self.parts)
+    }
+
+    #[inline]
+    pub fn has_numbered_label(&self, address: u64) -> bool {
+        self.labels.number_at(address).is_some() && !self.functions.contains_key(&address)
+    }
+
+    /// The label that a branch to `address` names.
+    pub fn label(&self, address: u64) -> Option<Cow<'_, str>> {
+        let number = self.labels.number_at(address)?;
+        let function = self.functions.get(&address).map(|&name| name.into());
+        Some(function.unwrap_or_else(|| format!("{PREFIX}{number}{}", self.label_suffix).into()))
+    }
+}
+
+/// Whether a symbol's name can be read back as a label.
+pub fn is_label(name: &str) -> bool {
+    is_name(name) && !name.starts_with(PREFIX)
+}
+
+fn extent(parts: &[Part]) -> Range<u64> {
+    parts[0].address..parts[parts.len() - 1].end()
+}
+
+/// The entries of `sorted` whose addresses are in `range`.
+pub fn within<'a, T>(sorted: &'a [T], range: &Range<u64>, address: impl Fn(&T) -> u64) -> &'a [T] {
+    let [start, end] =
+        [range.start, range.end].map(|at| sorted.partition_point(|it| address(it) < at));
+    &sorted[start..end]
+}
+
+pub fn runs<'a>(
+    listing: &Listing,
+    module: &'a Module,
+    functions: Option<&[Function<'a>]>,
+    references: &'a [References],
+    relocations: &'a [Relocation],
+) -> Vec<Run<'a>> {
+    let mut chosen = match functions {
+        Some(functions) => with_inner_functions(module, functions),
+        None => {
+            module.code().filter(|it| !it.parts.is_empty()).map(|it| (it, &it.parts[..])).collect()
+        }
+    };
+    // SASS has a section for each kernel, and branches between the functions within it.
+    if listing.is_bare && module.target.vendor() == Vendor::Amd {
+        let functions = |(section, parts): (_, &'a [Part])| {
+            parts.chunk_by(|_, next| !next.starts_function).map(move |parts| (section, parts))
+        };
+        chosen = chosen.into_iter().flat_map(functions).collect();
+    }
+
+    let mentioner = Mentioner::new(module, references, relocations);
+    let (mut runs, mut labelled, mut count) = (Vec::<Run>::new(), HashSet::new(), 0);
+    for &(section, parts) in &chosen {
+        let (range, references) = (extent(parts), &references[section.index]);
+        let is_new = |part: &'a Part| {
+            part.symbol.as_deref().is_some_and(|it| is_label(it) && labelled.insert(it))
+        };
+        let has_label = Vec::from_iter(parts.iter().map(is_new));
+        let mut functions = HashMap::new();
+        for (part, _) in parts
+            .iter()
+            .zip(&has_label)
+            .filter(|it| *it.1 && it.0.target.vendor() == Vendor::Nvidia)
+        {
+            functions.entry(part.address).or_insert(part.symbol.as_deref().unwrap_or_default());
+        }
+        let label_suffix = match parts[0].symbol.as_deref() {
+            _ if !listing.is_bare || chosen.len() == 1 => String::new(),
+            Some(name) if has_label[0] => format!("_{name}"),
+            _ => format!("_{}", runs.len()),
+        };
+        let others = [
+            within(&references.table_targets, &range, |&it| it),
+            &mentioner.local_targets(section, &range),
+        ]
+        .concat();
+        let labels = Labels::new(
+            range.clone(),
+            references,
+            &others,
+            if listing.is_bare { 0 } else { count },
+        );
+        count = labels.end;
+        let is_sequel = runs
+            .last()
+            .is_some_and(|it| it.section.index == section.index && it.range().end == range.start);
+        let (mentions, outside) = Default::default();
+        runs.push(Run {
+            section,
+            references,
+            parts,
+            has_label,
+            is_sequel,
+            labels,
+            label_suffix,
+            functions,
+            mentions,
+            outside,
+        });
+    }
+    for run in &mut runs {
+        let label = |address| run.label(address).map(Cow::into_owned);
+        (run.mentions, run.outside) =
+            mentioner.mentions(run.section, &run.range(), label, &labelled);
+    }
+    runs
+}
+
+/// A function's symbol can take in others, as a cubin's kernel does. Those that touch make one run.
+fn with_inner_functions<'a>(
+    module: &'a Module,
+    functions: &[Function<'a>],
+) -> Vec<(&'a Section<'a>, &'a [Part<'a>])> {
+    let indices = functions.iter().map(|function| {
+        let parts = &module.sections[function.section].parts;
+        let end =
+            function.end().max(function.address().saturating_add(function.parts[0].symbol_size));
+        let first = parts.partition_point(|part| part.address < function.address());
+        (function.section, first..parts.partition_point(|part| part.address < end).max(first + 1))
+    });
+    let mut indices = Vec::from_iter(indices);
+    indices.sort_by_key(|(section, parts)| (*section, parts.start));
+    indices.dedup_by(|(section, parts), (last_section, last)| {
+        let touches = section == last_section && parts.start <= last.end;
+        last.end = if touches { last.end.max(parts.end) } else { last.end };
+        touches
+    });
+    indices
+        .into_iter()
+        .map(|(index, parts)| (&module.sections[index], &module.sections[index].parts[parts]))
+        .collect()
+}

@@ -1,0 +1,60 @@
+//! From a file's bytes to its text.
+
+use std::borrow::Cow;
+
+use super::pasted;
+use super::span::{Span, blanked};
+use crate::{Diagnostic, Error, Result};
+
+/// A file, as text.
+#[derive(Clone, Debug)]
+pub struct Source<'a> {
+    /// What messages call it.
+    pub name: String,
+    text: Cow<'a, str>,
+}
+
+impl<'a> Source<'a> {
+    /// Reads UTF-8, or whatever a byte-order mark names, without what pasting has added.
+    pub fn new(name: &str, bytes: &'a [u8]) -> Self {
+        let mut source = Self::of_separate_lines(name, bytes);
+        let margins = pasted::margins(source.whole());
+        if !margins.is_empty() {
+            source.text = blanked(&source.text, margins).into();
+        }
+        source
+    }
+
+    /// For lines that each get an answer, and so keep their margins.
+    pub fn of_separate_lines(name: &str, bytes: &'a [u8]) -> Self {
+        let mut text = encoding_rs::UTF_8.decode(bytes).0;
+        if memchr::memmem::find(text.as_bytes(), b"\x1b[").is_some() {
+            text = anstream::adapter::strip_str(&text).to_string().into();
+        }
+        if !text.is_ascii() {
+            text = pasted::with_plain_punctuation(&text).into();
+        }
+        Self { name: name.into(), text }
+    }
+
+    /// All of the text.
+    pub fn whole(&self) -> Span<'_> {
+        Span { text: &self.text, start: 0 }
+    }
+
+    /// Gives `diagnostics` back if they are all warnings, and otherwise the first error with its line.
+    pub(crate) fn judge(&self, diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
+        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error);
+        let Some(first) = errors.min_by_key(|error| error.place.start) else {
+            return Ok(diagnostics);
+        };
+        let line = self.whole().lines().take_while(|line| line.start <= first.place.start).count();
+        Err(Error::in_text(format!("{}:{line}: {}", self.name, first.message), diagnostics))
+    }
+}
+
+impl<'a> From<&'a str> for Source<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::new("<text>", text.as_bytes())
+    }
+}
