@@ -29,7 +29,7 @@ const BATCH: usize = 1 << 14;
 /// use gpuisa::Target;
 /// use gpuisa_program::{Error, model::Module, source::Listing};
 ///
-/// let (module, mut text) = (Module::raw(&[0x00, 0x00, 0x81, 0xbf], Target::GFX900), Vec::new());
+/// let (module, mut text) = (Module::raw(&[0x00, 0x00, 0x81, 0xbf], Target::GFX900), Vec::<u8>::new());
 /// let mut listing = Listing::default();
 /// listing.is_bare = true;
 /// listing.write(&module, None, |lines, _| Ok::<_, Error>(text.extend(lines)))?;
