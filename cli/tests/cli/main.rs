@@ -2,6 +2,7 @@
 
 mod asm;
 mod compiled;
+mod containers;
 mod dis;
 mod doc;
 mod each_line;

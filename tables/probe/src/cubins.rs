@@ -38,12 +38,16 @@ pub const CUSPARSELT: Library = Library {
 };
 
 impl Library {
+    /// Its file, after installing it if need be.
+    pub fn path(self) -> Result<PathBuf> {
+        Ok(tools::pypi(self.package, self.version)?.join("nvidia/cu13/lib").join(self.file))
+    }
+
     /// A file of its raw code for `architecture`, which is empty if it has none. Where it has over a
     /// million instructions, they are a fixed sample of whole functions.
     pub fn sample(self, architecture: &str) -> Result<PathBuf> {
         tools::cached(&format!("{}-{architecture}.bin", self.name), |path| {
-            let library =
-                tools::pypi(self.package, self.version)?.join("nvidia/cu13/lib").join(self.file);
+            let library = self.path()?;
             let folder = tempfile::tempdir()?;
             let mut cuobjdump = tools::cuda("cuobjdump", "cuobjdump")?;
             // It fails where the library has nothing for the architecture.

@@ -1,6 +1,7 @@
 //! Compares gpuisa with the vendors' tools, and fails on any difference outside a documented class.
 
 mod amd_sweep;
+mod containers;
 mod descriptors;
 mod inspect;
 mod libclc;
@@ -43,6 +44,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("amd-symbolic", symbolic::check),
     ("amd-sweep", amd_sweep::check),
     ("amd-written", vectors::amd_written),
+    ("containers", containers::check),
     ("libclc", libclc::check),
     ("limits", limits::check),
     ("listings", listings::check),
