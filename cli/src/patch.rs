@@ -1,5 +1,6 @@
 //! `gpuisa patch`
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,8 @@ use gpuisa_program::source::text::Source;
 use gpuisa_program::{Diagnostic, ErrorKind};
 
 use crate::failure::Failure;
-use crate::input::{File, modules};
+use crate::input::File;
+use crate::input::modules::{self, Fit};
 use crate::options::TargetOptions;
 use crate::output::{self, Written};
 use crate::terminal::printable;
@@ -43,6 +45,9 @@ pub struct Options {
     /// Write back the functions of an edited listing
     #[arg(long, value_name = "L", group = "edits", conflicts_with_all = ["at", "before", "after"])]
     listing: Option<PathBuf>,
+    /// The code object to change, by its number in `gpuisa info`, where the edits could be for several
+    #[arg(long, value_name = "N")]
+    member: Option<usize>,
     /// The patched file, which may be FILE. It gets all of the edits or is left as it was
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -60,7 +65,8 @@ pub fn run(options: &Options) -> Result<()> {
     let listing = listing.as_ref().map(File::text);
 
     let mut shown = Vec::new();
-    let patched = modules::edit(&file, &options.target, |module| {
+    let fit = |module: &Module| fit(options, module, listing.as_ref());
+    let patched = modules::edit(&file, &options.target, options.member, fit, |module| {
         let rewritten = edit(options, module, listing.as_ref())
             .with_context(|| format!("cannot patch {}", file.name))?;
         report(&mut shown, module, &rewritten, options.target.printer(Style::Exact))?;
@@ -70,6 +76,26 @@ pub fn run(options: &Options) -> Result<()> {
         Written::ToStdout => Ok(io::stderr().write_all(&shown)?),
         Written::Elsewhere => output::to_stdout(|out| Ok(out.write_all(&shown)?)),
     }
+}
+
+fn fit(options: &Options, module: &Module, listing: Option<&Source>) -> Fit {
+    let Ok(mut rewriter) = Rewriter::new(module) else { return Fit::Not };
+    let Some(listing) = listing else {
+        let mut places =
+            [&options.at, &options.before, &options.after].into_iter().flatten().step_by(2);
+        return if places.all(|place| rewriter.place(place).is_ok()) {
+            Fit::ByNames
+        } else {
+            Fit::Not
+        };
+    };
+    if rewriter.replace_functions(listing).is_ok() {
+        return Fit::ByBytes;
+    }
+    let labels = listing.whole().text.lines().filter_map(|line| line.split_once(':'));
+    let labels = HashSet::<_>::from_iter(labels.map(|(label, _)| label.trim_matches('"')));
+    let is_listed = module.functions().any(|it| it.name.is_some_and(|name| labels.contains(name)));
+    if is_listed { Fit::ByNames } else { Fit::Not }
 }
 
 fn edit(options: &Options, module: &Module, listing: Option<&Source>) -> Result<Rewritten> {

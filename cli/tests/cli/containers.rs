@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::run::{RATIO, SAXPY, gpuisa, gpuisa_with};
+use crate::run::{RATIO, SAXPY, gpuisa, gpuisa_with, statements};
 
 /// [`SAXPY`], and `fill` for gfx900.
 const BUNDLE: &[u8] = include_bytes!("../../../program/tests/files/containers/zstd.hipfb");
@@ -107,4 +107,38 @@ fn extract_writes_nothing_of_a_damaged_file() {
     file[end - 1000..end - 8].fill(0xff);
     gpuisa_with("extract -o", folder.path(), file).says(1, &["does not unpack"]);
     assert!(files_in(folder.path()).is_empty());
+}
+
+#[test]
+fn dis_and_verify_go_through_the_code_objects_that_are_chosen() {
+    let all = gpuisa("dis", BUNDLE).output();
+    assert!(all.contains("\nsaxpy:") && all.contains("\n_Z4fillPfi:"), "{all}");
+    let one = gpuisa("dis -f fill", BUNDLE).output();
+    assert_eq!(statements(&one), statements(&gpuisa("dis -f fill", FILL).output()));
+    gpuisa("dis --target gfx1100 -f fill", BUNDLE).says(1, &["no function `fill`"]);
+    gpuisa("verify", FAT_BINARY).says(0, &["passed over PTX"]);
+}
+
+#[test]
+fn patch_changes_the_one_code_object_that_the_edit_is_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let (out, listing) = (folder.path().join("out"), folder.path().join("listing"));
+    let patch = |edit: &str, file: &[u8]| gpuisa_with(&format!("patch - {edit} -o"), &out, file);
+    let listed = |target: &str| {
+        let shown = gpuisa(&format!("dis --target {target}"), fs::read(&out).unwrap());
+        shown.says(0, &[]).stdout.matches("s_icache_inv").count()
+    };
+    patch("--before _Z4fillPfi s_icache_inv", BUNDLE).output();
+    assert_eq!([listed("gfx1100"), listed("gfx900")], [0, 1]);
+
+    let text = gpuisa("dis --exact", SAXPY).output().replacen("saxpy:", "saxpy:\ns_icache_inv", 1);
+    fs::write(&listing, text).unwrap();
+    patch(&format!("--listing {}", listing.display()), BUNDLE).output();
+    assert_eq!([listed("gfx1100"), listed("gfx900")], [1, 0]);
+
+    let twice = [BUNDLE, BUNDLE].concat();
+    patch("--before saxpy s_icache_inv", &twice).says(1, &["--member", "0 (gfx1100), 2 (gfx1100)"]);
+    patch("--before saxpy s_icache_inv --member 2", &twice).output();
+    assert!(fs::read(&out).unwrap().starts_with(BUNDLE) && listed("gfx1100") == 1);
+    patch("--before saxpy s_icache_inv --member 4", &twice).says(1, &["no code object 4"]);
 }

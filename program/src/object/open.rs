@@ -6,7 +6,7 @@ use object::elf::{ELFMAG, EM_AMDGPU, EM_CUDA, ET_REL};
 
 use super::{amd, container, cubin, elf, parts};
 use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::error;
 use crate::model::{Format, Kernel, Module, Part, Section};
 
 /// What a caller knows of the code beside what its file says.
@@ -56,11 +56,6 @@ impl<'a> Module<'a> {
         let (stated_target, symbols) = (stated.clone().ok(), elf::main_symbols(bytes, &sections)?);
         let target = options.target.map_or(stated, Ok)?;
         let mut module = Self { bytes, format, target, stated_target, sections, symbols };
-        ensure!(
-            module.code().next().is_some() || format == Format::Cubin,
-            Unsupported,
-            "it has no executable section"
-        );
         let entries = match format {
             Format::Cubin => cubin::entries(&module),
             _ => amd::entries(&module)?,

@@ -2,15 +2,17 @@
 
 use std::io::{self, Read};
 
+use lz4::block::CompressionMode;
 use zstd::zstd_safe::CParameter;
 
 use crate::Result;
 use crate::error::{ensure, error};
 
-/// The most that one entry unpacks to.
+/// One entry unpacks to less than this.
 const LARGEST_ENTRY: u64 = 2 << 30;
 /// No byte of an LZ4 block stands for more than so many.
 const LZ4_RATIO: usize = 255;
+const LZ4_TIGHTEST: CompressionMode = CompressionMode::HIGHCOMPRESSION(12);
 /// From quick to tight.
 const ZSTD_LEVELS: [i32; 4] = [3, 12, 19, 22];
 /// As clang's, so that the code for one chip is packed against that for the others.
@@ -49,7 +51,7 @@ impl Packed {
         let (size, mut rest, mut bytes) = (self.size, stored, Vec::new());
         let limit = LARGEST_ENTRY >> 30;
         ensure!(
-            size as u64 <= LARGEST_ENTRY,
+            (size as u64) < LARGEST_ENTRY,
             TooLarge,
             "it would unpack to {size} bytes, and the limit is {limit} GiB"
         );
@@ -61,7 +63,7 @@ impl Packed {
             Method::Lz4 => {
                 bytes = vec![0; size.min(stored.len().saturating_mul(LZ4_RATIO))];
                 let block = std::mem::take(&mut rest);
-                lz4_flex::block::decompress_into(block, &mut bytes).map_err(io::Error::other)
+                lz4::block::decompress_to_buffer(block, Some(bytes.len() as i32), &mut bytes)
             }
         };
         let length = outcome.map_err(|why| error!(Damaged, "it does not unpack: {why}"))?;
@@ -75,7 +77,7 @@ impl Method {
     pub fn pack(self, bytes: &[u8], aim: usize) -> Result<Vec<u8>> {
         let mut packed = Vec::new();
         let outcome = match self {
-            Self::Lz4 => return Ok(lz4_flex::block::compress(bytes)),
+            Self::Lz4 => lz4::block::compress(bytes, Some(LZ4_TIGHTEST), false),
             Self::Zlib => flate2::bufread::ZlibEncoder::new(bytes, flate2::Compression::best())
                 .read_to_end(&mut packed)
                 .map(|_| packed),

@@ -120,7 +120,7 @@ fn in_hosts(amd: &[Bytes; 2], nvidia: &[Bytes; 2]) -> Result<Tally> {
     let cuda = (".nv_fatbin", 8, nvidia, cuobjdump as Unpack);
     let kinds = [(&FOR_AMD[1], hip(objdump)), (&FOR_AMD[3], hip(unbundle_section))];
     for ((name, pack, _), (section, alignment, members, unpack)) in
-        kinds.into_iter().chain([0, 2, 3].map(|at| (&FOR_NVIDIA[at], cuda)))
+        kinds.into_iter().chain(FOR_NVIDIA.iter().map(|kind| (kind, cuda)))
     {
         let container = pack([&members[0], &members[1]])?;
         let object = host_object(LINUX, &format!("{section},\"a\""), alignment, &container)?;
