@@ -11,6 +11,7 @@ use gpuisa_program::object::{Choice, Content, Member};
 
 use crate::input::CodeOptions;
 use crate::options::TargetName;
+use crate::progress::Progress;
 use crate::terminal::printable;
 use crate::{diagnostic, output};
 
@@ -40,14 +41,16 @@ pub fn run(options: &Options) -> Result<()> {
     choice.visit(|member| member.bytes().map(drop)).with_context(cannot_use)?;
     fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
 
-    let mut paths = Vec::new();
+    let (mut paths, mut progress) = (Vec::new(), Progress::new("extracted"));
     choice.visit(|member| {
         let path = folder.join(file_name(&options.input.file, member));
         write(&path, member.bytes()?)
             .with_context(|| format!("cannot write {}", path.display()))?;
         paths.push(printable(&path.to_string_lossy()));
+        progress.advance(member.bytes()?.len());
         anyhow::Ok(())
     })?;
+    progress.clear();
     choice.passed_over().inspect(|others| diagnostic::note(format_args!("passed over {others}")));
     output::to_stdout(|out| Ok(writeln!(out, "{}", paths.join("\n"))?))
 }

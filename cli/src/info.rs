@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::input::CodeOptions;
 use crate::options::TargetName;
+use crate::progress::Progress;
 use crate::terminal::{escaped, printable};
 use crate::{diagnostic, output};
 
@@ -33,7 +34,7 @@ pub fn run(options: &Options) -> Result<()> {
     let file = options.input.read()?;
     let cannot_use = || format!("cannot use {}", file.name);
     let choice = Choice::new(&file.bytes, options.target).with_context(cannot_use)?;
-    let mut is_first = true;
+    let (mut is_first, mut progress) = (true, Progress::beside_output("read"));
     output::to_stdout(|out| {
         write!(out, "{}", if options.json { "[" } else { "" })?;
         choice.visit(|member| {
@@ -50,8 +51,10 @@ pub fn run(options: &Options) -> Result<()> {
                 writeln!(out, "{gap}{}: {target}, {size} bytes", title(member))?;
                 write_table(out, target, &kernels)?;
             }
+            progress.advance(member.bytes()?.len());
             anyhow::Ok(())
         })?;
+        progress.clear();
         Ok(write!(out, "{}", if options.json { "\n]\n" } else { "" })?)
     })?;
     choice.passed_over().inspect(|others| diagnostic::note(format_args!("passed over {others}")));

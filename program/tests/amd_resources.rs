@@ -168,3 +168,12 @@ fn memory_that_the_kernel_is_not_given_is_refused() {
     assert!(edited(SAXPY, "saxpy", "ds_bpermute_b32 v0, v0, v1\nds_swizzle_b32 v0, v1").is_ok());
     assert!(edited(VERSION_3, FILL, "ds_write_b32 v0, v1").is_ok());
 }
+
+#[test]
+fn the_entry_for_preloaded_arguments_stays_256_bytes_on() {
+    let file = include_bytes!("files/amd/preload.o");
+    let code = |file| read(file).section_named(".text").unwrap().bytes;
+    let new = edited(file, "preloaded", "s_sleep 1").unwrap().bytes;
+    assert!(code(&new)[..256] != code(file)[..256] && code(&new)[256..] == code(file)[256..]);
+    assert_refused(file, "preloaded", &"s_sleep 1\n".repeat(64), "firmware");
+}

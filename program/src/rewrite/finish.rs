@@ -45,6 +45,7 @@ pub fn finish<'a>(
 
     let follower = Follower { known: &known, moves: &moves, anchors: &anchors };
     follower.check_obstacles()?;
+    amd::preload::ensure_kept(module, &known.preloading, &moves)?;
     for section in module.code() {
         follower.follow(section, drafts[section.index].as_ref(), &mut image)?;
     }

@@ -78,6 +78,7 @@ pub fn lay_out(
         Layout { known, section, target, draft, jumps, fillings: BTreeMap::new(), shores: None };
     if target.vendor() == Vendor::Amd {
         layout.align();
+        layout.align_behind_prologues();
         layout.settle()?;
     }
     layout.fill()
@@ -171,6 +172,22 @@ impl Layout<'_> {
             }
             declared_end =
                 (part.symbol_size != 0).then(|| part.address.saturating_add(part.symbol_size));
+        }
+    }
+
+    /// So does the second entry of a kernel whose arguments are preloaded.
+    fn align_behind_prologues(&mut self) {
+        let (section, entries) = (self.section, &self.known.preloading);
+        let first = entries.partition_point(|entry| entry.section < section.index);
+        for &entry in entries[first..].iter().take_while(|entry| entry.section == section.index) {
+            let old = amd::preload::padding(self.known.module, entry);
+            let [start, at] = [old.start, old.end].map(|address| self.draft.label(address));
+            let spare = self.draft.code.get(start as usize..at as usize);
+            if spare.is_some_and(|spare| amd::is_padding(self.target, spare)) {
+                let old_offset = old.end - section.address;
+                let padding = Padding { length: at - start, old_offset, alignment: ALIGNMENT };
+                self.fillings.entry(start).or_default().padding.get_or_insert(padding);
+            }
         }
     }
 

@@ -6,10 +6,13 @@ use super::launch::Launch;
 use super::metadata::Metadata;
 use super::{descriptors, hsa, kernel_code, shaders};
 use crate::Result;
+use crate::error::ensure;
 use crate::model::{Entry, Module};
 use crate::object::elf;
 
 const ELFOSABI_AMDGPU_PAL: u8 = 65;
+/// The code is read once for each.
+const MOST_AT_ONE_PLACE: usize = 64;
 
 /// By the index of each kernel's symbol.
 pub fn entries(module: &Module) -> Result<HashMap<usize, Entry>> {
@@ -35,5 +38,10 @@ pub fn launches(module: &Module, metadata: &Metadata) -> Result<Vec<Launch>> {
     let mut all = hsa::describe(of_hsa, metadata);
     all.extend(shaders::pal(module, metadata, &named)?);
     shaders::mesa(module, &mut all)?;
+
+    let mut places = Vec::from_iter(all.iter().map(|launch| module.symbols[launch.symbol].place));
+    places.sort();
+    let is_within = places.chunk_by(PartialEq::eq).all(|same| same.len() <= MOST_AT_ONE_PLACE);
+    ensure!(is_within, TooLarge, "more than {MOST_AT_ONE_PLACE} of its kernels share their code");
     Ok(all)
 }

@@ -6,6 +6,7 @@ pub mod headers;
 mod hints;
 mod needs;
 mod occupancy;
+pub mod preload;
 mod registers;
 pub mod resources;
 

@@ -5,12 +5,15 @@ use std::ops::Range;
 use crate::Result;
 use crate::error::error;
 use crate::model::{Module, Names, Place, Reference, References, Relocation, Step};
+use crate::rewrite::amd::preload;
 
 pub struct Known<'a> {
     pub module: &'a Module<'a>,
     pub names: Names<'a>,
     /// By section.
     pub references: Vec<References>,
+    /// The entries of the kernels whose arguments are preloaded, in order.
+    pub preloading: Vec<Place>,
     /// In the file's order.
     pub relocations: Vec<Relocation<'a>>,
     /// The indices of those that are yet to be filled in, by their sites.
@@ -25,7 +28,8 @@ impl<'a> Known<'a> {
         );
         pending.sort_by_key(|&index| relocations[index].site);
         let references = module.references_beside(&relocations)?;
-        Ok(Self { module, names: Names::new(module), references, relocations, pending })
+        let preloading = preload::entries(module)?;
+        Ok(Self { module, names: Names::new(module), references, preloading, relocations, pending })
     }
 
     /// The old instructions that start in `range`, which itself starts with one.
