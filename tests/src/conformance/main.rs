@@ -13,6 +13,7 @@ mod patched;
 mod pins;
 mod reference;
 mod report;
+mod resources;
 mod sass;
 mod symbolic;
 mod tally;
@@ -41,6 +42,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("amd-inspect", inspect::amd),
     ("amd-kernel", descriptors::check),
     ("amd-manual", manual::check),
+    ("amd-resources", resources::check),
     ("amd-symbolic", symbolic::check),
     ("amd-sweep", amd_sweep::check),
     ("amd-written", vectors::amd_written),
