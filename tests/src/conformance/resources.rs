@@ -45,7 +45,8 @@ fn cases(target: Target) -> Result<Vec<(String, Result<String>, String)>> {
     let mut edits = vec![vgpr(100), ("s_mov_b32 vcc_lo, s70".into(), "~{vcc},~{s70}".into())];
     let mut with_agprs = Registers::default();
     with_agprs.agprs = 1;
-    if Descriptor::new(target)?.grant(with_agprs).is_ok() {
+    let has_agprs = Descriptor::new(target)?.grant(with_agprs).is_ok();
+    if has_agprs {
         edits.push(("v_accvgpr_write_b32 a70, v41".into(), "~{a70},~{v41}".into()));
     }
     let (mut all, small) = (Vec::new(), compiled(target, WORKGROUPS[0], &vgpr(0))?.0);
@@ -58,9 +59,8 @@ fn cases(target: Target) -> Result<Vec<(String, Result<String>, String)>> {
             theirs,
         ));
     }
-    // Where AGPRs share the file, llc keeps half of it for them.
-    let is_unified = Descriptor::new(target)?.get(field::ACCUM_OFFSET_BLOCKS).is_some();
-    for size in WORKGROUPS.into_iter().filter(|_| !is_unified) {
+    // Where there are AGPRs, llc keeps some VGPRs back for their sake.
+    for size in WORKGROUPS.into_iter().filter(|_| !has_agprs) {
         let file = compiled(target, size, &vgpr(0))?.0;
         let numbers = Vec::from_iter(0..256);
         let most = numbers.partition_point(|&number| edited(&file, &vgpr(number)).is_ok()) as u32;

@@ -15,6 +15,9 @@ const VERSION: Field = field(4, 2);
 const METHOD: Field = field(6, 2);
 /// The header ends with so much of the bundle's MD5 hash.
 const HASH_LENGTH: usize = 8;
+/// How a zstd frame starts that unpacks to nothing.
+const SKIPPABLE_FRAME: &[u8] = b"\x50\x2a\x4d\x18";
+const SKIPPED_SIZE: Field = field(4, 4);
 
 struct Header {
     total_size: Option<Field>,
@@ -58,7 +61,17 @@ fn rewrite(change: &Change) -> Result<Vec<u8>> {
     let header = header(change.container)?;
     let mut bytes = change.container[..header.unpacked_size.end()].to_vec();
     bytes.extend(&Md5::digest(change.new)[..HASH_LENGTH]);
-    bytes.extend(header.packed.method.pack(change.new, change.entry().stored.len())?);
+    let (method, room) = (header.packed.method, change.entry().stored.len());
+    let packed = method.pack(change.new, room.saturating_sub(SKIPPED_SIZE.end()))?;
+    bytes.extend(&packed);
+    // The bundler takes no zeros behind a zstd frame, and a host's section would have them.
+    if let (Method::Zstd, Some(_)) = (method, header.total_size)
+        && let Some(spare) = room.checked_sub(packed.len() + SKIPPED_SIZE.end())
+    {
+        let mut frame = [SKIPPABLE_FRAME, &vec![0; SKIPPED_SIZE.width + spare]].concat();
+        SKIPPED_SIZE.set(&mut frame, spare)?;
+        bytes.extend(frame);
+    }
     header.unpacked_size.set(&mut bytes, change.new.len())?;
     let length = bytes.len();
     header.total_size.map_or(Ok(()), |size| size.set(&mut bytes, length))?;

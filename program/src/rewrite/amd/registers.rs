@@ -5,7 +5,7 @@ use gpuisa::amd::kernel::{Descriptor, Field, Registers, field};
 
 use super::occupancy::most_vgprs;
 use crate::object::amd::kernels::{first_agpr, vector_counts};
-use crate::object::amd::launch::{Launch, Number, Output, stated_count};
+use crate::object::amd::launch::{Launch, Number, Output};
 
 const SGPR_BLOCK: u32 = 8;
 /// A count that every chip with blocks of SGPRs can grant.
@@ -64,12 +64,9 @@ impl Raise<'_, '_> {
         let count = u32::from(used.sgprs + hidden_sgprs(&launch.descriptor, used));
         let blocks = launch.descriptor.sgprs().map(|_| count.saturating_sub(1) / SGPR_BLOCK);
         self.raise_field(field::SGPR_BLOCKS, blocks, &launch.sgprs)?;
-        if let Some(stated) = stated_count(&launch.sgprs).or(launch.descriptor.sgprs()) {
-            if count > stated {
-                self.raise_counts(&launch.sgprs, count);
-            }
-            self.report("SGPRs", stated, count);
-        }
+        self.raise_counts(&launch.sgprs, count);
+        let stated = launch.sgprs.iter().map(|it| it.value() as u32).max();
+        self.report("SGPRs", stated.or(launch.descriptor.sgprs()).unwrap_or(count), count);
         Ok(())
     }
 

@@ -27,12 +27,14 @@ const FOR_AMD: [(&str, Pack, Unpack); 5] = [
     ("compressed bundle, version 3", |all| bundle(all, "--compress", "3"), unbundle),
     ("offload binary", offload_binary, offloaded),
 ];
-const FOR_NVIDIA: [(&str, Pack, Unpack); 4] = [
+const FOR_NVIDIA: [(&str, Pack, Unpack); 5] = [
     ("fat binary", |all| fat_binary(all, "--compress=false"), cuobjdump),
     ("LZ4 fat binary", |all| fat_binary(all, "--compress-all --compress-mode=speed"), cuobjdump),
     ("zstd fat binary", |all| fat_binary(all, "--compress-all --compress-mode=size"), cuobjdump),
+    ("fat binary with a group", |all| fat_binary(all, "--compress-all --concat"), cuobjdump),
+    // Two of these in one file would make cuobjdump overwrite what it has extracted.
     (
-        "fat binary with a group",
+        "fat binary with a named group",
         |all| fat_binary(all, "--compress-all --concat --ident=ratio.cu"),
         cuobjdump,
     ),
@@ -120,7 +122,7 @@ fn in_hosts(amd: &[Bytes; 2], nvidia: &[Bytes; 2]) -> Result<Tally> {
     let cuda = (".nv_fatbin", 8, nvidia, cuobjdump as Unpack);
     let kinds = [(&FOR_AMD[1], hip(objdump)), (&FOR_AMD[3], hip(unbundle_section))];
     for ((name, pack, _), (section, alignment, members, unpack)) in
-        kinds.into_iter().chain(FOR_NVIDIA.iter().map(|kind| (kind, cuda)))
+        kinds.into_iter().chain(FOR_NVIDIA[..4].iter().map(|kind| (kind, cuda)))
     {
         let container = pack([&members[0], &members[1]])?;
         let object = host_object(LINUX, &format!("{section},\"a\""), alignment, &container)?;

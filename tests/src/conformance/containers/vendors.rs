@@ -94,11 +94,13 @@ pub fn objdump(file: &[u8]) -> Result<Vec<Bytes>> {
     made_by(llvm("llvm-objdump")?.args(["--offloading", "0"]), &[file])
 }
 
-/// For bundles of a page each. llvm-objdump 22 takes a compressed one's offsets for the packed bytes'.
+/// For a compressed bundle of one size twice, in a page each.
+/// llvm-objdump 22 takes a compressed one's offsets for the packed bytes'.
 pub fn unbundle_section(file: &[u8]) -> Result<Vec<Bytes>> {
     let flags = ["--dump-section=.hip_fatbin=out", "0"];
     let section = out(llvm("llvm-objcopy")?.args(flags), &[file])?;
-    Ok(section.chunks(4096).map(unbundle).collect::<Result<Vec<_>>>()?.concat())
+    let (first, second) = section.split_at(4096);
+    Ok([unbundle(&first[..second.len()])?, unbundle(second)?].concat())
 }
 
 /// An object for `triple` whose `section` has `container` twice, each at a multiple of `alignment`.
