@@ -120,7 +120,13 @@ fn jumps(
                 if to.section == section.index
                     && (section.address..=section.end()).contains(&to.address) =>
             {
-                draft.label(to.address)
+                // What LEPC aims at is a return address.
+                let code = &draft.code[bytes.start as usize..];
+                let is_return = known.module.target.vendor() == gpuisa::Vendor::Nvidia
+                    && gpuisa::decode(known.module.target, code).is_ok_and(|it| it.reads_pc());
+                let behind = is_return
+                    .then(|| draft.moves.in_draft(to.address - section.address, Side::Behind));
+                behind.flatten().unwrap_or_else(|| draft.label(to.address))
             }
             _ => {
                 draft.ties.push((bytes, near, Tie::Branch(goal)));

@@ -43,25 +43,24 @@ impl Library {
         Ok(tools::pypi(self.package, self.version)?.join("nvidia/cu13/lib").join(self.file))
     }
 
+    /// Writes those of its cubins to `folder` that have `part` in their names, or `all`.
+    pub fn extract(self, part: &str, folder: &Path) -> Result<Vec<PathBuf>> {
+        let mut cuobjdump = tools::cuda("cuobjdump", "cuobjdump")?;
+        // It fails where the library has nothing of that name.
+        cuobjdump.current_dir(folder).args(["-xelf", part]).arg(self.path()?).output()?;
+        let mut cubins =
+            fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        cubins.sort();
+        Ok(cubins)
+    }
+
     /// A file of its raw code for `architecture`, which is empty if it has none. Where it has over a
     /// million instructions, they are a fixed sample of whole functions.
     pub fn sample(self, architecture: &str) -> Result<PathBuf> {
         tools::cached(&format!("{}-{architecture}.bin", self.name), |path| {
-            let library = self.path()?;
             let folder = tempfile::tempdir()?;
-            let mut cuobjdump = tools::cuda("cuobjdump", "cuobjdump")?;
-            // It fails where the library has nothing for the architecture.
-            cuobjdump
-                .current_dir(&folder)
-                .args(["-xelf", &format!(".{architecture}")])
-                .arg(library)
-                .output()?;
-            let mut cubins = fs::read_dir(&folder)?
-                .map(|entry| Ok(entry?.path()))
-                .collect::<Result<Vec<_>>>()?;
-            cubins.sort();
             let mut all = Vec::new();
-            for cubin in cubins {
+            for cubin in self.extract(&format!(".{architecture}"), folder.path())? {
                 all.extend(functions(&cubin)?);
             }
             fastrand::Rng::with_seed(0).shuffle(&mut all);

@@ -3,6 +3,8 @@
 mod amd_sweep;
 mod containers;
 mod descriptors;
+mod grown_dwarf;
+mod grown_sass;
 mod inspect;
 mod libclc;
 mod limits;
@@ -47,6 +49,8 @@ const CHECKS: &[(&str, Check)] = &[
     ("amd-sweep", amd_sweep::check),
     ("amd-written", vectors::amd_written),
     ("containers", containers::check),
+    ("grown-dwarf", grown_dwarf::check),
+    ("grown-sass", grown_sass::check),
     ("libclc", libclc::check),
     ("limits", limits::check),
     ("listings", listings::check),

@@ -221,7 +221,8 @@ impl Growth {
     fn of(plan: &Plan) -> Self {
         let mut all = HashMap::<_, Vec<(u64, i64)>>::new();
         for (&(section, start), (end, bytes)) in &plan.splices {
-            if let more @ (..0 | 1..) = bytes.len() as i64 - (end - start) as i64 {
+            let more = bytes.len() as i64 - (end - start) as i64;
+            if more != 0 {
                 let steps = all.entry(section).or_default();
                 steps.push((*end as u64, steps.last().map_or(0, |step| step.1) + more));
             }

@@ -40,12 +40,34 @@ pub const CASES: &[Case] = &[
         shows: "HMMA.1688.F32",
         data: product,
     },
+    Case {
+        name: "grown",
+        ptx: include_str!("../../kernels/called.ptx"),
+        edit: grown,
+        shows: "MOV R100, 0x1badcafe",
+        data: || mixed(0x1bad_cafe),
+    },
 ];
 
 fn mixed(key: u32) -> [Vec<u32>; 2] {
     let start = |thread: u32| thread.wrapping_mul(0x9e37_79b9);
     let end = |thread| (0..thread).fold(start(thread), |x, _| x.wrapping_mul(3) ^ key);
     [(0..THREADS).map(start).collect(), (0..THREADS).map(end).collect()]
+}
+
+/// Puts a no-op before each load, call and return, and gives the called function another key, in a register
+/// that the kernel did not have.
+fn grown(listing: &str, _: &Gpuisa) -> Result<String> {
+    let mut text = String::new();
+    for line in listing.lines() {
+        if line.contains("0x5a5a1234") {
+            text += "[B------:R-:W-:Y:S12] MOV R100, 0x1badcafe ;\n";
+        } else if [" LD", " CALL.", " RET."].iter().any(|mnemonic| line.contains(mnemonic)) {
+            text += "[B------:R-:W-:Y:S02] NOP ;\n";
+        }
+        text += &(line.replace("0x5a5a1234", "R100") + "\n");
+    }
+    Ok(text)
 }
 
 /// Takes out all control bits, and the no-ops with which ptxas keeps distances. What the assembler then
