@@ -254,4 +254,6 @@ fn an_edit_leaves_no_mercury_copy_of_the_old_code() {
     let edited = replace(TABLES, "choose+0x110", "UMOV UR5, 0x410").unwrap();
     assert!(!edited.windows(capsule.len()).any(|it| it == capsule));
     assert!(read(&edited).sections.iter().all(|it| !it.name.as_ref().unwrap().contains("merc")));
+    let low_flags = |file: &[u8]| file[0x30];
+    assert_eq!([TABLES, CALLS, &edited].map(low_flags), [2, 4, 4]);
 }

@@ -21,6 +21,8 @@ pub struct Image<'a> {
     contents: Vec<Cow<'a, [u8]>>,
     /// Offsets, addresses and sizes are set on writing.
     pub headers: Vec<SectionHeader64<LE>>,
+    /// What `e_flags` is to be, if it changes.
+    pub flags: Option<u32>,
 }
 
 /// A run of the file that moves as one.
@@ -47,7 +49,8 @@ impl Extent {
 impl<'a> Image<'a> {
     pub fn new(module: &'a Module<'a>) -> Self {
         let contents = module.sections.iter().map(|section| section.bytes.into()).collect();
-        Self { module, contents, headers: module.sections.iter().map(|it| it.header).collect() }
+        let headers = module.sections.iter().map(|it| it.header).collect();
+        Self { module, contents, headers, flags: None }
     }
 
     /// What the section at `index` holds by now.
@@ -91,6 +94,7 @@ impl<'a> Image<'a> {
         }
         let (old, extents, addresses) = (self.module.bytes, self.lay_out()?, self.addresses()?);
         let mut file = *header(old)?;
+        file.e_flags.set(LE, self.flags.unwrap_or(file.e_flags(LE)));
         let mut segments = file.program_headers(LE, old)?.to_vec();
         segments.iter_mut().for_each(|segment| self.follow(segment, &extents));
         for Extent { holder, old, new } in &extents {

@@ -40,7 +40,7 @@ pub(crate) fn follow(
         }
     }
     if is_changed {
-        report.extend(mercury::remove(module, image));
+        report.extend(mercury::remove(module, image)?);
     }
     Ok(report)
 }

@@ -1,11 +1,19 @@
 //! From sm_100 on, a cubin has its program a second time, in a form that NVIDIA calls Mercury: the
-//! sections `.nv.capmerc.*` and `.nv.merc.*`. gpuisa cannot edit that copy, so an edit takes it out.
+//! sections `.nv.capmerc.*` and `.nv.merc.*`. nvlink makes the SASS again from those, which undoes an
+//! edit. gpuisa cannot edit that copy, so it takes it out.
 
+use object::LittleEndian;
+
+use crate::Result;
 use crate::model::Module;
-use crate::object::elf::Image;
+use crate::object::elf::{self, Image};
+
+/// In `e_flags`: ptxas sets the first where it writes these sections, and the second where it does not.
+const WITH_MERCURY: u32 = 2;
+const SASS_ONLY: u32 = 4;
 
 /// Gives a line for the report, if there was a copy.
-pub fn remove(module: &Module, image: &mut Image) -> Option<String> {
+pub fn remove(module: &Module, image: &mut Image) -> Result<Option<String>> {
     let mut count = 0;
     for section in &module.sections {
         let name = section.name.as_deref().unwrap_or_default();
@@ -14,9 +22,13 @@ pub fn remove(module: &Module, image: &mut Image) -> Option<String> {
             count += 1;
         }
     }
-    (count != 0).then(|| {
-        format!(
-            "removed the {count} .nv.capmerc and .nv.merc sections, which describe the old code"
-        )
-    })
+    if count == 0 {
+        return Ok(None);
+    }
+    let flags = elf::header(module.bytes)?.e_flags.get(LittleEndian);
+    image.flags = Some(flags & !WITH_MERCURY | SASS_ONLY);
+    Ok(Some(format!(
+        "removed the {count} .nv.capmerc and .nv.merc sections, which had the old code: the cubin now runs only on {}",
+        module.target
+    )))
 }

@@ -42,6 +42,8 @@ const BUILDS: [(u8, &str, &str); 14] = [
 ];
 const QUICK_BUILDS: usize = 3;
 const PROGRAMS: [&str; 2] = ["calls.ptx", "tables.ptx"];
+/// One of the quick form's cubins, which has Mercury sections.
+const TO_LINK: &str = "tables.ptx-13-sm_120-c";
 /// nvdisasm would take an hour for all of cuSPARSELt, so it sees one cubin in this many.
 const CUSPARSELT_STRIDE: usize = 24;
 
@@ -61,6 +63,7 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
         }
     }
     let mut tallies = check_all("own kernels", &own, 1, options)?;
+    tallies.push(check_linked(&folder.path().join(TO_LINK))?);
     for (library, stride) in [(CURAND, 1), (CUSPARSELT, CUSPARSELT_STRIDE)] {
         if !options.quick {
             let folder = tempfile::tempdir()?;
@@ -69,6 +72,31 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
         }
     }
     Ok(tallies)
+}
+
+/// nvlink must keep the edit, and not make the old code again from what else the cubin has.
+fn check_linked(cubin: &Path) -> Result<Tally> {
+    let link = |bytes: &[u8]| {
+        let (object, linked) = (cubin.with_extension("cubin"), scratch_file([])?);
+        fs::write(&object, bytes)?;
+        run(cuda("nvcc", "nvlink")?
+            .args(["-arch", "sm_120", "-o"])
+            .arg(linked.path())
+            .arg(object))?;
+        Listing::of(linked.path())
+    };
+    let bytes = fs::read(cubin)?;
+    let module = Module::read(&bytes, object::Options::default())?;
+    let (grown, insertions) = grow(&module, module.code())?;
+    let [ours, expected] =
+        [link(&grown)?.shifted(&Insertions::default())?, link(&bytes)?.shifted(&insertions)?];
+    let mut tally = Tally::new("grown-sass own kernels: instructions after nvlink");
+    let is_code = |line: &&String| line.starts_with("0x");
+    for (index, line) in expected.iter().filter(is_code).enumerate() {
+        let shown = ours.iter().filter(is_code).nth(index).cloned().unwrap_or_default();
+        tally.compare(TO_LINK, Ok(shown), line);
+    }
+    Ok(tally)
 }
 
 fn ptxas(version: u8) -> Result<Command> {
