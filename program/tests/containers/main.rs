@@ -195,6 +195,11 @@ fn sizes_that_lie_and_nesting_without_end_are_refused() {
 
     let deep = (0..20).fold(SAXPY.to_vec(), |inner, _| bundle(&[("hip", &inner)], 1));
     assert_fails(listed(&deep), ErrorKind::TooLarge, "nest too deeply");
+    assert_fails(
+        listed(&bundle(&vec![("", &b""[..]); 300_000], 1)),
+        ErrorKind::TooLarge,
+        "entries",
+    );
     let mut shared = bundle(&[("a", SAXPY), ("b", SAXPY)], 1);
     const FIRST_SIZE: usize = 40;
     shared[FIRST_SIZE] += 1;

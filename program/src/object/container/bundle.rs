@@ -1,6 +1,6 @@
 //! Clang's offload bundles, which HIP calls fat binaries.
 
-use super::format::{Change, Entry, Format, Holds, Wrapper};
+use super::format::{Change, Entry, Format, Holds, Wrapper, ensure_room_beside};
 use crate::Result;
 use crate::error::ensure;
 use crate::object::field::{Field, field, from, span};
@@ -27,6 +27,7 @@ pub fn holds(id: &[u8]) -> Holds {
 fn rows(bundle: &[u8]) -> Result<(Vec<(usize, Entry)>, usize)> {
     let (mut rows, mut at) = (Vec::new(), COUNT.end());
     for _ in 0..COUNT.get(bundle)? {
+        ensure_room_beside(rows.len())?;
         let row = from(bundle, at)?;
         let id = &row[span(row, ID_LENGTH.end(), ID_LENGTH.size(row)?)?];
         let stored = span(bundle, OFFSET.size(row)?, SIZE.size(row)?)?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::format::{Change, Entry, Format, Holds, Listed, Wrapper, splice};
+use super::format::{Change, Entry, Format, Holds, Listed, Wrapper, ensure_room_beside, splice};
 use super::member::Content;
 use super::packing::{Method, Packed};
 use crate::Result;
@@ -52,6 +52,7 @@ fn layout(binary: &[u8]) -> Result<Vec<(usize, Range<usize>)>> {
     let (mut all, mut at) = (Vec::new(), HEADER_SIZE.size(binary)?);
     ensure!(at >= ENTRIES_SIZE.end(), Damaged, "a fat binary's header is too short");
     while at < binary.len() {
+        ensure_room_beside(all.len())?;
         let header = span(binary, at, PAYLOAD_OFFSET.size(&binary[at..])?)?;
         ensure!(header.len() >= FLAGS.end(), Damaged, "the header at {at:#x} is too short");
         let payload = span(binary, header.end, PADDED_SIZE.size(&binary[at..])?)?;

@@ -9,6 +9,8 @@ use crate::error::ensure;
 
 /// More than any path.
 pub const LONGEST_NAME: usize = 4096;
+/// Of one container, and of the members of a file. The largest libraries have a few thousand.
+const MOST_ENTRIES: usize = 1 << 18;
 
 pub struct Format {
     /// In the order in which the vendor's tool lists them.
@@ -99,6 +101,12 @@ impl Change<'_> {
         let length = if is_last { self.new.len() } else { room.len() + push };
         (splice(self.container, room, self.new, length), push)
     }
+}
+
+/// Fails if there can be no more than these.
+pub fn ensure_room_beside(count: usize) -> Result<()> {
+    ensure!(count < MOST_ENTRIES, TooLarge, "it has more than the limit of {MOST_ENTRIES} entries");
+    Ok(())
 }
 
 /// `bytes` with `new` in place of `old`, and zeros behind that to make up `length`.

@@ -3,7 +3,7 @@
 use super::bundle::BUNDLE;
 use super::compressed_bundle::COMPRESSED_BUNDLE;
 use super::fat_binary::FAT_BINARY;
-use super::format::{Entry, Format, Holds, Wrapper};
+use super::format::{Entry, Format, Holds, Wrapper, ensure_room_beside};
 use super::offload_binary::OFFLOAD_BINARY;
 use crate::Result;
 use crate::error::{ensure, error};
@@ -29,6 +29,7 @@ pub fn wrapper(bytes: &[u8]) -> Option<&'static Wrapper> {
 fn entries(run: &[u8]) -> Result<Vec<Entry>> {
     let (mut all, mut at) = (Vec::new(), 0);
     while let Some(padding) = run[at..].iter().position(|&byte| byte != 0) {
+        ensure_room_beside(all.len())?;
         let start = at + padding;
         let stray = || error!(Damaged, "no bundle or fat binary starts at {start:#x}");
         let wrapper = wrapper(&run[start..]).ok_or_else(stray)?;

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 
-use super::format::{Change, Entry, Format, Holds};
+use super::format::{Change, Entry, Format, Holds, ensure_room_beside};
 use super::identify::{self, without_padding};
 use super::member::{Content, Member};
 use crate::error::{ensure, error};
@@ -117,6 +117,7 @@ impl Walk<'_> {
     ) -> Result<Step> {
         let names = self.names.iter().filter(|name| !name.is_empty());
         let (index, name) = (self.count, Vec::from_iter(names.map(String::as_str)).join(", "));
+        ensure_room_beside(self.count)?;
         self.count += 1;
         (self.visitor)(&Member { index, name, content, unpack })
     }
