@@ -37,7 +37,7 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
             tally.compare(case, ours, &theirs);
         }
     }
-    Ok(vec![tally])
+    Ok(Vec::from_iter((!targets.is_empty()).then_some(tally)))
 }
 
 fn cases(target: Target) -> Result<Vec<(String, Result<String>, String)>> {
