@@ -99,6 +99,9 @@ fn object_json(member: &Member, target: Target, kernels: &[Kernel]) -> Result<Va
     }))
 }
 
+/// Its heading, whether it is shown, and its value for a kernel.
+type Column = (&'static str, bool, fn(&Kernel) -> u64);
+
 /// The name comes last, since it can be of any length.
 fn write_table(out: &mut impl Write, target: Target, kernels: &[Kernel]) -> Result<()> {
     if kernels.is_empty() {
@@ -106,7 +109,7 @@ fn write_table(out: &mut impl Write, target: Target, kernels: &[Kernel]) -> Resu
     }
     let is_amd = target.vendor() == Vendor::Amd;
     let any = |has: fn(&Kernel) -> bool| kernels.iter().any(has);
-    let all: [(_, _, fn(&Kernel) -> u64); 8] = [
+    let all: [Column; 8] = [
         ("Code", true, |it| it.code_size),
         ("Wave", is_amd, lanes),
         (if is_amd { "VGPRs" } else { "Registers" }, true, |it| it.registers.into()),

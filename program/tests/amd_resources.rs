@@ -49,7 +49,7 @@ fn descriptor(file: &[u8], kernel: &str) -> Descriptor {
 
 #[track_caller]
 fn assert_refused(file: &[u8], function: &str, text: &str, words: &str) {
-    let error = edited(file, function, text).err().expect("it must be refused");
+    let error = edited(file, function, text).expect_err("it must be refused");
     let message = error.to_string();
     assert!(message.contains(words) && message.contains(&format!("{function}+0x")), "{message}");
     assert_eq!(error.kind(), ErrorKind::Refused);
