@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use arbitrary::Unstructured;
 use gpuisa::{Instruction, Target};
+use gpuisa_program::object::Options;
 use gpuisa_tests::dialect::encode;
 use gpuisa_tests::entropy::{Entropy, for_each_form, targets};
 
@@ -139,5 +140,41 @@ fn the_roundtrip_generator_reaches_every_form_of_every_target() {
             }
         }
         assert_eq!(unreached.iter().next(), None, "{} forms were never drawn", unreached.len());
+    }
+}
+
+const FILES: [&[u8]; 5] = [
+    include_bytes!("../../examples/kernels/saxpy.hsaco"),
+    include_bytes!("../../examples/kernels/ratio.cubin"),
+    include_bytes!("../../cli/tests/files/pick.cubin"),
+    include_bytes!("../../cli/tests/files/data.o"),
+    include_bytes!("../../cli/tests/files/data.hsaco"),
+];
+
+#[test]
+fn a_file_comes_back_unchanged_however_it_is_damaged() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for (round, sound) in FILES.iter().cycle().take(3000).enumerate() {
+        let mut file = sound.to_vec();
+        for _ in 0..round / FILES.len() % 8 {
+            file[random.usize(..sound.len())] = random.choice([0, 1, 8, 0x40, 0x7f, 0xff]).unwrap();
+        }
+        gpuisa_laws::unedited_file_comes_back(&file);
+    }
+}
+
+#[test]
+fn references_follow_no_ops_that_are_put_in_anywhere() {
+    let mut entropy = Entropy::new(8);
+    for file in FILES.iter().cycle().take(60) {
+        entropy
+            .draw(|input| gpuisa_laws::references_follow(file, Options::default(), input))
+            .unwrap();
+    }
+    for target in [Target::GFX803, Target::GFX1010, Target::GFX1201].repeat(20) {
+        let code = entropy.draw(|input| gpuisa_laws::branching_code(target, input)).unwrap();
+        entropy
+            .draw(|input| gpuisa_laws::references_follow(&code, Options::of(target), input))
+            .unwrap();
     }
 }

@@ -2,10 +2,12 @@
 //! a regression test.
 
 mod c_calls;
+mod edits;
 mod one_field;
 mod same_builds;
 
 pub use c_calls::{Parts, c_calls, decoded};
+pub use edits::{branching_code, references_follow, unedited_file_comes_back};
 pub use one_field::one_field;
 pub use same_builds::{Request, same_builds, same_reading};
 

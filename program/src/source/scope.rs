@@ -260,9 +260,12 @@ impl<'a> Scope<'_, 'a> {
     }
 
     fn value_of(&self, referent: Referent, kind: Option<RelocationKind>) -> Result<Symbol, Miss> {
-        let mention = Mentions::One(referent, kind);
-        let is_alone = [Mentions::None, mention].contains(&self.mentions());
-        self.mentions.set(if is_alone { mention } else { Mentions::Several });
+        // The parser may ask for the name by itself too, to tell it from a register's.
+        self.mentions.set(match self.mentions() {
+            Mentions::None => Mentions::One(referent, kind),
+            Mentions::One(same, earlier) if same == referent => Mentions::One(referent, kind.or(earlier)),
+            _ => Mentions::Several,
+        });
         match (self.probe, referent) {
             (Some(address), _) => Ok(Symbol::Address(address)),
             _ if kind.is_some() => Err(Miss::Suffixed),

@@ -3,6 +3,7 @@
 mod amd_sweep;
 mod containers;
 mod descriptors;
+mod grown_amd;
 mod grown_dwarf;
 mod grown_sass;
 mod inspect;
@@ -49,6 +50,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("amd-sweep", amd_sweep::check),
     ("amd-written", vectors::amd_written),
     ("containers", containers::check),
+    ("grown-amd", grown_amd::check),
     ("grown-dwarf", grown_dwarf::check),
     ("grown-sass", grown_sass::check),
     ("libclc", libclc::check),

@@ -361,17 +361,28 @@ impl<'a, 'old> Tier<'a, 'old> {
         link: Link,
         code: &[u8],
     ) -> bool {
-        let is_symbol = match named.place {
-            Some(place) => relocation.symbol.place == Some(place),
-            None => named
-                .symbol
-                .is_some_and(|it| self.known.module.symbols[it].name == relocation.symbol.name),
+        // How far the named symbol is from the relocation's.
+        let offset = match (named.place, relocation.symbol.place) {
+            (Some(named), Some(own)) if named.section == own.section => {
+                named.address.wrapping_sub(own.address) as i64
+            }
+            (None, None)
+                if named.symbol.is_some_and(|it| {
+                    self.known.module.symbols[it].name == relocation.symbol.name
+                }) =>
+            {
+                0
+            }
+            _ => return false,
         };
-        let Use::Literal(_, kind) = link.used else { return is_symbol };
+        let Use::Literal(_, kind) = link.used else {
+            return relocation
+                .addend
+                .is_none_or(|addend| addend == offset.wrapping_add(link.addend));
+        };
         let held = || kind.field().bits.get(&code[code.len() - kind.size()..]);
-        is_symbol
-            && RelocationKind::numbered(relocation.kind) == Some(kind)
-            && relocation.addend.or_else(held) == Some(link.addend)
+        RelocationKind::numbered(relocation.kind) == Some(kind)
+            && relocation.addend.or_else(held) == Some(offset.wrapping_add(link.addend))
     }
 
     /// Whether `code` has the bits that `relocation` fills in where `old` has them, in the same form.

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use gpuisa::Value;
 
-use super::run::within;
+use super::run::{is_label, within};
 use crate::model::{
-    Format, Half, Module, Names, Place, Reference, References, Relocation, Section, Side,
+    Format, Half, Module, Names, Place, Reference, References, Relocation, Section, Side, Symbol,
     SymbolKind,
 };
 use crate::object::amd::RelocationKind;
@@ -29,7 +29,8 @@ pub struct Mentioner<'a> {
     /// Those in code, in order.
     relocations: Vec<&'a Relocation<'a>>,
     /// The symbols whose names mean them and no other, in order.
-    symbols: Vec<(Place, &'a str)>,
+    /// Each has the address where it ends, if it states that.
+    symbols: Vec<(Place, &'a str, Option<u64>)>,
 }
 
 impl<'a> Mentioner<'a> {
@@ -43,20 +44,25 @@ impl<'a> Mentioner<'a> {
         let mut relocations = Vec::from_iter(relocations.iter().filter(is_in_code));
         relocations.sort_by_key(|relocation| relocation.site);
         let mut symbols = Vec::new();
-        if references.iter().any(|it| !it.operands.is_empty()) && module.format != Format::Cubin {
+        let has_addresses =
+            references.iter().any(|it| !it.operands.is_empty() || !it.bases.is_empty());
+        if has_addresses && module.format != Format::Cubin {
             let names = Names::new(module);
-            let sections = module
-                .sections
-                .iter()
-                .filter_map(|it| Some((it.place(it.address), it.name.as_deref()?)));
+            let start = |it: &'a Section| Some((it.place(it.address), it.name.as_deref()?, None));
             let named = module.symbols.iter().filter(|it| it.kind != SymbolKind::Section);
-            symbols.extend(sections.chain(named.filter_map(|it| Some((it.place?, &*it.name)))));
-            symbols.retain(|&(place, name)| {
-                is_name(name)
-                    && !name.starts_with(".L")
-                    && names.get(name).is_some_and(|it| it.place == Some(place))
+            let extent = |it: &'a Symbol| {
+                Some((
+                    it.place?,
+                    &*it.name,
+                    (it.size != 0).then_some(it.place?.plus(it.size as i64).address),
+                ))
+            };
+            symbols
+                .extend(module.sections.iter().filter_map(start).chain(named.filter_map(extent)));
+            symbols.retain(|&(place, name, _)| {
+                is_label(name) && names.get(name).is_some_and(|it| it.place == Some(place))
             });
-            symbols.sort_by_key(|&(place, _)| place);
+            symbols.sort_by_key(|&(place, ..)| place);
         }
         Self { module, references, relocations, symbols }
     }
@@ -120,9 +126,28 @@ impl<'a> Mentioner<'a> {
         all.iter().filter(|it| self.module.format != Format::Cubin && it.to.side == Side::Label)
     }
 
+    /// The symbol that has `place`, or else its section.
     fn symbol_before(&self, place: Place) -> Option<(Place, &'a str)> {
         let before = &self.symbols[..self.symbols.partition_point(|it| it.0 <= place)];
-        before.last().copied().filter(|(found, _)| found.section == place.section)
+        let own = &before[before.partition_point(|it| it.0.section < place.section)..];
+        let mut nearest = own.last().into_iter().chain(own.first());
+        nearest
+            .find(|(.., end)| end.is_none_or(|end| place.address < end))
+            .map(|&(start, name, _)| (start, name))
+    }
+
+    /// Assemblers refer to a local symbol through its section. This gives its own name back, with its addend.
+    fn local_symbol(&self, relocation: &Relocation, addend: i64) -> Option<(&'a str, i64)> {
+        let start =
+            relocation.symbol.place.filter(|_| relocation.symbol.kind == SymbolKind::Section)?;
+        let (site, bases) =
+            (relocation.site.address, &self.references[relocation.site.section].bases);
+        let &(_, base) = bases[..bases.partition_point(|it| it.0 <= site)]
+            .last()
+            .filter(|it| site - it.0 <= 4)?;
+        let (place, name) =
+            self.symbol_before(start.plus(addend.wrapping_sub(site.wrapping_sub(base) as i64)))?;
+        Some((name, addend.wrapping_sub(place.address.wrapping_sub(start.address) as i64)))
     }
 
     /// `name@rel32@lo+4`, where `name` is at `place`. An inline constant has no such text.
@@ -149,12 +174,14 @@ impl<'a> Mentioner<'a> {
     }
 
     fn of_relocation(&self, relocation: &Relocation) -> Mention {
-        let (module, name) = (self.module, &relocation.symbol.name);
+        let module = self.module;
         let field = module.relocation_field(relocation);
         let section = &module.sections[relocation.site.section];
         let bytes = section.bytes_in(relocation.site.address..section.end());
         let held = field.and_then(|field| field.bits.get(bytes));
         let addend = relocation.addend.or(held).unwrap_or(0);
+        let (name, addend) =
+            self.local_symbol(relocation, addend).unwrap_or((&relocation.symbol.name, addend));
         let shown = if is_name(name) {
             name.to_string()
         } else {

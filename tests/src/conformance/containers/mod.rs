@@ -4,6 +4,8 @@ mod libraries;
 mod members;
 mod vendors;
 
+pub use vendors::rocsparse;
+
 use std::fs;
 
 use anyhow::Result;

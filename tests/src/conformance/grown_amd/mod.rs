@@ -35,13 +35,21 @@ struct Trial {
 }
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
-    let targets = chips::FAMILIES.into_iter().filter(|&it| chips::llvm_disassembles(it) && options.wants(it));
+    let targets =
+        chips::FAMILIES.into_iter().filter(|&it| chips::llvm_disassembles(it) && options.wants(it));
     let mut own = Trial::new("the project's kernels");
     for target in targets.clone() {
-        for flags in [&["-O2"][..], &["-O0", "-g"]].into_iter().take(if options.quick { 1 } else { 2 }) {
+        for flags in
+            [&["-O2"][..], &["-O0", "-g"]].into_iter().take(if options.quick { 1 } else { 2 })
+        {
             for file in compiled(target, flags)? {
                 own.grow(&format!("{target} {flags:?}"), &file, 1, true)?;
-                own.grow(&format!("{target} {flags:?}, far"), &file, FAR, target == Target::GFX1100 || !options.quick)?;
+                own.grow(
+                    &format!("{target} {flags:?}, far"),
+                    &file,
+                    FAR,
+                    target == Target::GFX1100 || !options.quick,
+                )?;
             }
         }
     }
@@ -59,7 +67,12 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
     }
     let mut sparse = Trial::new("rocSPARSE");
     object::visit(&fs::read(rocsparse()?)?, |member| match member.content {
-        Content::Code(_) => sparse.grow(&format!("member {}", member.index), member.bytes()?, 1, member.index % JUDGED_OF_ROCSPARSE == 0),
+        Content::Code(_) => sparse.grow(
+            &format!("member {}", member.index),
+            member.bytes()?,
+            1,
+            member.index % JUDGED_OF_ROCSPARSE == 0,
+        ),
         _ => Ok(()),
     })?;
     Ok([own, libclc, aiter, sparse].map(Trial::finish).into())
@@ -67,7 +80,11 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
 
 impl Trial {
     fn new(name: &str) -> Self {
-        Self { tally: Tally::new(format!("grown {name}: lines of LLVM's tools")), kernels: 0, refused: BTreeMap::new() }
+        Self {
+            tally: Tally::new(format!("grown {name}: lines of LLVM's tools")),
+            kernels: 0,
+            refused: BTreeMap::new(),
+        }
     }
 
     /// Puts `count` markers before the second load of each function, and one before each of the others.
@@ -77,7 +94,8 @@ impl Trial {
         self.tally.compare(format_args!("{name}: law 7"), unedited.map_err(Into::into), "true");
 
         let marker = gpuisa::text::Parser::new(module.target).parse(MARKER)?.instruction;
-        let (marker, mut rewriter, mut markers) = (gpuisa_program::model::spell::bytes(&marker)?, Rewriter::new(&module)?, 0);
+        let (marker, mut rewriter, mut markers) =
+            (gpuisa_program::model::spell::bytes(&marker)?, Rewriter::new(&module)?, 0);
         for (index, place) in module.functions().flat_map(|function| loads(function).enumerate()) {
             let count = if index == 1 { count } else { 1 };
             rewriter.insert_before(place, &marker.repeat(count)[..])?;
@@ -88,7 +106,9 @@ impl Trial {
         let grown = match rewriter.finish() {
             Ok(grown) => grown.bytes,
             Err(why) => {
-                let cause = Vec::from_iter(why.to_string().split(' ').filter(|word| !word.contains("+0x"))).join(" ");
+                let cause =
+                    Vec::from_iter(why.to_string().split(' ').filter(|word| !word.contains("+0x")))
+                        .join(" ");
                 eprintln!("{name}: {why}");
                 *self.refused.entry(cause).or_default() += kernels.max(1);
                 return Ok(());
@@ -100,37 +120,73 @@ impl Trial {
 
         let [old, new] = [file, &grown].map(|bytes| shape::of(scratch_file(bytes)?.path()));
         let (old, new, tally) = (old?, new?, &mut self.tally);
-        match (0..old.lines.len().max(new.lines.len())).find(|&it| old.lines.get(it) != new.lines.get(it)) {
-            Some(at) => tally.compare(format_args!("{name}, line {at}"), Ok(format!("{:?}", new.lines.get(at))), &format!("{:?}", old.lines.get(at))),
+        match (0..old.lines.len().max(new.lines.len()))
+            .find(|&it| old.lines.get(it) != new.lines.get(it))
+        {
+            Some(at) => tally.compare(
+                format_args!("{name}, line {at}"),
+                Ok(format!("{:?}", new.lines.get(at))),
+                &format!("{:?}", old.lines.get(at)),
+            ),
             None => tally.agreed += old.lines.len(),
         }
         let before_loads = new.markers.iter().filter(|next| shape::is_access(next)).count();
-        tally.compare(format_args!("{name}: markers before loads"), Ok(before_loads.to_string()), &markers.to_string());
-        tally.compare(format_args!("{name}: new delays"), Ok(format!("{:?}", new.delays.difference(&old.delays).next())), "None");
-        tally.compare(format_args!("{name}: more bad clauses"), Ok((new.bad_clauses > old.bad_clauses).to_string()), "false");
+        tally.compare(
+            format_args!("{name}: markers before loads"),
+            Ok(before_loads.to_string()),
+            &markers.to_string(),
+        );
+        tally.compare(
+            format_args!("{name}: new delays"),
+            Ok(format!("{:?}", new.delays.difference(&old.delays).next())),
+            "None",
+        );
+        tally.compare(
+            format_args!("{name}: more bad clauses"),
+            Ok((new.bad_clauses > old.bad_clauses).to_string()),
+            "false",
+        );
         Ok(())
     }
 
     fn finish(mut self) -> Tally {
         let refused: usize = self.refused.values().sum();
-        eprintln!("{}: {refused} of {} kernels are refused {:?}", self.tally.name, self.kernels, self.refused);
-        self.tally.compare("at most 1% of the kernels are refused", Ok((100 * refused <= self.kernels).to_string()), "true");
+        eprintln!(
+            "{}: {refused} of {} kernels are refused {:?}",
+            self.tally.name, self.kernels, self.refused
+        );
+        self.tally.compare(
+            "at most 1% of the kernels are refused",
+            Ok((100 * refused <= self.kernels).to_string()),
+            "true",
+        );
         self.tally
     }
 }
 
 fn loads(function: Function) -> impl Iterator<Item = Place> {
-    let is_load = |it: &gpuisa::Instruction| it.memory().is_some_and(|access| access.operation == MemoryOperation::Load);
+    let is_load = |it: &gpuisa::Instruction| {
+        it.memory().is_some_and(|access| access.operation == MemoryOperation::Load)
+    };
     let loads = function.items().filter(move |item| item.decoded.as_ref().is_ok_and(is_load));
     loads.map(move |item| Place { section: function.section, address: item.address })
 }
 
 /// `data.cl`, before and after linking.
 fn compiled(target: Target, flags: &[&str]) -> Result<[Vec<u8>; 2]> {
-    let tool = |package, name| debian_file(package, format!("{LLVM_ROOT}/bin/{name}")).map(Command::new);
+    let tool =
+        |package, name| debian_file(package, format!("{LLVM_ROOT}/bin/{name}")).map(Command::new);
     let (object, linked) = (scratch_file([])?, scratch_file([])?);
     let mut clang = tool("clang-22", "clang")?;
-    clang.args(["--target=amdgcn-amd-amdhsa", "-nogpulib", "-cl-std=CL2.0", "-c", &format!("-mcpu={target}")]).args(flags);
+    clang
+        .args([
+            "--target=amdgcn-amd-amdhsa",
+            "-nogpulib",
+            "-cl-std=CL2.0",
+            "-c",
+            &format!("-mcpu={target}"),
+        ])
+        .args(flags);
     run(clang.arg(tools::workspace().join("tests/kernels/data.cl")).arg("-o").arg(object.path()))?;
     run(tool("lld-22", "ld.lld")?.arg("-shared").arg(object.path()).arg("-o").arg(linked.path()))?;
     Ok([fs::read(object.path())?, fs::read(linked.path())?])
