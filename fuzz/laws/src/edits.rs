@@ -40,7 +40,7 @@ pub fn references_follow(file: &[u8], options: Options, input: &mut Unstructured
     let module = Module::read(file, options).expect("the file is sound");
     let (marker, mut rewriter) =
         (marker(module.target), Rewriter::new(&module).expect("the file is sound"));
-    let mut count = |input: &mut Unstructured| {
+    let count = |input: &mut Unstructured| {
         Ok(if module.target.vendor() == Vendor::Amd && input.ratio(1, 16)? {
             FAR
         } else {
