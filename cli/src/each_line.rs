@@ -7,13 +7,13 @@ use anyhow::{Result, anyhow, ensure};
 use gpuisa::text::{Parser, Printer, Symbol, Warning};
 use gpuisa::{Instruction, Target};
 use gpuisa_program::Diagnostic;
+use gpuisa_program::source::hex::{self as hex_text, Unit};
 use gpuisa_program::source::limits::{LINE_LENGTH, too_long_a_line};
 use gpuisa_program::source::parse_instruction;
 use gpuisa_program::source::text::{Source, Span};
 
 use crate::diagnostic;
 use crate::failure::Failure;
-use crate::input::hex::{self as hex_text, Unit};
 use crate::{output, spell};
 
 /// Answers each line of hex with its text.

@@ -7,6 +7,7 @@ use gpuisa::Target;
 use gpuisa_program::Error;
 use gpuisa_program::model::Module;
 use gpuisa_program::object::{self, Options};
+use gpuisa_program::source::hex::{self, Unit};
 use gpuisa_program::source::text::Source;
 use gpuisa_program::source::{Listing, Setting, assemble};
 
@@ -24,6 +25,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         module.kernels().map(drop)
     });
     let source = Source::new("input", bytes);
+    _ = [Unit::Bytes, Unit::Words].map(|unit| hex::read(source.whole(), unit));
     for target in [Target::GFX1100, Target::SM_86] {
         let assembly = assemble(&source, Setting::new(Options::of(target)));
         for remark in assembly.iter().flat_map(|it| &it.diagnostics) {

@@ -11,8 +11,8 @@ use gpuisa::text::Style;
 use gpuisa_program::ErrorKind;
 use gpuisa_program::model::{Function, Module};
 use gpuisa_program::source::Undecoded;
+use gpuisa_program::source::hex::{self, Unit};
 
-use crate::input::hex::{self, Unit};
 use crate::input::{CodeOptions, File, modules};
 use crate::options::TargetOptions;
 use crate::progress::Progress;

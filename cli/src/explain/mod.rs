@@ -10,11 +10,11 @@ use gpuisa::inspect::MemoryOperation;
 use gpuisa::text::{Parser, Printer, Style, Warning};
 use gpuisa::{Form, Instruction, Target};
 use gpuisa_program::Diagnostic;
+use gpuisa_program::source::hex::{self as hex_text, Unit};
 use gpuisa_program::source::parse_instruction;
 
 use crate::diagnostic;
-use crate::input::File;
-use crate::input::hex::{self as hex_text, Unit};
+use crate::input::{self, File};
 use crate::options::{TargetOptions, number};
 use crate::output::{self, Stdout};
 use crate::{layout, spell};
@@ -56,7 +56,7 @@ pub fn run(options: &Options) -> Result<()> {
     let looks_like_hex =
         text.text.bytes().all(|it| it.is_ascii_hexdigit() || b"xX,[]{} \t\r\n".contains(&it));
     if unit.is_some() || forms.is_empty() && looks_like_hex {
-        let bytes = hex_text::read(&source, unit.unwrap_or(Unit::Bytes))?;
+        let bytes = input::numbers(&source, unit.unwrap_or(Unit::Bytes))?;
         return output::to_stdout(|out| explain_bytes(out, target, &bytes, unit, printer));
     }
 

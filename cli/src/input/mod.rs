@@ -1,6 +1,5 @@
 //! Reading files: as text, as hex, as ELF or as raw code.
 
-pub mod hex;
 pub mod modules;
 
 use std::fs;
@@ -8,10 +7,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use gpuisa_program::source::hex::{self, Unit};
 use gpuisa_program::source::text::Source;
 
+use crate::diagnostic;
 use crate::terminal::printable;
-use hex::Unit;
 
 /// The bytes of a file or of standard input.
 const FILE_SIZE: u64 = 4 << 30;
@@ -79,7 +79,20 @@ impl CodeOptions {
     pub fn read(&self) -> Result<File> {
         let file = File::read(&self.file)?;
         let Some(unit) = self.unit() else { return Ok(file) };
-        let bytes = hex::read(&file.text(), unit)?;
+        let bytes = numbers(&file.text(), unit)?;
         Ok(File { bytes, ..file })
     }
+}
+
+/// The bytes that a text of numbers gives. It shows the bad lines.
+pub fn numbers(source: &Source, unit: Unit) -> Result<Vec<u8>> {
+    let read = hex::read(source.whole(), unit);
+    let bytes = read.or_else(|faults| diagnostic::report(source, faults).map(|()| Vec::new()))?;
+    if unit == Unit::Bytes && hex::is_like_words(source.whole().text) {
+        diagnostic::warning(format_args!(
+            "these are read as bytes in memory order; {}",
+            unit.other()
+        ));
+    }
+    Ok(bytes)
 }

@@ -7,6 +7,7 @@ mod control;
 mod data;
 mod directive;
 mod header;
+pub mod hex;
 mod instruction;
 pub mod limits;
 mod listed;

@@ -263,7 +263,9 @@ impl<'a> Scope<'_, 'a> {
         // The parser may ask for the name by itself too, to tell it from a register's.
         self.mentions.set(match self.mentions() {
             Mentions::None => Mentions::One(referent, kind),
-            Mentions::One(same, earlier) if same == referent => Mentions::One(referent, kind.or(earlier)),
+            Mentions::One(same, earlier) if same == referent => {
+                Mentions::One(referent, kind.or(earlier))
+            }
             _ => Mentions::Several,
         });
         match (self.probe, referent) {

@@ -98,7 +98,10 @@ impl Walk<'_> {
         let [low, high] = [0, 1].map(|word| Register::new(pair.file(), pair.first() + word, 1));
         let (mut items, mut low_term, mut other_path) = (code.items(), None, None);
         for _ in 0..LONGEST_SEQUENCE {
-            let Some(Item { address, decoded: Ok(next), bytes }) = items.next() else { break };
+            let is_work = |item: &Item| !item.decoded.is_ok_and(|it| it.opcode() == op::S_NOP);
+            let Some(Item { address, decoded: Ok(next), bytes }) = items.find(is_work) else {
+                break;
+            };
             let added_to = |register, commutes: bool| {
                 let is_it =
                     |index| next.operand(index).and_then(|it| it.register()) == Some(register);
@@ -151,6 +154,12 @@ impl Walk<'_> {
                         Flow::Next => self.track(&next, address),
                         Flow::ConditionalBranch => other_path = next.branch_target(address),
                         Flow::End => return Ok(()),
+                        Flow::Branch
+                            if let Some(to) =
+                                next.branch_target(address).filter(|&to| to > address) =>
+                        {
+                            items = code.within(to..code.end()).items();
+                        }
                         _ => break,
                     }
                     continue;

@@ -54,9 +54,10 @@ pub fn branch(target: Target, distance: i64) -> Result<Vec<u8>> {
 
 /// Whether `code` is what assemblers and linkers put between functions.
 pub fn is_padding(target: Target, code: &[u8]) -> bool {
+    let no_op = spell::padding(target);
     Part::new(target, 0, code).steps().all(|step| {
-        step.bytes.iter().all(|&byte| byte == 0)
-            || step.scan.is_some_and(|it| [op::S_NOP, op::S_CODE_END].contains(&it.opcode))
+        let is_end = step.scan.is_some_and(|it| it.opcode == op::S_CODE_END);
+        is_end || step.bytes == no_op || step.bytes.iter().all(|&byte| byte == 0)
     })
 }
 

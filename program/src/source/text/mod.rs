@@ -6,6 +6,7 @@ mod source;
 mod span;
 
 pub use comments::blank_blocks;
-pub use pasted::behind_debugger_address;
+pub(crate) use pasted::behind_debugger_address;
 pub use source::Source;
-pub use span::{Span, blanked};
+pub use span::Span;
+pub(crate) use span::blanked;

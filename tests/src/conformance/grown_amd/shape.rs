@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use gpuisa_probe::tools::{llvm, run};
 
 /// The no-op that the check puts in. No compiler writes it.
-pub const MARKER: &str = "s_nop 77";
+pub const MARKER: &str = "s_nop 0x4d";
 
 pub struct Shape {
     pub lines: Vec<String>,
@@ -133,7 +133,7 @@ fn data(file: &Path, symbols: &str, listing: &Listing, is_linked: bool) -> Resul
 fn rows(relocations: &str) -> impl Iterator<Item = (&str, Vec<&str>)> {
     let mut table = "";
     relocations.lines().filter_map(move |line| {
-        table = line.split('\'').nth(1).unwrap_or(table);
+        table = line.strip_prefix("Relocation section '").and_then(|it| it.split('\'').next()).unwrap_or(table);
         line.contains(" R_AMDGPU").then(|| (table, line.split_whitespace().collect()))
     })
 }

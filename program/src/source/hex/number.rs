@@ -1,8 +1,7 @@
 //! From one number to its bytes, in the notation that the whole text has.
 
-use gpuisa_program::source::text::Span;
-
 use super::{Unit, is_hex, numbers, without_0x};
+use crate::source::text::Span;
 
 pub struct Notation {
     unit: Unit,

@@ -7,18 +7,15 @@ mod dump;
 mod number;
 
 use gpuisa::Target;
-use gpuisa_program::Diagnostic;
-use gpuisa_program::source::limits::ERRORS;
-use gpuisa_program::source::text::blank_blocks;
-use gpuisa_program::source::text::{Source, Span, blanked};
 
-use crate::diagnostic;
-use crate::failure::Failure;
+use super::limits::ERRORS;
+use super::text::{Span, blank_blocks, blanked};
+use crate::Diagnostic;
 use array::Syntax;
 use number::Notation;
 
 /// What each number in the text is.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     /// One or more bytes, in memory order.
     Bytes,
@@ -27,7 +24,8 @@ pub enum Unit {
 }
 
 impl Unit {
-    fn other(self) -> &'static str {
+    /// The advice to try the other one.
+    pub fn other(self) -> &'static str {
         match self {
             Self::Bytes => "if the numbers are words, give --words",
             Self::Words => "if the numbers are bytes in memory order, give --hex",
@@ -35,22 +33,17 @@ impl Unit {
     }
 }
 
-/// The bytes that the whole text gives. It shows the bad lines.
-pub fn read(source: &Source, unit: Unit) -> Result<Vec<u8>, Failure> {
+/// The bytes that the whole text gives, or its bad lines.
+pub fn read(text: Span, unit: Unit) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let mut faults = Vec::new();
-    let bytes = bytes_of(source.whole().text, unit, &mut faults);
-    diagnostic::report(source, faults)?;
-    // Listings show words so, and tools show bytes in lower case or apart.
-    let text = source.whole().text;
-    let is_like_words = text.bytes().any(|it| it.is_ascii_uppercase())
-        && text.split_ascii_whitespace().all(|it| it.len() == 8 && is_hex(it));
-    if unit == Unit::Bytes && is_like_words {
-        diagnostic::warning(format_args!(
-            "these are read as bytes in memory order; {}",
-            unit.other()
-        ));
-    }
-    Ok(bytes)
+    let bytes = bytes_of(text.text, unit, &mut faults);
+    if faults.is_empty() { Ok(bytes) } else { Err(faults) }
+}
+
+/// Whether `text` is written as listings show words. Tools show bytes in lower case, or apart.
+pub fn is_like_words(text: &str) -> bool {
+    text.bytes().any(|it| it.is_ascii_uppercase())
+        && text.split_ascii_whitespace().all(|it| it.len() == 8 && is_hex(it))
 }
 
 /// The bytes that one line gives.

@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use gpuisa_program::Diagnostic;
-use gpuisa_program::source::text::Span;
-use gpuisa_program::source::text::behind_debugger_address;
-
 use super::{Unit, is_hex, numbers, without_0x};
+use crate::Diagnostic;
+use crate::source::text::{Span, behind_debugger_address};
 
 /// Those of `objdump -s` and `readelf -x`. Where the dump has code sections, all of the others too.
 pub fn headings(text: Span) -> Vec<Range<usize>> {

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use gpuisa_program::Diagnostic;
-use gpuisa_program::source::text::Span;
-
 use super::numbers;
+use crate::Diagnostic;
+use crate::source::text::Span;
 
 /// The size of an element, by a word of its type. The first that a declaration has decides.
 const TYPES: [(usize, &[&str]); 4] = [
