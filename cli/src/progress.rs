@@ -1,11 +1,13 @@
 //! One line on a terminal that tells how far long work has come.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Seek, Write};
 use std::time::{Duration, Instant};
 
 /// Work that takes less shows nothing.
 const PATIENCE: Duration = Duration::from_secs(1);
 const INTERVAL: Duration = Duration::from_millis(200);
+/// The bytes of code between two looks at the clock.
+const STEP: usize = 1 << 14;
 
 pub struct Progress {
     verb: &'static str,
@@ -22,19 +24,19 @@ impl Progress {
         Self { verb, due, bytes: 0, is_shown: false }
     }
 
-    /// Output that goes to the terminal or to a pager shows by itself how far it is.
+    /// Output that goes to the terminal or through a pipe, as to a pager, would be drawn over.
     pub fn beside_output(verb: &'static str) -> Self {
-        let is_file = same_file::Handle::stdout()
-            .and_then(|it| it.as_file().metadata())
-            .is_ok_and(|it| it.is_file());
+        let stdout = same_file::Handle::stdout().ok().filter(|_| !io::stdout().is_terminal());
+        let is_stored = stdout.is_some_and(|it| it.as_file().stream_position().is_ok());
         let mut progress = Self::new(verb);
-        progress.due = progress.due.filter(|_| is_file);
+        progress.due = progress.due.filter(|_| is_stored);
         progress
     }
 
     pub fn advance(&mut self, bytes: usize) {
+        let is_new_step = self.bytes / STEP != (self.bytes + bytes) / STEP;
         self.bytes += bytes;
-        if self.due.is_some_and(|due| Instant::now() >= due) {
+        if is_new_step && self.due.is_some_and(|due| Instant::now() >= due) {
             (self.due, self.is_shown) = (Some(Instant::now() + INTERVAL), true);
             _ = write!(io::stderr(), "\r{} {:.1} MB of code", self.verb, self.bytes as f64 / 1e6);
         }

@@ -9,6 +9,7 @@ use gpuisa_program::model::Item;
 
 use crate::input::{CodeOptions, modules};
 use crate::options::TargetOptions;
+use crate::progress::Progress;
 use crate::{diagnostic, output, spell};
 
 const FAULTS_SHOWN: usize = 20;
@@ -24,16 +25,18 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let file = options.code.read()?;
     let printer = options.target.printer(Style::Exact);
-    let (mut verified, mut faults) = (0, 0);
+    let (mut verified, mut faults, mut progress) = (0, 0, Progress::new("verified"));
     modules::each(&file, &options.target, |module, _| {
         for section in module.code() {
             for item in section.parts.iter().flat_map(|part| part.items()) {
+                progress.advance(item.bytes.len());
                 let Err(fault) = check(&item, printer) else {
                     verified += 1;
                     continue;
                 };
                 faults += 1;
                 if faults <= FAULTS_SHOWN {
+                    progress.clear();
                     let place = modules::describe(module, section.place(item.address));
                     diagnostic::error(format_args!(
                         "{place}: {}: {fault:#}",
@@ -42,6 +45,7 @@ pub fn run(options: &Options) -> Result<()> {
                 }
             }
         }
+        progress.clear();
         Ok(())
     })?;
     ensure!(faults == 0, "{}: {faults} of {} instructions failed", file.name, verified + faults);

@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::output::Stdout;
+use crate::progress::Progress;
 use crate::{spell, terminal};
 
 #[derive(Serialize)]
@@ -100,6 +101,7 @@ pub fn write(
     functions: &[Function],
     printer: Printer,
     count: &mut usize,
+    progress: &mut Progress,
 ) -> Result<Undecoded> {
     let mut undecoded = Undecoded::default();
     let parts = functions
@@ -117,6 +119,7 @@ pub fn write(
         write!(out, "{comma}\n{},\"instructions\":[", &head[..head.len() - "}".len()])?;
         for (index, item) in part.items().enumerate() {
             out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
+            progress.advance(item.bytes.len());
             match &item.decoded {
                 Ok(instruction) => line(out, &item, decoded(instruction, item.address, printer))?,
                 Err(cause) => {

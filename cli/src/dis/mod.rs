@@ -103,7 +103,7 @@ pub fn run(options: &Options) -> Result<()> {
             let undecoded = if options.json {
                 let functions =
                     chosen.unwrap_or_else(|| module.functions().collect::<Vec<Function>>());
-                json::write(out, module, &functions, printer, &mut entries)?
+                json::write(out, module, &functions, printer, &mut entries, &mut progress)?
             } else {
                 if let Some(title) = title {
                     writeln!(out, "{}// {title}", if listed == 0 { "" } else { "\n" })?;
@@ -118,7 +118,9 @@ pub fn run(options: &Options) -> Result<()> {
                 })?
             };
             listed += 1;
-            progress.clear();
+            if undecoded.first.is_some() {
+                progress.clear();
+            }
             warn(options, &file, module, undecoded);
             Ok(())
         })?;

@@ -50,6 +50,10 @@ impl Labels {
     }
 
     #[inline]
+    pub fn has(&self, address: u64) -> bool {
+        self.word(address).is_some_and(|word| self.words.contains(word))
+    }
+
     pub fn number_at(&self, address: u64) -> Option<usize> {
         let word = self.word(address).filter(|&word| self.words.contains(word))?;
         Some(self.before[word / BLOCK] + self.words.count_ones(word - word % BLOCK..word))

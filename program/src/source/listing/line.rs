@@ -5,14 +5,14 @@ use std::fmt;
 use gpuisa::text::Printer;
 use gpuisa::{Instruction, Vendor};
 
+use super::recent::TEXT_LENGTH;
+
 const INDENT: &[u8; 4] = b"    ";
 /// SASS has more text, with its control bits.
 const COMMENT_COLUMNS: [usize; 2] = [64, 80];
 const ADDRESS_DIGITS: usize = 12;
 /// More than a statement without its names, the comment and a message take.
 const LINE_ROOM: usize = 1024;
-/// The longest statement that is remembered, with the blanks behind it.
-pub const SHORT: usize = 104;
 
 /// Text that grows line by line. `core::fmt` would take longer here than decoding and printing an instruction.
 pub struct Page {
@@ -66,16 +66,16 @@ impl Page {
 
     /// The line so far, if it is short, with what follows it.
     #[inline]
-    pub fn short_line(&self) -> Option<(&[u8; SHORT], u8)> {
-        let length = Some(self.length - self.line_start).filter(|&length| length <= SHORT)?;
-        Some((self.bytes[self.line_start..].first_chunk()?, length as u8))
+    pub fn short_line(&self) -> Option<(&[u8; TEXT_LENGTH], usize)> {
+        let length = Some(self.length - self.line_start).filter(|&length| length <= TEXT_LENGTH)?;
+        Some((self.bytes[self.line_start..].first_chunk()?, length))
     }
 
     /// Adds such a line. A copy of a fixed size takes no call.
     #[inline]
-    pub fn repeat(&mut self, text: &[u8; SHORT], length: u8) {
-        self.bytes[self.length..][..SHORT].copy_from_slice(text);
-        self.length += usize::from(length);
+    pub fn repeat(&mut self, (text, length): (&[u8; TEXT_LENGTH], usize)) {
+        self.bytes[self.length..][..TEXT_LENGTH].copy_from_slice(text);
+        self.length += length;
     }
 
     pub fn data(&mut self, bytes: &[u8]) {
@@ -98,27 +98,30 @@ impl Page {
         self.push(b"// ");
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn address(&mut self, address: u64) {
-        let high = hex((address >> 32) as u32);
-        match (address.checked_ilog2().unwrap_or(0) / 4 + 1) as usize {
-            ..=ADDRESS_DIGITS => self.push(&high[16 - ADDRESS_DIGITS..]),
-            digits => self.push(&high[16 - digits..]),
+        match (address >> 32) as u32 {
+            0 => self.push(&[b'0'; ADDRESS_DIGITS - 8]),
+            high => self
+                .push(&hex(high)[(high.leading_zeros() as usize / 4).min(16 - ADDRESS_DIGITS)..]),
         }
         self.push(&hex(address as u32));
     }
 
     /// Adds `: WORD WORD`.
-    #[inline]
+    #[inline(always)]
     pub fn words(&mut self, bytes: &[u8]) {
         self.push(b":");
         let (words, rest) = bytes.as_chunks();
-        let (places, _) = self.bytes[self.length..][..9 * words.len()].as_chunks_mut::<9>();
-        for ([space, digits @ ..], word) in places.iter_mut().zip(words) {
-            *space = b' ';
-            write_hex(digits, u32::from_le_bytes(*word));
+        // Two are written in any case, since no processor can predict how many there are.
+        if let (Some(first), Some(second)) = (words.first(), words.get(1).or(words.first())) {
+            let start = self.length;
+            [first, second].into_iter().chain(&words[words.len().min(2)..]).for_each(|word| {
+                self.push(b" ");
+                self.push(&hex(u32::from_le_bytes(*word)));
+            });
+            self.length = start + 9 * words.len();
         }
-        self.length += 9 * words.len();
         for &byte in rest {
             self.push(b" ");
             self.push(&hex(byte.into())[6..]);
@@ -158,24 +161,13 @@ impl fmt::Write for Page {
     }
 }
 
+/// All eight digits at once: each nibble gets a byte, and those from 10 on are moved up to the letters.
 #[inline(always)]
 fn hex(value: u32) -> [u8; 8] {
-    let mut digits = [0; 8];
-    write_hex(&mut digits, value);
-    digits
-}
-
-#[inline(always)]
-fn write_hex(digits: &mut [u8; 8], value: u32) {
-    static PAIRS: [[u8; 2]; 256] = {
-        let (mut table, mut byte) = ([[0; 2]; 256], 0);
-        while byte < table.len() {
-            table[byte] = [b"0123456789ABCDEF"[byte / 16], b"0123456789ABCDEF"[byte % 16]];
-            byte += 1;
-        }
-        table
-    };
-    for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(value.to_be_bytes()) {
-        *pair = PAIRS[usize::from(byte)];
-    }
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let halves = (u64::from(value) << 16 | u64::from(value)) & 0x0000_ffff_0000_ffff;
+    let bytes = (halves << 8 | halves) & 0x00ff_00ff_00ff_00ff;
+    let nibbles = (bytes << 4 | bytes) & (0x0f * EACH);
+    let is_letter = (nibbles + 6 * EACH) >> 4 & EACH;
+    (nibbles + u64::from(b'0') * EACH + is_letter * u64::from(b'A' - b'9' - 1)).to_be_bytes()
 }

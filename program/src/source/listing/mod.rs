@@ -4,6 +4,7 @@ mod headings;
 mod labels;
 mod line;
 mod mentions;
+mod recent;
 mod render;
 mod run;
 

@@ -1,51 +1,30 @@
 //! Turns pieces of code into lines.
 
-use std::hash::BuildHasher;
-
 use gpuisa::text::{Printer, Style};
 use gpuisa::{Instruction, Target, Value};
-use rustc_hash::FxBuildHasher;
 
 use super::headings::Piece;
-use super::line::{Page, SHORT};
+use super::line::Page;
 use super::mentions::Mention;
+use super::recent::{Key, Recent};
 use super::run::{Run, within};
 use super::{Listing, Undecoded};
 use crate::model::spell;
 use crate::object::Lines;
 use crate::source::reference::UNLINKED;
 
-/// They stay in a core's own cache.
-const MOST_RECENT: usize = 4096;
-const CODE_PER_RECENT: usize = 32;
-const KEY_LENGTH: usize = 16;
-
-/// The text of an instruction that reads the same wherever it stands. Most code repeats itself.
-#[derive(Clone, Copy)]
-struct Recent {
-    bytes: u128,
-    target: Option<Target>,
-    code_length: u8,
-    text_length: u8,
-    text: [u8; SHORT],
-}
-
 pub struct Renderer<'a> {
     listing: &'a Listing,
     printer: Printer<'static>,
     chip: Target,
     lines: Option<&'a Lines>,
-    recent: Box<[Recent]>,
+    recent: Recent,
 }
 
 impl<'a> Renderer<'a> {
     /// For `size` bytes of code in all.
     pub fn new(listing: &'a Listing, chip: Target, lines: Option<&'a Lines>, size: usize) -> Self {
-        let none =
-            Recent { bytes: 0, target: None, code_length: 0, text_length: 0, text: [0; SHORT] };
-        let recent =
-            vec![none; (size / CODE_PER_RECENT).next_power_of_two().min(MOST_RECENT)].into();
-        Self { listing, printer: listing.printer(), chip, lines, recent }
+        Self { listing, printer: listing.printer(), chip, lines, recent: Recent::new(size) }
     }
 
     pub fn render(&mut self, pieces: &[Piece], room: Option<Page>) -> (Page, Undecoded) {
@@ -71,37 +50,28 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    fn code(
-        &mut self,
-        Piece { run, part, rest, .. }: &Piece,
-        page: &mut Page,
-        undecoded: &mut Undecoded,
-    ) {
-        let (target, mut address, mut rest) = (part.target, part.address, *rest);
+    fn code(&mut self, piece: &Piece, page: &mut Page, undecoded: &mut Undecoded) {
+        let Piece { run, part, .. } = piece;
+        let (target, mut address, mut rest) = (part.target, part.address, piece.rest);
         let mut mentions = within(&run.mentions, &(address..part.end()), |it| it.site);
         while address < part.end() {
             self.label(run, address, page);
             self.lines.into_iter().for_each(|lines| source_line(lines, run, address, page));
             page.start_line();
-            // Where the next line starts is only a guess at the length: a recent instruction has all its bytes.
+            // Where the next line starts is only a guess at the length, but a key has all of an instruction's bytes.
             let next = run.references.starts.next_after(address).unwrap_or(part.end());
-            let guess = (next - address).min(KEY_LENGTH as u64) as usize;
-            let bytes =
-                rest.first_chunk().map(|&it| u128::from_le_bytes(it) << (8 * (KEY_LENGTH - guess)));
-            let bytes = bytes.filter(|_| mentions.first().is_none_or(|it| it.site >= next));
-            let slot = FxBuildHasher.hash_one(bytes) as usize & (self.recent.len() - 1);
-            let recent = &self.recent[slot];
-
-            let length = if bytes == Some(recent.bytes)
-                && (recent.target, recent.code_length) == (Some(target), guess as u8)
-            {
-                page.repeat(&recent.text, recent.text_length);
-                self.comment(address, &rest[..guess], page);
-                guess
-            } else {
-                match &gpuisa::decode(target, rest) {
+            let mut length = (next - address) as usize;
+            let key = Key::new(target, rest, length)
+                .filter(|_| mentions.first().is_none_or(|it| it.site >= next));
+            match key.and_then(|key| self.recent.get(key)) {
+                Some(text) => {
+                    page.repeat(text);
+                    self.comment(address, &rest[..length], page);
+                }
+                None => match &gpuisa::decode(target, rest) {
                     Ok(instruction) => {
-                        let length = instruction.length();
+                        let key = key.filter(|_| length == instruction.length());
+                        length = instruction.length();
                         let own = mentions
                             .iter()
                             .take_while(|it| it.site < address + length as u64)
@@ -110,23 +80,14 @@ impl<'a> Renderer<'a> {
                         let (is_fixed, unshown) =
                             self.instruction(run, address, instruction, own, page);
                         self.start_comment(page);
-                        if let (true, Some(bytes), Some((&text, text_length))) =
-                            (is_fixed && length == guess, bytes, page.short_line())
-                        {
-                            self.recent[slot] = Recent {
-                                bytes,
-                                target: Some(target),
-                                code_length: guess as u8,
-                                text_length,
-                                text,
-                            };
+                        if let Some((key, text)) = key.filter(|_| is_fixed).zip(page.short_line()) {
+                            self.recent.insert(key, text);
                         }
                         self.comment(address, &rest[..length], page);
                         self.remark(unshown, page);
-                        length
                     }
                     Err(cause) => {
-                        let length = cause
+                        length = cause
                             .length()
                             .unwrap_or(target.instruction_alignment())
                             .min(rest.len());
@@ -135,29 +96,32 @@ impl<'a> Renderer<'a> {
                         self.comment(address, &rest[..length], page);
                         page.cause(cause);
                         undecoded.add(length, Some((run.section.place(address), *cause)));
-                        length
                     }
-                }
-            };
+                },
+            }
             page.end_line();
             (address, rest) = (address + length as u64, &rest[length..]);
         }
     }
 
-    /// That of a jump table's target has its address, which tells `patch` where the table is to lead.
-    #[inline]
+    #[inline(always)]
     fn label(&self, run: &Run, address: u64, page: &mut Page) {
         if run.has_numbered_label(address) {
-            page.start_line();
-            page.add(&run.label(address).unwrap_or_default());
-            page.add(":");
-            if !self.listing.is_bare && run.references.table_targets.binary_search(&address).is_ok()
-            {
-                page.start_comment();
-                page.address(address);
-            }
-            page.end_line();
+            self.define_label(run, address, page);
         }
+    }
+
+    /// That of a jump table's target has its address, which tells `patch` where the table is to lead.
+    #[cold]
+    fn define_label(&self, run: &Run, address: u64, page: &mut Page) {
+        page.start_line();
+        page.add(&run.label(address).unwrap_or_default());
+        page.add(":");
+        if !self.listing.is_bare && run.references.table_targets.binary_search(&address).is_ok() {
+            page.start_comment();
+            page.address(address);
+        }
+        page.end_line();
     }
 
     /// Tells whether the text would be the same anywhere, and gives those of `mentions` that it does not show.
@@ -225,7 +189,7 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn comment(&self, address: u64, bytes: &[u8], page: &mut Page) {
         if !self.listing.is_bare {
             page.address(address);

@@ -40,7 +40,7 @@ impl Run<'_> {
 
     #[inline]
     pub fn has_numbered_label(&self, address: u64) -> bool {
-        self.labels.number_at(address).is_some() && !self.functions.contains_key(&address)
+        self.labels.has(address) && !self.functions.contains_key(&address)
     }
 
     /// The label that a branch to `address` names.

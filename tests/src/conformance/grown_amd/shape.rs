@@ -133,7 +133,10 @@ fn data(file: &Path, symbols: &str, listing: &Listing, is_linked: bool) -> Resul
 fn rows(relocations: &str) -> impl Iterator<Item = (&str, Vec<&str>)> {
     let mut table = "";
     relocations.lines().filter_map(move |line| {
-        table = line.strip_prefix("Relocation section '").and_then(|it| it.split('\'').next()).unwrap_or(table);
+        table = line
+            .strip_prefix("Relocation section '")
+            .and_then(|it| it.split('\'').next())
+            .unwrap_or(table);
         line.contains(" R_AMDGPU").then(|| (table, line.split_whitespace().collect()))
     })
 }
