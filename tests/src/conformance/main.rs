@@ -76,7 +76,8 @@ struct Options {
     /// Try fewer cases in the sweeps
     #[arg(long)]
     quick: bool,
-    /// In the AMD sweep, take one form in N, and one in N of the million random words
+    /// In the AMD sweep, take one form in N, and one in N of the million random words. In
+    /// grown-sass, show NVIDIA's tools N times fewer cubins
     #[arg(long, value_name = "N", conflicts_with = "quick")]
     stride: Option<NonZeroUsize>,
     /// Run this check alone; may be repeated

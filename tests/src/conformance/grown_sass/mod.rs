@@ -68,6 +68,7 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
         if !options.quick {
             let folder = tempfile::tempdir()?;
             let cubins = library.extract("all", folder.path())?;
+            let stride = stride * options.stride.map_or(1, usize::from);
             tallies.extend(check_all(library.name, &cubins, stride, options)?);
         }
     }
