@@ -135,6 +135,8 @@ fn a_return_address_that_is_worked_out_pins_the_code() {
     let hidden =
         replace(RATIO, "ratio+0x120", "[B------:R-:W-:-:S01] IADD3 R2, RZ, 0x140, RZ").unwrap();
     assert_refused(before(&hidden, "ratio+0x10", "NOP"), "ratio+0x130 gets its return address");
+    let bypassed = replace(RATIO, "ratio+0x110", "@!P0 BRA 0x130").unwrap();
+    assert_refused(before(&bypassed, "ratio+0x10", "NOP"), "ratio+0x130 gets its return address");
 }
 
 #[test]
@@ -235,6 +237,11 @@ fn the_stack_rises_with_its_frame_and_nothing_goes_above_that() {
     let stack = |code| before(RATIO, "ratio+0x10", code).map(|it| resources(&it, "ratio").1);
     assert_eq!(stack("IADD3 R1, R1, -0x10, RZ\nSTL.64 [R1+0x8], R2"), Ok(16));
     assert_eq!(stack("STL [R1+-0x4], R0"), Ok(8));
+    let saved = before(RATIO, "ratio+0x10", "STL [R1+-0x4], R0").unwrap();
+    assert_eq!(
+        resources(&before(&saved, "ratio+0x20", "LDL R0, [R1+-0x4]").unwrap(), "ratio").1,
+        8
+    );
     assert_refused(before(RATIO, "ratio+0x10", "STL [R1], R0"), "the stack frame has 0");
     assert_refused(before(OLD_CALLS, "prints+0x50", "STL.64 [R1+0x4], R2"), "reaches 12 bytes");
     assert_refused(before(RATIO, "ratio+0x10", "MOV R1, R2"), "the stack pointer");

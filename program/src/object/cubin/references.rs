@@ -10,7 +10,7 @@ use super::returns::{Calls, LENGTH};
 use crate::Result;
 use crate::model::{Half, Module, Obstacle, Reference, References, Relocation, Section, Side};
 
-/// Adds to what each section refers to, by the section's index.
+/// Adds to what each section refers to, by the section's index. `all` has the branch targets by now.
 pub fn references(
     module: &Module,
     relocations: &[Relocation],
@@ -43,7 +43,7 @@ fn find(
         with_tables.insert(u64::from(site));
         found.table_targets.extend(targets.iter().map(|&target| u64::from(target)));
     }
-    let mut calls = Calls::new(module.target, section);
+    let mut calls = Calls::new(module.target, section, &found.branch_targets);
     let mut obstacles = Vec::new();
     for (index, word) in section.bytes.chunks_exact(LENGTH as usize).enumerate() {
         let site = section.address + index as u64 * LENGTH;

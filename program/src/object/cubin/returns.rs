@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use gpuisa::sass::{Guard, modifier, op, r};
 use gpuisa::{Instruction, OperandFlags, Register, RegisterFile, Target, Value};
 
-use crate::model::{Half, Reference, Section, Side};
+use crate::model::{Half, Reference, Section, Side, Words};
 
 /// That of every instruction.
 pub const LENGTH: u64 = 16;
@@ -23,6 +23,7 @@ const UNTRACED: &str = "gets its return address in a way that gpuisa cannot foll
 pub struct Calls<'a> {
     target: Target,
     section: &'a Section<'a>,
+    branch_targets: &'a Words,
     /// The target and the site of each branch, in order, once a call has needed them.
     branches: OnceCell<Vec<(u64, u64)>>,
     /// Behind the last call, which left nothing in the registers for the next.
@@ -51,10 +52,10 @@ struct Holder {
 }
 
 impl<'a> Calls<'a> {
-    pub fn new(target: Target, section: &'a Section<'a>) -> Self {
+    pub fn new(target: Target, section: &'a Section<'a>, branch_targets: &'a Words) -> Self {
         let (branches, links) = Default::default();
         let (start, budget) = (section.address, PASSES * section.bytes.len() / LENGTH as usize);
-        Self { target, section, branches, start, links, budget }
+        Self { target, section, branch_targets, branches, start, links, budget }
     }
 
     /// The `MOV R2, 0x160` that goes with the call at `site`.
@@ -136,6 +137,12 @@ impl<'a> Calls<'a> {
 
     /// Whether `user`, at `site`, cannot run without `holder` before it.
     fn always_reaches(&self, holder: &Holder, site: u64, user: &Instruction) -> bool {
+        if holder.guard != Some(Guard::ALWAYS) && holder.guard != user.guard() {
+            return false;
+        }
+        if self.branch_targets.within(holder.site + LENGTH..site + LENGTH).next().is_none() {
+            return true;
+        }
         let branches = self.branches.get_or_init(|| {
             let sites = (self.section.address..).step_by(LENGTH as usize);
             let words = sites.zip(self.section.bytes.chunks_exact(LENGTH as usize));
@@ -149,7 +156,6 @@ impl<'a> Calls<'a> {
         let first = branches.partition_point(|&(target, _)| target <= holder.site);
         let mut between = branches[first..].iter().take_while(|&&(target, _)| target <= site);
         between.all(|(_, from)| (holder.site..site).contains(from))
-            && (holder.guard == Some(Guard::ALWAYS) || holder.guard == user.guard())
     }
 
     fn link(&mut self, callee: u64) -> Link {

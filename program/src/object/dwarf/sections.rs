@@ -31,7 +31,8 @@ impl<'a> DebugSections<'a> {
         for relocation in relocations.iter().filter(|_| module.format != Format::Linked) {
             let (site, symbol) = (relocation.site, relocation.symbol.place);
             let is_debug = Self::has(&module.sections[site.section]);
-            let size = field_size(module, relocation.kind).filter(|_| is_debug);
+            let bits = module.relocation_field(relocation).map(|field| field.bits);
+            let size = bits.filter(|it| is_debug && it.start == 0).map(|it| it.width as usize / 8);
             let (Some(size), Some(symbol)) = (size, symbol) else { continue };
             let Some(old) = module.bytes_at(site, size) else { continue };
             let in_place = old.iter().rfold(0, |all, &byte| all << 8 | i64::from(byte));
@@ -77,15 +78,6 @@ impl<'a> DebugSections<'a> {
     /// What the relocation at `site` refers to, if it has one.
     pub fn target(&self, site: Place) -> Option<Place> {
         self.targets.get(&site).copied()
-    }
-}
-
-/// In bytes, for the kinds of relocation that fill in whole words.
-fn field_size(module: &Module, kind: u32) -> Option<usize> {
-    match (module.format, kind) {
-        (Format::Cubin, 1 | 3) | (Format::Relocatable, 4 | 6) => Some(4),
-        (Format::Cubin, 2 | 4) | (Format::Relocatable, 3 | 5) => Some(8),
-        _ => None,
     }
 }
 

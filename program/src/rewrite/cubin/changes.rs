@@ -6,7 +6,7 @@ use gpuisa::Instruction;
 
 use crate::Error;
 use crate::error::error;
-use crate::model::{Added, Edited, Function, Module};
+use crate::model::{Added, Edited, Function, Module, spell};
 use crate::object::cubin::LENGTH;
 
 /// An instruction that is new, or differs from the old one in more than its guard and control bits.
@@ -35,13 +35,12 @@ impl<'a> Change<'a> {
         all
     }
 
-    pub fn new(&self) -> &'a Instruction {
+    pub fn instruction(&self) -> &'a Instruction {
         &self.added.instruction
     }
 
     pub fn name(&self) -> String {
-        let mnemonic = self.module.target.mnemonic(self.new().opcode());
-        mnemonic.map_or("instruction".into(), |name| name.to_string())
+        spell::mnemonic(self.instruction())
     }
 
     /// `why` completes "the STL at blur+0x10 …".

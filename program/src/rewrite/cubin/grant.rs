@@ -71,8 +71,8 @@ impl Resources<'_, '_> {
         let registers = registers::needed(changes, old, new, declared)?;
         let stack = memory::stack_growth(changes, old, new)?;
         let shared_memory = memory::shared_needed(changes, old);
-        let barriers = changes.iter().filter_map(|it| barriers_needed(it.new())).max();
-        let reads_z = changes.iter().any(|it| reads_third_dimension(it.new()));
+        let barriers = changes.iter().filter_map(|it| barriers_needed(it.instruction())).max();
+        let reads_z = changes.iter().any(|it| reads_third_dimension(it.instruction()));
         for &user in users {
             registers
                 .map_or(Ok(()), |(count, change)| self.raise_registers(user, count, &change))?;

@@ -16,8 +16,9 @@ pub fn stack_growth<'a>(
     old: &[u8],
     new: &[u8],
 ) -> Result<Option<(u32, Change<'a>)>> {
-    let is_relevant =
-        |it: &&Change| sets_stack(it.new()) || access(it.new(), AddressSpace::Private).is_some();
+    let is_relevant = |it: &&Change| {
+        sets_stack(it.instruction()) || access(it.instruction(), AddressSpace::Private).is_some()
+    };
     let Some(module) = changes.iter().find(is_relevant).map(|it| it.module) else {
         return Ok(None);
     };
@@ -36,13 +37,15 @@ pub fn stack_growth<'a>(
         access(it, AddressSpace::Private)
             .filter(|(address, _)| registers(*address).eq([STACK_POINTER]))
     };
+    let old_accesses = Vec::from_iter(instructions(module, old).filter_map(|it| in_frame(&it.1)));
+    let old_below = old_accesses.iter().map(|it| -i64::from(it.0.offset())).fold(0, i64::max);
     // A function's arguments lie in its caller's frame.
-    let old_reach = instructions(module, old).filter_map(|(_, it)| Some(in_frame(&it)?.1)).max();
+    let old_reach = old_accesses.iter().map(|&(_, end)| end).max();
 
-    let (mut below, mut cause) = (0, None);
+    let (mut below, mut cause) = (old_below, None);
     for change in changes.iter().filter(is_relevant) {
         let earlier = &depths[..depths.partition_point(|&(at, _)| at < change.added.offset)];
-        let (instruction, frame) = (change.new(), deepest(earlier));
+        let (instruction, frame) = (change.instruction(), deepest(earlier));
         let room = frame.max(old_reach.filter(|_| !change.function.is_kernel()).unwrap_or(0));
         if sets_stack(instruction) {
             let reads_constant =
@@ -73,7 +76,7 @@ pub fn stack_growth<'a>(
             _ => {}
         }
     }
-    let growth = (deepest(&depths) - old_depth).max(0) + below;
+    let growth = (deepest(&depths) - old_depth).max(0) + below - old_below;
     let growth = u32::try_from((growth as u64).next_multiple_of(8)).unwrap_or(u32::MAX);
     Ok(cause.filter(|_| growth != 0).map(|change| (growth, change)))
 }
@@ -100,7 +103,7 @@ pub fn shared_needed<'a>(changes: &[Change<'a>], old: &[u8]) -> Option<(u64, Cha
         let (address, end) = access(instruction, AddressSpace::Shared)?;
         Some(if registers(address).next().is_none() { end as u64 } else { 0 })
     };
-    let reaches = changes.iter().filter_map(|change| Some((reach(change.new())?, *change)));
+    let reaches = changes.iter().filter_map(|change| Some((reach(change.instruction())?, *change)));
     let (size, change) = reaches.max_by_key(|&(size, _)| size)?;
     // What the old code reached beyond its own memory, a launch must be giving it.
     let old_size = instructions(change.module, old).filter_map(|(_, it)| reach(&it)).max();

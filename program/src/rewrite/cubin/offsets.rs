@@ -214,7 +214,7 @@ impl Mover<'_> {
         }));
         let is_untrue = |change: &&Change| match change.old {
             Some(_) => role == Role::Described && offsets.contains(&change.added.near.address),
-            None => opcodes.contains(&change.new().opcode()),
+            None => opcodes.contains(&change.instruction().opcode()),
         };
         changes.iter().find(is_untrue).map_or(Ok(()), |change| {
             Err(change.refusal(format_args!(
@@ -228,7 +228,7 @@ impl Mover<'_> {
 pub fn add(records: &mut Records, changes: &[Change], report: &mut Vec<String>) -> Result<()> {
     let mut grown = HashSet::new();
     for change in changes.iter().filter(|change| change.old.is_none()) {
-        let attribute = match change.new().opcode() {
+        let attribute = match change.instruction().opcode() {
             op::EXIT => EXIT_INSTR_OFFSETS,
             op::SHFL | op::VOTE | op::VOTEU | op::MATCH | op::REDUX => INT_WARP_WIDE_INSTR_OFFSETS,
             op::BRX | op::BRXU | op::JMX | op::JMXU => {

@@ -25,16 +25,16 @@ pub fn needed<'a>(
     new: &[u8],
     declared: u32,
 ) -> Result<Option<(u32, Change<'a>)>> {
-    let is_more = |it: &&Change| named(it.new()) > it.old.as_ref().map_or(0, named);
-    let most = changes.iter().filter(is_more).max_by_key(|it| named(it.new()));
-    let resizing = changes.iter().find(|it| it.new().opcode() == op::USETMAXREG);
+    let is_more = |it: &&Change| named(it.instruction()) > it.old.as_ref().map_or(0, named);
+    let most = changes.iter().filter(is_more).max_by_key(|it| named(it.instruction()));
+    let resizing = changes.iter().find(|it| it.instruction().opcode() == op::USETMAXREG);
     let Some(module) = most.or(resizing).map(|change| change.module) else { return Ok(None) };
 
     let code = Vec::from_iter(gpuisa::instructions(module.target, new).map(|(_, it)| it.ok()));
     if let Some(limits) = limits_at_run_time(&code, declared) {
         for change in changes.iter().filter(is_more) {
             let limit = limits.get((change.added.offset / LENGTH) as usize).copied().unwrap_or(0);
-            let count = named(change.new()) + RESERVED;
+            let count = named(change.instruction()) + RESERVED;
             if count > limit {
                 let why = format!("needs {count} registers, but USETMAXREG leaves it {limit}");
                 return Err(change.refusal(why));
@@ -49,10 +49,10 @@ pub fn needed<'a>(
         };
     }
     let is_new = |change: &&Change| {
-        let count = named(change.new());
+        let count = named(change.instruction());
         count + RESERVED > declared && instructions(module, old).all(|(_, it)| named(&it) < count)
     };
-    Ok(most.filter(is_new).map(|&change| (named(change.new()) + RESERVED, change)))
+    Ok(most.filter(is_new).map(|&change| (named(change.instruction()) + RESERVED, change)))
 }
 
 /// One more than the number of its highest register.
