@@ -1,4 +1,4 @@
-//! Imports run one way: no files of a crate form a circle, and the core's folders are layers.
+//! Imports run one way: no files of a crate form a circle, and the libraries' folders are layers.
 //!
 //! A name counts for the file that defines it, through any re-exports. A file that only declares and
 //! re-exports modules takes no part, and nor do unit tests.
@@ -12,10 +12,12 @@ use syn::visit::{self, Visit};
 use syn::{Item, ItemMod, UseTree};
 
 /// The core's folders, from the bottom up. Those of one layer do not import each other.
-const LAYERS: [&[&str]; 4] =
-    [&["types"], &["amd", "sass"], &["verbs"], &["assembler", "conveniences", "patch"]];
+const CORE_LAYERS: &[&[&str]] =
+    &[&["types"], &["amd", "sass"], &["verbs"], &["assembler", "conveniences", "patch"]];
+const PROGRAM_LAYERS: &[&[&str]] =
+    &[&["error"], &["model"], &["object"], &["source"], &["rewrite"]];
 
-const CRATES: [&str; 2] = ["core/src", "tables/compiler/src"];
+const CRATES: [&str; 3] = ["core/src", "program/src", "tables/compiler/src"];
 
 type Names = Vec<String>;
 /// The look-ups under way. Imports can lead back to one, as in `use bitflags::bitflags`.
@@ -239,10 +241,10 @@ fn circles(graph: &Graph) -> Vec<String> {
     graph.keys().filter_map(from).collect()
 }
 
-fn imports_against_the_layers(graph: &Graph) -> Vec<String> {
+fn imports_against_the_layers(graph: &Graph, layers: &[&[&str]]) -> Vec<String> {
     let place = |file: &str| {
         let folder = file.split(['/', '.']).next().unwrap();
-        let layer = LAYERS.iter().position(|layer| layer.contains(&folder));
+        let layer = layers.iter().position(|layer| layer.contains(&folder));
         (layer.unwrap_or_else(|| panic!("{file} is in no layer")), folder.to_string())
     };
     let all = graph.iter().flat_map(|(from, imported)| imported.iter().map(move |to| (from, to)));
@@ -261,9 +263,11 @@ fn no_files_import_each_other_in_a_circle() {
 }
 
 #[test]
-fn the_core_imports_only_from_lower_layers() {
-    let wrong = imports_against_the_layers(&Crate::read("core/src").graph());
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+fn the_libraries_import_only_from_lower_layers() {
+    for (folder, layers) in [("core/src", CORE_LAYERS), ("program/src", PROGRAM_LAYERS)] {
+        let wrong = imports_against_the_layers(&Crate::read(folder).graph(), layers);
+        assert!(wrong.is_empty(), "{folder}: {}", wrong.join("\n"));
+    }
 }
 
 #[test]
@@ -283,5 +287,8 @@ fn a_fault_is_found_through_re_exports_globs_and_macros() {
     let graph = planted.graph();
     assert!(graph["amd/form.rs"].contains("types/wait.rs"));
     assert_eq!(circles(&graph), ["amd/form.rs -> verbs/build.rs -> amd/form.rs"]);
-    assert_eq!(imports_against_the_layers(&graph), ["amd/form.rs imports verbs/build.rs"]);
+    assert_eq!(
+        imports_against_the_layers(&graph, CORE_LAYERS),
+        ["amd/form.rs imports verbs/build.rs"]
+    );
 }

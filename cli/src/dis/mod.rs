@@ -120,6 +120,7 @@ pub fn run(options: &Options) -> Result<()> {
             listed += 1;
             if undecoded.first.is_some() {
                 progress.clear();
+                out.flush()?;
             }
             warn(options, &file, module, undecoded);
             Ok(())

@@ -19,6 +19,7 @@ mod no_ops;
 mod outputs;
 mod pasted;
 mod patch;
+mod references;
 mod run;
 mod stored;
 mod usage;

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::run::{Outcome, PICK, RATIO, SAXPY, code_of, command, finish, gpuisa, statements};
+use crate::run::{
+    DATA, DATA_OBJECT, Outcome, PICK, RATIO, SAXPY, code_of, command, finish, gpuisa, statements,
+};
 
 /// Patches a copy of `file` in place, and gives what it then holds.
 pub fn patch(file: &[u8], arguments: &[&str], listing: &str) -> (Outcome, Vec<u8>) {
@@ -16,12 +18,12 @@ pub fn patch(file: &[u8], arguments: &[&str], listing: &str) -> (Outcome, Vec<u8
     (outcome, fs::read(&path).unwrap())
 }
 
-fn with_listing(file: &[u8], listing: &str) -> (Outcome, Vec<u8>) {
+pub fn with_listing(file: &[u8], listing: &str) -> (Outcome, Vec<u8>) {
     patch(file, &["--listing", "-"], listing)
 }
 
 #[track_caller]
-fn assert_refused(file: &[u8], (outcome, after): (Outcome, Vec<u8>), complaints: &[&str]) {
+pub fn assert_refused(file: &[u8], (outcome, after): (Outcome, Vec<u8>), complaints: &[&str]) {
     assert_eq!(outcome.says(1, complaints).stdout, "");
     assert!(after == file);
 }
@@ -110,8 +112,8 @@ fn a_bad_edit_keeps_the_good_ones_out_too() {
 
 #[test]
 fn an_unedited_listing_changes_nothing() {
-    for file in [SAXPY, RATIO, PICK] {
-        for command in ["dis", "dis --exact"] {
+    for file in [SAXPY, RATIO, PICK, DATA, DATA_OBJECT] {
+        for command in ["dis", "dis --exact", "dis --exact --bare"] {
             let (outcome, after) = with_listing(file, &gpuisa(command, file).output());
             assert!(outcome.output() == "no instruction changes\n" && after == file);
         }

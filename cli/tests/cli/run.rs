@@ -13,6 +13,10 @@ pub const RATIO: &[u8] = include_bytes!("../../../examples/kernels/ratio.cubin")
 /// Two sm_86 kernels, with a jump table and relocations.
 pub const PICK: &[u8] = include_bytes!("../files/pick.cubin");
 
+/// `tests/kernels/data.cl` for gfx1100, before and after linking.
+pub const DATA_OBJECT: &[u8] = include_bytes!("../files/data.o");
+pub const DATA: &[u8] = include_bytes!("../files/data.hsaco");
+
 /// The bytes of an ELF file's code sections, in order.
 pub fn code_of(file: &[u8]) -> Vec<u8> {
     let file = object::File::parse(file).unwrap();

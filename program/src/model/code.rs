@@ -110,15 +110,12 @@ impl<'a> Part<'a> {
         std::iter::from_fn(
             #[inline(always)]
             move || {
-                let (scan, length) = match (!is_data).then(|| gpuisa::scan(target, code)) {
+                let (scan, length) = match is_data {
                     _ if code.is_empty() => return None,
-                    Some(Ok(scan)) => (Some(scan), scan.length),
-                    Some(Err(error)) => {
-                        (None, error.length().unwrap_or(target.instruction_alignment()))
-                    }
-                    None => (None, DATA_ROW),
+                    true => (None, DATA_ROW.min(code.len())),
+                    false => scanned(target, code),
                 };
-                let step = Step { address, bytes: &code[..length.min(code.len())], scan };
+                let step = Step { address, bytes: &code[..length], scan };
                 (address, code) = (step.end(), &code[step.bytes.len()..]);
                 Some(step)
             },
@@ -128,16 +125,31 @@ impl<'a> Part<'a> {
     /// They cover every byte of code. Data has none.
     #[inline]
     pub fn items(&self) -> impl Iterator<Item = Item<'a>> + use<'a> {
-        let Self { target, address, code, is_data, .. } = *self;
-        let mut instructions = gpuisa::instructions(target, if is_data { &[] } else { code });
+        let Self { target, mut address, code, is_data, .. } = *self;
+        let mut rest = if is_data { &[] } else { code };
         std::iter::from_fn(
             #[inline(always)]
             move || {
-                let (offset, decoded) = instructions.next()?;
-                let bytes = &code[offset..instructions.offset()];
-                Some(Item { address: address + offset as u64, bytes, decoded })
+                let decoded = (!rest.is_empty()).then(|| gpuisa::decode(target, rest))?;
+                let length =
+                    decoded.as_ref().map_or_else(|_| scanned(target, rest).1, Instruction::length);
+                let item = Item { address, bytes: &rest[..length], decoded };
+                (address, rest) = (item.end(), &rest[length..]);
+                Some(item)
             },
         )
+    }
+}
+
+/// What `code` starts with, and how many bytes that takes. Bytes that do not decode go by this too, so
+/// that every walk through code has the same steps.
+#[inline(always)]
+pub(crate) fn scanned(target: Target, code: &[u8]) -> (Option<Scan>, usize) {
+    match gpuisa::scan(target, code) {
+        Ok(scan) => (Some(scan), scan.length),
+        Err(error) => {
+            (None, error.length().unwrap_or(target.instruction_alignment()).min(code.len()))
+        }
     }
 }
 

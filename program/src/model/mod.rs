@@ -11,7 +11,7 @@ mod reference;
 pub mod spell;
 mod words;
 
-pub(crate) use code::{Entry, Step};
+pub(crate) use code::{Entry, Step, scanned};
 pub use code::{Function, Item, Part};
 pub use demangling::{demangle, demangle_briefly};
 pub(crate) use edited::{Added, Edited};

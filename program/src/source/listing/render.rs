@@ -9,7 +9,7 @@ use super::mentions::Mention;
 use super::recent::{Key, Recent};
 use super::run::{Run, within};
 use super::{Listing, Undecoded};
-use crate::model::spell;
+use crate::model::{scanned, spell};
 use crate::object::Lines;
 use crate::source::reference::UNLINKED;
 
@@ -87,10 +87,7 @@ impl<'a> Renderer<'a> {
                         self.remark(unshown, page);
                     }
                     Err(cause) => {
-                        length = cause
-                            .length()
-                            .unwrap_or(target.instruction_alignment())
-                            .min(rest.len());
+                        length = scanned(target, rest).1;
                         page.data(&rest[..length]);
                         page.start_comment();
                         self.comment(address, &rest[..length], page);

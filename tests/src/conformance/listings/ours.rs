@@ -24,7 +24,12 @@ pub fn check(gpuisa: &Path) -> Result<Vec<Tally>> {
             &corpus::code(&object)?,
         ));
 
-        let vendor = run(Command::new(gpuisa).arg("dis").arg(&object))?;
+        tallies.push(written_back(gpuisa, target, &object)?);
+
+        // As raw code it has no relocation, which only a linker could fill in.
+        let code = scratch_file(corpus::code(&object)?)?;
+        let vendor =
+            run(Command::new(gpuisa).args(["dis", "--target", target.name()]).arg(code.path()))?;
         let vendor = without_comments(&vendor)?;
         let theirs = llvm_mc_code(target, &vendor)?;
         let name = format!("listings {target}: words of the vendor listing");
@@ -32,6 +37,32 @@ pub fn check(gpuisa: &Path) -> Result<Vec<Tally>> {
     }
     tallies.push(colours(gpuisa)?);
     Ok(tallies)
+}
+
+/// An unedited listing leaves its file as it is.
+fn written_back(gpuisa: &Path, target: Target, object: &Path) -> Result<Tally> {
+    let mut tally = Tally::new(format!("listings {target}: written back by patch"));
+    let listed = |flags: &[&str]| run(Command::new(gpuisa).arg("dis").args(flags).arg(object));
+    let objdump = run(tools::llvm("llvm-objdump")?.arg("-drz").arg(object))?;
+    for (name, listing) in [
+        ("dis", listed(&[])?),
+        ("--exact", listed(&["--exact"])?),
+        ("--bare", listed(&["--bare"])?),
+        ("llvm-objdump", objdump),
+    ] {
+        let listing = scratch_file(listing)?;
+        let patched = run(Command::new(gpuisa)
+            .arg("patch")
+            .arg(object)
+            .args(["-o", "-", "--listing"])
+            .arg(listing.path()));
+        tally.compare(
+            name,
+            patched.and_then(|it| Ok((it == std::fs::read(object)?).to_string())),
+            "true",
+        );
+    }
+    Ok(tally)
 }
 
 /// `script` gives the command a terminal.
