@@ -7,9 +7,10 @@ pub(crate) mod dwarf;
 pub(crate) mod elf;
 pub(crate) mod field;
 mod open;
+mod options;
 mod parts;
 mod references;
 
 pub use container::{Choice, Content, Member, is_container, replace, visit};
 pub use dwarf::{Line, Lines};
-pub use open::Options;
+pub use options::Options;

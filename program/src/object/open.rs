@@ -1,36 +1,14 @@
 //! From the bytes of one code object, cubin or run of raw code to its module.
 
-use gpuisa::{Target, WaveSize};
+use gpuisa::Target;
 use object::LittleEndian;
 use object::elf::{ELFMAG, EM_AMDGPU, EM_CUDA, ET_REL};
 
+use super::options::Options;
 use super::{amd, container, cubin, elf, parts};
 use crate::Result;
 use crate::error::error;
 use crate::model::{Format, Kernel, Module, Part, Section};
-
-/// What a caller knows of the code beside what its file says.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The chip. Raw code needs it, and it overrules a file's.
-    pub target: Option<Target>,
-    /// Whether waves have 64 lanes wherever the input does not say.
-    pub wave64: bool,
-}
-
-impl Options {
-    /// For code of this chip.
-    pub fn of(target: impl Into<Option<Target>>) -> Self {
-        Self { target: target.into(), ..Self::default() }
-    }
-
-    /// `target` in the wave size that they ask for.
-    pub fn in_wave_size(&self, target: Target) -> Result<Target> {
-        let size = if self.wave64 { WaveSize::Wave64 } else { target.wave_size() };
-        target.with_wave_size(size).map_err(|why| error!(Unsupported, "{why}"))
-    }
-}
 
 impl<'a> Module<'a> {
     /// Reads an ELF file as a code object or a cubin, and anything else as raw code, unless it is

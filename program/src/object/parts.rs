@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use gpuisa::Target;
 
-use super::open::Options;
+use super::options::Options;
 use crate::Result;
 use crate::model::{Entry, Module, Part, Section, Symbol, SymbolKind};
 

@@ -4,9 +4,10 @@ use gpuisa::text::{ListingVersion, Parsed, Printer, Style, Warning};
 use gpuisa::{Instruction, Target, Vendor, WaveSize};
 
 use super::listed::Listed;
+use super::reading::{parse, prints_as};
 use super::reference::NEEDS_LINKER;
+use super::sass_edit;
 use super::scope::Scope;
-use super::{any_case, sass_edit};
 use crate::Diagnostic;
 use crate::source::text::Span;
 
@@ -133,28 +134,6 @@ fn counted_from_literal(
     }
     let offset = instruction.length() - if instruction.has_long_literal() { 8 } else { 4 };
     parse(&scope.moved(scope.address.wrapping_add(offset as u64).wrapping_neg())).map(Some)
-}
-
-/// Parses an instruction that may have one of nvdisasm's notes, or be in upper case.
-#[cold]
-pub fn parse(target: Target, text: Span, scope: &Scope) -> Result<Parsed, Diagnostic> {
-    let text = sass_edit::without_note(text);
-    if target.vendor() == Vendor::Nvidia && sass_edit::shows_relocation(text.text) {
-        return Err(Diagnostic::error(text, "this operand needs a linker"));
-    }
-    any_case::parse(scope.parser(target), text.text, scope)
-        .map_err(|error| scope.explain(text, error))
-}
-
-/// Whether `text` is the instruction's, apart from blanks and letter case.
-#[inline]
-pub fn prints_as(printer: Printer, instruction: &Instruction, text: &str) -> bool {
-    let mut buffer = [0; Printer::MAX_LENGTH];
-    let Ok(length) = printer.print(instruction, &mut buffer) else { return false };
-    let printed = buffer[..length].strip_suffix(b" ;").unwrap_or(&buffer[..length]);
-    let letters = |byte: &u8| (!byte.is_ascii_whitespace()).then(|| byte.to_ascii_lowercase());
-    printed == text.as_bytes()
-        || printed.iter().filter_map(letters).eq(text.as_bytes().iter().filter_map(letters))
 }
 
 /// The vendor's listings state neither the wave size nor the spelling of halves.

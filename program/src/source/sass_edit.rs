@@ -7,7 +7,7 @@ use gpuisa::sass::{Control, op, split_annotations};
 use gpuisa::text::{Parsed, Parser, Printer, Style, Warning};
 use gpuisa::{Instruction, Target};
 
-use super::instruction::{parse, prints_as};
+use super::reading::{parse, prints_as, shows_relocation, without_note};
 use super::scope::Scope;
 use crate::Diagnostic;
 use crate::model::spell;
@@ -100,12 +100,6 @@ pub fn unannotated(parsed: &Parsed) -> Option<Word> {
     .then(|| word(&instruction).to_le_bytes())
 }
 
-/// Without a note such as `(*"BRANCH_TARGETS .L_x_1"*)`.
-pub fn without_note(text: Span<'_>) -> Span<'_> {
-    let note = text.text.find("(*").filter(|_| text.text.ends_with("*)"));
-    note.map_or(text, |start| text.split_at(start).0.trim_end())
-}
-
 /// The control bits, which may be empty, and the rest.
 fn split_control(text: &str) -> (&str, &str) {
     let length = text.find(']').filter(|_| text.starts_with('[')).map_or(0, |end| end + 1);
@@ -115,14 +109,6 @@ fn split_control(text: &str) -> (&str, &str) {
 fn mnemonic(body: &str) -> &str {
     let name = body.split_ascii_whitespace().find(|word| !word.starts_with('@'));
     name.unwrap_or_default().split('.').next().unwrap_or_default()
-}
-
-/// Whether `text` has an operand such as `32@lo(name)`.
-pub fn shows_relocation(text: &str) -> bool {
-    let behind = text.split('@').skip(1).filter_map(|rest| rest.get(..3));
-    behind
-        .into_iter()
-        .any(|it| ["lo(", "hi(", "fn("].iter().any(|kind| it.eq_ignore_ascii_case(kind)))
 }
 
 /// nvdisasm shows an operand that a relocation fills in as `32@lo(name)` or `` `(name) ``. The bytes hold

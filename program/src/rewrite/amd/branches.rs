@@ -52,15 +52,6 @@ pub fn branch(target: Target, distance: i64) -> Result<Vec<u8>> {
         .map_err(|why| error!(Refused, "a branch cannot reach its target: {why}"))
 }
 
-/// Whether `code` is what assemblers and linkers put between functions.
-pub fn is_padding(target: Target, code: &[u8]) -> bool {
-    let no_op = spell::padding(target);
-    Part::new(target, 0, code).steps().all(|step| {
-        let is_end = step.scan.is_some_and(|it| it.opcode == op::S_CODE_END);
-        is_end || step.bytes == no_op || step.bytes.iter().all(|&byte| byte == 0)
-    })
-}
-
 /// In order.
 pub fn shores(target: Target, section: &Section, draft: &Draft) -> Vec<Shore> {
     let (mut shores, mut counted) = (Vec::<Shore>::new(), 0u32);

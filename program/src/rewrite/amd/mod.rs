@@ -6,9 +6,11 @@ pub mod headers;
 mod hints;
 mod needs;
 mod occupancy;
+mod padding;
 pub mod preload;
 mod registers;
 pub mod resources;
 
-pub use branches::{ERRATUM_DISTANCE, REACH, Shore, branch, is_padding, reaches, shores};
+pub use branches::{ERRATUM_DISTANCE, REACH, Shore, branch, reaches, shores};
 pub use hints::mend_hints;
+pub use padding::is_padding;

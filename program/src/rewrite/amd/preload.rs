@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use gpuisa::amd::kernel::field;
 
-use super::branches::is_padding;
+use super::padding::is_padding;
 use crate::Result;
 use crate::error::ensure;
 use crate::model::{Format, Module, Moves, Place, Side};

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use gpuisa::text::{Symbols, Warning};
 use gpuisa::{Instruction, Target, Vendor};
 
-use super::fixup::Emit;
+use super::emitter::Emit;
 use super::{Assembler, Fault};
 use crate::Diagnostic;
 use crate::source::assembly::{Chunk, NumberedBranch, Placed};
@@ -14,9 +14,9 @@ use crate::source::instruction::{Context, Made};
 use crate::source::limits::{OUTPUT_SIZE, too_much_code};
 use crate::source::listed::Listed;
 use crate::source::no_ops::{Site, no_op};
+use crate::source::reading::shows_relocation;
 use crate::source::recent::{Code, Line};
 use crate::source::reference::UNLINKED;
-use crate::source::sass_edit::shows_relocation;
 use crate::source::text::Span;
 
 impl<'a> Assembler<'a> {

@@ -1,40 +1,13 @@
 //! The statements that wait until every symbol is known.
 
-use std::ops::Range;
-
 use super::Assembler;
+use super::emitter::{Emit, Fixup};
 use crate::Diagnostic;
-use crate::source::data::Values;
-use crate::source::instruction::{Context, Made};
+use crate::source::instruction::Made;
 use crate::source::no_ops::Site;
 use crate::source::reference::Link;
 use crate::source::scope::{Mentions, Scope};
 use crate::source::text::Span;
-
-/// What some text is to become.
-#[derive(Clone, Copy)]
-pub enum Emit {
-    Instruction(Context),
-    Values(Values),
-}
-
-/// A statement to assemble again once every symbol is known.
-pub struct Fixup<'a> {
-    emit: Emit,
-    text: Span<'a>,
-    chunk: usize,
-    room: Range<usize>,
-}
-
-impl Emit {
-    #[inline]
-    fn append(&self, text: Span, scope: &Scope, code: &mut Vec<u8>) -> Result<Made, Diagnostic> {
-        match self {
-            Self::Instruction(context) => context.append(text, scope, code),
-            Self::Values(values) => values.append(text, scope, code).map(|()| Made::PLAIN),
-        }
-    }
-}
 
 impl<'a> Assembler<'a> {
     /// `None` if only the fix-up can tell what is wrong.

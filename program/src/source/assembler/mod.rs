@@ -4,6 +4,7 @@
 //! needs no-ops is read again.
 
 mod emit;
+mod emitter;
 mod fixup;
 mod structure;
 
@@ -28,7 +29,7 @@ use crate::object::Options;
 use crate::source::limits::{ERRORS, LINE_LENGTH, PASSES, too_long_a_line};
 use crate::source::text::blank_blocks;
 use crate::source::text::{Source, Span};
-use fixup::Fixup;
+use emitter::Fixup;
 
 /// How a text is to be assembled.
 #[derive(Clone, Copy)]

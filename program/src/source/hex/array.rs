@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::numbers;
+use super::words::numbers;
 use crate::Diagnostic;
 use crate::source::text::Span;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Unit, is_hex, numbers, without_0x};
+use super::words::{Unit, is_hex, numbers, without_0x};
 use crate::Diagnostic;
 use crate::source::text::{Span, behind_debugger_address};
 

@@ -5,6 +5,7 @@
 mod array;
 mod dump;
 mod number;
+mod words;
 
 use gpuisa::Target;
 
@@ -13,25 +14,8 @@ use super::text::{Span, blank_blocks, blanked};
 use crate::Diagnostic;
 use array::Syntax;
 use number::Notation;
-
-/// What each number in the text is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
-    /// One or more bytes, in memory order.
-    Bytes,
-    /// A word of 32 or 64 bits, which memory holds with its low byte first.
-    Words,
-}
-
-impl Unit {
-    /// The advice to try the other one.
-    pub fn other(self) -> &'static str {
-        match self {
-            Self::Bytes => "if the numbers are words, give --words",
-            Self::Words => "if the numbers are bytes in memory order, give --hex",
-        }
-    }
-}
+pub use words::Unit;
+use words::{is_hex, numbers};
 
 /// The bytes that the whole text gives, or its bad lines.
 pub fn read(text: Span, unit: Unit) -> Result<Vec<u8>, Vec<Diagnostic>> {
@@ -91,17 +75,4 @@ pub fn other_order(unit: Unit, target: Target, code: &[u8]) -> Option<&'static s
         .into_iter()
         .any(|size| 2 * faults(&reversed(size)) < faults(code))
         .then_some(unit.other())
-}
-
-fn numbers(text: Span<'_>) -> impl Iterator<Item = Span<'_>> + Clone {
-    let separates = |letter: char| letter.is_ascii_whitespace() || ",:[]{}".contains(letter);
-    text.text.split(separates).filter(|it| !it.is_empty()).map(move |it| text.part(it))
-}
-
-fn is_hex(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|digit| digit.is_ascii_hexdigit())
-}
-
-fn without_0x(number: &str) -> Option<&str> {
-    number.strip_prefix("0x").or(number.strip_prefix("0X"))
 }

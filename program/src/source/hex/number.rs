@@ -1,6 +1,6 @@
 //! From one number to its bytes, in the notation that the whole text has.
 
-use super::{Unit, is_hex, numbers, without_0x};
+use super::words::{Unit, is_hex, numbers, without_0x};
 use crate::source::text::Span;
 
 pub struct Notation {

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use gpuisa::text::{ListingVersion, Style};
 use gpuisa::{Target, Vendor, WaveSize};
 
-use super::Listing;
+use super::options::Listing;
 use super::run::Run;
 use crate::model::{Part, demangle};
 use crate::source::statement::is_name;

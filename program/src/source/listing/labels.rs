@@ -6,6 +6,7 @@ use std::ops::Range;
 use fixedbitset::FixedBitSet;
 
 use crate::model::References;
+use crate::source::statement::is_name;
 
 /// What the name of every such label starts with.
 pub const PREFIX: &str = ".L";
@@ -64,4 +65,9 @@ impl Labels {
         let offset = Some(address.wrapping_sub(self.start)).filter(|it| it.is_multiple_of(WORD))?;
         usize::try_from(offset / WORD).ok().filter(|&word| word < self.words.len())
     }
+}
+
+/// Whether a symbol's name can be read back as a label.
+pub fn is_label(name: &str) -> bool {
+    is_name(name) && !name.starts_with(PREFIX)
 }

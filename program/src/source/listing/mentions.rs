@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use gpuisa::Value;
 
-use super::run::{is_label, within};
+use super::labels::is_label;
 use crate::model::{
     Format, Half, Module, Names, Place, Reference, References, Relocation, Section, Side, Symbol,
     SymbolKind,
@@ -96,7 +96,7 @@ impl<'a> Mentioner<'a> {
                 (Some((place, _)), Some(label)) if place != to => (to, label, true),
                 (None, Some(label)) => (to, label, true),
                 (Some((place, name)), _) => {
-                    let is_here = place.section == section.index && range.contains(&place.address);
+                    let is_here = place.section == section.index;
                     outside.extend((!labelled.contains(name)).then_some((name, place.address)));
                     (place, name.into(), is_here || !labelled.contains(name))
                 }
@@ -217,4 +217,11 @@ fn plus(addend: i64) -> String {
         0 => String::new(),
         _ => format!("{addend:+}"),
     }
+}
+
+/// The entries of `sorted` whose addresses are in `range`.
+pub fn within<'a, T>(sorted: &'a [T], range: &Range<u64>, address: impl Fn(&T) -> u64) -> &'a [T] {
+    let [start, end] =
+        [range.start, range.end].map(|at| sorted.partition_point(|it| address(it) < at));
+    &sorted[start..end]
 }

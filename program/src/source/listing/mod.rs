@@ -4,80 +4,26 @@ mod headings;
 mod labels;
 mod line;
 mod mentions;
+mod options;
 mod recent;
 mod render;
 mod run;
 
-use std::num::NonZeroUsize;
 use std::sync::mpsc;
 use std::thread;
 
-use gpuisa::text::{Printer, Style};
-
 use crate::Error;
-use crate::model::{Function, Module, Place};
+use crate::model::{Function, Module};
 use headings::Piece;
+pub use labels::is_label;
 use line::Page;
+pub use options::{Listing, Undecoded};
 use render::Renderer;
-pub use run::is_label;
 
 /// The bytes of code that a thread takes at a time.
 const BATCH: usize = 1 << 14;
 
-/// How to list code.
-///
-/// ```
-/// use gpuisa::Target;
-/// use gpuisa_program::{Error, model::Module, source::Listing};
-///
-/// let (module, mut text) = (Module::raw(&[0x00, 0x00, 0x81, 0xbf], Target::GFX900), Vec::<u8>::new());
-/// let mut listing = Listing::default();
-/// listing.is_bare = true;
-/// listing.write(&module, None, |lines, _| Ok::<_, Error>(text.extend(lines)))?;
-/// assert_eq!(text, b".target gfx900\n.wave_size 64\n    s_endpgm\n");
-/// # Ok::<(), Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Listing {
-    /// Whether the text shows every bit.
-    pub style: Style,
-    /// Whether low halves print as `v1.l`, if not as llvm-mc has it.
-    pub true16: Option<bool>,
-    /// Leaves out addresses and bytes, and numbers each function's labels by themselves.
-    pub is_bare: bool,
-    /// Adds each function's readable name, as a comment.
-    pub demangles: bool,
-    /// Adds the source lines that the debug information gives, as comments.
-    pub has_source_lines: bool,
-    /// How many threads may work on a large module, if more than one. The text is the same.
-    pub threads: Option<NonZeroUsize>,
-}
-
-/// What was listed as data because it does not decode.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Undecoded {
-    /// How many bytes.
-    pub bytes: usize,
-    /// The place and the cause of the first.
-    pub first: Option<(Place, gpuisa::Error)>,
-}
-
-impl Undecoded {
-    /// Counts in `bytes` more, at a later place.
-    pub fn add(&mut self, bytes: usize, first: Option<(Place, gpuisa::Error)>) {
-        self.bytes += bytes;
-        self.first = self.first.or(first);
-    }
-}
-
 impl Listing {
-    /// The printer of its instructions.
-    pub fn printer(&self) -> Printer<'static> {
-        self.true16.map_or(Printer::new(self.style), |it| Printer::new(self.style).true16(it))
-    }
-
     /// Lists `functions`, or else all code. `out` gets whole lines, and the number of bytes of code in them.
     pub fn write<E: From<Error>>(
         &self,

@@ -5,10 +5,10 @@ use gpuisa::{Instruction, Target, Value};
 
 use super::headings::Piece;
 use super::line::Page;
-use super::mentions::Mention;
+use super::mentions::{Mention, within};
+use super::options::{Listing, Undecoded};
 use super::recent::{Key, Recent};
-use super::run::{Run, within};
-use super::{Listing, Undecoded};
+use super::run::Run;
 use crate::model::{scanned, spell};
 use crate::object::Lines;
 use crate::source::reference::UNLINKED;

@@ -6,11 +6,10 @@ use std::ops::Range;
 
 use gpuisa::Vendor;
 
-use super::Listing;
-use super::labels::{Labels, PREFIX};
-use super::mentions::{Mention, Mentioner};
+use super::labels::{Labels, PREFIX, is_label};
+use super::mentions::{Mention, Mentioner, within};
+use super::options::Listing;
 use crate::model::{Function, Module, Part, References, Relocation, Section};
-use crate::source::statement::is_name;
 
 /// Parts that follow each other in one section.
 pub struct Run<'a> {
@@ -51,20 +50,8 @@ impl Run<'_> {
     }
 }
 
-/// Whether a symbol's name can be read back as a label.
-pub fn is_label(name: &str) -> bool {
-    is_name(name) && !name.starts_with(PREFIX)
-}
-
 fn extent(parts: &[Part]) -> Range<u64> {
     parts[0].address..parts[parts.len() - 1].end()
-}
-
-/// The entries of `sorted` whose addresses are in `range`.
-pub fn within<'a, T>(sorted: &'a [T], range: &Range<u64>, address: impl Fn(&T) -> u64) -> &'a [T] {
-    let [start, end] =
-        [range.start, range.end].map(|at| sorted.partition_point(|it| address(it) < at));
-    &sorted[start..end]
 }
 
 pub fn runs<'a>(
