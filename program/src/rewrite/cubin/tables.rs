@@ -49,6 +49,10 @@ pub fn follow(
         let unclear = |why| {
             error!(Refused, "the jump table of the branch at {} {why}", mover.describe(first))
         };
+        // CUDA 11.8 writes these for sm_90.
+        if tables.iter().any(|(_, targets)| targets.iter().all(|&target| target == 0)) {
+            return Err(unclear("has only zeros for its targets in .nv.info"));
+        }
         let mut is_found = false;
         for bank in banks {
             let old = words(module.sections[bank].bytes);

@@ -38,7 +38,7 @@ const BUILDS: [(u8, &str, &str); 14] = [
     (12, "sm_120", "-lineinfo"),
     (11, "sm_75", "-c"),
     (11, "sm_86", "-lineinfo"),
-    (11, "sm_90", "-g"),
+    (11, "sm_89", "-g"),
 ];
 const QUICK_BUILDS: usize = 3;
 const PROGRAMS: [&str; 2] = ["calls.ptx", "tables.ptx"];
