@@ -133,6 +133,9 @@ fn report(
     for change in &rewritten.changes {
         writeln!(out, "{}:", module.describe(change.place))?;
         for (sign, part) in [('-', change.removed()), ('+', change.added())] {
+            if part.is_data {
+                writeln!(out, "{sign} the bytes {}", spell::spaced_hex(part.code))?;
+            }
             let hidden = LINES_SHOWN / 2..part.items().count().saturating_sub(LINES_SHOWN / 2);
             for (index, item) in part.items().enumerate() {
                 match &item.decoded {
@@ -151,7 +154,8 @@ fn report(
         }
     }
     if rewritten.changes.is_empty() {
-        writeln!(out, "no instruction changes")?;
+        let others = if rewritten.bytes == module.bytes { "" } else { ", but labels move" };
+        writeln!(out, "no instruction changes{others}")?;
     }
     rewritten.notes.iter().try_for_each(|note| writeln!(out, "{}", printable(note)))
 }

@@ -183,7 +183,7 @@ fn an_address_that_cannot_be_followed_bars_only_the_edits_that_move_code() {
         &table.replace("s_nop 1", "s_nop 7"),
     );
     let indexed = "s_getpc_b64 s[0:1]; .P: s_add_u32 s0, s0, .T-.P; s_addc_u32 s1, s1, 0; s_add_u32 s0, s0, s5; s_setpc_b64 s[0:1]; .T: s_nop 1; s_endpgm";
-    assert_refused(GFX9, indexed, |it| it.insert_after(at(24), "s_nop 7"), "table in the code");
+    assert_refused(GFX9, indexed, |it| it.insert_after(at(24), "s_nop 7"), "through a jump table");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Finds a module's symbols and sections by name.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::module::{Module, SymbolKind};
@@ -12,7 +13,7 @@ pub(crate) struct Names<'a> {
     pub module: &'a Module<'a>,
     all: HashMap<Cow<'a, str>, Named>,
     /// The index of a symbol at each place that has one.
-    by_place: HashMap<Place, usize>,
+    by_place: OnceCell<HashMap<Place, usize>>,
 }
 
 /// What a name stands for.
@@ -33,8 +34,6 @@ impl<'a> Names<'a> {
         symbols.sort_by_key(|(_, it)| {
             (it.kind == SymbolKind::Section, !it.place.is_some_and(is_code), it.place)
         });
-        let by_place =
-            symbols.iter().rev().filter_map(|&(index, it)| Some((it.place?, index))).collect();
         let mut all = HashMap::with_capacity(symbols.len());
         for (index, symbol) in symbols {
             all.entry(Cow::from(&*symbol.name))
@@ -46,7 +45,7 @@ impl<'a> Names<'a> {
             all.entry(name.into()).or_insert(named);
             all.entry(name.as_bytes().escape_ascii().to_string().into()).or_insert(named);
         }
-        Self { module, all, by_place }
+        Self { module, all, by_place: OnceCell::new() }
     }
 
     pub fn get(&self, name: &str) -> Option<Named> {
@@ -62,7 +61,10 @@ impl<'a> Names<'a> {
     }
 
     pub fn symbol_at(&self, place: Place) -> Option<usize> {
-        self.by_place.get(&place).copied()
+        let symbols =
+            self.module.symbols.iter().enumerate().filter(|(_, it)| it.kind != SymbolKind::Section);
+        let all = || symbols.rev().filter_map(|(index, it)| Some((it.place?, index))).collect();
+        self.by_place.get_or_init(all).get(&place).copied()
     }
 
     /// The place in code that a person means: `symbol`, `symbol+offset` or an address.

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use gpuisa::{Opcode, Vendor};
-use rustc_hash::FxHashMap;
+use gpuisa::Vendor;
 
 use super::{amd, cubin};
 use crate::Result;
-use crate::model::{Format, Module, Part, References, Relocation, RelocationField, Section, Words};
+use crate::model::{Format, Module, References, Relocation, RelocationField, Section, Words};
 
 impl Module<'_> {
     /// What the code of each section refers to, by the section's index.
@@ -50,28 +49,15 @@ impl Module<'_> {
         let starts = Words::new(section.address..section.end());
         let mut found =
             References { branch_targets: starts.clone(), starts, ..References::default() };
-        let mut pc_readers = FxHashMap::<Opcode, bool>::default();
+        let mut lifter = (self.target.vendor() == Vendor::Amd)
+            .then(|| amd::Lifter::new(self, section, relocated));
         for part in &section.parts {
-            let is_amd = part.target.vendor() == Vendor::Amd;
             for step in part.steps() {
                 found.starts.insert(step.address);
                 if let Some(target) = step.branch_target(part.target) {
                     found.branch_targets.insert(target);
                 }
-                let Some(scan) = step.scan.filter(|_| is_amd) else { continue };
-                let reads_pc =
-                    || gpuisa::decode(part.target, step.bytes).ok().map(|it| it.reads_pc());
-                let known = pc_readers.get(&scan.opcode).copied();
-                if known
-                    .or_else(|| reads_pc().inspect(|&it| _ = pc_readers.insert(scan.opcode, it)))
-                    == Some(true)
-                {
-                    // A label may stand within the sequence.
-                    let end = section.function_at(step.address).map_or(part.end(), |it| it.end());
-                    let rest =
-                        Part::new(part.target, step.address, section.bytes_in(step.address..end));
-                    amd::follow(self, section, &rest, relocated, &mut found);
-                }
+                lifter.iter_mut().for_each(|lifter| lifter.visit(&step, part, &mut found));
             }
         }
         found.operands.sort_by_key(|reference| reference.site);

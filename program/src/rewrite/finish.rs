@@ -43,7 +43,8 @@ pub fn finish<'a>(
         section.new_address = address;
     }
 
-    let follower = Follower { known: &known, moves: &moves, anchors: &anchors };
+    let bases = amd::bases(module, &moves, &image);
+    let follower = Follower { known: &known, moves: &moves, anchors: &anchors, bases };
     follower.check_obstacles()?;
     amd::preload::ensure_kept(module, &known.preloading, &moves)?;
     for section in module.code() {
@@ -68,7 +69,11 @@ pub fn finish<'a>(
                 .flat_map(|draft| report::changes(&known, section, &draft, moves, code)),
         );
     }
-    Ok(Rewritten { bytes: image.write()?, changes, notes })
+    let bytes = image.write()?;
+    if module.format == Format::Cubin && !edited.is_empty() {
+        cubin::ensure_calls_return(module, &known.references, &bytes)?;
+    }
+    Ok(Rewritten { bytes, changes, notes })
 }
 
 /// By section. In a linked file, code that is not edited can branch to code that is.

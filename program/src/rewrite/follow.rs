@@ -1,6 +1,6 @@
 //! Gives the operands that hold an address or a distance their new values.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use gpuisa::patch::Patcher;
 use gpuisa::{Argument, Value};
@@ -10,7 +10,9 @@ use super::edits::Known;
 use super::passage::{Base, Goal, Tie};
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::model::{Format, Module, Moves, Obstacle, Place, Reference, Section, Side, spell};
+use crate::model::{
+    Format, Half, Module, Moves, Obstacle, Place, Point, Reference, Section, Side, spell,
+};
 use crate::object::elf::Image;
 
 pub struct Follower<'a> {
@@ -18,6 +20,8 @@ pub struct Follower<'a> {
     pub moves: &'a Moves,
     /// The section and the draft's offset of each.
     pub anchors: &'a [(usize, u64)],
+    /// By the new place of each operand's instruction in edited AMD code, the program counter that it is added to.
+    pub bases: HashMap<Place, u64>,
 }
 
 impl Follower<'_> {
@@ -72,7 +76,7 @@ impl Follower<'_> {
         let tied = HashSet::<u64>::from_iter(ties.iter().map(|(bytes, ..)| new_site(bytes.start)));
         for reference in &self.known.references[section.index].operands {
             let place = section.place(reference.site);
-            if let Some(value) = self.new_value(reference)
+            if let Some(value) = self.new_value(place, reference)
                 && let Some(site) =
                     self.moves.find(place.on(Side::Instruction)).filter(|site| !tied.contains(site))
             {
@@ -85,10 +89,12 @@ impl Follower<'_> {
             match *tie {
                 Tie::Branch(goal) => self.aim(image, near, site, goal)?,
                 Tie::Operand { operand, half, to, from, addend } => {
-                    let size =
-                        if half == crate::model::Half::Whole && end - site > 8 { 8 } else { 4 };
-                    let distance =
-                        self.address(to).wrapping_sub(self.base(section, from, end - size));
+                    let size = if half == Half::Whole && end - site > 8 { 8 } else { 4 };
+                    let distance = self.address(to).wrapping_sub(self.base(
+                        section.place(site),
+                        from,
+                        end - size,
+                    ));
                     self.set(
                         image,
                         near,
@@ -99,8 +105,11 @@ impl Follower<'_> {
                 }
                 Tie::Number(address) => {
                     let place = section.place(address);
-                    let stale =
-                        self.known.operands(place).iter().find(|it| self.new_value(it).is_some());
+                    let stale = self
+                        .known
+                        .operands(place)
+                        .iter()
+                        .find(|it| self.new_value(place, it).is_some());
                     if let Some(Reference { to, .. }) = stale {
                         let (name, to) = (self.name(place), self.known.module.describe(to.place));
                         return Err(error!(
@@ -115,23 +124,35 @@ impl Follower<'_> {
         Ok(())
     }
 
-    /// The new address that a distance counts from.
-    pub fn base(&self, section: &Section, base: Base, literal: u64) -> u64 {
+    /// The new address that a distance counts from, in the instruction that is now at `site`.
+    pub fn base(&self, site: Place, base: Base, literal: u64) -> u64 {
         match base {
             Base::Zero => 0,
             Base::Literal => literal,
-            Base::Behind(address) => self.moves.address(section.place(address).on(Side::Behind)),
+            Base::Behind(address) => {
+                self.new_address(Place { address, ..site }.on(Side::Behind), Some(site))
+            }
         }
     }
 
-    /// What its operand is to hold, unless that stays.
-    fn new_value(&self, reference: &Reference) -> Option<i64> {
-        let growth = self
-            .moves
-            .distance(reference.to)
-            .wrapping_sub(reference.from.map_or(0, |it| self.moves.distance(it)));
-        Some(reference.half.of(reference.value.wrapping_add(growth)))
-            .filter(|&new| new != reference.half.of(reference.value))
+    /// That of a point which the instruction that is now at `site` refers to. An edit can give it another
+    /// `s_getpc_b64`.
+    pub fn new_address(&self, point: Point, site: Option<Place>) -> u64 {
+        let base =
+            site.filter(|_| point.side == Side::Behind).and_then(|site| self.bases.get(&site));
+        base.copied().unwrap_or_else(|| self.moves.address(point))
+    }
+
+    /// What an operand of the instruction that was at `place` is to hold, unless that stays.
+    fn new_value(&self, place: Place, reference: &Reference) -> Option<i64> {
+        let site =
+            self.moves.find(place.on(Side::Instruction)).map(|address| Place { address, ..place });
+        let distance =
+            |point: Point| self.new_address(point, site).wrapping_sub(point.place.address) as i64;
+        let growth = distance(reference.to).wrapping_sub(reference.from.map_or(0, distance));
+        let [old, new] =
+            [0, growth].map(|growth| reference.half.of(reference.value.wrapping_add(growth)));
+        (new != old).then_some(new)
     }
 
     fn address(&self, goal: Goal) -> u64 {

@@ -2,7 +2,7 @@
 //!
 //! One that is too far hops through `s_branch` instructions, which stand in *islands* between other code.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use gpuisa::patch::Patcher;
@@ -25,11 +25,10 @@ const MOST_HOPS: usize = 1024;
 const MOST_PASSES: usize = 64;
 
 /// A branch within the section. Places are offsets in the draft.
+#[derive(Clone, Copy)]
 struct Jump {
-    bytes: Range<u64>,
+    site: u64,
     to: u64,
-    /// The island that it goes through first.
-    via: Option<u64>,
     /// Its old address, or that of a neighbour.
     near: u64,
 }
@@ -61,6 +60,8 @@ pub struct Layout<'a> {
     target: Target,
     draft: &'a mut Draft,
     jumps: Vec<Jump>,
+    /// By its site, the island that a jump goes through first.
+    vias: HashMap<u64, u64>,
     fillings: BTreeMap<u64, Filling>,
     /// Found when the first island is needed.
     shores: Option<Vec<Shore>>,
@@ -74,8 +75,16 @@ pub fn lay_out(
     anchors: &[(usize, u64)],
 ) -> Result<()> {
     let (jumps, target) = (jumps(known, section, draft, anchors), known.module.target);
-    let mut layout =
-        Layout { known, section, target, draft, jumps, fillings: BTreeMap::new(), shores: None };
+    let mut layout = Layout {
+        known,
+        section,
+        target,
+        draft,
+        jumps,
+        vias: HashMap::new(),
+        fillings: BTreeMap::new(),
+        shores: None,
+    };
     if target.vendor() == Vendor::Amd {
         layout.align();
         layout.align_behind_prologues();
@@ -90,51 +99,42 @@ fn jumps(
     draft: &mut Draft,
     anchors: &[(usize, u64)],
 ) -> Vec<Jump> {
-    let mut goals = Vec::new();
-    let tied = HashSet::<u64>::from_iter(draft.ties.iter().map(|(bytes, ..)| bytes.start));
+    let (target, mut jumps, ties) =
+        (known.module.target, Vec::new(), std::mem::take(&mut draft.ties));
+    let tied = HashSet::<u64>::from_iter(ties.iter().map(|(bytes, ..)| bytes.start));
+    let mut add = |draft: &mut Draft, bytes: Range<u64>, near, tie| {
+        let to = match tie {
+            Tie::Branch(Goal::Anchor(number)) if anchors[number].0 == section.index => {
+                anchors[number].1
+            }
+            Tie::Branch(Goal::Old(to))
+                if to.section == section.index
+                    && (section.address..=section.end()).contains(&to.address) =>
+            {
+                // What LEPC aims at is a return address.
+                let is_return = target.vendor() == Vendor::Nvidia
+                    && gpuisa::decode(target, &draft.code[bytes.start as usize..])
+                        .is_ok_and(|it| it.reads_pc());
+                let behind = is_return
+                    .then(|| draft.moves.in_draft(to.address - section.address, Side::Behind));
+                behind.flatten().unwrap_or_else(|| draft.label(to.address))
+            }
+            tie => return draft.ties.push((bytes, near, tie)),
+        };
+        jumps.push(Jump { site: bytes.start, to, near });
+    };
     for step in known.steps(section.index, section.address..section.end()) {
-        if let Some(address) = step.branch_target(known.module.target)
+        if let Some(address) = step.branch_target(target)
             && let Some(site) =
                 draft.moves.in_draft(step.address - section.address, Side::Instruction)
             && !tied.contains(&site)
             && known.relocations_in(section.index, &step).next().is_none()
         {
-            goals.push((
-                site..site + step.bytes.len() as u64,
-                step.address,
-                Goal::Old(section.place(address)),
-            ));
+            let tie = Tie::Branch(Goal::Old(section.place(address)));
+            add(draft, site..site + step.bytes.len() as u64, step.address, tie);
         }
     }
-    for (bytes, near, tie) in std::mem::take(&mut draft.ties) {
-        match tie {
-            Tie::Branch(goal) => goals.push((bytes, near, goal)),
-            tie => draft.ties.push((bytes, near, tie)),
-        }
-    }
-    let mut jumps = Vec::with_capacity(goals.len());
-    for (bytes, near, goal) in goals {
-        let to = match goal {
-            Goal::Anchor(number) if anchors[number].0 == section.index => anchors[number].1,
-            Goal::Old(to)
-                if to.section == section.index
-                    && (section.address..=section.end()).contains(&to.address) =>
-            {
-                // What LEPC aims at is a return address.
-                let code = &draft.code[bytes.start as usize..];
-                let is_return = known.module.target.vendor() == gpuisa::Vendor::Nvidia
-                    && gpuisa::decode(known.module.target, code).is_ok_and(|it| it.reads_pc());
-                let behind = is_return
-                    .then(|| draft.moves.in_draft(to.address - section.address, Side::Behind));
-                behind.flatten().unwrap_or_else(|| draft.label(to.address))
-            }
-            _ => {
-                draft.ties.push((bytes, near, Tie::Branch(goal)));
-                continue;
-            }
-        };
-        jumps.push(Jump { bytes, to, via: None, near });
-    }
+    ties.into_iter().for_each(|(bytes, near, tie)| add(draft, bytes, near, tie));
     jumps
 }
 
@@ -203,13 +203,11 @@ impl Layout<'_> {
         for _ in 0..MOST_PASSES {
             self.open_gaps();
             let mut far = Vec::new();
-            for (index, jump) in self.jumps.iter().enumerate() {
-                let distance =
-                    self.distance(self.new_offset(jump.bytes.end, Side::Behind), jump.to, jump.via);
+            for &jump in &self.jumps {
+                let distance = self.span(jump);
                 let had_erratum = || {
                     self.known.step_at(self.section.place(jump.near)).is_some_and(|old| {
-                        old.bytes
-                            == &self.draft.code[jump.bytes.start as usize..jump.bytes.end as usize]
+                        self.draft.code[jump.site as usize..].starts_with(old.bytes)
                             && old.branch_target(self.target) == Some(old.end() + ERRATUM_DISTANCE)
                     })
                 };
@@ -217,7 +215,7 @@ impl Layout<'_> {
                     && distance == ERRATUM_DISTANCE as i64
                     && !had_erratum();
                 far.extend(
-                    (!amd::reaches(distance) || is_new_erratum).then_some((index, is_new_erratum)),
+                    (!amd::reaches(distance) || is_new_erratum).then_some((jump, is_new_erratum)),
                 );
             }
             let mut far_hops = Vec::new();
@@ -237,8 +235,8 @@ impl Layout<'_> {
             if far.is_empty() && far_hops.is_empty() {
                 return Ok(());
             }
-            for (index, is_erratum) in far {
-                let Jump { bytes: Range { end, .. }, to, near, .. } = self.jumps[index];
+            for (Jump { site, to, near }, is_erratum) in far {
+                let end = site + WORD;
                 culprit = near;
                 match is_erratum {
                     true if self.draft.is_rigid_at(end) => {
@@ -248,7 +246,10 @@ impl Layout<'_> {
                         ));
                     }
                     true => self.fillings.entry(end).or_default().has_no_op = true,
-                    false => self.jumps[index].via = Some(self.route(end, to, near)?),
+                    false => {
+                        let via = self.route(end, to, near)?;
+                        self.vias.insert(site, via);
+                    }
                 }
             }
             for (island, index, to) in far_hops {
@@ -368,10 +369,10 @@ impl Layout<'_> {
         code.extend(&self.draft.code[passed..]);
 
         let mut patcher = Patcher::new(self.target, &mut code);
-        for jump in &self.jumps {
-            let site = self.new_offset(jump.bytes.start, Side::Instruction);
-            let end = site + (jump.bytes.end - jump.bytes.start);
-            let to = end.wrapping_add_signed(self.distance(end, jump.to, jump.via));
+        for &jump in &self.jumps {
+            let site = self.new_offset(jump.site, Side::Instruction);
+            let to = (site + self.target.instruction_alignment() as u64)
+                .wrapping_add_signed(self.span(jump));
             if patcher.branch_target(site as usize) != Ok(Some(to)) {
                 let aimed = patcher.set_branch_target(site as usize, to);
                 aimed.map_err(|why| {
@@ -385,6 +386,13 @@ impl Layout<'_> {
 
     fn new_offset(&self, offset: u64, side: Side) -> u64 {
         self.draft.moves.laid_out(offset, side)
+    }
+
+    /// The distance that a jump is to hold. A branch is as short as an instruction can be.
+    fn span(&self, jump: Jump) -> i64 {
+        let end = self.new_offset(jump.site, Side::Instruction)
+            + self.target.instruction_alignment() as u64;
+        self.distance(end, jump.to, self.vias.get(&jump.site).copied())
     }
 
     /// The new offset of one hop of an island.

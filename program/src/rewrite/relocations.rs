@@ -77,7 +77,7 @@ impl<'a> Follower<'a> {
                 })?)
             });
             if let Some(addend) = old.addend.or(held) {
-                let growth = self.growth(old, addend, base);
+                let growth = self.growth(old, addend, base, holder);
                 if growth != 0 {
                     self.set_addend(&mut new, addend.wrapping_add(growth), image);
                 }
@@ -89,6 +89,8 @@ impl<'a> Follower<'a> {
             let section_moves = &moves.sections[section.index];
             let site = section_moves.new_address + section_moves.laid_out(bytes.end, Side::Behind)
                 - kind.size() as u64;
+            let start =
+                section_moves.new_address + section_moves.laid_out(bytes.start, Side::Instruction);
             let table = table_of(module, section).ok_or_else(|| {
                 let place = module.describe(section.place(*near));
                 error!(Refused, "the new code at {place} needs a relocation, and its section has no table of them: patch the linked file")
@@ -105,7 +107,9 @@ impl<'a> Follower<'a> {
             new.addend = (table.kind() == elf::SHT_RELA).then_some(0);
             self.set_addend(
                 &mut new,
-                addend.wrapping_add(site.wrapping_sub(self.base(section, from, site)) as i64),
+                addend.wrapping_add(
+                    site.wrapping_sub(self.base(section.place(start), from, site)) as i64
+                ),
                 image,
             );
             all.push(new);
@@ -114,7 +118,14 @@ impl<'a> Follower<'a> {
     }
 
     /// What must be added to the addend of `old`, whose value counts from `base` and not from its own site.
-    fn growth(&self, old: &Relocation, addend: i64, base: Option<Point>) -> i64 {
+    /// `holder` is its instruction.
+    fn growth(
+        &self,
+        old: &Relocation,
+        addend: i64,
+        base: Option<Point>,
+        holder: Option<Place>,
+    ) -> i64 {
         let (module, moves) = (self.known.module, self.moves);
         let kind = RelocationKind::numbered(old.kind).filter(|_| module.format != Format::Cubin);
         if kind.is_some_and(|it| it.number() == RelocationKind::LOAD_ADDRESS) {
@@ -125,7 +136,12 @@ impl<'a> Follower<'a> {
         let base = base.filter(|_| kind.is_some_and(|it| it.field().is_relative));
         let lead = base.map_or(0, |base| old.site.address.wrapping_sub(base.place.address) as i64);
         let lead_growth = base.map_or(0, |base| {
-            moves.distance(old.site.on(Side::Instruction)).wrapping_sub(moves.distance(base))
+            let holder =
+                holder.map(|it| Place { address: moves.address(it.on(Side::Instruction)), ..it });
+            let new_lead = moves
+                .address(old.site.on(Side::Instruction))
+                .wrapping_sub(self.new_address(base, holder));
+            (new_lead as i64).wrapping_sub(lead)
         });
         let offset = Some(addend.wrapping_sub(lead))
             .filter(|&it| it != 0 && !kind.is_some_and(|it| it.is_through_table()));

@@ -27,6 +27,7 @@ pub struct Change {
     /// Where the old ones were.
     pub place: Place,
     target: Target,
+    is_data: bool,
     old: Vec<u8>,
     new_address: u64,
     new: Vec<u8>,
@@ -35,12 +36,12 @@ pub struct Change {
 impl Change {
     /// The old code.
     pub fn removed(&self) -> Part<'_> {
-        Part::new(self.target, self.place.address, &self.old)
+        Part { is_data: self.is_data, ..Part::new(self.target, self.place.address, &self.old) }
     }
 
     /// The new code, at its address in the new file.
     pub fn added(&self) -> Part<'_> {
-        Part::new(self.target, self.new_address, &self.new)
+        Part { is_data: self.is_data, ..Part::new(self.target, self.new_address, &self.new) }
     }
 }
 
@@ -66,9 +67,12 @@ pub fn changes(
                     known.module.target_at(place),
                     moves.new_address + lines.first().map_or(0, new_offset),
                 );
+                let is_data =
+                    !old.is_empty() && section.part_at(old.start).is_some_and(|part| part.is_data);
                 changes.push(Change {
                     place,
                     target,
+                    is_data,
                     old: section.bytes_in(old).into(),
                     new_address,
                     new,

@@ -5,7 +5,7 @@ use object::elf::{self, Dyn64, Sym64};
 
 use crate::Result;
 use crate::model::{Format, Module, Moves, Side, SymbolKind};
-use crate::object::elf::{Image, entries, symbols};
+use crate::object::elf::{Image, entries};
 
 /// The entries of `.dynamic` that hold an address.
 const ADDRESS_TAGS: [u32; 16] = [
@@ -33,7 +33,7 @@ pub fn follow(module: &Module, moves: &Moves, image: &mut Image) -> Result<()> {
             continue;
         };
         let mut rows = entries::<Sym64<LE>>(table).to_vec();
-        for (row, symbol) in rows.iter_mut().zip(symbols(module.bytes, &module.sections, table)?) {
+        for (row, symbol) in rows.iter_mut().zip(&*module.symbols_of(table)?) {
             let Some(place) = symbol.place else { continue };
             let section = &moves.sections[place.section];
             let start = match symbol.kind {

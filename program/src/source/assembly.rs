@@ -50,8 +50,8 @@ pub(crate) struct Patch {
     pub labels: Vec<(usize, Option<u64>)>,
     /// The offset of each line with an address in its comment, with the bytes of that comment.
     pub listed: Vec<(usize, super::listed::Listed)>,
-    /// Whether it starts with a name that the file does not have.
-    pub has_stray_name: bool,
+    /// The offset of each label that looks like a function's, and whose name the file does not have.
+    pub stray_names: Vec<usize>,
     /// Whether it holds a distance between its own labels, so that nothing can be put in between.
     pub is_rigid: bool,
 }

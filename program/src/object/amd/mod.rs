@@ -12,9 +12,10 @@ mod notes;
 mod references;
 mod relocations;
 mod shaders;
+pub(crate) mod sums;
 mod yaml;
 
 pub use chip::{chip, chip_name};
 pub use entries::{entries, launches};
-pub use references::follow;
+pub use references::Lifter;
 pub use relocations::RelocationKind;

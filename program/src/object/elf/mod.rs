@@ -8,4 +8,4 @@ mod symbols;
 
 pub use image::Image;
 pub use sections::{Header, SHARING, header, raw_section, sections};
-pub use symbols::{entries, main_symbols, symbols};
+pub use symbols::{entries, main_symbols};

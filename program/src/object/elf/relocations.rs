@@ -1,5 +1,6 @@
 //! An ELF file's relocations.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
@@ -9,12 +10,23 @@ use object::elf::{self, Rel64, Rela64};
 use super::symbols::{entries, symbols};
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::model::{Format, Module, Place, Relocation};
+use crate::model::{Format, Module, Place, Relocation, Section, Symbol};
 
 /// A file has `.symtab`, `.dynsym`, or both.
 const MOST_SYMBOL_TABLES: usize = 4;
 
 impl<'a> Module<'a> {
+    /// The symbols of one table.
+    pub(crate) fn symbols_of(&self, table: &Section<'a>) -> Result<Cow<'_, [Symbol<'a>]>> {
+        let is_main =
+            self.symbols.first().is_some_and(|it| std::ptr::addr_eq(it.entry, table.bytes));
+        Ok(if is_main {
+            Cow::Borrowed(&self.symbols)
+        } else {
+            symbols(self.bytes, &self.sections, table)?.into()
+        })
+    }
+
     /// Those of every table, in the file's order.
     pub fn relocations(&self) -> Result<Vec<Relocation<'a>>> {
         let (mut all, mut tables) = (Vec::new(), HashMap::new());
@@ -40,7 +52,7 @@ impl<'a> Module<'a> {
                 Entry::Vacant(new) => {
                     let linked =
                         self.sections.get(link).ok_or_else(|| stray("table of symbols"))?;
-                    new.insert(symbols(self.bytes, &self.sections, linked)?)
+                    new.insert(self.symbols_of(linked)?)
                 }
             };
             for row in rows {

@@ -1,10 +1,12 @@
 //! What is known of the old code.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::Result;
 use crate::error::error;
-use crate::model::{Module, Names, Place, Reference, References, Relocation, Step};
+use crate::model::{Half, Module, Names, Place, Reference, References, Relocation, Side, Step};
 use crate::rewrite::amd::preload;
 
 pub struct Known<'a> {
@@ -18,6 +20,8 @@ pub struct Known<'a> {
     pub relocations: Vec<Relocation<'a>>,
     /// The indices of those that are yet to be filled in, by their sites.
     pending: Vec<usize>,
+    /// Each with its section and the start of its function.
+    distances: OnceCell<HashSet<(usize, Option<u64>, i32)>>,
 }
 
 impl<'a> Known<'a> {
@@ -29,7 +33,15 @@ impl<'a> Known<'a> {
         pending.sort_by_key(|&index| relocations[index].site);
         let references = module.references_beside(&relocations)?;
         let preloading = preload::entries(module)?;
-        Ok(Self { module, names: Names::new(module), references, preloading, relocations, pending })
+        Ok(Self {
+            module,
+            names: Names::new(module),
+            references,
+            preloading,
+            relocations,
+            pending,
+            distances: OnceCell::new(),
+        })
     }
 
     /// The old instructions that start in `range`, which itself starts with one.
@@ -84,6 +96,29 @@ impl<'a> Known<'a> {
         &from[..from.partition_point(|it| it.site == place.address)]
     }
 
+    /// Whether a literal of the function at `place` held this distance.
+    pub fn is_distance_in(&self, place: Place, distance: i32) -> bool {
+        let start = |place: Place| {
+            Some(self.module.sections[place.section].function_at(place.address)?.address())
+        };
+        let distances = self.distances.get_or_init(|| {
+            let all = self
+                .references
+                .iter()
+                .enumerate()
+                .flat_map(|(section, it)| it.operands.iter().map(move |it| (section, it)));
+            // Small numbers are common for other reasons.
+            let telling =
+                all.filter(|(_, it)| it.half != Half::High && it.value.unsigned_abs() > 64);
+            telling
+                .map(|(section, it)| {
+                    (section, start(Place { section, address: it.site }), it.value as i32)
+                })
+                .collect()
+        });
+        distances.contains(&(place.section, start(place), distance))
+    }
+
     /// The relocations in an old instruction.
     pub fn relocations_in(
         &self,
@@ -106,7 +141,7 @@ impl<'a> Known<'a> {
             bases.binary_search_by_key(&place.address, |it| it.0).ok().map(|index| bases[index].1);
         relocated.or_else(|| {
             let from = self.operands(place).first()?.from?;
-            (from.side == crate::model::Side::Behind).then_some(from.place.address)
+            (from.side == Side::Behind).then_some(from.place.address)
         })
     }
 }

@@ -1,20 +1,22 @@
 //! Edits that an edited listing makes, to whole functions.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
+use super::extent::{extent, has_label};
 use super::known::Known;
 use super::matching::{Claim, claims};
 use super::ties::Tier;
 use super::written::{Written, assembled, written};
 use crate::error::{ensure, error};
-use crate::model::{Function, Place};
+use crate::model::Place;
 use crate::rewrite::passage::{Entry, Passage};
+use crate::source::Chunk;
+use crate::source::limits::ERRORS;
 use crate::source::text::Source;
-use crate::source::{Chunk, is_label};
 use crate::{Diagnostic, Result};
 
-/// A chunk that changes something.
+/// A chunk, beside the old code that it takes the place of.
 struct Listed<'a, 'old> {
     index: usize,
     home: Place,
@@ -49,63 +51,49 @@ pub fn passages<'a>(
         source.name
     );
 
-    let (mut all, mut faults) = (Vec::new(), Vec::new());
-    for (index, chunk) in chunks.iter().enumerate().filter(|(_, chunk)| !chunk.code.is_empty()) {
-        match read(known, source, index, chunk) {
-            Ok(listed) => all.extend(listed),
+    let filled = || chunks.iter().enumerate().filter(|(_, chunk)| !chunk.code.is_empty());
+    let homes = HashSet::from_iter(filled().filter_map(|(_, chunk)| chunk.patch.home));
+    // Until a chunk is read, it is taken to keep its size.
+    let own_size = |it: &Chunk| (!it.code.is_empty()).then(|| it.address..it.end());
+    let mut tier = Tier::new(
+        known,
+        source.whole().text,
+        chunks,
+        chunks.iter().map(own_size).collect(),
+        *anchors,
+    );
+    let (mut changed, mut faults) = (Vec::new(), Vec::new());
+    for (index, chunk) in filled() {
+        match read(known, source, index, chunk, &homes) {
+            Ok(listed) => changed.extend(
+                entries(known, &listed, chunk, &mut tier, &mut faults)
+                    .map(|it| (index, listed.home, listed.old, it)),
+            ),
+            Err(fault) => faults.push(fault),
+        }
+        if faults.len() > ERRORS {
+            break;
+        }
+    }
+    let mut passages = Vec::new();
+    for (index, home, old, entries) in changed {
+        match tier.anchored(index, entries.into_iter()) {
+            Ok(entries) => passages.push(Passage { section: home.section, old, entries }),
             Err(fault) => faults.push(fault),
         }
     }
-    let mut replaced = vec![None; chunks.len()];
-    all.iter().for_each(|listed| replaced[listed.index] = Some(listed.old.clone()));
-    let mut tier = Tier::new(known, source.whole().text, chunks, replaced, *anchors);
-    for listed in &all {
-        tier.leads_to.extend(
-            leads(listed, &chunks[listed.index]).map(|(offset, to)| ((listed.index, offset), to)),
-        );
-    }
-    let mut lines = Vec::new();
-    for Listed { index, home, written, claims, .. } in &all {
-        let line = |(written, &claim): (&Written, &Claim)| {
-            tier.line(*index, *home, written, claim == Claim::Copy)
-        };
-        let own = written
-            .iter()
-            .zip(claims)
-            .map(line)
-            .filter_map(|line| line.map_err(|fault| faults.push(fault)).ok());
-        lines.push(Vec::from_iter(own));
-    }
     source.judge(faults)?;
-
-    *anchors += tier.anchors.len();
-    let mut passages = Vec::new();
-    for (listed, lines) in all.iter().zip(lines) {
-        let lines = listed
-            .written
-            .iter()
-            .zip(lines)
-            .map(|(written, line)| (written.offset, Entry::Line(line)));
-        let labels = labels(known, listed, &chunks[listed.index]).into_iter();
-        let mut entries = Vec::from_iter(
-            labels.map(|(offset, address)| (offset, Entry::Label(address))).chain(lines),
-        );
-        entries.sort_by_key(|&(offset, _)| offset);
-        let entries = tier.anchored(listed.index, entries.into_iter());
-        let entries =
-            entries.map_err(|fault| source.judge(vec![fault]).expect_err("it is an error"))?;
-        passages.push(Passage { section: listed.home.section, old: listed.old.clone(), entries });
-    }
+    *anchors = tier.next_anchor;
     Ok((passages, assembly.diagnostics.clone()))
 }
 
-/// `None` for a chunk that has the old bytes.
 fn read<'a, 'old>(
     known: &Known<'old>,
     source: &Source,
     index: usize,
     chunk: &'a Chunk,
-) -> Result<Option<Listed<'a, 'old>>, Diagnostic> {
+    homes: &HashSet<Place>,
+) -> Result<Listed<'a, 'old>, Diagnostic> {
     let fault = |message: &str| Diagnostic {
         is_error: true,
         message: message.into(),
@@ -115,67 +103,65 @@ fn read<'a, 'old>(
         .patch
         .home
         .ok_or_else(|| fault("the file has no function or section of this name"))?;
-    let section = &known.module.sections[home.section];
-    let function =
-        section.function_at(home.address).ok_or_else(|| fault("the file has no code here"))?;
-    // Text that names no function is the code of a file that has none.
-    if chunk.place.is_empty()
-        && has_label(known, &function)
-        && (section.parts.len() > 1
-            || known.module.code().nth(1).is_some()
-            || chunk.patch.has_stray_name)
-    {
+    let (module, section) = (known.module, &known.module.sections[home.section]);
+    // Text that names no function is the code of a file that has only one.
+    let is_unnamed =
+        chunk.place.is_empty() && (section.parts.len() > 1 || module.code().nth(1).is_some());
+    let is_misnamed = chunk.patch.stray_names.first() == Some(&0)
+        && !chunk.patch.labels.contains(&(0, Some(home.address)));
+    if (is_unnamed || is_misnamed) && has_label(known, section, home.address) {
         return Err(fault(
             "this code is in no function of the file: put the function's label before it",
         ));
     }
     let mut written = written(known, source, chunk, home, true)?;
-
-    // A function without a label is a part of the one before it, if the listing has it.
-    let mut old = home.address..function.end();
-    let last = written.iter().filter_map(|it| Some(it.model?.address)).max();
-    while let Some(next) =
-        section.function_at(old.end).filter(|it| it.end() > old.end && !has_label(known, it))
-    {
-        match last {
-            Some(last) if last < old.end => break,
-            None if chunk.code.len() as u64 == old.end - old.start => break,
-            None if (chunk.code.len() as u64) < next.end() - old.start
-                || chunk.code.len() as u64 > section.end() - old.start =>
-            {
-                return Err(fault(
-                    "a function without a label follows this one, so only the listing's comments can tell where it starts",
-                ));
-            }
-            _ => old.end = next.end(),
-        }
-    }
-    if chunk.patch.links.is_empty()
-        && chunk.code == section.bytes_in(old.clone())
-        && is_in_order(&written)
-    {
-        return Ok(None);
-    } else if !(chunk.code.len() as u64)
-        .wrapping_sub(old.end - old.start)
-        .is_multiple_of(known.module.target.instruction_alignment() as u64)
-    {
+    let old = extent(known, chunk, home, &written, homes).map_err(|why| fault(&why))?;
+    let growth = (chunk.code.len() as u64).wrapping_sub(old.end - old.start);
+    if !growth.is_multiple_of(module.target.instruction_alignment() as u64) {
         return Err(fault("this function is no whole number of instructions"));
     }
+    // llvm-objdump prints other bytes than a header has, where it cannot read one.
+    let header = section.part_at(home.address).filter(|it| it.is_data && it.starts_kernel);
+    if header.is_some_and(|it| written[0].model.is_none() && !chunk.code.starts_with(it.code)) {
+        return Err(fault(
+            "this does not start with the kernel's header: list the kernel with `gpuisa dis`",
+        ));
+    }
     let claims = claims(known, home.section, old.clone(), &mut written);
-    Ok(Some(Listed { index, home, old, written, claims }))
+    Ok(Listed { index, home, old, written, claims })
 }
 
-fn is_in_order(written: &[Written]) -> bool {
-    written.iter().filter_map(|it| Some(it.model?.address)).is_sorted()
-}
-
-/// Whether a listing has a label for it, which tells where its code goes.
-fn has_label(known: &Known, function: &Function) -> bool {
-    let place = Place { section: function.section, address: function.address() };
-    let names = function.parts.iter().take_while(|part| part.address == place.address);
-    names
-        .filter_map(|part| part.symbol.as_deref())
-        .any(|name| is_label(name) && known.names.in_code(name) == Some(place))
+/// Its lines and labels with their offsets, unless it is the old code and no other chunk refers into it.
+fn entries(
+    known: &Known,
+    listed: &Listed,
+    chunk: &Chunk,
+    tier: &mut Tier,
+    faults: &mut Vec<Diagnostic>,
+) -> Option<Vec<(usize, Entry<'static>)>> {
+    let is_referred_to = tier.start(listed.index, listed.old.clone(), leads(listed, chunk));
+    let labels = labels(known, listed, chunk);
+    let mut is_old = !is_referred_to && labels.len() == listed.written.len();
+    let mut entries = Vec::from_iter(labels.into_iter().map(|(offset, address)| {
+        is_old &= address - listed.old.start == offset as u64;
+        (offset, Entry::Label(address))
+    }));
+    for (written, &claim) in listed.written.iter().zip(&listed.claims) {
+        match tier.line(listed.index, listed.home, written, claim == Claim::Copy) {
+            Ok(line) => {
+                is_old &=
+                    line.is_kept && line.origin == Some(listed.old.start + written.offset as u64);
+                entries.push((written.offset, Entry::Line(line)));
+            }
+            Err(fault) => faults.push(fault),
+        }
+    }
+    if is_old {
+        tier.leave(listed.index);
+        return None;
+    }
+    entries.sort_by_key(|&(offset, _)| offset);
+    Some(entries)
 }
 
 /// The offset of each line that stands where an old one did, with that one's address.
@@ -188,7 +174,7 @@ fn placed<'l>(
 }
 
 /// For each label's offset, the lowest old address from there to the next label.
-fn leads(listed: &Listed, chunk: &Chunk) -> impl Iterator<Item = (usize, u64)> {
+fn leads(listed: &Listed, chunk: &Chunk) -> HashMap<usize, u64> {
     let (labels, mut lowest) =
         (&chunk.patch.labels, HashMap::from([(chunk.code.len(), listed.old.end)]));
     for (written, address) in placed(listed) {
@@ -198,7 +184,7 @@ fn leads(listed: &Listed, chunk: &Chunk) -> impl Iterator<Item = (usize, u64)> {
             lowest.entry(label).and_modify(|it| *it = address.min(*it)).or_insert(address);
         }
     }
-    lowest.into_iter()
+    lowest
 }
 
 /// The offset that each old address leads to now.
@@ -214,11 +200,16 @@ fn labels(known: &Known, listed: &Listed, chunk: &Chunk) -> Vec<(usize, u64)> {
         .rev()
         .for_each(|at| lowest_from[at - 1] = lowest_from[at - 1].min(lowest_from[at]));
     let head = known.module.sections[listed.home.section]
-        .function_at(listed.home.address)
+        .function_at(listed.old.end - 1)
         .map(|it| &it.parts[0]);
     let padding = head
         .filter(|it| it.symbol_size != 0)
         .map_or(u64::MAX, |it| it.address.saturating_add(it.symbol_size));
+
+    let section = &known.module.sections[listed.home.section];
+    let follows_data = |address: u64| {
+        section.part_at(address - 1).is_some_and(|it| it.is_data && it.end() == address)
+    };
 
     let mut passed = 0;
     let label = |address: u64| {
@@ -230,8 +221,12 @@ fn labels(known: &Known, listed: &Listed, chunk: &Chunk) -> Vec<(usize, u64)> {
             (Some(&offset), _) => offset,
             // With code moved across the place, only the instruction itself stands for it.
             (_, Some((_, &offset))) if is_crossed => offset,
-            _ if by_address.contains_key(&address) || address >= padding => next,
-            // New lines are what has become of one that is gone.
+            _ if (by_address.contains_key(&address) || address >= padding)
+                && !follows_data(address) =>
+            {
+                next
+            }
+            // New lines are what has become of one that is gone, and are no part of data.
             _ => passed
                 .checked_sub(1)
                 .map_or(0, |last| lines[last].0.offset + lines[last].0.code.len()),

@@ -82,11 +82,7 @@ pub fn claims<'old>(
             (None, _) => key(target, line.code, line.link.is_some()),
         }
     }));
-    let mut input =
-        InternedInput { before: Vec::new(), after: Vec::new(), interner: Interner::new(old.len()) };
-    input.update_before(old_keys.iter());
-    input.update_after(new_keys.iter());
-    let diff = Diff::compute(Algorithm::Myers, &input);
+    let kept = common(&old_keys, &new_keys);
 
     let codes = Vec::from_iter(written.iter().map(|line| line.code));
     let mut pair = |pairs: Vec<(usize, usize)>, claim, taken: &mut [bool], claims: &mut [Claim]| {
@@ -96,13 +92,7 @@ pub fn claims<'old>(
             }
         }
     };
-    let kept = (0..old.len()).filter(|&it| !diff.is_removed(it as u32));
-    pair(
-        kept.zip((0..codes.len()).filter(|&it| !diff.is_added(it as u32))).collect(),
-        Claim::InPlace,
-        &mut taken,
-        &mut claims,
-    );
+    pair(kept.clone(), Claim::InPlace, &mut taken, &mut claims);
     let left = |olds: Range<usize>, news: Range<usize>, taken: &[bool], claims: &[Claim]| {
         (
             Vec::from_iter(olds.filter(|&it| !taken[it])),
@@ -118,9 +108,10 @@ pub fn claims<'old>(
     );
     let opcode =
         |code| -> Option<Opcode> { gpuisa::scan(target, code).ok().map(|scan| scan.opcode) };
-    for hunk in diff.hunks() {
-        let [olds, news] = [hunk.before, hunk.after].map(|it| it.start as usize..it.end as usize);
-        let (olds, news) = left(olds, news, &taken, &claims);
+    let mut start = (0, 0);
+    for end in kept.into_iter().chain([(old.len(), codes.len())]) {
+        let (olds, news) = left(start.0..end.0, start.1..end.1, &taken, &claims);
+        start = end;
         pair(
             in_order(&olds, &news, |it| opcode(old[it].bytes), |it| opcode(codes[it])),
             Claim::Alike,
@@ -129,6 +120,38 @@ pub fn claims<'old>(
         );
     }
     claims
+}
+
+/// The indices of the lines that a diff leaves unchanged. It takes a window at a time, since a diff of code
+/// that repeats itself takes quadratic time.
+fn common(old: &[Key], new: &[Key]) -> Vec<(usize, usize)> {
+    const WINDOW: usize = 512;
+    let (mut all, mut start, mut window) = (Vec::new(), (0, 0), WINDOW);
+    loop {
+        let [before, after] =
+            [&old[start.0..], &new[start.1..]].map(|rest| &rest[..rest.len().min(window)]);
+        let mut input = InternedInput {
+            before: Vec::new(),
+            after: Vec::new(),
+            interner: Interner::new(window),
+        };
+        input.update_before(before.iter());
+        input.update_after(after.iter());
+        let diff = Diff::compute(Algorithm::Myers, &input);
+        let olds =
+            (0..before.len()).filter(|&it| !diff.is_removed(it as u32)).map(|it| start.0 + it);
+        let news = (0..after.len()).filter(|&it| !diff.is_added(it as u32)).map(|it| start.1 + it);
+        let kept = Vec::from_iter(olds.zip(news));
+        if before.len() < window && after.len() < window {
+            return [all, kept].concat();
+        } else if kept.len() < window / 4 {
+            window *= 2;
+            continue;
+        }
+        // The window's end may have led the later ones astray.
+        all.extend(&kept[..kept.len() / 2]);
+        (start, window) = (kept[kept.len() / 2], WINDOW);
+    }
 }
 
 /// The bytes without what an edit elsewhere changes: a branch's distance and a literal that is a reference.

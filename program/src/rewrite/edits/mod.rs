@@ -1,6 +1,7 @@
 //! From what a caller asks for to passages.
 
 mod code;
+mod extent;
 mod known;
 pub mod listing;
 mod matching;

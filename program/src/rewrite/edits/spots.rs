@@ -179,7 +179,7 @@ fn entries(
     for written in &all {
         lines.push((written.offset, tier.line(index, place, written, false)?));
     }
-    *anchors += tier.anchors.len();
+    *anchors = tier.next_anchor;
     tier.anchored(index, lines.into_iter().map(|(offset, line)| (offset, Entry::Line(line))))
 }
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use gpuisa::amd::op;
 use gpuisa::patch::Patcher;
-use gpuisa::{Instruction, Target, Value, Vendor};
+use gpuisa::{ErrorKind, Instruction, Target, Value, Vendor};
 
 use super::known::Known;
 use super::written::Written;
@@ -25,10 +26,10 @@ pub struct Tier<'a, 'old> {
     /// The addresses that each chunk takes the place of, unless it changes nothing.
     replaced: Vec<Option<Range<u64>>>,
     /// The number of each, by its chunk and its offset.
-    pub anchors: BTreeMap<(usize, usize), usize>,
-    first_anchor: usize,
-    /// By a label's chunk and offset, the lowest old address among the lines up to the next label.
-    pub leads_to: HashMap<(usize, usize), u64>,
+    anchors: BTreeMap<(usize, usize), usize>,
+    pub next_anchor: usize,
+    /// For the current chunk, by a label's offset: the lowest old address among the lines up to the next label.
+    leads_to: (usize, HashMap<usize, u64>),
 }
 
 /// A new instruction, beside its old self.
@@ -48,7 +49,7 @@ impl<'a, 'old> Tier<'a, 'old> {
         text: &'a str,
         chunks: &'a [Chunk],
         replaced: Vec<Option<Range<u64>>>,
-        first_anchor: usize,
+        next_anchor: usize,
     ) -> Self {
         Self {
             known,
@@ -56,9 +57,25 @@ impl<'a, 'old> Tier<'a, 'old> {
             chunks,
             replaced,
             anchors: BTreeMap::new(),
-            first_anchor,
-            leads_to: HashMap::new(),
+            next_anchor,
+            leads_to: Default::default(),
         }
+    }
+
+    /// Goes on with a chunk of a listing, and tells whether an earlier one refers into it.
+    pub fn start(
+        &mut self,
+        chunk: usize,
+        replaced: Range<u64>,
+        leads_to: HashMap<usize, u64>,
+    ) -> bool {
+        (self.replaced[chunk], self.leads_to) = (Some(replaced), (chunk, leads_to));
+        self.anchors.range((chunk, 0)..(chunk + 1, 0)).next().is_some()
+    }
+
+    /// Leaves the old code of a chunk as it is.
+    pub fn leave(&mut self, chunk: usize) {
+        self.replaced[chunk] = None;
     }
 
     /// The `entries` of a chunk, which come with their offsets, and its anchors among them.
@@ -112,6 +129,12 @@ impl<'a, 'old> Tier<'a, 'old> {
 
         line.stands_for = model.filter(|_| !is_copy).map(|it| it.address);
 
+        let fault = |message| Diagnostic { is_error: true, message, place: written.text.clone() };
+        let is_cut_short =
+            gpuisa::scan(target, written.code).is_err_and(|it| it.kind() == ErrorKind::Truncated);
+        if is_cut_short && model.is_none_or(|it| !is_data && it.bytes != written.code) {
+            return Err(fault("this instruction is cut short, and would take in the next".into()));
+        }
         let mut means_the_same = true;
         if let Some(new) = new {
             let pair = Pair { chunk, section, target, written, new, old };
@@ -119,11 +142,7 @@ impl<'a, 'old> Tier<'a, 'old> {
                 Some(link) => self.linked(&pair, link, line.code.to_mut()),
                 None => self.numbered(&pair, is_copy).map(|tie| tie.map(|tie| (tie, false))),
             };
-            let tie = tie.map_err(|message| Diagnostic {
-                is_error: true,
-                message,
-                place: written.text.clone(),
-            })?;
+            let tie = tie.map_err(fault)?;
             means_the_same = tie.as_ref().is_none_or(|&(_, is_as_before)| is_as_before);
             line.tie = tie.map(|(tie, _)| tie.into());
         }
@@ -179,24 +198,34 @@ impl<'a, 'old> Tier<'a, 'old> {
             Use::Literal(operand, kind) => (operand, kind),
         };
 
-        // The addend of an old line makes up for the bytes between the program counter and the literal.
-        let literal = pair.old.map(|old| old.end() - kind.size() as u64);
-        let (from, addend) = match place.and_then(|place| self.known.base(place)).zip(literal) {
-            Some((base, literal)) if kind.field().is_relative => {
-                (Base::Behind(base), link.addend.wrapping_sub(literal.wrapping_sub(base) as i64))
-            }
-            _ => (Base::Literal, link.addend),
-        };
+        // An addend as the listing had it makes up for the bytes that were between the program counter and
+        // the literal. Any other is the author's, and counts as it does in llvm-mc.
+        let model = pair.written.model.filter(|_| kind.field().is_relative);
+        let literal = model.map(|model| model.end().wrapping_sub(kind.size() as u64));
+        let base = model.and_then(|model| {
+            self.known.base(Place { section: pair.section, address: model.address })
+        });
+        let listed_addend = reference.map(|it| {
+            let distance =
+                it.to.place.address.wrapping_sub(it.from.map_or(0, |from| from.place.address));
+            it.value.wrapping_sub(distance as i64)
+        });
+        let as_listed = base.zip(literal).map(|(base, literal)| {
+            (base, link.addend.wrapping_sub(literal.wrapping_sub(base) as i64))
+        });
+        let (from, addend) =
+            match as_listed.filter(|&(_, addend)| addend == 0 || Some(addend) == listed_addend) {
+                Some((base, addend)) => (Base::Behind(base), addend),
+                None => (Base::Literal, link.addend),
+            };
         let half = kind.field().half;
         if let Some(to) =
             self.goal(link.to, 0).filter(|to| kind.is_distance() && self.is_fixed(to, pair.section))
         {
-            let is_as_before = reference.is_some_and(|it| {
-                let distance =
-                    it.to.place.address.wrapping_sub(it.from.map_or(0, |from| from.place.address));
-                self.leads_to(link, to, it.to.place.address)
-                    && addend == it.value.wrapping_sub(distance as i64)
-            });
+            let leads_there =
+                reference.is_some_and(|it| self.leads_to(link, to, it.to.place.address));
+            let is_as_before =
+                leads_there && matches!(from, Base::Behind(_)) && Some(addend) == listed_addend;
             let value = |to: Place| {
                 to.address.wrapping_sub(literal.unwrap_or(0)).wrapping_add_signed(link.addend)
                     as i64
@@ -260,6 +289,18 @@ impl<'a, 'old> Tier<'a, 'old> {
             }
         }
 
+        let adds =
+            [op::S_ADD_U32, op::S_ADD_I32, op::S_SUB_U32, op::S_ADD_NC_U64].contains(&new.opcode());
+        let literal =
+            new.literal().filter(|_| adds && written.model.is_none() && !written.text.is_empty());
+        let home = self.chunks[pair.chunk].patch.home;
+        if literal
+            .zip(home)
+            .is_some_and(|(literal, home)| self.known.is_distance_in(home, literal as i32))
+        {
+            return Err("this number is a distance that another line of the function held: name the place that it means".into());
+        }
+
         let here = self.chunks[pair.chunk].address.wrapping_add(written.offset as u64);
         let Some(to) = new.branch_target(here) else { return Ok(None) };
         let was = written.model.and_then(|model| Some((model, model.branch_target(target)?)));
@@ -313,8 +354,10 @@ impl<'a, 'old> Tier<'a, 'old> {
                 Goal::Old(Place { address: old.end, ..home }.plus(offset - length))
             }
             Some(_) => {
-                let number = self.first_anchor + self.anchors.len();
-                Goal::Anchor(*self.anchors.entry((index, offset as usize)).or_insert(number))
+                let number =
+                    *self.anchors.entry((index, offset as usize)).or_insert(self.next_anchor);
+                self.next_anchor = self.next_anchor.max(number + 1);
+                Goal::Anchor(number)
             }
         })
     }
@@ -347,7 +390,13 @@ impl<'a, 'old> Tier<'a, 'old> {
             (_, Referent::Label(label)) => {
                 let offset =
                     label.address.wrapping_sub(self.chunks[label.section].address) as usize;
-                self.leads_to.get(&(label.section, offset)) == Some(&old_address)
+                let (chunk, leads_to) = &self.leads_to;
+                // Another chunk's label is where it was, if that chunk has not changed before it.
+                if *chunk == label.section {
+                    leads_to.get(&offset) == Some(&old_address)
+                } else {
+                    label.address == old_address
+                }
             }
             _ => false,
         }

@@ -71,10 +71,13 @@ impl<'a> Assembler<'a> {
     fn go_to_named(&mut self, name: Span) -> Option<u64> {
         let patch = self.setting.patch.filter(|patch| patch.is_listing)?;
         let (place, chunk) = (patch.names.in_code(name.text), self.sections.chunk());
-        chunk.patch.has_stray_name |= place.is_none() && chunk.code.is_empty();
+        chunk.patch.stray_names.extend(place.is_none().then_some(chunk.code.len()));
         let place = place?;
         let home = chunk.patch.home.filter(|_| !chunk.place.is_empty());
-        if !home.is_some_and(|home| patch.names.share_function(home, place)) {
+        let is_inner = |home| {
+            home == place || !chunk.code.is_empty() && patch.names.share_function(home, place)
+        };
+        if !home.is_some_and(is_inner) {
             self.go_to(name, patch, place);
         }
         Some(place.address)

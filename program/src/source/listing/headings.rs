@@ -82,7 +82,7 @@ impl<'a> Headings<'a> {
 
     fn run(&mut self, run: &'a Run, target: Target) {
         let start = run.range().start;
-        if let Some(name) = run.section.name.as_deref().filter(|_| !run.is_sequel) {
+        if let Some(name) = run.section.name.as_deref() {
             self.section(name, run.section.index);
             // A SASS branch without a label has an address for its target.
             if target.vendor() == Vendor::Nvidia && start != 0 {

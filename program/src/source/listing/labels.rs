@@ -56,8 +56,13 @@ impl Labels {
     }
 
     pub fn number_at(&self, address: u64) -> Option<usize> {
-        let word = self.word(address).filter(|&word| self.words.contains(word))?;
-        Some(self.before[word / BLOCK] + self.words.count_ones(word - word % BLOCK..word))
+        self.has(address).then(|| self.count_before(address))
+    }
+
+    /// For an address up to the last label's.
+    pub fn count_before(&self, address: u64) -> usize {
+        let word = (address - self.start).div_ceil(WORD) as usize;
+        self.before[word / BLOCK] + self.words.count_ones(word - word % BLOCK..word)
     }
 
     #[inline]

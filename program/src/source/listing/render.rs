@@ -138,6 +138,14 @@ impl<'a> Renderer<'a> {
             page.statement(&text);
             return (false, &[]);
         }
+        // Zeros that pad code may be no legal instruction, and a bare line has no bytes to make up for that.
+        if self.listing.is_bare
+            && run.section.bytes_in(address..address + instruction.length() as u64) == [0; 4]
+            && instruction.validate().is_err()
+        {
+            page.data(&[0; 4]);
+            return (true, mentions);
+        }
         // With a label, the erratum's branch would get a no-op when it is assembled.
         match to.filter(|_| !instruction.has_offset_erratum()).and_then(|to| run.label(to)) {
             Some(label) => page.instruction(instruction, printer.label(&label), label.len()),

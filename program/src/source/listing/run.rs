@@ -18,11 +18,9 @@ pub struct Run<'a> {
     pub parts: &'a [Part<'a>],
     /// For each part, whether its symbol is listed as a label.
     pub has_label: Vec<bool>,
-    /// Whether it goes on where the run before it ended.
-    pub is_sequel: bool,
     labels: Labels,
-    /// In a bare listing, what follows each label's number to set it apart from other functions'.
-    label_suffix: String,
+    /// Whether each function's labels are numbered by themselves, with its name behind the number.
+    numbers_apart: bool,
     /// SASS: its functions by address, whose names serve as labels, as in nvdisasm. An AMD operand could
     /// take such a name for a register's.
     pub functions: HashMap<u64, &'a str>,
@@ -45,8 +43,20 @@ impl Run<'_> {
     /// The label that a branch to `address` names.
     pub fn label(&self, address: u64) -> Option<Cow<'_, str>> {
         let number = self.labels.number_at(address)?;
-        let function = self.functions.get(&address).map(|&name| name.into());
-        Some(function.unwrap_or_else(|| format!("{PREFIX}{number}{}", self.label_suffix).into()))
+        if let Some(&name) = self.functions.get(&address) {
+            return Some(name.into());
+        } else if !self.numbers_apart {
+            return Some(format!("{PREFIX}{number}").into());
+        }
+        let start = self.section.function_at(address)?.address().max(self.parts[0].address);
+        let (first, number) = (
+            self.parts.partition_point(|it| it.address < start),
+            number - self.labels.count_before(start),
+        );
+        Some(match self.parts[first].symbol.as_deref().filter(|_| self.has_label[first]) {
+            Some(name) => format!("{PREFIX}{number}_{name}").into(),
+            None => format!("{PREFIX}{number}_{}_{start:x}", self.section.index).into(),
+        })
     }
 }
 
@@ -61,19 +71,15 @@ pub fn runs<'a>(
     references: &'a [References],
     relocations: &'a [Relocation],
 ) -> Vec<Run<'a>> {
-    let mut chosen = match functions {
+    let chosen: Vec<_> = match functions {
         Some(functions) => with_inner_functions(module, functions),
         None => {
             module.code().filter(|it| !it.parts.is_empty()).map(|it| (it, &it.parts[..])).collect()
         }
     };
-    // SASS has a section for each kernel, and branches between the functions within it.
-    if listing.is_bare && module.target.vendor() == Vendor::Amd {
-        let functions = |(section, parts): (_, &'a [Part])| {
-            parts.chunk_by(|_, next| !next.starts_function).map(move |parts| (section, parts))
-        };
-        chosen = chosen.into_iter().flat_map(functions).collect();
-    }
+    let has_several =
+        chosen.len() > 1 || chosen.iter().flat_map(|it| &it.1[1..]).any(|it| it.starts_function);
+    let numbers_apart = listing.is_bare && has_several;
 
     let mentioner = Mentioner::new(module, references, relocations);
     let (mut runs, mut labelled, mut count) = (Vec::<Run>::new(), HashSet::new(), 0);
@@ -91,35 +97,21 @@ pub fn runs<'a>(
         {
             functions.entry(part.address).or_insert(part.symbol.as_deref().unwrap_or_default());
         }
-        let label_suffix = match parts[0].symbol.as_deref() {
-            _ if !listing.is_bare || chosen.len() == 1 => String::new(),
-            Some(name) if has_label[0] => format!("_{name}"),
-            _ => format!("_{}", runs.len()),
-        };
         let others = [
             within(&references.table_targets, &range, |&it| it),
             &mentioner.local_targets(section, &range),
         ]
         .concat();
-        let labels = Labels::new(
-            range.clone(),
-            references,
-            &others,
-            if listing.is_bare { 0 } else { count },
-        );
+        let labels = Labels::new(range.clone(), references, &others, count);
         count = labels.end;
-        let is_sequel = runs
-            .last()
-            .is_some_and(|it| it.section.index == section.index && it.range().end == range.start);
         let (mentions, outside) = Default::default();
         runs.push(Run {
             section,
             references,
             parts,
             has_label,
-            is_sequel,
             labels,
-            label_suffix,
+            numbers_apart,
             functions,
             mentions,
             outside,

@@ -1,0 +1,114 @@
+//! Which of the old code a function of a listing takes the place of.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use gpuisa::Flow;
+use gpuisa::amd::op::{S_CODE_END, S_NOP};
+use gpuisa::sass::op::NOP;
+
+use super::known::Known;
+use super::written::Written;
+use crate::model::{Part, Place, Section, Step};
+use crate::source::{Chunk, is_label};
+
+/// So many equal bytes behind an unknown label show that it was meant to be the next function's.
+const TELLING_LENGTH: usize = 16;
+
+/// It runs from `home` over each part that the chunk has a label or lines of. The parts behind those stay
+/// as they are. `homes` has those of all chunks.
+pub fn extent(
+    known: &Known,
+    chunk: &Chunk,
+    home: Place,
+    written: &[Written],
+    homes: &HashSet<Place>,
+) -> Result<Range<u64>, String> {
+    let section = &known.module.sections[home.section];
+    let pinned =
+        HashSet::<u64>::from_iter(chunk.patch.labels.iter().filter_map(|&(_, origin)| origin));
+    let mut listed = Vec::from_iter(
+        written.iter().enumerate().filter_map(|(index, it)| Some((it.model?.address, index))),
+    );
+    listed.sort_unstable();
+    let lines_in = |part: &Part| {
+        let [first, end] = [part.address, part.end()]
+            .map(|at| listed.partition_point(|&(address, _)| address < at));
+        &listed[first..end]
+    };
+
+    let function = section.part_at(home.address).map(|part| part.function);
+    let parts = &section.parts[section.parts.partition_point(|part| part.end() <= home.address)..];
+    let (mut end, mut last_line, mut lacking) = (home.address, None, None);
+    for part in parts.iter().filter(|part| !part.code.is_empty()) {
+        let (lines, is_own) = (lines_in(part), Some(part.function) == function);
+        let is_listed = match () {
+            () if end == home.address => true,
+            () if homes.contains(&section.place(part.address)) => break,
+            () if is_own => pinned.contains(&part.address) || !lines.is_empty() || !has_label(known, section, part.address),
+            // cuobjdump has no label for a subroutine. A few lines of another function are only copies.
+            () if !listed.is_empty() => {
+                2 * lines.len() > part.steps().count() && lines.iter().all(|&(_, index)| Some(index) > last_line)
+            }
+            () if has_label(known, section, part.address) || chunk.code.len() as u64 <= end - home.address => false,
+            () if chunk.code.len() as u64 >= part.end() - home.address => true,
+            () => return Err("a function without a label follows this one, so only comments can tell where it starts".into()),
+        };
+        match (is_listed, lacking) {
+            (true, Some(name)) => {
+                return Err(format!(
+                    "this lacks the label `{name}`: keep it, even without its lines"
+                ));
+            }
+            (true, None) => {
+                (end, last_line) =
+                    (part.end(), last_line.max(lines.iter().map(|&(_, index)| index).max()))
+            }
+            (false, _) if is_own => lacking = lacking.or(part.symbol.as_deref()),
+            (false, _) => break,
+        }
+    }
+
+    let next =
+        &section.bytes_in(end..section.end())[..TELLING_LENGTH.min((section.end() - end) as usize)];
+    let is_left = end < section.end() && listed.is_empty() && !homes.contains(&section.place(end));
+    let is_behind = |&offset: &usize| offset != 0 && chunk.code[offset..].starts_with(next);
+    if is_left && chunk.patch.stray_names.iter().any(is_behind) {
+        let name = known.module.describe(section.place(end));
+        return Err(format!(
+            "this has the code of {name} under a label that the file does not have"
+        ));
+    }
+    // Dead code may follow the last instruction, but a listing that has lost that one is cut short.
+    let last = known.steps(home.section, home.address..end).filter(|step| !is_padding(step)).last();
+    let steps = || {
+        written.iter().flat_map(|it| Part::new(known.module.target_at(home), 0, it.code).steps())
+    };
+    let keeps = |last: Step| match listed.is_empty() {
+        true => steps().any(|step| step.bytes == last.bytes),
+        false => listed.binary_search_by_key(&last.address, |&(address, _)| address).is_ok(),
+    };
+    if last.is_some_and(|last| is_final(&last) && !keeps(last))
+        && !steps().filter(|step| !is_padding(step)).last().is_some_and(|it| is_final(&it))
+    {
+        return Err("this code would run past its end: list the whole function".into());
+    }
+    Ok(home.address..end)
+}
+
+fn is_padding(step: &Step) -> bool {
+    step.bytes.iter().all(|&byte| byte == 0)
+        || step.scan.is_none_or(|it| [S_NOP, S_CODE_END, NOP].contains(&it.opcode))
+}
+
+fn is_final(step: &Step) -> bool {
+    step.scan.is_some_and(|it| matches!(it.flow, Flow::End | Flow::Branch | Flow::IndirectBranch))
+}
+
+/// Whether a listing has a label for `address`, which tells where its code goes.
+pub fn has_label(known: &Known, section: &Section, address: u64) -> bool {
+    let here = section.parts[section.parts.partition_point(|part| part.address < address)..].iter();
+    let mut names =
+        here.take_while(|part| part.address == address).filter_map(|part| part.symbol.as_deref());
+    names.any(|name| is_label(name) && known.names.in_code(name) == Some(section.place(address)))
+}
