@@ -304,3 +304,46 @@ fn a_copy_of_a_line_that_holds_an_address_is_refused() {
     };
     assert_refused(GFX9, old, relisted(GFX9, old, copy), "a copy of a line that holds an address");
 }
+
+const ADDRESS: &str = "s_getpc_b64 s[0:1]; .P: s_nop 1; s_add_u32 s0, s0, .T-.P; s_addc_u32 s1, s1, 0; s_setpc_b64 s[0:1]; .T: s_endpgm";
+
+#[test]
+fn an_address_counts_from_the_program_counter_that_now_feeds_it() {
+    let edit =
+        |it: &mut Rewriter| it.replace(at(0), "").and(it.insert_after(at(4), "s_getpc_b64 s[0:1]"));
+    let moved =
+        ADDRESS.replace("s_getpc_b64 s[0:1]; .P: s_nop 1;", "s_nop 1; s_getpc_b64 s[0:1]; .P:");
+    assert_becomes(GFX9, ADDRESS, edit, &moved);
+}
+
+#[test]
+fn an_addend_that_the_author_has_changed_counts_as_written() {
+    let edit = |listing: String| {
+        listing.replace("    s_add_u32", "s_nop 7\n    s_add_u32").replace("@lo+8", "@lo+12")
+    };
+    assert_becomes(
+        GFX9,
+        ADDRESS,
+        relisted(GFX9, ADDRESS, edit),
+        &ADDRESS.replace("s_nop 1;", "s_nop 1; s_nop 7;"),
+    );
+}
+
+#[test]
+fn each_sum_of_one_program_counter_follows() {
+    let text = |more| {
+        format!(
+            "s_getpc_b64 s[0:1]; .P: s_add_u32 s2, s0, .A-.P; s_addc_u32 s3, s1, 0; s_add_u32 s4, s0, .B-.P; \
+             s_addc_u32 s5, s1, 0; s_setpc_b64 s[2:3]; .A: s_nop 1; {more}.B: s_endpgm"
+        )
+    };
+    assert_becomes(GFX9, &text(""), |it| it.insert_after(at(32), "s_nop 7"), &text("s_nop 7; "));
+}
+
+#[test]
+fn code_that_is_cut_short_is_refused() {
+    assert_refused(GFX9, LOOP, |it| it.insert_before(at(4), ".long 0x7e0002ff"), "cut short");
+    let first_lines =
+        |listing: String| listing[..listing.find("    s_endpgm").unwrap()].to_string();
+    assert_refused(GFX9, LOOP, relisted(GFX9, LOOP, first_lines), "run past its end");
+}

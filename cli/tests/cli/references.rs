@@ -99,3 +99,37 @@ fn a_file_is_not_patched_for_another_chip() {
     let outcome = patch(SAXPY, &["--target", "gfx1030", "--at", "saxpy+0x10", "s_nop 0"], "");
     assert_refused(SAXPY, outcome, &["it is for gfx1100, and would not run code for gfx1030"]);
 }
+
+#[test]
+fn a_listing_without_a_subroutines_label_still_edits_that_subroutine() {
+    let listing = gpuisa("dis --exact", RATIO).output().replace("RZ, 0x17, R0", "RZ, 0x16, R0");
+    let (label, _) = listing.split_once("\n$").and_then(|(_, rest)| rest.split_once('\n')).unwrap();
+    let (outcome, after) = with_listing(RATIO, &listing.replace(&format!("\n${label}"), ""));
+    assert!(outcome.output().starts_with("$__internal_0_"));
+    assert!(after == with_listing(RATIO, &listing).1 && after.len() == RATIO.len());
+}
+
+#[test]
+fn a_misspelt_label_never_turns_a_function_into_a_copy() {
+    let listing = gpuisa("dis", DATA).output().replace("\nspell:", "\nspel:");
+    assert_eq!(with_listing(DATA, &listing).0.output(), "no instruction changes\n");
+    assert_refused(
+        DATA,
+        with_listing(DATA, &statements(&listing).join("\n")),
+        &["where spell+0x0 would start"],
+    );
+}
+
+#[test]
+fn a_call_without_its_return_address_is_refused() {
+    let call = "CALL.REL.NOINC `($__internal_0_$__cuda_sm3x_div_rn_noftz_f32_slowpath)";
+    assert_refused(
+        RATIO,
+        patch(RATIO, &["--before", "ratio+0x40", call], ""),
+        &["has no return address"],
+    );
+    let with_address = format!("MOV R2, `(1f)\n{call}\n1:");
+    let (outcome, after) = patch(RATIO, &["--before", "ratio+0x40", &with_address], "");
+    outcome.says(0, &[]);
+    assert!(bare(&after).contains("MOV R2, 0x60 ;\n    CALL"), "{}", bare(&after));
+}

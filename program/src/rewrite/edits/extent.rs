@@ -72,11 +72,14 @@ pub fn extent(
     let next =
         &section.bytes_in(end..section.end())[..TELLING_LENGTH.min((section.end() - end) as usize)];
     let is_left = end < section.end() && listed.is_empty() && !homes.contains(&section.place(end));
-    let is_behind = |&offset: &usize| offset != 0 && chunk.code[offset..].starts_with(next);
+    let is_behind = |&offset: &usize| {
+        offset != 0
+            && (offset as u64 == end - home.address || chunk.code[offset..].starts_with(next))
+    };
     if is_left && chunk.patch.stray_names.iter().any(is_behind) {
         let name = known.module.describe(section.place(end));
         return Err(format!(
-            "this has the code of {name} under a label that the file does not have"
+            "this has a label that the file does not, where {name} would start: a new label starts with .L"
         ));
     }
     // Dead code may follow the last instruction, but a listing that has lost that one is cut short.

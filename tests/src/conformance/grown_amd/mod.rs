@@ -24,8 +24,6 @@ use shape::MARKER;
 
 /// So many markers before a load put every branch across it out of reach.
 const FAR: usize = 40_000;
-/// llvm-objdump would take an hour over all of rocSPARSE. Every code object is still edited.
-const JUDGED_OF_ROCSPARSE: usize = 23;
 
 struct Trial {
     tally: Tally,
@@ -61,9 +59,13 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
     for target in targets {
         libclc.grow(target.name(), &fs::read(corpus::object(target)?)?, 1, true)?;
     }
+    // Every code object is edited, but the tools take an hour to show them all.
+    let stride = options.stride.map_or(1, usize::from);
     let mut aiter = Trial::new("aiter");
-    for path in code_objects_in(&tools::pypi("amd-aiter", "0.1.7.*")?)? {
-        aiter.grow(&path.display().to_string(), &fs::read(&path)?, 1, true)?;
+    for (index, path) in
+        code_objects_in(&tools::pypi("amd-aiter", "0.1.7.*")?)?.into_iter().enumerate()
+    {
+        aiter.grow(&path.display().to_string(), &fs::read(&path)?, 1, index % stride == 0)?;
     }
     let mut sparse = Trial::new("rocSPARSE");
     object::visit(&fs::read(rocsparse()?)?, |member| match member.content {
@@ -71,7 +73,7 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
             &format!("member {}", member.index),
             member.bytes()?,
             1,
-            member.index % JUDGED_OF_ROCSPARSE == 0,
+            member.index % stride == 0,
         ),
         _ => Ok(()),
     })?;
