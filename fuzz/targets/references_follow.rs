@@ -24,4 +24,6 @@ fn run(input: &mut Unstructured) -> Result<()> {
     references_follow(&branching_code(target, input)?, Options::of(target), input)
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = run(&mut Unstructured::new(bytes)));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    _ = run(&mut Unstructured::new(bytes));
+});

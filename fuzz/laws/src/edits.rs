@@ -55,7 +55,7 @@ pub fn references_follow(file: &[u8], options: Options, input: &mut Unstructured
             let text = format!("{marker}\n").repeat(count);
             let insert =
                 if input.arbitrary()? { Rewriter::insert_before } else { Rewriter::insert_after };
-            insert(&mut rewriter, place, &*text).expect("a no-op can go anywhere");
+            insert(&mut rewriter, place, text.as_str()).expect("a no-op can go anywhere");
             added += count;
         }
     } else {

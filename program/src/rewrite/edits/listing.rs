@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use super::extent::{extent, has_label};
+use super::goals::Resolver;
 use super::known::Known;
 use super::matching::{Claim, claims};
-use super::ties::Tier;
 use super::written::{Written, assembled, written};
 use crate::error::{ensure, error};
 use crate::model::Place;
@@ -55,7 +55,7 @@ pub fn passages<'a>(
     let homes = HashSet::from_iter(filled().filter_map(|(_, chunk)| chunk.patch.home));
     // Until a chunk is read, it is taken to keep its size.
     let own_size = |it: &Chunk| (!it.code.is_empty()).then(|| it.address..it.end());
-    let mut tier = Tier::new(
+    let mut resolver = Resolver::new(
         known,
         source.whole().text,
         chunks,
@@ -66,7 +66,7 @@ pub fn passages<'a>(
     for (index, chunk) in filled() {
         match read(known, source, index, chunk, &homes) {
             Ok(listed) => changed.extend(
-                entries(known, &listed, chunk, &mut tier, &mut faults)
+                entries(known, &listed, chunk, &mut resolver, &mut faults)
                     .map(|it| (index, listed.home, listed.old, it)),
             ),
             Err(fault) => faults.push(fault),
@@ -77,13 +77,13 @@ pub fn passages<'a>(
     }
     let mut passages = Vec::new();
     for (index, home, old, entries) in changed {
-        match tier.anchored(index, entries.into_iter()) {
+        match resolver.anchored(index, entries.into_iter()) {
             Ok(entries) => passages.push(Passage { section: home.section, old, entries }),
             Err(fault) => faults.push(fault),
         }
     }
     source.judge(faults)?;
-    *anchors = tier.next_anchor;
+    *anchors = resolver.next_anchor;
     Ok((passages, assembly.diagnostics.clone()))
 }
 
@@ -136,10 +136,10 @@ fn entries(
     known: &Known,
     listed: &Listed,
     chunk: &Chunk,
-    tier: &mut Tier,
+    resolver: &mut Resolver,
     faults: &mut Vec<Diagnostic>,
 ) -> Option<Vec<(usize, Entry<'static>)>> {
-    let is_referred_to = tier.start(listed.index, listed.old.clone(), leads(listed, chunk));
+    let is_referred_to = resolver.start(listed.index, listed.old.clone(), leads(listed, chunk));
     let labels = labels(known, listed, chunk);
     let mut is_old = !is_referred_to && labels.len() == listed.written.len();
     let mut entries = Vec::from_iter(labels.into_iter().map(|(offset, address)| {
@@ -147,7 +147,7 @@ fn entries(
         (offset, Entry::Label(address))
     }));
     for (written, &claim) in listed.written.iter().zip(&listed.claims) {
-        match tier.line(listed.index, listed.home, written, claim == Claim::Copy) {
+        match resolver.line(listed.index, listed.home, written, claim == Claim::Copy) {
             Ok(line) => {
                 is_old &=
                     line.is_kept && line.origin == Some(listed.old.start + written.offset as u64);
@@ -157,7 +157,7 @@ fn entries(
         }
     }
     if is_old {
-        tier.leave(listed.index);
+        resolver.leave(listed.index);
         return None;
     }
     entries.sort_by_key(|&(offset, _)| offset);

@@ -2,6 +2,7 @@
 
 mod code;
 mod extent;
+mod goals;
 mod known;
 pub mod listing;
 mod matching;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use gpuisa::patch::Patcher;
 
 use super::code::Code;
+use super::goals::Resolver;
 use super::known::Known;
-use super::ties::Tier;
 use super::written::{assembled, written};
 use crate::error::{ensure, error};
 use crate::model::{Place, Step, spell};
@@ -174,13 +174,13 @@ fn entries(
         Position::At => old.address..old.end(),
         Position::After => old.end()..old.end(),
     }));
-    let mut tier = Tier::new(known, source.whole().text, chunks, replaced, *anchors);
+    let mut resolver = Resolver::new(known, source.whole().text, chunks, replaced, *anchors);
     let mut lines = Vec::new();
     for written in &all {
-        lines.push((written.offset, tier.line(index, place, written, false)?));
+        lines.push((written.offset, resolver.line(index, place, written, false)?));
     }
-    *anchors = tier.next_anchor;
-    tier.anchored(index, lines.into_iter().map(|(offset, line)| (offset, Entry::Line(line))))
+    *anchors = resolver.next_anchor;
+    resolver.anchored(index, lines.into_iter().map(|(offset, line)| (offset, Entry::Line(line))))
 }
 
 /// SASS with the default control bits leaves its last barriers to the next instruction, and old code
