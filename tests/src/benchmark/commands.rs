@@ -31,7 +31,7 @@ pub fn assemblers(race: &Race, target: Target, instructions: &[Instruction]) -> 
 
 /// `gpuisa dis` against `llvm-objdump -d`, on a code object.
 pub fn amd_disassemblers(race: &Race, object: &Path) -> Result<Times> {
-    let (mut gpuisa, mut objdump) = (Command::new(command::build()?), tools::llvm("llvm-objdump")?);
+    let (mut gpuisa, mut objdump) = (on_one_core()?, tools::llvm("llvm-objdump")?);
     gpuisa.arg("dis").arg(object);
     objdump.arg("-d").arg(object);
     race.run(|| run(&mut gpuisa, race), || run(&mut objdump, race))
@@ -39,7 +39,7 @@ pub fn amd_disassemblers(race: &Race, object: &Path) -> Result<Times> {
 
 /// The time of `gpuisa dis` on raw code.
 pub fn list_raw_code(race: &Race, target: Target, code: &Path) -> Result<f64> {
-    let mut gpuisa = Command::new(command::build()?);
+    let mut gpuisa = on_one_core()?;
     gpuisa.args(["dis", "--target", target.name()]).arg(code);
     race.run_alone(|| run(&mut gpuisa, race))
 }
@@ -49,6 +49,13 @@ pub fn nvdisasm(race: &Race, target: Target, code: &Path) -> Result<f64> {
     let mut nvdisasm = tools::cuda("nvdisasm", "nvdisasm")?;
     nvdisasm.args(["-b", &target.name().replace("sm_", "SM")]).arg(code);
     race.run_alone(|| run(&mut nvdisasm, race))
+}
+
+/// `gpuisa`, which would otherwise list on all cores.
+fn on_one_core() -> Result<Command> {
+    let mut taskset = Command::new(tools::debian_file("util-linux", "/usr/bin/taskset")?);
+    taskset.args(["--cpu-list", "0"]).arg(command::build()?);
+    Ok(taskset)
 }
 
 fn run(command: &mut Command, race: &Race) -> Result<usize> {

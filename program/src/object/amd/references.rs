@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
+use gpuisa::Register;
 use gpuisa::amd::op;
-use gpuisa::{Opcode, Register};
-use rustc_hash::FxHashMap;
 
 use super::sums::{self, Sum};
 use crate::model::{
@@ -20,7 +19,8 @@ pub struct Lifter<'a> {
     section: &'a Section<'a>,
     /// The addresses that a linker fills in.
     relocated: &'a HashSet<u64>,
-    reads_pc: FxHashMap<Opcode, bool>,
+    /// By an opcode's number, once one has decoded.
+    reads_pc: Vec<Option<bool>>,
     /// The end of the last function that has read its program counter.
     reader_end: u64,
     adders: HashSet<u64>,
@@ -32,7 +32,7 @@ impl<'a> Lifter<'a> {
             module,
             section,
             relocated,
-            reads_pc: FxHashMap::default(),
+            reads_pc: Vec::new(),
             reader_end: 0,
             adders: HashSet::new(),
         }
@@ -41,9 +41,12 @@ impl<'a> Lifter<'a> {
     #[inline]
     pub fn visit(&mut self, step: &Step, part: &Part, found: &mut References) {
         let Some(scan) = step.scan else { return };
-        let reads_pc = self.reads_pc.get(&scan.opcode).copied().or_else(|| {
-            let reads_pc = gpuisa::decode(part.target, step.bytes).ok()?.reads_pc();
-            Some(*self.reads_pc.entry(scan.opcode).or_insert(reads_pc))
+        let number = usize::from(scan.opcode.number());
+        let reads_pc = self.reads_pc.get(number).copied().flatten().or_else(|| {
+            self.reads_pc.resize(self.reads_pc.len().max(number + 1), None);
+            self.reads_pc[number] =
+                gpuisa::decode(part.target, step.bytes).ok().map(|it| it.reads_pc());
+            self.reads_pc[number]
         });
         if reads_pc == Some(true) {
             self.follow(step, part, found);

@@ -113,14 +113,9 @@ impl Page {
     pub fn words(&mut self, bytes: &[u8]) {
         self.push(b":");
         let (words, rest) = bytes.as_chunks();
-        // Two are written in any case, since no processor can predict how many there are.
-        if let (Some(first), Some(second)) = (words.first(), words.get(1).or(words.first())) {
-            let start = self.length;
-            [first, second].into_iter().chain(&words[words.len().min(2)..]).for_each(|word| {
-                self.push(b" ");
-                self.push(&hex(u32::from_le_bytes(*word)));
-            });
-            self.length = start + 9 * words.len();
+        for word in words {
+            self.push(b" ");
+            self.push(&hex(u32::from_le_bytes(*word)));
         }
         for &byte in rest {
             self.push(b" ");
