@@ -69,9 +69,12 @@ pub fn finish<'a>(
                 .flat_map(|draft| report::changes(&known, section, &draft, moves, code)),
         );
     }
+    // The file is about to be in memory a third time.
+    drop(new_relocations);
+    let references = { known }.references;
     let bytes = image.write()?;
     if module.format == Format::Cubin && !edited.is_empty() {
-        cubin::ensure_calls_return(module, &known.references, &bytes)?;
+        cubin::ensure_calls_return(module, &references, &bytes)?;
     }
     Ok(Rewritten { bytes, changes, notes })
 }

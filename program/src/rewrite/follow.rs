@@ -87,7 +87,7 @@ impl Follower<'_> {
             let (near, site) = (section.place(*near), new_site(bytes.start));
             let end = site + (bytes.end - bytes.start);
             match *tie {
-                Tie::Branch(goal) => self.aim(image, near, site, goal)?,
+                Tie::Exit(goal) => self.aim(image, near, site, goal)?,
                 Tie::Operand { operand, half, to, from, addend } => {
                     let size = if half == Half::Whole && end - site > 8 { 8 } else { 4 };
                     let distance = self.address(to).wrapping_sub(self.base(
@@ -118,7 +118,7 @@ impl Follower<'_> {
                         ));
                     }
                 }
-                Tie::Relocation { .. } => {}
+                Tie::Branch(_) | Tie::Relocation { .. } => {}
             }
         }
         Ok(())

@@ -44,22 +44,14 @@ pub enum Goal {
 }
 
 pub enum Tie {
+    /// Layout aims it.
     Branch(Goal),
+    /// A branch that layout has found to leave its section.
+    Exit(Goal),
     /// An operand that holds the address of `to`, less that of `from`, plus `addend`.
-    Operand {
-        operand: usize,
-        half: Half,
-        to: Goal,
-        from: Base,
-        addend: i64,
-    },
+    Operand { operand: usize, half: Half, to: Goal, from: Base, addend: i64 },
     /// A literal for a linker to fill in.
-    Relocation {
-        kind: RelocationKind,
-        symbol: usize,
-        from: Base,
-        addend: i64,
-    },
+    Relocation { kind: RelocationKind, symbol: usize, from: Base, addend: i64 },
     /// The text gives a number where the instruction at this old address held a reference.
     Number(u64),
 }

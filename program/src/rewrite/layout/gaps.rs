@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, HashMap};
 use gpuisa::Target;
 use gpuisa::patch::Patcher;
 
-use super::jumps::Jump;
+use super::jumps::{Exit, Jump, jumps};
 use crate::Result;
 use crate::error::error;
 use crate::model::{Format, Gap, Section, Side, spell};
 use crate::rewrite::amd::{self, ERRATUM_DISTANCE, Shore};
 use crate::rewrite::draft::Draft;
 use crate::rewrite::edits::Known;
+use crate::rewrite::passage::Tie;
 
 pub const WORD: u64 = 4;
+const LONGEST_BRANCH: usize = 16;
 /// What a kernel's first instruction needs.
 const ALIGNMENT: u64 = 256;
 
@@ -43,7 +45,8 @@ pub struct Layout<'a> {
     pub section: &'a Section<'a>,
     pub target: Target,
     pub draft: &'a mut Draft,
-    pub jumps: Vec<Jump>,
+    /// The section and the offset of each.
+    pub anchors: &'a [(usize, u64)],
     /// By its site, the island that a jump goes through first.
     pub vias: HashMap<u64, u64>,
     pub fillings: BTreeMap<u64, Filling>,
@@ -112,12 +115,13 @@ impl Layout<'_> {
 
     pub fn open_gaps(&mut self) {
         let (mut gaps, mut shift) = (Vec::new(), 0u64);
-        for (&at, filling) in &self.fillings {
+        let starts = self.fillings.keys().skip(1).copied().chain([u64::MAX]);
+        for ((&at, filling), next) in self.fillings.iter().zip(starts) {
             let start = at.wrapping_add(shift);
             let end = start + WORD * filling.words(self.target).iter().sum::<u64>();
             let (draft_end, end) = match &filling.padding {
                 Some(padding) => (
-                    at + padding.length,
+                    next.min(at + padding.length),
                     end.next_multiple_of(padding.alignment).max(padding.old_offset),
                 ),
                 None => (at, end),
@@ -128,50 +132,96 @@ impl Layout<'_> {
         self.draft.moves.gaps = gaps;
     }
 
-    /// Turns the draft's code into the new code.
+    /// Turns the draft's code into the new code, in its place.
     pub fn fill(self) -> Result<()> {
-        let (no_op, gaps) = (spell::padding(self.target), &self.draft.moves.gaps);
-        let mut code =
-            Vec::with_capacity(self.new_offset(self.draft.code.len() as u64, Side::Label) as usize);
-        let mut passed = 0;
-        for (Gap { draft, new }, (&island, filling)) in gaps.iter().zip(&self.fillings) {
-            code.extend(&self.draft.code[passed..draft.start as usize]);
-            let [no_ops, skips, hops] = filling.words(self.target);
-            code.extend(no_op.repeat(no_ops as usize));
-            if skips != 0 {
-                code.extend(amd::branch(self.target, (hops * WORD) as i64)?);
+        let fillings = self.draft.moves.gaps.iter().zip(&self.fillings);
+        let contents = fillings
+            .map(|(gap, (&island, filling))| self.contents(gap, island, filling))
+            .collect::<Result<Vec<_>>>()?;
+        let (mut words, mut exits) = (Vec::new(), Vec::new());
+        let length = self.target.instruction_alignment();
+        for jump in jumps(self.known, self.section, self.draft, self.anchors) {
+            match jump {
+                Ok(jump) => words.extend(self.aimed(jump)?.map(|word| (jump.site, word))),
+                Err(Exit(site, near, goal)) => {
+                    exits.push((site..site + length as u64, near, Tie::Exit(goal)))
+                }
             }
-            for (index, &(to, via)) in filling.hops.iter().enumerate() {
-                code.extend(amd::branch(
-                    self.target,
-                    self.distance(self.hop(island, index) + WORD, to, via),
-                )?);
-            }
-            // The old padding keeps its place before the code that it aligns.
-            let (padding, room) = (
-                &self.draft.code[draft.start as usize..draft.end as usize],
-                new.end as usize - code.len(),
-            );
-            code.extend(no_op.iter().cycle().take(room.saturating_sub(padding.len())));
-            code.extend(&padding[padding.len().saturating_sub(room)..]);
-            passed = draft.end as usize;
         }
-        code.extend(&self.draft.code[passed..]);
+        let Draft { code, moves, ties, .. } = self.draft;
+        ties.extend(exits);
+        words.into_iter().for_each(|(site, word)| {
+            code[site as usize..][..length].copy_from_slice(&word[..length])
+        });
 
-        let mut patcher = Patcher::new(self.target, &mut code);
-        for &jump in &self.jumps {
-            let site = self.new_offset(jump.site, Side::Instruction);
-            let to = (site + self.target.instruction_alignment() as u64)
-                .wrapping_add_signed(self.span(jump));
-            if patcher.branch_target(site as usize) != Ok(Some(to)) {
-                let aimed = patcher.set_branch_target(site as usize, to);
-                aimed.map_err(|why| {
-                    self.refusal(jump.near, &format!("cannot follow its target: {why}"))
-                })?;
-            }
+        // The runs of the draft behind each gap, and where they go. Those that move up wait for the others.
+        let ends =
+            moves.gaps.iter().skip(1).map(|next| next.draft.start as usize).chain([code.len()]);
+        let runs = Vec::from_iter(
+            moves
+                .gaps
+                .iter()
+                .zip(ends)
+                .map(|(gap, end)| (gap.draft.end as usize..end, gap.new.end as usize)),
+        );
+        let size = runs.last().map_or(code.len(), |(run, start)| start + run.len());
+        code.reserve_exact(size.saturating_sub(code.len()));
+        code.resize(size.max(code.len()), 0);
+        let (down, up) = (
+            runs.iter().filter(|(run, start)| *start < run.start),
+            runs.iter().filter(|(run, start)| *start > run.start),
+        );
+        down.chain(up.rev()).for_each(|(run, start)| code.copy_within(run.clone(), *start));
+        code.truncate(size);
+        for (gap, bytes) in moves.gaps.iter().zip(contents) {
+            code[gap.new.start as usize..gap.new.end as usize].copy_from_slice(&bytes);
         }
-        self.draft.code = code;
         Ok(())
+    }
+
+    /// The bytes of a jump, unless the draft has them.
+    fn aimed(&self, jump: Jump) -> Result<Option<[u8; LONGEST_BRANCH]>> {
+        let (length, mut word) = (self.target.instruction_alignment(), [0; LONGEST_BRANCH]);
+        word[..length].copy_from_slice(&self.draft.code[jump.site as usize..][..length]);
+        let (mut patcher, to) = (
+            Patcher::new(self.target, &mut word[..length]),
+            (length as u64).wrapping_add_signed(self.span(jump)),
+        );
+        if patcher.branch_target(0) == Ok(Some(to)) {
+            return Ok(None);
+        }
+        patcher
+            .set_branch_target(0, to)
+            .map_err(|why| self.refusal(jump.near, &format!("cannot follow its target: {why}")))?;
+        Ok(Some(word))
+    }
+
+    fn contents(
+        &self,
+        Gap { draft, new }: &Gap,
+        island: u64,
+        filling: &Filling,
+    ) -> Result<Vec<u8>> {
+        let (no_op, [no_ops, skips, hops]) =
+            (spell::padding(self.target), filling.words(self.target));
+        let mut code = no_op.repeat(no_ops as usize);
+        if skips != 0 {
+            code.extend(amd::branch(self.target, (hops * WORD) as i64)?);
+        }
+        for (index, &(to, via)) in filling.hops.iter().enumerate() {
+            code.extend(amd::branch(
+                self.target,
+                self.distance(self.hop(island, index) + WORD, to, via),
+            )?);
+        }
+        // The old padding keeps its place before the code that it aligns.
+        let (padding, room) = (
+            &self.draft.code[draft.start as usize..draft.end as usize],
+            (new.end - new.start) as usize - code.len(),
+        );
+        code.extend(no_op.iter().cycle().take(room.saturating_sub(padding.len())));
+        code.extend(&padding[padding.len().saturating_sub(room)..]);
+        Ok(code)
     }
 
     pub fn new_offset(&self, offset: u64, side: Side) -> u64 {

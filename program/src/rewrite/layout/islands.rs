@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::gaps::{Layout, WORD};
-use super::jumps::Jump;
+use super::jumps::{Jump, jumps};
 use crate::Result;
 use crate::model::Side;
 use crate::rewrite::amd::{self, ERRATUM_DISTANCE, REACH, Shore};
@@ -20,7 +20,7 @@ impl Layout<'_> {
         for _ in 0..MOST_PASSES {
             self.open_gaps();
             let mut far = Vec::new();
-            for &jump in &self.jumps {
+            for jump in jumps(self.known, self.section, self.draft, self.anchors).flatten() {
                 let distance = self.span(jump);
                 let had_erratum = || {
                     self.known.step_at(self.section.place(jump.near)).is_some_and(|old| {

@@ -1,11 +1,10 @@
-//! The branches of a draft, old and new.
+//! The branches of a draft, old and new. They are found again each time, since code can be nothing else.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use gpuisa::Vendor;
 
-use crate::model::{Section, Side};
+use crate::model::{Place, Section, Side};
 use crate::rewrite::draft::Draft;
 use crate::rewrite::edits::Known;
 use crate::rewrite::passage::{Goal, Tie};
@@ -19,47 +18,48 @@ pub struct Jump {
     pub near: u64,
 }
 
-pub fn jumps(
-    known: &Known,
-    section: &Section,
-    draft: &mut Draft,
-    anchors: &[(usize, u64)],
-) -> Vec<Jump> {
-    let (target, mut jumps, ties) =
-        (known.module.target, Vec::new(), std::mem::take(&mut draft.ties));
-    let tied = HashSet::<u64>::from_iter(ties.iter().map(|(bytes, ..)| bytes.start));
-    let mut add = |draft: &mut Draft, bytes: Range<u64>, near, tie| {
-        let to = match tie {
-            Tie::Branch(Goal::Anchor(number)) if anchors[number].0 == section.index => {
-                anchors[number].1
-            }
-            Tie::Branch(Goal::Old(to))
-                if to.section == section.index
-                    && (section.address..=section.end()).contains(&to.address) =>
-            {
+/// One that leaves the section, with its site and its old address.
+pub struct Exit(pub u64, pub u64, pub Goal);
+
+/// `anchors` has the section and the offset of each.
+pub fn jumps<'a>(
+    known: &'a Known,
+    section: &'a Section,
+    draft: &'a Draft,
+    anchors: &'a [(usize, u64)],
+) -> impl Iterator<Item = Result<Jump, Exit>> + 'a {
+    let (target, tied) = (
+        known.module.target,
+        HashSet::<u64>::from_iter(draft.ties.iter().map(|(bytes, ..)| bytes.start)),
+    );
+    let old = known.steps(section.index, section.address..section.end()).filter_map(move |step| {
+        let to = step.branch_target(target)?;
+        let site = draft.moves.in_draft(step.address - section.address, Side::Instruction)?;
+        let is_free =
+            !tied.contains(&site) && known.relocations_in(section.index, &step).next().is_none();
+        is_free.then(|| (site, step.address, Goal::Old(section.place(to))))
+    });
+    let new = draft.ties.iter().filter_map(|(bytes, near, tie)| match *tie {
+        Tie::Branch(goal) => Some((bytes.start, *near, goal)),
+        _ => None,
+    });
+    let is_here = |to: Place| {
+        to.section == section.index && (section.address..=section.end()).contains(&to.address)
+    };
+    old.chain(new).map(move |(site, near, goal)| {
+        let to = match goal {
+            Goal::Anchor(number) if anchors[number].0 == section.index => anchors[number].1,
+            Goal::Old(to) if is_here(to) => {
                 // What LEPC aims at is a return address.
                 let is_return = target.vendor() == Vendor::Nvidia
-                    && gpuisa::decode(target, &draft.code[bytes.start as usize..])
+                    && gpuisa::decode(target, &draft.code[site as usize..])
                         .is_ok_and(|it| it.reads_pc());
                 let behind = is_return
                     .then(|| draft.moves.in_draft(to.address - section.address, Side::Behind));
                 behind.flatten().unwrap_or_else(|| draft.label(to.address))
             }
-            tie => return draft.ties.push((bytes, near, tie)),
+            _ => return Err(Exit(site, near, goal)),
         };
-        jumps.push(Jump { site: bytes.start, to, near });
-    };
-    for step in known.steps(section.index, section.address..section.end()) {
-        if let Some(address) = step.branch_target(target)
-            && let Some(site) =
-                draft.moves.in_draft(step.address - section.address, Side::Instruction)
-            && !tied.contains(&site)
-            && known.relocations_in(section.index, &step).next().is_none()
-        {
-            let tie = Tie::Branch(Goal::Old(section.place(address)));
-            add(draft, site..site + step.bytes.len() as u64, step.address, tie);
-        }
-    }
-    ties.into_iter().for_each(|(bytes, near, tie)| add(draft, bytes, near, tie));
-    jumps
+        Ok(Jump { site, to, near })
+    })
 }

@@ -15,7 +15,6 @@ use super::edits::Known;
 use crate::Result;
 use crate::model::Section;
 use gaps::Layout;
-use jumps::jumps;
 
 /// Opens the gaps of `draft`, and aims its branches. Those that lead out of the section are left, as ties.
 pub fn lay_out(
@@ -24,13 +23,13 @@ pub fn lay_out(
     draft: &mut Draft,
     anchors: &[(usize, u64)],
 ) -> Result<()> {
-    let (jumps, target) = (jumps(known, section, draft, anchors), known.module.target);
+    let target = known.module.target;
     let mut layout = Layout {
         known,
         section,
         target,
         draft,
-        jumps,
+        anchors,
         vias: HashMap::new(),
         fillings: BTreeMap::new(),
         shores: None,
