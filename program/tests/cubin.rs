@@ -2,7 +2,7 @@
 //! `tests/kernels/programs`: 13.5's, with `-lineinfo` for the calls, or 12.8's where the name says so.
 
 use gpuisa::Target;
-use gpuisa::text::{Printer, Style};
+use gpuisa::text::{Parser, Printer, Style};
 use gpuisa_program::model::Module;
 use gpuisa_program::object::Options;
 use gpuisa_program::rewrite::Rewriter;
@@ -132,11 +132,21 @@ fn code_behind_a_call_runs_on_its_return() {
 
 #[test]
 fn a_return_address_that_is_worked_out_pins_the_code() {
-    let hidden =
-        replace(RATIO, "ratio+0x120", "[B------:R-:W-:-:S01] IADD3 R2, RZ, 0x140, RZ").unwrap();
-    assert_refused(before(&hidden, "ratio+0x10", "NOP"), "ratio+0x130 gets its return address");
-    let bypassed = replace(RATIO, "ratio+0x110", "@!P0 BRA 0x130").unwrap();
-    assert_refused(before(&bypassed, "ratio+0x10", "NOP"), "ratio+0x130 gets its return address");
+    let code = read(RATIO).code().next().unwrap().bytes;
+    let start = code.as_ptr().addr() - RATIO.as_ptr().addr();
+    for (offset, text) in [
+        (0x120, "[B------:R-:W-:-:S01] IADD3 R2, RZ, 0x140, RZ"),
+        (0x110, "[B------:R-:W-:-:S05] @!P0 BRA 0x130"),
+    ] {
+        assert_refused(
+            replace(RATIO, &format!("ratio+{offset:#x}"), text),
+            "has no return address",
+        );
+        let (mut file, parser) =
+            (RATIO.to_vec(), Parser::new(Target::SM_86).address(offset as u64));
+        parser.parse(text).unwrap().instruction.encode(&mut file[start + offset..][..16]).unwrap();
+        assert_refused(before(&file, "ratio+0x10", "NOP"), "ratio+0x130 gets its return address");
+    }
 }
 
 #[test]

@@ -58,7 +58,8 @@ impl Job {
             (Self::Print, Vendor::Amd) => ("LLVM's decoder and printer", Some(40.0)),
             (Self::Encode, Vendor::Amd) => ("LLVM's code emitter", Some(12.0)),
             (Self::Asm, Vendor::Amd) => ("llvm-mc", None),
-            (Self::Dis, Vendor::Amd) => ("llvm-objdump", None),
+            (Self::Dis, Vendor::Amd) => ("llvm-objdump", Some(50.0)),
+            (Self::Dis, _) => ("nvdisasm", Some(150.0)),
             _ => ("nvdisasm", Some(200.0)),
         }
     }

@@ -19,12 +19,21 @@ pub struct Renderer<'a> {
     chip: Target,
     lines: Option<&'a Lines>,
     recent: Recent,
+    /// Room for a label's name.
+    label: String,
 }
 
 impl<'a> Renderer<'a> {
     /// For `size` bytes of code in all.
     pub fn new(listing: &'a Listing, chip: Target, lines: Option<&'a Lines>, size: usize) -> Self {
-        Self { listing, printer: listing.printer(), chip, lines, recent: Recent::new(size) }
+        Self {
+            listing,
+            printer: listing.printer(),
+            chip,
+            lines,
+            recent: Recent::new(size),
+            label: String::new(),
+        }
     }
 
     pub fn render(&mut self, pieces: &[Piece], room: Option<Page>) -> (Page, Undecoded) {
@@ -39,7 +48,7 @@ impl<'a> Renderer<'a> {
         (page, undecoded)
     }
 
-    fn data(&self, piece: &Piece, page: &mut Page) {
+    fn data(&mut self, piece: &Piece, page: &mut Page) {
         for row in piece.part.steps() {
             self.label(piece.run, row.address, page);
             page.start_line();
@@ -102,7 +111,7 @@ impl<'a> Renderer<'a> {
     }
 
     #[inline(always)]
-    fn label(&self, run: &Run, address: u64, page: &mut Page) {
+    fn label(&mut self, run: &Run, address: u64, page: &mut Page) {
         if run.has_numbered_label(address) {
             self.define_label(run, address, page);
         }
@@ -110,9 +119,9 @@ impl<'a> Renderer<'a> {
 
     /// That of a jump table's target has its address, which tells `patch` where the table is to lead.
     #[cold]
-    fn define_label(&self, run: &Run, address: u64, page: &mut Page) {
+    fn define_label(&mut self, run: &Run, address: u64, page: &mut Page) {
         page.start_line();
-        page.add(&run.label(address).unwrap_or_default());
+        page.add(run.label(address, &mut self.label).unwrap_or_default());
         page.add(":");
         if !self.listing.is_bare && run.references.table_targets.binary_search(&address).is_ok() {
             page.start_comment();
@@ -124,7 +133,7 @@ impl<'a> Renderer<'a> {
     /// Tells whether the text would be the same anywhere, and gives those of `mentions` that it does not show.
     #[inline]
     fn instruction<'m>(
-        &self,
+        &mut self,
         run: &Run,
         address: u64,
         instruction: &Instruction,
@@ -147,8 +156,11 @@ impl<'a> Renderer<'a> {
             return (true, mentions);
         }
         // With a label, the erratum's branch would get a no-op when it is assembled.
-        match to.filter(|_| !instruction.has_offset_erratum()).and_then(|to| run.label(to)) {
-            Some(label) => page.instruction(instruction, printer.label(&label), label.len()),
+        match to
+            .filter(|_| !instruction.has_offset_erratum())
+            .and_then(|to| run.label(to, &mut self.label))
+        {
+            Some(label) => page.instruction(instruction, printer.label(label), label.len()),
             None => page.instruction(instruction, printer, 0),
         }
         (to.is_none() && mentions.is_empty(), mentions)

@@ -1,6 +1,5 @@
 //! The runs of code that a listing has, and the names that it gives to places in them.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -40,23 +39,31 @@ impl Run<'_> {
         self.labels.has(address) && !self.functions.contains_key(&address)
     }
 
-    /// The label that a branch to `address` names.
-    pub fn label(&self, address: u64) -> Option<Cow<'_, str>> {
+    /// The label that a branch to `address` names, which it may put together in `room`.
+    pub fn label<'s>(&'s self, address: u64, room: &'s mut String) -> Option<&'s str> {
         let number = self.labels.number_at(address)?;
-        if let Some(&name) = self.functions.get(&address) {
-            return Some(name.into());
-        } else if !self.numbers_apart {
-            return Some(format!("{PREFIX}{number}").into());
+        if let Some(name) = self.functions.get(&address) {
+            return Some(name);
         }
-        let start = self.section.function_at(address)?.address().max(self.parts[0].address);
-        let (first, number) = (
-            self.parts.partition_point(|it| it.address < start),
-            number - self.labels.count_before(start),
+        let function = self.numbers_apart.then(|| self.section.function_at(address)).flatten();
+        let start = function.map(|it| it.address().max(self.parts[0].address));
+        room.clear();
+        room.push_str(PREFIX);
+        room.push_str(
+            itoa::Buffer::new().format(number - start.map_or(0, |it| self.labels.count_before(it))),
         );
-        Some(match self.parts[first].symbol.as_deref().filter(|_| self.has_label[first]) {
-            Some(name) => format!("{PREFIX}{number}_{name}").into(),
-            None => format!("{PREFIX}{number}_{}_{start:x}", self.section.index).into(),
-        })
+        if let Some(start) = start {
+            let first = self.parts.partition_point(|it| it.address < start);
+            room.push_str(&match self.parts[first]
+                .symbol
+                .as_deref()
+                .filter(|_| self.has_label[first])
+            {
+                Some(name) => format!("_{name}"),
+                None => format!("_{}_{start:x}", self.section.index),
+            });
+        }
+        Some(room)
     }
 }
 
@@ -118,7 +125,7 @@ pub fn runs<'a>(
         });
     }
     for run in &mut runs {
-        let label = |address| run.label(address).map(Cow::into_owned);
+        let label = |address| run.label(address, &mut String::new()).map(String::from);
         (run.mentions, run.outside) =
             mentioner.mentions(run.section, &run.range(), label, &labelled);
     }
