@@ -37,36 +37,48 @@ pub fn extent(
         &listed[first..end]
     };
 
+    let is_longer = |end: u64| chunk.code.len() as u64 > end - home.address;
+    let lacks = |name: &str| {
+        format!("this lacks the label `{}`: keep it, even without its lines", name.escape_debug())
+    };
+
     let function = section.part_at(home.address).map(|part| part.function);
     let parts = &section.parts[section.parts.partition_point(|part| part.end() <= home.address)..];
     let (mut end, mut last_line, mut lacking) = (home.address, None, None);
     for part in parts.iter().filter(|part| !part.code.is_empty()) {
         let (lines, is_own) = (lines_in(part), Some(part.function) == function);
-        let is_listed = match () {
-            () if end == home.address => true,
-            () if homes.contains(&section.place(part.address)) => break,
-            () if is_own => pinned.contains(&part.address) || !lines.is_empty() || !has_label(known, section, part.address),
+        let (is_labelled, size) =
+            (has_label(known, section, part.address), part.end() - home.address);
+        let is_listed = if end == home.address {
+            true
+        } else if homes.contains(&section.place(part.address)) {
+            break;
+        } else if is_own {
+            pinned.contains(&part.address) || !lines.is_empty() || !is_labelled
+        } else if !listed.is_empty() {
             // cuobjdump has no label for a subroutine. A few lines of another function are only copies.
-            () if !listed.is_empty() => {
-                2 * lines.len() > part.steps().count() && lines.iter().all(|&(_, index)| Some(index) > last_line)
-            }
-            () if has_label(known, section, part.address) || chunk.code.len() as u64 <= end - home.address => false,
-            () if chunk.code.len() as u64 >= part.end() - home.address => true,
-            () => return Err("a function without a label follows this one, so only comments can tell where it starts".into()),
+            let come_last = lines.iter().all(|&(_, index)| Some(index) > last_line);
+            come_last && 2 * lines.len() > part.steps().count()
+        } else if is_labelled || !is_longer(end) {
+            false
+        } else if chunk.code.len() as u64 >= size {
+            true
+        } else {
+            return Err("only comments can tell where the function without a label starts".into());
         };
         match (is_listed, lacking) {
-            (true, Some(name)) => {
-                return Err(format!(
-                    "this lacks the label `{name}`: keep it, even without its lines"
-                ));
-            }
+            (true, Some(name)) => return Err(lacks(name)),
             (true, None) => {
-                (end, last_line) =
-                    (part.end(), last_line.max(lines.iter().map(|&(_, index)| index).max()))
+                end = part.end();
+                last_line = last_line.max(lines.iter().map(|&(_, index)| index).max());
             }
             (false, _) if is_own => lacking = lacking.or(part.symbol.as_deref()),
             (false, _) => break,
         }
+    }
+    // Without comments, nothing tells new lines from those that the label had.
+    if let Some(name) = lacking.filter(|_| listed.is_empty() && is_longer(end)) {
+        return Err(lacks(name));
     }
 
     let next =
