@@ -49,7 +49,15 @@ fn code_object(gpuisa: &Path, file: &Path) -> Result<Tally> {
 /// of `.nv.info` as a label, which must move with its instruction.
 fn tuned_cubin(gpuisa: &Path, target: Target, file: &Path) -> Result<Tally> {
     let list = |file: &Path| -> Result<Vec<String>> {
-        let all = lines(run(cuda("nvdisasm", "nvdisasm")?.arg(file))?)?;
+        let mut all = lines(run(cuda("nvdisasm", "nvdisasm")?.arg(file))?)?;
+        // The rows of the frame table follow too, which `grown-sass` checks.
+        let mut is_frames = false;
+        all.retain(|line| {
+            if line.starts_with(".section ") {
+                is_frames = line.contains(".debug_frame");
+            }
+            !is_frames
+        });
         let without_address =
             |line: String| line.split_once("*/ ").map_or(line.as_str(), |it| it.1).into();
         Ok(all.into_iter().map(without_address).collect())

@@ -26,7 +26,7 @@ pub fn check(gpuisa: &Path) -> Result<Vec<Tally>> {
 
         tallies.push(written_back(gpuisa, target, &object)?);
 
-        // As raw code it has no relocation, which only a linker could fill in.
+        // As raw code it names no symbol of another file.
         let code = scratch_file(corpus::code(&object)?)?;
         let vendor =
             run(Command::new(gpuisa).args(["dis", "--target", target.name()]).arg(code.path()))?;
@@ -47,7 +47,7 @@ fn written_back(gpuisa: &Path, target: Target, object: &Path) -> Result<Tally> {
     for (name, listing) in [
         ("dis", listed(&[])?),
         ("--exact", listed(&["--exact"])?),
-        ("--bare", listed(&["--bare"])?),
+        ("--bare", listed(&["--exact", "--bare"])?),
         ("llvm-objdump", objdump),
     ] {
         let listing = scratch_file(listing)?;
@@ -90,12 +90,15 @@ pub fn without_comments(listing: &[u8]) -> Result<String> {
     Ok(lines.flat_map(|line| [line.split("//").next().unwrap_or(line), "\n"]).collect())
 }
 
-/// What llvm-mc makes of a listing, less the two directives that are our own.
+/// What llvm-mc and lld make of a listing, less the two directives that are our own.
 fn llvm_mc_code(target: Target, listing: &str) -> Result<Vec<u8>> {
     let is_ours = |line: &str| line.starts_with(".target") || line.starts_with(".wave_size");
     let text: String = listing.split_inclusive('\n').filter(|line| !is_ours(line)).collect();
     let (text, object) = (scratch_file(text)?, scratch_file([])?);
     let mut llvm_mc = Dialect::new(target).llvm_mc().command()?;
     run(llvm_mc.arg("-filetype=obj").arg(text.path()).arg("-o").arg(object.path()))?;
-    corpus::code(object.path())
+    let (linked, lld) = (scratch_file([])?, format!("{}/bin/ld.lld", tools::LLVM_ROOT));
+    let mut lld = Command::new(tools::debian_file("lld-22", lld)?);
+    run(lld.arg("-shared").arg(object.path()).arg("-o").arg(linked.path()))?;
+    corpus::code(linked.path())
 }
