@@ -96,6 +96,8 @@ fn llvm_mc_code(target: Target, listing: &str) -> Result<Vec<u8>> {
     let text: String = listing.split_inclusive('\n').filter(|line| !is_ours(line)).collect();
     let (text, object) = (scratch_file(text)?, scratch_file([])?);
     let mut llvm_mc = Dialect::new(target).llvm_mc().command()?;
+    // lld reads only the explicit addends that this system has.
+    llvm_mc.arg("-triple=amdgcn-amd-amdhsa");
     run(llvm_mc.arg("-filetype=obj").arg(text.path()).arg("-o").arg(object.path()))?;
     let (linked, lld) = (scratch_file([])?, format!("{}/bin/ld.lld", tools::LLVM_ROOT));
     let mut lld = Command::new(tools::debian_file("lld-22", lld)?);
