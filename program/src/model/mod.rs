@@ -9,6 +9,7 @@ mod moves;
 mod names;
 mod reference;
 pub mod spell;
+pub(crate) mod unit;
 mod words;
 
 pub(crate) use code::{Entry, Step, scanned};
@@ -21,4 +22,5 @@ pub(crate) use moves::{Gap, Moves, PassageMoves, SectionMoves, Stop};
 pub(crate) use names::{Named, Names};
 pub(crate) use reference::{BitField, RelocationField};
 pub use reference::{Half, Obstacle, Place, Point, Reference, References, Side};
+pub use unit::{Declaration, Parameter, Unit};
 pub use words::Words;

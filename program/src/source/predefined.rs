@@ -21,6 +21,10 @@ impl Symbols for WithPredefined<'_> {
             _ => others.resolve(name),
         }
     }
+
+    fn refer(&self, expression: &str, value: u64) -> u64 {
+        self.1.refer(expression, value)
+    }
 }
 
 /// gfx90a is 9.0.10 and gfx9-4-generic is 9.4. A generic target has no stepping.

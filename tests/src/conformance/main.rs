@@ -77,7 +77,7 @@ struct Options {
     #[arg(long)]
     quick: bool,
     /// In the AMD sweep, take one form in N, and one in N of the million random words. In
-    /// grown-sass, show NVIDIA's tools N times fewer cubins
+    /// grown-amd and grown-sass, show the vendors' tools one code object in N
     #[arg(long, value_name = "N", conflicts_with = "quick")]
     stride: Option<NonZeroUsize>,
     /// Run this check alone; may be repeated

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 /// The start of the name of each function to measure from.
 const VERB: &str = "gpuisa_footprint::verbs::";
-/// The one function that calls through a pointer that it is given. The caller's symbol table behind
-/// that pointer is not counted.
+/// The start of the names of the functions that call through a pointer that they are given. The caller's
+/// symbol table behind that pointer is not counted.
 const CALLS_THE_CALLER: &str = "<gpuisa::types::text::cursor::Cursor>::resolve";
 /// The compiler moves repeated code into these. A pointer that one calls comes from its caller.
 const OUTLINED: &str = "OUTLINED_FUNCTION";

@@ -185,10 +185,31 @@ impl<'a> Cursor<'a> {
         if word.bytes().any(|byte| byte.is_ascii_uppercase()) && is_constant() { "" } else { word }
     }
 
-    /// The library's one call through a pointer, which the measure of its stack knows by this name.
+    /// The library calls through a pointer only in the `resolve` functions, which the measure of its
+    /// stack knows by that name.
     #[inline(never)]
     pub fn resolve(&self, name: &str) -> Option<Symbol> {
         self.symbols?.resolve(name)
+    }
+
+    /// Takes the brackets behind the name at `start`, if the caller knows that function.
+    #[inline(never)]
+    pub fn resolve_call(&mut self, start: usize) -> Option<Symbol> {
+        let mut depth = 0usize;
+        let last = self.rest.strip_prefix(b"(")?.iter().position(|&byte| {
+            depth = depth.wrapping_add((byte == b'(').into()).wrapping_sub((byte == b')').into());
+            depth == usize::MAX
+        })?;
+        let value = self.symbols?.resolve(self.line.get(start..self.position() + last + 2)?)?;
+        self.advance(last + 2);
+        Some(value)
+    }
+
+    /// What the caller makes of the address that the expression from `start` on has come to.
+    #[inline(never)]
+    pub fn resolve_reference(&self, start: usize, value: i64) -> i64 {
+        let reference = self.symbols.zip(self.line.get(self.since(start)));
+        reference.map_or(value, |(symbols, text)| symbols.refer(text, value as u64) as i64)
     }
 
     /// A syntax error at the next token.

@@ -243,6 +243,9 @@ fn evaluate(cursor: &mut Cursor, scope: Scope, is_address: &mut bool) -> Result<
                             );
                             return Err(error.at(cursor.since(start)));
                         }
+                        (None, _) if *is_address => {
+                            return Ok(cursor.resolve_reference(start, value));
+                        }
                         (None, _) => return Ok(value),
                     }
                     stack.pop();
@@ -275,7 +278,7 @@ fn atom(cursor: &mut Cursor, is_address: &mut bool) -> Result<i64, Error> {
         ("", _) => return Err(cursor.error("expected a number or an expression")),
         (name, _) => name,
     };
-    match cursor.resolve(name) {
+    match cursor.resolve(name).or_else(|| cursor.resolve_call(start)) {
         Some(Symbol::Constant(value)) => Ok(value),
         Some(Symbol::Address(address)) => {
             *is_address = true;
@@ -336,7 +339,7 @@ mod tests {
 
     fn symbols(name: &str) -> Option<Symbol> {
         match name {
-            "four" => Some(Symbol::Constant(4)),
+            "four" | "twice((1)+1)" => Some(Symbol::Constant(4)),
             "." | "a label" | "1b" | "far@rel32@lo" => Some(Symbol::Address(0x100)),
             _ => None,
         }
@@ -356,6 +359,7 @@ mod tests {
             ("0b11", 3), ("017", 15), ("0X1f", 31), ("10ULL", 10), ("18446744073709551615", -1),
             ("'a'", 97), ("'\\n'", 10), ("max(-1, -5, 3)", 3), ("max(1+1, or(4, 1)) + 1", 6),
             ("alignto(5, 4)", 8), ("alignto(6, 3)", 6), ("-(four * 2)", -8), ("6 // 2", 6),
+            ("twice((1)+1) + 1", 5),
         ];
         for (text, expected) in cases {
             assert_eq!(value(text), Ok(Symbol::Constant(expected)), "{text}");

@@ -16,8 +16,15 @@ pub enum Symbol {
 /// The caller's symbol table.
 pub trait Symbols {
     /// What `name` stands for. It comes as it is written, be it `1b` or `table@rel32@lo`, so that the
-    /// caller can keep such a reference for later.
+    /// caller can keep such a reference for later. If it gives nothing for a name that a bracket follows,
+    /// it is asked for the whole call, such as `extrasgprs(1, 0)`.
     fn resolve(&self, name: &str) -> Option<Symbol>;
+
+    /// What an operand takes for `expression`, which names an address and has come to `value`. A caller
+    /// that leaves addresses to a linker keeps the expression as a reference, and gives a stand-in.
+    fn refer(&self, _expression: &str, value: u64) -> u64 {
+        value
+    }
 }
 
 impl<F: Fn(&str) -> Option<Symbol>> Symbols for F {

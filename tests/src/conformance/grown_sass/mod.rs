@@ -44,7 +44,7 @@ const QUICK_BUILDS: usize = 3;
 const PROGRAMS: [&str; 2] = ["calls.ptx", "tables.ptx"];
 /// One of the quick form's cubins, which has Mercury sections.
 const TO_LINK: &str = "tables.ptx-13-sm_120-c";
-/// nvdisasm would take an hour for all of cuSPARSELt, so it sees one cubin in this many.
+/// nvdisasm would take an hour for all of cuSPARSELt, so without `--stride` it sees one cubin in this many.
 const CUSPARSELT_STRIDE: usize = 24;
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
@@ -68,7 +68,7 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
         if !options.quick {
             let folder = tempfile::tempdir()?;
             let cubins = library.extract("all", folder.path())?;
-            let stride = stride * options.stride.map_or(1, usize::from);
+            let stride = options.stride.map_or(stride, usize::from);
             tallies.extend(check_all(library.name, &cubins, stride, options)?);
         }
     }
