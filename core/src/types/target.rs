@@ -164,7 +164,7 @@ impl Target {
     }
 
     /// Whether a faulting access may be replayed: the chip can, and the target ID does not say `xnack-`.
-    pub(crate) fn may_replay(self) -> bool {
+    pub fn may_replay(self) -> bool {
         self.has(feature::XNACK) && !self.modes.contains(Modes::XNACK_OFF)
     }
 

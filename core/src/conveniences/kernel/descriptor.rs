@@ -133,7 +133,7 @@ impl Descriptor {
     }
 
     /// How many user SGPRs the fields ask for.
-    pub(super) fn asked_user_sgprs(&self) -> u32 {
+    pub fn asked_user_sgprs(&self) -> u32 {
         let places = facts(self.target).into_iter().flat_map(|facts| facts.fields).flatten();
         places.fold(0, |sum, &place| {
             sum.wrapping_add(u32::from(place.sgprs).wrapping_mul(self.read(place)))
@@ -149,7 +149,9 @@ impl Descriptor {
         *facts(self.target).ok()?.fields.get(usize::from(field.0))?
     }
 
-    pub(super) fn put(&mut self, field: Field, value: u32) -> Result<(), Error> {
+    /// Writes one field and no other, as a directive does. Unlike [`set`](Self::set), it can leave the
+    /// descriptor invalid.
+    pub fn put(&mut self, field: Field, value: u32) -> Result<(), Error> {
         let name = DESCRIPTOR_FIELD_NAMES.get(usize::from(field.0)).unwrap_or(&"such field");
         let lacking = || {
             Error::new(ErrorKind::NotOnTarget, "a descriptor for {} has no {}")

@@ -1,8 +1,6 @@
 //! The registers that a descriptor grants, in the blocks that the hardware allocates.
 
-use gpuisa_tables::amd::{
-    ACCUM_BLOCK, FIXED_SGPRS, PADDED_SGPRS, SGPR_BLOCK, USER_SGPR_ERRATUM, VCC_SGPRS, XNACK_SGPRS,
-};
+use gpuisa_tables::amd::{ACCUM_BLOCK, FIXED_SGPRS, PADDED_SGPRS, SGPR_BLOCK, USER_SGPR_ERRATUM};
 use gpuisa_tables::feature;
 
 use super::field::*;
@@ -62,7 +60,7 @@ impl Descriptor {
     }
 
     /// The fewest user SGPRs with which the chip does not hang.
-    pub(super) fn padded_user_sgprs(&self) -> u32 {
+    pub fn padded_user_sgprs(&self) -> u32 {
         let has_erratum = USER_SGPR_ERRATUM.contains(&self.target.chip_number())
             && self.target().wave_size() == WaveSize::Wave32;
         if has_erratum { PADDED_SGPRS.saturating_sub(self.workgroup_sgprs()) } else { 0 }
@@ -86,15 +84,9 @@ impl Descriptor {
         ids.into_iter().fold(self.value(SYSTEM_SGPR_WORKGROUP_INFO), |sum, id| sum + self.value(id))
     }
 
-    fn hidden_sgprs(&self, used: Registers) -> u32 {
-        let [for_scratch, always] =
-            facts(self.target).map_or([0; 2], |facts| facts.hidden_sgprs.map(u32::from));
-        let needs = [
-            (used.vcc, VCC_SGPRS),
-            (self.target.may_replay(), XNACK_SGPRS),
-            (used.flat_scratch, for_scratch),
-        ];
-        needs.iter().filter(|(is_used, _)| *is_used).fold(always, |most, &(_, it)| most.max(it))
+    /// How many SGPRs the hardware keeps behind those of `used`.
+    pub fn hidden_sgprs(&self, used: Registers) -> u32 {
+        used.hidden_sgprs(self.target, self.target.may_replay())
     }
 
     fn vgpr_block(&self) -> u32 {

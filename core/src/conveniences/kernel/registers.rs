@@ -1,5 +1,8 @@
 //! The registers that a run of code uses.
 
+use gpuisa_tables::amd::{VCC_SGPRS, XNACK_SGPRS};
+
+use super::limits::facts;
 use crate::{Error, Instruction, RegisterFile, Target, instructions};
 
 /// How many registers of each file some code needs: one more than the highest that it names. It
@@ -28,6 +31,20 @@ impl Registers {
             used.add(&decoded?);
         }
         Ok(used)
+    }
+
+    /// How many SGPRs a kernel needs behind its own, for `vcc`, `flat_scratch` and, if an access
+    /// [may be replayed](Target::may_replay), `xnack_mask`.
+    pub fn hidden_sgprs(self, target: Target, may_replay: bool) -> u32 {
+        let [for_scratch, always] =
+            facts(target).map_or([0; 2], |facts| facts.hidden_sgprs.map(u32::from));
+        let needs = [
+            (self.vcc, VCC_SGPRS),
+            // Where the mask takes SGPRs at all, they lie between the two others.
+            (may_replay && XNACK_SGPRS < for_scratch, XNACK_SGPRS),
+            (self.flat_scratch, for_scratch),
+        ];
+        needs.iter().filter(|(is_used, _)| *is_used).fold(always, |most, &(_, it)| most.max(it))
     }
 
     /// Counts in those that `instruction` reads or writes.

@@ -8,7 +8,7 @@ use crate::error::{ensure, error};
 use crate::model::{Module, Place, SymbolKind};
 use crate::object::field::{Field, field};
 
-const LENGTH: usize = 256;
+pub const LENGTH: usize = 256;
 pub const ENTRY_OFFSET: Field = field(16, 8);
 const RSRC1: Field = field(48, 4);
 const PROPERTIES: Field = field(56, 4);

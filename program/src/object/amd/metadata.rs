@@ -3,13 +3,11 @@
 use rmpv::Value;
 
 use super::notes::{METADATA, Note, YAML_METADATA, notes};
-use super::yaml;
+use super::yaml::{self, DEEPEST};
 use crate::Result;
 use crate::error::error;
 use crate::model::Section;
 use crate::object::elf::Image;
-
-const DEEPEST: usize = 64;
 
 #[derive(Default)]
 pub struct Metadata<'a> {
@@ -52,7 +50,7 @@ impl<'a> Metadata<'a> {
         // No loader reads both kinds.
         if documents.is_empty() {
             for note in notes(sections, YAML_METADATA)? {
-                let (tree, _) = yaml::read(note.contents, DEEPEST)?;
+                let (tree, _) = yaml::read(note.contents)?;
                 documents.push(Document { note, is_yaml: true, tree, is_changed: false });
             }
         }
@@ -83,7 +81,7 @@ impl<'a> Metadata<'a> {
         {
             let mut contents = Vec::new();
             if is_yaml {
-                contents = yaml::write(note.contents, yaml::read(note.contents, DEEPEST)?, &tree)?;
+                contents = yaml::write(note.contents, yaml::read(note.contents)?, &tree)?;
             } else {
                 let outcome = rmpv::encode::write_value(&mut contents, &tree);
                 outcome.map_err(|why| error!(Refused, "its metadata cannot be written: {why}"))?;

@@ -2,6 +2,7 @@
 
 mod chip;
 pub(crate) mod descriptors;
+pub(crate) mod directives;
 mod entries;
 mod hsa;
 pub(crate) mod kernel_code;

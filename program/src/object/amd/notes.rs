@@ -16,6 +16,8 @@ pub type Kind = (&'static [u8], u64);
 pub const ISA_VERSION: Kind = (b"AMD\0", 3);
 pub const YAML_METADATA: Kind = (b"AMD\0", 10);
 pub const ISA_NAME: Kind = (b"AMD\0", 11);
+/// PAL's first metadata: pairs of a register's number and its value.
+pub const REGISTERS: Kind = (b"AMD\0", 12);
 pub const METADATA: Kind = (b"AMDGPU\0", 32);
 
 const OWNER_SIZE: Field = field(0, 4);
@@ -53,6 +55,17 @@ pub fn notes<'a>(sections: &[Section<'a>], (owner, number): Kind) -> Result<Vec<
         }
     }
     Ok(all)
+}
+
+/// A whole note, with its header and padding.
+pub fn note((owner, number): Kind, contents: &[u8]) -> Vec<u8> {
+    let header = [owner.len() as u32, contents.len() as u32, number as u32];
+    let mut note = header.map(u32::to_le_bytes).concat();
+    for part in [owner, contents] {
+        note.extend(part);
+        note.resize(note.len().next_multiple_of(ALIGNMENT), 0);
+    }
+    note
 }
 
 impl Note<'_> {

@@ -8,8 +8,6 @@ use crate::object::amd::kernels::{first_agpr, vector_counts};
 use crate::object::amd::launch::{Launch, Number, Output};
 
 const SGPR_BLOCK: u32 = 8;
-/// A count that every chip with blocks of SGPRs can grant.
-const SOME_SGPRS: u16 = 96;
 
 pub struct Raise<'r, 'a> {
     pub launch: &'r Launch,
@@ -61,7 +59,7 @@ impl Raise<'_, '_> {
     /// Makes room for the SGPRs that `used` names, and for those that the hardware keeps behind them.
     pub fn scalars(&mut self, used: Registers) -> Result<(), String> {
         let launch = self.launch;
-        let count = u32::from(used.sgprs + hidden_sgprs(&launch.descriptor, used));
+        let count = u32::from(used.sgprs) + launch.descriptor.hidden_sgprs(used);
         let blocks = launch.descriptor.sgprs().map(|_| count.saturating_sub(1) / SGPR_BLOCK);
         self.raise_field(field::SGPR_BLOCKS, blocks, &launch.sgprs)?;
         self.raise_counts(&launch.sgprs, count);
@@ -118,18 +116,4 @@ fn too_many(why: gpuisa::Error) -> String {
 fn granting(target: Target, used: Registers) -> Result<Descriptor, gpuisa::Error> {
     let mut descriptor = Descriptor::new(target)?;
     descriptor.grant(used).map(|()| descriptor)
-}
-
-/// How many SGPRs the counts take in beside the named ones.
-fn hidden_sgprs(descriptor: &Descriptor, mut used: Registers) -> u16 {
-    const VCC: u16 = 2;
-    if descriptor.sgprs().is_none() {
-        return if used.vcc { VCC } else { 0 };
-    }
-    (used.vgprs, used.agprs) = (0, 0);
-    let leaves_room = |hidden: &u16| {
-        used.sgprs = SOME_SGPRS - hidden;
-        granting(descriptor.target(), used).is_ok_and(|it| it.sgprs() <= Some(SOME_SGPRS.into()))
-    };
-    (0..SGPR_BLOCK as u16).find(leaves_room).unwrap_or(SGPR_BLOCK as u16)
 }
