@@ -22,6 +22,7 @@ mod verbs;
 
 pub use assembler::{Assembler, LabelSlot};
 pub use types::argument::Argument;
+pub use types::axis::Axis;
 pub use types::builder::Builder;
 pub use types::error::{Error, ErrorKind};
 pub use types::flow::{Flow, Scan};

@@ -121,3 +121,54 @@ fn what_pasting_adds_to_a_line_is_named_as_the_cause() {
         assert_eq!(&line[error.span().unwrap()], part);
     }
 }
+
+#[test]
+fn either_letter_case_is_read_unless_the_caller_has_that_symbol() {
+    use gpuisa::text::{Parser, Symbol};
+    let symbols = |name: &str| match name {
+        "r7" => Some(Symbol::Constant(5)),
+        "r1" | "OFF" => Some(Symbol::Address(0x40)),
+        _ => None,
+    };
+    for (target, line, meaning) in [
+        (Target::SM_90, "@!p0 iadd3 r1, -r2.reuse, ur4, rz", "@!P0 IADD3 R1, -R2.reuse, UR4, RZ"),
+        (Target::SM_90, "lds r0, [r2+r7]", "LDS R0, [R2+0x5]"),
+        (Target::SM_90, "BRA r1", "BRA 0x40"),
+        (Target::GFX900, "S_BRANCH OFF", "s_branch 15"),
+        (Target::GFX900, "GLOBAL_LOAD_DWORD V0, V[2:3], OFF", "global_load_dword v0, v[2:3], off"),
+        (Target::GFX900, "S_WAITCNT VMCNT_SAT(99)", "s_waitcnt vmcnt(63)"),
+        (
+            Target::GFX900,
+            "V_ADD_F32 V0, -ABS(VCC_HI), V1 DIV:2",
+            "v_add_f32 v0, -|vcc_hi|, v1 div:2",
+        ),
+        (Target::GFX900, "V_INTERP_MOV_F32 V0, P10, ATTR1.Y", "v_interp_mov_f32 v0, p10, attr1.y"),
+    ] {
+        let read = Parser::new(target).symbols(&symbols).parse(line);
+        assert_eq!(read, Ok(Parser::new(target).parse(meaning).unwrap()), "{line}");
+    }
+}
+
+#[test]
+fn a_symbol_stands_for_a_register_but_not_in_an_expression() {
+    use gpuisa::text::{Parser, Symbol};
+    let symbols = |name: &str| (name == ".id.x").then_some(Symbol::Register(gpuisa::amd::s(4)));
+    let parse = |line| Parser::new(Target::GFX900).symbols(&symbols).parse(line);
+    assert_eq!(parse("v_add_f32 v0, -.id.x, v1"), Ok(parse("v_add_f32 v0, -s4, v1").unwrap()));
+    assert!(parse("s_mov_b32 s0, 1 + .id.x").is_err() && parse("s_mov_b32 s0, .id.x + 1").is_err());
+}
+
+#[test]
+fn an_edit_keeps_relocated_numbers_and_takes_new_registers() {
+    let parser = gpuisa::text::Parser::new(Target::SM_86);
+    for (old, edit, new) in [
+        ("MOV R2, 0x30", "MOV R3, 32@lo((f + .L_x_0@srel))", "MOV R3, 0x30"),
+        ("LDS R0, [R2.X4+0x8]", "LDS R1, [R5.X4+`(tile)]", "LDS R1, [R5.X4+0x8]"),
+        ("FADD R0, R1, c[0x3][0x8]", "FADD R0, R1, -c[0x3][`(k)]", "FADD R0, R1, -c[0x3][0x8]"),
+        ("RET.REL.NODEC R4 0x0", "RET.REL.NODEC R6 `(f)", "RET.REL.NODEC R6 0x0"),
+    ] {
+        let whole = |text| parser.parse(&format!("[B-1----:R-:W-:Y:S07] {text}")).unwrap();
+        let edited = parser.parse_edit(edit, &whole(old).instruction, 0, &|_| true);
+        assert_eq!(edited, Ok(whole(new)), "{edit}");
+    }
+}

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod amd;
+pub mod cubin;
 #[cfg(feature = "fast")]
 pub mod fast;
 pub mod names;

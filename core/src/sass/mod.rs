@@ -29,6 +29,8 @@ pub(crate) mod generate;
 pub(crate) mod inspect;
 #[cfg(feature = "text")]
 pub(crate) mod parse;
+#[cfg(feature = "text")]
+pub(crate) mod parse_edit;
 pub(crate) mod patch;
 #[cfg(feature = "text")]
 pub(crate) mod print;
@@ -39,6 +41,7 @@ pub(crate) mod schedule;
 mod spelling;
 pub(crate) mod validate;
 
+pub use crate::conveniences::sass_kernel as kernel;
 pub use crate::types::sass::*;
 pub(crate) use form::LENGTH;
 #[cfg(feature = "text")]

@@ -7,7 +7,7 @@ use gpuisa_tables::sass::{Isa, MNEMONICS, MODIFIERS, Word, common};
 use super::build::modifiers::Wishes;
 use super::build::select::{Match, Miss, Request};
 use super::spelling::{annotations, control, far, name, note, operand, register, take_segment};
-use super::{Control, Guard, build, decode, encode, scan, schedule, validate};
+use super::{Control, Guard, build, decode, encode, form, scan, schedule, validate};
 use crate::types::argument::Given;
 use crate::types::error::Detail;
 use crate::types::instruction::MAX_OPERANDS;
@@ -17,10 +17,10 @@ use crate::types::text::{ListingVersion, Parsed, Parser, Warning, notes};
 use crate::{Argument, Builder, Error, ErrorKind, Instruction, Opcode, Target, Value};
 
 /// What a line says, and where.
-struct Line<'a> {
-    builder: Builder<'a>,
+pub(super) struct Line<'a> {
+    pub builder: Builder<'a>,
     wishes: Wishes,
-    arguments: [Argument; MAX_OPERANDS],
+    pub arguments: [Argument; MAX_OPERANDS],
     count: usize,
     /// The bits that annotations set beside the control bits.
     hints: Word,
@@ -39,21 +39,26 @@ pub(crate) fn parse(
     parser: &Parser,
     cursor: &mut Cursor,
 ) -> Result<Parsed, Error> {
-    let mut line = Line {
-        builder: Builder::new(parser.target, Opcode(0)),
-        wishes: Wishes::NONE,
-        arguments: [Argument::new(Given::Value(Value::Off)); _],
-        count: 0,
-        hints: Word::ZERO,
-        spans: [[0; 2]; _],
-    };
+    let mut line = Line::new(parser.target);
     line.take_annotations(cursor)?;
     line.take_head(cursor)?;
-    line.take_operands(isa, cursor)?;
+    line.take_operands(isa, cursor, operand::parse)?;
     line.resolve(isa, parser, cursor)
 }
 
 impl Line<'_> {
+    #[inline(always)]
+    pub fn new(target: Target) -> Self {
+        Self {
+            builder: Builder::new(target, Opcode(0)),
+            wishes: Wishes::NONE,
+            arguments: [Argument::new(Given::Value(Value::Off)); _],
+            count: 0,
+            hints: Word::ZERO,
+            spans: [[0; 2]; _],
+        }
+    }
+
     fn mark(&mut self, part: usize, span: Range<usize>) {
         if let Some(place) = self.spans.get_mut(part) {
             *place = [span.start as u32, span.end as u32];
@@ -66,7 +71,7 @@ impl Line<'_> {
 
     /// They come off the end first, or `&req` would go on the last operand's expression.
     #[inline(never)]
-    fn take_annotations(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
+    pub fn take_annotations(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
         let Some(length) = annotations::find(cursor.rest()) else { return Ok(()) };
         let mut end = core::mem::replace(cursor, cursor.limited(length));
         end.advance(length);
@@ -75,7 +80,7 @@ impl Line<'_> {
         self.give_control(control, end.since(start))
     }
 
-    fn give_control(&mut self, control: Control, span: Range<usize>) -> Result<(), Error> {
+    pub fn give_control(&mut self, control: Control, span: Range<usize>) -> Result<(), Error> {
         self.mark(CONTROL, span.clone());
         match self.builder.control.replace(control) {
             Some(_) => Err(Error::new(ErrorKind::Syntax, "the control bits are given twice")),
@@ -85,7 +90,7 @@ impl Line<'_> {
     }
 
     #[inline(never)]
-    fn take_head(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
+    pub fn take_head(&mut self, cursor: &mut Cursor) -> Result<(), Error> {
         let start = cursor.position();
         if let Some(control) = control::parse(cursor)? {
             self.give_control(control, cursor.since(start))?;
@@ -111,8 +116,14 @@ impl Line<'_> {
         Ok(())
     }
 
+    /// `take` takes an ordinary one.
     #[inline(never)]
-    fn take_operands(&mut self, isa: &'static Isa, cursor: &mut Cursor) -> Result<(), Error> {
+    pub fn take_operands(
+        &mut self,
+        isa: &'static Isa,
+        cursor: &mut Cursor,
+        take: impl Fn(&mut Cursor, &mut Argument) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let is_over = |cursor: &Cursor| {
             let is_note = || note::TWIN.starts_here(cursor) || note::REUSE.starts_here(cursor);
             cursor.at_end() || notes::start_here(cursor) || is_note()
@@ -124,8 +135,10 @@ impl Line<'_> {
                 let [address, offset] = far::take(cursor)?;
                 self.add(address, cursor.since(start))?;
                 argument = offset;
+            } else if cursor.peek().is_ascii_lowercase() && self.ends_in_label(isa, *cursor) {
+                argument = Argument::new(operand::parse_immediate(cursor)?);
             } else {
-                operand::parse(cursor, &mut argument)?;
+                take(cursor, &mut argument)?;
             }
             self.add(argument, cursor.since(start))?;
             // Only a space stands between a register and the offset that is added to it: `BRX R2 -0x10`.
@@ -139,6 +152,15 @@ impl Line<'_> {
         Ok(())
     }
 
+    /// Whether only a branch's label is left, which may be called `r1`.
+    #[cold]
+    fn ends_in_label(&self, isa: &'static Isa, mut cursor: Cursor) -> bool {
+        let name = cursor.word();
+        cursor.at_end()
+            && form::rows_of(isa, self.builder.opcode).any(|(_, row)| row.has_target())
+            && cursor.resolve(name).is_some()
+    }
+
     fn add(&mut self, argument: Argument, span: Range<usize>) -> Result<(), Error> {
         let Some(place) = self.arguments.get_mut(self.count) else {
             return Err(Error::new(ErrorKind::OperandCount, "too many operands").at(span));
@@ -149,7 +171,7 @@ impl Line<'_> {
         Ok(())
     }
 
-    fn resolve(
+    pub fn resolve(
         &self,
         isa: &'static Isa,
         parser: &Parser,

@@ -2,6 +2,7 @@
 
 pub(crate) mod amd;
 pub(crate) mod argument;
+pub(crate) mod axis;
 pub(crate) mod builder;
 pub(crate) mod change;
 pub(crate) mod error;

@@ -1,6 +1,5 @@
 //! Text to code, and code to text: the assembler and the listing.
 
-mod any_case;
 mod assembler;
 mod assembly;
 mod control;
@@ -20,11 +19,11 @@ mod reference;
 mod sass_edit;
 mod scope;
 mod sections;
+mod start;
 mod statement;
 mod symbols;
 pub mod text;
 
-pub use any_case::parse as parse_instruction;
 pub(crate) use assembler::Patching;
 pub use assembler::{Setting, assemble};
 pub use assembly::{Assembly, Chunk, Placed};
@@ -32,7 +31,9 @@ pub use directive::target_named;
 pub(crate) use listed::Listed;
 pub(crate) use listing::is_label;
 pub use listing::{Listing, Undecoded};
+pub use predefined::parse_instruction;
 pub(crate) use reading::shows_relocation;
 pub(crate) use reference::{Link, Use};
 pub(crate) use scope::Referent;
+pub use start::start_symbol;
 pub use statement::{Statement, is_name};

@@ -1,7 +1,7 @@
 //! The symbols that llvm-mc defines by itself on an instruction line: the parts of the chip's number.
 
-use gpuisa::text::{Symbol, Symbols};
-use gpuisa::{Target, Vendor};
+use gpuisa::text::{Parsed, Parser, Symbol, Symbols};
+use gpuisa::{Error, Target, Vendor};
 
 /// The names of the major, the minor and the stepping, without and with the amdhsa triple.
 const NAMES: [[&str; 2]; 3] = [
@@ -9,6 +9,15 @@ const NAMES: [[&str; 2]; 3] = [
     [".option.machine_version_minor", ".amdgcn.gfx_generation_minor"],
     [".option.machine_version_stepping", ".amdgcn.gfx_generation_stepping"],
 ];
+
+/// Parses one instruction as [`Parser::parse`] does, with those symbols too.
+pub fn parse_instruction(
+    parser: Parser,
+    text: &str,
+    symbols: &dyn Symbols,
+) -> Result<Parsed, Error> {
+    parser.symbols(&WithPredefined(parser.target(), symbols)).parse(text)
+}
 
 /// Those, and behind them the text's own.
 pub struct WithPredefined<'a>(pub Target, pub &'a dyn Symbols);

@@ -3,19 +3,19 @@
 use gpuisa::text::{Parsed, Printer};
 use gpuisa::{Instruction, Target, Vendor};
 
-use super::any_case;
+use super::predefined::parse_instruction;
 use super::scope::Scope;
 use super::text::Span;
 use crate::Diagnostic;
 
-/// Parses an instruction that may have one of nvdisasm's notes, or be in upper case.
+/// Parses an instruction that may have one of nvdisasm's notes.
 #[cold]
 pub fn parse(target: Target, text: Span, scope: &Scope) -> Result<Parsed, Diagnostic> {
     let text = without_note(text);
     if target.vendor() == Vendor::Nvidia && shows_relocation(text.text) {
         return Err(Diagnostic::error(text, "this operand needs a linker"));
     }
-    any_case::parse(scope.parser(target), text.text, scope)
+    parse_instruction(scope.parser(target), text.text, scope)
         .map_err(|error| scope.explain(text, error))
 }
 

@@ -1,13 +1,11 @@
 //! A SASS line that is not what its bytes print as. While it has their opcode, it keeps what vendor
 //! text does not show: the control bits, a hidden descriptor, and the bits that change no text.
 
-use std::ops::Range;
-
-use gpuisa::sass::{Control, op, split_annotations};
+use gpuisa::sass::{Control, op};
 use gpuisa::text::{Parsed, Parser, Printer, Style, Warning};
 use gpuisa::{Instruction, Target};
 
-use super::reading::{parse, prints_as, shows_relocation, without_note};
+use super::reading::{parse, prints_as, without_note};
 use super::scope::Scope;
 use crate::Diagnostic;
 use crate::model::spell;
@@ -25,62 +23,39 @@ pub fn assemble(
     scope: &Scope,
 ) -> Result<Word, Diagnostic> {
     let text = without_note(text);
-    let (control, body) = split_control(text.text);
-    let (body, annotations) = split_annotations(body);
-    let (body, states_control) = (body.trim_end(), !control.is_empty() || !annotations.is_empty());
-    let exact = old.map(|old| spell::instruction(Printer::new(Style::Exact).address(address), old));
-    let (old_control, old_body) =
-        split_control(exact.as_deref().unwrap_or("[B------:R-:W-:-:S01]"));
-    let Some(old) = old.filter(|old| spell::mnemonic(old).eq_ignore_ascii_case(mnemonic(body)))
-    else {
-        let new = parse(target, text, scope)?.instruction;
-        if !states_control {
-            let was = old.map_or("", |_| "; the old one had ");
-            let example = if was.is_empty() { ", such as " } else { was };
-            let message = format!("a new opcode must state its control bits{example}{old_control}");
-            return Err(Diagnostic::error(text, message));
-        }
-        return Ok(word(&new).to_le_bytes());
-    };
-
-    let vendor = spell::instruction(Printer::default().address(address), old);
-    let vendor = vendor.trim_end_matches([' ', ';']);
-    let body = without_relocations(body, old, vendor, scope);
-    if !states_control
-        && old.branch_target(address).is_none()
-        && prints_as(Printer::default(), old, &body)
-    {
+    let Some(old) = old else { return with_own_control(text, &parse(target, text, scope)?, None) };
+    if old.branch_target(address).is_none() && prints_as(Printer::default(), old, text.text) {
         return Ok(word(old).to_le_bytes());
     }
-    let control = if states_control { control } else { old_control };
-    let whole = format!("{control} {} {annotations}", with_descriptor(&body, old_body));
-    let new = rewritten(text, whole.trim_end(), |whole| parse(target, whole, scope))?.instruction;
-    let unedited = format!("{old_control} {}", with_descriptor(vendor, old_body));
-    let kept = match Parser::new(target).address(address).parse(&unedited) {
-        Ok(unedited) => keep_unseen_bits(old, &unedited.instruction, &new),
-        Err(_) => word(&new),
+    let edit = |parser: Parser, text| parser.parse_edit(text, old, address, &|it| scope.lacks(it));
+    let new = edit(scope.parser(target), text.text).map_err(|error| scope.explain(text, error))?;
+    if new.instruction.opcode() != old.opcode() {
+        return with_own_control(text, &new, Some(old));
+    }
+    let vendor = spell::instruction(Printer::default().address(address), old);
+    let kept = match edit(Parser::new(target).address(address), &vendor) {
+        Ok(unedited) if unedited.instruction == new.instruction => word(old),
+        Ok(unedited) => keep_unseen_bits(old, &unedited.instruction, &new.instruction),
+        Err(_) => word(&new.instruction),
     };
     Ok(kept.to_le_bytes())
 }
 
-/// Calls `read` with `text`, which was made from `original`, and puts its complaint in the right place.
-fn rewritten<T>(
-    original: Span,
-    text: &str,
-    read: impl FnOnce(Span) -> Result<T, Diagnostic>,
-) -> Result<T, Diagnostic> {
-    read(Span::new(text)).map_err(|fault| {
-        let (old, new) = (original.text.bytes(), text.bytes());
-        let front = old.clone().zip(new.clone()).take_while(|(a, b)| a == b).count();
-        let back = old.rev().zip(new.rev()).take_while(|(a, b)| a == b).count();
-        let (Range { start, end }, whole) = (fault.place.clone(), original.range());
-        let place = match text.len().saturating_sub(start) {
-            _ if end <= front => whole.start + start..whole.start + end,
-            left if left <= back => whole.end - left..whole.end - left + (end - start),
-            _ => whole,
-        };
-        Diagnostic { place, ..fault }
-    })
+/// The bytes of `new`, which takes nothing from `old`.
+fn with_own_control(
+    text: Span,
+    new: &Parsed,
+    old: Option<&Instruction>,
+) -> Result<Word, Diagnostic> {
+    if new.warning != Some(Warning::DefaultControl) {
+        return Ok(word(&new.instruction).to_le_bytes());
+    }
+    let exact = old.map(|old| spell::instruction(Printer::new(Style::Exact), old));
+    let example = match exact.as_deref().and_then(|it| it.split_once(' ')) {
+        Some((control, _)) => format!("; the old one had {control}"),
+        None => ", such as [B------:R-:W-:-:S01]".into(),
+    };
+    Err(Diagnostic::error(text, format!("a new opcode must state its control bits{example}")))
 }
 
 /// Whether `text` is how CUDA 12.8 lists `old`.
@@ -98,56 +73,6 @@ pub fn unannotated(parsed: &Parsed) -> Option<Word> {
         && [op::NOP, op::BRA].contains(&instruction.opcode())
         && instruction.reads().next().is_none())
     .then(|| word(&instruction).to_le_bytes())
-}
-
-/// The control bits, which may be empty, and the rest.
-fn split_control(text: &str) -> (&str, &str) {
-    let length = text.find(']').filter(|_| text.starts_with('[')).map_or(0, |end| end + 1);
-    (&text[..length], text[length..].trim_start())
-}
-
-fn mnemonic(body: &str) -> &str {
-    let name = body.split_ascii_whitespace().find(|word| !word.starts_with('@'));
-    name.unwrap_or_default().split('.').next().unwrap_or_default()
-}
-
-/// nvdisasm shows an operand that a relocation fills in as `32@lo(name)` or `` `(name) ``. The bytes hold
-/// what the operand of `vendor` says.
-fn without_relocations(body: &str, old: &Instruction, vendor: &str, scope: &Scope) -> String {
-    let is_relocated = |operand: &str| match operand.split_once("`(") {
-        Some((_, name)) if name.starts_with(".L") => false,
-        Some(_) if old.branch_target(0).is_none() => true,
-        Some((_, name)) => scope.lacks(name.trim_end_matches(')')),
-        None => shows_relocation(operand),
-    };
-    let mut olds = Span::new(vendor).arguments();
-    let operands = Span::new(body).arguments().enumerate().map(|(index, new)| {
-        match olds.next().filter(|_| is_relocated(new.text)) {
-            // The first has the guard and the mnemonic before it.
-            Some(old) if index == 0 => {
-                let end = new.text.find('(').unwrap_or_default();
-                let head = new.text[..end].rsplit_once(char::is_whitespace).unwrap_or_default().0;
-                format!("{head} {}", old.text.rsplit(' ').next().unwrap_or_default())
-            }
-            Some(old) => old.text.into(),
-            None => new.text.into(),
-        }
-    });
-    if body.contains('(') { Vec::from_iter(operands).join(", ") } else { body.into() }
-}
-
-/// `body` with the `hidden[UR4]` of `exact` before the same address, unless it has a descriptor.
-fn with_descriptor(body: &str, exact: &str) -> String {
-    let Some((before, rest)) = exact.split_once("hidden[") else { return body.into() };
-    let lower = body.to_ascii_lowercase();
-    let address = body.match_indices('[').nth(before.matches('[').count());
-    match address.filter(|_| !lower.contains("hidden[") && !lower.contains("desc[")) {
-        Some((at, _)) => {
-            let register = rest.split(']').next().unwrap_or_default();
-            format!("{}hidden[{register}]{}", &body[..at], &body[at..])
-        }
-        None => body.into(),
-    }
 }
 
 /// `unedited` is what the text of `old` alone gives. The bits in which the two differ go into `new`,

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod amd;
+mod cubin;
 mod emit;
 mod fast;
 mod hash;
@@ -34,6 +35,7 @@ pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, St
         ("amd_fast.rs", amd_fast),
         ("sass.rs", sass),
         ("sass_fast.rs", sass_fast),
+        ("cubin.rs", cubin::compile(&shared, features)?),
         ("symbols.rs", symbols::compile(&shared, features)?),
     ])
 }

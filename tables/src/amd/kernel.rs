@@ -14,6 +14,12 @@ pub struct Kernel {
     pub most_lds: u32,
     pub most_scratch: u32,
     pub scalar_offset_unit: u8,
+    pub workgroup_id_ttmps: [u8; 3],
+    pub workgroup_id_shifts: [u8; 3],
+    pub workgroup_id_widths: [u8; 3],
+    pub workitem_id_vgprs: [u8; 3],
+    pub workitem_id_shifts: [u8; 3],
+    pub workitem_id_width: u8,
 }
 
 /// A field of the descriptor. None crosses from one 32-bit word into the next.

@@ -12,12 +12,23 @@ use crate::amd::modifier::{A16, DPP_CTRL, FORMAT, NEG, OFFSET, OMOD, SCC, SCOPE,
 use crate::amd::print::OUTPUT_SCALES;
 use crate::amd::{form, modifiers, symbolic};
 use crate::types::error::Detail;
-use crate::types::text::cursor::Cursor;
+use crate::types::text::cursor::{Cursor, after, spells};
 use crate::types::text::expression;
 use crate::{Error, ErrorKind, Modifier, Opcode};
 
 /// The two parts of an old buffer format: each one's name, first bit and width.
 const FORMAT_PARTS: [(&str, u32, u32); 2] = [("dfmt", 0, 4), ("nfmt", 4, 3)];
+
+/// The words that start a modifier of another name, and whether they clear it.
+const OTHER_NAMES: [(&str, Modifier, bool); 7] = [
+    ("scc", SCC, false),
+    ("noscc", SCC, true),
+    ("mul", OMOD, false),
+    ("div", OMOD, false),
+    ("inst_offset", OFFSET, false),
+    ("dfmt", FORMAT, false),
+    ("nfmt", FORMAT, false),
+];
 
 const fn bad(message: &'static str) -> Error {
     Error::new(ErrorKind::BadModifier, message)
@@ -90,15 +101,15 @@ impl Line<'_> {
         let is_flat = |shape: Shape| {
             matches!(shape.behaviour().space, Space::Flat | Space::Global | Space::Scratch)
         };
-        if word == "inst_offset" && !found.is_some_and(|(shape, _)| is_flat(shape)) {
+        if spells(word, "inst_offset") && !found.is_some_and(|(shape, _)| is_flat(shape)) {
             return Ok(None);
         }
         let Some((shape, field)) = found else {
             return self.foreign_modifier(opcode, modifier, *cursor).map(|()| None);
         };
-        let is_split = shape.has(Rules::SPLIT_FORMAT);
-        self.has_early_format |= modifier == FORMAT && is_split == (word != "format");
-        let spelling = match (field.format.style, modifier == FORMAT && word != "format") {
+        let (is_split, is_part) = (shape.has(Rules::SPLIT_FORMAT), !spells(word, "format"));
+        self.has_early_format |= modifier == FORMAT && is_split == is_part;
+        let spelling = match (field.format.style, modifier == FORMAT && is_part) {
             (Style::Flag, _) => Spelling::Flag(!negated),
             _ if negated => return Ok(None),
             (_, true) if is_split => Spelling::SplitFormat,
@@ -126,18 +137,15 @@ impl Line<'_> {
     /// The modifier that starts with `word`, and whether it has a `no` in front.
     fn modifier_named(&self, word: &str) -> Option<(Modifier, bool)> {
         let find = |name: &[u8]| KEYWORDS.find(name).map(Modifier);
+        let other = OTHER_NAMES.iter().find(|(name, ..)| spells(word, name));
         match word.as_bytes() {
             [] => None,
-            b"scc" => Some((SCC, false)),
-            b"noscc" => Some((SCC, true)),
+            _ if let Some(&(_, modifier, negated)) = other => Some((modifier, negated)),
             name if let Some(keyword) = find(name) => {
                 (keyword.0 < FIRST_FILE_KEYWORD && keyword != OMOD && keyword != DPP_CTRL)
                     .then_some((keyword, false))
             }
-            b"mul" | b"div" => Some((OMOD, false)),
-            b"inst_offset" => Some((OFFSET, false)),
-            b"dfmt" | b"nfmt" => Some((FORMAT, false)),
-            [b'n', b'o', name @ ..] => {
+            word if let Some(name) = after("no", word) => {
                 find(name).filter(|keyword| keyword.0 < FIRST_FILE_KEYWORD).map(|flag| (flag, true))
             }
             _ => symbolic::starts_dpp16(self.isa.symbols, word).then_some((DPP_CTRL, false)),
@@ -191,10 +199,11 @@ impl Line<'_> {
 }
 
 fn output_scale(name: &str, cursor: &mut Cursor) -> Result<i64, Error> {
-    match (name, expression::constant(cursor)?) {
-        (_, 1) => Ok(0),
+    match expression::constant(cursor)? {
+        1 => Ok(0),
         scale => {
-            let index = OUTPUT_SCALES.iter().position(|&known| known == scale);
+            let index =
+                OUTPUT_SCALES.iter().position(|&(known, by)| by == scale && spells(name, known));
             index.map(|index| index as i64 + 1).ok_or(bad("expected mul:2, mul:4 or div:2"))
         }
     }

@@ -8,7 +8,7 @@ use super::{Line, register};
 use crate::amd::symbolic;
 use crate::amd::{AddressList, form};
 use crate::types::argument::{Given, Placement};
-use crate::types::text::cursor::Cursor;
+use crate::types::text::cursor::{Cursor, spells};
 use crate::types::text::{Symbol, expression, float};
 use crate::{Argument, Error, Opcode, OperandFlags, Value};
 
@@ -57,12 +57,23 @@ impl Line<'_> {
             return Ok(integer);
         } else if cursor.peek() == b'[' && self.takes_address_list(opcode, index) {
             return address_list(cursor);
-        } else if cursor.eat_word("off") {
+        } else if self.take_off(opcode, index, cursor) {
             return Ok(Value::Off.into());
         } else if cursor.rest().starts_with(b"--") && self.takes_flags(opcode, index) {
             return Err(cursor.error("two minus signs are ambiguous: write neg(-1)"));
         }
         wrapped(cursor)
+    }
+
+    /// `OFF` may be the caller's constant, or a branch's label.
+    #[inline(never)]
+    fn take_off(&self, opcode: Opcode, index: usize, cursor: &mut Cursor) -> bool {
+        let mut slots =
+            form::shapes_of(self.isa, opcode).filter_map(|(_, shape)| shape.operand(index));
+        let is_symbol = cursor.peek() == b'O'
+            && (cursor.peek_keyword().is_empty()
+                || slots.any(|slot| matches!(slot.codec, Codec::Branch)));
+        !is_symbol && cursor.eat_word("off")
     }
 
     #[inline(never)]
@@ -109,7 +120,7 @@ impl Wrappers {
             match after_minus(cursor) {
                 Some(ahead)
                     if ahead.peek() == b'|'
-                        || ahead.peek_word() == "abs"
+                        || spells(ahead.peek_keyword(), "abs")
                         || register::starts_here(&ahead) =>
                 {
                     (*cursor, all.flags) = (ahead, OperandFlags::NEG);
@@ -214,6 +225,7 @@ pub(super) fn number(cursor: &mut Cursor, in_bars: bool) -> Result<Argument, Err
         match if in_bars { expression::primary(cursor)? } else { expression::expression(cursor)? } {
             Symbol::Constant(value) => Given::TextInteger(value),
             Symbol::Address(address) => Given::TextAddress(address as i64),
+            Symbol::Register(register) => Given::Value(Value::Register(register)),
         },
     ))
 }

@@ -7,7 +7,7 @@ use crate::amd::registers::{Naming, naming};
 use crate::types::error::Reason;
 use crate::types::operand::NAMED_HALF;
 use crate::types::text::cursor::{Cursor, is_word_byte};
-use crate::types::text::expression;
+use crate::types::text::{Symbol, expression};
 use crate::{Argument, Error, ErrorKind, OperandFlags, Register, RegisterFile};
 
 /// Takes `v12`, `s[4:5]`, `vcc`, `exec_lo` or `null`, written just so. Most operands are.
@@ -130,11 +130,15 @@ enum Name {
 }
 
 fn name(cursor: &Cursor) -> Option<Name> {
-    let word = cursor.peek_keyword().as_bytes();
-    let (name, flags) = match word {
-        [name @ .., b'.', b'l'] => (name, NAMED_HALF),
-        [name @ .., b'.', b'h'] => (name, NAMED_HALF | OperandFlags::HIGH),
-        _ => (word, OperandFlags::empty()),
+    let word = cursor.peek_keyword();
+    let (name, flags) = match word.as_bytes() {
+        [b'.', b'a'..=b'z', ..] if cursor.rest().get(word.len()) != Some(&b'@') => {
+            let Symbol::Register(register) = cursor.resolve(word)? else { return None };
+            return Some(Name::Whole(register, OperandFlags::empty()));
+        }
+        [name @ .., b'.', b'l' | b'L'] => (name, NAMED_HALF),
+        [name @ .., b'.', b'h' | b'H'] => (name, NAMED_HALF | OperandFlags::HIGH),
+        name => (name, OperandFlags::empty()),
     };
     let of_kind = |name, kind| file(name).filter(|&file| naming(file) == kind);
     let register = match (file(name).map(|file| (file, naming(file))), name) {
@@ -145,10 +149,10 @@ fn name(cursor: &Cursor) -> Option<Name> {
         }
         (Some((file, Naming::Halves)), _) => Some(Register::new(file, 0, 2)),
         (Some((file, Naming::Single)), _) => Some(Register::new(file, 0, 1)),
-        (_, [pair @ .., b'_', b'l', b'o']) => {
+        (_, [pair @ .., b'_', b'l' | b'L', b'o' | b'O']) => {
             of_kind(pair, Naming::Halves).map(|file| Register::new(file, 0, 1))
         }
-        (_, [pair @ .., b'_', b'h', b'i']) => {
+        (_, [pair @ .., b'_', b'h' | b'H', b'i' | b'I']) => {
             of_kind(pair, Naming::Halves).map(|file| Register::new(file, 1, 1))
         }
         _ => {

@@ -123,7 +123,8 @@ impl Portable {
         self.number(target).map(Argument::from).map_err(|error| error.at_operand(index))
     }
 
-    fn number(self, target: Target) -> Result<i64, Error> {
+    /// The same as a plain number.
+    pub fn number(self, target: Target) -> Result<i64, Error> {
         const NOT_AMD: Error = bad("only AMD has this operand");
         let Isa::Amd(isa) = target.require_isa()? else { return Err(NOT_AMD) };
         let numbered = NUMBERED_SYMBOLS.get(usize::from(isa.number)).ok_or(NOT_AMD)?;

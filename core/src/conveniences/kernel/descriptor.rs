@@ -140,6 +140,11 @@ impl Descriptor {
         })
     }
 
+    /// How many user SGPRs a field asks for, if it is 1.
+    pub(super) fn sgprs_for(&self, field: Field) -> u32 {
+        self.place(field).map_or(0, |place| place.sgprs.into())
+    }
+
     /// The value of a field, or 0 if the target lacks it.
     pub(super) fn value(&self, field: Field) -> u32 {
         self.get(field).unwrap_or(0)

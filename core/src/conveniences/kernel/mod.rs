@@ -25,7 +25,9 @@ mod limits;
 mod padding;
 mod registers;
 mod rules;
+mod start;
 
 pub use descriptor::{Descriptor, Field, field};
 pub use padding::{pad, padded_length};
 pub use registers::Registers;
+pub use start::Id;

@@ -79,12 +79,18 @@ pub(crate) fn end(address: u64) -> i64 {
     address.wrapping_add(super::super::LENGTH as u64) as i64
 }
 
-pub(crate) fn parse(cursor: &mut Cursor, argument: &mut Argument) -> Result<(), Error> {
-    let before = *cursor;
+/// Takes what can stand before a register or a bracket.
+pub(crate) fn take_signs(cursor: &mut Cursor) -> OperandFlags {
     let mut flags = OperandFlags::empty();
     flags.set(OperandFlags::NOT, cursor.eat(b'!') || cursor.eat(b'~'));
     flags.set(OperandFlags::NEG, cursor.eat(b'-'));
     flags.set(OperandFlags::ABS, cursor.eat(b'|'));
+    flags
+}
+
+pub(crate) fn parse(cursor: &mut Cursor, argument: &mut Argument) -> Result<(), Error> {
+    let before = *cursor;
+    let mut flags = take_signs(cursor);
     let place = match register::take(cursor) {
         Some(register) => Some(Value::Register(register)),
         None => address::take(cursor, &mut flags)?,
@@ -109,7 +115,7 @@ pub(crate) fn parse(cursor: &mut Cursor, argument: &mut Argument) -> Result<(), 
 }
 
 /// In a float operand, a hex integer gives the bits and any other number gives the value.
-fn parse_immediate(cursor: &mut Cursor) -> Result<Given, Error> {
+pub(crate) fn parse_immediate(cursor: &mut Cursor) -> Result<Given, Error> {
     if let Some(bits) = float::take_special(cursor)? {
         return Ok(Given::Value(Value::Float32(bits)));
     }
@@ -142,6 +148,7 @@ fn parse_number(cursor: &mut Cursor) -> Result<Given, Error> {
     let is_zero = unsigned.peek() == b'0';
     Ok(match expression::expression(cursor)? {
         Symbol::Address(address) => Given::TextAddress(address as i64),
+        Symbol::Register(register) => Given::Value(Value::Register(register)),
         Symbol::Constant(bits) if is_hex && !negative => Given::Bits(bits as u64),
         Symbol::Constant(value) if is_hex => Given::Integer(value),
         Symbol::Constant(0) if negative && is_zero => Given::TextFloat(-0.0),

@@ -149,10 +149,13 @@ impl<'a> Cursor<'a> {
         token
     }
 
+    /// Takes `word`, which may stand in upper case if all of the line does.
     pub fn eat_word(&mut self, word: &str) -> bool {
-        let after = self.rest().strip_prefix(word.as_bytes());
-        let found =
-            after.is_some_and(|after| !after.first().is_some_and(|&byte| is_word_byte(byte)));
+        let after = after(word, self.rest);
+        let found = after
+            .is_some_and(|after| !after.first().is_some_and(|&byte| is_word_byte(byte)))
+            && (self.rest.starts_with(word.as_bytes())
+                || !self.line().iter().any(u8::is_ascii_lowercase));
         if found {
             self.advance(word.len());
         }
@@ -225,6 +228,18 @@ impl<'a> Cursor<'a> {
         };
         Error::new(ErrorKind::Syntax, message).at(self.position()..self.position() + length)
     }
+}
+
+/// What follows `name` in `text`, where a small letter of the name may be a capital.
+pub(crate) fn after<'a>(name: &str, text: &'a [u8]) -> Option<&'a [u8]> {
+    let (start, rest) = text.split_at_checked(name.len())?;
+    let is_same = |(own, &given): (u8, &u8)| given == own || given == own.to_ascii_uppercase();
+    name.bytes().zip(start).all(is_same).then_some(rest)
+}
+
+/// Whether `word` is `name`, in that sense.
+pub(crate) fn spells(word: &str, name: &str) -> bool {
+    word.len() == name.len() && after(name, word.as_bytes()).is_some()
 }
 
 fn word_length(text: &[u8]) -> usize {

@@ -284,6 +284,10 @@ fn atom(cursor: &mut Cursor, is_address: &mut bool) -> Result<i64, Error> {
             *is_address = true;
             Ok(address as i64)
         }
+        Some(Symbol::Register(_)) => {
+            let error = Error::new(ErrorKind::BadOperand, "expected a number, not a register");
+            Err(error.at(cursor.since(start)))
+        }
         None => Err(Error::new(ErrorKind::UnknownSymbol, "unknown symbol").at(cursor.since(start))),
     }
 }

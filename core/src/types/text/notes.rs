@@ -1,7 +1,7 @@
 //! The notes that end a line of exact text: `{ignored:0x400, illegal}`.
 
 use crate::Error;
-use crate::types::text::cursor::{Cursor, is_word_byte};
+use crate::types::text::cursor::{Cursor, after, is_word_byte};
 use crate::types::writer::Writer;
 
 /// What exact text says beyond the vendor's syntax, in the same way for both vendors.
@@ -38,7 +38,7 @@ pub(crate) fn print_bits(bits: u128, out: &mut Writer) {
 pub(crate) fn start_here(cursor: &Cursor) -> bool {
     cursor.peek() == b'{' && {
         let mut ahead = *cursor;
-        ahead.eat(b'{') && matches!(ahead.peek_word(), "ignored" | "illegal")
+        ahead.eat(b'{') && (ahead.eat_word("ignored") || ahead.eat_word("illegal"))
     }
 }
 
@@ -67,7 +67,7 @@ pub(crate) fn parse(cursor: &mut Cursor) -> Result<Notes, Error> {
 
 /// Takes up to 128 bits in hex.
 pub(crate) fn wide_hex(cursor: &mut Cursor) -> Option<u128> {
-    let digits = cursor.rest().strip_prefix(b"0x")?.iter().take_while(|&&byte| is_word_byte(byte));
+    let digits = after("0x", cursor.rest())?.iter().take_while(|&&byte| is_word_byte(byte));
     let count = Some(digits.clone().count()).filter(|count| (1..=32).contains(count))?;
     let mut values = digits.map(|&digit| char::from(digit).to_digit(16));
     let bits = values.try_fold(0, |bits, digit| Some(bits << 4 | u128::from(digit?)))?;

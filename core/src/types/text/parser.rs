@@ -1,6 +1,6 @@
 //! The parser's options and results, and the symbols that a caller lends it.
 
-use crate::{Instruction, Target};
+use crate::{Instruction, Register, Target};
 
 /// What a name in an expression stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,9 @@ pub enum Symbol {
     /// A label, or anything else that is only known later. A branch aims at it, and any other AMD
     /// operand takes it as a literal, so that an instruction's length never depends on its value.
     Address(u64),
+    /// A register, as a whole operand of an AMD instruction. Its name must start with a dot and a small
+    /// letter, as `.kernarg_ptr` does.
+    Register(Register),
 }
 
 /// The caller's symbol table.

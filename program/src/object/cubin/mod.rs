@@ -1,5 +1,6 @@
 //! NVIDIA's cubins.
 
+mod arguments;
 mod chip;
 mod entries;
 mod kernels;
@@ -8,6 +9,7 @@ mod references;
 mod relocation;
 mod returns;
 
+pub use arguments::Arguments;
 pub use chip::{chip, chip_name, is_old_abi};
 pub use entries::entries;
 pub use kernels::kernels;

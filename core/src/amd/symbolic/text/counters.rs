@@ -5,7 +5,7 @@ use gpuisa_tables::symbols::{Field, Symbols};
 use super::names::{bounded, call, close, immediate, refuse};
 use crate::Error;
 use crate::amd::WaitCounts;
-use crate::types::text::cursor::Cursor;
+use crate::types::text::cursor::{Cursor, after, spells};
 use crate::types::text::expression;
 use crate::types::writer::Writer;
 
@@ -25,8 +25,13 @@ pub(crate) fn print_waits(symbols: &Symbols, counts: WaitCounts, out: &mut Write
 #[inline(never)]
 pub(crate) fn parse_waits(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     parse_list(symbols.wait_counters, cursor, |name, bits, cursor| {
-        let (name, saturate) = name.strip_suffix("_sat").map_or((name, false), |name| (name, true));
-        let Some(field) = symbols.wait_counters.iter().find(|field| field.name == name) else {
+        let found = symbols.wait_counters.iter().find_map(|field| {
+            match after(field.name, name.as_bytes())? {
+                [] => Some((field, false)),
+                suffix => suffix.eq_ignore_ascii_case(b"_sat").then_some((field, true)),
+            }
+        });
+        let Some((field, saturate)) = found else {
             return Ok(Err("expected vmcnt, expcnt or lgkmcnt"));
         };
         let count = match saturate {
@@ -54,7 +59,7 @@ pub(super) fn print_dependencies(symbols: &Symbols, bits: u32, out: &mut Writer)
 pub(super) fn parse_dependencies(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     let mut given = 0;
     parse_list(symbols.dependency_counters, cursor, |name, bits, cursor| {
-        let Some(field) = symbols.dependency_counters.iter().find(|field| field.name == name)
+        let Some(field) = symbols.dependency_counters.iter().find(|field| spells(name, field.name))
         else {
             return Ok(Err("expected a counter, such as depctr_sa_sdst"));
         };

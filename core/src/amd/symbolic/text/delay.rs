@@ -4,7 +4,7 @@ use gpuisa_tables::symbols::{Field, Names, Symbols};
 
 use super::names::{self, call, close, immediate, refuse};
 use crate::Error;
-use crate::types::text::cursor::Cursor;
+use crate::types::text::cursor::{Cursor, spells};
 use crate::types::writer::Writer;
 
 /// Each field, the names of its values, and what llvm-mc prints for any other value.
@@ -52,7 +52,7 @@ pub(super) fn parse(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error
     let (mut bits, mut start) = (0, cursor.position());
     let Some(mut name) = call(cursor) else { return immediate(cursor) };
     loop {
-        let part = parts(symbols).into_iter().find(|(field, ..)| field.name == name);
+        let part = parts(symbols).into_iter().find(|(field, ..)| spells(name, field.name));
         let (field, values, _) = part.ok_or_else(|| refuse(cursor, start, EXPECTED))?;
         let expected = "expected a value, such as VALU_DEP_1 for an instid or NEXT for instskip";
         bits |= field.place(names::expect(values, cursor, expected)?);

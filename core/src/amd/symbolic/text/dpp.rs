@@ -4,7 +4,7 @@ use gpuisa_tables::symbols::{Entry, Symbols};
 
 use super::names::{self, bounded, refuse};
 use crate::Error;
-use crate::types::text::cursor::Cursor;
+use crate::types::text::cursor::{Cursor, spells};
 use crate::types::text::expression;
 use crate::types::writer::Writer;
 
@@ -51,7 +51,8 @@ impl Lanes {
 /// Whether `word` names a DPP16 control on any target.
 pub(crate) fn starts_dpp16(symbols: &Symbols, word: &str) -> bool {
     let controls = symbols.dpp_controls;
-    controls.entries.iter().any(|entry| entry.name == word) || controls.foreign.contains(&word)
+    let own = controls.entries.iter().map(|entry| &entry.name);
+    own.chain(controls.foreign).any(|name| spells(word, name))
 }
 
 pub(super) fn print_control(symbols: &Symbols, bits: u32, out: &mut Writer) {
@@ -70,7 +71,8 @@ pub(super) fn print_control(symbols: &Symbols, bits: u32, out: &mut Writer) {
 #[inline(never)]
 pub(super) fn parse_control(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     let word = cursor.peek_word();
-    let Some(entry) = symbols.dpp_controls.entries.iter().find(|entry| entry.name == word) else {
+    let Some(entry) = symbols.dpp_controls.entries.iter().find(|entry| spells(word, entry.name))
+    else {
         return Err(match starts_dpp16(symbols, word) {
             true => names::not_on_target(cursor),
             false => cursor.error("expected a DPP control, such as row_shl:1"),

@@ -2,7 +2,7 @@
 
 use gpuisa_tables::symbols::{Entry, Names};
 
-use crate::types::text::cursor::Cursor;
+use crate::types::text::cursor::{Cursor, after};
 use crate::types::text::expression;
 use crate::types::writer::Writer;
 use crate::{Error, ErrorKind, Target};
@@ -38,13 +38,6 @@ pub(super) fn find(names: &Names, word: &[u8]) -> Option<u32> {
         (_, None) | ([b'0', _, ..], _) => None,
         (digits, Some(_)) => value_of(entry, decimal(digits)?),
     })
-}
-
-/// What follows `name` in `word`. Most names differ early, where a call to `memcmp` would cost more.
-pub(super) fn after<'a>(name: &str, word: &'a [u8]) -> Option<&'a [u8]> {
-    let (start, rest) = word.split_at_checked(name.len())?;
-    let could_be = start.first() == name.as_bytes().first();
-    (could_be && (name.is_empty() || start == name.as_bytes())).then_some(rest)
 }
 
 pub(super) fn decimal(digits: &[u8]) -> Option<i64> {
@@ -92,9 +85,9 @@ pub(super) fn name_or_number(
 }
 
 pub(super) fn is_foreign(names: &Names, word: &[u8]) -> bool {
-    let word = word.strip_prefix(names.prefix.as_bytes()).unwrap_or_default();
+    let word = after(names.prefix, word).unwrap_or_default();
     let is_number = |rest: &[u8]| rest.iter().all(u8::is_ascii_digit);
-    names.foreign.iter().any(|name| word.strip_prefix(name.as_bytes()).is_some_and(is_number))
+    names.foreign.iter().any(|name| after(name, word).is_some_and(is_number))
 }
 
 /// The parser, which knows the target, fills it in: see [`with_target`].

@@ -129,8 +129,9 @@ fn parse_letters(cursor: &mut Cursor) -> Result<u32, Error> {
     const EXPECTED: &str = "expected five of 0, 1, p and i in quotes, such as \"01pip\"";
     let start = cursor.position();
     let text = cursor.quoted().ok_or_else(|| cursor.error(EXPECTED))?;
-    let push =
-        |bits: u32, byte| Some(bits << 1 | letters().iter().find(|letter| letter.0 == byte)?.1);
+    let push = |bits: u32, byte| {
+        Some(bits << 1 | letters().iter().find(|letter| letter.0.eq_ignore_ascii_case(&byte))?.1)
+    };
     let bits = text.bytes().try_fold(0, push).filter(|_| text.len() == LANE_BITS as usize);
     bits.ok_or_else(|| refuse(cursor, start, EXPECTED))
 }

@@ -6,7 +6,7 @@ use super::super::valid::CHANNEL_BITS;
 use super::names::{self, bounded, close, immediate, refuse};
 use crate::Error;
 use crate::types::text::Symbol;
-use crate::types::text::cursor::{Cursor, is_word_byte};
+use crate::types::text::cursor::{Cursor, after, is_word_byte};
 use crate::types::writer::Writer;
 
 const CHANNELS: &[u8; 1 << CHANNEL_BITS] = b"xyzw";
@@ -21,10 +21,10 @@ pub(super) fn print_attribute(symbols: &Symbols, bits: u32, out: &mut Writer) {
 pub(super) fn parse_attribute(symbols: &Symbols, cursor: &mut Cursor) -> Result<u32, Error> {
     let word = cursor.peek_word().as_bytes();
     let bits = symbols.attributes.entries.iter().find_map(|entry| {
-        let [digits @ .., b'.', channel] = word.strip_prefix(entry.name.as_bytes())? else {
+        let [digits @ .., b'.', channel] = after(entry.name, word)? else {
             return None;
         };
-        let channel = CHANNELS.iter().position(|known| known == channel)?;
+        let channel = CHANNELS.iter().position(|known| known.eq_ignore_ascii_case(channel))?;
         Some(names::value_of(entry, names::decimal(digits)?)? << CHANNEL_BITS | channel as u32)
     });
     let last = symbols.attributes.entries.last().map_or(0, |entry| entry.last());
