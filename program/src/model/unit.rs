@@ -130,9 +130,39 @@ impl System {
 }
 
 impl Declaration {
+    /// The most threads that any workgroup has.
+    pub const MOST_THREADS: u32 = 1024;
+
     /// A kernel without arguments or memory.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
+    }
+
+    /// With one more argument of `size` bytes, aligned to the greatest power of 2 that divides its
+    /// size, up to 16.
+    pub fn parameter(self, size: u32) -> Self {
+        self.aligned_parameter(size, 1 << size.trailing_zeros().min(4))
+    }
+
+    /// With one more argument of `size` bytes, at a multiple of `alignment`.
+    pub fn aligned_parameter(mut self, size: u32, alignment: u32) -> Self {
+        self.parameters.push(Parameter { size, alignment });
+        self
+    }
+
+    /// With so many bytes of shared memory (LDS) for each workgroup.
+    pub fn shared_memory(self, shared_memory: u32) -> Self {
+        Self { shared_memory, ..self }
+    }
+
+    /// With so many bytes of scratch (local) memory for each thread.
+    pub fn stack(self, stack: u32) -> Self {
+        Self { stack, ..self }
+    }
+
+    /// For workgroups of at most so many threads.
+    pub fn max_threads(self, threads: u32) -> Self {
+        Self { max_threads: Some(threads), ..self }
     }
 
     /// Where each argument is, in bytes from the first.

@@ -3,6 +3,7 @@
 pub(crate) mod amd;
 mod container;
 pub(crate) mod cubin;
+mod declare;
 pub(crate) mod dwarf;
 pub(crate) mod elf;
 pub(crate) mod field;
@@ -10,6 +11,7 @@ mod open;
 mod options;
 mod parts;
 mod references;
+mod write;
 
 pub use container::{Choice, Content, Member, is_container, replace, visit};
 pub use dwarf::{Line, Lines};

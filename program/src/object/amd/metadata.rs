@@ -38,13 +38,17 @@ pub struct Stated {
     path: Path,
 }
 
+/// The tree of a note in MessagePack.
+pub fn unpack(note: &Note) -> Result<Value> {
+    let tree = rmpv::decode::read_value_with_max_depth(&mut &*note.contents, DEEPEST);
+    tree.map_err(|why| error!(Damaged, "its metadata is not MessagePack: {why}"))
+}
+
 impl<'a> Metadata<'a> {
     pub fn read(sections: &[Section<'a>]) -> Result<Self> {
         let mut documents = Vec::new();
         for note in notes(sections, METADATA)? {
-            let tree = rmpv::decode::read_value_with_max_depth(&mut &*note.contents, DEEPEST);
-            let tree =
-                tree.map_err(|why| error!(Damaged, "its metadata is not MessagePack: {why}"))?;
+            let tree = unpack(&note)?;
             documents.push(Document { note, is_yaml: false, tree, is_changed: false });
         }
         // No loader reads both kinds.

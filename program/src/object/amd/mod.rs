@@ -9,11 +9,14 @@ pub(crate) mod kernel_code;
 pub(crate) mod kernels;
 pub(crate) mod launch;
 pub(crate) mod metadata;
+pub(crate) mod needs;
 mod notes;
+pub(crate) mod occupancy;
 mod references;
 mod relocations;
 mod shaders;
 pub(crate) mod sums;
+pub(crate) mod write;
 mod yaml;
 
 pub use chip::{chip, chip_name};

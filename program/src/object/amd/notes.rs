@@ -24,7 +24,7 @@ const OWNER_SIZE: Field = field(0, 4);
 const CONTENTS_SIZE: Field = field(4, 4);
 const TYPE: Field = field(8, 4);
 /// Whatever the section says, as AMD's loaders have it.
-const ALIGNMENT: usize = 4;
+pub const ALIGNMENT: usize = 4;
 
 #[derive(Clone)]
 pub struct Note<'a> {
@@ -36,11 +36,19 @@ pub struct Note<'a> {
 }
 
 /// Those of one kind, in the file's order.
-pub fn notes<'a>(sections: &[Section<'a>], (owner, number): Kind) -> Result<Vec<Note<'a>>> {
+pub fn notes<'a>(sections: &[Section<'a>], kind: Kind) -> Result<Vec<Note<'a>>> {
+    let of_notes = sections.iter().filter(|section| section.kind() == SHT_NOTE);
+    notes_in(of_notes.map(|it| (it.index, it.bytes)), kind)
+}
+
+/// The same, from the index and the bytes of each section of notes.
+pub fn notes_in<'a>(
+    sections: impl Iterator<Item = (usize, &'a [u8])>,
+    (owner, number): Kind,
+) -> Result<Vec<Note<'a>>> {
     let mut all = Vec::new();
-    for section in sections.iter().filter(|section| section.kind() == SHT_NOTE) {
-        let (bytes, mut header) = (section.bytes, 0);
-        let within = |why: crate::Error| why.within("in its notes");
+    for (section, bytes) in sections {
+        let (mut header, within) = (0, |why: crate::Error| why.within("in its notes"));
         while header + TYPE.end() <= bytes.len() {
             let note = &bytes[header..];
             let name = span(bytes, header + TYPE.end(), OWNER_SIZE.size(note)?).map_err(within)?;
@@ -48,8 +56,7 @@ pub fn notes<'a>(sections: &[Section<'a>], (owner, number): Kind) -> Result<Vec<
             let contents = span(bytes, start, CONTENTS_SIZE.size(note)?).map_err(within)?;
             let end = contents.end.next_multiple_of(ALIGNMENT).min(bytes.len());
             if bytes[name] == *owner && TYPE.get(note)? == number {
-                let (contents, section) = (&bytes[contents], section.index);
-                all.push(Note { contents, section, header, room: start..end });
+                all.push(Note { contents: &bytes[contents], section, header, room: start..end });
             }
             header = end;
         }
@@ -69,6 +76,11 @@ pub fn note((owner, number): Kind, contents: &[u8]) -> Vec<u8> {
 }
 
 impl Note<'_> {
+    /// Its section's index, and where all of it is there.
+    pub fn place(&self) -> (usize, Range<usize>) {
+        (self.section, self.header..self.room.end)
+    }
+
     /// Later notes of its section may move, so change those first.
     pub fn replace(&self, mut contents: Vec<u8>, image: &mut Image) -> Result<()> {
         let section = image.bytes_mut(self.section);

@@ -50,6 +50,9 @@ impl RelocationKind {
     /// `R_AMDGPU_RELATIVE64`, whose addend is an address of the linked file.
     pub const LOAD_ADDRESS: u32 = 13;
 
+    /// `R_AMDGPU_ABS64`
+    pub const ADDRESS: u32 = 3;
+
     pub fn numbered(number: u32) -> Option<Self> {
         ROWS.iter().find(|row| row.number == number).map(Self)
     }
@@ -88,6 +91,10 @@ impl RelocationKind {
     /// Whether it is the distance from its site to the symbol itself.
     pub fn is_distance(self) -> bool {
         self.0.value == Filled::Distance
+    }
+
+    pub fn is_branch(self) -> bool {
+        self.0.value == Filled::Branch
     }
 
     pub fn is_through_table(self) -> bool {

@@ -1,6 +1,7 @@
 //! What AMD's and NVIDIA's ELF files have in common.
 
 mod image;
+pub mod plan;
 mod relocations;
 mod sections;
 mod segments;

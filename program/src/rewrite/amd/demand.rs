@@ -2,9 +2,9 @@
 
 use gpuisa::amd::kernel::Descriptor;
 
-use super::needs::{BANK, Needs};
 use crate::error::error;
 use crate::model::{Edited, Module, Place};
+use crate::object::amd::needs::{BANK, Needs};
 use crate::{Error, Result};
 
 /// What new instructions need that the code around them did not.

@@ -5,8 +5,6 @@ mod branches;
 mod demand;
 pub mod headers;
 mod hints;
-mod needs;
-mod occupancy;
 mod padding;
 pub mod preload;
 mod registers;

@@ -3,9 +3,9 @@
 use gpuisa::Target;
 use gpuisa::amd::kernel::{Descriptor, Field, Registers, field};
 
-use super::occupancy::most_vgprs;
 use crate::object::amd::kernels::{first_agpr, vector_counts};
 use crate::object::amd::launch::{Launch, Number, Output};
+use crate::object::amd::occupancy::most_vgprs;
 
 const SGPR_BLOCK: u32 = 8;
 

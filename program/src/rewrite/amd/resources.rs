@@ -7,13 +7,13 @@ use gpuisa::amd::kernel::field;
 use object::elf::{STV_DEFAULT, STV_PROTECTED};
 
 use super::demand::{Demand, refusal};
-use super::needs::{Needs, Reach};
 use super::registers::Raise;
 use crate::model::{Edited, Format, Function, Module, Place};
 use crate::object::amd::kernels::with_functions;
 use crate::object::amd::launch::{Launch, Output};
 use crate::object::amd::launches;
 use crate::object::amd::metadata::Metadata;
+use crate::object::amd::needs::{Needs, Reach};
 use crate::object::elf::Image;
 use crate::object::field::Field;
 use crate::{Error, Result};

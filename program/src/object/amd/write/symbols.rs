@@ -1,0 +1,100 @@
+//! The symbols of a loadable file: where each is, and who can see it.
+
+use object::elf;
+
+use super::merge::{Merged, Spot};
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::model::Unit;
+use crate::model::unit::{Home, Symbol};
+
+/// The lists whose ends a linker names as `__init_array_start` and so on.
+const LISTS: [&str; 3] = [".init_array", ".fini_array", ".preinit_array"];
+
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    Undefined,
+    Number(u64),
+    Place(Spot),
+}
+
+pub struct Linked {
+    /// With the binding and the visibility that it has in the file.
+    pub symbol: Symbol,
+    pub meaning: Meaning,
+    /// Whether `.symtab` has it.
+    pub is_listed: bool,
+}
+
+impl Linked {
+    pub fn is_exported(&self) -> bool {
+        self.is_listed && self.symbol.binding != elf::STB_LOCAL
+    }
+
+    /// Whether a loader looks it up by name, since another file may define it too.
+    pub fn is_looked_up(&self) -> bool {
+        self.is_exported() && self.symbol.visibility == elf::STV_DEFAULT
+    }
+}
+
+/// Those of the unit at their indices, and then `_DYNAMIC`, which is the section `dynamic`.
+pub fn resolve(unit: &Unit, merged: &Merged, dynamic: usize) -> Result<Vec<Linked>> {
+    let own = Symbol { name: "_DYNAMIC".into(), visibility: elf::STV_HIDDEN, ..Symbol::default() };
+    let meaning = Meaning::Place(Spot { section: dynamic, offset: 0 });
+    let all = (0..unit.symbols.len()).map(|index| linked(unit, merged, dynamic, index));
+    all.chain([Ok(Linked { symbol: own, meaning, is_listed: true })]).collect()
+}
+
+fn linked(unit: &Unit, merged: &Merged, dynamic: usize, index: usize) -> Result<Linked> {
+    let mut symbol = unit.symbols[index].clone();
+    let (name, mut is_listed) = (symbol.name.escape_debug(), symbol.kind != elf::STT_SECTION);
+    let meaning = match symbol.home {
+        Home::Absolute => Meaning::Number(symbol.value),
+        Home::Common => Meaning::Place(merged.commons[&index]),
+        Home::Section(section) => {
+            let is_pooled = unit.sections[section].flags & u64::from(elf::SHF_MERGE) != 0;
+            is_listed &=
+                merged.starts[section].is_some() && !(is_pooled && symbol.name.starts_with(".L"));
+            let at =
+                |start: Spot| Spot { offset: start.offset.wrapping_add(symbol.value), ..start };
+            merged.starts[section].map(at).map_or(Meaning::Undefined, Meaning::Place)
+        }
+        Home::SharedMemory => {
+            return Err(error!(
+                Refused,
+                "`{name}` is LDS for a linker to place, which HSA has none of"
+            ));
+        }
+        Home::Undefined => match provided(&symbol.name, merged, dynamic) {
+            Some((spot, visibility)) => {
+                (symbol.binding, symbol.visibility) = (elf::STB_GLOBAL, visibility);
+                Meaning::Place(spot)
+            }
+            None => {
+                // The runtime looks for each variable, be it used or not.
+                ensure!(symbol.kind != elf::STT_OBJECT, Refused, "`{name}` is not defined");
+                is_listed &= symbol.visibility == elf::STV_DEFAULT;
+                Meaning::Undefined
+            }
+        },
+    };
+    if [elf::STV_HIDDEN, elf::STV_INTERNAL].contains(&symbol.visibility) {
+        symbol.binding = elf::STB_LOCAL;
+    }
+    Ok(Linked { symbol, meaning, is_listed })
+}
+
+/// The start or the end of a section, and that symbol's visibility. A missing list is empty, at `anywhere`.
+fn provided(name: &str, merged: &Merged, anywhere: usize) -> Option<(Spot, u8)> {
+    let edge = |section: usize, is_end: bool| Spot {
+        section,
+        offset: if is_end { merged.sections[section].1.size } else { 0 },
+    };
+    let name = name.strip_prefix("__")?;
+    if let Some((side @ ("start" | "stop"), section)) = name.split_once('_') {
+        return Some((edge(merged.named(section)?, side == "stop"), elf::STV_PROTECTED));
+    }
+    let (list, side) = name.rsplit_once('_').filter(|it| ["start", "end"].contains(&it.1))?;
+    let section = merged.named(LISTS.iter().find(|it| it[1..] == *list)?);
+    Some((section.map_or(edge(anywhere, false), |it| edge(it, side == "end")), elf::STV_HIDDEN))
+}
