@@ -37,7 +37,8 @@ mod kernel;
 #[cfg(feature = "fast")]
 mod fast;
 
-mod pointers;
+#[doc(hidden)]
+pub mod pointers;
 
 pub use self::{assembler::*, build::*, control::*, decode::*, inspect::*, instruction::*};
 pub use self::{kernel::*, operand::*, patch::*, status::*, target::*, text::*};

@@ -1,9 +1,10 @@
-//! The caller's pointers and counts, checked and turned into slices.
+//! The caller's pointers and counts, checked and turned into slices. `libgpuisa-program` shares them.
 
 use core::ffi::c_char;
 use core::ops::Range;
 
-use crate::status::{Failure, NULL_POINTER, Result};
+pub use crate::status::Failure;
+use crate::status::{NULL_POINTER, Result};
 use crate::text::GPUISA_NUL_TERMINATED;
 
 /// The addresses of `count` items, if any object could lie there.

@@ -149,8 +149,9 @@ fn summary(status: gpuisa_status) -> &'static CStr {
     }
 }
 
+#[doc(hidden)]
 #[derive(Clone, Copy)]
-pub(crate) enum Failure {
+pub enum Failure {
     Library(Error),
     BadArgument(&'static str),
     /// A C operand, with its index, that stands for no argument.
@@ -185,7 +186,7 @@ impl Failure {
     }
 
     #[cold]
-    pub(crate) fn describe(&self) -> gpuisa_error {
+    pub fn describe(&self) -> gpuisa_error {
         let mut out = gpuisa_error { status: self.status(), ..gpuisa_error::NONE };
         let mut message = [0; Error::MAX_MESSAGE_LENGTH];
         let text = match *self {
