@@ -98,11 +98,17 @@ fn describe(declared: &Declared, needs: Needs, symbol: &str) -> Result<(Descript
         "it uses scratch memory, and states no stack"
     );
     let mut descriptor = plain_descriptor(declared.target, kernel)?;
+    ensure!(
+        !needs.scratch || descriptor.get(field::USER_SGPR_FLAT_SCRATCH_INIT) != Some(0),
+        Refused,
+        "on {}, its stack is reached with buffer instructions, .scratch_buffer and .scratch_offset",
+        declared.target.name()
+    );
     let ids = [descriptor.workitem_id(Axis::Z), descriptor.workgroup_id(Axis::Z)];
     let started = ids.into_iter().flatten().map(|it| it.register);
     for register in started.chain(descriptor.scratch_offset()).chain(descriptor.kernarg_ptr()) {
-        let end = register.first + u16::from(register.count);
-        match register.file {
+        let end = register.first() + u16::from(register.count());
+        match register.file() {
             gpuisa::RegisterFile::V => used.vgprs = used.vgprs.max(end),
             gpuisa::RegisterFile::S => used.sgprs = used.sgprs.max(end),
             _ => {}

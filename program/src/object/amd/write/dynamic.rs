@@ -2,6 +2,7 @@
 
 use object::Endianness;
 use object::elf::{self, gnu_hash, hash};
+use object::write::StreamingBuffer;
 use object::write::elf::Writer;
 
 use super::symbols::{Linked, Meaning};
@@ -57,9 +58,9 @@ impl Exports {
 }
 
 fn written(write: impl FnOnce(&mut Writer)) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    write(&mut Writer::new(Endianness::Little, true, &mut bytes));
-    bytes
+    let mut buffer = StreamingBuffer::new(Vec::new());
+    write(&mut Writer::new(Endianness::Little, true, &mut buffer));
+    buffer.into_inner()
 }
 
 /// Each tag with its value. `relative` is how many relocations need no symbol.

@@ -267,14 +267,17 @@ impl<'u> Graph<'u> {
         if named.is_none() && addresses.is_empty() {
             return;
         }
-        let is_scalar = |it: &gpuisa::Register| it.file == RegisterFile::S;
-        let read =
-            instruction.reads().filter(is_scalar).find_map(|it| addresses.get(&it.first).copied());
+        let is_scalar = |it: &gpuisa::Register| it.file() == RegisterFile::S;
+        let read = instruction
+            .reads()
+            .filter(is_scalar)
+            .find_map(|it| addresses.get(&it.first()).copied());
         let passed = named.or(read).filter(|_| !is_indirect);
         read.filter(|_| is_indirect).into_iter().for_each(|goal| self.join(node, goal));
         for written in instruction.writes().filter(is_scalar) {
-            (0..written.count.into()).for_each(|it| _ = addresses.remove(&(written.first + it)));
-            addresses.extend(passed.map(|goal| (written.first, goal)));
+            (0..written.count().into())
+                .for_each(|it| _ = addresses.remove(&(written.first() + it)));
+            addresses.extend(passed.map(|goal| (written.first(), goal)));
         }
     }
 

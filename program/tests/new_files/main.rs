@@ -1,0 +1,3 @@
+//! A unit becomes a file that says what its kernels need, or is refused.
+
+mod declared;
