@@ -3,36 +3,64 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use gpuisa_program::source::{Setting, assemble};
+use anyhow::{Context, Result, ensure};
+use gpuisa_program::source::{Assembly, Output, Setting, assemble};
 
+use crate::assembling::TextOptions;
 use crate::input::File;
 use crate::options::TargetOptions;
-use crate::{diagnostic, each_line, output};
+use crate::{diagnostic, each_line, output, terminal};
 
 #[derive(clap::Args)]
 #[command(after_long_help = "\
 Examples:
   echo 'v_mov_b32 v0, 1.0' | gpuisa asm --target gfx1100
-  gpuisa asm kernel.s -o kernel.bin
-  llvm-objdump -d kernel.hsaco | gpuisa asm --target gfx1100 -o kernel.bin
-  cuobjdump -sass kernel.cubin | gpuisa asm -o kernel.bin")]
+  gpuisa asm --target gfx942 -I include --defsym TILE=64 kernel.s -o kernel.hsaco
+  gpuisa asm kernel.sass -o kernel.cubin
+  llvm-objdump -d kernel.hsaco | gpuisa asm --target gfx1100 -o kernel.bin")]
 pub struct Options {
     /// Assembly text, a compiler's output or any tool's listing; - is standard input
     #[arg(default_value = "-")]
     file: PathBuf,
-    /// Write raw code to OUT, instead of hex to standard output
+    /// Write to OUT, instead of hex to standard output
     #[arg(short, long, value_name = "OUT", conflicts_with = "each_line")]
     output: Option<PathBuf>,
+    /// What OUT is to be [default: object for .o; loadable for .hsaco, .co and .cubin; else raw]
+    #[arg(long, requires_ifs = [("object", "output"), ("loadable", "output")])]
+    format: Option<Format>,
     /// Read one instruction from each line, and print one line of hex for it
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["folders", "definitions"])]
     each_line: bool,
+    #[command(flatten)]
+    text: TextOptions,
     #[command(flatten)]
     target: TargetOptions,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// The code alone
+    Raw,
+    /// AMD's relocatable object, for a linker
+    Object,
+    /// A code object or a cubin, for the runtime
+    Loadable,
+}
+
+impl Options {
+    fn kind_of_output(&self) -> Output {
+        let ending = self.output.as_ref().and_then(|path| path.extension()?.to_str());
+        match (self.format, &*ending.unwrap_or_default().to_ascii_lowercase()) {
+            (Some(Format::Object), _) | (None, "o") => Output::Object,
+            (Some(Format::Loadable), _) | (None, "hsaco" | "co" | "cubin") => Output::Loadable,
+            _ => Output::Raw,
+        }
+    }
+}
+
 pub fn run(options: &Options) -> Result<()> {
-    options.output.iter().try_for_each(|path| output::spare(&options.file, path))?;
+    let path = options.output.as_deref();
+    path.iter().try_for_each(|path| output::spare(&options.file, path))?;
     let file = File::read(&options.file)?;
     let is_elf = file.bytes.starts_with(&object::elf::ELFMAG);
     ensure!(!is_elf, "{} is an ELF file, and not text: `gpuisa dis` lists it", file.name);
@@ -40,31 +68,46 @@ pub fn run(options: &Options) -> Result<()> {
         return each_line::assemble(&file.separate_lines(), options.target.required()?);
     }
 
-    let source = file.text();
-    let mut setting = Setting::new(options.target.library()?);
-    setting.places_all = options.output.is_none();
+    let (source, includer) =
+        (file.text(), |name: &str, from: &str| options.text.include(name, from, path));
+    let mut setting = Setting::for_file(options.target.library()?, options.kind_of_output());
+    setting.includer = Some(&includer);
+    setting.definitions = &options.text.definitions;
+    setting.places_all = path.is_none();
     let mut assembly = assemble(&source, setting)?;
+    // Standard output may be for the code.
+    let printed = assembly.printed.lines().map(terminal::printable);
+    match path.filter(|path| !output::is_standard(path)) {
+        Some(_) => output::to_stdout(|out| {
+            Ok(printed.into_iter().try_for_each(|it| writeln!(out, "{it}"))?)
+        })?,
+        None => printed.for_each(diagnostic::note),
+    }
     diagnostic::report(&source, std::mem::take(&mut assembly.diagnostics))?;
     if assembly.chunks.iter().all(|chunk| chunk.code.is_empty()) {
-        ensure!(options.output.is_none(), "{} holds no code, so nothing is written", source.name);
+        ensure!(path.is_none(), "{} holds no code, so nothing is written", source.name);
         diagnostic::warning(format_args!("{} holds no code", source.name));
     }
+    let Some(path) = path else { return print_hex(&assembly) };
+    output::to_file(path, &assembly.into_bytes().with_context(|| source.name.clone())?).map(drop)
+}
 
-    let aligned =
-        Vec::from_iter(assembly.aligned()?.into_iter().map(|(gap, chunk)| (vec![0; gap], chunk)));
-    if let Some(path) = &options.output {
-        let parts = aligned.iter().flat_map(|(zeros, chunk)| [&zeros[..], &chunk.code]);
-        return output::to_file(path, &Vec::from_iter(parts).concat()).map(drop);
-    }
+/// One line for each statement, and one for the zeros between sections.
+fn print_hex(assembly: &Assembly) -> Result<()> {
+    const PIECE: usize = 4096;
+    let (aligned, mut digits) = (assembly.aligned()?, [0; 2 * PIECE]);
     output::to_stdout(|out| {
-        let mut digits = Vec::new();
-        for (zeros, chunk) in &aligned {
-            let gap = Some(&zeros[..]).filter(|zeros| !zeros.is_empty());
-            for bytes in gap.into_iter().chain(chunk.lines().map(|(_, bytes)| bytes)) {
-                digits.resize(2 * bytes.len(), 0);
-                hex::encode_to_slice(bytes, &mut digits)?;
-                digits.push(b'\n');
-                out.write_all(&digits)?;
+        for (gap, chunk) in aligned {
+            if gap > 0 {
+                (0..gap).try_for_each(|_| out.write_all(b"00"))?;
+                out.write_all(b"\n")?;
+            }
+            for (_, bytes) in chunk.lines() {
+                for piece in bytes.chunks(PIECE) {
+                    hex::encode_to_slice(piece, &mut digits[..2 * piece.len()])?;
+                    out.write_all(&digits[..2 * piece.len()])?;
+                }
+                out.write_all(b"\n")?;
             }
         }
         Ok(())

@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::io::Write;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
 use gpuisa_program::Diagnostic;
 use gpuisa_program::source::limits::ERRORS;
-use gpuisa_program::source::text::Source;
+use gpuisa_program::source::text::{Source, Span};
 
 use crate::failure::Failure;
 use crate::terminal::{masked, printable};
@@ -17,23 +17,21 @@ const WARNINGS: usize = 100;
 
 /// Shows an error that has no place in text.
 pub fn error(message: impl Display) {
-    show(Group::with_title(Level::ERROR.primary_title(printable(&message.to_string()))), "");
+    show(&[Group::with_title(Level::ERROR.primary_title(printable(&message.to_string())))], "");
 }
 
 /// Shows a warning that has no place in text.
 pub fn warning(message: impl Display) {
-    show(Group::with_title(Level::WARNING.primary_title(printable(&message.to_string()))), "");
+    show(&[Group::with_title(Level::WARNING.primary_title(printable(&message.to_string())))], "");
 }
 
 /// Shows what is no fault, but worth knowing.
 pub fn note(message: impl Display) {
-    show(Group::with_title(Level::NOTE.primary_title(printable(&message.to_string()))), "");
+    show(&[Group::with_title(Level::NOTE.primary_title(printable(&message.to_string())))], "");
 }
 
 /// Shows `diagnostics` in the order of the text, and fails if any is an error.
 pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), Failure> {
-    /// Further to the right, a place gets no picture of its line.
-    const WIDEST_LINE: usize = 4096;
     diagnostics.sort_by_key(|diagnostic| diagnostic.place.start);
     let mut counts = [0; 2];
     diagnostics.retain(|diagnostic| {
@@ -41,19 +39,13 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
         *count += 1;
         *count <= if diagnostic.is_error { ERRORS } else { WARNINGS }
     });
-    for_each_line(source, &diagnostics, |diagnostic, line, number, columns| {
+    for_each_place(source, &diagnostics, |diagnostic, places| {
         let level = if diagnostic.is_error { Level::ERROR } else { Level::WARNING };
         let title = level.primary_title(printable(&diagnostic.message));
-        if columns.end > WIDEST_LINE {
-            let column = line[..columns.start].chars().count() + 1;
-            return show(
-                title.element(Origin::path(&source.name).line(number).char_column(column)),
-                "\n",
-            );
-        }
-        let line = masked(&line[..line.floor_char_boundary(WIDEST_LINE)]);
-        let snippet = Snippet::source(line).path(&source.name).line_start(number);
-        show(title.element(snippet.annotation(AnnotationKind::Primary.span(columns))), "\n");
+        let calls = places[1..]
+            .iter()
+            .map(|call| picture(Level::NOTE.secondary_title(call.remark()), call));
+        show(&Vec::from_iter([picture(title, &places[0])].into_iter().chain(calls)), "\n");
     });
     let [warnings, errors] = counts;
     if warnings > WARNINGS {
@@ -65,24 +57,78 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
     if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
 }
 
-/// Calls `visit` with each of `sorted`, its line, that line's number, and its bytes in that line.
-pub fn for_each_line(
+/// Some bytes of a line.
+pub struct Place<'a> {
+    pub file: &'a str,
+    pub number: usize,
+    pub line: &'a str,
+    pub columns: Range<usize>,
+    /// How many calls between this one and the place before it are not shown.
+    skipped: usize,
+}
+
+impl Place<'_> {
+    /// What is said of a call.
+    pub fn remark(&self) -> String {
+        match self.skipped {
+            0 => "called from here".into(),
+            count => format!("called from here, through {count} more calls"),
+        }
+    }
+}
+
+/// Calls `visit` with each of `sorted`, its place, and each call that led there.
+pub fn for_each_place(
     source: &Source,
     sorted: &[Diagnostic],
-    mut visit: impl FnMut(&Diagnostic, &str, usize, Range<usize>),
+    mut visit: impl FnMut(&Diagnostic, &[Place]),
 ) {
     let mut pending = sorted.iter().peekable();
     let mut lines = source.whole().lines().zip(1..);
     while let Some((line, number)) = pending.peek().and_then(|_| lines.next()) {
         let column = |at: usize| line.text.floor_char_boundary(at.saturating_sub(line.start));
         while let Some(next) = pending.next_if(|next| next.place.start <= line.range().end) {
-            visit(next, line.text, number, column(next.place.start)..column(next.place.end));
+            let (file, columns) = (&source.name, column(next.place.start)..column(next.place.end));
+            match &next.within {
+                Some((origin, columns)) => visit(next, &calls(origin, columns.clone())),
+                None => {
+                    visit(next, &[Place { file, number, line: line.text, columns, skipped: 0 }])
+                }
+            }
         }
     }
 }
 
-fn show(group: Group, gap: &str) {
-    let text = Renderer::styled().render(&[group]);
+/// A recursion shows once.
+fn calls(origin: &gpuisa_program::Origin, columns: Range<usize>) -> Vec<Place<'_>> {
+    let (mut places, mut skipped) = (Vec::<Place>::new(), 0);
+    for call in origin.calls() {
+        let (file, number, line) = (&*call.file, call.number, &*call.text);
+        if places.iter().skip(1).any(|shown| (shown.file, shown.number) == (file, number)) {
+            skipped += 1;
+            continue;
+        }
+        let statement = Span::new(line).trim_start().without_comment().range();
+        let columns = if places.is_empty() { columns.clone() } else { statement };
+        places.push(Place { file, number, line, columns, skipped: std::mem::take(&mut skipped) });
+    }
+    places
+}
+
+fn picture<'a>(title: Title<'a>, Place { file, number, line, columns, .. }: &Place) -> Group<'a> {
+    /// Further to the right, a place gets no picture of its line.
+    const WIDEST_LINE: usize = 4096;
+    if columns.end > WIDEST_LINE {
+        let column = line[..columns.start].chars().count() + 1;
+        return title.element(Origin::path(printable(file)).line(*number).char_column(column));
+    }
+    let line = masked(&line[..line.floor_char_boundary(WIDEST_LINE)]);
+    let snippet = Snippet::source(line).path(printable(file)).line_start(*number);
+    title.element(snippet.annotation(AnnotationKind::Primary.span(columns.clone())))
+}
+
+fn show(groups: &[Group], gap: &str) {
+    let text = Renderer::styled().render(groups);
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{text}{gap}");
 }

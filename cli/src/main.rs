@@ -1,6 +1,7 @@
 //! The `gpuisa` command.
 
 mod asm;
+mod assembling;
 mod diagnostic;
 mod dis;
 mod doc;

@@ -71,6 +71,11 @@ fn write(path: &Path, contents: &[u8]) -> Result<Written> {
     Ok(Written::Elsewhere)
 }
 
+/// Whether what is written to `path` may come out on standard output.
+pub fn is_standard(path: &Path) -> bool {
+    path == "-" || path.exists() && regular_file(path).is_none_or(|file| is_stdout(&file))
+}
+
 /// Opening a pipe to find out what it is could wait for ever.
 fn regular_file(path: &Path) -> Option<Handle> {
     path.is_file().then(|| Handle::from_path(path).ok())?

@@ -1,15 +1,14 @@
-//! Law 5 for the readers of files and of text: any bytes give code, or an error that points into the text.
+//! Law 5 for the readers of files and of hex: any bytes give code, or an error.
 
 #![cfg(not(test))]
 #![no_main]
 
-use gpuisa::Target;
 use gpuisa_program::Error;
 use gpuisa_program::model::Module;
 use gpuisa_program::object::{self, Options};
+use gpuisa_program::source::Listing;
 use gpuisa_program::source::hex::{self, Unit};
 use gpuisa_program::source::text::Source;
-use gpuisa_program::source::{Listing, Setting, assemble};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut listing = Listing::default();
@@ -26,10 +25,4 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     });
     let source = Source::new("input", bytes);
     _ = [Unit::Bytes, Unit::Words].map(|unit| hex::read(source.whole(), unit));
-    for target in [Target::GFX1100, Target::SM_86] {
-        let assembly = assemble(&source, Setting::new(Options::of(target)));
-        for remark in assembly.iter().flat_map(|it| &it.diagnostics) {
-            assert!(source.whole().text.get(remark.place.clone()).is_some(), "{remark:?}");
-        }
-    }
 });

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// What this crate's functions give.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,6 +37,7 @@ pub struct Error {
 
 /// A remark on some bytes of a [`Source`](crate::source::text::Source).
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// If not, it is a warning.
     pub is_error: bool,
@@ -43,6 +45,41 @@ pub struct Diagnostic {
     pub message: String,
     /// The bytes.
     pub place: Range<usize>,
+    /// If those are a call of a macro or an `.include`: the line within it that is meant, and which of its bytes.
+    pub within: Option<(Arc<Origin>, Range<usize>)>,
+}
+
+/// A line of a macro or an included file, or one that called for such a line.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The file that it is written in.
+    pub file: Arc<str>,
+    /// Its number there, from 1.
+    pub number: usize,
+    /// With the arguments filled in.
+    pub text: String,
+    /// The line that it was read for.
+    pub caller: Option<Arc<Origin>>,
+}
+
+impl Diagnostic {
+    /// An error in these bytes.
+    pub fn at(place: Range<usize>, message: impl Display) -> Self {
+        Self { is_error: true, message: message.to_string(), place, within: None }
+    }
+
+    /// The same, as a warning.
+    pub fn into_warning(self) -> Self {
+        Self { is_error: false, ..self }
+    }
+}
+
+impl Origin {
+    /// This line, and each call that led to it.
+    pub fn calls(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |line| line.caller.as_deref())
+    }
 }
 
 impl Error {

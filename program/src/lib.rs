@@ -31,4 +31,4 @@ pub mod object;
 pub mod rewrite;
 pub mod source;
 
-pub use error::{Diagnostic, Error, ErrorKind, Result};
+pub use error::{Diagnostic, Error, ErrorKind, Origin, Result};

@@ -21,8 +21,15 @@ const SHARE: usize = 7;
 pub fn object(target: Target) -> Result<PathBuf> {
     let bitcode = bitcode(!chips::llvm_disassembles(target))?;
     tools::cached(&format!("libclc-{target}.o"), |object| {
-        compile(target, "amdhsa", &bitcode, object)
+        compile(target, "amdhsa", "obj", &bitcode, object)
     })
+}
+
+/// The same as text.
+pub fn text(target: Target) -> Result<Vec<u8>> {
+    let bitcode = bitcode(!chips::llvm_disassembles(target))?;
+    let compile = |text: &Path| compile(target, "amdhsa", "asm", &bitcode, text);
+    Ok(fs::read(tools::cached(&format!("libclc-{target}.s"), compile)?)?)
 }
 
 /// The code object of one of the files in `tests/kernels`.
@@ -30,14 +37,14 @@ pub fn kernel(target: Target, name: &str) -> Result<TempPath> {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("kernels/{name}.ll"));
     let object = tempfile::NamedTempFile::new()?.into_temp_path();
     // This system has shaders as well as kernels.
-    compile(target, "amdpal", &source, &object).map(|()| object)
+    compile(target, "amdpal", "obj", &source, &object).map(|()| object)
 }
 
-fn compile(target: Target, system: &str, source: &Path, object: &Path) -> Result<()> {
+fn compile(target: Target, system: &str, kind: &str, source: &Path, object: &Path) -> Result<()> {
     let mut llc = llvm("llc")?;
     llc.args([
         "-O2",
-        "-filetype=obj",
+        &format!("-filetype={kind}"),
         &format!("-mtriple=amdgcn-amd-{system}"),
         "-mcpu",
         target.name(),

@@ -68,10 +68,10 @@ impl Group {
                 Err(cause) => {
                     let place = Range { start: self.starts[offset], end: self.starts[offset] };
                     let message = format!("invalid instruction encoding: {cause}");
-                    diagnostics.push(Diagnostic { is_error: false, message, place: place.clone() });
+                    diagnostics.push(Diagnostic::at(place.clone(), message).into_warning());
                     if is_bracketed {
-                        let message = "the group in brackets does not decode".into();
-                        return diagnostics.push(Diagnostic { is_error: true, message, place });
+                        let message = "the group in brackets does not decode";
+                        return diagnostics.push(Diagnostic::at(place, message));
                     }
                 }
             }

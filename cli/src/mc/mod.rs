@@ -10,7 +10,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use gpuisa::text::{Printer, Style};
 use gpuisa::{Target, Vendor, WaveSize};
+use gpuisa_program::object;
+use gpuisa_program::source::{Output, Setting, assemble};
 
+use crate::assembling::TextOptions;
 use crate::failure::Failure;
 use crate::input::File;
 use crate::options::TargetName;
@@ -50,8 +53,10 @@ pub struct Options {
     /// Put each instruction's bytes in a comment
     #[arg(long)]
     show_encoding: bool,
-    /// null prints only the errors
-    #[arg(long, value_parser = ["asm", "null"], default_value = "asm")]
+    #[command(flatten)]
+    text: TextOptions,
+    /// obj writes a relocatable object, and null prints only the errors
+    #[arg(long, value_parser = ["asm", "obj", "null"], default_value = "asm")]
     filetype: String,
     /// Write to OUT, instead of standard output
     #[arg(short, value_name = "OUT", default_value = "-")]
@@ -65,7 +70,7 @@ pub fn with_double_dashes(arguments: impl Iterator<Item = OsString>) -> Vec<OsSt
     let mut is_value = false;
     for argument in arguments.iter_mut().filter(|_| is_mc) {
         let name = argument.to_str().and_then(|it| it.strip_prefix('-')?.split('=').next());
-        if name.is_some_and(|name| name.len() > 1 && !name.starts_with('-')) && !is_value {
+        if name.is_some_and(|name| name.len() > 1 && !name.starts_with(['-', 'I'])) && !is_value {
             *argument = ["-".into(), argument.clone()].into_iter().collect();
         }
         is_value = argument == "--mattr";
@@ -89,7 +94,27 @@ pub fn run(options: &Options) -> Result<()> {
     let heading = page.text.len();
     let diagnostics = match options.disassemble {
         true => disassemble::run(&source, target, &mut page),
-        false => assemble::run(&source, target, &mut page)?,
+        false => {
+            let includer =
+                |name: &str, from: &str| options.text.include(name, from, Some(&options.output));
+            let is_object = options.filetype == "obj";
+            let mut setting = Setting::new(object::Options::of(target));
+            setting.includer = Some(&includer);
+            setting.definitions = &options.text.definitions;
+            setting.triple = options.triple.as_deref().or(Some("amdgcn"));
+            // Tests of errors have thousands, and the bytes in their comments are what is to be checked.
+            (setting.reads_listings, setting.most_errors) = (false, usize::MAX);
+            (setting.output, setting.transcribes) =
+                (if is_object { Output::Object } else { Output::Raw }, !is_object);
+            let mut assembly = assemble(&source, setting)?;
+            let diagnostics = std::mem::take(&mut assembly.diagnostics);
+            if is_object {
+                printing::report(&source, diagnostics)?;
+                return output::to_file(&options.output, &assembly.into_bytes()?).map(drop);
+            }
+            assemble::print(&assembly, target, &mut page);
+            diagnostics
+        }
     };
     let outcome = printing::report(&source, diagnostics);
     // As with llvm-mc, the good lines of a text with errors are printed, but go to no file.

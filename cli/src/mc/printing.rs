@@ -7,7 +7,7 @@ use gpuisa::text::Printer;
 use gpuisa_program::Diagnostic;
 use gpuisa_program::source::text::Source;
 
-use crate::diagnostic;
+use crate::diagnostic::{self, Place};
 use crate::failure::Failure;
 use crate::{spell, terminal};
 
@@ -62,21 +62,23 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
     const WIDEST_LINE: usize = 1024;
     diagnostics.sort_by_key(|diagnostic| diagnostic.place.start);
     let mut out = BufWriter::new(io::stderr().lock());
-    diagnostic::for_each_line(source, &diagnostics, |diagnostic, line, number, columns| {
-        let level = if diagnostic.is_error { "error" } else { "warning" };
-        let mut text = format!(
-            "{}:{number}:{}: {level}: {}",
-            source.name,
-            columns.start + 1,
-            diagnostic.message
-        );
-        text = terminal::printable(&text);
-        if line.len() <= WIDEST_LINE {
-            let line = terminal::masked(line).replace('\t', " ");
-            text += &format!("\n{line}\n{:1$}^", "", columns.start);
+    diagnostic::for_each_place(source, &diagnostics, |diagnostic, places| {
+        for (index, place @ Place { file, number, line, columns, .. }) in places.iter().enumerate()
+        {
+            let what = match diagnostic.is_error {
+                _ if index > 0 => format!("note: {}", place.remark()),
+                true => format!("error: {}", diagnostic.message),
+                false => format!("warning: {}", diagnostic.message),
+            };
+            let mut text =
+                terminal::printable(&format!("{file}:{number}:{}: {what}", columns.start + 1));
+            if line.len() <= WIDEST_LINE {
+                let line = terminal::masked(line).replace('\t', " ");
+                text += &format!("\n{line}\n{:1$}^", "", columns.start);
+            }
+            // With standard error closed there is nobody left to tell.
+            let _ = writeln!(out, "{text}");
         }
-        // With standard error closed there is nobody left to tell.
-        let _ = writeln!(out, "{text}");
     });
     if diagnostics.iter().any(|it| it.is_error) { Err(Failure::Reported) } else { Ok(()) }
 }

@@ -40,7 +40,7 @@ fn a_label_in_an_operand_is_a_literal_with_the_value_that_llvm_mc_gives_it() {
 #[test]
 fn an_address_that_llvm_mc_leaves_to_the_linker_is_an_error() {
     asm("a: .long a\ns_mov_b32 s0, a - 4\n.quad b + 1\nb:")
-        .says(1, &["linker", ":1:10", ":2:1", ":3:7"]);
+        .says(1, &["linker", ":1:10", ":2:15", ":3:7"]);
 }
 
 #[test]
@@ -106,9 +106,8 @@ fn an_error_has_a_line_a_column_and_a_caret() {
 
 #[test]
 fn every_bad_line_is_reported_in_order_and_no_code_is_printed() {
-    let text = "s_branch nowhere\nv_frobnicate v0\ns_nop 0\n.rept 4\na:\na:\n.set a, 1\n";
-    let complaints =
-        [":1:10", ":2:1", "`.rept` is not supported", "already defined", ":6:1", ":7:6"];
+    let text = "s_branch nowhere\nv_frobnicate v0\ns_nop 0\n.repeat 4\na:\na:\n.set a, 1\n";
+    let complaints = [":1:10", ":2:1", "`.repeat` is no macro", "already defined", ":6:1", ":7:6"];
     let outcome = asm(text).says(1, &complaints);
     assert_eq!((outcome.stderr.matches("error: ").count(), outcome.stdout.as_str()), (5, ""));
 }

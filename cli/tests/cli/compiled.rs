@@ -111,18 +111,11 @@ fn a_reference_that_needs_a_linker_is_an_error() {
 
 #[test]
 fn a_directive_that_could_change_the_code_is_never_skipped() {
-    for directive in [
-        ".org 8",
-        ".incbin \"x\"",
-        ".if 0",
-        ".macro m",
-        ".amd_kernel_code_t",
-        ".rodata\n.popsection",
-        ".text 1",
-    ] {
+    for directive in [".reloc 0, R_AMDGPU_ABS32, x", ".subsection 1", ".text 1"] {
         asm(format!("s_nop 0\n{directive}")).says(1, &["not supported"]);
     }
-    asm(".amdhsa_kernel k\n.end_amdhsa_kernel").says(1, &["put it in .rodata"]);
+    asm(".rodata\n.popsection").says(1, &["has no `.pushsection`"]);
+    asm(".amd_kernel_code_t").says(1, &["has no `.end_amd_kernel_code_t`"]);
     asm(".amdgpu_metadata\ns_nop 0").says(1, &["has no `.end_amdgpu_metadata`"]);
     asm(".data\ns_nop 0").says(1, &["not a code section"]);
 }

@@ -12,10 +12,12 @@ mod hex_text;
 mod limits;
 mod listings;
 #[cfg(unix)]
+mod macros;
 mod manual;
 mod mc;
 mod no_ops;
 #[cfg(unix)]
+mod objects;
 mod outputs;
 mod pasted;
 mod patch;

@@ -121,6 +121,15 @@ fn a_misspelt_label_never_turns_a_function_into_a_copy() {
 }
 
 #[test]
+fn a_dump_that_starts_within_a_function_does_not_remove_its_start() {
+    let listing = gpuisa("dis", SAXPY).output();
+    let rest = &listing[listing.find("    s_waitcnt").unwrap()..];
+    let dumped = with_listing(SAXPY, &format!("0000000000001700 <saxpy>:\n{rest}"));
+    assert_refused(SAXPY, dumped, &["lacks its first lines"]);
+    assert!(with_listing(SAXPY, &format!("saxpy:\n{rest}")).0.output().contains("- s_load_b64"));
+}
+
+#[test]
 fn a_call_without_its_return_address_is_refused() {
     let call = "CALL.REL.NOINC `($__internal_0_$__cuda_sm3x_div_rn_noftz_f32_slowpath)";
     assert_refused(

@@ -25,6 +25,11 @@ pub fn bytes(instruction: &Instruction) -> Result<Vec<u8>, gpuisa::Error> {
     instruction.encode(&mut bytes).map(|_| bytes)
 }
 
+/// The bytes of its literal, with which it ends, if it has one.
+pub(crate) fn literal_size(instruction: &Instruction) -> usize {
+    if instruction.has_long_literal() { 8 } else { 4 }
+}
+
 /// The no-op that the vendor's tools pad code with.
 pub(crate) fn padding(target: Target) -> Vec<u8> {
     let no_op = match target.vendor() {

@@ -1,7 +1,5 @@
 //! A program that is being made: what a text or a JIT comes to, before it is a file.
 
-#![allow(dead_code)]
-
 use std::ops::Range;
 
 use gpuisa::Target;
@@ -125,8 +123,9 @@ impl Unit {
 }
 
 impl System {
+    pub const NEWEST_VERSION: u8 = 6;
     /// As llvm-mc has it.
-    pub const DEFAULT: Self = Self::Hsa(6);
+    pub const DEFAULT: Self = Self::Hsa(Self::NEWEST_VERSION);
 }
 
 impl Declaration {

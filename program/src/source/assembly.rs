@@ -1,13 +1,15 @@
 //! What a text comes to.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::limits::{OUTPUT_SIZE, too_much_code};
 use super::reference::Link;
-use crate::error::ensure;
-use crate::model::Place;
-use crate::{Diagnostic, Result};
+use super::setting::Output;
+use super::symbols::Step;
+use crate::error::{ensure, error};
+use crate::model::{Place, Unit};
+use crate::{Diagnostic, Error, Result};
 
 /// The code is of use only if no diagnostic is an error.
 #[non_exhaustive]
@@ -16,8 +18,15 @@ pub struct Assembly {
     pub chunks: Vec<Chunk>,
     /// The errors and the warnings.
     pub diagnostics: Vec<Diagnostic>,
+    /// What `.print` has said.
+    pub printed: String,
     /// Whether it has SASS that got the default control bits.
     pub(crate) has_default_control: bool,
+    /// The first error, with its file and line.
+    pub(crate) failure: Option<String>,
+    pub(crate) transcript: Vec<(Step, String)>,
+    /// For a file: all but the bytes, and the chunk that has those of each section.
+    pub(crate) unit: Option<(Output, Unit, Vec<usize>)>,
 }
 
 /// Code at consecutive addresses: a section or, in a patch, a function.
@@ -34,6 +43,8 @@ pub struct Chunk {
     pub(crate) alignment: usize,
     /// Its bytes.
     pub code: Vec<u8>,
+    /// The runs of those that are no instructions.
+    pub(crate) data: Vec<Range<usize>>,
     /// One for each statement that made code, in order.
     pub(crate) placed: Vec<Placed>,
     pub(crate) patch: Patch,
@@ -52,6 +63,8 @@ pub(crate) struct Patch {
     pub listed: Vec<(usize, super::listed::Listed)>,
     /// The offset of each label that looks like a function's, and whose name the file does not have.
     pub stray_names: Vec<usize>,
+    /// Whether llvm-objdump has listed it, which can leave out a function's first lines and keep its label.
+    pub is_dumped: bool,
     /// Whether it holds a distance between its own labels, so that nothing can be put in between.
     pub is_rigid: bool,
 }
@@ -60,6 +73,7 @@ pub(crate) struct Patch {
 #[derive(Clone, Copy)]
 pub struct Placed {
     position: u32,
+    step: Step,
     offset: u32,
     /// One more than the address, or 0.
     origin: u64,
@@ -67,12 +81,12 @@ pub struct Placed {
 
 impl Placed {
     #[inline]
-    pub(crate) fn new(position: usize, offset: usize, origin: Option<u64>) -> Self {
+    pub(crate) fn new(position: usize, step: Step, offset: usize, origin: Option<u64>) -> Self {
         let [position, offset] = [position, offset].map(|it| it.try_into().unwrap_or(u32::MAX));
-        Self { position, offset, origin: origin.map_or(0, |it| it.wrapping_add(1)) }
+        Self { position, step, offset, origin: origin.map_or(0, |it| it.wrapping_add(1)) }
     }
 
-    /// Where the statement starts in the text.
+    /// Where the statement starts in the text, or the outermost call that led to it.
     pub fn position(&self) -> usize {
         self.position as usize
     }
@@ -100,6 +114,50 @@ impl Assembly {
     /// Whether any diagnostic is an error.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+    }
+
+    /// Fails with the first error, if there is any.
+    pub fn judged(self) -> Result<Self> {
+        match self.failure {
+            Some(message) => Err(Error::in_text(message, self.diagnostics)),
+            None => Ok(self),
+        }
+    }
+
+    /// The raw code or the file that the setting asked for.
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
+        let mut assembly = self.judged()?;
+        let Some((output, mut unit, chunks)) = assembly.unit.take() else {
+            return assembly.into_raw();
+        };
+        for (section, chunk) in unit.sections.iter_mut().zip(chunks) {
+            section.bytes = std::mem::take(&mut assembly.chunks[chunk].code);
+        }
+        drop(assembly);
+        if output == Output::Object { unit.to_object() } else { unit.to_loadable() }
+    }
+
+    fn into_raw(self) -> Result<Vec<u8>> {
+        let gaps = Vec::from_iter(self.aligned()?.into_iter().map(|(gap, _)| gap));
+        let mut full = self.chunks.into_iter().filter(|chunk| !chunk.code.is_empty()).zip(gaps);
+        let mut all = full.next().map_or(Vec::new(), |(first, _)| first.code);
+        for (chunk, gap) in full {
+            all.try_reserve(gap + chunk.code.len())
+                .map_err(|_| error!(TooLarge, "there is no memory for the code"))?;
+            all.resize(all.len() + gap, 0);
+            all.extend(chunk.code);
+        }
+        Ok(all)
+    }
+
+    /// Each statement without an error, as the macros gave it, and any bytes that it made. A blank line is one
+    /// too. The setting must [ask for them](super::Setting::transcribes).
+    pub fn statements(&self) -> impl Iterator<Item = (&str, Option<&[u8]>)> {
+        let mut code = HashMap::new();
+        for (placed, bytes) in self.chunks.iter().flat_map(Chunk::lines) {
+            code.entry(placed.step).or_insert(bytes);
+        }
+        self.transcript.iter().map(move |(step, text)| (&text[..], code.get(step).copied()))
     }
 
     /// Each chunk that has code, behind the number of zeros that align it in raw code.
@@ -139,9 +197,9 @@ impl Chunk {
         self.placed.iter().zip(ends).map(|(it, end)| (it, &self.code[it.offset()..end]))
     }
 
-    /// Where the code of the statement at `position` starts.
-    pub(crate) fn offset_of(&self, position: usize) -> Option<usize> {
-        let index = self.placed.partition_point(|it| it.position() < position);
+    /// Where the code of the statement of `step` starts.
+    pub(crate) fn offset_of(&self, step: Step) -> Option<usize> {
+        let index = self.placed.partition_point(|it| it.step < step);
         self.placed.get(index).map(Placed::offset)
     }
 
@@ -153,7 +211,7 @@ impl Chunk {
         }
         let statement =
             self.placed[..self.placed.partition_point(|it| it.offset() <= offset)].last()?;
-        let moved = other.offset_of(statement.position())? + offset - statement.offset();
+        let moved = other.offset_of(statement.step)? + offset - statement.offset();
         Some(other.address.wrapping_add(moved as u64))
     }
 
@@ -174,7 +232,5 @@ pub(crate) fn stale_branches(chunks: &[Chunk], branches: Vec<NumberedBranch>) ->
             && origins[branch.chunk].get_or_insert_with(all).contains(&branch.listed_target)
     };
     let stale = branches.into_iter().filter(is_stale);
-    stale
-        .map(|it| Diagnostic { is_error: false, message: MESSAGE.into(), place: it.place })
-        .collect()
+    stale.map(|it| Diagnostic::at(it.place, MESSAGE).into_warning()).collect()
 }

@@ -1,165 +1,200 @@
-//! Reads directives and their arguments.
+//! The directives that come through the macros, by name.
 
-use gpuisa::text::ListingVersion;
-use gpuisa::{Target, WaveSize};
+use object::elf;
 
 use super::data::{Filler, Values};
-use super::sections::Key;
-use super::statement::split_name;
-use crate::Diagnostic;
-use crate::source::text::Span;
 
-pub enum Directive<'a> {
-    /// `.target gfx1100`
-    Target(Target),
-    /// `.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"`, which leaves the wave size to the descriptors.
-    CompiledFor(Target),
-    /// `.headerflags @"EF_CUDA_SM90"`, which tells less than `.target` does.
-    HeaderFlags(Option<Target>),
-    WaveSize(WaveSize),
-    /// `.style exact 2` or `.style vendor`
-    Style {
-        exact: Option<ListingVersion>,
-    },
-    /// `.address 0x200`
-    Address,
+#[derive(Clone, Copy)]
+pub enum Directive {
+    Mode(Mode),
     /// `.set name, value`
-    Set {
-        name: Span<'a>,
-        value: Span<'a>,
-    },
-    /// Without flags, a section holds code if it did before.
-    Section {
-        key: Key<'a>,
-        is_code: bool,
-    },
+    Set,
+    /// The same, for a name that has no value yet.
+    SetOnce,
+    Section(SectionChange),
     Values(Values),
     Filler(Filler),
-    /// A kernel descriptor, which is data.
-    Descriptor,
-    /// Lines that go to a note, up to this directive.
-    Metadata {
-        end: &'static str,
-    },
-    /// It changes no section's bytes.
+    IncludeBytes,
+    Symbol(Attribute),
+    Block(Block),
+    Kernel(KernelPart),
+    Note(Note),
+    Message(Message),
+    /// For a debugger's line and frame tables.
+    Debug,
+    /// It changes nothing.
     Remark,
-    /// It changes which lines count, or where they go.
-    Structural,
-    Unknown,
 }
 
-pub const DESCRIPTOR_END: &str = ".end_amdhsa_kernel";
+/// How the lines behind it are read.
+#[derive(Clone, Copy)]
+pub enum Mode {
+    /// `.target gfx1100`
+    Target,
+    /// `.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"`
+    Triple,
+    /// `.headerflags @"EF_CUDA_SM90"`, which tells less than `.target` does.
+    HeaderFlags,
+    WaveSize,
+    Style,
+    Address,
+}
 
-impl<'a> Directive<'a> {
-    /// `arguments` has no comment.
-    pub fn read(name: Span<'a>, arguments: Span<'a>) -> Result<Self, Diagnostic> {
-        let fault = |message: &str| Diagnostic::error(arguments, message);
-        let target =
-            |name: &str| target_named(&name.to_ascii_lowercase()).map_err(|why| fault(&why));
+#[derive(Clone, Copy)]
+pub enum SectionChange {
+    /// To the one that the directive is named for.
+    Short,
+    Named,
+    Push,
+    Pop,
+    Previous,
+}
+
+/// What a file tells of a symbol.
+#[derive(Clone, Copy)]
+pub enum Attribute {
+    Binding(u8),
+    Visibility(u8),
+    Type,
+    Size,
+    Common,
+    LocalCommon,
+    SharedMemory,
+    /// `.amdgpu_hsa_kernel`
+    KernelWithHeader,
+    /// `.addrsig` and `.addrsig_sym`
+    Significant,
+}
+
+/// Lines up to a directive of their own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Block {
+    Descriptor,
+    KernelCode,
+    Metadata,
+    PalMetadata,
+    /// That of version 2.
+    OldMetadata,
+}
+
+/// The short form of a kernel.
+#[derive(Clone, Copy)]
+pub enum KernelPart {
+    Start,
+    Parameter,
+    SharedMemory,
+    Stack,
+    MaxThreads,
+}
+
+/// What a file tells of itself.
+#[derive(Clone, Copy)]
+pub enum Note {
+    File,
+    Ident,
+    Version,
+    Isa,
+    PalRegisters,
+    /// One of version 2's.
+    Old,
+}
+
+#[derive(Clone, Copy)]
+pub enum Message {
+    Error,
+    Warning,
+    Print,
+}
+
+impl Directive {
+    /// `name` is in lower case, and has no dot.
+    pub fn named(name: &str) -> Option<Self> {
+        let integers = |size| Self::Values(Values::Integers { size });
         let align = |is_exponent, size| Self::Filler(Filler::Align { is_exponent, size });
-        let is = |word: &str| arguments.text.eq_ignore_ascii_case(word);
-        Ok(match &name.text.to_ascii_lowercase()[1..] {
-            "target" => Self::Target(target(arguments.text)?),
-            "amdgcn_target" => {
-                let id = arguments.unquoted().text.splitn(5, '-').nth(4);
-                Self::CompiledFor(target(
-                    id.ok_or_else(|| fault("expected a triple and a target"))?,
-                )?)
-            }
-            "headerflags" => {
-                let mut flags = arguments.text.split(['"', ' ']);
-                Self::HeaderFlags(flags.find_map(|it| it.strip_prefix("EF_CUDA_")?.parse().ok()))
-            }
-            "wave_size" if is("32") => Self::WaveSize(WaveSize::Wave32),
-            "wave_size" if is("64") => Self::WaveSize(WaveSize::Wave64),
-            "wave_size" => return Err(fault("expected 32 or 64")),
-            "style" if is("vendor") => Self::Style { exact: None },
-            "style" if is("exact") => Self::Style { exact: Some(ListingVersion::V1) },
-            "style" if let Some(number) = arguments.strip_keyword("exact") => {
-                let number = number
-                    .trim()
-                    .text
-                    .parse()
-                    .map_err(|_| fault("expected a version behind `exact`"))?;
-                let unknown =
-                    || fault("this gpuisa does not know that version of the listing: upgrade it");
-                Self::Style {
-                    exact: Some(ListingVersion::from_number(number).ok_or_else(unknown)?),
-                }
-            }
-            "style" => return Err(fault("expected exact or vendor")),
-            "address" => Self::Address,
-            "set" | "equ" => {
-                let (name, rest) = split_name(arguments);
-                let value = rest.strip_prefix(",");
-                Self::Set { name, value: value.ok_or_else(|| fault("expected `name, value`"))? }
-            }
-            "text" if is("") => Self::Section { key: (".text", ""), is_code: true },
-            "text" => return Err(fault("subsections are not supported")),
-            "data" | "rodata" | "bss" => Self::Section { key: (name.text, ""), is_code: false },
-            "section" if is("") => return Err(fault("expected a section's name")),
-            "section" => section(arguments),
-            "byte" => Self::Values(Values::Integers { size: 1 }),
-            "short" | "2byte" => Self::Values(Values::Integers { size: 2 }),
-            "long" | "int" | "4byte" => Self::Values(Values::Integers { size: 4 }),
-            "quad" | "8byte" => Self::Values(Values::Integers { size: 8 }),
+        Some(match name {
+            "set" | "equ" => Self::Set,
+            "equiv" => Self::SetOnce,
+            "target" => Self::Mode(Mode::Target),
+            "amdgcn_target" => Self::Mode(Mode::Triple),
+            "headerflags" => Self::Mode(Mode::HeaderFlags),
+            "wave_size" => Self::Mode(Mode::WaveSize),
+            "style" => Self::Mode(Mode::Style),
+            "address" => Self::Mode(Mode::Address),
+            "text" | "data" | "rodata" | "bss" => Self::Section(SectionChange::Short),
+            "section" => Self::Section(SectionChange::Named),
+            "pushsection" => Self::Section(SectionChange::Push),
+            "popsection" => Self::Section(SectionChange::Pop),
+            "previous" => Self::Section(SectionChange::Previous),
+            "byte" => integers(1),
+            "short" | "2byte" | "value" => integers(2),
+            "long" | "int" | "4byte" => integers(4),
+            "quad" | "8byte" => integers(8),
+            "uleb128" => Self::Values(Values::Leb128 { is_signed: false }),
+            "sleb128" => Self::Values(Values::Leb128 { is_signed: true }),
             "float" | "single" => Self::Values(Values::Floats { size: 4 }),
             "double" => Self::Values(Values::Floats { size: 8 }),
             "ascii" => Self::Values(Values::Strings { ends_with_zero: false }),
             "asciz" | "string" => Self::Values(Values::Strings { ends_with_zero: true }),
             "zero" | "space" | "skip" => Self::Filler(Filler::Space),
             "fill" => Self::Filler(Filler::Fill),
+            "org" => Self::Filler(Filler::UpTo),
             "p2align" => align(true, 1),
             "p2alignw" => align(true, 2),
             "p2alignl" => align(true, 4),
             "align" | "balign" => align(false, 1),
             "balignw" => align(false, 2),
             "balignl" => align(false, 4),
-            "amdhsa_kernel" => Self::Descriptor,
-            "amdgpu_metadata" => Self::Metadata { end: ".end_amdgpu_metadata" },
-            "amdgpu_pal_metadata" => Self::Metadata { end: ".end_amdgpu_pal_metadata" },
-            "amd_amdgpu_hsa_metadata" => Self::Metadata { end: ".end_amd_amdgpu_hsa_metadata" },
-            name if is_remark(name) => Self::Remark,
-            name if is_structural(name) => Self::Structural,
-            _ => Self::Unknown,
+            "incbin" => Self::IncludeBytes,
+            "globl" | "global" => Self::Symbol(Attribute::Binding(elf::STB_GLOBAL)),
+            "local" => Self::Symbol(Attribute::Binding(elf::STB_LOCAL)),
+            "weak" => Self::Symbol(Attribute::Binding(elf::STB_WEAK)),
+            "hidden" => Self::Symbol(Attribute::Visibility(elf::STV_HIDDEN)),
+            "protected" => Self::Symbol(Attribute::Visibility(elf::STV_PROTECTED)),
+            "internal" => Self::Symbol(Attribute::Visibility(elf::STV_INTERNAL)),
+            "type" => Self::Symbol(Attribute::Type),
+            "size" => Self::Symbol(Attribute::Size),
+            "comm" | "common" => Self::Symbol(Attribute::Common),
+            "lcomm" => Self::Symbol(Attribute::LocalCommon),
+            "amdgpu_lds" => Self::Symbol(Attribute::SharedMemory),
+            "amdgpu_hsa_kernel" => Self::Symbol(Attribute::KernelWithHeader),
+            "addrsig" | "addrsig_sym" => Self::Symbol(Attribute::Significant),
+            "amdhsa_kernel" => Self::Block(Block::Descriptor),
+            "amd_kernel_code_t" => Self::Block(Block::KernelCode),
+            "amdgpu_metadata" => Self::Block(Block::Metadata),
+            "amdgpu_pal_metadata" => Self::Block(Block::PalMetadata),
+            "amd_amdgpu_hsa_metadata" => Self::Block(Block::OldMetadata),
+            "kernel" => Self::Kernel(KernelPart::Start),
+            "param" => Self::Kernel(KernelPart::Parameter),
+            "shared" => Self::Kernel(KernelPart::SharedMemory),
+            "stack" => Self::Kernel(KernelPart::Stack),
+            "max_threads" => Self::Kernel(KernelPart::MaxThreads),
+            "file" => Self::Note(Note::File),
+            "ident" => Self::Note(Note::Ident),
+            "amdhsa_code_object_version" => Self::Note(Note::Version),
+            "amd_amdgpu_isa" => Self::Note(Note::Isa),
+            "amd_amdgpu_pal_metadata" => Self::Note(Note::PalRegisters),
+            "hsa_code_object_version" | "hsa_code_object_isa" => Self::Note(Note::Old),
+            "error" | "err" | "abort" => Self::Message(Message::Error),
+            "warning" => Self::Message(Message::Warning),
+            "print" => Self::Message(Message::Print),
+            "loc" => Self::Debug,
+            _ if name.starts_with("cfi_") => Self::Debug,
+            "extern" | "other" | "no_dead_strip" | "elftype" | "sectioninfo" | "sectionflags" => {
+                Self::Remark
+            }
+            _ => return None,
         })
     }
 }
 
-/// The target of this name, or a message that tells how to find the right name.
-pub fn target_named(name: &str) -> Result<Target, String> {
-    Target::from_name(name).map_err(|error| format!("{error}; `gpuisa targets` lists them"))
-}
-
-fn section(arguments: Span<'_>) -> Directive<'_> {
-    let parts = Vec::from_iter(arguments.arguments());
-    let name = parts[0].unquoted();
-    let is_code = match parts.get(1) {
-        Some(flags) => flags.text.contains(['x', 'X']),
-        None => name.strip_keyword(".text").is_some(),
-    };
-    let unique = parts.array_windows().find(|[word, _]| word.text == "unique");
-    Directive::Section { key: (name.text, unique.map_or("", |[_, number]| number.text)), is_code }
-}
-
-fn is_remark(name: &str) -> bool {
-    const SYMBOLS: &str = "globl global local weak hidden protected internal type size other comm lcomm \
-        addrsig addrsig_sym no_dead_strip amdgpu_lds amdgpu_hsa_kernel";
-    const FILES: &str = "file loc ident elftype sectioninfo sectionflags amdhsa_code_object_version \
-        hsa_code_object_version hsa_code_object_isa amd_amdgpu_isa amd_amdgpu_pal_metadata";
-    name.starts_with("cfi_") || SYMBOLS.split(' ').chain(FILES.split(' ')).any(|it| it == name)
-}
-
-fn is_structural(name: &str) -> bool {
-    const NAMES: &str = "macro rept irp irpc include pushsection popsection previous subsection end err error abort";
-    name.starts_with("if") || NAMES.split(' ').any(|it| it == name)
-}
-
-/// The wave size of the first kernel descriptor in `text`, which a compiler puts behind the code.
-pub fn described_wave_size(text: &str) -> Option<WaveSize> {
-    const FIELDS: [&str; 2] = [".amdhsa_wavefront_size32", ".AMDHSA_WAVEFRONT_SIZE32"];
-    let start =
-        FIELDS.iter().find_map(|field| memchr::memmem::find(text.as_bytes(), field.as_bytes()))?;
-    let is_wide = text[start + FIELDS[0].len()..].trim_start().starts_with('0');
-    Some(if is_wide { WaveSize::Wave64 } else { WaveSize::Wave32 })
+impl Block {
+    pub fn end(self) -> &'static str {
+        match self {
+            Self::Descriptor => ".end_amdhsa_kernel",
+            Self::KernelCode => ".end_amd_kernel_code_t",
+            Self::Metadata => ".end_amdgpu_metadata",
+            Self::PalMetadata => ".end_amdgpu_pal_metadata",
+            Self::OldMetadata => ".end_amd_amdgpu_hsa_metadata",
+        }
+    }
 }

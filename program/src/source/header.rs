@@ -1,5 +1,6 @@
 //! The lines that llvm-objdump and cuobjdump put around their instructions.
 
+use crate::source::statement::split_name;
 use crate::source::text::Span;
 
 pub enum Header<'a> {
@@ -27,7 +28,9 @@ impl<'a> Header<'a> {
     pub fn read(line: Span<'a>) -> Option<Self> {
         match line.text.as_bytes() {
             // The usual lines leave here. Only a file's name can start as they do.
-            [b'a'..=b'z', b'_', .., last] | [b'[', .., last]
+            [b'a'..=b'z', b'_', .., last]
+            | [b'[', .., last]
+            | [b'.', b'a'..=b'z' | b'L', .., last]
                 if !matches!(last, b'u' | b'U' | b' ' | b'\t') =>
             {
                 None
@@ -94,6 +97,18 @@ fn keywords<'a>(line: Span<'a>, words: &str) -> Option<Span<'a>> {
                 .trim_start(),
         )
     })
+}
+
+/// Whether `line`, which llvm-mc would take for a comment, is one of C's directives.
+pub fn is_for_preprocessor(line: Span) -> bool {
+    const WORDS: [&str; 9] =
+        ["if", "ifdef", "ifndef", "elif", "else", "endif", "define", "undef", "include"];
+    let Some(rest) = line.strip_prefix("#") else { return false };
+    let (word, arguments) = split_name(rest.trim_start());
+    // With a blank before it, the word may start a sentence.
+    let is_plain =
+        word.start == rest.start || matches!(arguments.without_comment().text, "0" | "1");
+    is_plain && WORDS.iter().any(|it| it.eq_ignore_ascii_case(word.text))
 }
 
 /// Whether `line` is one of the properties behind [`Header::Fatbin`].

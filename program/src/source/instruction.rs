@@ -5,7 +5,6 @@ use gpuisa::{Instruction, Target, Vendor, WaveSize};
 
 use super::listed::Listed;
 use super::reading::{parse, prints_as};
-use super::reference::NEEDS_LINKER;
 use super::sass_edit;
 use super::scope::Scope;
 use crate::Diagnostic;
@@ -62,7 +61,8 @@ impl Context {
         if self.is_exact && (!is_sass || text.text.starts_with('[')) {
             return append_text(self, text, scope, code);
         }
-        let (old, address) = (listed.decode(self.target), listed.address.unwrap_or(scope.address));
+        let (old, address) =
+            (listed.decode(self.target), listed.address.unwrap_or(scope.address()));
         if let Some(old) = &old
             && !self.is_exact
             && (prints_as(Printer::default().address(address), old, text.text)
@@ -101,39 +101,16 @@ fn append_text(
             code.extend(word);
             return Ok(Made::PLAIN);
         }
-        let relative = counted_from_literal(&parsed.instruction, text, scope)?;
-        let (instruction, mut bytes) =
-            (relative.as_ref().unwrap_or(&parsed.instruction), [0; Instruction::MAX_LENGTH]);
-        let length =
-            instruction.encode(&mut bytes).map_err(|error| Diagnostic::within(text, error))?;
+        let mut bytes = [0; Instruction::MAX_LENGTH];
+        let length = parsed.instruction.encode(&mut bytes);
+        let length = length.map_err(|error| Diagnostic::within(text, error))?;
         code.extend_from_slice(&bytes[..length]);
         Ok(Made::Parsed { warning: parsed.warning, no_ops: parsed.no_ops })
     };
     match &scope.parser(target).parse(text.text) {
         Ok(parsed) => append(parsed),
-        // A later local label is the usual cause, and only a fix-up can help with that.
-        Err(error) if scope.awaits_local_label() => Err(Diagnostic::within(text, *error)),
         Err(_) => append(&parse(target, text, scope)?),
     }
-}
-
-/// llvm-mc makes a label in a literal its distance from that literal. One that something is taken from
-/// stays an address, which only a linker can fill in.
-#[inline]
-fn counted_from_literal(
-    instruction: &Instruction,
-    text: Span,
-    scope: &Scope,
-) -> Result<Option<Instruction>, Diagnostic> {
-    let parse = |scope: &Scope| parse(instruction.target(), text, scope).map(|it| it.instruction);
-    let is_address = |literal| scope.is_absolute(literal, |it| parse(it).ok()?.literal());
-    if !instruction.literal().is_some_and(is_address) {
-        return Ok(None);
-    } else if text.text.contains('-') {
-        return Err(Diagnostic::error(text, NEEDS_LINKER));
-    }
-    let offset = instruction.length() - if instruction.has_long_literal() { 8 } else { 4 };
-    parse(&scope.moved(scope.address.wrapping_add(offset as u64).wrapping_neg())).map(Some)
 }
 
 /// The vendor's listings state neither the wave size nor the spelling of halves.

@@ -10,14 +10,16 @@ use gpuisa::patch::Patcher;
 use gpuisa::{Instruction, Target, Vendor, amd, build, sass};
 
 use super::assembly::Chunk;
+use super::symbols::Step;
 use crate::Diagnostic;
 
-/// By its place in the text, how many no-ops follow a statement.
-pub type NoOps = HashMap<usize, usize>;
+/// How many no-ops follow a statement.
+pub type NoOps = HashMap<Step, usize>;
 
 /// An instruction in the code of a pass.
 pub struct Site {
     pub place: Range<usize>,
+    pub step: Step,
     pub target: Target,
     pub chunk: usize,
     pub offset: usize,
@@ -66,7 +68,7 @@ impl Needs {
                  relies on: give control bits",
                 crate::model::spell::mnemonic(&holder)
             );
-            Some(Diagnostic { is_error: true, message, place: site.place.clone() })
+            Some(Diagnostic::at(site.place.clone(), message))
         };
         self.lacking.iter().filter_map(refuse).collect()
     }
@@ -85,10 +87,10 @@ impl Needs {
                 [site.chunk].into_iter().chain(sections[&own.section].iter().copied());
             let to = holders.find_map(|it| plain[it].address_in(&padded[it], to)).unwrap_or(to);
             let chunk = &mut padded[site.chunk];
-            let offset = chunk.offset_of(site.place.start)?;
+            let offset = chunk.offset_of(site.step)?;
             let mut patcher = Patcher::new(site.target, &mut chunk.code).address(chunk.address);
             let message = patcher.set_branch_target(offset, to).err()?.to_string();
-            Some(Diagnostic { is_error: true, message, place: site.place.clone() })
+            Some(Diagnostic::at(site.place.clone(), message))
         };
         self.branches.iter().filter_map(follow).collect()
     }

@@ -1,43 +1,95 @@
-//! The symbols that llvm-mc defines by itself on an instruction line: the parts of the chip's number.
+//! The symbols that llvm-mc defines by itself: the parts of the chip's number, and the registers named so far.
 
 use gpuisa::text::{Parsed, Parser, Symbol, Symbols};
-use gpuisa::{Error, Target, Vendor};
+use gpuisa::{Error, Instruction, RegisterFile, Target, Value, Vendor};
 
-/// The names of the major, the minor and the stepping, without and with the amdhsa triple.
-const NAMES: [[&str; 2]; 3] = [
-    [".option.machine_version_major", ".amdgcn.gfx_generation_number"],
-    [".option.machine_version_minor", ".amdgcn.gfx_generation_minor"],
-    [".option.machine_version_stepping", ".amdgcn.gfx_generation_stepping"],
-];
+use crate::object::amd::directives::function;
 
-/// Parses one instruction as [`Parser::parse`] does, with those symbols too.
+#[derive(Clone, Copy)]
+pub enum Predefined {
+    /// The major, the minor or the stepping.
+    Version(usize),
+    /// One of the [`RegisterCounts`].
+    Count(usize),
+    /// VGPRs and AGPRs together.
+    VectorCount,
+}
+
+/// One more than the highest VGPR, SGPR and AGPR.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct RegisterCounts(pub [i64; 3]);
+
+impl Predefined {
+    /// With whether llvm-mc has that name for HSA, or for the other systems.
+    pub fn named(name: &str) -> Option<(Self, bool)> {
+        Some(match name {
+            ".amdgcn.gfx_generation_number" => (Self::Version(0), true),
+            ".amdgcn.gfx_generation_minor" => (Self::Version(1), true),
+            ".amdgcn.gfx_generation_stepping" => (Self::Version(2), true),
+            ".amdgcn.next_free_vgpr" => (Self::Count(0), true),
+            ".amdgcn.next_free_sgpr" => (Self::Count(1), true),
+            ".option.machine_version_major" => (Self::Version(0), false),
+            ".option.machine_version_minor" => (Self::Version(1), false),
+            ".option.machine_version_stepping" => (Self::Version(2), false),
+            ".kernel.vgpr_count" => (Self::VectorCount, false),
+            ".kernel.sgpr_count" => (Self::Count(1), false),
+            ".kernel.agpr_count" => (Self::Count(2), false),
+            _ => return None,
+        })
+    }
+
+    pub fn value(self, target: Target, RegisterCounts(counts): RegisterCounts) -> Option<i64> {
+        match self {
+            _ if target.vendor() != Vendor::Amd => None,
+            Self::Version(part) => version(target, part),
+            Self::Count(file) => Some(counts[file]),
+            Self::VectorCount => function(target, "totalnumvgprs", &[counts[2], counts[0]]),
+        }
+    }
+}
+
+impl RegisterCounts {
+    #[inline]
+    pub fn named_by(instruction: &Instruction) -> Self {
+        let mut counts = [0; 3];
+        let mut add = |register: gpuisa::Register| {
+            let file = [RegisterFile::V, RegisterFile::S, RegisterFile::A];
+            if let Some(file) = file.iter().position(|&it| it == register.file()) {
+                counts[file] =
+                    counts[file].max(i64::from(register.first()) + i64::from(register.count()));
+            }
+        };
+        for operand in instruction.operands() {
+            match operand.value() {
+                Value::Register(register) => add(register),
+                Value::Addresses => instruction.reads().for_each(&mut add),
+                _ => {}
+            }
+        }
+        Self(counts)
+    }
+
+    #[inline]
+    pub fn and(self, other: Self) -> Self {
+        Self(std::array::from_fn(|file| self.0[file].max(other.0[file])))
+    }
+}
+
+/// Parses one instruction that stands alone as [`Parser::parse`] does, with the predefined symbols too.
 pub fn parse_instruction(
     parser: Parser,
     text: &str,
     symbols: &dyn Symbols,
 ) -> Result<Parsed, Error> {
-    parser.symbols(&WithPredefined(parser.target(), symbols)).parse(text)
-}
-
-/// Those, and behind them the text's own.
-pub struct WithPredefined<'a>(pub Target, pub &'a dyn Symbols);
-
-impl Symbols for WithPredefined<'_> {
-    fn resolve(&self, name: &str) -> Option<Symbol> {
-        let Self(target, others) = *self;
-        match NAMES.iter().position(|names| names.contains(&name)) {
-            Some(part) if target.vendor() == Vendor::Amd => version(target, part),
-            _ => others.resolve(name),
-        }
-    }
-
-    fn refer(&self, expression: &str, value: u64) -> u64 {
-        self.1.refer(expression, value)
-    }
+    let own =
+        |name: &str| Predefined::named(name)?.0.value(parser.target(), RegisterCounts::default());
+    parser
+        .symbols(&|name: &str| symbols.resolve(name).or_else(|| own(name).map(Symbol::Constant)))
+        .parse(text)
 }
 
 /// gfx90a is 9.0.10 and gfx9-4-generic is 9.4. A generic target has no stepping.
-fn version(target: Target, part: usize) -> Option<Symbol> {
+fn version(target: Target, part: usize) -> Option<i64> {
     let name = target.name().strip_prefix("gfx")?;
     let parts = match name.strip_suffix("-generic") {
         Some(family) => {
@@ -49,5 +101,5 @@ fn version(target: Target, part: usize) -> Option<Symbol> {
             [major, &rest[..1], &rest[1..]]
         }
     };
-    i64::from_str_radix(parts[part], if part == 0 { 10 } else { 16 }).ok().map(Symbol::Constant)
+    i64::from_str_radix(parts[part], if part == 0 { 10 } else { 16 }).ok()
 }

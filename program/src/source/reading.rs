@@ -3,7 +3,6 @@
 use gpuisa::text::{Parsed, Printer};
 use gpuisa::{Instruction, Target, Vendor};
 
-use super::predefined::parse_instruction;
 use super::scope::Scope;
 use super::text::Span;
 use crate::Diagnostic;
@@ -15,8 +14,7 @@ pub fn parse(target: Target, text: Span, scope: &Scope) -> Result<Parsed, Diagno
     if target.vendor() == Vendor::Nvidia && shows_relocation(text.text) {
         return Err(Diagnostic::error(text, "this operand needs a linker"));
     }
-    parse_instruction(scope.parser(target), text.text, scope)
-        .map_err(|error| scope.explain(text, error))
+    scope.parser(target).parse(text.text).map_err(|error| scope.explain(text, error))
 }
 
 /// Whether `text` is the instruction's, apart from blanks and letter case.

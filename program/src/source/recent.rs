@@ -2,35 +2,42 @@
 
 use std::hash::BuildHasher;
 
-use gpuisa::Target;
-use gpuisa::text::ListingVersion;
+use gpuisa::Instruction;
 use rustc_hash::FxBuildHasher;
+
+use super::predefined::RegisterCounts;
 
 const MOST_ENTRIES: usize = 4096;
 const TEXT_PER_ENTRY: usize = 32;
 
-/// An instruction's bytes, and how many of them count.
-pub type Code = ([u8; gpuisa::Instruction::MAX_LENGTH], u8);
+#[derive(Clone, Copy, Default)]
+pub struct Code {
+    pub bytes: [u8; Instruction::MAX_LENGTH],
+    /// How many of them count.
+    pub length: u8,
+    pub registers: RegisterCounts,
+}
 
 /// A line that names no symbol, and so gives the same code wherever it stands.
-#[derive(Clone, Copy)]
-pub struct Line<'a> {
-    pub target: Target,
-    pub version: ListingVersion,
-    pub text: &'a str,
+#[derive(Clone, Default)]
+pub struct Recent {
+    /// Counts the changes of the target, the wave size or the listing's version.
+    pub mode: u32,
+    pub text: String,
     pub code: Code,
 }
 
-pub struct RecentLines<'a>(Box<[Option<Line<'a>>]>);
+pub struct RecentLines(Box<[Recent]>);
 
-impl<'a> RecentLines<'a> {
+impl RecentLines {
     pub fn new(text: &str) -> Self {
-        Self(vec![None; (text.len() / TEXT_PER_ENTRY).next_power_of_two().min(MOST_ENTRIES)].into())
+        let count = (text.len() / TEXT_PER_ENTRY).next_power_of_two().min(MOST_ENTRIES);
+        Self(vec![Recent::default(); count].into())
     }
 
     /// The one place for `text`, which may hold another line.
     #[inline]
-    pub fn place(&mut self, text: &str) -> &mut Option<Line<'a>> {
+    pub fn place(&mut self, text: &str) -> &mut Recent {
         &mut self.0[FxBuildHasher.hash_one(text.as_bytes()) as usize & (self.0.len() - 1)]
     }
 }

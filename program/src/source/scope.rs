@@ -6,104 +6,94 @@ use gpuisa::text::{ListingVersion, Parser, Symbol, Symbols};
 use gpuisa::{ErrorKind, Target};
 
 use super::limits::SYMBOL_DEPTH;
-use super::statement::{is_name, is_number};
-use super::symbols::{Binding, Definition, Meaning, Miss, SymbolTable};
+use super::predefined::Predefined;
+use super::start::start_symbol;
+use super::statement::{is_number, is_temporary};
+use super::symbols::{Binding, Definition, Here, Meaning, Miss, Step, SymbolTable};
 use super::text::Span;
+use super::value::{Anchor, Fault, Reference, Value};
 use crate::Diagnostic;
-use crate::model::{Named, Place};
+use crate::model::Place;
 use crate::object::amd::RelocationKind;
+use crate::object::amd::directives::{FUNCTIONS, function};
 
-/// A place that a statement names.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Referent {
-    /// A label of the text, in the section of its chunk.
-    Label(Place),
-    /// What the patched file has under that name.
-    InFile(Named),
-}
-
-/// The places that a statement has named.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mentions {
-    None,
-    /// With the kind that a suffix such as `@rel32@lo` gives.
-    One(Referent, Option<RelocationKind>),
-    Several,
-}
-
-impl<'a> SymbolTable<'a> {
-    /// A value that names a later or an unknown symbol is worked out when it is used.
-    pub fn assign(
-        &mut self,
-        name: Span<'a>,
-        value: Span<'a>,
-        section: usize,
-        address: u64,
-    ) -> Result<(), Diagnostic> {
-        if !is_name(name.text) {
-            return Err(Diagnostic::error(name, "expected a symbol's name"));
-        }
-        let scope = self.scope(name, section, address);
-        let meaning = match scope.meaning_of(value) {
-            Ok(meaning) => meaning,
-            Err(_) if scope.missed() => Meaning::Pending { value, section, address },
-            Err(fault) => return Err(fault),
-        };
-        self.define(name, Binding::Variable, meaning)
-    }
-
-    /// The symbols as the statement at `span` sees them, when its code goes to `address`.
-    #[inline]
-    pub fn scope(&self, span: Span, section: usize, address: u64) -> Scope<'_, 'a> {
-        let (position, miss) = (span.start, Cell::new(None));
-        Scope {
-            table: self,
-            position,
-            user: position,
-            section,
-            address,
-            depth: 0,
-            stand_in: None,
-            shift: 0,
-            probe: None,
-            mentions: Cell::new(Mentions::None),
-            miss,
-        }
-    }
-}
+const UNLINKABLE: &str =
+    "only a number can be added to an address, or another address of its section taken from it";
 
 #[derive(Clone)]
-pub struct Scope<'table, 'a> {
-    table: &'table SymbolTable<'a>,
-    position: usize,
-    /// Where the statement is that needs the value, however many assignments lie between.
-    user: usize,
-    section: usize,
-    pub address: u64,
+pub struct Scope<'a> {
+    table: &'a SymbolTable<'a>,
+    here: Here,
+    /// The step of the statement that needs the value, however many assignments lie between.
+    user: Step,
     depth: usize,
-    stand_in: Option<Symbol>,
-    /// What is added to the address of every label.
-    shift: u64,
-    /// The address that every place is taken to have.
-    probe: Option<u64>,
-    mentions: Cell<Mentions>,
+    unknown: Unknown,
+    /// The address that every reference is taken to have.
+    stand_in: Option<u64>,
     miss: Cell<Option<Miss>>,
+    found: Cell<Found>,
 }
 
-impl<'a> Scope<'_, 'a> {
+/// What becomes of a name that has no value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unknown {
+    Fails,
+    /// It is a label here, which any branch can reach.
+    IsGuessed,
+    /// It is another file's.
+    IsExternal,
+}
+
+/// What the parser has handed back of an instruction's operands. Each address is that of the text.
+#[derive(Clone, Copy)]
+pub enum Found {
+    Numbers,
+    Distance,
+    Reference(Reference, *const str),
+    Unlinkable(&'static str, *const str),
+    Guess,
+}
+
+impl SymbolTable<'_> {
+    #[inline]
+    pub fn scope(&self, here: Here) -> Scope<'_> {
+        let (miss, found) = (None.into(), Found::Numbers.into());
+        // In a patch, layout has the last word on every address.
+        let stand_in = self.file.map(|_| here.place.address);
+        Scope {
+            table: self,
+            here,
+            user: here.step,
+            depth: 0,
+            unknown: Unknown::Fails,
+            stand_in,
+            miss,
+            found,
+        }
+    }
+}
+
+impl Scope<'_> {
+    pub fn place(&self) -> Place {
+        self.here.place
+    }
+
+    #[inline]
+    pub fn address(&self) -> u64 {
+        self.here.place.address
+    }
+
     /// The version of the listing that this statement is in.
     #[inline]
     pub fn version(&self) -> ListingVersion {
-        let versions = &self.table.versions;
-        let stated = versions[..versions.partition_point(|&(start, _)| start < self.user)].last();
-        stated.map_or(ListingVersion::CURRENT, |&(_, version)| version)
+        self.table.versions.at(self.user).copied().unwrap_or(ListingVersion::CURRENT)
     }
 
     /// The parser for this statement.
     #[inline]
     pub fn parser(&self, target: Target) -> Parser<'_> {
         let parser = Parser::new(target).in_stream().listing_version(self.version());
-        parser.address(self.address).symbols(self)
+        parser.address(self.address()).symbols(self)
     }
 
     /// Whether it was asked for a name that has no value.
@@ -111,85 +101,71 @@ impl<'a> Scope<'_, 'a> {
         self.miss.get().is_some()
     }
 
-    /// Whether the last such name was that of a local label, which may yet come.
-    pub fn awaits_local_label(&self) -> bool {
-        matches!(self.miss.get(), Some(Miss::LaterLabel)) && self.stand_in.is_none()
+    #[inline]
+    pub fn found(&self) -> Found {
+        self.found.get()
     }
 
-    /// Takes each such name for a label here, which any branch can reach.
-    pub fn with_stand_ins(self) -> Self {
-        let probe = self.table.file.map(|_| self.address);
-        Self { stand_in: Some(Symbol::Address(self.address)), probe, ..self }
+    /// A fresh one for the same statement.
+    pub fn where_unknown(&self, unknown: Unknown) -> Self {
+        Self { unknown, miss: None.into(), found: Found::Numbers.into(), ..*self }
     }
 
-    /// Takes every place to be at `address`, wherever it is, to learn what a statement makes of it.
+    /// A fresh one in which every reference is to `address`, to learn what a statement makes of it.
     pub fn probing(&self, address: u64) -> Self {
-        Self { probe: Some(address), mentions: Cell::new(Mentions::None), ..self.clone() }
+        Self { stand_in: Some(address), ..self.where_unknown(self.unknown) }
     }
 
-    /// The places that it has been asked for.
-    pub fn mentions(&self) -> Mentions {
-        self.mentions.get()
-    }
-
-    /// The same symbols, if the code were loaded `distance` bytes further on.
-    pub fn moved(&self, distance: u64) -> Self {
-        let [shift, address] = [self.shift, self.address].map(|it| it.wrapping_add(distance));
-        Self { shift, address, ..self.clone() }
-    }
-
-    /// Whether `value`, which `work_out` has given in this scope, depends on where the code is loaded.
-    pub fn is_absolute<T: PartialEq>(
-        &self,
-        value: T,
-        work_out: impl Fn(&Self) -> Option<T>,
-    ) -> bool {
-        const ELSEWHERE: u64 = 0x100;
-        self.mentions() != Mentions::None
-            && self.stand_in.is_none()
-            && self.probe.is_none()
-            && work_out(&self.moved(ELSEWHERE)) != Some(value)
+    /// The value of the expression that `span` starts with, and the rest.
+    pub fn leading_value<'s>(&self, span: Span<'s>) -> Result<(Value, Span<'s>), Diagnostic> {
+        match Value::of(span.text, |name| self.noted(name).map(|(value, _)| value)) {
+            Ok((value, rest)) => Ok((value, span.split_at(span.text.len() - rest.len()).1)),
+            Err(Fault::Syntax(error)) => Err(self.explain(span, error)),
+            Err(Fault::Unlinkable) => Err(Diagnostic::error(span, UNLINKABLE)),
+        }
     }
 
     /// The value of the expression that fills `span`.
-    fn evaluate(&self, span: Span) -> Result<Symbol, Diagnostic> {
-        let evaluated = gpuisa::text::evaluate(span.text, self);
-        let (value, rest) = evaluated.map_err(|error| self.explain(span, error))?;
-        match span.split_at(span.text.len() - rest.len()).1 {
-            rest if rest.is_at_end() => Ok(value),
-            rest => {
+    pub fn value(&self, span: Span) -> Result<Value, Diagnostic> {
+        match self.leading_value(span)? {
+            (value, rest) if rest.is_at_end() => Ok(value),
+            (_, rest) => {
                 Err(Diagnostic::error(rest.without_comment(), "expected the value to end here"))
             }
         }
     }
 
-    /// The same as a number.
+    /// The same, which must not depend on where the code is loaded.
     pub fn number(&self, span: Span) -> Result<i64, Diagnostic> {
-        match self.evaluate(span)? {
-            Symbol::Constant(value) => Ok(value),
-            Symbol::Address(address) => Ok(address as i64),
-            _ => Err(Diagnostic::error(span, "expected a number or an address")),
+        as_number(self.value(span)?, span)
+    }
+
+    /// The same, or an address in this section.
+    pub fn address_or_number(&self, span: Span) -> Result<u64, Diagnostic> {
+        match self.value(span)? {
+            Value::Reference(it) if let Some(address) = it.within(self.place().section) => {
+                Ok(address)
+            }
+            value => as_number(value, span).map(|number| number as u64),
         }
     }
 
-    fn meaning_of(&self, value: Span) -> Result<Meaning<'a>, Diagnostic> {
-        let evaluate = |scope: &Self| scope.evaluate(value);
-        Ok(match evaluate(self)? {
-            Symbol::Constant(value) => Meaning::Constant(value),
-            symbol @ Symbol::Address(address) => {
-                match self.is_absolute(symbol, |it| evaluate(it).ok()) {
-                    true => Meaning::Address { section: self.section, address },
-                    false => Meaning::Distance(address),
-                }
-            }
-            _ => Meaning::Unusable(Miss::Unsettled),
-        })
+    /// What a symbol stands for, whatever its name looks like.
+    pub fn named(&self, name: &str) -> Option<Value> {
+        self.value_of(name, self.definition(name), None).ok().map(|(value, _)| value)
     }
 
     /// Whether `name` has no value, and will get none.
     pub fn lacks(&self, name: &str) -> bool {
         let is_in_file = self.table.file.and_then(|file| file.get(name)?.place).is_some();
-        self.table.is_complete && !is_in_file && self.clone().look_up(name).is_err()
+        self.table.is_complete && !is_in_file && self.look_up(name).is_err()
+    }
+
+    /// Whether the text has given `name` a value so far.
+    pub fn defines(&self, name: &str) -> bool {
+        let definition = self.definition(name);
+        let definition = definition.filter(|(_, it)| it.step < self.here.step);
+        definition.is_some_and(|(_, it)| !matches!(self.settle(it), Meaning::Pending(_)))
     }
 
     /// The library's complaint about the text of `span`, with the reason for an unknown symbol.
@@ -199,9 +175,8 @@ impl<'a> Scope<'_, 'a> {
                 return Diagnostic::within(span, error);
             }
             Some(Miss::InData) => "is in a data section, which is left out: this needs a linker",
-            Some(Miss::InOtherSection) => "is in another section: this needs a linker",
             Some(Miss::UnknownSuffix) => "has a suffix that names no kind of relocation",
-            Some(Miss::Suffixed) => "can stand only alone in an instruction, with a number added",
+            Some(Miss::Suffixed) => "is no address, and so takes no suffix",
             Some(Miss::External) => "is not defined here: this needs a linker",
             Some(Miss::Repeated) => "stands at several places of the listing",
             Some(Miss::Unsettled) => &format!(
@@ -211,122 +186,186 @@ impl<'a> Scope<'_, 'a> {
         Diagnostic { message: format!("this symbol {reason}"), ..Diagnostic::within(span, error) }
     }
 
-    fn look_up(&self, name: &str) -> Result<Symbol, Miss> {
-        let (name, kind) = match name.find('@').filter(|_| !self.table.names.contains_key(name)) {
-            Some(at) => (
-                &name[..at],
-                Some(RelocationKind::spelled(&name[at..]).ok_or(Miss::UnknownSuffix)?),
-            ),
-            None => (name, None),
+    #[inline]
+    fn noted(&self, name: &str) -> Option<(Value, Step)> {
+        self.look_up(name).inspect_err(|&miss| self.miss.set(Some(miss))).ok()
+    }
+
+    /// With the step from which it is known.
+    fn look_up(&self, name: &str) -> Result<(Value, Step), Miss> {
+        let found = self.definition(name);
+        let Some(at) = found.is_none().then(|| name.find(['@', '('])).flatten() else {
+            return self.value_of(name, found, None);
         };
-        let in_section =
-            |section, address| self.value_of(Referent::Label(Place { section, address }), kind);
-        if name == "." {
-            return in_section(self.section, self.address.wrapping_sub(self.shift));
+        let (name, rest) = name.split_at(at);
+        if let Some(arguments) = rest.strip_prefix('(').and_then(|it| it.strip_suffix(')')) {
+            return Ok((Value::Constant(self.call(name, arguments).ok_or(Miss::Undefined)?), 0));
         }
-        let definition = self.definition(name);
+        let kind = RelocationKind::spelled(rest).ok_or(Miss::UnknownSuffix)?;
+        self.value_of(name, self.definition(name), Some(kind))
+    }
+
+    #[inline]
+    fn value_of(
+        &self,
+        name: &str,
+        found: Option<(usize, &Definition)>,
+        kind: Option<RelocationKind>,
+    ) -> Result<(Value, Step), Miss> {
+        let reference = |anchor| Ok((Value::Reference(Reference::to(anchor, kind)), 0));
         // A listing tells `asm` with `.set` how far away the rest of its file is.
-        let is_label = definition.is_some_and(|it| it.binding == Binding::Label);
+        let yields = |(_, it): (_, &Definition)| kind.is_some() && it.binding != Binding::Label;
         if let Some(named) = self.table.file.and_then(|file| file.get(name))
-            && (definition.is_none() || kind.is_some() && !is_label)
+            && found.is_none_or(yields)
         {
-            return self.value_of(Referent::InFile(named), kind);
+            return reference(Anchor::InFile(named));
         }
-        let Some(definition) = definition else {
-            let may_come = name.starts_with(".L") && !self.table.is_complete;
-            return Err(match kind {
-                _ if may_come => Miss::LaterLabel,
-                Some(_) => Miss::External,
-                None => Miss::Undefined,
-            });
+        let Some((number, definition)) = found else {
+            let is_local = is_temporary(name);
+            return match self.predefined(name) {
+                _ if name == "." => reference(Anchor::Label(self.here.place, None)),
+                Some(value) if kind.is_none() => Ok((Value::Constant(value), 0)),
+                _ if is_local && !self.table.is_complete => Err(Miss::LaterLabel),
+                _ if self.unknown == Unknown::IsExternal
+                    && !is_local
+                    && !FUNCTIONS.contains(&name) =>
+                {
+                    reference(Anchor::External(self.table.external_number(name)))
+                }
+                _ => Err(if kind.is_some() { Miss::External } else { Miss::Undefined }),
+            };
         };
         match self.settle(definition) {
-            Meaning::Constant(_) | Meaning::Distance(_) if kind.is_some() => Err(Miss::Suffixed),
-            // Room was kept for an address, so even a small constant must take a literal.
-            Meaning::Constant(value)
-                if self.depth == 0 && definition.known_from.get() > self.position =>
-            {
-                Ok(Symbol::Address(value as u64))
-            }
-            Meaning::Constant(value) => Ok(Symbol::Constant(value)),
-            Meaning::Address { section, address } => in_section(section, address),
-            Meaning::Distance(distance) => {
-                self.mentions.set(Mentions::Several);
-                Ok(Symbol::Address(distance))
-            }
-            Meaning::Pending { .. } => Err(Miss::Unsettled),
+            Meaning::Known(Value::Reference(it)) => match it.place() {
+                Some(place) => reference(Anchor::Label(place, Some(number))),
+                None if it.kind.and(kind).is_some() => Err(Miss::Suffixed),
+                None => Ok((Value::Reference(Reference { kind: it.kind.or(kind), ..it }), 0)),
+            },
+            Meaning::Known(_) if kind.is_some() => Err(Miss::Suffixed),
+            Meaning::Known(value) => Ok((value, definition.known_from.get())),
+            Meaning::Pending(_) => Err(Miss::Unsettled),
             Meaning::Unusable(miss) => Err(miss),
         }
     }
 
-    fn value_of(&self, referent: Referent, kind: Option<RelocationKind>) -> Result<Symbol, Miss> {
-        // The parser may ask for the name by itself too, to tell it from a register's.
-        self.mentions.set(match self.mentions() {
-            Mentions::None => Mentions::One(referent, kind),
-            Mentions::One(same, earlier) if same == referent => {
-                Mentions::One(referent, kind.or(earlier))
-            }
-            _ => Mentions::Several,
-        });
-        match (self.probe, referent) {
-            (Some(address), _) => Ok(Symbol::Address(address)),
-            _ if kind.is_some() => Err(Miss::Suffixed),
-            (_, Referent::Label(label)) if label.section == self.section => {
-                Ok(Symbol::Address(label.address.wrapping_add(self.shift)))
-            }
-            _ => Err(Miss::InOtherSection),
+    /// What the kernel that the statement is in starts with.
+    fn start(&self, name: &str) -> Option<Symbol> {
+        let (target, kernel) = self.table.kernels.at(self.here.step)?;
+        start_symbol(*target, kernel, name)
+    }
+
+    fn predefined(&self, name: &str) -> Option<i64> {
+        if let Some(Symbol::Constant(value)) = self.start(name) {
+            return Some(value);
         }
+        let counts = || self.table.register_counts.at(self.here.step).copied().unwrap_or_default();
+        Predefined::named(name)?.0.value(self.table.target?, counts())
+    }
+
+    /// One of the functions that clang writes, and whose value depends on the chip.
+    fn call(&self, name: &str, arguments: &str) -> Option<i64> {
+        let inner =
+            (self.depth < SYMBOL_DEPTH).then(|| Self { depth: self.depth + 1, ..self.clone() })?;
+        let numbers = Span::new(arguments).arguments().map(|it| inner.number(it).ok());
+        function(self.table.target?, name, &numbers.collect::<Option<Vec<_>>>()?)
     }
 
     /// The latest definition, or else the first. `1b` is the latest label `1`, and `1f` the next.
-    fn definition(&self, name: &str) -> Option<&Definition<'a>> {
-        let number = name.strip_suffix(['b', 'B', 'f', 'F']).filter(|digits| is_number(digits));
-        let all = self.table.names.get(number.unwrap_or(name))?;
-        let (earlier, later) = all.split_at(all.partition_point(|it| it.position < self.position));
-        match number {
+    #[inline]
+    fn definition(&self, name: &str) -> Option<(usize, &Definition)> {
+        let is_numeric = name.starts_with(|first: char| first.is_ascii_digit());
+        let digits =
+            name.strip_suffix(['b', 'B', 'f', 'F']).filter(|it| is_numeric && is_number(it));
+        let number = self.table.number(digits.unwrap_or(name))?;
+        let all = &self.table.entries[number].definitions;
+        let (earlier, later) = all.split_at(all.partition_point(|it| it.step < self.here.step));
+        let definition = match digits {
             None => earlier.last().or(later.first()),
             Some(_) if name.ends_with(['b', 'B']) => earlier.last(),
             Some(_) => later.first(),
-        }
+        };
+        Some((number, definition?))
     }
 
-    fn settle(&self, definition: &Definition<'a>) -> Meaning<'a> {
+    /// Works out a pending value, if it can.
+    #[inline]
+    pub fn settle(&self, definition: &Definition) -> Meaning {
         let meaning = definition.meaning.get();
-        let Meaning::Pending { value, section, address } = meaning else { return meaning };
+        let Meaning::Pending(index) = meaning else { return meaning };
         if self.depth == SYMBOL_DEPTH {
             return meaning;
         }
-        let (position, depth, miss) = (definition.position, self.depth + 1, Cell::new(None));
-        let scope = Self {
-            position,
-            section,
-            address,
-            depth,
-            stand_in: None,
-            shift: 0,
-            probe: None,
-            miss,
-            ..self.clone()
-        };
+        let (text, here) = &self.table.pending[index];
+        let scope = Self { here: *here, depth: self.depth + 1, ..self.where_unknown(self.unknown) };
         // While it is being worked out it has no value, which ends a cycle.
         definition.meaning.set(Meaning::Unusable(Miss::Unsettled));
-        match scope.meaning_of(value) {
-            Ok(meaning) => {
-                definition.meaning.set(meaning);
-                definition.known_from.set(if self.table.is_complete {
-                    usize::MAX
-                } else {
-                    self.user
-                });
-            }
-            Err(_) => definition.meaning.set(meaning),
-        }
+        definition.meaning.set(scope.value(Span::new(text)).map_or(meaning, Meaning::Known));
+        definition.known_from.set(if self.table.is_complete { Step::MAX } else { self.user });
         definition.meaning.get()
     }
 }
 
-impl Symbols for Scope<'_, '_> {
+impl Symbols for Scope<'_> {
     fn resolve(&self, name: &str) -> Option<Symbol> {
-        self.look_up(name).inspect_err(|&miss| self.miss.set(Some(miss))).ok().or(self.stand_in)
+        if name.starts_with('.')
+            && let Some(register @ Symbol::Register(_)) = self.start(name)
+        {
+            return Some(register);
+        }
+        match self.noted(name) {
+            // Room was kept for an address, so even a small constant from further down takes a literal.
+            Some((Value::Constant(value), known_from)) if known_from <= self.here.step => {
+                Some(Symbol::Constant(value))
+            }
+            Some((Value::Constant(value) | Value::Distance(value), _)) => {
+                Some(Symbol::Address(value as u64))
+            }
+            Some((Value::Reference(reference), _)) => Some(Symbol::Address(reference.number())),
+            None if FUNCTIONS.contains(&name) => None,
+            None if self.unknown == Unknown::IsGuessed
+                || self.miss.get() == Some(Miss::LaterLabel) =>
+            {
+                self.found.set(Found::Guess);
+                Some(Symbol::Address(self.address()))
+            }
+            None => None,
+        }
+    }
+
+    fn refer(&self, expression: &str, _: u64) -> u64 {
+        let (earlier, stand_in) = (self.found(), self.stand_in.unwrap_or(self.address()));
+        if let Found::Guess | Found::Unlinkable(..) = earlier {
+            return stand_in;
+        }
+        let (found, value) = match (self.value(Span::new(expression)), earlier) {
+            (Ok(Value::Constant(value)), _) => (earlier, value as u64),
+            (Ok(Value::Distance(value)), Found::Numbers | Found::Distance) => {
+                (Found::Distance, value as u64)
+            }
+            (Ok(Value::Reference(reference)), _)
+                if matches!(earlier, Found::Numbers)
+                    || matches!(earlier, Found::Reference(same, _) if same == reference) =>
+            {
+                let known =
+                    reference.within(self.here.place.section).filter(|_| self.stand_in.is_none());
+                (Found::Reference(reference, expression), known.unwrap_or(stand_in))
+            }
+            (Ok(_), _) => (
+                Found::Unlinkable("an instruction can name only one address", expression),
+                stand_in,
+            ),
+            (Err(_), _) => (Found::Unlinkable(UNLINKABLE, expression), stand_in),
+        };
+        self.found.set(found);
+        value
+    }
+}
+
+pub fn as_number(value: Value, span: Span) -> Result<i64, Diagnostic> {
+    match value {
+        Value::Constant(number) | Value::Distance(number) => Ok(number),
+        Value::Reference(_) => {
+            Err(Diagnostic::error(span, "expected a number, and not an address"))
+        }
     }
 }

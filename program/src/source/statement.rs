@@ -1,5 +1,8 @@
 //! Tells what a line holds, from its first word.
 
+use std::borrow::Cow;
+
+use crate::Diagnostic;
 use crate::source::text::Span;
 
 /// What a line holds.
@@ -62,9 +65,32 @@ pub fn split_name(span: Span<'_>) -> (Span<'_>, Span<'_>) {
     (name, rest.trim_start())
 }
 
+/// The name that fills `span`, without any quotes.
+pub fn symbol_name(span: Span<'_>) -> Result<Span<'_>, Diagnostic> {
+    match span.split_string() {
+        Some((name, behind)) if behind.text.is_empty() && !name.text.is_empty() => Ok(name),
+        _ if is_name(span.text) => Ok(span),
+        _ => Err(Diagnostic::error(span, "expected a symbol's name")),
+    }
+}
+
+#[inline]
+pub fn lowered(word: &str) -> Cow<'_, str> {
+    match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        true => word.to_ascii_lowercase().into(),
+        false => word.into(),
+    }
+}
+
 /// Whether `text` can name a label without quotes.
 pub fn is_name(text: &str) -> bool {
     !matches!(text, "" | ".") && name_length(text) == text.len()
+}
+
+/// Whether a symbol of this name is only for its own text, as `.Lloop` and `1` are.
+#[inline]
+pub fn is_temporary(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'.', b'L', ..] | [b'0'..=b'9', ..])
 }
 
 /// Whether `text` is a numeric label's name.

@@ -1,13 +1,28 @@
 //! The labels and the assigned symbols of a text.
 
-use std::cell::Cell;
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use gpuisa::text::ListingVersion;
+use gpuisa::{Target, WaveSize};
+use rustc_hash::FxHashMap;
 
+use super::predefined::RegisterCounts;
 use super::text::Span;
+use super::value::Value;
 use crate::Diagnostic;
-use crate::model::Names;
+use crate::model::unit::Home;
+use crate::model::{Declaration, Names, Place};
+
+/// Counts the statements, in the order in which macros give them.
+pub type Step = u32;
+
+/// When a statement is read, and where its bytes go.
+#[derive(Clone, Copy)]
+pub struct Here {
+    pub step: Step,
+    pub place: Place,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Binding {
@@ -18,95 +33,177 @@ pub enum Binding {
 }
 
 #[derive(Clone, Copy)]
-pub enum Meaning<'a> {
-    Constant(i64),
-    Address {
-        section: usize,
-        address: u64,
-    },
-    /// A value that is made of addresses, and stays the same wherever the code is loaded.
-    Distance(u64),
-    /// An expression that names what was not known where it stands.
-    Pending {
-        value: Span<'a>,
-        section: usize,
-        address: u64,
-    },
+pub enum Meaning {
+    Known(Value),
+    /// One of [`SymbolTable::pending`], which names what was not known where it stands.
+    Pending(usize),
     Unusable(Miss),
 }
 
 /// Why a name has no value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Miss {
     Undefined,
     /// It is undefined, and its suffix asks for a relocation.
     External,
     LaterLabel,
     InData,
-    InOtherSection,
     Repeated,
     Unsettled,
     UnknownSuffix,
-    /// It has a suffix, and so has a value only as a probe.
+    /// It has a suffix, and is no address.
     Suffixed,
 }
 
-pub struct Definition<'a> {
-    /// Where in the text it is.
-    pub position: usize,
+pub struct Definition {
+    pub step: Step,
     pub binding: Binding,
-    pub meaning: Cell<Meaning<'a>>,
-    /// From where in the text on its value is known.
-    pub known_from: Cell<usize>,
+    pub meaning: Cell<Meaning>,
+    /// From which step on its value is known.
+    pub known_from: Cell<Step>,
 }
 
-/// Keeps every definition of each name in order, because a fix-up must see those of its own line.
+pub struct Entry {
+    pub name: Rc<str>,
+    /// In order, because a fix-up must see those of its own line.
+    pub definitions: Vec<Definition>,
+    pub attributes: Attributes,
+}
+
+/// What a file tells of a symbol beside its value, in ELF's numbers.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Attributes {
+    pub binding: Option<u8>,
+    pub kind: u8,
+    pub visibility: u8,
+    pub size: Option<u64>,
+    /// For one that a linker places: where, and its alignment.
+    pub allocation: Option<(Home, u64)>,
+    /// That in which the code behind its label was read.
+    pub wave_size: Option<WaveSize>,
+}
+
+#[derive(Default)]
 pub struct SymbolTable<'a> {
-    pub names: HashMap<&'a str, Vec<Definition<'a>>>,
+    numbers: FxHashMap<Rc<str>, usize>,
+    pub entries: Vec<Entry>,
+    pub pending: Vec<(Box<str>, Here)>,
+    /// Each name that the text uses and does not define, and its index among those.
+    externals: RefCell<(Vec<Rc<str>>, FxHashMap<Rc<str>, usize>)>,
     /// In a patch, the names of the file.
     pub file: Option<&'a Names<'a>>,
-    /// Each `.style`: where in the text it is, and the version of the lines from there on.
-    pub versions: Vec<(usize, ListingVersion)>,
+    /// The chip, in the wave size of the current line.
+    pub target: Option<Target>,
+    pub register_counts: History<RegisterCounts>,
+    /// The version of the listing, as `.style` states it.
+    pub versions: History<ListingVersion>,
+    /// The `.kernel` whose code the text is in.
+    pub kernels: History<(Target, Declaration)>,
+    /// The latest step whose statement will be read again.
+    pub deferred: Step,
     /// Whether the whole text has been read.
     pub is_complete: bool,
 }
 
-impl<'a> SymbolTable<'a> {
-    pub fn new(file: Option<&'a Names<'a>>) -> Self {
-        Self { names: HashMap::new(), file, versions: Vec::new(), is_complete: false }
+/// Something that changes as the text goes on.
+pub struct History<T>(Vec<(Step, T)>);
+
+impl<T> Default for History<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> History<T> {
+    pub fn set(&mut self, step: Step, value: T) {
+        self.0.push((step, value));
     }
 
-    pub fn state_version(&mut self, place: Span, version: ListingVersion) {
-        self.versions.push((place.start, version));
+    #[inline]
+    pub fn last(&self) -> Option<&T> {
+        self.0.last().map(|(_, value)| value)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.names.is_empty()
+    /// As it was before `step`.
+    #[inline]
+    pub fn at(&self, step: Step) -> Option<&T> {
+        self.0[..self.0.partition_point(|&(start, _)| start < step)].last().map(|(_, value)| value)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+}
+
+impl SymbolTable<'_> {
+    #[inline]
+    pub fn number(&self, name: &str) -> Option<usize> {
+        self.numbers.get(name).copied()
+    }
+
+    /// The number of `name`, which gets an entry if it has none.
+    pub fn enter(&mut self, name: &str) -> usize {
+        self.number(name).unwrap_or_else(|| {
+            let (name, definitions) = (Rc::<str>::from(name), Vec::with_capacity(1));
+            self.numbers.insert(name.clone(), self.entries.len());
+            self.entries.push(Entry { name, definitions, attributes: Attributes::default() });
+            self.entries.len() - 1
+        })
+    }
+
+    pub fn external_number(&self, name: &str) -> usize {
+        let (names, numbers) = &mut *self.externals.borrow_mut();
+        *numbers.entry(name.into()).or_insert_with_key(|name| {
+            names.push(name.clone());
+            names.len() - 1
+        })
+    }
+
+    pub fn external(&self, number: usize) -> Rc<str> {
+        self.externals.borrow().0[number].clone()
+    }
+
+    pub fn attributes(&mut self, name: &str) -> &mut Attributes {
+        let number = self.enter(name);
+        &mut self.entries[number].attributes
+    }
+
+    /// Gives the symbol's number.
     pub fn define(
         &mut self,
-        name: Span<'a>,
+        name: Span,
+        step: Step,
         binding: Binding,
-        meaning: Meaning<'a>,
-    ) -> Result<(), Diagnostic> {
-        let definitions = self.names.entry(name.text).or_default();
-        if definitions.last().is_some_and(|last| [last.binding, binding].contains(&Binding::Label))
-        {
-            return Err(Diagnostic::error(
-                name,
-                format_args!("`{}` is already defined", name.text),
-            ));
+        meaning: Meaning,
+    ) -> Result<usize, Diagnostic> {
+        let number = self.enter(name.text);
+        let Entry { definitions, attributes, .. } = &mut self.entries[number];
+        let is_label = |last: &Definition| [last.binding, binding].contains(&Binding::Label);
+        if definitions.last().is_some_and(is_label) || attributes.allocation.is_some() {
+            let message = format_args!("`{}` is already defined", name.text.escape_debug());
+            return Err(Diagnostic::error(name, message));
         }
-        let (position, meaning) = (name.start, meaning.into());
-        definitions.push(Definition { position, binding, meaning, known_from: position.into() });
-        Ok(())
+        // Only a statement that is read again can still ask for an old value, or for the next after its own.
+        if let [.., before, _] = &definitions[..]
+            && before.step > self.deferred
+        {
+            definitions.pop();
+        }
+        definitions.push(Definition {
+            step,
+            binding,
+            meaning: meaning.into(),
+            known_from: step.into(),
+        });
+        Ok(number)
     }
 
     /// A file can have several symbols of one name, which is a fault only if the text uses it.
-    pub fn define_listed(&mut self, name: Span<'a>, meaning: Meaning<'a>) {
-        if self.define(name, Binding::Label, meaning).is_err() {
-            self.names[name.text][0].meaning.set(Meaning::Unusable(Miss::Repeated));
+    pub fn define_listed(&mut self, name: Span, step: Step, meaning: Meaning) {
+        if self.define(name, step, Binding::Label, meaning).is_err()
+            && let Some(first) = self.entries[self.numbers[name.text]].definitions.first()
+        {
+            first.meaning.set(Meaning::Unusable(Miss::Repeated));
         }
     }
 }

@@ -12,6 +12,7 @@ mod limits;
 mod listings;
 mod lit;
 mod manual;
+mod objects;
 mod patched;
 mod pins;
 mod reference;
@@ -58,6 +59,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("listings", listings::check),
     ("lit", lit::check),
     ("noise", listings::noise),
+    ("objects", objects::check),
     ("patched", patched::check),
     ("reference", reference::check),
     ("sass-control", sass::control),

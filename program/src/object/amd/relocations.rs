@@ -66,6 +66,15 @@ impl RelocationKind {
         Self(&ROWS[usize::from(size == 8)])
     }
 
+    /// What a bare name means in data of `size` bytes.
+    pub fn address(size: usize) -> Self {
+        Self(&ROWS[if size == 8 { 6 } else { 7 }])
+    }
+
+    pub fn branch() -> Self {
+        Self(&ROWS[12])
+    }
+
     /// The distance of which a literal of `size` bytes holds `half`.
     pub fn distance_in(half: Half, size: usize) -> Self {
         match half {

@@ -9,4 +9,5 @@ mod symbols;
 
 pub use image::Image;
 pub use sections::{Header, SHARING, header, raw_section, sections};
+pub use symbols::STT_AMDGPU_HSA_KERNEL;
 pub use symbols::{entries, main_symbols};

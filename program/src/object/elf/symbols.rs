@@ -9,7 +9,7 @@ use crate::Result;
 use crate::error::error;
 use crate::model::{Section, Symbol, SymbolKind};
 
-const STT_AMDGPU_HSA_KERNEL: u8 = 10;
+pub const STT_AMDGPU_HSA_KERNEL: u8 = 10;
 
 /// Those of `.symtab` or else of `.dynsym`.
 pub fn main_symbols<'a>(file: &[u8], sections: &[Section<'a>]) -> Result<Vec<Symbol<'a>>> {

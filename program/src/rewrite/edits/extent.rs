@@ -31,6 +31,13 @@ pub fn extent(
         written.iter().enumerate().filter_map(|(index, it)| Some((it.model?.address, index))),
     );
     listed.sort_unstable();
+    let starts_late = written.first().is_some_and(|it| it.model.is_some())
+        && listed.first().is_some_and(|&(address, _)| address > home.address);
+    if chunk.patch.is_dumped && starts_late {
+        return Err("this lacks its first lines, as `--start-address` leaves it: list the whole \
+            function, and with `gpuisa dis` if they are to be removed"
+            .into());
+    }
     let lines_in = |part: &Part| {
         let [first, end] = [part.address, part.end()]
             .map(|at| listed.partition_point(|&(address, _)| address < at));

@@ -81,7 +81,7 @@ impl<'a, 'old> Resolver<'a, 'old> {
         let message = format!(
             "a branch would aim {offset:#x} bytes into this code, where no instruction starts"
         );
-        Err(Diagnostic { is_error: true, message, place: self.chunks[chunk].heading() })
+        Err(Diagnostic::at(self.chunks[chunk].heading(), message))
     }
 
     /// What the file has under the name that gave `referent`.

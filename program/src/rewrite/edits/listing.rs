@@ -94,11 +94,7 @@ fn read<'a, 'old>(
     chunk: &'a Chunk,
     homes: &HashSet<Place>,
 ) -> Result<Listed<'a, 'old>, Diagnostic> {
-    let fault = |message: &str| Diagnostic {
-        is_error: true,
-        message: message.into(),
-        place: chunk.heading(),
-    };
+    let fault = |message: &str| Diagnostic::at(chunk.heading(), message);
     let home = chunk
         .patch
         .home

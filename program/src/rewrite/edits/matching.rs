@@ -12,6 +12,7 @@ use imara_diff::{Algorithm, Diff, InternedInput, Interner};
 
 use super::known::Known;
 use super::written::Written;
+use crate::model::spell::literal_size;
 use crate::model::{Place, Step};
 use crate::source::Use;
 
@@ -163,7 +164,7 @@ fn key(target: Target, code: &[u8], holds_reference: bool) -> Key {
         _ = instruction.branch_target(0).map(|_| patcher.set_branch_target(0, 0));
         _ = instruction.control().map(|_| patcher.set_control(0, Control::stalling(1)));
         if holds_reference && instruction.literal().is_some() {
-            plain.truncate(code.len() - if instruction.has_long_literal() { 8 } else { 4 });
+            plain.truncate(code.len() - literal_size(&instruction));
         }
     }
     Key::Bytes(plain)

@@ -52,7 +52,7 @@ impl Resolver<'_, '_> {
 
         line.stands_for = model.filter(|_| !is_copy).map(|it| it.address);
 
-        let fault = |message| Diagnostic { is_error: true, message, place: written.text.clone() };
+        let fault = |message: String| Diagnostic::at(written.text.clone(), message);
         let is_cut_short =
             gpuisa::scan(target, written.code).is_err_and(|it| it.kind() == ErrorKind::Truncated);
         if is_cut_short && model.is_none_or(|it| !is_data && it.bytes != written.code) {

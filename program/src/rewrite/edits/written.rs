@@ -30,9 +30,7 @@ pub fn assembled(
     replaced: Option<Listed>,
 ) -> Result<Assembly> {
     let patch = Some(Patching { names: &known.names, start, is_listing, replaced });
-    let mut assembly = assemble(source, Setting { patch, ..Setting::new(Options::default()) })?;
-    assembly.diagnostics = source.judge(assembly.diagnostics)?;
-    Ok(assembly)
+    assemble(source, Setting { patch, ..Setting::new(Options::default()) })?.judged()
 }
 
 /// The instructions of `chunk`, which goes to `home`. In a listing, each comment must have the file's bytes.
@@ -61,7 +59,7 @@ pub fn written<'a, 'old>(
                  list this one again, or take the comment off a line that comes from elsewhere",
                 place.address
             );
-            return Err(Diagnostic { is_error: true, message, place: text_at(offset) });
+            return Err(Diagnostic::at(text_at(offset), message));
         }
         models.extend(
             known

@@ -1,97 +1,220 @@
-//! The lines that make code.
+//! The lines that are instructions.
 
 use std::cell::Cell;
 
-use gpuisa::text::{Symbols, Warning};
+use gpuisa::text::{Symbol, Symbols, Warning};
 use gpuisa::{Instruction, Target, Vendor};
 
-use super::emitter::Emit;
-use super::{Assembler, Fault};
+use super::Assembler;
+use super::deferred::Job;
 use crate::Diagnostic;
 use crate::source::assembly::{Chunk, NumberedBranch, Placed};
-use crate::source::data::{Filler, Run, Values};
 use crate::source::instruction::{Context, Made};
 use crate::source::limits::{OUTPUT_SIZE, too_much_code};
 use crate::source::listed::Listed;
 use crate::source::no_ops::{Site, no_op};
+use crate::source::predefined::RegisterCounts;
 use crate::source::reading::shows_relocation;
-use crate::source::recent::{Code, Line};
+use crate::source::recent::Code;
 use crate::source::reference::UNLINKED;
-use crate::source::text::Span;
+use crate::source::scope::{Found, Scope, Unknown};
+use crate::source::setting::Output;
+use crate::source::text::{Line, Span};
 
-impl<'a> Assembler<'a> {
-    /// The short way for the usual line: an AMD instruction without a comment, whose symbols are known.
-    /// On any other it does nothing.
+/// Tells whether a line has named any symbol.
+struct Watched<'a>(&'a Scope<'a>, Cell<bool>);
+
+impl Symbols for Watched<'_> {
+    fn resolve(&self, name: &str) -> Option<Symbol> {
+        self.1.set(true);
+        self.0.resolve(name)
+    }
+
+    fn refer(&self, expression: &str, value: u64) -> u64 {
+        self.0.refer(expression, value)
+    }
+}
+
+impl Assembler<'_> {
+    /// The shortest way, for a line that [`plain_instruction`](Self::plain_instruction) has had before.
     #[inline]
-    pub(super) fn plain_instruction(&mut self, text: Span<'a>) -> Option<()> {
-        let target = self.target.filter(|target| target.vendor() == Vendor::Amd)?;
-        if self.next_comment <= text.start {
-            let rest = &self.original.as_bytes()[text.start..];
-            self.next_comment =
-                text.start + memchr::memchr3(b';', b'/', b'#', rest).unwrap_or(rest.len());
+    pub(super) fn repeats_recent(&mut self, line: &Line, text: Span) -> bool {
+        let recent = self.recent.place(text.text);
+        let code = (recent.mode == self.mode && recent.text == text.text).then_some(recent.code);
+        code.filter(|_| self.takes_plain_code())
+            .map(|code| self.append_code(line, text, &code))
+            .is_some()
+    }
+
+    /// The short way for the usual line: an AMD instruction that is not from a listing. On any other, and on
+    /// an error, it does nothing.
+    #[inline]
+    pub(super) fn plain_instruction(&mut self, line: &Line, whole: Span) -> bool {
+        let Some(target) = self.symbols.target.filter(|it| it.vendor() == Vendor::Amd) else {
+            return false;
+        };
+        let (text, comment) = whole.split_comment();
+        if !self.takes_plain_code() || self.listed(comment).is_some() {
+            return false;
         }
-        let is_plain = text.text.starts_with(|first: char| first.is_ascii_lowercase())
-            && text.range().end <= self.next_comment
-            && self.sections.data.is_none()
-            && self.setting.patch.is_none()
-            && self.sections.size() < OUTPUT_SIZE;
-        let (code, length) = is_plain.then(|| self.plain_code(target, text))??;
-        let chunk = self.sections.chunk();
-        let offset = chunk.code.len();
-        chunk.placed.extend(self.setting.places_all.then(|| Placed::new(text.start, offset, None)));
-        // A copy of a fixed size takes no call.
-        chunk.code.extend_from_slice(&code);
-        chunk.code.truncate(offset + usize::from(length));
-        Some(())
+        let scope = self.scope();
+        let watched = Watched(&scope, false.into());
+        let parsed = scope.parser(target).symbols(&watched).parse(text.text);
+        let Some(parsed) = parsed.as_ref().ok().filter(|it| it.warning.is_none()) else {
+            return false;
+        };
+        let mut code =
+            Code { registers: RegisterCounts::named_by(&parsed.instruction), ..Code::default() };
+        let Ok(length) = parsed.instruction.encode(&mut code.bytes) else { return false };
+        code.length = length as u8;
+
+        if !watched.1.get() {
+            let recent = self.recent.place(whole.text);
+            whole.text.clone_into(&mut recent.text);
+            (recent.mode, recent.code) = (self.mode, code);
+        } else if !self.is_settled(&scope, &parsed.instruction) {
+            let context = Context {
+                target,
+                listed: None,
+                is_exact: self.is_exact,
+                is_marked: false,
+                is_annotated: false,
+            };
+            self.defer(Job::Instruction(context), line.keep(text), length);
+        }
+        self.append_code(line, text, &code);
+        true
     }
 
     #[inline]
-    fn plain_code(&mut self, target: Target, text: Span<'a>) -> Option<Code> {
-        let (section, address) = self.here();
-        let scope = self.symbols.scope(text, section, address);
-        let (place, version) = (self.recent.place(text.text), scope.version());
-        if let Some(line) = place
-            && (line.text, line.target, line.version) == (text.text, target, version)
+    fn takes_plain_code(&self) -> bool {
+        self.sections.is_in_code()
+            && self.setting.patch.is_none()
+            && self.sections.size() < OUTPUT_SIZE
+    }
+
+    /// Whether no fix-up could change the bytes of `instruction`.
+    #[inline]
+    fn is_settled(&self, scope: &Scope, instruction: &Instruction) -> bool {
+        match scope.found() {
+            Found::Numbers | Found::Distance => true,
+            // Whether a symbol is global may be stated later.
+            Found::Reference(reference, _) => {
+                reference
+                    .within(scope.place().section)
+                    .is_some_and(|address| address <= scope.address())
+                    && instruction.literal().is_none()
+                    && instruction.branch_target(0).is_some()
+                    && (self.setting.output != Output::Object
+                        || self.is_temporary(reference.anchor))
+            }
+            Found::Unlinkable(..) | Found::Guess => false,
+        }
+    }
+
+    #[inline]
+    fn append_code(&mut self, line: &Line, text: Span, code: &Code) {
+        let chunk = self.sections.chunk();
+        let offset = chunk.code.len();
+        if self.setting.places_all {
+            chunk.placed.push(Placed::new(line.place(text).start, self.step, offset, None));
+        }
+        // A copy of a fixed size takes no call.
+        chunk.code.extend_from_slice(&code.bytes);
+        chunk.code.truncate(offset + usize::from(code.length));
+        self.count_registers(code.registers);
+        if !self.learned.no_ops.is_empty()
+            && let Some(target) = self.symbols.target
         {
-            return Some(line.code);
+            let (place, step, chunk) = (line.place(text), self.step, self.sections.current);
+            self.add_no_ops(Site { place, step, target, chunk, offset }, 0);
         }
-        let names_symbol = Cell::new(false);
-        let symbols = |name: &str| {
-            names_symbol.set(true);
-            scope.resolve(name)
-        };
-        let parsed = scope.parser(target).symbols(&symbols).parse(text.text);
-        let instruction = &parsed.as_ref().ok().filter(|it| it.warning.is_none())?.instruction;
-        let mut bytes = [0; Instruction::MAX_LENGTH];
-        let length = instruction.encode(&mut bytes).ok()? as u8;
-        if !names_symbol.get() {
-            *place = Some(Line { target, version, text: text.text, code: (bytes, length) });
-        } else if instruction.literal().is_some() {
-            return None;
+    }
+
+    #[inline]
+    fn count_registers(&mut self, named: RegisterCounts) {
+        let counts = self.symbols.register_counts.last().copied().unwrap_or_default();
+        if counts.and(named) != counts {
+            self.symbols.register_counts.set(self.step, counts.and(named));
         }
-        Some((bytes, length))
     }
 
     /// `span` is the end of `line`.
-    #[inline]
-    pub(super) fn instruction(&mut self, line: Span<'a>, span: Span<'a>) -> Result<(), Fault> {
-        let (target, (text, comment)) = (self.target.ok_or(Fault::NoTarget)?, span.split_comment());
-        if let Some(name) = self.sections.data {
-            let message = format_args!("this is in `{name}`, which is not a code section");
-            return Err(Diagnostic::error(text, message).into());
+    pub(super) fn instruction(&mut self, line: &Line, span: Span) -> Result<(), Diagnostic> {
+        let (target, (text, comment)) = (self.target(span)?, span.split_comment());
+        if !self.sections.is_in_code() {
+            let name = self.sections.header().section.name.escape_debug();
+            return Err(Diagnostic::error(
+                text,
+                format_args!("this is in `{name}`, which is not a code section"),
+            ));
         }
+        let (context, is_sass) =
+            (self.context(line, target, text, comment)?, target.vendor() == Vendor::Nvidia);
+        let origin = context.listed.and_then(|it| it.address);
+        if let (true, Some(origin)) = (is_sass, origin) {
+            self.adopt_address(origin);
+        }
+        self.place(line.place(text).start, context.listed.as_ref())?;
+        let (chunk, offset) = (self.sections.current, self.sections.chunk().code.len());
+        let Some(made) = self.emit(line, context, text)? else { return Ok(()) };
+        let (warning, no_ops) = match made {
+            Made::Parsed { warning, no_ops } => (warning, no_ops),
+            Made::Unedited { branch_target } => {
+                let is_numbered = origin.is_some() && self.setting.patch.is_none();
+                if let Some(listed_target) = branch_target.filter(|_| is_numbered) {
+                    self.numbered_branch(target, line.place(text), listed_target);
+                }
+                (None, 0)
+            }
+            Made::Unchecked => {
+                self.warn(line, text, "this is not valid, so it has the bytes of its comment, and an edit would be lost");
+                (None, 0)
+            }
+        };
+        let (gives_bits, step) = (warning != Some(Warning::DefaultControl), self.step);
+        let site = || Site { place: line.place(text), step, target, chunk, offset };
+        let Chunk { code, section, .. } = self.sections.chunk();
+        if is_sass {
+            self.needs.note(site(), *section, &code[offset..]);
+        } else if self.setting.patch.is_none()
+            && let Ok(instruction) = gpuisa::decode(target, &code[offset..])
+        {
+            self.count_registers(RegisterCounts::named_by(&instruction));
+        }
+        self.add_no_ops(site(), no_ops.into());
+        if let Some(warning) = warning.filter(|_| gives_bits) {
+            self.warn(line, text, warning.message());
+        }
+        match is_sass.then(|| self.control.instruction(text, gives_bits)).flatten() {
+            Some(remark) if remark.is_error => return Err(remark),
+            remark => self.diagnostics.extend(remark.map(|it| line.locate(it))),
+        }
+        Ok(())
+    }
+
+    /// What the line's comments, and the instruction that it replaces, tell of it.
+    fn context(
+        &mut self,
+        line: &Line,
+        target: Target,
+        text: Span,
+        comment: Span,
+    ) -> Result<Context, Diagnostic> {
         let is_sass = target.vendor() == Vendor::Nvidia;
         let behind = comment.strip_prefix(";").filter(|_| is_sass).map(Span::trim);
         if let Some(more) = behind.filter(|rest| !rest.is_at_end() && !rest.text.starts_with("/*"))
         {
             let message = "`;` ends the line's one instruction: start a comment with `//`";
-            return Err(Diagnostic::error(more, message).into());
+            return Err(Diagnostic::error(more, message));
         }
         let is_annotated = is_sass && self.control.is_annotated(text.text);
         let mut listed = self.listed(comment);
-        if is_sass && listed.is_none() && self.setting.reads_listings {
+        if let Some(original) =
+            line.original.filter(|_| is_sass && listed.is_none() && self.setting.reads_listings)
+        {
             let (before, after) =
-                (&self.original[line.start..text.start], &self.original[text.range().end..]);
+                (&original[line.text.start..text.start], &original[text.range().end..]);
             listed = Listed::around_sass(before, after.trim_start_matches([' ', '\t']));
             let lacks_bits = listed.is_none()
                 && before.contains("/*")
@@ -100,7 +223,7 @@ impl<'a> Assembler<'a> {
             if lacks_bits && self.setting.patch.is_some_and(|patch| patch.is_listing) {
                 let message =
                     "this listing has lost the control bits: make it with `nvdisasm -hex`";
-                return Err(Diagnostic::error(text, message).into());
+                return Err(Diagnostic::error(text, message));
             }
         }
         let mut is_exact = self.is_exact;
@@ -110,70 +233,67 @@ impl<'a> Assembler<'a> {
             (listed, is_exact) = (Some(replaced), !is_sass);
         }
         if listed.is_some() && self.setting.patch.is_none() {
-            self.warn_of_relocation(text, comment);
+            self.heed_relocation(line, text, comment)?;
         }
-        let origin = listed.and_then(|it| it.address);
-        if let (true, Some(origin)) = (is_sass, origin) {
-            self.adopt_address(origin);
-        }
-        self.place(text, listed.as_ref())?;
-        let original = &self.original.as_bytes()[text.start..comment.start];
-        let is_marked =
-            listed.is_some() && !is_sass && self.has_block_comments && has_mark(original);
-        let context = Context { target, listed, is_exact, is_marked, is_annotated };
-        let (chunk, offset) = (self.sections.current, self.sections.chunk().code.len());
-        let made = self.emit(Emit::Instruction(context), text)?;
-        let no_ops = if let Some(Made::Parsed { no_ops, .. }) = made { no_ops } else { 0 };
-        let warning = match made {
-            Some(Made::Parsed { warning, .. }) => warning,
-            Some(Made::Unedited { branch_target: Some(listed_target) })
-                if origin.is_some() && self.setting.patch.is_none() =>
-            {
-                self.numbered_branch(target, text, listed_target);
-                None
-            }
-            Some(Made::Unedited { .. }) => None,
-            Some(Made::Unchecked) => {
-                let message = "this is not valid, so it has the bytes of its comment, and an edit would be lost";
-                self.diagnostics.push(Diagnostic::warning(text, message));
-                None
-            }
-            None => return Ok(()),
+        let written = line
+            .original
+            .filter(|_| listed.is_some() && !is_sass)
+            .map(|it| &it[text.start..comment.start]);
+        let is_marked = written.is_some_and(has_mark);
+        Ok(Context { target, listed, is_exact, is_marked, is_annotated })
+    }
+
+    /// `None` if only the fix-up can tell what is wrong.
+    fn emit(
+        &mut self,
+        line: &Line,
+        context: Context,
+        text: Span,
+    ) -> Result<Option<Made>, Diagnostic> {
+        let (scope, code) = (self.symbols.scope(self.here()), &mut self.sections.chunk().code);
+        let start = code.len();
+        let made = match context.append(text, &scope, code) {
+            Ok(made) if matches!(scope.found(), Found::Numbers) => return Ok(Some(made)),
+            Ok(made) => Some(made),
+            Err(fault) if !scope.missed() => return Err(fault),
+            Err(_) => context.append(text, &scope.where_unknown(Unknown::IsGuessed), code).ok(),
         };
-        let gives_bits = warning != Some(Warning::DefaultControl);
-        let site = || Site { place: text.range(), target, chunk, offset };
-        if is_sass {
-            let Chunk { code, section, .. } = self.sections.chunk();
-            self.needs.note(site(), *section, &code[offset..]);
-        }
-        self.add_no_ops(site(), no_ops.into());
-        if let Some(warning) = warning.filter(|_| gives_bits) {
-            self.diagnostics.push(Diagnostic::warning(text, warning.message()));
-        }
-        match is_sass.then(|| self.control.instruction(text, gives_bits)).flatten() {
-            Some(remark) if remark.is_error => return Err(remark.into()),
-            remark => self.diagnostics.extend(remark),
+        let bytes = code.split_off(start);
+        self.defer(Job::Instruction(context), line.keep(text), bytes.len());
+        self.sections.chunk().code.extend(bytes);
+        Ok(made)
+    }
+
+    /// Such a line keeps the bytes that its file has, which are not yet those that run.
+    fn heed_relocation(
+        &mut self,
+        line: &Line,
+        text: Span,
+        comment: Span,
+    ) -> Result<(), Diagnostic> {
+        let is_relocated = comment.text.ends_with(')') && comment.text.contains(UNLINKED)
+            || text.text.contains('(') && shows_relocation(text.text);
+        if is_relocated && self.setting.output != Output::Raw {
+            return Err(Diagnostic::error(
+                text,
+                "this line's relocation would be lost: edit its file with `patch`",
+            ));
+        } else if is_relocated {
+            self.warn_once(
+                line,
+                text,
+                "raw code holds no relocation, so this and its like are still to be linked",
+            );
         }
         Ok(())
     }
 
-    /// Such a line keeps the bytes that its file has, which are not yet those that run.
-    fn warn_of_relocation(&mut self, text: Span, comment: Span) {
-        let is_relocated = comment.text.ends_with(')') && comment.text.contains(UNLINKED)
-            || text.text.contains('(') && shows_relocation(text.text);
-        if is_relocated && !std::mem::replace(&mut self.told_of_relocation, true) {
-            let message =
-                "raw code holds no relocation, so this and its like are still to be linked";
-            self.diagnostics.push(Diagnostic::warning(text, message));
-        }
-    }
-
     /// Appends those that an earlier pass has asked for, and asks for them if there are fewer than `needed`.
     fn add_no_ops(&mut self, site: Site, needed: usize) {
-        let count = self.no_ops.get(&site.place.start).copied().unwrap_or(0);
+        let count = self.learned.no_ops.get(&site.step).copied().unwrap_or(0);
         for _ in 0..count {
             let chunk = self.sections.chunk();
-            chunk.placed.push(Placed::new(site.place.end, chunk.code.len(), None));
+            chunk.placed.push(Placed::new(site.place.end, site.step, chunk.code.len(), None));
             chunk.code.extend(no_op(site.target));
         }
         if count < needed {
@@ -181,56 +301,8 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    pub(super) fn values(
-        &mut self,
-        values: Values,
-        arguments: Span<'a>,
-        comment: Span,
-    ) -> Result<(), Diagnostic> {
-        self.place(arguments, self.listed(comment).as_ref())?;
-        self.emit(Emit::Values(values), arguments).map(drop)
-    }
-
-    pub(super) fn filler(&mut self, filler: Filler, arguments: Span<'a>) -> Result<(), Diagnostic> {
-        let (section, address) = self.here();
-        let run =
-            filler.run(arguments, self.target, &self.symbols.scope(arguments, section, address))?;
-        // A cubin's sections are loaded one by one, so nothing pads between them.
-        if self.target.is_none_or(|target| target.vendor() == Vendor::Amd) {
-            let chunk = self.sections.chunk();
-            chunk.alignment = chunk.alignment.max(run.alignment);
-        }
-        self.append_run(arguments, &run)
-    }
-
-    /// Makes the zeros of a `...`, now that the listing has come to `address`.
     #[inline]
-    pub(super) fn fill_zeros(&mut self, address: Option<u64>) -> Result<(), Diagnostic> {
-        let Some(line) = self.zeros.take() else { return Ok(()) };
-        let length = address.zip(self.listed_end).and_then(|(end, start)| end.checked_sub(start));
-        let unknown = || {
-            Diagnostic::error(
-                line,
-                "no address tells how many zeros these are: list with `llvm-objdump -d -z`",
-            )
-        };
-        let length = length.ok_or_else(unknown)?.try_into().unwrap_or(usize::MAX);
-        self.append_run(line, &Run { pattern: vec![0], length, alignment: 1 })
-    }
-
-    fn append_run(&mut self, text: Span, run: &Run) -> Result<(), Diagnostic> {
-        if self.sections.size().saturating_add(run.length) > OUTPUT_SIZE {
-            return Err(Diagnostic::error(text, too_much_code()));
-        }
-        if run.length > 0 {
-            self.place(text, None)?;
-            run.append(&mut self.sections.chunk().code);
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn listed(&self, comment: Span) -> Option<Listed> {
+    pub(super) fn listed(&self, comment: Span) -> Option<Listed> {
         (!comment.text.is_empty() && self.setting.reads_listings)
             .then(|| Listed::in_comment(comment))
             .flatten()
@@ -240,41 +312,51 @@ impl<'a> Assembler<'a> {
     /// targets are addresses.
     fn adopt_address(&mut self, origin: u64) {
         let chunk = self.sections.chunk();
-        if !chunk.is_addressed && chunk.code.is_empty() && self.symbols.is_empty() {
+        if !chunk.is_addressed && chunk.code.is_empty() && self.symbols.entries.is_empty() {
             chunk.address = origin;
         }
     }
 
-    /// Notes where the code of `text` starts.
+    /// Notes that the bytes of the statement at `position` of the text start here.
     #[inline]
-    fn place(&mut self, text: Span, listed: Option<&Listed>) -> Result<(), Diagnostic> {
+    pub(super) fn place(
+        &mut self,
+        position: usize,
+        listed: Option<&Listed>,
+    ) -> Result<(), Diagnostic> {
         let origin = listed.and_then(|it| it.address);
         if let Some((origin, listed)) = origin.zip(listed) {
             self.fill_zeros(Some(origin))?;
             self.listed_end = origin.checked_add(listed.bytes().len() as u64);
         }
         if self.sections.size() >= OUTPUT_SIZE {
-            return Err(Diagnostic::error(text, too_much_code()));
+            return Err(Diagnostic::at(position..position, too_much_code()));
         }
         let chunk = self.sections.chunk();
-        chunk.placed.push(Placed::new(text.start, chunk.code.len(), origin));
+        chunk.placed.push(Placed::new(position, self.step, chunk.code.len(), origin));
         let checked = listed.filter(|_| origin.is_some() && self.setting.patch.is_some());
         chunk.patch.listed.extend(checked.map(|&listed| (chunk.code.len(), listed)));
         Ok(())
     }
 
     /// The last instruction is a listing's unedited branch, which keeps its distance as its bytes say.
-    fn numbered_branch(&mut self, target: Target, text: Span, listed_target: u64) {
+    fn numbered_branch(
+        &mut self,
+        target: Target,
+        place: std::ops::Range<usize>,
+        listed_target: u64,
+    ) {
         let (index, chunk) = (self.sections.current, self.sections.chunk());
         let offset = chunk.placed.last().map_or(0, |last| last.offset());
         let branch = gpuisa::decode(target, &chunk.code[offset..]).ok();
         let aim = branch.and_then(|it| it.branch_target(chunk.address.wrapping_add(offset as u64)));
-        let (place, target) = (text.range(), aim.unwrap_or(listed_target));
+        let target = aim.unwrap_or(listed_target);
         self.branches.push(NumberedBranch { place, chunk: index, listed_target, target });
     }
 }
 
 /// As in `v160/*Invalid register…*/`.
-fn has_mark(text: &[u8]) -> bool {
-    text.array_windows::<9>().any(|part| part.eq_ignore_ascii_case(b"/*invalid"))
+fn has_mark(text: &str) -> bool {
+    let marks = |at: usize| Span::new(&text[at..]).strip_keyword("*invalid").is_some();
+    memchr::memchr_iter(b'*', text.as_bytes()).any(marks)
 }

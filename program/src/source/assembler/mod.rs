@@ -1,292 +1,380 @@
-//! One pass over the text, and then fix-ups for the statements that named a later symbol.
+//! From statements to sections and symbols: one pass, and then fix-ups for what named a later symbol.
 //!
-//! That is enough because no instruction's length depends on the value of an address. Only a text that
-//! needs no-ops is read again.
+//! That is enough because no instruction's length depends on the value of an address.
 
+mod attributes;
+mod blocks;
+mod data;
+mod deferred;
 mod emit;
-mod emitter;
 mod fixup;
+mod kernels;
+mod modes;
 mod structure;
+mod unit;
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 
-use gpuisa::{Target, WaveSize};
+use gpuisa::WaveSize;
 
 use super::assembly::{Assembly, NumberedBranch, stale_branches};
 use super::control::ControlRule;
-use super::header::{Header, is_fatbin_property};
-use super::listed::Listed;
+use super::header::{Header, is_fatbin_property, is_for_preprocessor};
+use super::macros::{Files, Statements};
 use super::no_ops::{Needs, NoOps};
+use super::predefined::Predefined;
 use super::recent::RecentLines;
+use super::scope::{Scope, as_number};
 use super::sections::Sections;
+use super::setting::{Output, Setting};
 use super::statement::Statement;
-use super::symbols::SymbolTable;
-use crate::Diagnostic;
-use crate::Result;
-use crate::error::error;
-use crate::model::{Names, Place};
-use crate::object::Options;
-use crate::source::limits::{ERRORS, LINE_LENGTH, PASSES, too_long_a_line};
-use crate::source::text::blank_blocks;
-use crate::source::text::{Source, Span};
-use emitter::Fixup;
+use super::symbols::{Binding, Here, Meaning, Step, SymbolTable};
+use super::targets::system_of;
+use super::text::{Kept, Line, Span};
+use super::value::Value;
+use crate::error::ensure;
+use crate::model::unit::System;
+use crate::{Diagnostic, Result};
+use deferred::{Fixup, OpenBlock, ShortKernel, Unlinked};
 
-/// How a text is to be assembled.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Setting<'a> {
-    /// The target, where the text does not state it.
-    pub options: Options,
-    /// Whether the bytes in a listing's comments count.
-    pub reads_listings: bool,
-    /// Whether [`Chunk::lines`](super::Chunk::lines) must have every statement.
-    pub places_all: bool,
-    /// After more errors than this, the rest of the text is not read.
-    pub most_errors: usize,
-    pub(crate) patch: Option<Patching<'a>>,
+/// What one pass tells the next.
+#[derive(Default)]
+pub struct Learned {
+    pub no_ops: NoOps,
+    /// Each kernel's, as its descriptor has it. A compiler puts that behind the code.
+    wave_sizes: HashMap<String, WaveSize>,
+    /// The first descriptor's, which holds until a kernel starts.
+    first_wave_size: Option<WaveSize>,
 }
 
-/// The file that a text is to go into.
-#[derive(Clone, Copy)]
-pub(crate) struct Patching<'a> {
-    pub names: &'a Names<'a>,
-    /// Where the text goes.
-    pub start: Place,
-    /// Whether the name of a function leads there, and so the text is a listing.
-    pub is_listing: bool,
-    /// What the first instruction takes the place of.
-    pub replaced: Option<Listed>,
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
+pub enum Pass {
+    Done(Assembly, Needs),
+    /// Code was read in the wrong wave size.
+    Again,
 }
 
-impl Setting<'_> {
-    /// That of `gpuisa asm`.
-    pub fn new(options: Options) -> Self {
-        Self { options, reads_listings: true, places_all: true, most_errors: ERRORS, patch: None }
-    }
-}
-
-/// Turns assembly text, a compiler's output or any tool's listing into code. It fails only where the
-/// text has no target: any other fault is among the diagnostics.
-pub fn assemble(source: &Source, setting: Setting) -> Result<Assembly> {
-    let (text, unclosed_comment) = blank_blocks(source.whole());
-    let pass = |no_ops: &NoOps| {
-        Assembler::new(source.whole().text, setting, no_ops)?.run(Span::new(&text))
-    };
-    let (mut assembly, needs) = pass(&NoOps::new())?;
-    if setting.patch.is_none() {
-        assembly.diagnostics.extend(needs.refusals(&assembly.chunks));
-    }
-    if !needs.lacking.is_empty() && !assembly.has_errors() {
-        let mut padded = with_no_ops(&needs, pass)?;
-        // In a patch, a branch's number is an address of the old file.
-        if !padded.has_errors() && setting.patch.is_none() {
-            padded.diagnostics.extend(needs.follow(&assembly.chunks, &mut padded.chunks));
-        }
-        assembly = padded;
-    }
-    assembly.diagnostics.extend(unclosed_comment);
-    Ok(assembly)
-}
-
-/// Repeats `pass` until no statement lacks a no-op.
-fn with_no_ops(
-    first: &Needs,
-    pass: impl Fn(&NoOps) -> Result<(Assembly, Needs)>,
-) -> Result<Assembly> {
-    let (mut no_ops, mut latest, mut passes) = (NoOps::new(), None, 1);
-    loop {
-        for (site, count) in &latest.as_ref().unwrap_or(first).lacking {
-            *no_ops.entry(site.place.start).or_default() += count;
-        }
-        let (mut assembly, needs) = pass(&no_ops)?;
-        passes += 1;
-        match needs.lacking.first().filter(|_| !assembly.has_errors()) {
-            Some(_) if passes < PASSES => latest = Some(needs),
-            unmended => {
-                let message = "this branch has the offset 0x3f, which the chip mishandles, and no-ops behind it do not change that";
-                let error = |place| Diagnostic { is_error: true, message: message.into(), place };
-                assembly.diagnostics.extend(unmended.map(|(site, _)| error(site.place.clone())));
-                return Ok(assembly);
-            }
-        }
-    }
-}
-
-struct Assembler<'a> {
+pub struct Assembler<'a> {
     setting: Setting<'a>,
-    /// The text with its block comments.
-    original: &'a str,
-    has_block_comments: bool,
-    /// No comment starts from the current line up to here.
-    next_comment: usize,
-    recent: RecentLines<'a>,
-    target: Option<Target>,
-    described_wave_size: OnceCell<Option<WaveSize>>,
+    files: &'a Files<'a>,
+    learned: &'a mut Learned,
+    step: Step,
+    /// Why the rest of the text is not read.
+    halt: Option<Halt>,
+    /// Whether a descriptor is yet to come, which may make errors so far void.
+    has_descriptor: LazyCell<bool, Box<dyn FnOnce() -> bool + 'a>>,
+    has_misread_code: bool,
+
+    system: System,
+    version: u8,
+    is_wave_size_stated: bool,
     is_exact: bool,
-    skipping: Skipping<'a>,
-    sections: Sections<'a>,
+    /// See [`Recent::mode`](super::recent::Recent::mode).
+    mode: u32,
+    skipping: Skipping,
+    block: Option<OpenBlock>,
+
+    sections: Sections,
     symbols: SymbolTable<'a>,
+    recent: RecentLines,
     control: ControlRule,
-    no_ops: &'a NoOps,
     needs: Needs,
-    fixups: Vec<Fixup<'a>>,
+    fixups: Vec<Fixup>,
+    unlinked: Vec<Unlinked>,
+    kernels: Vec<ShortKernel>,
+    /// The index of each among those, by its name.
+    kernel_names: HashMap<String, usize>,
+    /// For `.addrsig`.
+    significant: Option<Vec<usize>>,
+    file_names: Vec<String>,
+
     branches: Vec<NumberedBranch>,
     /// The address behind the last line, as its listing has it.
     listed_end: Option<u64>,
     /// A `...` that waits for the next address.
-    zeros: Option<Span<'a>>,
-    told_of_data: bool,
-    told_of_relocation: bool,
+    zeros: Option<Kept>,
+
+    /// The warnings that are given once.
+    told: HashSet<&'static str>,
     diagnostics: Vec<Diagnostic>,
     error_count: usize,
+    printed: String,
+    transcript: Vec<(Step, String)>,
 }
 
-/// Lines that are not statements.
-enum Skipping<'a> {
+#[derive(Clone, Copy, PartialEq)]
+enum Halt {
+    NoTarget,
+    Limit,
+    WrongWaveSize,
+}
+
+/// Lines of a listing that are not statements.
+#[derive(PartialEq)]
+enum Skipping {
     Nothing,
     FatbinProperties,
     Tables,
-    Block { start: Span<'a>, end: &'static str },
-}
-
-/// Why a line came to nothing.
-enum Fault {
-    Line(Diagnostic),
-    /// No later line can do better.
-    NoTarget,
-}
-
-impl From<Diagnostic> for Fault {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self::Line(diagnostic)
-    }
 }
 
 impl<'a> Assembler<'a> {
-    fn new(original: &'a str, setting: Setting<'a>, no_ops: &'a NoOps) -> Result<Self> {
-        let options = setting.options;
+    pub fn new(
+        text: &'a str,
+        setting: Setting<'a>,
+        files: &'a Files<'a>,
+        learned: &'a mut Learned,
+    ) -> Result<Self> {
+        let has_descriptor = move || text.to_ascii_lowercase().contains(".amdhsa_wavefront_size32");
         let mut assembler = Self {
             setting,
-            original,
-            has_block_comments: false,
-            next_comment: 0,
-            recent: RecentLines::new(original),
-            target: options.target.map(|target| options.in_wave_size(target)).transpose()?,
-            described_wave_size: OnceCell::new(),
+            files,
+            learned,
+            step: 0,
+            halt: None,
+            has_descriptor: LazyCell::new(Box::new(has_descriptor)),
+            has_misread_code: false,
+            system: setting.triple.map_or(System::DEFAULT, system_of),
+            version: System::NEWEST_VERSION,
+            is_wave_size_stated: false,
             is_exact: false,
+            mode: 1,
             skipping: Skipping::Nothing,
+            block: None,
             sections: Sections::new(),
-            symbols: SymbolTable::new(setting.patch.map(|patch| patch.names)),
+            symbols: SymbolTable::default(),
+            recent: RecentLines::new(text),
             control: ControlRule::default(),
-            no_ops,
             needs: Needs::default(),
             fixups: Vec::new(),
+            unlinked: Vec::new(),
+            kernels: Vec::new(),
+            kernel_names: HashMap::new(),
+            significant: None,
+            file_names: Vec::new(),
             branches: Vec::new(),
             listed_end: None,
             zeros: None,
-            told_of_data: false,
-            told_of_relocation: false,
+            told: HashSet::new(),
             diagnostics: Vec::new(),
             error_count: 0,
+            printed: String::new(),
+            transcript: Vec::new(),
         };
-        setting
-            .patch
-            .into_iter()
-            .for_each(|patch| assembler.go_to(Span::new(""), patch, patch.start));
+        if let Some(target) = setting.options.target {
+            assembler.start_target(target)?;
+        }
+        for (name, value) in setting.definitions {
+            let meaning = Meaning::Known(Value::Constant(*value));
+            let _ = assembler.symbols.define(Span::new(name), 0, Binding::Variable, meaning);
+        }
+        if let Some(patch) = setting.patch {
+            assembler.symbols.file = Some(patch.names);
+            assembler.go_to(0..0, patch, patch.start);
+        }
         Ok(assembler)
     }
 
-    fn run(mut self, text: Span<'a>) -> Result<(Assembly, Needs)> {
-        self.has_block_comments = !std::ptr::eq(text.text, self.original);
-        for line in text.lines() {
-            match self.line(line) {
-                Ok(()) => continue,
-                Err(Fault::Line(diagnostic)) => self.fail(diagnostic),
-                Err(Fault::NoTarget) if self.error_count == 0 => {
-                    return Err(error!(NoTarget, "the text does not state its target"));
-                }
-                // Most likely the `.target` line is among them.
-                Err(Fault::NoTarget) => return Ok(self.finish()),
-            }
-            if self.error_count > self.setting.most_errors {
-                return Ok(self.finish());
-            }
+    pub fn finish(mut self) -> Result<Pass> {
+        if self.has_misread_code {
+            return Ok(Pass::Again);
         }
-        if let Skipping::Block { start, end } = self.skipping {
-            self.fail(Diagnostic::error(start, format_args!("this has no `{end}`")));
+        // Most likely the `.target` line is among any errors.
+        let lacks_target = self.halt == Some(Halt::NoTarget)
+            || self.symbols.target.is_none() && self.setting.output != Output::Raw;
+        ensure!(
+            !lacks_target || self.error_count > 0,
+            NoTarget,
+            "the text does not state its target"
+        );
+        if !self.is_over() {
+            self.complete();
+        }
+        let unit =
+            (self.error_count == 0 && self.setting.output != Output::Raw).then(|| self.unit());
+        let assembly = Assembly {
+            chunks: self.sections.chunks,
+            diagnostics: self.diagnostics,
+            printed: self.printed,
+            has_default_control: self.control.told_of_default,
+            failure: None,
+            transcript: self.transcript,
+            unit: unit.flatten().map(|(unit, chunks)| (self.setting.output, unit, chunks)),
+        };
+        Ok(Pass::Done(assembly, self.needs))
+    }
+
+    fn complete(&mut self) {
+        if let Some(open) = self.block.take() {
+            self.fail(open.start.error(format_args!("this has no `{}`", open.block.end())));
         }
         self.fill_zeros(None).unwrap_or_else(|fault| self.fail(fault));
         self.symbols.is_complete = true;
+        let mut failed = HashSet::new();
         for fixup in std::mem::take(&mut self.fixups) {
-            if self.error_count <= self.setting.most_errors {
-                self.fix_up(fixup).unwrap_or_else(|fault| self.fail(fault));
+            if self.error_count <= self.setting.most_errors
+                && let Err(fault) = self.fix_up(&fixup)
+            {
+                failed.insert(fixup.here.step);
+                self.fail(fault);
             }
         }
+        self.transcript.retain(|(step, _)| !failed.contains(step));
+        self.complete_kernels();
         if self.error_count == 0 {
-            self.diagnostics
-                .extend(stale_branches(&self.sections.chunks, std::mem::take(&mut self.branches)));
+            let branches = std::mem::take(&mut self.branches);
+            self.diagnostics.extend(stale_branches(&self.sections.chunks, branches));
         }
-        Ok(self.finish())
-    }
-
-    fn finish(self) -> (Assembly, Needs) {
-        let (chunks, has_default_control) = (self.sections.chunks, self.control.told_of_default);
-        (Assembly { chunks, diagnostics: self.diagnostics, has_default_control }, self.needs)
     }
 
     fn fail(&mut self, error: Diagnostic) {
         self.error_count += 1;
-        self.diagnostics.push(error);
+        if self.error_count - 1 <= self.setting.most_errors {
+            self.diagnostics.push(error);
+        }
     }
 
-    #[inline]
-    fn line(&mut self, line: Span<'a>) -> Result<(), Fault> {
-        if line.text.len() > LINE_LENGTH {
-            return Err(Diagnostic::error(line.split_at(0).0, too_long_a_line()).into());
+    fn warn(&mut self, line: &Line, place: Span, message: impl std::fmt::Display) {
+        if self.diagnostics.len().saturating_sub(self.error_count) <= self.setting.most_errors {
+            self.diagnostics.push(line.locate(Diagnostic::warning(place, message)));
         }
-        let mut rest = line.trim_start();
-        if rest.text.is_empty() || self.skips(rest) || self.plain_instruction(rest).is_some() {
-            return Ok(());
-        }
-        if let Some(header) = Header::read(rest) {
-            return self.header(header);
-        }
-        loop {
-            return match Statement::read(rest) {
-                None => Ok(()),
-                Some(Statement::Instruction(span)) => self.instruction(line, span),
-                Some(Statement::Directive { name, arguments }) => self.directive(name, arguments),
-                Some(Statement::Assignment { name, value }) => self.assign(name, value),
-                Some(Statement::Label { name, rest: more }) => {
-                    self.label(name, more)?;
-                    rest = more;
-                    continue;
-                }
-            };
+    }
+
+    fn warn_once(&mut self, line: &Line, place: Span, message: &'static str) {
+        if self.told.insert(message) {
+            self.warn(line, place, message);
         }
     }
 
     #[inline]
-    fn skips(&mut self, line: Span) -> bool {
-        let (skips, is_over) = match self.skipping {
-            Skipping::Nothing => return false,
-            Skipping::FatbinProperties => (is_fatbin_property(line), !is_fatbin_property(line)),
-            Skipping::Tables => {
-                let is_code = matches!(Header::read(line), Some(Header::Section(_)));
-                (!is_code, is_code)
+    fn here(&self) -> Here {
+        Here { step: self.step, place: self.sections.end() }
+    }
+
+    #[inline]
+    fn scope(&self) -> Scope<'_> {
+        self.symbols.scope(self.here())
+    }
+
+    /// That of a line that the macros read, which comes behind the last statement.
+    fn next_scope(&self) -> Scope<'_> {
+        self.symbols.scope(Here { step: self.step + 1, ..self.here() })
+    }
+
+    #[inline]
+    fn statement<'t>(
+        &mut self,
+        line: &Line,
+        text: Span<'t>,
+    ) -> Result<Option<Span<'t>>, Diagnostic> {
+        if self.block.is_some() {
+            return self.block_line(line, text).map(|()| None);
+        } else if self.skipping != Skipping::Nothing && self.skips(text)
+            || self.repeats_recent(line, text)
+        {
+            return Ok(None);
+        }
+        let statement = Statement::read(text);
+        if let Some(Statement::Instruction(text)) = statement
+            && self.plain_instruction(line, text)
+        {
+            return Ok(None);
+        } else if let Some(header) = line.original.and_then(|_| Header::read(text)) {
+            return self.header(line, header).map(|()| None);
+        }
+        match statement {
+            None if is_for_preprocessor(text) => {
+                let message = "this is for the C preprocessor: run that first, or write `.if`, `.set` and `.include`";
+                return Err(Diagnostic::error(text.trim_end(), message));
             }
-            Skipping::Block { end, .. } => (true, line.strip_keyword(end).is_some()),
+            None => {}
+            Some(Statement::Instruction(text)) => self.instruction(line, text)?,
+            Some(Statement::Directive { name, arguments }) => {
+                self.directive(line, name, arguments)?
+            }
+            Some(Statement::Assignment { name, value }) => {
+                self.assign(line, name, value.without_comment())?
+            }
+            Some(Statement::Label { name, rest }) => {
+                return self.label(line, name, rest).map(|()| Some(rest));
+            }
+        }
+        Ok(None)
+    }
+
+    fn skips(&mut self, line: Span) -> bool {
+        let goes_on = match self.skipping {
+            _ if line.text.is_empty() => true,
+            Skipping::FatbinProperties => is_fatbin_property(line),
+            _ => !matches!(Header::read(line), Some(Header::Section(_))),
         };
-        if is_over {
+        if !goes_on {
             self.skipping = Skipping::Nothing;
         }
-        skips
+        goes_on
+    }
+}
+
+impl Statements for Assembler<'_> {
+    #[inline]
+    fn take<'t>(&mut self, line: &Line, text: Span<'t>) -> Result<Option<Span<'t>>, Diagnostic> {
+        self.step += 1;
+        let was_in_block = self.block.is_some();
+        let rest = self.statement(line, text)?;
+        if self.setting.transcribes {
+            let is_blank =
+                || line.original.is_none_or(|it| it[line.text.range()].trim().is_empty());
+            let text = rest.map_or(text, |rest| text.split_at(rest.start - text.start).0);
+            if !text.is_at_end() || line.text.trim().text.is_empty() && is_blank() {
+                let whole = if was_in_block { line.text } else { text };
+                self.transcript.push((self.step, whole.without_comment().text.into()));
+            }
+        }
+        Ok(rest)
     }
 
-    /// The section and the address of the next byte.
+    fn report(&mut self, error: Diagnostic) {
+        if self.halt.is_none() {
+            self.fail(error);
+        }
+    }
+
+    fn give_up(&mut self, error: Diagnostic) {
+        self.fail(error);
+        self.halt = Some(Halt::Limit);
+    }
+
     #[inline]
-    fn here(&mut self) -> (usize, u64) {
-        let chunk = self.sections.chunk();
-        (chunk.section, chunk.end())
+    fn is_over(&self) -> bool {
+        self.halt.is_some()
+            || self.error_count > self.setting.most_errors
+                && (self.learned.first_wave_size.is_some() || !*self.has_descriptor)
+    }
+
+    fn kept(&self) -> usize {
+        let symbols = &self.symbols;
+        let histories =
+            symbols.register_counts.len() + symbols.versions.len() + symbols.pending.len();
+        symbols.entries.len()
+            + histories
+            + self.fixups.len()
+            + self.sections.kept()
+            + self.transcript.len()
+    }
+
+    fn is_defined(&self, name: &str) -> bool {
+        let is_hsa = matches!(self.system, System::Hsa(_));
+        let is_amd = self.symbols.target.is_some_and(|it| it.vendor() == gpuisa::Vendor::Amd);
+        self.next_scope().defines(name)
+            || is_amd && Predefined::named(name).is_some_and(|(_, for_hsa)| for_hsa == is_hsa)
+    }
+
+    fn leading_number<'t>(&self, text: Span<'t>) -> Result<(i64, Span<'t>), Diagnostic> {
+        let (value, rest) = self.next_scope().leading_value(text)?;
+        Ok((as_number(value, text)?, rest))
+    }
+
+    fn number(&self, text: Span) -> Result<i64, Diagnostic> {
+        self.next_scope().number(text)
     }
 }

@@ -1,76 +1,87 @@
-//! The lines that make no code themselves: headers, labels, assignments and most directives.
+//! The lines that make no bytes themselves: headers, labels, assignments and changes of section.
 
-use gpuisa::Target;
-use gpuisa::text::ListingVersion;
+use std::ops::Range;
 
-use super::{Assembler, Fault, Patching, Skipping};
+use object::elf::{SHF_ALLOC, SHF_EXECINSTR};
+
+use super::{Assembler, Skipping};
 use crate::Diagnostic;
 use crate::model::Place;
-use crate::source::directive::target_named;
-use crate::source::directive::{DESCRIPTOR_END, Directive, described_wave_size};
+use crate::source::data::{Filler, string};
+use crate::source::directive::{Directive, Message, SectionChange};
 use crate::source::header::Header;
 use crate::source::listed::label_origin;
-use crate::source::sections::Key;
-use crate::source::statement::is_number;
+use crate::source::predefined::Predefined;
+use crate::source::section_header::SectionHeader;
+use crate::source::setting::{Output, Patching};
+use crate::source::statement::{is_number, lowered, symbol_name};
 use crate::source::symbols::{Binding, Meaning, Miss};
-use crate::source::text::Span;
+use crate::source::text::{Line, Span};
+use crate::source::value::{Anchor, Reference, Value};
 
-impl<'a> Assembler<'a> {
-    pub(super) fn header(&mut self, header: Header<'a>) -> Result<(), Fault> {
+const ONLY_CODE: &str =
+    "raw code holds only instructions: kernel descriptors, metadata and data sections are left out";
+const NO_DEBUG: &str =
+    "no debug information is written: `.loc`, `.cfi_…` and the `.debug_` sections are left out";
+
+impl Assembler<'_> {
+    pub(super) fn header(&mut self, line: &Line, header: Header) -> Result<(), Diagnostic> {
         match header {
             Header::Remark => {}
             Header::Fatbin => self.skipping = Skipping::FatbinProperties,
             Header::Table => self.skipping = Skipping::Tables,
-            Header::Target(name) => {
-                self.set_target(
-                    name,
-                    target_named(name.text).map_err(|why| Diagnostic::error(name, why))?,
-                )?;
-            }
+            Header::Target(name) => self.state_target(name, name.text)?,
             Header::Section(name) | Header::Function(name) => {
-                self.start_section((name.text, ""), name)?
+                let header = SectionHeader::named(name.text).with_flags(SHF_ALLOC | SHF_EXECINSTR);
+                self.start_section(header, line.place(name))?
             }
             Header::Symbol { address, name } => {
                 self.fill_zeros(address)?;
                 self.listed_end = address.or(self.listed_end);
-                let meaning = self.start_function(name);
-                self.symbols.define_listed(name, meaning);
+                let meaning = self.start_function(line, name);
+                self.sections.chunk().patch.is_dumped = true;
+                self.symbols.define_listed(name, self.step, meaning);
             }
-            Header::Zeros(line) => self.zeros = Some(line),
+            Header::Zeros(text) => self.zeros = Some(line.keep(text)),
         }
         Ok(())
     }
 
     /// `rest` is what follows it on its line.
-    pub(super) fn label(&mut self, name: Span<'a>, rest: Span) -> Result<(), Diagnostic> {
+    pub(super) fn label(&mut self, line: &Line, name: Span, rest: Span) -> Result<(), Diagnostic> {
         let binding = if is_number(name.text) { Binding::Variable } else { Binding::Label };
-        let meaning = match self.sections.data {
-            Some(_) => Meaning::Unusable(Miss::InData),
-            None if binding == Binding::Variable || name.text.starts_with(".L") => {
-                self.label_here(label_origin(rest))
-            }
-            None => self.start_function(name),
+        let is_local = binding == Binding::Variable || name.text.starts_with(".L");
+        if !is_local {
+            self.start_any_kernel(line, name)?;
+        }
+        let meaning = match is_local {
+            _ if self.sections.is_left_out() => Meaning::Unusable(Miss::InData),
+            true => self.label_here(label_origin(rest)),
+            false => self.start_function(line, name),
         };
-        self.symbols.define(name, binding, meaning)
+        let number = self.symbols.define(name, self.step, binding, meaning)?;
+        self.symbols.entries[number].attributes.wave_size =
+            self.symbols.target.map(|it| it.wave_size());
+        Ok(())
     }
 
     /// `origin` is the address that it had in the patched file.
-    fn label_here(&mut self, origin: Option<u64>) -> Meaning<'a> {
-        let ((section, address), chunk) = (self.here(), self.sections.chunk());
+    pub(super) fn label_here(&mut self, origin: Option<u64>) -> Meaning {
+        let (place, chunk) = (self.sections.end(), self.sections.chunk());
         chunk.patch.labels.extend(self.setting.patch.map(|_| (chunk.code.len(), origin)));
-        Meaning::Address { section, address }
+        Meaning::Known(Value::Reference(Reference::to(Anchor::Label(place, None), None)))
     }
 
-    fn start_function(&mut self, name: Span) -> Meaning<'a> {
+    fn start_function(&mut self, line: &Line, name: Span) -> Meaning {
         self.control.start_function();
-        let origin = self.go_to_named(name);
+        let origin = self.go_to_named(name.text, line.place(name));
         self.label_here(origin)
     }
 
     /// In a listing for a patch, goes on where the file has `name`, and gives that address.
-    fn go_to_named(&mut self, name: Span) -> Option<u64> {
+    fn go_to_named(&mut self, name: &str, in_text: Range<usize>) -> Option<u64> {
         let patch = self.setting.patch.filter(|patch| patch.is_listing)?;
-        let (place, chunk) = (patch.names.in_code(name.text), self.sections.chunk());
+        let (place, chunk) = (patch.names.in_code(name), self.sections.chunk());
         chunk.patch.stray_names.extend(place.is_none().then_some(chunk.code.len()));
         let place = place?;
         let home = chunk.patch.home.filter(|_| !chunk.place.is_empty());
@@ -78,114 +89,194 @@ impl<'a> Assembler<'a> {
             home == place || !chunk.code.is_empty() && patch.names.share_function(home, place)
         };
         if !home.is_some_and(is_inner) {
-            self.go_to(name, patch, place);
+            self.go_to(in_text, patch, place);
         }
         Some(place.address)
     }
 
-    pub(super) fn go_to(&mut self, name: Span, patch: Patching, place: Place) {
-        self.sections.locate(name, place);
-        self.target = Some(patch.names.module.target_at(place));
+    pub(super) fn go_to(&mut self, in_text: Range<usize>, patch: Patching, place: Place) {
+        self.sections.locate(in_text, place);
+        self.set_target(patch.names.module.target_at(place));
     }
 
-    fn start_section(&mut self, key: Key<'a>, name: Span) -> Result<(), Diagnostic> {
-        self.control.start_function();
-        self.sections.start(key, name);
-        self.go_to_named(name);
+    pub(super) fn assign(
+        &mut self,
+        line: &Line,
+        name: Span,
+        value: Span,
+    ) -> Result<(), Diagnostic> {
+        if name.text == "." {
+            return self.filler(line, Filler::UpTo, value.trim());
+        }
+        let scope = self.scope();
+        let meaning = match (scope.value(value.trim()), Predefined::named(name.text)) {
+            (_, Some((Predefined::Count(file), _))) => {
+                let mut counts = self.symbols.register_counts.last().copied().unwrap_or_default();
+                counts.0[file] = scope.number(value)?;
+                self.symbols.register_counts.set(self.step, counts);
+                return Ok(());
+            }
+            (Ok(value), _) => Meaning::Known(value),
+            // It is worked out when it is used.
+            (Err(_), _) if scope.missed() => {
+                self.symbols.pending.push((value.trim().text.into(), self.here()));
+                self.symbols.deferred = self.step;
+                Meaning::Pending(self.symbols.pending.len() - 1)
+            }
+            (Err(fault), _) => return Err(fault),
+        };
+        self.symbols.define(name, self.step, Binding::Variable, meaning).map(drop)
+    }
+
+    pub(super) fn directive(
+        &mut self,
+        line: &Line,
+        name: Span,
+        rest: Span,
+    ) -> Result<(), Diagnostic> {
+        let (arguments, comment) = rest.split_comment();
+        let (directive, is_raw) =
+            (Directive::named(&lowered(name.text)[1..]), self.setting.output == Output::Raw);
+        match directive {
+            Some(Directive::Set | Directive::SetOnce) => {
+                let expected = || Diagnostic::error(arguments, "expected `name, value`");
+                let (name, value) = arguments.split_once(',').ok_or_else(expected)?;
+                let name = symbol_name(name.trim_end())?;
+                if matches!(directive, Some(Directive::SetOnce)) && self.scope().defines(name.text)
+                {
+                    return Err(Diagnostic::error(name, "this symbol is already defined"));
+                }
+                self.assign(line, name, value)?
+            }
+            Some(Directive::Mode(mode)) => self.mode(line, mode, arguments)?,
+            // LLVM 14's `#alloc` is no comment.
+            Some(Directive::Section(change)) if arguments.text.ends_with(',') => {
+                self.change_section(line, change, name, rest.trim())?
+            }
+            Some(Directive::Section(change)) => {
+                self.change_section(line, change, name, arguments)?
+            }
+            Some(Directive::Block(block)) => self.open_block(line, block, name, arguments)?,
+            Some(Directive::Kernel(part)) => self.kernel_part(line, part, name, arguments)?,
+            Some(Directive::Message(message)) => self.message(line, message, name, arguments)?,
+            Some(Directive::Remark) => {}
+            Some(Directive::Symbol(_) | Directive::Note(_) | Directive::Debug) if is_raw => {}
+            Some(Directive::Symbol(attribute)) => self.attribute(line, attribute, arguments)?,
+            Some(Directive::Note(note)) => self.note(line, note, name, arguments)?,
+            Some(Directive::Debug) => self.leave_out_debug(line, name),
+            _ if self.sections.is_left_out() => self.leave_out(line, name),
+            Some(Directive::Values(values)) => self.values(line, values, arguments, comment)?,
+            Some(Directive::Filler(filler)) => self.filler(line, filler, arguments)?,
+            Some(Directive::IncludeBytes) => self.include_bytes(line, arguments)?,
+            None => {
+                let message = format_args!(
+                    "`{}` is no macro, and as a directive it is not supported",
+                    name.text
+                );
+                return Err(Diagnostic::error(name, message));
+            }
+        }
+        Ok(())
+    }
+
+    fn message(
+        &mut self,
+        line: &Line,
+        message: Message,
+        name: Span,
+        text: Span,
+    ) -> Result<(), Diagnostic> {
+        let words = match text.text {
+            "" => format!("the text has come to this `{}`", name.text),
+            _ if text.text.starts_with('"') => String::from_utf8_lossy(&string(text)?).into(),
+            words => words.into(),
+        };
+        match message {
+            Message::Error => return Err(Diagnostic::error(name, words)),
+            Message::Warning => self.warn(line, name, words),
+            Message::Print => self.printed.extend([&words, "\n"]),
+        }
+        Ok(())
+    }
+
+    fn change_section(
+        &mut self,
+        line: &Line,
+        change: SectionChange,
+        name: Span,
+        arguments: Span,
+    ) -> Result<(), Diagnostic> {
+        let mut parts = arguments.arguments();
+        let (header, name) = match change {
+            SectionChange::Named | SectionChange::Push => {
+                let name = parts.next().unwrap_or(arguments).unquoted();
+                if name.text.is_empty() {
+                    return Err(Diagnostic::error(arguments, "expected a section's name"));
+                }
+                let mut header = SectionHeader::named(name.text);
+                // Raw code needs only the flags, and nvdisasm has types of its own.
+                let stated = header.state(parts, arguments.split_at(arguments.text.len()).1);
+                stated.or_else(|fault| {
+                    (self.setting.output == Output::Raw).then_some(()).ok_or(fault)
+                })?;
+                (header, name)
+            }
+            _ if !arguments.text.is_empty() => {
+                return Err(Diagnostic::error(arguments, "subsections are not supported"));
+            }
+            SectionChange::Short => (SectionHeader::named(&lowered(name.text)), name),
+            SectionChange::Previous => return Ok(self.sections.go_back()),
+            SectionChange::Pop => {
+                return self
+                    .sections
+                    .pop()
+                    .ok_or_else(|| Diagnostic::error(name, "this has no `.pushsection`"));
+            }
+        };
+        if let SectionChange::Push = change {
+            self.sections.push();
+        }
+        self.enter_section(header, line.place(name))
+    }
+
+    pub(super) fn enter_section(
+        &mut self,
+        header: SectionHeader,
+        place: Range<usize>,
+    ) -> Result<(), Diagnostic> {
+        let is_left_out = match self.setting.output {
+            Output::Raw => !header.has(SHF_EXECINSTR),
+            _ => header.section.name.starts_with(".debug_") && self.told.contains(NO_DEBUG),
+        };
+        match self.sections.resume(&header) {
+            true => Ok(()),
+            false if is_left_out => Ok(self.sections.start(header, None)),
+            false => self.start_section(header, place),
+        }
+    }
+
+    pub(super) fn start_section(
+        &mut self,
+        header: SectionHeader,
+        place: Range<usize>,
+    ) -> Result<(), Diagnostic> {
+        let name = header.section.name.clone();
+        if header.has(SHF_EXECINSTR) {
+            self.control.start_function();
+        }
+        self.sections.start(header, Some(place.clone()));
+        self.go_to_named(&name, place);
         self.listed_end = None;
         self.fill_zeros(None)
     }
 
-    pub(super) fn assign(&mut self, name: Span<'a>, value: Span<'a>) -> Result<(), Fault> {
-        let (section, address) = self.here();
-        Ok(self.symbols.assign(name, value.without_comment(), section, address)?)
-    }
-
-    pub(super) fn directive(&mut self, name: Span<'a>, arguments: Span<'a>) -> Result<(), Fault> {
-        let (arguments, comment) = arguments.split_comment();
-        let is_in_data = self.sections.data.is_some();
-        match Directive::read(name, arguments)? {
-            Directive::Target(stated) => self.set_target(arguments, stated)?,
-            Directive::CompiledFor(stated) => {
-                self.set_target(arguments, stated)?;
-                let size =
-                    *self.described_wave_size.get_or_init(|| described_wave_size(self.original));
-                self.target =
-                    size.and_then(|size| stated.with_wave_size(size).ok()).or(self.target);
-            }
-            Directive::HeaderFlags(stated) => self.target = self.target.or(stated),
-            Directive::WaveSize(size) => {
-                let target = self.target.ok_or(Fault::NoTarget)?.with_wave_size(size);
-                self.target = Some(target.map_err(|why| Diagnostic::error(arguments, why))?);
-            }
-            Directive::Style { exact } => {
-                self.is_exact = exact.is_some();
-                self.symbols.state_version(name, exact.unwrap_or(ListingVersion::CURRENT));
-            }
-            Directive::Address => {
-                let (section, address) = self.here();
-                let address = self.symbols.scope(name, section, address).number(arguments)?;
-                self.sections.jump(arguments, address as u64);
-            }
-            Directive::Set { name, value } => self.assign(name, value)?,
-            Directive::Section { key, .. } if self.sections.resume(key) => {}
-            Directive::Section { key, is_code: true } => {
-                self.start_section(key, Span { text: key.0, ..arguments })?
-            }
-            Directive::Section { key, is_code: false } => self.sections.data = Some(key.0),
-            Directive::Metadata { end } => self.skip_block(name, end),
-            Directive::Descriptor => {
-                self.skip_block(name, DESCRIPTOR_END);
-                if !is_in_data {
-                    let message = "a descriptor among the code is not supported: put it in .rodata";
-                    return Err(Diagnostic::error(name, message).into());
-                }
-            }
-            Directive::Remark => {}
-            Directive::Values(_) | Directive::Filler(_) | Directive::Unknown if is_in_data => {
-                self.leave_out(name)
-            }
-            Directive::Values(values) => self.values(values, arguments, comment)?,
-            Directive::Filler(filler) => self.filler(filler, arguments)?,
-            Directive::Structural | Directive::Unknown => {
-                let message = format_args!("the directive `{}` is not supported", name.text);
-                return Err(Diagnostic::error(name, message).into());
-            }
+    pub(super) fn leave_out(&mut self, line: &Line, place: Span) {
+        if self.setting.output == Output::Raw {
+            self.warn_once(line, place, ONLY_CODE);
         }
-        Ok(())
     }
 
-    fn set_target(&mut self, place: Span, stated: Target) -> Result<(), Diagnostic> {
-        // `sm_90a` has the instructions of `sm_90`.
-        let chip = |target: Target| {
-            target.name().strip_prefix("sm_").map_or(target.name(), |it| it.trim_end_matches('a'))
-        };
-        let (options, in_file) =
-            (self.setting.options, self.setting.patch.map(|it| it.names.module.target));
-        if let Some(given) = in_file.or(options.target).filter(|&given| chip(given) != chip(stated))
-        {
-            // On the other target, every later line would be an error too.
-            self.target = Some(stated);
-            let what = if in_file.is_some() { "the file is for" } else { "--target is" };
-            return Err(Diagnostic::error(
-                place,
-                format_args!("the text is for {stated}, but {what} {given}"),
-            ));
-        }
-        self.target =
-            Some(options.in_wave_size(stated).map_err(|why| Diagnostic::error(place, why))?);
-        Ok(())
-    }
-
-    fn skip_block(&mut self, start: Span<'a>, end: &'static str) {
-        self.skipping = Skipping::Block { start, end };
-        self.leave_out(start);
-    }
-
-    fn leave_out(&mut self, place: Span) {
-        if !std::mem::replace(&mut self.told_of_data, true) {
-            let message = "only code is assembled: kernel descriptors, metadata and data sections are left out";
-            self.diagnostics.push(Diagnostic::warning(place, message));
-        }
+    pub(super) fn leave_out_debug(&mut self, line: &Line, place: Span) {
+        self.warn_once(line, place, NO_DEBUG);
     }
 }

@@ -42,7 +42,7 @@ pub fn columns(text: Span, unit: Unit, faults: &mut Vec<Diagnostic>) -> Vec<Rang
             columns.extend([first.start..first.range().end + colon(rest), column]);
         } else if let Some(place) = column(rest, other).or(column(line, other)) {
             let message = format!("these characters are in the other order: {}", unit.other());
-            faults.push(Diagnostic { is_error: true, message, place });
+            faults.push(Diagnostic::at(place, message));
             columns.push(line.range());
         } else if had_address && rest.text.is_empty() {
             // The address behind the last byte.

@@ -1,7 +1,5 @@
 //! The lines of a listing: a statement, and a comment with its address and bytes as llvm-objdump has it.
 
-use std::fmt;
-
 use gpuisa::text::Printer;
 use gpuisa::{Instruction, Vendor};
 
@@ -146,13 +144,6 @@ impl Page {
     fn push(&mut self, text: &[u8]) {
         self.bytes[self.length..][..text.len()].copy_from_slice(text);
         self.length += text.len();
-    }
-}
-
-impl fmt::Write for Page {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.add(text);
-        Ok(())
     }
 }
 

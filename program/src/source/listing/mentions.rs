@@ -6,6 +6,7 @@ use std::ops::Range;
 use gpuisa::Value;
 
 use super::labels::is_label;
+use crate::model::spell::literal_size;
 use crate::model::{
     Format, Half, Module, Names, Place, Reference, References, Relocation, Section, Side, Symbol,
     SymbolKind,
@@ -162,7 +163,7 @@ impl<'a> Mentioner<'a> {
         let instruction =
             gpuisa::decode(target, section.bytes_in(reference.site..section.end())).ok()?;
         instruction.operand(reference.operand).filter(|it| it.value() == Value::Literal)?;
-        let size = if instruction.has_long_literal() { 8 } else { 4 };
+        let size = literal_size(&instruction);
         let literal = reference.site + (instruction.length() - size) as u64;
         let addend = reference.value.wrapping_sub(place.address.wrapping_sub(literal) as i64);
         let addend = i32::try_from(addend).ok()?;

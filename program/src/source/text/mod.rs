@@ -1,11 +1,13 @@
 //! Text as people save, type and paste it.
 
 mod comments;
+mod line;
 mod pasted;
 mod source;
 mod span;
 
-pub use comments::blank_blocks;
+pub(crate) use comments::blank_blocks;
+pub(crate) use line::{Kept, Line};
 pub(crate) use pasted::behind_debugger_address;
 pub use source::Source;
 pub use span::Span;

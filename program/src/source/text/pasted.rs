@@ -9,7 +9,14 @@ use super::span::Span;
 pub fn with_plain_punctuation(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     let (mut opening_quote, mut is_escaped) = (None, false);
-    for letter in text.chars() {
+    for (at, letter) in text.char_indices() {
+        // A word processor's line break, which would otherwise leave the next line in a comment.
+        let letter = match letter {
+            '\u{85}' | '\u{2028}' | '\u{2029}' if opening_quote.is_none() => {
+                if text[at + letter.len_utf8()..].starts_with(['\n', '\r']) { ' ' } else { '\n' }
+            }
+            _ => letter,
+        };
         let is_quoted = match (opening_quote, letter) {
             (Some(_), '\n' | '\r') => false,
             (Some(_), _) if is_escaped => true,

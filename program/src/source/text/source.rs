@@ -44,12 +44,21 @@ impl<'a> Source<'a> {
 
     /// Gives `diagnostics` back if they are all warnings, and otherwise the first error with its line.
     pub(crate) fn judge(&self, diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
+        match self.first_error(&diagnostics) {
+            Some(message) => Err(Error::in_text(message, diagnostics)),
+            None => Ok(diagnostics),
+        }
+    }
+
+    pub(crate) fn first_error(&self, diagnostics: &[Diagnostic]) -> Option<String> {
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error);
-        let Some(first) = errors.min_by_key(|error| error.place.start) else {
-            return Ok(diagnostics);
+        let first = errors.min_by_key(|error| error.place.start)?;
+        let before = self.whole().lines().take_while(|line| line.start <= first.place.start);
+        let (file, line) = match &first.within {
+            Some((origin, _)) => (&*origin.file, origin.number),
+            None => (&*self.name, before.count()),
         };
-        let line = self.whole().lines().take_while(|line| line.start <= first.place.start).count();
-        Err(Error::in_text(format!("{}:{line}: {}", self.name, first.message), diagnostics))
+        Some(format!("{file}:{line}: {}", first.message))
     }
 }
 

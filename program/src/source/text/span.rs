@@ -125,28 +125,43 @@ impl<'a> Span<'a> {
         self.text.split(separates).map(move |part| self.part(part).trim())
     }
 
+    /// What stands between the double quotes that it starts with, and what follows them.
+    pub fn split_string(self) -> Option<(Self, Self)> {
+        let (inside, mut is_escaped) = (self.strip_prefix("\"")?, false);
+        let length = inside.text.bytes().position(|byte| {
+            let was_escaped = is_escaped;
+            is_escaped = !is_escaped && byte == b'\\';
+            byte == b'"' && !was_escaped
+        })?;
+        Some((inside.split_at(length).0, inside.split_at(length + 1).1))
+    }
+
     /// Its lines, which end in LF, CRLF or, as llvm-mc has it, a lone CR.
     pub fn lines(mut self) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || {
-            let bytes = Some(self.text.as_bytes()).filter(|bytes| !bytes.is_empty())?;
-            let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
-            let (line, rest) = self.split_at(end);
-            let ending = if rest.text.starts_with("\r\n") { 2 } else { rest.text.len().min(1) };
-            self = rest.split_at(ending).1;
-            Some(line)
-        })
+        std::iter::from_fn(move || self.take_line())
+    }
+
+    /// Takes the first of those off it.
+    #[inline]
+    pub(crate) fn take_line(&mut self) -> Option<Self> {
+        let bytes = Some(self.text.as_bytes()).filter(|bytes| !bytes.is_empty())?;
+        let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
+        let (line, rest) = self.split_at(end);
+        let ending = if rest.text.starts_with("\r\n") { 2 } else { rest.text.len().min(1) };
+        *self = rest.split_at(ending).1;
+        Some(line)
     }
 }
 
 impl Diagnostic {
     /// An error in the text of `span`.
     pub fn error(span: Span, message: impl std::fmt::Display) -> Self {
-        Self { is_error: true, message: message.to_string(), place: span.range() }
+        Self::at(span.range(), message)
     }
 
     /// A warning about the text of `span`.
     pub fn warning(span: Span, message: impl std::fmt::Display) -> Self {
-        Self { is_error: false, ..Self::error(span, message) }
+        Self::error(span, message).into_warning()
     }
 
     /// From the core's complaint about the text of `span`.

@@ -1,7 +1,5 @@
 //! The bytes and numbers that AMD's directives and functions come to, as llvm-mc 22 has them.
 
-#![allow(dead_code, unused_imports)]
-
 mod descriptor;
 mod fault;
 mod functions;
