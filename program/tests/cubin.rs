@@ -261,7 +261,7 @@ fn the_stack_rises_with_its_frame_and_nothing_goes_above_that() {
 fn shared_memory_rises_where_there_is_some() {
     let grown = before(TABLES, "choose+0x10", "STS.64 [0x800], R2").unwrap();
     assert_eq!(resources(&grown, "choose").2, 0x808);
-    assert_refused(before(TABLES, "choose+0x10", "STS [0xc000], R2"), "cannot grow");
+    assert_refused(before(TABLES, "choose+0x10", "STS [0xc400], R2"), "cannot grow");
     assert_refused(before(RATIO, "ratio+0x10", "LDS R0, [R2]"), "ratio has none");
 }
 

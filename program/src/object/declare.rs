@@ -10,8 +10,6 @@ use crate::error::ensure;
 use crate::model::unit::{Declared, Home, Section, Symbol};
 use crate::model::{Declaration, Unit, spell};
 
-/// That of a function in a cubin.
-const SASS_ALIGNMENT: usize = 128;
 /// Neither vendor's runtime aligns the arguments further.
 const MOST_ALIGNMENT: u32 = 256;
 
@@ -53,7 +51,7 @@ impl Unit {
             Vendor::Amd => {
                 (self.sections.iter().position(|it| it.name == ".text"), ENTRY_ALIGNMENT)
             }
-            _ => (None, SASS_ALIGNMENT),
+            _ => (None, cubin::CODE_ALIGNMENT as usize),
         };
         let index = index.unwrap_or_else(|| {
             let name = if target.vendor() == Vendor::Amd {

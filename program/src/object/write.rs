@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use gpuisa::Vendor;
 
 use super::amd::write as amd;
+use super::cubin;
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::model::Unit;
@@ -25,7 +26,7 @@ impl Unit {
         self.check_declarations()?;
         match self.target.vendor() {
             Vendor::Amd => amd::loadable(&*amd::completed(self)?),
-            _ => Err(error!(Unsupported, "no cubin yet")),
+            _ => cubin::write(self),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod amd_sweep;
 mod containers;
+mod cubins;
 mod descriptors;
 mod grown_amd;
 mod grown_dwarf;
@@ -51,6 +52,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("amd-sweep", amd_sweep::check),
     ("amd-written", vectors::amd_written),
     ("containers", containers::check),
+    ("cubins", cubins::check),
     ("grown-amd", grown_amd::check),
     ("grown-dwarf", grown_dwarf::check),
     ("grown-sass", grown_sass::check),

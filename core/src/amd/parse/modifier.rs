@@ -198,6 +198,7 @@ impl Line<'_> {
     }
 }
 
+#[inline(never)]
 fn output_scale(name: &str, cursor: &mut Cursor) -> Result<i64, Error> {
     match expression::constant(cursor)? {
         1 => Ok(0),
@@ -227,6 +228,7 @@ fn bit_list(cursor: &mut Cursor) -> Result<i64, Error> {
 }
 
 /// Reads `dfmt:` and `nfmt:`, either or both, in either order.
+#[inline(never)]
 fn split_format(field: &ModifierField, cursor: &mut Cursor) -> Result<i64, Error> {
     let (mut format, mut seen) = (i64::from(field.default), 0);
     let mut ahead = *cursor;

@@ -195,7 +195,7 @@ impl<'a> Cursor<'a> {
         self.symbols?.resolve(name)
     }
 
-    /// Takes the brackets behind the name at `start`, if the caller knows that function.
+    /// Takes the brackets behind the name at `start`, and gives what the caller makes of that call.
     #[inline(never)]
     pub fn resolve_call(&mut self, start: usize) -> Option<Symbol> {
         let mut depth = 0usize;
@@ -203,9 +203,8 @@ impl<'a> Cursor<'a> {
             depth = depth.wrapping_add((byte == b'(').into()).wrapping_sub((byte == b')').into());
             depth == usize::MAX
         })?;
-        let value = self.symbols?.resolve(self.line.get(start..self.position() + last + 2)?)?;
         self.advance(last + 2);
-        Some(value)
+        self.symbols?.resolve(self.line.get(self.since(start))?)
     }
 
     /// What the caller makes of the address that the expression from `start` on has come to.

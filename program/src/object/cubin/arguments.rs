@@ -34,6 +34,11 @@ impl Arguments {
         Ok(Self { start, places })
     }
 
+    /// Where they end in the bank, which ends there too.
+    pub fn end(&self) -> i32 {
+        self.start.argument(self.size()).offset()
+    }
+
     /// In bytes, with the gaps.
     pub fn size(&self) -> u16 {
         self.places.last().map_or(0, |last| last.end)

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::model::{Entry, Module};
 
 /// The flag in `st_other` that cuobjdump shows as `STO_CUDA_ENTRY`.
-const ENTRY: u8 = 0x10;
+pub const ENTRY: u8 = 0x10;
 
 /// By the index of each kernel's symbol.
 pub fn entries(module: &Module) -> HashMap<usize, Entry> {

@@ -5,12 +5,9 @@ use std::collections::HashMap;
 use object::LittleEndian as LE;
 
 use super::records::attribute::*;
-use super::records::{Companions, REGISTERS_SHIFT, Record, UNKNOWN_SIZE, owner};
+use super::records::{Companions, REGISTERS_SHIFT, Record, SIZE_SHIFT, UNKNOWN_SIZE, owner};
 use crate::Result;
 use crate::model::{Argument, Kernel, Module};
-
-/// Where the size stands in the last word of a `KPARAM_INFO`.
-const SIZE_SHIFT: u32 = 18;
 
 pub fn kernels(module: &Module) -> Result<Vec<Kernel>> {
     let companions = Companions::of_all(module);

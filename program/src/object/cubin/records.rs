@@ -9,33 +9,28 @@ use crate::model::{Module, Section};
 
 /// The attributes that gpuisa reads, by cuobjdump's names without `EIATTR_`.
 pub mod attribute {
-    pub const CTAIDZ_USED: u8 = 0x04;
-    pub const MAX_THREADS: u8 = 0x05;
+    pub use gpuisa_tables::cubin::attribute::*;
+
     pub const REQNTID: u8 = 0x10;
     pub const FRAME_SIZE: u8 = 0x11;
     pub const MIN_STACK_SIZE: u8 = 0x12;
-    pub const KPARAM_INFO: u8 = 0x17;
-    pub const CBANK_PARAM_SIZE: u8 = 0x19;
-    pub const MAXREG_COUNT: u8 = 0x1b;
-    pub const EXIT_INSTR_OFFSETS: u8 = 0x1c;
     pub const MAX_STACK_SIZE: u8 = 0x23;
-    pub const COOP_GROUP_INSTR_OFFSETS: u8 = 0x28;
-    pub const COOP_GROUP_MASK_REGIDS: u8 = 0x29;
     pub const REGCOUNT: u8 = 0x2f;
-    pub const INT_WARP_WIDE_INSTR_OFFSETS: u8 = 0x31;
     pub const INDIRECT_BRANCH_TARGETS: u8 = 0x34;
-    pub const KPARAM_INFO_V2: u8 = 0x45;
-    pub const NUM_BARRIERS: u8 = 0x4c;
     pub const ANNOTATIONS: u8 = 0x55;
 }
 
-const SHT_CUDA_INFO: u32 = SHT_LOPROC;
+pub const SHT_CUDA_INFO: u32 = SHT_LOPROC;
 /// The stack size of a kernel that recurses.
 pub const UNKNOWN_SIZE: u32 = u32::MAX;
+
+/// Where the size stands in the last word of a `KPARAM_INFO`.
+pub const SIZE_SHIFT: u32 = 18;
 
 /// The formats of a record. All but the last take four bytes.
 const FLAG: u8 = 1;
 const BYTE: u8 = 2;
+const HALF: u8 = 3;
 const WORDS: u8 = 4;
 
 /// One attribute, and its value.
@@ -55,6 +50,10 @@ impl Record {
 
     pub fn byte(attribute: u8, value: u8) -> Self {
         Self { format: BYTE, value: value.into(), ..Self::flag(attribute) }
+    }
+
+    pub fn half(attribute: u8, value: u16) -> Self {
+        Self { format: HALF, value, ..Self::flag(attribute) }
     }
 
     pub fn list(attribute: u8, words: Vec<u32>) -> Self {

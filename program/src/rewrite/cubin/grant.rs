@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use gpuisa::sass::{keyword, op};
-use gpuisa::{Instruction, Value};
 use object::LittleEndian as LE;
 
 use super::callers::{Callers, is_kernel};
@@ -11,21 +9,18 @@ use super::changes::Change;
 use super::{memory, registers};
 use crate::Result;
 use crate::model::{Edited, Module, Place};
-use crate::object::cubin::is_old_abi;
+use crate::object::cubin::needs::{MOST_STACK, barriers_needed, reads_third_dimension};
 use crate::object::cubin::records::attribute::*;
 use crate::object::cubin::records::{
     Companions, REGISTERS_SHIFT, Record, Records, UNKNOWN_SIZE, owner,
 };
+use crate::object::cubin::registers::limit;
+use crate::object::cubin::{facts, is_old_abi};
 use crate::object::elf::{self, Image};
 
-const MOST_BARRIERS: u32 = 16;
 /// The older layout has the count of barriers in these bits of a code section's flags.
 const BARRIERS_SHIFT: u32 = 20;
 const BARRIERS_MASK: u64 = 0x1f << BARRIERS_SHIFT;
-/// What a kernel may have without asking for it at its launch, in bytes.
-const MOST_STATIC_SHARED_MEMORY: u64 = 48 << 10;
-/// What a thread may have, in bytes.
-const MOST_STACK: u32 = 512 << 10;
 
 /// `image` has the new code. Gives lines for the report.
 pub(crate) fn grant(module: &Module, edited: &[Edited], image: &mut Image) -> Result<Vec<String>> {
@@ -103,7 +98,7 @@ impl Resources<'_, '_> {
         if count <= old {
             return Ok(());
         }
-        let (most, cause) = registers::limit(&self.companions[section].records(self.module)?);
+        let (most, cause) = limit(&self.companions[section].records(self.module)?);
         if count > most {
             let name = self.name(section);
             let why = format!("needs {count} registers, but {name} can have only {most}: {cause}");
@@ -149,9 +144,10 @@ impl Resources<'_, '_> {
             &mut self.image.headers[index],
             self.module.sections[index].kind() == object::elf::SHT_NOBITS,
         );
-        let old = header.sh_size.get(LE);
+        let (old, facts) = (header.sh_size.get(LE), facts(self.module.target)?);
+        let most = facts.file.most_shared_memory + u32::from(facts.start.shared_memory);
         if size > old {
-            if size > MOST_STATIC_SHARED_MEMORY || !is_laid_out {
+            if size > most.into() || !is_laid_out {
                 let why = format!(
                     "needs {size} bytes of shared memory, but {name} has {old}, which cannot grow so far"
                 );
@@ -218,18 +214,4 @@ impl Resources<'_, '_> {
     fn note(&mut self, section: usize, what: &str, old: u64, new: u64) {
         self.report.push(format!("{}: {new} {what}, up from {old}", self.name(section)));
     }
-}
-
-/// A barrier whose number is in a register may be any.
-fn barriers_needed(instruction: &Instruction) -> Option<u32> {
-    let number = instruction.operand(0).filter(|_| instruction.opcode() == op::BAR)?;
-    Some(match number.value() {
-        Value::Immediate(number) => number.min(MOST_BARRIERS - 1) + 1,
-        _ if instruction.reads().next().is_none() => 1,
-        _ => MOST_BARRIERS,
-    })
-}
-
-fn reads_third_dimension(instruction: &Instruction) -> bool {
-    instruction.operands().iter().any(|it| it.value() == Value::Keyword(keyword::SR_CTAID_Z))
 }

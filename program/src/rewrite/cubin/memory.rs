@@ -1,14 +1,11 @@
 //! How much stack and shared memory edited SASS needs, as far as its operands tell.
 
 use gpuisa::inspect::AddressSpace;
-use gpuisa::sass::{Address, RZ, Space, URZ, op, r};
-use gpuisa::{Instruction, Register, RegisterFile, Value};
+use gpuisa::{Instruction, Value};
 
 use super::changes::{Change, instructions};
 use crate::Result;
-
-/// It starts at the top of the thread's stack, and a frame lies from it upwards.
-const STACK_POINTER: Register = r(1);
+use crate::object::cubin::needs::{STACK_POINTER, access, registers, sets_stack, step};
 
 /// How many more bytes of stack the section needs, and a change that needs them.
 pub fn stack_growth<'a>(
@@ -81,21 +78,6 @@ pub fn stack_growth<'a>(
     Ok(cause.filter(|_| growth != 0).map(|change| (growth, change)))
 }
 
-fn sets_stack(instruction: &Instruction) -> bool {
-    instruction.writes().any(|written| written.overlaps(STACK_POINTER))
-}
-
-/// What it adds to the stack pointer, if that is all that it does.
-fn step(instruction: &Instruction) -> Option<i64> {
-    let is_sum = matches!(instruction.opcode(), op::IADD3 | op::VIADD | op::IADD);
-    let sources = instruction.reads().filter(|it| it.file() != RegisterFile::P);
-    (is_sum && sets_stack(instruction) && sources.eq([STACK_POINTER])).then_some(())?;
-    instruction.operands().iter().find_map(|operand| match operand.value() {
-        Value::Immediate(bits) => Some((bits as i32).into()),
-        _ => None,
-    })
-}
-
 /// The size of shared memory that the changes show, and one that needs it. An address in a register shows
 /// only that there must be some.
 pub fn shared_needed<'a>(changes: &[Change<'a>], old: &[u8]) -> Option<(u64, Change<'a>)> {
@@ -108,24 +90,4 @@ pub fn shared_needed<'a>(changes: &[Change<'a>], old: &[u8]) -> Option<(u64, Cha
     // What the old code reached beyond its own memory, a launch must be giving it.
     let old_size = instructions(change.module, old).filter_map(|(_, it)| reach(&it)).max();
     (Some(size) > old_size).then_some((size, change))
-}
-
-/// Its address in `space`, and the offset behind the last byte that it touches there.
-fn access(instruction: &Instruction, space: AddressSpace) -> Option<(Address, i64)> {
-    instruction
-        .memory()
-        .filter(|memory| memory.space == space || memory.other_end == Some(space))?;
-    let address = instruction.operands().iter().find_map(|operand| match operand.value() {
-        Value::Address(address) => Some(address).filter(|it| it.space() != Space::Constant),
-        _ => None,
-    })?;
-    let data = instruction.operands().iter().enumerate().filter(|(_, it)| it.register().is_some());
-    let bits =
-        data.filter_map(|(index, _)| instruction.operand_info(index)).map(|it| it.width).max();
-    Some((address, i64::from(address.offset()) + i64::from(bits.unwrap_or(0).max(32) / 8)))
-}
-
-fn registers(address: Address) -> impl Iterator<Item = Register> {
-    let terms = [address.base(), address.uniform()].into_iter().flatten();
-    terms.filter(|it| !it.overlaps(RZ) && !it.overlaps(URZ))
 }

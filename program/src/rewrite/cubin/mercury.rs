@@ -6,11 +6,8 @@ use object::LittleEndian;
 
 use crate::Result;
 use crate::model::Module;
+use crate::object::cubin::without_mercury;
 use crate::object::elf::{self, Image};
-
-/// In `e_flags`: ptxas sets the first where it writes these sections, and the second where it does not.
-const WITH_MERCURY: u32 = 2;
-const SASS_ONLY: u32 = 4;
 
 /// Gives a line for the report, if there was a copy.
 pub fn remove(module: &Module, image: &mut Image) -> Result<Option<String>> {
@@ -26,7 +23,7 @@ pub fn remove(module: &Module, image: &mut Image) -> Result<Option<String>> {
         return Ok(None);
     }
     let flags = elf::header(module.bytes)?.e_flags.get(LittleEndian);
-    image.flags = Some(flags & !WITH_MERCURY | SASS_ONLY);
+    image.flags = Some(without_mercury(flags));
     Ok(Some(format!(
         "removed the {count} .nv.capmerc and .nv.merc sections, which had the old code: the cubin now runs only on {}",
         module.target

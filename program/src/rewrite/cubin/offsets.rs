@@ -10,6 +10,7 @@ use crate::Result;
 use crate::error::{ensure, error};
 use crate::model::{Module, Moves, Section, Side};
 use crate::object::cubin::LENGTH;
+use crate::object::cubin::needs::{is_warp_wide, needs_jump_table};
 use crate::object::cubin::records::attribute::*;
 use crate::object::cubin::records::{BRANCH_HEADER, Record, Records};
 
@@ -228,10 +229,10 @@ impl Mover<'_> {
 pub fn add(records: &mut Records, changes: &[Change], report: &mut Vec<String>) -> Result<()> {
     let mut grown = HashSet::new();
     for change in changes.iter().filter(|change| change.old.is_none()) {
-        let attribute = match change.instruction().opcode() {
-            op::EXIT => EXIT_INSTR_OFFSETS,
-            op::SHFL | op::VOTE | op::VOTEU | op::MATCH | op::REDUX => INT_WARP_WIDE_INSTR_OFFSETS,
-            op::BRX | op::BRXU | op::JMX | op::JMXU => {
+        let attribute = match change.instruction() {
+            new if new.opcode() == op::EXIT => EXIT_INSTR_OFFSETS,
+            new if is_warp_wide(new) => INT_WARP_WIDE_INSTR_OFFSETS,
+            new if needs_jump_table(new) => {
                 return Err(change.refusal("would have no jump table that .nv.info lists"));
             }
             _ => continue,

@@ -125,6 +125,7 @@ fn group_size(cursor: &mut Cursor, least: i32, most: u32) -> Result<u32, Error> 
     }
 }
 
+#[inline(never)]
 fn parse_letters(cursor: &mut Cursor) -> Result<u32, Error> {
     const EXPECTED: &str = "expected five of 0, 1, p and i in quotes, such as \"01pip\"";
     let start = cursor.position();
