@@ -7,47 +7,63 @@ use crate::command::Gpuisa;
 
 pub struct Case {
     pub name: &'static str,
-    pub ptx: &'static str,
-    /// From the exact listing of what ptxas made, to the listing that is written back.
-    pub edit: fn(&str, &Gpuisa) -> Result<String>,
+    pub source: Source,
     /// What nvdisasm must then show.
     pub shows: &'static str,
     /// The input, and the expected output.
     pub data: fn() -> [Vec<u32>; 2],
 }
 
+pub enum Source {
+    Sass(&'static str),
+    Ptx(&'static str, Edit),
+}
+
+/// From the exact listing of what ptxas made, to the listing that is written back.
+pub type Edit = fn(&str, &Gpuisa) -> Result<String>;
+
 const MIX: &str = include_str!("../../kernels/mix.ptx");
 
 pub const CASES: &[Case] = &[
     Case {
         name: "unchanged",
-        ptx: MIX,
-        edit: |listing, _| Ok(listing.into()),
+        source: Source::Ptx(MIX, |listing, _| Ok(listing.into())),
         shows: "0x5a5a1234",
         data: || mixed(0x5a5a_1234),
     },
     Case {
         name: "patched",
-        ptx: MIX,
-        edit: |listing, _| Ok(listing.replace("0x5a5a1234", "0x1badcafe")),
+        source: Source::Ptx(MIX, |listing, _| Ok(listing.replace("0x5a5a1234", "0x1badcafe"))),
         shows: "0x1badcafe",
         data: || mixed(0x1bad_cafe),
     },
     Case {
         name: "default-control",
-        ptx: include_str!("../../kernels/product.ptx"),
-        edit: with_default_control,
+        source: Source::Ptx(include_str!("../../kernels/product.ptx"), with_default_control),
         shows: "HMMA.1688.F32",
         data: product,
     },
     Case {
         name: "grown",
-        ptx: include_str!("../../kernels/called.ptx"),
-        edit: grown,
+        source: Source::Ptx(include_str!("../../kernels/called.ptx"), grown),
         shows: "MOV R100, 0x1badcafe",
         data: || mixed(0x1bad_cafe),
     },
+    Case {
+        name: "from-nothing",
+        source: Source::Sass(include_str!("../../kernels/from_nothing.sass")),
+        shows: "SHFL.BFLY",
+        data: turned_round,
+    },
 ];
+
+fn turned_round() -> [Vec<u32>; 2] {
+    const BLOCKS: u32 = 1;
+    let input = Vec::from_iter((0..THREADS).map(|thread| thread * thread * 0x101));
+    let end = |thread: u32| input[(THREADS - 1 - (thread ^ 1)) as usize] + BLOCKS;
+    let expected = (0..THREADS).map(end).collect();
+    [input, expected]
+}
 
 fn mixed(key: u32) -> [Vec<u32>; 2] {
     let start = |thread: u32| thread.wrapping_mul(0x9e37_79b9);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
+use gpuisa::Target;
 use gpuisa_probe::tools::{run, scratch_file};
 
 pub struct Gpuisa(pub PathBuf);
@@ -17,6 +18,12 @@ impl Gpuisa {
     pub fn size(&self, text: &str) -> Result<usize> {
         let text = scratch_file(text)?;
         Ok(run(Command::new(&self.0).args(["asm", "-o", "-"]).arg(text.path()))?.len())
+    }
+
+    pub fn assemble(&self, text: &str, target: Target, cubin: &Path) -> Result<()> {
+        let (mut asm, text) = (Command::new(&self.0), scratch_file(text)?);
+        run(asm.args(["asm", "--target", target.name(), "-o"]).arg(cubin).arg(text.path()))
+            .map(drop)
     }
 
     pub fn patch(&self, cubin: &Path, listing: &str, patched: &Path) -> Result<()> {

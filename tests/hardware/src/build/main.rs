@@ -1,4 +1,4 @@
-//! Compiles each case with ptxas, rewrites it with `gpuisa patch`, and has NVIDIA's tools read the result.
+//! Assembles each case, or rewrites what ptxas makes of it, and has NVIDIA's tools read the result.
 
 mod cases;
 mod command;
@@ -12,7 +12,7 @@ use gpuisa::{Target, Vendor};
 use gpuisa_hardware::{EXPECTED, INPUT};
 use gpuisa_probe::tools::{cuda, run, scratch_file};
 
-use cases::{CASES, Case};
+use cases::{CASES, Case, Edit, Source};
 use command::Gpuisa;
 
 #[derive(Parser)]
@@ -60,18 +60,31 @@ fn known_to_ptxas() -> Result<Vec<Target>> {
 }
 
 fn build(case: &Case, target: Target, gpuisa: &Gpuisa, cubin: &Path) -> Result<()> {
-    let (source, compiled) = (scratch_file(case.ptx)?, scratch_file([])?);
+    match case.source {
+        Source::Sass(text) => gpuisa.assemble(text, target, cubin)?,
+        Source::Ptx(ptx, edit) => compile_and_edit(ptx, edit, target, gpuisa, cubin)?,
+    }
+    run(cuda("cuobjdump", "cuobjdump")?.arg("-elf").arg(cubin))?;
+    let shown = String::from_utf8(run(cuda("nvdisasm", "nvdisasm")?.arg(cubin))?)?;
+    ensure!(shown.contains(case.shows), "nvdisasm does not show `{}`:\n{shown}", case.shows);
+    Ok(())
+}
+
+fn compile_and_edit(
+    ptx: &str,
+    edit: Edit,
+    target: Target,
+    gpuisa: &Gpuisa,
+    cubin: &Path,
+) -> Result<()> {
+    let (source, compiled) = (scratch_file(ptx)?, scratch_file([])?);
     let mut ptxas = cuda("nvcc", "ptxas")?;
     run(ptxas.args(["-arch", target.name(), "-o"]).arg(compiled.path()).arg(source.path()))?;
 
     let listing = gpuisa.list(compiled.path())?;
-    let edited = (case.edit)(&listing, gpuisa)?;
+    let edited = edit(&listing, gpuisa)?;
     gpuisa.patch(compiled.path(), &edited, cubin)?;
     let is_changed = fs::read(cubin)? != fs::read(compiled)?;
     ensure!(is_changed == (edited != listing), "the file must change just if its listing does");
-
-    run(cuda("cuobjdump", "cuobjdump")?.arg("-elf").arg(cubin))?;
-    let shown = String::from_utf8(run(cuda("nvdisasm", "nvdisasm")?.arg(cubin))?)?;
-    ensure!(shown.contains(case.shows), "nvdisasm does not show `{}`:\n{shown}", case.shows);
     Ok(())
 }
