@@ -152,3 +152,40 @@ fn debug_information_is_said_to_be_left_out() {
     assert_eq!(outcome.says(0, &["no debug information"]).stderr.matches("warning").count(), 1);
     assert!(object::File::parse(&*file).unwrap().section_by_name(".debug_info").is_none());
 }
+
+#[test]
+fn a_cubin_has_only_kernels_and_their_subroutines() {
+    let kernel =
+        ".kernel k\nk: MOV R4, 0x20\nCALL.REL.NOINC `(f)\nEXIT\nf: RET.REL.NODEC R4 `(k)\n";
+    let file = written("--target sm_90", "k.cubin", kernel);
+    let file = object::File::parse(&*file).unwrap();
+    let subroutine = file.symbol_by_name("f").unwrap();
+    assert_eq!((subroutine.address(), subroutine.is_local()), (0x30, true));
+    for (text, complaint) in [
+        (format!("NOP\n{kernel}"), "`.text` has code outside any kernel"),
+        (format!("{kernel}.data\n.long 1"), "`.data` has data"),
+        (format!("{kernel}.long 1"), "the word at k+0x40 is no instruction"),
+        (format!("{kernel}.p2align 13"), "at most 4096 bytes"),
+    ] {
+        let (outcome, file) = asm("--target sm_90", "k.cubin", &text);
+        outcome.says(1, &[complaint]);
+        assert!(file.is_empty());
+    }
+}
+
+#[test]
+fn each_first_kernel_serves_old_and_new_chips() {
+    let amd = include_str!("../../../examples/kernels/fill.s");
+    let nvidia = include_str!("../../../examples/kernels/fill.sass");
+    for (target, name, text, line) in [
+        ("gfx900", "k.hsaco", amd, "v_lshl_add_u32 v3, s2, 6, v3"),
+        ("gfx1100", "k.hsaco", amd, "v_lshl_add_u32 v3, s13, 6, v3"),
+        ("gfx1250", "k.hsaco", amd, "v_lshl_add_u32 v3, ttmp9, 6, v3"),
+        ("sm_75", "k.cubin", nvidia, "LDC R6, c[0x0][0x168]"),
+        ("sm_89", "k.cubin", nvidia, "ULDC.64 UR4, c[0x0][0x118]"),
+        ("sm_121", "k.cubin", nvidia, "LDC R5, c[0x0][0x360]"),
+    ] {
+        let listing = gpuisa("dis", written(&format!("--target {target}"), name, text)).output();
+        assert!(listing.contains(line), "{listing}");
+    }
+}

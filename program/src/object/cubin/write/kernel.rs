@@ -20,6 +20,8 @@ use crate::{Error, Result};
 
 /// Code starts and ends at a multiple of this many bytes.
 pub const CODE_ALIGNMENT: u64 = 128;
+/// The file grows by as much for each kernel.
+const MOST_ALIGNMENT: u64 = 4096;
 
 pub struct Kernel<'a> {
     pub declaration: &'a Declaration,
@@ -50,7 +52,7 @@ impl<'a> Kernel<'a> {
     ) -> Result<Self> {
         let Declared { ref declaration, target, .. } = *declared;
         let code = Code { name: &declaration.name, target, bytes: &section.bytes };
-        let arguments = check(declaration, code, facts)
+        let arguments = check(declaration, code, section.alignment, facts)
             .and_then(|()| Arguments::of(target, declaration))
             .map_err(|why| why.within(format_args!("kernel `{}`", code.name.escape_debug())))?;
         let bounds = Bounds {
@@ -87,10 +89,15 @@ fn subroutines(code: Code, symbols: &[&Symbol], callees: &BTreeSet<u64>) -> BTre
     all
 }
 
-fn check(declaration: &Declaration, code: Code, facts: &Cubin) -> Result<()> {
+fn check(declaration: &Declaration, code: Code, alignment: u64, facts: &Cubin) -> Result<()> {
     let Declaration { shared_memory, stack, .. } = *declaration;
     let (target, most) = (code.target, facts.file.most_shared_memory);
     ensure!(!code.bytes.is_empty(), Refused, "it has no code");
+    ensure!(
+        alignment <= MOST_ALIGNMENT,
+        Refused,
+        "it can be aligned to at most {MOST_ALIGNMENT} bytes"
+    );
     ensure!(code.bytes.len() <= i32::MAX as usize, TooLarge, "it has over 2 GiB of code");
     ensure!(
         shared_memory <= most,
