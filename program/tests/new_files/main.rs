@@ -2,4 +2,5 @@
 
 mod cubins;
 mod declared;
+mod loadable;
 mod start;

@@ -8,6 +8,7 @@ use super::deferred::{Fixup, Job, Unlinked};
 use crate::Diagnostic;
 use crate::model::{Half, Place};
 use crate::object::amd::RelocationKind;
+use crate::object::amd::write::is_edge;
 use crate::source::data::fitted;
 use crate::source::instruction::Context;
 use crate::source::no_ops::Site;
@@ -246,7 +247,7 @@ impl Assembler<'_> {
         let is_placed =
             attributes.is_some_and(|it| it.allocation.is_some() || it.binding == Some(STB_WEAK));
         match self.setting.output {
-            Output::Loadable if !is_placed => Err(format!(
+            Output::Loadable if !is_placed && !is_edge(&name) => Err(format!(
                 "`{}` is not defined, and a loadable file is not linked to any other",
                 name.escape_debug()
             )),

@@ -8,7 +8,8 @@ use gpuisa::{Axis, Target, WaveSize};
 use object::elf;
 use rmpv::Value;
 
-use super::reach::{self, Bound, Kernel};
+use super::cuts::Kernel;
+use super::reach::{self, Bound};
 use crate::error::{ensure, error};
 use crate::model::unit::{Declared, Home, Relocation, Section, Symbol, System};
 use crate::model::{Declaration, Unit};

@@ -1,5 +1,6 @@
 //! From a unit to a code object: a relocatable one, or one that the runtime loads.
 
+mod cuts;
 mod declared;
 mod dynamic;
 mod fixups;
@@ -15,3 +16,4 @@ mod symbols;
 pub use declared::{ENTRY_ALIGNMENT, completed, plain_descriptor};
 pub use link::loadable;
 pub use relocatable::relocatable;
+pub use symbols::is_edge;

@@ -68,12 +68,14 @@ fn place_behind(count: usize, sections: &mut [(&str, Planned)]) -> Result<Vec<Pr
         if kind != Access::Read {
             address = address.next_multiple_of(page) + offset % page;
         }
-        for (name, section) in &mut *run {
+        for (index, (name, section)) in run.iter_mut().enumerate() {
             if *name == RELRO_PADDING {
                 section.size = address.next_multiple_of(PAGE) - address;
             }
             let gap = address.next_multiple_of(section.alignment) - address;
-            section.offset = offset + if section.kind == elf::SHT_NOBITS { 0 } else { gap };
+            // A segment's offset must agree with its address, even if the file has none of it.
+            let is_in_file = section.kind != elf::SHT_NOBITS || index == 0;
+            section.offset = offset + if is_in_file { gap } else { 0 };
             section.address = if kind == Access::NotLoaded { 0 } else { address + gap };
             (offset, address) =
                 (section.offset + section.size_in_file(), address + gap + section.size);
@@ -126,9 +128,7 @@ fn segment<'s>(
         (sections.clone().next().unwrap_or(&none), sections.last().unwrap_or(&none));
     let p_filesz = last.offset + last.size_in_file() - first.offset;
     let (p_vaddr, p_memsz) = (first.address, last.address + last.size - first.address);
-    // A section that takes no room has skipped its gap in the file.
-    let p_offset = first.offset
-        + if p_filesz == 0 { p_vaddr.wrapping_sub(first.offset) % p_align.max(1) } else { 0 };
+    let p_offset = first.offset;
     ProgramHeader {
         p_type,
         p_flags,

@@ -6,9 +6,10 @@ use gpuisa::WaveSize;
 use gpuisa::amd::kernel::{Descriptor, field};
 use object::elf::{STB_LOCAL, STV_DEFAULT, STV_PROTECTED};
 
+use super::cuts::{Kernel, Point, is_code};
 use super::declared::{ENTRY_ALIGNMENT, ENTRY_OFFSET, metadata_notes};
 use super::header::{FIRST_WITH_GENERICS, GENERIC_VERSION};
-use super::reach::{self, Bound, Kernel, Point, is_code};
+use super::reach::{self, Bound};
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::model::Unit;
@@ -167,9 +168,9 @@ fn check_grant(descriptor: Descriptor, needs: Needs) -> Result<()> {
     let (used, both) = (needs.registers, descriptor.vgprs() + shared_vgprs(&descriptor));
     let first = first_agpr(&descriptor);
     let sgprs = u32::from(used.sgprs) + descriptor.hidden_sgprs(used);
+    // VGPRs may run on into the AGPRs that share their file, as those of shipped kernels do.
     let counts = [
         ("VGPRs", used.vgprs.into(), both, "next_free_vgpr"),
-        ("VGPRs", used.vgprs.into(), first.unwrap_or(both), "accum_offset"),
         ("AGPRs", used.agprs.into(), both - first.unwrap_or(0), "next_free_vgpr"),
         (
             "SGPRs with the hidden ones",

@@ -84,17 +84,28 @@ fn linked(unit: &Unit, merged: &Merged, dynamic: usize, index: usize) -> Result<
     Ok(Linked { symbol, meaning, is_listed })
 }
 
-/// The start or the end of a section, and that symbol's visibility. A missing list is empty, at `anywhere`.
-fn provided(name: &str, merged: &Merged, anywhere: usize) -> Option<(Spot, u8)> {
-    let edge = |section: usize, is_end: bool| Spot {
-        section,
-        offset: if is_end { merged.sections[section].1.size } else { 0 },
-    };
+/// Whether a linker may define it, as the start or the end of a section.
+pub fn is_edge(name: &str) -> bool {
+    edge(name).is_some()
+}
+
+/// The section's name, and whether it is the end.
+fn edge(name: &str) -> Option<(&str, bool)> {
     let name = name.strip_prefix("__")?;
     if let Some((side @ ("start" | "stop"), section)) = name.split_once('_') {
-        return Some((edge(merged.named(section)?, side == "stop"), elf::STV_PROTECTED));
+        return Some((section, side == "stop"));
     }
     let (list, side) = name.rsplit_once('_').filter(|it| ["start", "end"].contains(&it.1))?;
-    let section = merged.named(LISTS.iter().find(|it| it[1..] == *list)?);
-    Some((section.map_or(edge(anywhere, false), |it| edge(it, side == "end")), elf::STV_HIDDEN))
+    Some((LISTS.iter().find(|it| it[1..] == *list)?, side == "end"))
+}
+
+/// The place of such a symbol, and its visibility. A missing list is empty, at `anywhere`.
+fn provided(name: &str, merged: &Merged, anywhere: usize) -> Option<(Spot, u8)> {
+    let (section, is_end) = edge(name)?;
+    let is_list = LISTS.contains(&section);
+    let spot = match merged.named(section) {
+        Some(section) if is_end => Spot { section, offset: merged.sections[section].1.size },
+        section => Spot { section: section.or(is_list.then_some(anywhere))?, offset: 0 },
+    };
+    Some((spot, if is_list { elf::STV_HIDDEN } else { elf::STV_PROTECTED }))
 }
