@@ -12,6 +12,7 @@ mod libclc;
 mod limits;
 mod listings;
 mod lit;
+mod loadable;
 mod manual;
 mod objects;
 mod patched;
@@ -46,6 +47,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("amd-core", vectors::amd_core),
     ("amd-inspect", inspect::amd),
     ("amd-kernel", descriptors::check),
+    ("amd-loadable", loadable::check),
     ("amd-manual", manual::check),
     ("amd-resources", resources::check),
     ("amd-symbolic", symbolic::check),

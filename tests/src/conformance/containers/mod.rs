@@ -2,7 +2,7 @@
 
 mod libraries;
 mod members;
-mod vendors;
+pub mod vendors;
 
 pub use vendors::rocsparse;
 

@@ -1,6 +1,7 @@
 //! Kernel descriptors against llvm-mc's `.amdhsa_kernel`, ELF flags against its objects, and limits and
 //! padding against llc.
 
+mod directives;
 mod limits;
 
 use std::fmt::Write;
@@ -54,7 +55,7 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
             padding.compare(chip, padded(chip, &theirs).map(hex::encode), &hex::encode(&theirs));
         }
     }
-    Ok(vec![descriptors, limits, flags, padding])
+    Ok(vec![descriptors, directives::compare(options)?, limits, flags, padding])
 }
 
 /// With each setting of a target ID that the chip has.
