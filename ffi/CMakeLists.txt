@@ -16,36 +16,45 @@ set(GPUISA_RUST_TARGET "" CACHE STRING "Rust's name for the target, when cross-c
 set(GPUISA_CARGO_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds")
 option(GPUISA_INSTALL "Install the library" ${PROJECT_IS_TOP_LEVEL})
 
+include(CMakeDependentOption)
+cmake_dependent_option(GPUISA_PROGRAM "Also build libgpuisa-program, for hosts" ON
+  "GPUISA_TEXT;NOT GPUISA_FAMILIES;NOT CMAKE_SYSTEM_NAME STREQUAL Generic" OFF)
+
 include(GNUInstallDirs)
 include(cmake/object.cmake)
+include(cmake/libraries.cmake)
 
-set(libraries static)
-get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
-if(has_shared_libraries)
-  list(APPEND libraries shared)
-endif()
-
-foreach(kind IN LISTS libraries)
-  string(TOUPPER ${kind} type)
-  add_library(gpuisa_${kind} ${type} "${object}")
-  add_library(gpuisa::${kind} ALIAS gpuisa_${kind})
-  add_dependencies(gpuisa_${kind} gpuisa_object)
-  set_target_properties(gpuisa_${kind} PROPERTIES OUTPUT_NAME gpuisa EXPORT_NAME ${kind} LINKER_LANGUAGE C)
-  target_include_directories(gpuisa_${kind} INTERFACE
-    "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-endforeach()
-
-if(has_shared_libraries)
-  set_target_properties(gpuisa_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${major})
-  target_link_options(gpuisa_shared PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map")
-endif()
-
-add_library(gpuisa INTERFACE)
-add_library(gpuisa::gpuisa ALIAS gpuisa)
-if(BUILD_SHARED_LIBS AND has_shared_libraries)
-  target_link_libraries(gpuisa INTERFACE gpuisa_shared)
+set(features standalone)
+if(GPUISA_FAMILIES)
+  string(REPLACE "," ";" families "${GPUISA_FAMILIES}")
+  list(TRANSFORM families PREPEND gpuisa/)
+  list(APPEND features ${families})
 else()
-  target_link_libraries(gpuisa INTERFACE gpuisa_static)
+  list(APPEND features gpuisa/all-families)
+endif()
+if(GPUISA_TEXT)
+  list(APPEND features text)
+endif()
+if(CMAKE_BUILD_TYPE STREQUAL MinSizeRel)
+  set(profile firmware)
+else()
+  set(profile no-panic)
+  list(APPEND features fast)
+endif()
+list(JOIN features "," features)
+
+gpuisa_add_object(gpuisa CRATE gpuisa-ffi PROFILE ${profile} HEADERS "${header}"
+  OPTIONS --no-default-features --features=${features})
+gpuisa_add_libraries(gpuisa NAME gpuisa FOLDERS include)
+
+if(GPUISA_PROGRAM)
+  # This profile unwinds, so that a panic can be caught before it reaches C.
+  gpuisa_add_object(gpuisa_program CRATE gpuisa-program-ffi PROFILE release
+    HEADERS "${header}" "${CMAKE_CURRENT_SOURCE_DIR}/program/include/gpuisa/program.h")
+  gpuisa_add_libraries(gpuisa_program NAME gpuisa-program FOLDERS include program/include SYSTEM pthread dl m)
+  if(NOT GPUISA_INSTALL)
+    set_target_properties(gpuisa_program_static gpuisa_program_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endif()
 
 if(GPUISA_INSTALL)

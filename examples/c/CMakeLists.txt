@@ -7,8 +7,10 @@ set(CMAKE_C_STANDARD 99)
 set(CMAKE_CXX_STANDARD 17)
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
                     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
-link_libraries(gpuisa::gpuisa)
 
 add_executable(jit_c jit.c)
 add_executable(jit_cpp jit.cpp)
 add_executable(dump dump.c)
+target_link_libraries(jit_c gpuisa::program)
+target_link_libraries(jit_cpp gpuisa::program)
+target_link_libraries(dump gpuisa::gpuisa)

@@ -1,7 +1,8 @@
-// The kernel that jit.c and jit.cpp emit, for llvm-mc. Its arguments are `out`, `n` and `x`, and each
+// The kernel that jit.c and jit.cpp emit for AMD, for llvm-mc. Its arguments are `out`, `n` and `x`, and each
 // lane stores in out[lane] what n rounds of y = x * y + 10 make of 1.
 
     s_load_dwordx4 s[4:7], s[0:1], 0x0
+    v_and_b32 v0, 0x3ff, v0
     v_lshlrev_b32 v0, 2, v0
     v_mov_b32 v2, 1.0
     s_waitcnt lgkmcnt(0)

@@ -10,13 +10,18 @@ use lists::List;
 
 const FOLDER: &str = env!("CARGO_MANIFEST_DIR");
 
-fn functions_and_types() -> String {
-    let config = cbindgen::Config::from_file(format!("{FOLDER}/cbindgen.toml")).unwrap();
+/// The header of the crate in `folder`.
+fn declarations(folder: &str) -> String {
+    let config = cbindgen::Config::from_file(format!("{folder}/cbindgen.toml")).unwrap();
     let builder =
-        cbindgen::Builder::new().with_config(config).with_src(format!("{FOLDER}/src/lib.rs"));
+        cbindgen::Builder::new().with_config(config).with_src(format!("{folder}/src/lib.rs"));
     let mut header = Vec::new();
     builder.generate().unwrap().write(&mut header);
-    let header = String::from_utf8(header).unwrap();
+    String::from_utf8(header).unwrap()
+}
+
+fn functions_and_types() -> String {
+    let header = declarations(FOLDER);
     // cbindgen passes over a constant whose value it cannot read.
     header.replacen("#define GPUISA_TEXT_SIZE 512\n", "#define GPUISA_TEXT_SIZE 512\n\n\
         // In place of a text's length: it ends at its NUL.\n#define GPUISA_NUL_TERMINATED SIZE_MAX\n", 1)
@@ -67,8 +72,12 @@ fn numbers() -> String {
     out + "\n#endif  // GPUISA_NUMBERS_H\n"
 }
 
-fn headers() -> [(&'static str, String); 2] {
-    [("include/gpuisa.h", functions_and_types()), ("include/gpuisa/numbers.h", numbers())]
+fn headers() -> [(&'static str, String); 3] {
+    [
+        ("include/gpuisa.h", functions_and_types()),
+        ("include/gpuisa/numbers.h", numbers()),
+        ("program/include/gpuisa/program.h", declarations(&format!("{FOLDER}/program"))),
+    ]
 }
 
 #[test]
