@@ -38,6 +38,9 @@ const IN_SHORT_FORM: [&str; 8] = [
     "fill.kd: type 1, 64 bytes",
 ];
 
+/// Gives a line for each thing that a file says.
+type Reader<'a> = &'a dyn Fn(&[u8]) -> Result<Vec<String>>;
+
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let mut tallies =
         [Tally::new("amd-loadable: beside lld"), Tally::new("amd-loadable: in comgr")];
@@ -86,8 +89,7 @@ fn compare(
     run(tool("lld-22", "ld.lld")?.arg("-shared").arg(object.path()).arg("-o").arg(linked.path()))?;
     let (object, theirs) = (fs::read(object)?, fs::read(linked)?);
 
-    let readers: [&dyn Fn(&[u8]) -> Result<Vec<String>>; 2] =
-        [&|file| outline::outline(file, &object), &|file| comgr.read(file)];
+    let readers: [Reader; 2] = [&|file| outline::outline(file, &object), &|file| comgr.read(file)];
     for (read, tally) in readers.into_iter().zip(tallies) {
         let theirs = read(&theirs).with_context(|| format!("in lld's file of {name}"))?;
         let ours = ours(chip, text).and_then(|file| read(&file));

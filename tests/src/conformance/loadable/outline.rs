@@ -149,14 +149,11 @@ fn contents(file: &File, linked: Symbol, object: &File, symbol: Symbol) -> Resul
             .iter()
             .rfold(i64::from(field[width - 1] as i8), |all, &byte| all << 8 | i64::from(byte));
         field.fill(0);
-        // A section's addend has the place in it as well as the distance from `s_getpc_b64`.
-        let is_section = object.symbol_by_index(named)?.kind() == SymbolKind::Section;
-        let past = if is_section && r_type != REL64 {
-            4
-        } else if is_section {
-            16
-        } else {
-            relocation.addend()
+        // A section's addend has the place in it too. The rest counts from `s_getpc_b64`, or a descriptor.
+        let past = match object.symbol_by_index(named)?.kind() {
+            SymbolKind::Section if symbol.kind() == SymbolKind::Text => 4,
+            SymbolKind::Section => 16,
+            _ => relocation.addend(),
         };
         goals.push(match r_type {
             ABS64 => format!("{value} {}", loaded_at(file, site)?),
