@@ -99,6 +99,7 @@ pub fn run(options: &Options) -> Result<()> {
                 |name: &str, from: &str| options.text.include(name, from, Some(&options.output));
             let is_object = options.filetype == "obj";
             let mut setting = Setting::new(object::Options::of(target));
+            setting.options.wave64 = target.wave_size() == WaveSize::Wave64;
             setting.includer = Some(&includer);
             setting.definitions = &options.text.definitions;
             setting.triple = options.triple.as_deref().or(Some("amdgcn"));

@@ -146,6 +146,23 @@ fn a_fault_in_a_block_is_shown_at_its_line() {
 }
 
 #[test]
+fn a_file_never_drops_a_feature_that_the_flag_states() {
+    let text = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a\"\ns_endpgm";
+    asm("--target gfx90a:xnack-", "k.o", text).0.says(1, &["--target is gfx90a:xnack-"]);
+}
+
+#[test]
+fn vgprs_may_lie_among_the_agprs_but_not_past_the_grant() {
+    let kernel = |highest| {
+        format!(
+            "k: v_mov_b32 v{highest}, 0\ns_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_accum_offset 4\n{DESCRIPTOR}"
+        )
+    };
+    let says = |highest| asm("--target gfx90a", "k.hsaco", &kernel(highest)).0.stderr;
+    assert!(says(8).contains("9 VGPRs") && !says(7).contains("VGPRs"), "{}", says(8));
+}
+
+#[test]
 fn debug_information_is_said_to_be_left_out() {
     let text = ".file 1 \"a.cl\"\n.loc 1 2 3\ns_nop 0\n.section .debug_info\n.long .Lnowhere";
     let (outcome, file) = asm("--target gfx1100", "k.o", text);

@@ -79,7 +79,8 @@ fn holders(
         match operand.value() {
             Value::Literal => {
                 let kind = kind.unwrap_or(RelocationKind::distance(size));
-                (kind.size() == size)
+                // gfx12.5 has the distance to an entry of the table in the low word of a long literal.
+                (kind.size() == size || kind.is_through_table())
                     .then_some((Use::Literal(index, kind), instruction.literal()? as u32))
             }
             Value::Immediate(bits) if instruction.control().is_some() && kind.is_none() => {

@@ -166,6 +166,7 @@ impl Scope<'_> {
         let definition = self.definition(name);
         let definition = definition.filter(|(_, it)| it.step < self.here.step);
         definition.is_some_and(|(_, it)| !matches!(self.settle(it), Meaning::Pending(_)))
+            || self.start(name).is_some()
     }
 
     /// The library's complaint about the text of `span`, with the reason for an unknown symbol.
@@ -254,7 +255,7 @@ impl Scope<'_> {
         start_symbol(*target, kernel, name)
     }
 
-    fn predefined(&self, name: &str) -> Option<i64> {
+    pub fn predefined(&self, name: &str) -> Option<i64> {
         if let Some(Symbol::Constant(value)) = self.start(name) {
             return Some(value);
         }

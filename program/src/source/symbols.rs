@@ -87,6 +87,7 @@ pub struct Attributes {
 pub struct SymbolTable<'a> {
     numbers: FxHashMap<Rc<str>, usize>,
     pub entries: Vec<Entry>,
+    old_definitions: usize,
     pub pending: Vec<(Box<str>, Here)>,
     /// Each name that the text uses and does not define, and its index among those.
     externals: RefCell<(Vec<Rc<str>>, FxHashMap<Rc<str>, usize>)>,
@@ -129,10 +130,6 @@ impl<T> History<T> {
     pub fn at(&self, step: Step) -> Option<&T> {
         self.0[..self.0.partition_point(|&(start, _)| start < step)].last().map(|(_, value)| value)
     }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
 }
 
 impl SymbolTable<'_> {
@@ -149,6 +146,15 @@ impl SymbolTable<'_> {
             self.entries.push(Entry { name, definitions, attributes: Attributes::default() });
             self.entries.len() - 1
         })
+    }
+
+    /// How many things it keeps in memory.
+    pub fn kept(&self) -> usize {
+        self.entries.len()
+            + self.old_definitions
+            + self.pending.len()
+            + self.register_counts.0.len()
+            + self.versions.0.len()
     }
 
     pub fn external_number(&self, name: &str) -> usize {
@@ -188,6 +194,8 @@ impl SymbolTable<'_> {
             && before.step > self.deferred
         {
             definitions.pop();
+        } else if !definitions.is_empty() {
+            self.old_definitions += 1;
         }
         definitions.push(Definition {
             step,

@@ -59,7 +59,7 @@ inline: s_endpgm
 .comm common, 8, 4
 .lcomm private, 8
 .local aligned
-.comm aligned, 4, 16
+.comm aligned, 4, 5
 .amdgpu_lds shared, 16, 8
 .ident "one"
 .ident "two"

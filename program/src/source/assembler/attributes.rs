@@ -19,6 +19,9 @@ use crate::source::text::{Line, Span};
 pub const OLD_VERSION: &str =
     "this is for version 2 of the code object, and only versions 4 to 6 are written";
 
+const MOST_EXPONENT: i64 = 30;
+const MOST_ALIGNMENT: i64 = 1 << MOST_EXPONENT;
+
 const TYPES: [([&str; 2], u8); 5] = [
     (["function", "STT_FUNC"], STT_FUNC),
     (["object", "STT_OBJECT"], STT_OBJECT),
@@ -77,7 +80,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// `arguments` is `size, alignment`.
+    /// `arguments` is the size and the alignment, which for common memory is an exponent.
     fn allocate(
         &mut self,
         line: &Line,
@@ -87,18 +90,27 @@ impl Assembler<'_> {
     ) -> Result<(), Diagnostic> {
         let is_shared = matches!(attribute, Attribute::SharedMemory);
         let numbers = arguments.arguments().map(|it| self.scope().number(it));
-        let (size, alignment) = match numbers.collect::<Result<Vec<_>, _>>()?[..] {
-            [size @ 0..=i64::MAX] => (size as u64, if is_shared { 4 } else { 1 }),
-            [size @ 0..=i64::MAX, alignment @ 1..=0x8000_0000] if alignment.count_ones() == 1 => {
-                (size as u64, alignment as u64)
+        let (size, alignment) = match (&numbers.collect::<Result<Vec<_>, _>>()?[..], is_shared) {
+            (&[size], _) => (size, if is_shared { 4 } else { 1 }),
+            (&[size, bytes @ 1..=MOST_ALIGNMENT], true) if bytes.count_ones() == 1 => {
+                (size, bytes as u64)
             }
-            _ => {
+            (&[size, exponent @ 0..=MOST_EXPONENT], false) => (size, 1 << exponent),
+            (_, true) => {
                 return Err(Diagnostic::error(
                     arguments,
                     "expected a size, and an alignment that is a power of 2",
                 ));
             }
+            (_, false) => {
+                return Err(Diagnostic::error(
+                    arguments,
+                    "expected a size, and the alignment's exponent, up to 30",
+                ));
+            }
         };
+        let size = u64::try_from(size)
+            .map_err(|_| Diagnostic::error(arguments, "a size cannot be negative"))?;
         let is_defined = self.scope().defines(name.text);
         let attributes = self.symbols.attributes(name.text);
         if is_defined || attributes.allocation.is_some() && attributes.size != Some(size) {
@@ -133,9 +145,7 @@ impl Assembler<'_> {
         arguments: Span,
     ) -> Result<(), Diagnostic> {
         match note {
-            Note::File if arguments.text.starts_with('"') => {
-                self.file_names.push(String::from_utf8_lossy(&string(arguments)?).into())
-            }
+            Note::File if arguments.text.starts_with('"') => {}
             Note::File => self.leave_out_debug(line, name),
             Note::Ident => {
                 let mut header =

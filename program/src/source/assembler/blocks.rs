@@ -63,6 +63,7 @@ impl Assembler<'_> {
             is_wanted.then(|| self.close_block(open).unwrap_or_else(|fault| self.fail(fault)));
             return Ok(());
         }
+        self.block_lines += 1;
         let outcome = match open.block {
             Block::Descriptor | Block::KernelCode if text.is_at_end() => Ok(()),
             Block::Descriptor | Block::KernelCode => {

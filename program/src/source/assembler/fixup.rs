@@ -6,6 +6,7 @@ use object::elf::{STB_LOCAL, STB_WEAK};
 use super::Assembler;
 use super::deferred::{Fixup, Job, Unlinked};
 use crate::Diagnostic;
+use crate::model::spell::literal_size;
 use crate::model::{Half, Place};
 use crate::object::amd::RelocationKind;
 use crate::object::amd::write::is_edge;
@@ -112,11 +113,9 @@ impl Assembler<'_> {
                 return Err(Diagnostic::error(text.find(expression), why));
             }
             Found::Reference(reference, expression) => {
-                let is_short_branch = code.len() == 4 && reference.kind.is_none();
-                let used = match is_short_branch
-                    && target.vendor() == Vendor::Amd
-                    && is_branch(context, &code)
-                {
+                let decoded = gpuisa::decode(target, &code).ok();
+                let is_branch = decoded.is_some_and(|it| it.branch_target(0).is_some());
+                let used = match is_branch && code.len() == 4 && reference.kind.is_none() {
                     true => Some(Use::Branch),
                     false => {
                         Use::find(target, reference.kind, text.find(expression), &scope, code_in)?
@@ -124,7 +123,17 @@ impl Assembler<'_> {
                 };
                 let linked = match used {
                     Some(used) if is_patch => self.link_in_patch(fixup, reference, used),
-                    Some(used) => self.link_operand(fixup.chunk, place, reference, used, &mut code),
+                    Some(Use::Literal(_, kind)) => {
+                        let offset = code.len() - decoded.as_ref().map_or(0, literal_size);
+                        self.link_literal(
+                            fixup.chunk,
+                            place.plus(offset as i64),
+                            kind,
+                            reference,
+                            &mut code[offset..],
+                        )
+                    }
+                    Some(used) => self.link_branch(fixup.chunk, place, reference, used, &mut code),
                     None => Ok(()),
                 };
                 linked.map_err(|why| Diagnostic::error(text.find(expression), why))?;
@@ -152,8 +161,24 @@ impl Assembler<'_> {
         Ok(self.sections.chunks[fixup.chunk].patch.links.push((fixup.room.start, link)))
     }
 
+    fn link_literal(
+        &mut self,
+        chunk: usize,
+        site: Place,
+        kind: RelocationKind,
+        reference: Reference,
+        literal: &mut [u8],
+    ) -> Result<(), String> {
+        let is_address =
+            reference.is_minuend && reference.kind.is_none() && reference.from.is_none();
+        let kind = if is_address { RelocationKind::address(kind.size()) } else { kind };
+        let value = self.link(chunk, site, kind, reference)?;
+        literal.copy_from_slice(&value.to_le_bytes()[..literal.len()]);
+        Ok(())
+    }
+
     /// `code` is at `place`, and holds the address already if that is in its section.
-    fn link_operand(
+    fn link_branch(
         &mut self,
         chunk: usize,
         place: Place,
@@ -163,14 +188,6 @@ impl Assembler<'_> {
     ) -> Result<(), String> {
         let is_known = reference.within(place.section).is_some();
         match used {
-            Use::Literal(_, kind) => {
-                let is_address =
-                    reference.is_minuend && reference.kind.is_none() && reference.from.is_none();
-                let kind = if is_address { RelocationKind::address(kind.size()) } else { kind };
-                let offset = code.len() - kind.size();
-                let value = self.link(chunk, place.plus(offset as i64), kind, reference)?;
-                code[offset..].copy_from_slice(&value.to_le_bytes()[..kind.size()]);
-            }
             _ if is_known && (code.len() != 4 || !self.may_be_replaced(reference.anchor)) => {}
             _ if matches!(reference.anchor, Anchor::External(_)) => {
                 return Err("unknown symbol".into());
@@ -273,10 +290,6 @@ impl Assembler<'_> {
             _ => false,
         }
     }
-}
-
-fn is_branch(context: &Context, code: &[u8]) -> bool {
-    gpuisa::decode(context.target, code).is_ok_and(|it| it.branch_target(0).is_some())
 }
 
 impl Span<'_> {

@@ -74,6 +74,8 @@ pub struct Assembler<'a> {
     mode: u32,
     skipping: Skipping,
     block: Option<OpenBlock>,
+    /// Those of all blocks so far.
+    block_lines: usize,
 
     sections: Sections,
     symbols: SymbolTable<'a>,
@@ -87,7 +89,6 @@ pub struct Assembler<'a> {
     kernel_names: HashMap<String, usize>,
     /// For `.addrsig`.
     significant: Option<Vec<usize>>,
-    file_names: Vec<String>,
 
     branches: Vec<NumberedBranch>,
     /// The address behind the last line, as its listing has it.
@@ -151,7 +152,7 @@ impl<'a> Assembler<'a> {
             kernels: Vec::new(),
             kernel_names: HashMap::new(),
             significant: None,
-            file_names: Vec::new(),
+            block_lines: 0,
             branches: Vec::new(),
             listed_end: None,
             zeros: None,
@@ -352,14 +353,8 @@ impl Statements for Assembler<'_> {
     }
 
     fn kept(&self) -> usize {
-        let symbols = &self.symbols;
-        let histories =
-            symbols.register_counts.len() + symbols.versions.len() + symbols.pending.len();
-        symbols.entries.len()
-            + histories
-            + self.fixups.len()
-            + self.sections.kept()
-            + self.transcript.len()
+        let statements = self.fixups.len() + self.block_lines + self.transcript.len();
+        self.symbols.kept() + self.sections.kept() + statements
     }
 
     fn is_defined(&self, name: &str) -> bool {

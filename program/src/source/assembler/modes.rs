@@ -121,6 +121,10 @@ impl Assembler<'_> {
         let chip = |target: Target| {
             target.name().strip_prefix("sm_").map_or(target.name(), |it| it.trim_end_matches('a'))
         };
+        // A file states `xnack` and its like.
+        let differs_in_features = |given: Target| {
+            given.to_string().contains(':') && given.to_string() != stated.to_string()
+        };
         let in_file = self.setting.patch.map(|it| it.names.module.target);
         let earlier = self.symbols.target.filter(|_| self.setting.output != Output::Raw);
         let whose = [
@@ -129,7 +133,7 @@ impl Assembler<'_> {
             (earlier, "it began for"),
         ];
         if let Some((Some(given), what)) = whose.into_iter().find(|(target, _)| target.is_some())
-            && chip(given) != chip(stated)
+            && (chip(given) != chip(stated) || earlier.is_some() && differs_in_features(given))
         {
             // On the other target, every later line would be an error too.
             self.set_target(stated);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use object::elf::{SHF_ALLOC, SHF_EXECINSTR};
+use object::elf::{SHF_ALLOC, SHF_EXECINSTR, STB_LOCAL};
 
 use super::{Assembler, Skipping};
 use crate::Diagnostic;
@@ -114,6 +114,7 @@ impl Assembler<'_> {
                 let mut counts = self.symbols.register_counts.last().copied().unwrap_or_default();
                 counts.0[file] = scope.number(value)?;
                 self.symbols.register_counts.set(self.step, counts);
+                self.symbols.attributes(name.text).binding.get_or_insert(STB_LOCAL);
                 return Ok(());
             }
             (Ok(value), _) => Meaning::Known(value),

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use object::elf::{
-    SHF_MERGE, SHT_NOBITS, STB_GLOBAL, STB_LOCAL, STT_FILE, STT_NOTYPE, STT_SECTION,
-};
+use object::elf::{SHF_MERGE, SHT_NOBITS, STB_GLOBAL, STB_LOCAL, STT_NOTYPE, STT_SECTION};
 
 use super::Assembler;
 use super::deferred::Unlinked;
@@ -46,14 +44,13 @@ impl Assembler<'_> {
             making.unit.sections.push(own);
             chunks.push(index);
         }
-        for name in std::mem::take(&mut self.file_names) {
-            making.add(Symbol { name, home: Home::Absolute, kind: STT_FILE, ..Symbol::default() });
-        }
         for (number, Entry { name, definitions, attributes }) in
             self.symbols.entries.iter().enumerate()
         {
-            let is_declared =
-                Attributes { wave_size: None, ..*attributes } != Attributes::default();
+            // As in llvm-mc, LDS that nothing uses takes no room.
+            let is_declared = Attributes { wave_size: None, ..*attributes }
+                != Attributes::default()
+                && !matches!(attributes.allocation, Some((Home::SharedMemory, _)));
             if !is_temporary(name) && (is_declared || !definitions.is_empty())
                 || attributes.binding.is_some()
             {
@@ -92,6 +89,7 @@ impl Assembler<'_> {
             .scope(Here { step: Step::MAX, ..self.here() })
             .where_unknown(Unknown::Fails);
         let (home, value) = match definitions.last().map(|last| scope.settle(last)) {
+            None if let Some(count) = scope.predefined(name) => (Home::Absolute, count as u64),
             None => attributes.allocation.unwrap_or((Home::Undefined, 0)),
             Some(Meaning::Known(Value::Constant(value) | Value::Distance(value))) => {
                 (Home::Absolute, value as u64)

@@ -170,6 +170,7 @@ fn check_grant(descriptor: Descriptor, needs: Needs) -> Result<()> {
     let sgprs = u32::from(used.sgprs) + descriptor.hidden_sgprs(used);
     // VGPRs may run on into the AGPRs that share their file, as those of shipped kernels do.
     let counts = [
+        // VGPRs past the first AGPR are those AGPRs, which hand-written kernels make use of.
         ("VGPRs", used.vgprs.into(), both, "next_free_vgpr"),
         ("AGPRs", used.agprs.into(), both - first.unwrap_or(0), "next_free_vgpr"),
         (
