@@ -192,6 +192,25 @@ fn a_function_gives_control_bits_throughout_or_not_at_all() {
 }
 
 #[test]
+fn a_line_that_differs_from_others_in_its_registers_gets_its_own_form_and_checks() {
+    let lines = |last: &str| {
+        format!(
+            "{}{last}",
+            "n = 1\nv_add_f16 v1, v2, v[n]\nv_fma_f32 v[n], s1, -s1, v0\n".repeat(3)
+        )
+    };
+    for last in
+        ["v_add_f16 v200, v2, v[n+7]", "v_add_f16_e64 v3, v2, v1", "v_fma_f32 v9, s3, -s4, v7"]
+    {
+        let [behind, alone] = [lines(last), format!("n = 1\n{last}")]
+            .map(|it| gpuisa("asm --target gfx1030", it).code());
+        assert!(behind.ends_with(&alone), "{last}");
+    }
+    asm(lines("v_fma_f32 v9, s3, -s4, v7")).says(1, &["one scalar value", ":10:"]);
+    asm(lines("v_add_f16 v256, v2, v3")).says(1, &[":10:11"]);
+}
+
+#[test]
 fn a_repeated_line_follows_its_symbols_its_address_and_the_wave_size() {
     let line = "s_mov_b32 s0, n\n";
     assert_lines(&format!("n = 1\n{line}n = 2\n{line}"), "810080be 820080be");

@@ -14,6 +14,7 @@ mod listing;
 mod macros;
 mod no_ops;
 mod passes;
+mod patterns;
 mod predefined;
 mod reading;
 mod recent;

@@ -1,7 +1,7 @@
 //! The symbols that llvm-mc defines by itself: the parts of the chip's number, and the registers named so far.
 
 use gpuisa::text::{Parsed, Parser, Symbol, Symbols};
-use gpuisa::{Error, Instruction, RegisterFile, Target, Value, Vendor};
+use gpuisa::{Error, Instruction, Register, RegisterFile, Target, Value, Vendor};
 
 use crate::object::amd::directives::function;
 
@@ -16,8 +16,8 @@ pub enum Predefined {
 }
 
 /// One more than the highest VGPR, SGPR and AGPR.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct RegisterCounts(pub [i64; 3]);
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RegisterCounts(pub [u16; 3]);
 
 impl Predefined {
     /// With whether llvm-mc has that name for HSA, or for the other systems.
@@ -38,7 +38,8 @@ impl Predefined {
         })
     }
 
-    pub fn value(self, target: Target, RegisterCounts(counts): RegisterCounts) -> Option<i64> {
+    pub fn value(self, target: Target, counts: RegisterCounts) -> Option<i64> {
+        let counts = counts.0.map(i64::from);
         match self {
             _ if target.vendor() != Vendor::Amd => None,
             Self::Version(part) => version(target, part),
@@ -51,22 +52,24 @@ impl Predefined {
 impl RegisterCounts {
     #[inline]
     pub fn named_by(instruction: &Instruction) -> Self {
-        let mut counts = [0; 3];
-        let mut add = |register: gpuisa::Register| {
-            let file = [RegisterFile::V, RegisterFile::S, RegisterFile::A];
-            if let Some(file) = file.iter().position(|&it| it == register.file()) {
-                counts[file] =
-                    counts[file].max(i64::from(register.first()) + i64::from(register.count()));
-            }
-        };
+        let mut counts = Self::default();
         for operand in instruction.operands() {
             match operand.value() {
-                Value::Register(register) => add(register),
-                Value::Addresses => instruction.reads().for_each(&mut add),
+                Value::Register(register) => counts.add(register),
+                Value::Addresses => instruction.reads().for_each(|it| counts.add(it)),
                 _ => {}
             }
         }
-        Self(counts)
+        counts
+    }
+
+    #[inline]
+    pub fn add(&mut self, register: Register) {
+        let files = [RegisterFile::V, RegisterFile::S, RegisterFile::A];
+        if let Some(file) = files.iter().position(|&it| it == register.file()) {
+            self.0[file] =
+                self.0[file].max(register.first().saturating_add(register.count().into()));
+        }
     }
 
     #[inline]

@@ -7,10 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::predefined::RegisterCounts;
 
-const MOST_ENTRIES: usize = 4096;
-const TEXT_PER_ENTRY: usize = 32;
-
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Code {
     pub bytes: [u8; Instruction::MAX_LENGTH],
     /// How many of them count.
@@ -19,7 +16,7 @@ pub struct Code {
 }
 
 /// A line that names no symbol, and so gives the same code wherever it stands.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Recent {
     /// Counts the changes of the target, the wave size or the listing's version.
     pub mode: u32,
@@ -30,9 +27,8 @@ pub struct Recent {
 pub struct RecentLines(Box<[Recent]>);
 
 impl RecentLines {
-    pub fn new(text: &str) -> Self {
-        let count = (text.len() / TEXT_PER_ENTRY).next_power_of_two().min(MOST_ENTRIES);
-        Self(vec![Recent::default(); count].into())
+    pub fn new(entries: usize) -> Self {
+        Self(table(entries))
     }
 
     /// The one place for `text`, which may hold another line.
@@ -40,4 +36,9 @@ impl RecentLines {
     pub fn place(&mut self, text: &str) -> &mut Recent {
         &mut self.0[FxBuildHasher.hash_one(text.as_bytes()) as usize & (self.0.len() - 1)]
     }
+}
+
+/// `entries` is a power of 2.
+pub fn table<T: Default>(entries: usize) -> Box<[T]> {
+    std::iter::repeat_with(T::default).take(entries).collect()
 }

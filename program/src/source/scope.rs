@@ -226,7 +226,9 @@ impl Scope<'_> {
             return match self.predefined(name) {
                 _ if name == "." => reference(Anchor::Label(self.here.place, None)),
                 Some(value) if kind.is_none() => Ok((Value::Constant(value), 0)),
-                _ if is_local && !self.table.is_complete => Err(Miss::LaterLabel),
+                _ if (is_local || kind.is_some()) && !self.table.is_complete => {
+                    Err(Miss::LaterLabel)
+                }
                 _ if self.unknown == Unknown::IsExternal
                     && !is_local
                     && !FUNCTIONS.contains(&name) =>

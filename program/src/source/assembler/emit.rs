@@ -1,9 +1,7 @@
-//! The lines that are instructions.
+//! Any line that is an instruction, with what a listing or a patch tells of it.
 
-use std::cell::Cell;
-
-use gpuisa::text::{Symbol, Symbols, Warning};
-use gpuisa::{Instruction, Target, Vendor};
+use gpuisa::text::Warning;
+use gpuisa::{Target, Vendor};
 
 use super::Assembler;
 use super::deferred::Job;
@@ -15,130 +13,12 @@ use crate::source::listed::Listed;
 use crate::source::no_ops::{Site, no_op};
 use crate::source::predefined::RegisterCounts;
 use crate::source::reading::shows_relocation;
-use crate::source::recent::Code;
 use crate::source::reference::UNLINKED;
-use crate::source::scope::{Found, Scope, Unknown};
+use crate::source::scope::{Found, Unknown};
 use crate::source::setting::Output;
 use crate::source::text::{Line, Span};
 
-/// Tells whether a line has named any symbol.
-struct Watched<'a>(&'a Scope<'a>, Cell<bool>);
-
-impl Symbols for Watched<'_> {
-    fn resolve(&self, name: &str) -> Option<Symbol> {
-        self.1.set(true);
-        self.0.resolve(name)
-    }
-
-    fn refer(&self, expression: &str, value: u64) -> u64 {
-        self.0.refer(expression, value)
-    }
-}
-
 impl Assembler<'_> {
-    /// The shortest way, for a line that [`plain_instruction`](Self::plain_instruction) has had before.
-    #[inline]
-    pub(super) fn repeats_recent(&mut self, line: &Line, text: Span) -> bool {
-        let recent = self.recent.place(text.text);
-        let code = (recent.mode == self.mode && recent.text == text.text).then_some(recent.code);
-        code.filter(|_| self.takes_plain_code())
-            .map(|code| self.append_code(line, text, &code))
-            .is_some()
-    }
-
-    /// The short way for the usual line: an AMD instruction that is not from a listing. On any other, and on
-    /// an error, it does nothing.
-    #[inline]
-    pub(super) fn plain_instruction(&mut self, line: &Line, whole: Span) -> bool {
-        let Some(target) = self.symbols.target.filter(|it| it.vendor() == Vendor::Amd) else {
-            return false;
-        };
-        let (text, comment) = whole.split_comment();
-        if !self.takes_plain_code() || self.listed(comment).is_some() {
-            return false;
-        }
-        let scope = self.scope();
-        let watched = Watched(&scope, false.into());
-        let parsed = scope.parser(target).symbols(&watched).parse(text.text);
-        let Some(parsed) = parsed.as_ref().ok().filter(|it| it.warning.is_none()) else {
-            return false;
-        };
-        let mut code =
-            Code { registers: RegisterCounts::named_by(&parsed.instruction), ..Code::default() };
-        let Ok(length) = parsed.instruction.encode(&mut code.bytes) else { return false };
-        code.length = length as u8;
-
-        if !watched.1.get() {
-            let recent = self.recent.place(whole.text);
-            whole.text.clone_into(&mut recent.text);
-            (recent.mode, recent.code) = (self.mode, code);
-        } else if !self.is_settled(&scope, &parsed.instruction) {
-            let context = Context {
-                target,
-                listed: None,
-                is_exact: self.is_exact,
-                is_marked: false,
-                is_annotated: false,
-            };
-            self.defer(Job::Instruction(context), line.keep(text), length);
-        }
-        self.append_code(line, text, &code);
-        true
-    }
-
-    #[inline]
-    fn takes_plain_code(&self) -> bool {
-        self.sections.is_in_code()
-            && self.setting.patch.is_none()
-            && self.sections.size() < OUTPUT_SIZE
-    }
-
-    /// Whether no fix-up could change the bytes of `instruction`.
-    #[inline]
-    fn is_settled(&self, scope: &Scope, instruction: &Instruction) -> bool {
-        match scope.found() {
-            Found::Numbers | Found::Distance => true,
-            // Whether a symbol is global may be stated later.
-            Found::Reference(reference, _) => {
-                reference
-                    .within(scope.place().section)
-                    .is_some_and(|address| address <= scope.address())
-                    && instruction.literal().is_none()
-                    && instruction.branch_target(0).is_some()
-                    && (self.setting.output != Output::Object
-                        || self.is_temporary(reference.anchor))
-            }
-            Found::Unlinkable(..) | Found::Guess => false,
-        }
-    }
-
-    #[inline]
-    fn append_code(&mut self, line: &Line, text: Span, code: &Code) {
-        let chunk = self.sections.chunk();
-        let offset = chunk.code.len();
-        if self.setting.places_all {
-            chunk.placed.push(Placed::new(line.place(text).start, self.step, offset, None));
-        }
-        // A copy of a fixed size takes no call.
-        chunk.code.extend_from_slice(&code.bytes);
-        chunk.code.truncate(offset + usize::from(code.length));
-        self.count_registers(code.registers);
-        if !self.learned.no_ops.is_empty()
-            && let Some(target) = self.symbols.target
-        {
-            let (place, step, chunk) = (line.place(text), self.step, self.sections.current);
-            self.add_no_ops(Site { place, step, target, chunk, offset }, 0);
-        }
-    }
-
-    #[inline]
-    fn count_registers(&mut self, named: RegisterCounts) {
-        let counts = self.symbols.register_counts.last().copied().unwrap_or_default();
-        if counts.and(named) != counts {
-            self.symbols.register_counts.set(self.step, counts.and(named));
-        }
-    }
-
     /// `span` is the end of `line`.
     pub(super) fn instruction(&mut self, line: &Line, span: Span) -> Result<(), Diagnostic> {
         let (target, (text, comment)) = (self.target(span)?, span.split_comment());
@@ -289,7 +169,7 @@ impl Assembler<'_> {
     }
 
     /// Appends those that an earlier pass has asked for, and asks for them if there are fewer than `needed`.
-    fn add_no_ops(&mut self, site: Site, needed: usize) {
+    pub(super) fn add_no_ops(&mut self, site: Site, needed: usize) {
         let count = self.learned.no_ops.get(&site.step).copied().unwrap_or(0);
         for _ in 0..count {
             let chunk = self.sections.chunk();

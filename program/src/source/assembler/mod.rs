@@ -10,6 +10,7 @@ mod emit;
 mod fixup;
 mod kernels;
 mod modes;
+mod plain;
 mod structure;
 mod unit;
 
@@ -23,6 +24,7 @@ use super::control::ControlRule;
 use super::header::{Header, is_fatbin_property, is_for_preprocessor};
 use super::macros::{Files, Statements};
 use super::no_ops::{Needs, NoOps};
+use super::patterns::Patterns;
 use super::predefined::Predefined;
 use super::recent::RecentLines;
 use super::scope::{Scope, as_number};
@@ -37,6 +39,11 @@ use crate::error::ensure;
 use crate::model::unit::System;
 use crate::{Diagnostic, Result};
 use deferred::{Fixup, OpenBlock, ShortKernel, Unlinked};
+
+/// The lines and the patterns that are remembered, until a text proves to be long and from then on.
+const FEW_ENTRIES: usize = 32;
+const MANY_ENTRIES: usize = 4096;
+const LONG_TEXT: Step = 500;
 
 /// What one pass tells the next.
 #[derive(Default)]
@@ -80,6 +87,7 @@ pub struct Assembler<'a> {
     sections: Sections,
     symbols: SymbolTable<'a>,
     recent: RecentLines,
+    patterns: Patterns,
     control: ControlRule,
     needs: Needs,
     fixups: Vec<Fixup>,
@@ -144,7 +152,8 @@ impl<'a> Assembler<'a> {
             block: None,
             sections: Sections::new(),
             symbols: SymbolTable::default(),
-            recent: RecentLines::new(text),
+            recent: RecentLines::new(FEW_ENTRIES),
+            patterns: Patterns::new(FEW_ENTRIES),
             control: ControlRule::default(),
             needs: Needs::default(),
             fixups: Vec::new(),
@@ -270,10 +279,13 @@ impl<'a> Assembler<'a> {
     ) -> Result<Option<Span<'t>>, Diagnostic> {
         if self.block.is_some() {
             return self.block_line(line, text).map(|()| None);
-        } else if self.skipping != Skipping::Nothing && self.skips(text)
-            || self.repeats_recent(line, text)
-        {
+        } else if self.skipping != Skipping::Nothing && self.skips(text) {
             return Ok(None);
+        }
+        match text.text.as_bytes() {
+            [] | [b';', ..] => return Ok(None),
+            [b'a'..=b'z', ..] if self.repeats_recent(line, text) => return Ok(None),
+            _ => {}
         }
         let statement = Statement::read(text);
         if let Some(Statement::Instruction(text)) = statement
@@ -320,6 +332,10 @@ impl Statements for Assembler<'_> {
     #[inline]
     fn take<'t>(&mut self, line: &Line, text: Span<'t>) -> Result<Option<Span<'t>>, Diagnostic> {
         self.step += 1;
+        if self.step == LONG_TEXT {
+            (self.recent, self.patterns) =
+                (RecentLines::new(MANY_ENTRIES), Patterns::new(MANY_ENTRIES));
+        }
         let was_in_block = self.block.is_some();
         let rest = self.statement(line, text)?;
         if self.setting.transcribes {

@@ -112,7 +112,8 @@ impl Assembler<'_> {
         let meaning = match (scope.value(value.trim()), Predefined::named(name.text)) {
             (_, Some((Predefined::Count(file), _))) => {
                 let mut counts = self.symbols.register_counts.last().copied().unwrap_or_default();
-                counts.0[file] = scope.number(value)?;
+                let unfit = |_| Diagnostic::error(value.trim(), "expected a count of registers");
+                counts.0[file] = scope.number(value)?.try_into().map_err(unfit)?;
                 self.symbols.register_counts.set(self.step, counts);
                 self.symbols.attributes(name.text).binding.get_or_insert(STB_LOCAL);
                 return Ok(());

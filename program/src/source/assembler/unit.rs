@@ -1,8 +1,7 @@
 //! From the sections and symbols of a whole text to what a file is written from.
 
-use std::collections::HashMap;
-
 use object::elf::{SHF_MERGE, SHT_NOBITS, STB_GLOBAL, STB_LOCAL, STT_NOTYPE, STT_SECTION};
+use rustc_hash::FxHashMap;
 
 use super::Assembler;
 use super::deferred::Unlinked;
@@ -17,11 +16,11 @@ use crate::source::value::{Anchor, Value};
 struct Making {
     unit: Unit,
     /// By chunk.
-    sections: HashMap<usize, usize>,
+    sections: FxHashMap<usize, usize>,
     /// By the text's number for each.
-    symbols: HashMap<usize, usize>,
+    symbols: FxHashMap<usize, usize>,
     /// By the unit's section.
-    section_symbols: HashMap<usize, usize>,
+    section_symbols: FxHashMap<usize, usize>,
 }
 
 impl Assembler<'_> {

@@ -71,7 +71,10 @@ impl<'a> Reading<'a> {
         'a: 'l,
     {
         let text = match &self.bindings {
-            Some(bindings) if bindings.is_alternate || written.text.contains('\\') => {
+            Some(bindings)
+                if bindings.is_alternate
+                    || memchr::memchr(b'\\', written.text.as_bytes()).is_some() =>
+            {
                 bindings.fill(written.text, buffer);
                 Span::new(buffer)
             }
@@ -86,8 +89,11 @@ impl Bindings<'_> {
     /// It stops once the line is past the limit.
     fn fill(&self, mut rest: &str, filled: &mut String) {
         filled.clear();
-        let may_start = |byte: u8| byte == b'\\' || self.is_alternate && in_name(byte);
-        while let Some(at) = rest.bytes().position(may_start) {
+        let next_word = |text: &str| match self.is_alternate {
+            true => text.bytes().position(|byte| byte == b'\\' || in_name(byte)),
+            false => text.bytes().position(|byte| byte == b'\\'),
+        };
+        while let Some(at) = next_word(rest) {
             filled.push_str(&rest[..at]);
             if filled.len() > LINE_LENGTH {
                 return;
