@@ -158,7 +158,11 @@ fn functions(random: &mut Rng) -> String {
             random.u32(8..=20)
         )
     });
-    lines.collect()
+    let steps = (40..110).flat_map(|sgprs| [6, 7, 9].map(|generation| (generation, sgprs)));
+    let steps = steps.map(|(generation, sgprs)| {
+        format!(".long occupancy(10, 4, 256, {generation}, 10, {sgprs}, 0)\n")
+    });
+    lines.chain(steps).collect()
 }
 
 fn metadata() -> impl Iterator<Item = String> {
