@@ -1,31 +1,34 @@
 //! `gpuisa` against the vendors' programs, each as a whole process.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use gpuisa::{Instruction, Target};
+use gpuisa::Target;
 use gpuisa_probe::tools;
 use gpuisa_tests::dialect::Dialect;
 use gpuisa_tests::{command, corpus};
 
 use crate::race::{Race, Times};
 
-/// `gpuisa asm` against `llvm-mc -filetype=obj`, on the vendor text of `instructions`.
-pub fn assemblers(race: &Race, target: Target, instructions: &[Instruction]) -> Result<Times> {
-    let text: String = instructions.iter().map(|it| format!("{it}\n")).collect();
+/// `gpuisa asm` against `llvm-mc -filetype=obj`.
+pub fn assemblers(race: &Race, target: Target, text: &[u8]) -> Result<Times> {
     let text = tools::scratch_file(text)?;
     let folder = tempfile::tempdir()?;
-    let (raw, object) = (folder.path().join("code.bin"), folder.path().join("code.o"));
+    let (ours, theirs) = (folder.path().join("ours.o"), folder.path().join("theirs.o"));
 
     let mut gpuisa = Command::new(command::build()?);
-    gpuisa.args(["asm", "--target", target.name()]).arg(text.path()).arg("-o").arg(&raw);
+    gpuisa.args(["asm", "--target", target.name()]).arg(text.path()).arg("-o").arg(&ours);
     let mut llvm_mc = Dialect::new(target).llvm_mc().command()?;
-    llvm_mc.arg("-filetype=obj").arg(text.path()).arg("-o").arg(&object);
+    llvm_mc
+        .args(["-triple=amdgcn-amd-amdhsa", "-filetype=obj"])
+        .arg(text.path())
+        .arg("-o")
+        .arg(&theirs);
 
     let times = race.run(|| run(&mut gpuisa, race), || run(&mut llvm_mc, race))?;
-    ensure!(fs::read(raw)? == corpus::code(&object)?, "the assemblers made different code");
+    ensure!(corpus::code(&ours)? == corpus::code(&theirs)?, "the assemblers made different code");
     Ok(times)
 }
 

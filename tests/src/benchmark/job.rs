@@ -23,8 +23,12 @@ pub enum Job {
     Print,
     /// AMD: instructions to bytes
     Encode,
-    /// AMD: a file of text to a file of code
+    /// AMD: a file of instructions to an object
     Asm,
+    /// The same for llc's whole output, with its labels, symbols and directives
+    AsmCompiled,
+    /// The same for a source that is mostly macros
+    AsmMacros,
     /// A file of code to a listing
     Dis,
 }
@@ -42,6 +46,8 @@ impl Job {
             Self::Print => "decode and print",
             Self::Encode => "encode",
             Self::Asm => "gpuisa asm",
+            Self::AsmCompiled => "asm, llc's output",
+            Self::AsmMacros => "asm, macros",
             Self::Dis => "gpuisa dis",
         }
     }
@@ -57,7 +63,8 @@ impl Job {
             (Self::Decode, Vendor::Amd) => ("LLVM's decoder", Some(100.0)),
             (Self::Print, Vendor::Amd) => ("LLVM's decoder and printer", Some(40.0)),
             (Self::Encode, Vendor::Amd) => ("LLVM's code emitter", Some(12.0)),
-            (Self::Asm, Vendor::Amd) => ("llvm-mc", None),
+            (Self::Asm | Self::AsmCompiled, Vendor::Amd) => ("llvm-mc", Some(35.0)),
+            (Self::AsmMacros, Vendor::Amd) => ("llvm-mc", Some(10.0)),
             (Self::Dis, Vendor::Amd) => ("llvm-objdump", Some(50.0)),
             (Self::Dis, _) => ("nvdisasm", Some(150.0)),
             _ => ("nvdisasm", Some(200.0)),

@@ -34,6 +34,8 @@ const TARGETS: [Target; 7] = [
     Target::SM_90,
     Target::SM_120,
 ];
+const TILES: &[u8] = include_bytes!("../../kernels/sources/tiles.s");
+const TILES_INSTRUCTIONS: usize = 144_000;
 /// nvdisasm takes half a minute each time.
 const MOST_NVDISASM_ROUNDS: u32 = 2;
 /// A round against asmjit takes about a millisecond, so there are this many for each of the others.
@@ -129,12 +131,21 @@ impl Benchmark<'_> {
         let is_readable = chips::llvm_disassembles(target);
         let layer = llvm::Layer::new(&shim, target, if is_readable { &code } else { &[] })?;
         for &job in self.jobs.iter().filter(|&&job| is_readable || job == Job::Asm) {
+            let race = Race {
+                count: if job == Job::AsmMacros { TILES_INSTRUCTIONS } else { race.count },
+                ..race
+            };
             let times = match job {
                 Job::Scan => race.run(|| ours::scan(target, &code), || layer.decode()),
                 Job::Decode => race.run(|| ours::decode(target, &code), || layer.decode()),
                 Job::Print => race.run(|| ours::print(target, &code), || layer.print()),
                 Job::Encode => race.run(|| ours::encode(&instructions), || layer.encode()),
-                Job::Asm => commands::assemblers(&race, target, &instructions),
+                Job::Asm => {
+                    let text = String::from_iter(instructions.iter().map(|it| format!("{it}\n")));
+                    commands::assemblers(&race, target, text.as_bytes())
+                }
+                Job::AsmCompiled => commands::assemblers(&race, target, &corpus::text(target)?),
+                Job::AsmMacros => commands::assemblers(&race, target, TILES),
                 Job::Dis => commands::amd_disassemblers(&race, &object),
                 _ => continue,
             }?;

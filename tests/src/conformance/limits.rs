@@ -1,5 +1,5 @@
-//! `dis` needs at most its file's size plus 64 MiB, and one edit five times that size. The times are shown,
-//! and not judged.
+//! `dis` needs at most its file's size plus 64 MiB, one edit five times that size, and `asm` three times its
+//! text's plus 64 MiB. The times are shown, and not judged.
 
 use std::fs;
 use std::process::{Command, Stdio};
@@ -15,6 +15,7 @@ use crate::tally::Tally;
 const SIZES: [usize; 2] = [10_000_000, 100_000_000];
 const SPARE_MEMORY: usize = 64 << 20;
 const PATCH_SHARE: usize = 5;
+const ASM_SHARE: usize = 3;
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let (gpuisa, time) = (command::build()?, debian_file("time", "/usr/bin/time")?);
@@ -31,43 +32,66 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
         ),
     ];
     inputs.truncate(if options.quick { 1 } else { inputs.len() });
-    let mut tally = Tally::new("limits: memory of dis and patch");
-    let mut measure = |name: &str, target: Target, file: &[u8], edit: [&str; 3]| {
-        let (input, size) = (scratch_file(file)?, file.len());
-        let patch = [&["patch", "-o", "-"][..], &edit].concat();
-        for (arguments, limit) in
-            [(&["dis"][..], size + SPARE_MEMORY), (&patch, PATCH_SHARE * size)]
-        {
-            let (mut timed, usage) = (Command::new(&time), scratch_file([])?);
+    let mut tally = Tally::new("limits: memory of dis, patch and asm");
+    let mut measure =
+        |name: &str, target: Target, file: &[u8], arguments: &[&str], limit: usize| {
+            let (input, mut timed, usage) =
+                (scratch_file(file)?, Command::new(&time), scratch_file([])?);
             timed.args(["-f", "%U %S %M", "-o"]).arg(usage.path()).arg(&gpuisa).args(arguments);
             run(timed.args(["--target", target.name()]).arg(input.path()).stdout(Stdio::null()))?;
             let usage = fs::read_to_string(usage.path())?;
             let usage =
                 usage.split_whitespace().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
             let (seconds, memory) = (usage[0] + usage[1], (usage[2] as usize) << 10);
-            let (verb, size) = (arguments[0], size / 1_000_000);
+            let (verb, size) = (arguments[0], file.len() / 1_000_000);
             let case = format!(
                 "{verb}, {target}, {name}, {size} MB: {seconds:.2} s, {} MB",
                 memory / 1_000_000
             );
             eprintln!("{case}");
             tally.compare(case, Ok((memory <= limit).to_string()), "true");
-        }
-        anyhow::Ok(())
-    };
-    for (name, target, code) in inputs {
+            anyhow::Ok(())
+        };
+    let mut list_and_edit = |name: &str, target: Target, file: &[u8], place: &str| {
         let no_op = if target.vendor() == Vendor::Amd { "s_nop 0" } else { "NOP" };
+        measure(name, target, file, &["dis"], file.len() + SPARE_MEMORY)?;
+        measure(
+            name,
+            target,
+            file,
+            &["patch", "-o", "-", "--before", place, no_op],
+            PATCH_SHARE * file.len(),
+        )
+    };
+    for (name, target, code) in &inputs {
         for size in SIZES {
-            measure(name, target, &code.repeat(size / code.len()), ["--before", "0", no_op])?;
+            list_and_edit(name, *target, &code.repeat(size / code.len()), "0")?;
         }
     }
-    measure(
-        "40,000 symbols of size 0",
-        Target::GFX1100,
-        &with_many_symbols()?,
-        ["--before", "f10000", "s_nop 0"],
-    )?;
+    list_and_edit("40,000 symbols of size 0", Target::GFX1100, &with_many_symbols()?, "f10000")?;
+    for size in SIZES {
+        let (text, arguments) =
+            (listed(&inputs[0].2, size), ["asm", "--format", "object", "-o", "-"]);
+        measure(
+            "compiled code",
+            Target::GFX1100,
+            text.as_bytes(),
+            &arguments,
+            ASM_SHARE * size + SPARE_MEMORY,
+        )?;
+    }
     Ok(vec![tally])
+}
+
+/// About `size` bytes of text for gfx1100's `code`, with a label and a branch to it every 40 lines.
+fn listed(code: &[u8], size: usize) -> String {
+    let decoded = gpuisa::instructions(Target::GFX1100, code).flat_map(|(_, decoded)| decoded);
+    let lines = Vec::from_iter(decoded.map(|instruction| format!("\t{instruction}\n")));
+    let (mut text, mut blocks) = (String::new(), lines.chunks(40).cycle().enumerate());
+    while let Some((index, block)) = blocks.next().filter(|_| text.len() < size) {
+        text += &format!("\ts_cbranch_scc0 .L{index}\n{}.L{index}:\n", block.concat());
+    }
+    text
 }
 
 /// Functions with a label and a loop in each, and a branch to the one before.
