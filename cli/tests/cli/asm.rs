@@ -69,7 +69,7 @@ fn data_must_fit_its_size() {
         ".byte 1, -1, 255\n.short 0x1234\n.long 1 << 31\n.quad -2",
         "01ffff 3412 00000080 feffffffffffffff",
     );
-    asm(".byte 1, 256\n.short -32769\n.long 1 2\n.long")
+    asm(".byte 1, 256\n.short -32769\n.long 1 2\n.long 1,")
         .says(1, &["256 does not fit 8 bits", ":1:10", ":2:8", ":3:9", ":4:"]);
 }
 
@@ -218,4 +218,27 @@ fn a_repeated_line_follows_its_symbols_its_address_and_the_wave_size() {
     assert_lines("s_mov_b32 s0, M0\nM0 = 1\ns_mov_b32 s0, M0", "7c0080be 810080be");
     let line = "v_cmp_eq_u32_e64 s1, v1, v1\n";
     gpuisa("asm --target gfx1100", format!("{line}.wave_size 64\n{line}")).says(1, &[":3:"]);
+}
+
+#[test]
+fn a_character_may_be_a_comma_or_start_a_comment() {
+    assert_lines(".byte ';', ',', '#','a','b' ; c\n.long\n.ascii \"\\x4142\"", "3b2c236162 42");
+}
+
+#[test]
+fn a_sass_branch_may_name_a_local_label_plainly() {
+    let code = |text| gpuisa("asm --target sm_90", text).code();
+    assert_eq!(code("BRA .Le\n.Le: EXIT"), code("BRA `(.Le)\n.Le: EXIT"));
+}
+
+#[test]
+fn a_chain_of_other_names_takes_linear_time() {
+    let chain = String::from_iter((0..60).map(|it| format!("a{} = a{it}\n", it + 1)));
+    assert_lines(&format!("{chain}a0 = 3\n.byte a60"), "03");
+}
+
+#[test]
+fn a_value_that_would_be_a_guess_is_an_error() {
+    asm("s_branch n\nn = 8").says(1, &["must be defined before"]);
+    asm(".rodata\na = .\n.long 1\nn = . - a\n.text\ns_mov_b32 s0, n").says(1, &[":6:15"]);
 }

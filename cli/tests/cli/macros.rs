@@ -102,6 +102,7 @@ fn a_directive_without_its_partner_is_an_error() {
         (".macro m", "no `.endm`"),
         (".rept 2", "no `.endr`"),
         (".endr", "no `.rept`"),
+        (".rept 1\n.endr s_nop 2", "the line to end"),
         (".exitm", "no `.macro`"),
         (".if later\n.endif\nlater = 1", "unknown symbol"),
     ] {
@@ -121,7 +122,7 @@ fn an_error_in_a_macro_shows_its_line_and_each_call_once() {
 #[test]
 fn a_text_can_speak_and_end() {
     asm(".error \"too \\\"big\\\"\"").says(1, &["error: too \"big\""]);
-    let outcome = asm(".warning \"odd\"\n.print \"hello\"\ns_nop 0\n.end\nnonsense");
+    let outcome = asm(".warning \"odd\"\n.print \"hello\"\ns_nop 0\n.end\n/* nonsense");
     assert_eq!(outcome.says(0, &["hello", "warning: odd"]).stdout, "000080bf\n");
 }
 

@@ -206,3 +206,74 @@ fn each_first_kernel_serves_old_and_new_chips() {
         assert!(listing.contains(line), "{listing}");
     }
 }
+
+#[test]
+fn an_undefined_symbol_never_comes_to_a_number() {
+    for value in ["x > 100", "x == 5", "x & 8", "x | 2", "x ^ 8", "(x >> 8) & 1"] {
+        assert_refused("k.o", &format!(".long {value}"), &["unknown symbol", ":1:"]);
+    }
+    assert_refused("k.o", "a: .long a == 5", &["only a number can be added"]);
+    assert_refused("k.o", ".globl x\nx = typo + 1\ns_endpgm", &["unknown symbol", ":2:5"]);
+    assert_refused(
+        "k.o",
+        &format!("{KERNEL}s_mov_b32 s20, .param.2\ns_endpgm"),
+        &["unknown symbol"],
+    );
+    let before_its_label =
+        format!("{KERNEL}s_endpgm\n.kernel j\nn = .param.1\nj: s_mov_b32 s20, n\ns_endpgm");
+    assert_refused("k.o", &before_its_label, &[":8:"]);
+}
+
+#[test]
+fn code_and_its_descriptor_have_one_wave_size() {
+    assert_refused("k.o", ".kernel k\nk:\n.wave_size 64\ns_endpgm", &["one wave size", ":3:"]);
+    let described = |name, field| {
+        format!(".text\n{name}: s_endpgm\n.rodata\n.amdhsa_kernel {name}\n{field}\n{DESCRIPTOR}")
+    };
+    let wide = described("a", ".amdhsa_wavefront_size32 0");
+    assert_refused("k.o", &format!(".wave_size 32\n{wide}"), &["the other wave size"]);
+    for narrow in [described("b", ""), ".text\n.kernel b\nb: s_endpgm".into()] {
+        let narrow = narrow.replace("b: ", "b: v_cmp_eq_u32_e64 s1, v1, v1\n");
+        written("--target gfx1100", "k.o", &format!("{wide}{narrow}"));
+    }
+}
+
+#[test]
+fn a_short_kernel_must_end() {
+    assert_refused("k.hsaco", ".kernel k\nk: v_mov_b32 v0, 0", &["past its end"]);
+    assert_refused("k.hsaco", ".kernel k\nk: s_cbranch_scc0 1f\ns_endpgm\n1:", &["aims outside"]);
+    written(
+        "--target gfx1100",
+        "k.hsaco",
+        ".kernel k\n.param 12\nk: s_endpgm\n.long 0x7e000280\n.p2align 6",
+    );
+    for (code, complaint) in
+        [("@P0 EXIT", "past the kernel's end"), ("@P0 BRA `(.Le)\nEXIT\n.Le:", "aims outside")]
+    {
+        let text = format!(".kernel k\n.if .sm_number == 90\nk: {code}\n.endif");
+        asm("--target sm_90", "k.cubin", &text).0.says(1, &[complaint]);
+    }
+}
+
+#[test]
+fn a_short_kernel_counts_a_function_that_stands_behind_another_kernel() {
+    let text = ".kernel k\nk: s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, f@rel32@lo+4\ns_addc_u32 s5, s5, f@rel32@hi+12
+1: s_swappc_b64 s[30:31], s[4:5]\ns_cbranch_scc0 1b\ns_endpgm\n.kernel j\nj: s_endpgm\nf: v_mov_b32 v100, 0\ns_setpc_b64 s[30:31]";
+    let info = gpuisa("info --json", written("--target gfx900", "k.hsaco", text)).output();
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&info).unwrap()[0]["kernels"][0]["registers"],
+        101
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_cap_on_memory_gives_an_error_and_no_abort() {
+    for text in [".zero 900000000", ".kernel k\nk: .zero 300000000\ns_endpgm"] {
+        let mut capped = std::process::Command::new("sh");
+        capped
+            .args(["-c", "ulimit -v 500000; exec \"$0\" asm --target gfx900 --format object -o -"]);
+        capped.arg(env!("CARGO_BIN_EXE_gpuisa"));
+        crate::run::finish(capped, text).says(1, &["no memory"]);
+    }
+}

@@ -100,7 +100,11 @@ impl Line<'_> {
         self.mark(GUARD, cursor.since(start));
         let start = cursor.position();
         self.builder.opcode = parse_mnemonic(cursor)?;
-        while cursor.eat(b'.') {
+        // Behind a blank, `.Lloop` is a label.
+        let is_at_label = |cursor: &Cursor| {
+            cursor.rest().starts_with(b".L") && cursor.since(0).end < cursor.position()
+        };
+        while !is_at_label(cursor) && cursor.eat(b'.') {
             let start = cursor.position();
             let fault = match take_segment(cursor) {
                 [] => return Err(cursor.error("expected a modifier")),

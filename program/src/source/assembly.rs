@@ -187,6 +187,15 @@ impl Chunk {
         first.map_or(self.place.clone(), |it| it.position()..it.position())
     }
 
+    /// Makes room for `length` more bytes. A short text can ask for more memory than the process may have.
+    #[inline]
+    pub(crate) fn reserve(&mut self, length: usize) -> Result<(), String> {
+        let modest = length + self.code.len() / 16;
+        let outcome =
+            self.code.try_reserve(length).or_else(|_| self.code.try_reserve_exact(modest));
+        outcome.map_err(|_| format!("there is no memory for {length} more bytes"))
+    }
+
     pub(crate) fn end(&self) -> u64 {
         self.address.wrapping_add(self.code.len() as u64)
     }

@@ -188,7 +188,11 @@ fn append_string(quoted: Span, code: &mut Vec<u8>) -> Option<()> {
         };
         let (byte, length) = match escape.bytes().next()? {
             b'0'..=b'7' => in_radix(escape, 8, 3)?,
-            b'x' | b'X' => in_radix(&escape[1..], 16, 2).map(|(byte, count)| (byte, count + 1))?,
+            b'x' | b'X' => {
+                // All its digits belong to it, and the last two count.
+                let end = 1 + escape[1..].bytes().take_while(u8::is_ascii_hexdigit).count();
+                (in_radix(&escape[end.max(3) - 2..], 16, 2)?.0, end)
+            }
             letter => (b"\x08\x0c\n\r\t\"\\"[b"bfnrt\"\\".iter().position(|&it| it == letter)?], 1),
         };
         code.extend(plain.bytes().chain([byte]));

@@ -14,6 +14,8 @@ pub const NESTING: usize = 100;
 pub const EXPANSION: usize = 512 << 20;
 /// The parameters of a macro.
 pub const PARAMETERS: usize = 256;
+/// The bytes that `.print` says.
+pub const PRINTED: usize = 16 << 20;
 /// The errors after which reading stops.
 pub const ERRORS: usize = 10_000;
 

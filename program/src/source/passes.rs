@@ -46,7 +46,7 @@ pub fn assemble(source: &Source, setting: Setting) -> Result<Assembly> {
         }
         assembly = padded;
     }
-    assembly.diagnostics.extend(file.fault.clone());
+
     drop_repeats(&mut assembly.diagnostics);
     assembly.failure = source.first_error(&assembly.diagnostics);
     Ok(assembly)

@@ -4,6 +4,7 @@ use gpuisa::text::{Parsed, Parser, Symbol, Symbols};
 use gpuisa::{Error, Instruction, Register, RegisterFile, Target, Value, Vendor};
 
 use crate::object::amd::directives::function;
+use crate::object::cubin::sm_number;
 
 #[derive(Clone, Copy)]
 pub enum Predefined {
@@ -13,6 +14,8 @@ pub enum Predefined {
     Count(usize),
     /// VGPRs and AGPRs together.
     VectorCount,
+    /// 90 for sm_90.
+    Architecture,
 }
 
 /// One more than the highest VGPR, SGPR and AGPR.
@@ -21,19 +24,20 @@ pub struct RegisterCounts(pub [u16; 3]);
 
 impl Predefined {
     /// With whether llvm-mc has that name for HSA, or for the other systems.
-    pub fn named(name: &str) -> Option<(Self, bool)> {
+    pub fn named(name: &str) -> Option<(Self, Option<bool>)> {
         Some(match name {
-            ".amdgcn.gfx_generation_number" => (Self::Version(0), true),
-            ".amdgcn.gfx_generation_minor" => (Self::Version(1), true),
-            ".amdgcn.gfx_generation_stepping" => (Self::Version(2), true),
-            ".amdgcn.next_free_vgpr" => (Self::Count(0), true),
-            ".amdgcn.next_free_sgpr" => (Self::Count(1), true),
-            ".option.machine_version_major" => (Self::Version(0), false),
-            ".option.machine_version_minor" => (Self::Version(1), false),
-            ".option.machine_version_stepping" => (Self::Version(2), false),
-            ".kernel.vgpr_count" => (Self::VectorCount, false),
-            ".kernel.sgpr_count" => (Self::Count(1), false),
-            ".kernel.agpr_count" => (Self::Count(2), false),
+            ".amdgcn.gfx_generation_number" => (Self::Version(0), Some(true)),
+            ".amdgcn.gfx_generation_minor" => (Self::Version(1), Some(true)),
+            ".amdgcn.gfx_generation_stepping" => (Self::Version(2), Some(true)),
+            ".amdgcn.next_free_vgpr" => (Self::Count(0), Some(true)),
+            ".amdgcn.next_free_sgpr" => (Self::Count(1), Some(true)),
+            ".option.machine_version_major" => (Self::Version(0), Some(false)),
+            ".option.machine_version_minor" => (Self::Version(1), Some(false)),
+            ".option.machine_version_stepping" => (Self::Version(2), Some(false)),
+            ".kernel.vgpr_count" => (Self::VectorCount, Some(false)),
+            ".kernel.sgpr_count" => (Self::Count(1), Some(false)),
+            ".kernel.agpr_count" => (Self::Count(2), Some(false)),
+            ".sm_number" => (Self::Architecture, None),
             _ => return None,
         })
     }
@@ -41,6 +45,9 @@ impl Predefined {
     pub fn value(self, target: Target, counts: RegisterCounts) -> Option<i64> {
         let counts = counts.0.map(i64::from);
         match self {
+            Self::Architecture => {
+                (target.vendor() == Vendor::Nvidia).then(|| sm_number(target).into())
+            }
             _ if target.vendor() != Vendor::Amd => None,
             Self::Version(part) => version(target, part),
             Self::Count(file) => Some(counts[file]),

@@ -224,13 +224,21 @@ impl Scope<'_> {
         let Some((number, definition)) = found else {
             let is_local = is_temporary(name);
             return match self.predefined(name) {
+                _ if name == "." && self.here.is_left_out => Err(Miss::InData),
                 _ if name == "." => reference(Anchor::Label(self.here.place, None)),
                 Some(value) if kind.is_none() => Ok((Value::Constant(value), 0)),
+                // A label of that name may yet come.
+                _ if let Some(&start) =
+                    self.table.sections.get(name).filter(|_| self.table.is_complete) =>
+                {
+                    reference(Anchor::Label(start, None))
+                }
                 _ if (is_local || kind.is_some()) && !self.table.is_complete => {
                     Err(Miss::LaterLabel)
                 }
                 _ if self.unknown == Unknown::IsExternal
                     && !is_local
+                    && !name.starts_with('.')
                     && !FUNCTIONS.contains(&name) =>
                 {
                     reference(Anchor::External(self.table.external_number(name)))
@@ -253,7 +261,7 @@ impl Scope<'_> {
 
     /// What the kernel that the statement is in starts with.
     fn start(&self, name: &str) -> Option<Symbol> {
-        let (target, kernel) = self.table.kernels.at(self.here.step)?;
+        let (target, kernel) = self.table.kernels.at(self.here.step)?.as_ref()?;
         start_symbol(*target, kernel, name)
     }
 
@@ -302,7 +310,7 @@ impl Scope<'_> {
         let scope = Self { here: *here, depth: self.depth + 1, ..self.where_unknown(self.unknown) };
         // While it is being worked out it has no value, which ends a cycle.
         definition.meaning.set(Meaning::Unusable(Miss::Unsettled));
-        definition.meaning.set(scope.value(Span::new(text)).map_or(meaning, Meaning::Known));
+        definition.meaning.set(scope.value(text.span()).map_or(meaning, Meaning::Known));
         definition.known_from.set(if self.table.is_complete { Step::MAX } else { self.user });
         definition.meaning.get()
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use gpuisa::Instruction;
 use object::elf::SHF_EXECINSTR;
 
 use super::assembly::Chunk;
@@ -72,6 +73,13 @@ impl Sections {
     #[inline]
     pub fn size(&self) -> usize {
         self.size_of_others + self.chunks[self.current].code.len()
+    }
+
+    /// Whether an instruction can be appended without asking for memory.
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        let code = &self.chunks[self.current].code;
+        code.capacity() - code.len() >= Instruction::MAX_LENGTH
     }
 
     /// Goes back to a section, if the text has been there.

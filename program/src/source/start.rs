@@ -6,7 +6,7 @@ use gpuisa::text::Symbol;
 use gpuisa::{Axis, Target, Vendor};
 
 use crate::model::Declaration;
-use crate::object::cubin::{Arguments, sm_number};
+use crate::object::cubin::Arguments;
 
 /// What `name`, such as `.param.0`, stands for in the code of `kernel`. The `target` has its wave size.
 pub fn start_symbol(target: Target, kernel: &Declaration, name: &str) -> Option<Symbol> {
@@ -60,7 +60,7 @@ fn on_nvidia(target: Target, kernel: &Declaration, name: &str, part: Option<&str
         ("stack_pointer", None) => start.stack_pointer(),
         ("global_descriptor", None) => start.global_descriptor()?,
         ("shared_start", None) => return Some(start.shared_memory().into()),
-        ("sm_number", None) => return Some(sm_number(target).into()),
+
         _ => return None,
     };
     Some(constant.offset().into())

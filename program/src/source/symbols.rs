@@ -8,7 +8,7 @@ use gpuisa::{Target, WaveSize};
 use rustc_hash::FxHashMap;
 
 use super::predefined::RegisterCounts;
-use super::text::Span;
+use super::text::{Kept, Span};
 use super::value::Value;
 use crate::Diagnostic;
 use crate::model::unit::Home;
@@ -22,6 +22,8 @@ pub type Step = u32;
 pub struct Here {
     pub step: Step,
     pub place: Place,
+    /// Whether its section is left out, so that `place` is not its own.
+    pub is_left_out: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,9 +90,10 @@ pub struct SymbolTable<'a> {
     numbers: FxHashMap<Rc<str>, usize>,
     pub entries: Vec<Entry>,
     old_definitions: usize,
-    pub pending: Vec<(Box<str>, Here)>,
-    /// Each name that the text uses and does not define, and its index among those.
-    externals: RefCell<(Vec<Rc<str>>, FxHashMap<Rc<str>, usize>)>,
+    pub pending: Vec<(Kept, Here)>,
+    /// The start of each section, by its name.
+    pub sections: FxHashMap<String, Place>,
+    externals: RefCell<Externals>,
     /// In a patch, the names of the file.
     pub file: Option<&'a Names<'a>>,
     /// The chip, in the wave size of the current line.
@@ -99,11 +102,18 @@ pub struct SymbolTable<'a> {
     /// The version of the listing, as `.style` states it.
     pub versions: History<ListingVersion>,
     /// The `.kernel` whose code the text is in.
-    pub kernels: History<(Target, Declaration)>,
+    pub kernels: History<Option<(Target, Declaration)>>,
     /// The latest step whose statement will be read again.
     pub deferred: Step,
     /// Whether the whole text has been read.
     pub is_complete: bool,
+}
+
+/// Each name that the text uses and does not define.
+#[derive(Default)]
+struct Externals {
+    names: Vec<Rc<str>>,
+    numbers: FxHashMap<Rc<str>, usize>,
 }
 
 /// Something that changes as the text goes on.
@@ -158,7 +168,7 @@ impl SymbolTable<'_> {
     }
 
     pub fn external_number(&self, name: &str) -> usize {
-        let (names, numbers) = &mut *self.externals.borrow_mut();
+        let Externals { names, numbers } = &mut *self.externals.borrow_mut();
         *numbers.entry(name.into()).or_insert_with_key(|name| {
             names.push(name.clone());
             names.len() - 1
@@ -166,7 +176,7 @@ impl SymbolTable<'_> {
     }
 
     pub fn external(&self, number: usize) -> Rc<str> {
-        self.externals.borrow().0[number].clone()
+        self.externals.borrow().names[number].clone()
     }
 
     pub fn attributes(&mut self, name: &str) -> &mut Attributes {

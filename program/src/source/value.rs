@@ -11,8 +11,8 @@ use super::statement::{in_name, is_name};
 use crate::model::{Named, Place};
 use crate::object::amd::RelocationKind;
 
-/// No mask, shift or product leaves this as it is.
-const MOVE: u64 = 0x9e37_79b9_7f4a_7c15;
+/// No mask, shift or product leaves both of these as they are.
+const MOVES: [i64; 2] = [0x1e37_79b9_7f4a_7c15, !0x1e37_79b9_7f4a_7c15];
 /// The sections that one expression may name. Each costs a reading of it.
 const MOST_BASES: usize = 8;
 
@@ -101,14 +101,16 @@ impl Reference {
 impl Value {
     /// That of the expression that `text` starts with, and the text behind it.
     pub fn of(text: &str, look_up: impl Fn(&str) -> Option<Self>) -> Result<(Self, &str), Fault> {
-        if is_name(text)
-            && let Some(value) = look_up(text)
-        {
-            return Ok((value, &text[text.len()..]));
+        if is_name(text) {
+            // Asking again would double the work at each link of a chain.
+            let unknown = || {
+                evaluate(text, &|_: &str| None).map_or_else(Fault::Syntax, |_| Fault::Unlinkable)
+            };
+            return Ok((look_up(text).ok_or_else(unknown)?, &text[text.len()..]));
         }
         // Each with the end of its name.
         let (named, is_distance) = (RefCell::new(Vec::new()), Cell::new(false));
-        let work_out = |moved: Option<Anchor>| {
+        let work_out = |moved: Option<Anchor>, by: i64| {
             let symbols = |name: &str| {
                 Some(Symbol::Constant(match look_up(name)? {
                     Self::Constant(value) => value,
@@ -120,7 +122,7 @@ impl Value {
                         let end = name.as_ptr().addr() + name.len() - text.as_ptr().addr();
                         named.borrow_mut().extend(moved.is_none().then_some((reference, end)));
                         let moves = reference.bases().filter(|&(base, _)| Some(base) == moved);
-                        let by = moves.map(|(_, sign)| sign).sum::<i64>().wrapping_mul(MOVE as i64);
+                        let by = moves.map(|(_, sign)| sign).sum::<i64>().wrapping_mul(by);
                         by.wrapping_add(reference.number() as i64)
                     }
                 }))
@@ -130,7 +132,7 @@ impl Value {
                 _ => Err(Fault::Unlinkable),
             }
         };
-        let (number, rest) = work_out(None)?;
+        let (number, rest) = work_out(None, 0)?;
         let named = named.take();
         if named.is_empty() {
             return Ok((
@@ -139,15 +141,23 @@ impl Value {
             ));
         }
         let (mut bases, mut added, mut from) = (Vec::new(), None, None);
-        for (base, _) in named.iter().flat_map(|(reference, _)| reference.bases()) {
+        let mentions = || named.iter().flat_map(|(reference, _)| reference.bases()).map(|it| it.0);
+        for base in mentions() {
             if bases.contains(&base) {
                 continue;
             }
             bases.push(base);
-            match (work_out(Some(base))?.0.wrapping_sub(number) as u64, base) {
-                (0, _) if bases.len() <= MOST_BASES => {}
-                (MOVE, _) if added.is_none() => added = Some(base),
-                (by, Anchor::Label(start, _)) if by == MOVE.wrapping_neg() && from.is_none() => {
+            let [one, other] =
+                MOVES.map(|by| work_out(Some(base), by).map(|it| it.0.wrapping_sub(number)));
+            // A comparison may not follow either, but only a second mention can cancel the first.
+            let may_cancel =
+                bases.len() <= MOST_BASES && mentions().filter(|&it| it == base).count() > 1;
+            match ([one?, other?], base) {
+                ([0, 0], _) if may_cancel => {}
+                (MOVES, _) if added.is_none() => added = Some(base),
+                (by, Anchor::Label(start, _))
+                    if by == MOVES.map(i64::wrapping_neg) && from.is_none() =>
+                {
                     from = Some(start.section)
                 }
                 _ => return Err(Fault::Unlinkable),

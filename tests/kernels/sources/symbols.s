@@ -7,6 +7,7 @@
 .protected entry
 .type entry, @function
 .set alias, entry
+.set second_alias, alias
 .set inside, start + 4
 .set twice, 5
 .equ twice, 6
@@ -34,7 +35,7 @@ replaceable:
 cold: s_nop 1
 .data
   .long start, entry, outside - ., start - ., .Lend - start, inside
-  .quad start + 1, outside - ., entry@rel64, outside@abs64
+  .quad .data + 4, start + 1, outside - ., entry@rel64, outside@abs64
 table: .byte 1
   .p2align 3
   .uleb128 300, 1

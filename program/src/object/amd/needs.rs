@@ -1,7 +1,7 @@
 //! The registers and the memory that a run of AMD code uses.
 
 use gpuisa::amd::kernel::Registers;
-use gpuisa::amd::op::S_SET_VGPR_MSB;
+use gpuisa::amd::op::{S_BARRIER_INIT, S_BARRIER_JOIN, S_SET_VGPR_MSB};
 use gpuisa::inspect::AddressSpace;
 use gpuisa::{Flow, Instruction, Value};
 
@@ -18,6 +18,7 @@ pub struct Needs {
     pub shared_memory: bool,
     pub scratch: bool,
     pub calls: bool,
+    pub named_barriers: bool,
 }
 
 /// The code that a function may go on to.
@@ -39,6 +40,7 @@ impl Needs {
         needs.shared_memory = spaces.contains(&Some(AddressSpace::Shared));
         needs.scratch = spaces.contains(&Some(AddressSpace::Private));
         needs.calls = matches!(instruction.flow(), Flow::Call | Flow::IndirectCall);
+        needs.named_barriers = [S_BARRIER_INIT, S_BARRIER_JOIN].contains(&instruction.opcode());
         if instruction.opcode() == S_SET_VGPR_MSB
             && let Some(Value::Immediate(mode)) = instruction.operand(0).map(|it| it.value())
         {
@@ -79,6 +81,7 @@ impl Needs {
         self.shared_memory |= other.shared_memory;
         self.scratch |= other.scratch;
         self.calls |= other.calls;
+        self.named_barriers |= other.named_barriers;
         self
     }
 

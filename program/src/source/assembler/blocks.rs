@@ -19,6 +19,7 @@ use crate::source::symbols::Binding;
 use crate::source::text::{Line, Span};
 use crate::source::value::{Reference, Value};
 
+const WAVE_SIZE_FIELD: &str = "wavefront_size32";
 const KERNEL_CODE_LENGTH: usize = 256;
 /// Where a descriptor has the distance from its start to the kernel's code.
 const ENTRY_OFFSET: i64 = 16;
@@ -58,6 +59,12 @@ impl Assembler<'_> {
     pub(super) fn block_line(&mut self, line: &Line, text: Span) -> Result<(), Diagnostic> {
         let Some(mut open) = self.block.take() else { return Ok(()) };
         if text.strip_keyword(open.block.end()).is_some() {
+            let states_size = open.fields.iter().any(|it| it.name == WAVE_SIZE_FIELD);
+            if let (Block::Descriptor, false, Some(size)) =
+                (open.block, states_size, self.default_wave_size())
+            {
+                self.describe_wave_size(open.kernel.span().text, size);
+            }
             let is_wanted = !self.is_left_out(open.block) && self.error_count == 0;
             // Its errors have their places already.
             is_wanted.then(|| self.close_block(open).unwrap_or_else(|fault| self.fail(fault)));
@@ -69,7 +76,10 @@ impl Assembler<'_> {
             Block::Descriptor | Block::KernelCode => {
                 self.field(&mut open, line, text.without_comment())
             }
-            _ => Ok(open.lines.push(line.keep(without_assembler_comment(line.text)))),
+            _ => {
+                open.lines.push(line.keep(without_assembler_comment(line.text)));
+                Ok(())
+            }
         };
         self.block = Some(open);
         outcome
@@ -88,10 +98,10 @@ impl Assembler<'_> {
         let name = name.text.to_ascii_lowercase();
         let number = name.starts_with("wavefront_size").then(|| self.scope().number(value).ok());
         match (&*name, number.flatten()) {
-            ("wavefront_size32", Some(0)) => {
+            (WAVE_SIZE_FIELD, Some(0)) => {
                 self.describe_wave_size(open.kernel.span().text, WaveSize::Wave64)
             }
-            ("wavefront_size32", Some(1)) => {
+            (WAVE_SIZE_FIELD, Some(1)) => {
                 self.describe_wave_size(open.kernel.span().text, WaveSize::Wave32)
             }
             // As a power of 2, and before the code.
@@ -189,6 +199,11 @@ impl Assembler<'_> {
             .and_then(|it| target.with_wave_size(it).ok())
             .unwrap_or(target);
         let mut bytes = descriptor(target, self.system(), &values).map_err(blame)?;
+
+        let read_in = i64::from(target.wave_size() == WaveSize::Wave32);
+        if let Some(at) = values.iter().position(|&it| it == (WAVE_SIZE_FIELD, 1 - read_in)) {
+            return Err(fields[at].text.error("the kernel's code was read in the other wave size"));
+        }
 
         let kind = RelocationKind::distance(8);
         let entry =

@@ -23,6 +23,9 @@ impl Assembler<'_> {
         arguments: Span,
         comment: Span,
     ) -> Result<(), Diagnostic> {
+        if arguments.text.is_empty() {
+            return Ok(());
+        }
         self.place(line.place(arguments).start, self.listed(comment).as_ref())?;
         let mut bytes = Vec::new();
         for text in arguments.arguments() {
@@ -159,9 +162,7 @@ impl Assembler<'_> {
         }
         let chunk = self.sections.chunk();
         let start = chunk.code.len();
-        let lacking =
-            |_| Diagnostic::error(text, format_args!("there is no memory for {length} more bytes"));
-        chunk.code.try_reserve(length).map_err(lacking)?;
+        chunk.reserve(length).map_err(|why| Diagnostic::error(text, why))?;
         match chunk.data.last_mut() {
             Some(run) if run.end == start => run.end += length,
             _ => chunk.data.push(start..start + length),

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use gpuisa::Target;
+
+use crate::model::Declaration;
 use crate::object::amd::RelocationKind;
 use crate::source::directive::Block;
 use crate::source::instruction::Context;
@@ -61,7 +64,9 @@ pub struct OpenBlock {
 /// A `.kernel`.
 pub struct ShortKernel {
     pub name: Kept,
-    pub declaration: crate::model::Declaration,
+    pub declaration: Declaration,
     /// From its label on.
-    pub start: Option<(Here, gpuisa::Target)>,
+    pub start: Option<(Here, Target)>,
+    /// A `.wave_size` that is not its own, and where its section ended then.
+    pub strays: Option<(Kept, u64)>,
 }

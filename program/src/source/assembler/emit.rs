@@ -1,7 +1,7 @@
 //! Any line that is an instruction, with what a listing or a patch tells of it.
 
 use gpuisa::text::Warning;
-use gpuisa::{Target, Vendor};
+use gpuisa::{Instruction, Target, Vendor};
 
 use super::Assembler;
 use super::deferred::Job;
@@ -213,6 +213,9 @@ impl Assembler<'_> {
             return Err(Diagnostic::at(position..position, too_much_code()));
         }
         let chunk = self.sections.chunk();
+        chunk
+            .reserve(Instruction::MAX_LENGTH)
+            .map_err(|why| Diagnostic::at(position..position, why))?;
         chunk.placed.push(Placed::new(position, self.step, chunk.code.len(), origin));
         let checked = listed.filter(|_| origin.is_some() && self.setting.patch.is_some());
         chunk.patch.listed.extend(checked.map(|&listed| (chunk.code.len(), listed)));

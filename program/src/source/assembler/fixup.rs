@@ -21,6 +21,7 @@ use crate::source::text::{Kept, Span};
 use crate::source::value::{Anchor, Reference, Value};
 
 const NEEDS_LINKER: &str = "an address needs a linker here: write the distance between two labels";
+const TOO_LATE: &str = "the symbols in this statement must be defined before it";
 const IN_ANOTHER_SECTION: &str = "this symbol is in another section: this needs a linker";
 
 impl Assembler<'_> {
@@ -47,9 +48,10 @@ impl Assembler<'_> {
             }
         };
         match self.sections.chunks[fixup.chunk].code.get_mut(fixup.room.clone()) {
-            Some(room) if room.len() == bytes.len() => Ok(room.copy_from_slice(&bytes)),
-            _ => Err(fixup.text.error("the symbols in this statement must be defined before it")),
+            Some(room) if room.len() == bytes.len() => room.copy_from_slice(&bytes),
+            _ => return Err(fixup.text.error(TOO_LATE)),
         }
+        Ok(())
     }
 
     /// Only a name that nothing else explains is taken for another file's.
@@ -106,16 +108,21 @@ impl Assembler<'_> {
         let (is_patch, found) = (self.setting.patch.is_some(), scope.found());
         // The layout of a patch puts in its own no-ops.
         let has_erratum = !is_patch && context.brings_erratum(&code, scope.version());
+        let decoded = gpuisa::decode(target, &code).ok();
+        let is_short_branch =
+            code.len() == 4 && decoded.is_some_and(|it| it.branch_target(0).is_some());
         match found {
+            // An earlier number would be its distance, and a later one has been taken for its target.
+            Found::Numbers if is_short_branch && context.listed.is_none() => {
+                return Err(Diagnostic::error(text, TOO_LATE));
+            }
             Found::Numbers | Found::Guess => {}
             Found::Distance => self.sections.chunks[fixup.chunk].patch.is_rigid = true,
             Found::Unlinkable(why, expression) => {
                 return Err(Diagnostic::error(text.find(expression), why));
             }
             Found::Reference(reference, expression) => {
-                let decoded = gpuisa::decode(target, &code).ok();
-                let is_branch = decoded.is_some_and(|it| it.branch_target(0).is_some());
-                let used = match is_branch && code.len() == 4 && reference.kind.is_none() {
+                let used = match is_short_branch && reference.kind.is_none() {
                     true => Some(Use::Branch),
                     false => {
                         Use::find(target, reference.kind, text.find(expression), &scope, code_in)?
@@ -158,7 +165,8 @@ impl Assembler<'_> {
             _ => return Err("only a number can be added to this symbol".into()),
         };
         let link = Link { to, addend: reference.addend, used };
-        Ok(self.sections.chunks[fixup.chunk].patch.links.push((fixup.room.start, link)))
+        self.sections.chunks[fixup.chunk].patch.links.push((fixup.room.start, link));
+        Ok(())
     }
 
     fn link_literal(

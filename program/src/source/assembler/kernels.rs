@@ -1,6 +1,6 @@
 //! The short form of a kernel: `.kernel`, and what its code cannot tell.
 
-use gpuisa::Vendor;
+use gpuisa::{Vendor, WaveSize};
 use object::elf::{STB_GLOBAL, STT_FUNC};
 
 use super::Assembler;
@@ -30,8 +30,16 @@ impl Assembler<'_> {
                 return Err(Diagnostic::error(kernel, "this kernel is already declared"));
             }
             let declaration = Declaration::new(kernel.text);
-            self.kernels.push(ShortKernel { name: line.keep(kernel), declaration, start: None });
-            return Ok(self.leave_out(line, name));
+            self.kernels.push(ShortKernel {
+                name: line.keep(kernel),
+                declaration,
+                start: None,
+                strays: None,
+            });
+            // The names of the kernel before would be taken for this one's.
+            self.symbols.kernels.set(self.step, None);
+            self.leave_out(line, name);
+            return Ok(());
         }
         let count = |text| {
             let unfit =
@@ -45,6 +53,9 @@ impl Assembler<'_> {
             self.kernels.last_mut().filter(|it| it.start.is_none()).ok_or_else(misplaced)?;
         let declaration = &mut kernel.declaration;
         match (part, &numbers[..]) {
+            (KernelPart::Parameter, &[size]) if !size.is_power_of_two() => {
+                *declaration = std::mem::take(declaration).parameter(size)
+            }
             (KernelPart::Parameter, &[size]) => {
                 declaration.parameters.push(Parameter { size, alignment: size })
             }
@@ -67,6 +78,7 @@ impl Assembler<'_> {
             return Ok(());
         };
         self.end_kernel();
+        self.adopt_wave_size(self.default_wave_size());
         let (target, place) = (self.target(name)?, line.place(name));
         let ShortKernel { name: declared, declaration, .. } = &self.kernels[index];
         if let Err(why) = declaration.validate(target) {
@@ -86,7 +98,10 @@ impl Assembler<'_> {
         let attributes = self.symbols.attributes(name.text);
         (attributes.binding, attributes.kind) = (attributes.binding.or(Some(STB_GLOBAL)), STT_FUNC);
         self.kernels[index].start = Some((self.here(), target));
-        self.symbols.kernels.set(self.step, (target, self.kernels[index].declaration.clone()));
+        self.symbols
+            .kernels
+            .set(self.step, Some((target, self.kernels[index].declaration.clone())));
+        self.open_kernel = Some(index);
         Ok(())
     }
 
@@ -97,11 +112,26 @@ impl Assembler<'_> {
         faults.into_iter().for_each(|fault| self.fail(fault));
     }
 
+    pub(super) fn note_wave_size(&mut self, line: &Line, text: Span, size: WaveSize) {
+        let Some(kernel) = self.open_kernel.map(|it| &mut self.kernels[it]) else { return };
+        if let Some((start, _)) = kernel.start.filter(|it| it.1.wave_size() != size) {
+            kernel
+                .strays
+                .get_or_insert((line.keep(text), self.sections.chunks[start.place.section].end()));
+        }
+    }
+
     /// The latest runs up to where its section ends now, unless a `.size` says otherwise.
     fn end_kernel(&mut self) {
-        let Some((_, Declaration { name, .. })) = self.symbols.kernels.last() else { return };
-        let Some((start, _)) = self.kernels[self.kernel_names[name]].start else { return };
-        let (name, end) = (name.clone(), self.sections.chunks[start.place.section].end());
-        self.symbols.attributes(&name).size.get_or_insert(end.saturating_sub(start.place.address));
+        let Some(kernel) = self.open_kernel.take().map(|it| &self.kernels[it]) else { return };
+        let Some((start, _)) = kernel.start else { return };
+        let end = self.sections.chunks[start.place.section].end();
+        self.symbols
+            .attributes(&kernel.declaration.name)
+            .size
+            .get_or_insert(end.saturating_sub(start.place.address));
+        if let Some((text, _)) = kernel.strays.as_ref().filter(|it| it.1 < end) {
+            self.fail(text.error("a kernel has one wave size: state it before the kernel's label"));
+        }
     }
 }

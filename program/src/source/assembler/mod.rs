@@ -95,6 +95,8 @@ pub struct Assembler<'a> {
     kernels: Vec<ShortKernel>,
     /// The index of each among those, by its name.
     kernel_names: HashMap<String, usize>,
+    /// The one whose code the text is in.
+    open_kernel: Option<usize>,
     /// For `.addrsig`.
     significant: Option<Vec<usize>>,
 
@@ -160,6 +162,7 @@ impl<'a> Assembler<'a> {
             unlinked: Vec::new(),
             kernels: Vec::new(),
             kernel_names: HashMap::new(),
+            open_kernel: None,
             significant: None,
             block_lines: 0,
             branches: Vec::new(),
@@ -178,6 +181,7 @@ impl<'a> Assembler<'a> {
             let meaning = Meaning::Known(Value::Constant(*value));
             let _ = assembler.symbols.define(Span::new(name), 0, Binding::Variable, meaning);
         }
+        assembler.name_section();
         if let Some(patch) = setting.patch {
             assembler.symbols.file = Some(patch.names);
             assembler.go_to(0..0, patch, patch.start);
@@ -231,6 +235,7 @@ impl<'a> Assembler<'a> {
         }
         self.transcript.retain(|(step, _)| !failed.contains(step));
         self.complete_kernels();
+        self.settle_exported();
         if self.error_count == 0 {
             let branches = std::mem::take(&mut self.branches);
             self.diagnostics.extend(stale_branches(&self.sections.chunks, branches));
@@ -258,7 +263,11 @@ impl<'a> Assembler<'a> {
 
     #[inline]
     fn here(&self) -> Here {
-        Here { step: self.step, place: self.sections.end() }
+        Here {
+            step: self.step,
+            place: self.sections.end(),
+            is_left_out: self.sections.is_left_out(),
+        }
     }
 
     #[inline]
@@ -374,10 +383,12 @@ impl Statements for Assembler<'_> {
     }
 
     fn is_defined(&self, name: &str) -> bool {
-        let is_hsa = matches!(self.system, System::Hsa(_));
-        let is_amd = self.symbols.target.is_some_and(|it| it.vendor() == gpuisa::Vendor::Amd);
-        self.next_scope().defines(name)
-            || is_amd && Predefined::named(name).is_some_and(|(_, for_hsa)| for_hsa == is_hsa)
+        let (scope, is_hsa) = (self.next_scope(), matches!(self.system, System::Hsa(_)));
+        let is_its_systems =
+            |(_, for_hsa): (_, Option<bool>)| for_hsa.is_none_or(|it| it == is_hsa);
+        scope.defines(name)
+            || Predefined::named(name).is_some_and(is_its_systems)
+                && scope.predefined(name).is_some()
     }
 
     fn leading_number<'t>(&self, text: Span<'t>) -> Result<(i64, Span<'t>), Diagnostic> {

@@ -43,6 +43,7 @@ impl Assembler<'_> {
                 let target = self.target(arguments)?.with_wave_size(size);
                 self.set_target(target.map_err(|why| Diagnostic::error(arguments, why))?);
                 self.is_wave_size_stated = true;
+                self.note_wave_size(line, arguments, size);
             }
             Mode::WaveSize => return Err(fault("expected 32 or 64")),
             Mode::Style => {
@@ -80,6 +81,14 @@ impl Assembler<'_> {
         self.is_wave_size_stated = false;
         self.adopt_wave_size(self.learned.first_wave_size);
         Ok(())
+    }
+
+    /// The caller's, or else the chip's.
+    pub(super) fn default_wave_size(&self) -> Option<WaveSize> {
+        let options = self.setting.options;
+        let chip =
+            options.target.or_else(|| Target::from_name(self.symbols.target?.name()).ok())?;
+        options.in_wave_size(chip).ok().map(Target::wave_size)
     }
 
     pub(super) fn adopt_wave_size(&mut self, size: Option<WaveSize>) {

@@ -109,6 +109,7 @@ impl Assembler<'_> {
         self.sections.is_in_code()
             && self.setting.patch.is_none()
             && self.sections.size() < OUTPUT_SIZE
+            && self.sections.has_room()
     }
 
     /// Whether no fix-up could change the bytes of `instruction`.

@@ -10,6 +10,7 @@ use crate::model::Place;
 use crate::source::data::{Filler, string};
 use crate::source::directive::{Directive, Message, SectionChange};
 use crate::source::header::Header;
+use crate::source::limits::PRINTED;
 use crate::source::listed::label_origin;
 use crate::source::predefined::Predefined;
 use crate::source::section_header::SectionHeader;
@@ -121,7 +122,7 @@ impl Assembler<'_> {
             (Ok(value), _) => Meaning::Known(value),
             // It is worked out when it is used.
             (Err(_), _) if scope.missed() => {
-                self.symbols.pending.push((value.trim().text.into(), self.here()));
+                self.symbols.pending.push((line.keep(value.trim()), self.here()));
                 self.symbols.deferred = self.step;
                 Meaning::Pending(self.symbols.pending.len() - 1)
             }
@@ -196,6 +197,11 @@ impl Assembler<'_> {
         match message {
             Message::Error => return Err(Diagnostic::error(name, words)),
             Message::Warning => self.warn(line, name, words),
+            Message::Print if self.printed.len() > PRINTED => {
+                let message =
+                    format_args!("this is past the limit of {} MiB for `.print`", PRINTED >> 20);
+                return Err(Diagnostic::error(name, message));
+            }
             Message::Print => self.printed.extend([&words, "\n"]),
         }
         Ok(())
@@ -227,7 +233,10 @@ impl Assembler<'_> {
                 return Err(Diagnostic::error(arguments, "subsections are not supported"));
             }
             SectionChange::Short => (SectionHeader::named(&lowered(name.text)), name),
-            SectionChange::Previous => return Ok(self.sections.go_back()),
+            SectionChange::Previous => {
+                self.sections.go_back();
+                return Ok(());
+            }
             SectionChange::Pop => {
                 return self
                     .sections
@@ -251,10 +260,11 @@ impl Assembler<'_> {
             _ => header.section.name.starts_with(".debug_") && self.told.contains(NO_DEBUG),
         };
         match self.sections.resume(&header) {
-            true => Ok(()),
-            false if is_left_out => Ok(self.sections.start(header, None)),
-            false => self.start_section(header, place),
+            true => {}
+            false if is_left_out => self.sections.start(header, None),
+            false => self.start_section(header, place)?,
         }
+        Ok(())
     }
 
     pub(super) fn start_section(
@@ -267,9 +277,18 @@ impl Assembler<'_> {
             self.control.start_function();
         }
         self.sections.start(header, Some(place.clone()));
+        self.name_section();
         self.go_to_named(&name, place);
         self.listed_end = None;
         self.fill_zeros(None)
+    }
+
+    /// Lets the name of the section that has just begun stand for its start.
+    pub(super) fn name_section(&mut self) {
+        if self.setting.patch.is_none() {
+            let name = self.sections.header().section.name.clone();
+            self.symbols.sections.entry(name).or_insert(self.sections.end());
+        }
     }
 
     pub(super) fn leave_out(&mut self, line: &Line, place: Span) {

@@ -7,10 +7,11 @@ use super::Assembler;
 use super::deferred::Unlinked;
 use crate::model::Unit;
 use crate::model::unit::{Declared, Home, Relocation, Symbol};
+use crate::source::limits::SYMBOL_DEPTH;
 use crate::source::scope::Unknown;
 use crate::source::statement::is_temporary;
 use crate::source::symbols::{Attributes, Entry, Here, Meaning, Step};
-use crate::source::value::{Anchor, Value};
+use crate::source::value::{Anchor, Reference, Value};
 
 /// A unit in the making, and where it has the text's parts.
 struct Making {
@@ -24,6 +25,24 @@ struct Making {
 }
 
 impl Assembler<'_> {
+    /// A symbol that other files may use must have a value.
+    pub(super) fn settle_exported(&mut self) {
+        let mut faults = Vec::new();
+        let is_exported =
+            |it: &&Entry| it.attributes.binding.is_some_and(|binding| binding != STB_LOCAL);
+        for last in
+            self.symbols.entries.iter().filter(is_exported).filter_map(|it| it.definitions.last())
+        {
+            if let Meaning::Pending(index) = self.scope().settle(last) {
+                let (text, here) = &self.symbols.pending[index];
+                faults.extend(
+                    self.symbols.scope(*here).value(text.span()).err().map(|it| text.locate(it)),
+                );
+            }
+        }
+        faults.into_iter().for_each(|fault| self.fail(fault));
+    }
+
     /// With the chunk that has the bytes of each of its sections.
     pub(super) fn unit(&mut self) -> Option<(Unit, Vec<usize>)> {
         let unit = Unit { system: self.system(), ..Unit::new(self.symbols.target?) };
@@ -95,7 +114,19 @@ impl Assembler<'_> {
             }
             Some(Meaning::Known(Value::Reference(reference))) => {
                 // Another name for a symbol takes after it.
-                if let Anchor::Label(_, Some(other)) = reference.anchor {
+                let named = |it: &Reference| {
+                    if let Anchor::Label(_, other) = it.anchor { other } else { None }
+                };
+                let behind = |&other: &usize| match self.symbols.entries[other]
+                    .definitions
+                    .last()?
+                    .meaning
+                    .get()
+                {
+                    Meaning::Known(Value::Reference(next)) => named(&next),
+                    _ => None,
+                };
+                for other in std::iter::successors(named(&reference), behind).take(SYMBOL_DEPTH) {
                     let other = self.symbols.entries[other].attributes;
                     (kind, size) =
                         (if kind == STT_NOTYPE { other.kind } else { kind }, size.or(other.size));

@@ -78,7 +78,9 @@ pub fn expand(file: &File, files: &Files, statements: &mut impl Statements) {
         spent: 0,
         kept: 0,
     };
-    let _ = expander.read(file.reading(None));
+    if let (Ok(()), Some(fault)) = (expander.read(file.reading(None)), &file.fault) {
+        statements.report(fault.clone());
+    }
 }
 
 impl<S: Statements> Expander<'_, S> {
@@ -127,7 +129,9 @@ impl<S: Statements> Expander<'_, S> {
             if is_directive || !self.macros.is_empty() {
                 let (name, arguments) = split_name(text);
                 let word = if is_directive { lowered(name.text) } else { "".into() };
-                if let Some(conditional) = Conditional::named(&word) {
+                if let Some(conditional) =
+                    Conditional::named(&word).filter(|_| !arguments.text.starts_with(':'))
+                {
                     return Ok(conditions.step(
                         conditional,
                         (name, arguments),
@@ -207,10 +211,13 @@ impl<S: Statements> Expander<'_, S> {
                 return Err(self.give_up(&line, line.text.trim(), too_much_expansion()));
             }
             let first = Some(line.text.trim_start()).filter(|it| it.text.starts_with('.'));
-            let word = first.map_or("", |first| split_name(first).0.text);
-            let is_among = |names: &[&str]| names.iter().any(|it| it.eq_ignore_ascii_case(word));
+            let (word, rest) = split_name(first.unwrap_or(Span::new("")));
+            let is_among =
+                |names: &[&str]| names.iter().any(|it| it.eq_ignore_ascii_case(word.text));
             depth += i32::from(is_among(brackets.openers)) - i32::from(is_among(brackets.closers));
             if depth < 0 {
+                nothing_behind(rest)
+                    .unwrap_or_else(|fault| self.statements.report(line.locate(fault)));
                 return Ok(Body { text, file, heading });
             }
             text.extend([line.text.text, "\n"]);

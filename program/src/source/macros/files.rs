@@ -17,8 +17,11 @@ pub type Includer<'a> = &'a dyn Fn(&str, &str) -> Result<(String, Vec<u8>), Stri
 /// Each is read once, however often it is included.
 pub struct Files<'a> {
     includer: Option<Includer<'a>>,
-    texts: RefCell<HashMap<(String, Arc<str>), Rc<File<'static>>>>,
+    texts: RefCell<HashMap<Request, Rc<File<'static>>>>,
 }
+
+/// A name, and that of the file which has it.
+type Request = (String, Arc<str>);
 
 pub struct File<'a> {
     name: Arc<str>,

@@ -100,7 +100,7 @@ impl<'a> Span<'a> {
         while let Some(more) = memchr::memchr3(b';', b'/', b'#', &bytes[at..]) {
             is_quoted ^= has_odd_quotes(&bytes[at..at + more], b'"');
             let (code, comment) = self.split_at(at + more);
-            if comment.is_at_end() && !is_quoted {
+            if comment.is_at_end() && !is_quoted && !is_character(bytes, at + more) {
                 return (code.trim_end(), comment);
             }
             at += more + 1;
@@ -110,11 +110,17 @@ impl<'a> Span<'a> {
 
     /// Its parts between the commas that no bracket or string encloses, without blanks around them.
     pub fn arguments(self) -> impl Iterator<Item = Self> {
-        let (mut depth, mut is_quoted, mut is_escaped) = (0i32, false, false);
-        let separates = move |letter| {
+        let (mut depth, mut is_quoted, mut is_escaped, mut end) = (0i32, false, false, 0);
+        let separates = move |letter: char| {
+            end += letter.len_utf8();
             match letter {
                 _ if is_escaped => is_escaped = false,
                 '\\' => is_escaped = true,
+                '"' | ',' | '(' | ')'
+                    if !is_quoted && is_character(self.text.as_bytes(), end - 1) =>
+                {
+                    return false;
+                }
                 '"' => is_quoted = !is_quoted,
                 '(' | '[' | '{' if !is_quoted => depth += 1,
                 ')' | ']' | '}' if !is_quoted => depth -= 1,
@@ -184,4 +190,11 @@ pub fn blanked(text: &str, parts: impl IntoIterator<Item = Range<usize>>) -> Str
     let mut bytes = Vec::from(text);
     parts.into_iter().for_each(|part| bytes[part].fill(b' '));
     String::from_utf8(bytes).expect("a span holds whole characters")
+}
+
+/// Whether the byte at `at` stands between single quotes, as in `';'`, and not between two such.
+fn is_character(text: &[u8], at: usize) -> bool {
+    let opens = matches!(text[..at], [.., b' ' | b'\t' | b',' | b'(' | b'=', b'\''] | [b'\'']);
+    let closes_one = matches!(text[..at], [.., b'\'', _, b'\'']);
+    opens && !closes_one && text.get(at + 1) == Some(&b'\'')
 }

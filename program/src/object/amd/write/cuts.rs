@@ -87,7 +87,16 @@ impl<'u> Cuts<'u> {
         &self.all[first..last]
     }
 
-    pub fn outside(&self, kernels: &[Kernel]) -> Vec<Point> {
+    /// All but what lies within a kernel, unless data holds an address of code.
+    pub fn callable(&self, kernels: &[Kernel]) -> Vec<Point> {
+        let data =
+            self.unit.sections.iter().filter(|it| !is_code(it)).flat_map(|it| &it.relocations);
+        let is_address = |it: &&Relocation| {
+            RelocationKind::numbered(it.kind).is_some_and(|kind| !kind.is_distance())
+        };
+        if data.filter(is_address).any(|it| self.goal(it).is_some()) {
+            return self.all.clone();
+        }
         let mut extents = Vec::from_iter(kernels.iter().map(Kernel::extent));
         extents.sort_unstable_by_key(|it| it.start);
         let is_outside = |cut: &Point| {

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
 use gpuisa::amd::kernel::{self, Descriptor, field};
-use gpuisa::{Axis, Target, WaveSize};
+use gpuisa::amd::op::{S_CODE_END, S_NOP};
+use gpuisa::{Axis, Flow, Target, WaveSize};
 use object::elf;
 use rmpv::Value;
 
@@ -12,7 +13,7 @@ use super::cuts::Kernel;
 use super::reach::{self, Bound};
 use crate::error::{ensure, error};
 use crate::model::unit::{Declared, Home, Relocation, Section, Symbol, System};
-use crate::model::{Declaration, Unit};
+use crate::model::{Declaration, Part, Unit};
 use crate::object::amd::RelocationKind;
 use crate::object::amd::directives::packed_note;
 use crate::object::amd::kernels::first_agpr;
@@ -27,6 +28,8 @@ pub const ENTRY_ALIGNMENT: usize = 256;
 pub const ENTRY_OFFSET: u64 = 16;
 /// Scalar loads read whole words of the arguments.
 const ARGUMENT_WORD: u64 = 4;
+/// The 16 named barriers, in fours.
+const ALL_BARRIER_BLOCKS: u32 = 4;
 const KERNELS: &str = "amdhsa.kernels";
 
 /// The unit with all that its declared kernels come to.
@@ -40,9 +43,18 @@ pub fn completed(unit: &Unit) -> Result<Cow<'_, Unit>> {
     let kernels: Vec<_> =
         unit.declared.iter().map(|it| code_of(unit, it)).collect::<Result<_>>()?;
     let names = HashSet::<&str>::from_iter(unit.symbols.iter().map(|it| &*it.name));
+    // A copy is made, and its code grows.
+    let size: usize = unit.sections.iter().map(|it| it.bytes.len()).sum();
+    ensure!(
+        Vec::<u8>::new().try_reserve_exact(2 * size).is_ok(),
+        TooLarge,
+        "there is no memory for the file"
+    );
     let (mut whole, mut records) = (unit.clone(), Vec::new());
     let rodata = section_named(&mut whole, ".rodata", elf::SHT_PROGBITS, Descriptor::LENGTH);
-    for (declared, needs) in unit.declared.iter().zip(reach::needs(unit, &kernels, Bound::Most)?) {
+    let needs = reach::needs(unit, &kernels, Bound::Most)?;
+    for ((declared, kernel), needs) in unit.declared.iter().zip(&kernels).zip(needs) {
+        check_end(&unit.sections[kernel.section], kernel).map_err(|why| within(why, declared))?;
         let name = format!("{}.kd", declared.declaration.name);
         ensure!(!names.contains(&*name), Refused, "`{}` is defined twice", name.escape_debug());
         let (descriptor, record) =
@@ -90,6 +102,32 @@ fn code_of(unit: &Unit, kernel: &Declared) -> Result<Kernel> {
     }
 }
 
+/// Its last instruction must not go on, and no branch may leave the section. Words of data may be code.
+fn check_end(section: &Section, kernel: &Kernel) -> Result<()> {
+    let (end, mut goes_on) = (kernel.code.end.min(section.bytes.len()), true);
+    let code = section.bytes.get(kernel.code.start..end).unwrap_or_default();
+    for step in Part::new(kernel.target, kernel.code.start as u64, code).steps() {
+        let (at, Some(scan)) = (step.address as usize, step.scan) else { continue };
+        let is_data = section
+            .data
+            .get(section.data.partition_point(|it| it.end <= at))
+            .is_some_and(|it| it.contains(&at));
+        let leaves =
+            step.branch_target(kernel.target).is_some_and(|to| to >= section.bytes.len() as u64);
+        ensure!(
+            is_data || !leaves,
+            Refused,
+            "the branch at +{:#x} aims outside the code",
+            at - kernel.code.start
+        );
+        let is_last =
+            matches!(scan.flow, Flow::End | Flow::Branch | Flow::IndirectBranch | Flow::Trap);
+        goes_on = !is_last && (goes_on || !is_data && ![S_NOP, S_CODE_END].contains(&scan.opcode));
+    }
+    ensure!(!goes_on, Refused, "its code runs on past its end: end it with s_endpgm");
+    Ok(())
+}
+
 /// Its descriptor, whose symbol is `symbol`, and its part of the metadata.
 fn describe(declared: &Declared, needs: Needs, symbol: &str) -> Result<(Descriptor, Value)> {
     let (kernel, mut used) = (&declared.declaration, needs.registers);
@@ -116,6 +154,10 @@ fn describe(declared: &Declared, needs: Needs, symbol: &str) -> Result<(Descript
         }
     }
     descriptor.grant(used).map_err(refusal)?;
+    // A register may hold a barrier's number.
+    if needs.named_barriers && descriptor.get(field::NAMED_BARRIER_COUNT).is_some() {
+        descriptor.set(field::NAMED_BARRIER_COUNT, ALL_BARRIER_BLOCKS).map_err(refusal)?;
+    }
 
     let lanes = if declared.target.wave_size() == WaveSize::Wave32 { 32 } else { 64 };
     let fits =

@@ -11,7 +11,7 @@ use crate::model::{Part, Unit, scanned};
 use crate::object::amd::needs::{BANK, Needs};
 use crate::object::amd::sums;
 
-/// The node of all code outside the kernels, to which a register may lead.
+/// The node of all code to which a register may lead.
 const CALLABLE: usize = 0;
 
 /// What to make of code that may or may not run.
@@ -62,7 +62,7 @@ struct Graph<'u> {
 impl<'u> Graph<'u> {
     fn new(unit: &'u Unit, kernels: &[Kernel], target: Target, bound: Bound) -> Self {
         let (cuts, (node_at, unread)) = (Cuts::new(unit, kernels, target), Default::default());
-        let (callable, nodes) = (cuts.outside(kernels), vec![Node::default()]);
+        let (callable, nodes) = (cuts.callable(kernels), vec![Node::default()]);
         Self { unit, target, bound, cuts, callable, nodes, node_at, unread }
     }
 
@@ -189,6 +189,12 @@ impl<'u> Graph<'u> {
             self.nodes[CALLABLE].sources.push(node);
         }
         let summed = instruction.reads_pc().then(|| self.sum_at(site, instruction)).flatten();
+        // A label may stand between the address and its call.
+        named
+            .or(summed)
+            .filter(|_| self.bound == Bound::Most)
+            .into_iter()
+            .for_each(|goal| self.join(node, goal));
         if named.or(summed).is_none() && addresses.is_empty() {
             return;
         }

@@ -170,7 +170,6 @@ fn check_grant(descriptor: Descriptor, needs: Needs) -> Result<()> {
     let sgprs = u32::from(used.sgprs) + descriptor.hidden_sgprs(used);
     // VGPRs may run on into the AGPRs that share their file, as those of shipped kernels do.
     let counts = [
-        // VGPRs past the first AGPR are those AGPRs, which hand-written kernels make use of.
         ("VGPRs", used.vgprs.into(), both, "next_free_vgpr"),
         ("AGPRs", used.agprs.into(), both - first.unwrap_or(0), "next_free_vgpr"),
         (
@@ -187,17 +186,14 @@ fn check_grant(descriptor: Descriptor, needs: Needs) -> Result<()> {
             "its code needs {used} {what}, and its descriptor grants {granted}: raise .amdhsa_{directive}"
         );
     }
-    let for_scratch = [
-        field::PRIVATE_SEGMENT_FIXED_SIZE,
-        field::USES_DYNAMIC_STACK,
-        field::ENABLE_PRIVATE_SEGMENT,
-        field::SYSTEM_SGPR_PRIVATE_SEGMENT_WAVEFRONT_OFFSET,
-    ];
+    // A launch can add to the size.
+    let for_scratch =
+        [field::ENABLE_PRIVATE_SEGMENT, field::SYSTEM_SGPR_PRIVATE_SEGMENT_WAVEFRONT_OFFSET];
     let has_scratch = for_scratch.iter().any(|&it| descriptor.get(it).unwrap_or(0) != 0);
     ensure!(
         has_scratch || !needs.scratch,
         Refused,
-        "its code uses scratch memory, and its descriptor grants none"
+        "its code uses scratch memory, and its descriptor does not enable the private segment"
     );
     Ok(())
 }

@@ -137,8 +137,9 @@ fn check_opcode(new: &Instruction) -> Result<(), &'static str> {
 
 fn check_places(offset: u32, new: &Instruction, bounds: Bounds) -> Result<(), String> {
     // A return's target is only the base that its register counts from.
-    if new.opcode() != RET && new.branch_target(offset.into()).is_some_and(|it| it > bounds.code) {
-        return Err("aims outside its kernel".into());
+    let is_astray = |to: u64| to >= bounds.code || !to.is_multiple_of(new.length() as u64);
+    if new.opcode() != RET && new.branch_target(offset.into()).is_some_and(is_astray) {
+        return Err("aims outside its kernel, or within an instruction".into());
     }
     if bounds.stack == 0 && access(new, AddressSpace::Private).is_some() {
         return Err("uses local memory, but the kernel declares no stack".into());

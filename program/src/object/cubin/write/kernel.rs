@@ -114,12 +114,22 @@ fn check(declaration: &Declaration, code: Code, alignment: u64, facts: &Cubin) -
 
 impl Code<'_> {
     fn demands(self, bounds: Bounds) -> Result<Demands> {
-        let mut demands = Demands::default();
+        let (mut demands, mut goes_on) = (Demands::default(), Some(0));
         for (offset, decoded) in gpuisa::instructions(self.target, self.bytes) {
             let offset = offset as u32;
             let instruction =
                 decoded.map_err(|why| self.refusal(offset, format!("is no instruction: {why}")))?;
             demands.add(offset, &instruction, bounds).map_err(|why| self.refusal(offset, why))?;
+            match instruction.flow() {
+                Flow::End | Flow::Branch | Flow::IndirectBranch | Flow::Trap => goes_on = None,
+                _ if instruction.opcode() == op::NOP => {}
+                _ => goes_on = Some(offset),
+            }
+        }
+        if let Some(offset) = goes_on {
+            return Err(
+                self.refusal(offset, "goes on past the kernel's end: put an EXIT behind it")
+            );
         }
         // Code without a stack may count in R1.
         let ((frame, offset), stack) = (demands.frame, bounds.stack);
