@@ -25,8 +25,9 @@ pub struct Assembly {
     /// The first error, with its file and line.
     pub(crate) failure: Option<String>,
     pub(crate) transcript: Vec<(Step, String)>,
+    pub(crate) output: Output,
     /// For a file: all but the bytes, and the chunk that has those of each section.
-    pub(crate) unit: Option<(Output, Unit, Vec<usize>)>,
+    pub(crate) unit: Option<(Unit, Vec<usize>)>,
 }
 
 /// Code at consecutive addresses: a section or, in a patch, a function.
@@ -127,9 +128,12 @@ impl Assembly {
     /// The raw code or the file that the setting asked for.
     pub fn into_bytes(self) -> Result<Vec<u8>> {
         let mut assembly = self.judged()?;
-        let Some((output, mut unit, chunks)) = assembly.unit.take() else {
+        let output = assembly.output;
+        if output == Output::Raw {
             return assembly.into_raw();
-        };
+        }
+        let unfinished = || error!(Refused, "a symbol that the file needs has no value");
+        let (mut unit, chunks) = assembly.unit.take().ok_or_else(unfinished)?;
         for (section, chunk) in unit.sections.iter_mut().zip(chunks) {
             section.bytes = std::mem::take(&mut assembly.chunks[chunk].code);
         }

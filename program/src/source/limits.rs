@@ -2,7 +2,7 @@
 
 /// The bytes of a line.
 pub const LINE_LENGTH: usize = 1 << 20;
-/// The bytes of code that a text comes to.
+/// The bytes of code and data that a text comes to.
 pub const OUTPUT_SIZE: usize = 1 << 30;
 /// The links in a chain of symbols that are each assigned from a later one.
 pub const SYMBOL_DEPTH: usize = 64;

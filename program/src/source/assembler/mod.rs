@@ -9,6 +9,7 @@ mod deferred;
 mod emit;
 mod fixup;
 mod kernels;
+mod lines;
 mod modes;
 mod plain;
 mod structure;
@@ -21,16 +22,13 @@ use gpuisa::WaveSize;
 
 use super::assembly::{Assembly, NumberedBranch, stale_branches};
 use super::control::ControlRule;
-use super::header::{Header, is_fatbin_property, is_for_preprocessor};
 use super::macros::{Files, Statements};
 use super::no_ops::{Needs, NoOps};
 use super::patterns::Patterns;
-use super::predefined::Predefined;
 use super::recent::RecentLines;
-use super::scope::{Scope, as_number};
+use super::scope::Scope;
 use super::sections::Sections;
 use super::setting::{Output, Setting};
-use super::statement::Statement;
 use super::symbols::{Binding, Here, Meaning, Step, SymbolTable};
 use super::targets::system_of;
 use super::text::{Kept, Line, Span};
@@ -40,10 +38,8 @@ use crate::model::unit::System;
 use crate::{Diagnostic, Result};
 use deferred::{Fixup, OpenBlock, ShortKernel, Unlinked};
 
-/// The lines and the patterns that are remembered, until a text proves to be long and from then on.
+/// The lines and the patterns that are remembered, until a text proves to be long.
 const FEW_ENTRIES: usize = 32;
-const MANY_ENTRIES: usize = 4096;
-const LONG_TEXT: Step = 500;
 
 /// What one pass tells the next.
 #[derive(Default)]
@@ -204,8 +200,8 @@ impl<'a> Assembler<'a> {
         if !self.is_over() {
             self.complete();
         }
-        let unit =
-            (self.error_count == 0 && self.setting.output != Output::Raw).then(|| self.unit());
+        let output = self.setting.output;
+        let unit = (self.error_count == 0 && output != Output::Raw).then(|| self.unit()).flatten();
         let assembly = Assembly {
             chunks: self.sections.chunks,
             diagnostics: self.diagnostics,
@@ -213,7 +209,8 @@ impl<'a> Assembler<'a> {
             has_default_control: self.control.told_of_default,
             failure: None,
             transcript: self.transcript,
-            unit: unit.flatten().map(|(unit, chunks)| (self.setting.output, unit, chunks)),
+            output,
+            unit,
         };
         Ok(Pass::Done(assembly, self.needs))
     }
@@ -273,130 +270,5 @@ impl<'a> Assembler<'a> {
     #[inline]
     fn scope(&self) -> Scope<'_> {
         self.symbols.scope(self.here())
-    }
-
-    /// That of a line that the macros read, which comes behind the last statement.
-    fn next_scope(&self) -> Scope<'_> {
-        self.symbols.scope(Here { step: self.step + 1, ..self.here() })
-    }
-
-    #[inline]
-    fn statement<'t>(
-        &mut self,
-        line: &Line,
-        text: Span<'t>,
-    ) -> Result<Option<Span<'t>>, Diagnostic> {
-        if self.block.is_some() {
-            return self.block_line(line, text).map(|()| None);
-        } else if self.skipping != Skipping::Nothing && self.skips(text) {
-            return Ok(None);
-        }
-        match text.text.as_bytes() {
-            [] | [b';', ..] => return Ok(None),
-            [b'a'..=b'z', ..] if self.repeats_recent(line, text) => return Ok(None),
-            _ => {}
-        }
-        let statement = Statement::read(text);
-        if let Some(Statement::Instruction(text)) = statement
-            && self.plain_instruction(line, text)
-        {
-            return Ok(None);
-        } else if let Some(header) = line.original.and_then(|_| Header::read(text)) {
-            return self.header(line, header).map(|()| None);
-        }
-        match statement {
-            None if is_for_preprocessor(text) => {
-                let message = "this is for the C preprocessor: run that first, or write `.if`, `.set` and `.include`";
-                return Err(Diagnostic::error(text.trim_end(), message));
-            }
-            None => {}
-            Some(Statement::Instruction(text)) => self.instruction(line, text)?,
-            Some(Statement::Directive { name, arguments }) => {
-                self.directive(line, name, arguments)?
-            }
-            Some(Statement::Assignment { name, value }) => {
-                self.assign(line, name, value.without_comment())?
-            }
-            Some(Statement::Label { name, rest }) => {
-                return self.label(line, name, rest).map(|()| Some(rest));
-            }
-        }
-        Ok(None)
-    }
-
-    fn skips(&mut self, line: Span) -> bool {
-        let goes_on = match self.skipping {
-            _ if line.text.is_empty() => true,
-            Skipping::FatbinProperties => is_fatbin_property(line),
-            _ => !matches!(Header::read(line), Some(Header::Section(_))),
-        };
-        if !goes_on {
-            self.skipping = Skipping::Nothing;
-        }
-        goes_on
-    }
-}
-
-impl Statements for Assembler<'_> {
-    #[inline]
-    fn take<'t>(&mut self, line: &Line, text: Span<'t>) -> Result<Option<Span<'t>>, Diagnostic> {
-        self.step += 1;
-        if self.step == LONG_TEXT {
-            (self.recent, self.patterns) =
-                (RecentLines::new(MANY_ENTRIES), Patterns::new(MANY_ENTRIES));
-        }
-        let was_in_block = self.block.is_some();
-        let rest = self.statement(line, text)?;
-        if self.setting.transcribes {
-            let is_blank =
-                || line.original.is_none_or(|it| it[line.text.range()].trim().is_empty());
-            let text = rest.map_or(text, |rest| text.split_at(rest.start - text.start).0);
-            if !text.is_at_end() || line.text.trim().text.is_empty() && is_blank() {
-                let whole = if was_in_block { line.text } else { text };
-                self.transcript.push((self.step, whole.without_comment().text.into()));
-            }
-        }
-        Ok(rest)
-    }
-
-    fn report(&mut self, error: Diagnostic) {
-        if self.halt.is_none() {
-            self.fail(error);
-        }
-    }
-
-    fn give_up(&mut self, error: Diagnostic) {
-        self.fail(error);
-        self.halt = Some(Halt::Limit);
-    }
-
-    #[inline]
-    fn is_over(&self) -> bool {
-        self.halt.is_some()
-            || self.error_count > self.setting.most_errors
-                && (self.learned.first_wave_size.is_some() || !*self.has_descriptor)
-    }
-
-    fn kept(&self) -> usize {
-        let statements = self.fixups.len() + self.block_lines + self.transcript.len();
-        self.symbols.kept() + self.sections.kept() + statements
-    }
-
-    fn is_defined(&self, name: &str) -> bool {
-        let (scope, is_hsa) = (self.next_scope(), matches!(self.system, System::Hsa(_)));
-        let is_its_systems =
-            |(_, for_hsa): (_, Option<bool>)| for_hsa.is_none_or(|it| it == is_hsa);
-        scope.defines(name)
-            || Predefined::named(name).is_some_and(is_its_systems)
-                && scope.predefined(name).is_some()
-    }
-
-    fn leading_number<'t>(&self, text: Span<'t>) -> Result<(i64, Span<'t>), Diagnostic> {
-        let (value, rest) = self.next_scope().leading_value(text)?;
-        Ok((as_number(value, text)?, rest))
-    }
-
-    fn number(&self, text: Span) -> Result<i64, Diagnostic> {
-        self.next_scope().number(text)
     }
 }
