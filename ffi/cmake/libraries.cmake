@@ -29,7 +29,9 @@ function(gpuisa_add_libraries target)
 
   if(has_shared_libraries)
     set_target_properties(${target}_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-    target_link_options(${target}_shared PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map")
+    # Its only symbols are those that it exports, which need no second table.
+    target_link_options(${target}_shared PRIVATE
+      "LINKER:--strip-all,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map")
   endif()
   if(BUILD_SHARED_LIBS AND has_shared_libraries)
     target_link_libraries(${target} INTERFACE ${target}_shared)
