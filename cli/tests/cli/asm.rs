@@ -196,7 +196,7 @@ fn a_line_that_differs_from_others_in_its_registers_gets_its_own_form_and_checks
     let lines = |last: &str| {
         format!(
             "{}{last}",
-            "n = 1\nv_add_f16 v1, v2, v[n]\nv_fma_f32 v[n], s1, -s1, v0\n".repeat(3)
+            "n = 1\nv_add_f16 v1, v2, v[n]\nv_fma_f32 v[n], s1, -s1, v0\n".repeat(12)
         )
     };
     for last in
@@ -206,8 +206,8 @@ fn a_line_that_differs_from_others_in_its_registers_gets_its_own_form_and_checks
             .map(|it| gpuisa("asm --target gfx1030", it).code());
         assert!(behind.ends_with(&alone), "{last}");
     }
-    asm(lines("v_fma_f32 v9, s3, -s4, v7")).says(1, &["one scalar value", ":10:"]);
-    asm(lines("v_add_f16 v256, v2, v3")).says(1, &[":10:11"]);
+    asm(lines("v_fma_f32 v9, s3, -s4, v7")).says(1, &["one scalar value", ":37:"]);
+    asm(lines("v_add_f16 v256, v2, v3")).says(1, &[":37:11"]);
 }
 
 #[test]
