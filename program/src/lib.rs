@@ -21,11 +21,13 @@
 //! | Find the code objects in a library, a bundle or a fat binary, and put one back | [`object::visit`], [`object::replace`] |
 //! | Go through functions, instructions, symbols and references | [`model::Module`] |
 //! | Turn code into text, and text into code | [`source::Listing`], [`source::assemble`] |
+//! | Follow branches, and find free registers | [`flow::Graph`] |
 //! | Add, change and remove instructions | [`rewrite::Rewriter`] |
 
 #![forbid(unsafe_code)]
 
 mod error;
+pub mod flow;
 pub mod model;
 pub mod object;
 pub mod rewrite;

@@ -15,7 +15,7 @@ use syn::{Item, ItemMod, UseTree};
 const CORE_LAYERS: &[&[&str]] =
     &[&["types"], &["amd", "sass"], &["verbs"], &["assembler", "conveniences", "patch"]];
 const PROGRAM_LAYERS: &[&[&str]] =
-    &[&["error"], &["model"], &["object"], &["source"], &["rewrite"]];
+    &[&["error"], &["model"], &["object"], &["flow"], &["source"], &["rewrite"]];
 
 const CRATES: [&str; 3] = ["core/src", "program/src", "tables/compiler/src"];
 

@@ -29,6 +29,18 @@ pub enum Flow {
     ConditionalEnd,
 }
 
+impl Flow {
+    /// Whether the next instruction can run behind it, be it once a call or a trap has returned.
+    pub const fn goes_on(self) -> bool {
+        !matches!(self, Self::Branch | Self::IndirectBranch | Self::End)
+    }
+
+    /// Whether code can end with it: it does not go on, or is a trap, which need not return.
+    pub const fn may_be_last(self) -> bool {
+        !self.goes_on() || matches!(self, Self::Trap)
+    }
+}
+
 /// What [`scan`](crate::scan) finds out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

@@ -58,6 +58,8 @@ pub struct References {
     pub operands: Vec<Reference>,
     /// The addresses that a jump table leads to.
     pub table_targets: Vec<u64>,
+    /// SASS: each branch through such a table, with the addresses in it.
+    pub(crate) tables: Vec<(u64, Vec<u64>)>,
     /// What cannot be followed.
     pub obstacles: Vec<Obstacle>,
     /// AMD: each instruction that adds a relocation to the program counter, and the address that was read.
@@ -149,7 +151,7 @@ impl BitField {
         Some(())
     }
 
-    fn length(self) -> usize {
+    pub fn length(self) -> usize {
         (self.start + self.width).div_ceil(8) as usize
     }
 

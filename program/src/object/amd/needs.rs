@@ -66,8 +66,7 @@ impl Needs {
                 _ => Reach::Itself,
             });
             // Padding, which needs nothing, may follow the end.
-            has_end = matches!(flow, Flow::End | Flow::Branch | Flow::IndirectBranch | Flow::Trap)
-                || has_end && more == Self::default();
+            has_end = flow.may_be_last() || has_end && more == Self::default();
         }
         (needs, if has_end { reach } else { Reach::Anything })
     }

@@ -25,6 +25,7 @@ pub fn references(
         find(module, section, &records, is_relocated, found);
         found.table_targets.sort_unstable();
         found.table_targets.dedup();
+        found.tables.sort_by_key(|table| table.0);
         found.operands.sort_by_key(|operand| operand.site);
         found.obstacles.sort_by_key(|obstacle| obstacle.site);
     }
@@ -41,7 +42,9 @@ fn find(
     let mut with_tables = HashSet::new();
     for (site, targets) in records.jump_tables() {
         with_tables.insert(u64::from(site));
-        found.table_targets.extend(targets.iter().map(|&target| u64::from(target)));
+        let targets = Vec::from_iter(targets.iter().map(|&target| u64::from(target)));
+        found.table_targets.extend(&targets);
+        found.tables.push((site.into(), targets));
     }
     let mut calls = Calls::new(module.target, section, &found.branch_targets);
     let mut obstacles = Vec::new();

@@ -40,7 +40,7 @@ pub fn limits_at_run_time(code: &[Option<Instruction>], declared: u32) -> Option
         *known = Some(limit);
         let Some(instruction) = &code[index] else { continue };
         let (flow, limit) = (instruction.flow(), set(instruction).unwrap_or(limit));
-        if !matches!(flow, Flow::Branch | Flow::IndirectBranch | Flow::End) {
+        if flow.goes_on() {
             pending.push((index + 1, limit));
         }
         let is_direct = matches!(flow, Flow::Branch | Flow::ConditionalBranch | Flow::Call);

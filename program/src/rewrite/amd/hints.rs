@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use gpuisa::amd::hints::{Cause, Hint, Unit};
 use gpuisa::amd::op;
-use gpuisa::{Flow, Instruction, Target};
+use gpuisa::{Instruction, Target};
 
 use crate::model::{Step, spell};
 use crate::rewrite::passage::{Entry, Line, Passage};
@@ -104,10 +104,7 @@ impl Run {
                 .unit()
                 .into_iter()
                 .for_each(|unit| units.entry(unit).or_default().push(index));
-            ends.extend(
-                matches!(instruction.flow(), Flow::Branch | Flow::IndirectBranch | Flow::End)
-                    .then_some(index),
-            );
+            ends.extend((!instruction.flow().goes_on()).then_some(index));
         }
         Self { instructions, units, ends }
     }

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use gpuisa::Flow;
 use gpuisa::amd::op::{S_CODE_END, S_NOP};
 use gpuisa::sass::op::NOP;
 
@@ -124,7 +123,7 @@ fn is_padding(step: &Step) -> bool {
 }
 
 fn is_final(step: &Step) -> bool {
-    step.scan.is_some_and(|it| matches!(it.flow, Flow::End | Flow::Branch | Flow::IndirectBranch))
+    step.scan.is_some_and(|it| !it.flow.goes_on())
 }
 
 /// Whether a listing has a label for `address`, which tells where its code goes.

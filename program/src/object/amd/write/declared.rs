@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use gpuisa::amd::kernel::{self, Descriptor, field};
 use gpuisa::amd::op::{S_CODE_END, S_NOP};
-use gpuisa::{Axis, Flow, Target, WaveSize};
+use gpuisa::{Axis, Target, WaveSize};
 use object::elf;
 use rmpv::Value;
 
@@ -120,8 +120,7 @@ fn check_end(section: &Section, kernel: &Kernel) -> Result<()> {
             "the branch at +{:#x} aims outside the code",
             at - kernel.code.start
         );
-        let is_last =
-            matches!(scan.flow, Flow::End | Flow::Branch | Flow::IndirectBranch | Flow::Trap);
+        let is_last = scan.flow.may_be_last();
         goes_on = !is_last && (goes_on || !is_data && ![S_NOP, S_CODE_END].contains(&scan.opcode));
     }
     ensure!(!goes_on, Refused, "its code runs on past its end: end it with s_endpgm");

@@ -136,10 +136,7 @@ impl<'u> Graph<'u> {
                     Ok(instruction) => {
                         let site = (index, offset);
                         self.follow(node, site, &instruction, &mut addresses);
-                        goes_on &= !matches!(
-                            instruction.flow(),
-                            Flow::End | Flow::Branch | Flow::IndirectBranch
-                        );
+                        goes_on &= instruction.flow().goes_on();
                     }
                     Err(why)
                         if self.bound == Bound::Most

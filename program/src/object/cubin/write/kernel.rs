@@ -121,7 +121,7 @@ impl Code<'_> {
                 decoded.map_err(|why| self.refusal(offset, format!("is no instruction: {why}")))?;
             demands.add(offset, &instruction, bounds).map_err(|why| self.refusal(offset, why))?;
             match instruction.flow() {
-                Flow::End | Flow::Branch | Flow::IndirectBranch | Flow::Trap => goes_on = None,
+                flow if flow.may_be_last() => goes_on = None,
                 _ if instruction.opcode() == op::NOP => {}
                 _ => goes_on = Some(offset),
             }

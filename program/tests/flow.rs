@@ -1,0 +1,136 @@
+//! Flow graphs, the solver and live registers.
+
+use std::collections::BTreeSet;
+
+use gpuisa_program::flow::{Graph, Join, Pass};
+use gpuisa_program::model::Module;
+use gpuisa_program::object::Options;
+use gpuisa_program::source::text::Source;
+use gpuisa_program::source::{Setting, assemble};
+
+/// Gives `look` the graph of raw code, which counts as a function that is called.
+fn with_graph<T>(chip: &str, lines: &str, look: impl FnOnce(&Graph) -> T) -> T {
+    let text = format!(".target {chip}\n{}\n", lines.replace(" | ", "\n"));
+    let source = Source::new("", text.as_bytes());
+    let code = assemble(&source, Setting::new(Options::default())).unwrap().into_bytes().unwrap();
+    let module = Module::raw(&code, chip.parse().unwrap());
+    let graphs = module.graphs().unwrap();
+    look(&graphs.of(graphs.functions()[0]))
+}
+
+/// Each block's exit and successors. One that is never reached is `-`, and a further entry has a `*`.
+fn shape(graph: &Graph) -> String {
+    let blocks = graph.blocks().iter().enumerate().map(|(index, block)| match block.is_reached {
+        true => {
+            let mark = if index != 0 && block.entry.is_some() { "*" } else { "" };
+            format!("{mark}{:?}{:?}", block.exit, graph.successors(index))
+        }
+        false => "-".into(),
+    });
+    Vec::from_iter(blocks).join(" ")
+}
+
+#[test]
+fn blocks_end_as_their_last_instructions_say() {
+    let far = "s_getpc_b64 s[4:5] | .La: s_add_u32 s4, s4, .Lb-.La | .Lc: s_addc_u32 s5, s5, 0";
+    for (chip, lines, expected) in [
+        (
+            "gfx900",
+            "s_nop 0 | .La: s_nop 0 | s_cbranch_scc0 .La | s_endpgm | s_nop 0",
+            "Next[1] Branch[1, 2] End[] -",
+        ),
+        ("gfx900", "s_setpc_b64 s[30:31] | s_nop 0", "Return[] -"),
+        ("gfx900", "s_setpc_b64 s[4:5] | s_endpgm", "Unknown[] *End[]"),
+        ("gfx900", "s_swappc_b64 s[30:31], s[4:5] | s_nop 0", "Outside[]"),
+        ("gfx900", "s_cbranch_scc0 100 | s_endpgm", "Outside[1] End[]"),
+        ("gfx900", "s_nop 0 | .long 0xffffffff | s_endpgm", "Undecoded[] *End[]"),
+        (
+            "gfx900",
+            &format!("{far} | s_setpc_b64 s[4:5] | s_nop 0 | .Lb: s_endpgm"),
+            "Branch[2] - End[]",
+        ),
+        (
+            "gfx900",
+            &format!("s_cbranch_scc0 .Lc | {far} | s_setpc_b64 s[4:5] | .Lb: s_endpgm"),
+            "Branch[2, 1] Next[2] Unknown[] *End[]",
+        ),
+        (
+            "gfx900",
+            "s_call_b64 s[2:3], .La | s_call_b64 s[2:3], .La | s_endpgm | .La: s_setpc_b64 s[2:3]",
+            "Call[3] Call[3] End[] Resume[1, 2]",
+        ),
+        ("sm_90", "@P0 EXIT | @P1 BRA .La | NOP | .La: EXIT", "End[1] Branch[3, 2] Next[3] End[]"),
+        (
+            "sm_90",
+            "@P0 CALL.REL.NOINC .La | EXIT | .La: RET.REL.NODEC R2 0x0",
+            "Call[2, 1] End[] Resume[1]",
+        ),
+    ] {
+        assert_eq!(with_graph(chip, lines, shape), expected, "{lines}");
+    }
+}
+
+#[test]
+fn compiled_code_has_no_unknown_branch() {
+    let mut exits = BTreeSet::new();
+    for name in [
+        "calls-sm_90.cubin",
+        "calls-cuda12-sm_80.cubin",
+        "tables-sm_120.cubin",
+        "amd/callers.hsaco",
+    ] {
+        let file =
+            std::fs::read(format!("{}/tests/files/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let module = Module::read(&file, Options::default()).unwrap();
+        let graphs = module.graphs().unwrap();
+        for graph in graphs.functions().iter().map(|&function| graphs.of(function)) {
+            exits.extend(graph.order().iter().map(|&it| format!("{:?}", graph.blocks()[it].exit)));
+        }
+    }
+    assert_eq!(Vec::from_iter(exits), ["Branch", "Call", "End", "Next", "Resume", "Return"]);
+}
+
+/// The blocks that may have run.
+#[derive(Clone, Default)]
+struct Passed(BTreeSet<usize>);
+
+impl Join for Passed {
+    fn join(&mut self, other: &Self) -> bool {
+        let before = self.0.len();
+        self.0.extend(&other.0);
+        self.0.len() != before
+    }
+}
+
+#[test]
+fn the_last_visit_of_a_block_covers_every_path_to_it() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..200 {
+        let mut line = |number| {
+            let branch = ["s_branch", "s_cbranch_scc0", "s_cbranch_scc0"][random.usize(..3)];
+            format!(".L{number}: {branch} .L{}", random.usize(..=12))
+        };
+        let lines = Vec::from_iter((0..12).map(&mut line)).join(" | ") + " | .L12: s_endpgm";
+        with_graph("gfx900", &lines, |graph| {
+            let mut last = Vec::new();
+            let visit = |block, state: &mut Passed, pass| {
+                if pass == Pass::Last {
+                    let (mut expected, mut open) = (BTreeSet::new(), vec![block]);
+                    while let Some(block) = open.pop() {
+                        let earlier = graph.predecessors(block).iter().copied();
+                        open.extend(
+                            earlier
+                                .filter(|&it| graph.blocks()[it].is_reached && expected.insert(it)),
+                        );
+                    }
+                    assert_eq!(state.0, expected, "{lines}");
+                    last.push(block);
+                }
+                state.0.insert(block);
+                false
+            };
+            assert_eq!(graph.solve(|_| Passed::default(), visit), Ok(false));
+            assert_eq!(last, graph.order());
+        });
+    }
+}
