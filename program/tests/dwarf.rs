@@ -90,3 +90,22 @@ fn damaged_records_and_debug_sections_give_errors_and_no_panic() {
     }
     assert!(errors > 50, "{errors}");
 }
+
+#[test]
+fn a_frame_table_that_steps_backwards_follows_the_edit() {
+    const ADVANCES: [usize; 2] = [0x55, 0x60];
+    let advances = |file: &[u8]| {
+        let module = Module::read(file, Options::default()).unwrap();
+        let frames = module.section_named(".debug_frame").unwrap().bytes;
+        ADVANCES.map(|at| u32::from_le_bytes(*frames[at..].first_chunk().unwrap()))
+    };
+    // In words: ptxas goes back to the function's start by wrapping around at 4 GiB.
+    let there_and_back = |words: u32| [words, (1 << 30) - words];
+    let module = Module::read(CUBIN, Options::default()).unwrap();
+    let frames = module.section_named(".debug_frame").unwrap().bytes;
+    let (mut file, start) = (CUBIN.to_vec(), frames.as_ptr().addr() - CUBIN.as_ptr().addr());
+    for (at, advance) in ADVANCES.into_iter().zip(there_and_back(0x38)) {
+        file[start + at..][..4].copy_from_slice(&advance.to_le_bytes());
+    }
+    assert_eq!(advances(&grown(&file, 1).unwrap()), there_and_back(0x3c));
+}

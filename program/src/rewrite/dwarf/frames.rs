@@ -99,7 +99,9 @@ fn follow_entry(mut entry: Cursor, common: Common, plan: &mut Plan) -> Result<()
     let Some(start) = start else { return Ok(()) };
     plan.offset(length, Some(start), Side::End)?;
 
-    let (mut old, mut new, mut growth, mut padding) = (0u64, 0, 0, entry.offset());
+    // Places wrap around at 32 bits, which is how ptxas steps backwards.
+    let (mut old, mut new) = (0u32, 0u32);
+    let (mut growth, mut padding) = (0, entry.offset());
     while !entry.is_empty() {
         let (at, opcode) = (entry.offset(), entry.rest.read_u8()?);
         let advance = read_operands(&mut entry, opcode)?;
@@ -107,10 +109,11 @@ fn follow_entry(mut entry: Cursor, common: Common, plan: &mut Plan) -> Result<()
             padding = entry.offset();
         }
         let Some(advance) = advance else { continue };
+        old = old.wrapping_add(advance.wrapping_mul(common.step) as u32);
         // A rule holds as soon as the instruction before it has run.
-        old = old.wrapping_add(advance.wrapping_mul(common.step));
-        let new_advance = plan.distance(start, old, Side::Behind).saturating_sub(new) / common.step;
-        new += new_advance * common.step;
+        let place = plan.distance(start, old.into(), Side::Behind) as u32;
+        let new_advance = u64::from(place.wrapping_sub(new)) / common.step;
+        new = new.wrapping_add((new_advance * common.step) as u32);
         if new_advance != advance {
             let bytes = encode_advance(new_advance, entry.offset() - at)?;
             growth += bytes.len() - (entry.offset() - at);

@@ -39,7 +39,8 @@ pub fn shifted<'a>(
             place = Some((section, *at));
         } else if line.starts_with("DW_CFA_advance_loc") {
             let (section, at) = place.as_mut().context("an advance is in no frame")?;
-            *at += STEP * last.parse::<u64>()?;
+            // ptxas steps backwards by wrapping around.
+            *at = (*at + STEP * last.parse::<u64>()?) % (1 << 32);
             lines.push(format!("from {:#x} on:", insertions.label(section, *at)));
         } else if line.starts_with("DW_CFA") && line != "DW_CFA_nop" {
             lines.push(line.into());
