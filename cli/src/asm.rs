@@ -4,6 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use gpuisa_program::hazards;
+use gpuisa_program::model::Module;
+use gpuisa_program::rewrite::{OnHazards, Rewriter};
+use gpuisa_program::source::text::Source;
 use gpuisa_program::source::{Assembly, Output, Setting, assemble};
 
 use crate::assembling::TextOptions;
@@ -28,6 +32,10 @@ pub struct Options {
     /// What OUT is to be [default: object for .o; loadable for .hsaco, .co and .cubin; else raw]
     #[arg(long, requires_ifs = [("object", "output"), ("loadable", "output")])]
     format: Option<Format>,
+    /// Add the waits, no-ops and control bits that the code lacks. Cache flushes, fences and asynchronous groups
+    /// stay yours
+    #[arg(long, conflicts_with = "each_line")]
+    fix: bool,
     /// Read one instruction from each line, and print one line of hex for it
     #[arg(long, conflicts_with_all = ["folders", "definitions"])]
     each_line: bool,
@@ -88,8 +96,47 @@ pub fn run(options: &Options) -> Result<()> {
         ensure!(path.is_none(), "{} holds no code, so nothing is written", source.name);
         diagnostic::warning(format_args!("{} holds no code", source.name));
     }
-    let Some(path) = path else { return print_hex(&assembly) };
-    output::to_file(path, &assembly.into_bytes().with_context(|| source.name.clone())?).map(drop)
+    if path.is_none() && !options.fix {
+        return print_hex(&assembly);
+    }
+    let (target, cannot) = (assembly.target, || source.name.clone());
+    let mut bytes = assembly.into_bytes().with_context(cannot)?;
+    if options.fix || setting.output == Output::Loadable {
+        let module = setting.module(&bytes, target).with_context(cannot)?;
+        if options.fix {
+            bytes = Rewriter::new(&module)?
+                .on_hazards(OnHazards::Mend)
+                .finish()
+                .with_context(cannot)?
+                .bytes;
+        } else {
+            warn_of_hazards(&source, setting, &module)?;
+        }
+    }
+    match path {
+        Some(path) => output::to_file(path, &bytes).map(drop),
+        None => print_instructions(&setting.module(&bytes, target)?),
+    }
+}
+
+fn warn_of_hazards(source: &Source, setting: Setting, module: &Module) -> Result<()> {
+    let mut findings = module.hazards().unwrap_or_else(|why| {
+        diagnostic::warning(format_args!("hazards are not looked for: {why}"));
+        Vec::new()
+    });
+    let hidden = findings.drain(diagnostic::WARNINGS.min(findings.len())..).count();
+    diagnostic::report(source, hazards::locate(source, setting, &findings)?)?;
+    if hidden > 0 {
+        diagnostic::warning(format_args!("`gpuisa hazards` shows {hidden} more hazards"));
+    }
+    Ok(())
+}
+
+fn print_instructions(module: &Module) -> Result<()> {
+    let mut items = module.functions().flat_map(|it| it.items());
+    output::to_stdout(
+        |out| Ok(items.try_for_each(|it| writeln!(out, "{}", hex::encode(it.bytes)))?),
+    )
 }
 
 /// One line for each statement, and one for the zeros between sections.

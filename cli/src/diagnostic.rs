@@ -1,5 +1,6 @@
 //! Errors and warnings on standard error, with a caret where they concern a place in text.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::io::Write;
 use std::ops::Range;
@@ -13,7 +14,7 @@ use crate::failure::Failure;
 use crate::terminal::{masked, printable};
 
 /// The warnings that are shown.
-const WARNINGS: usize = 100;
+pub const WARNINGS: usize = 100;
 
 /// Shows an error that has no place in text.
 pub fn error(message: impl Display) {
@@ -39,14 +40,7 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
         *count += 1;
         *count <= if diagnostic.is_error { ERRORS } else { WARNINGS }
     });
-    for_each_place(source, &diagnostics, |diagnostic, places| {
-        let level = if diagnostic.is_error { Level::ERROR } else { Level::WARNING };
-        let title = level.primary_title(printable(&diagnostic.message));
-        let calls = places[1..]
-            .iter()
-            .map(|call| picture(Level::NOTE.secondary_title(call.remark()), call));
-        show(&Vec::from_iter([picture(title, &places[0])].into_iter().chain(calls)), "\n");
-    });
+    draw(source, &diagnostics, |groups| show(groups, "\n"));
     let [warnings, errors] = counts;
     if warnings > WARNINGS {
         warning(format_args!("{} more warnings are not shown", warnings - WARNINGS));
@@ -55,6 +49,36 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
         error(format_args!("there are more errors than these {ERRORS}"));
     }
     if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+/// Gives `show` the picture of each of `sorted`, with its calls and its note.
+pub fn draw(source: &Source, sorted: &[Diagnostic], mut show: impl FnMut(&[Group])) {
+    let pictures = |title: Title<'static>, places: &[Place]| {
+        let calls = places[1..]
+            .iter()
+            .map(|call| picture(Level::NOTE.secondary_title(call.remark()), call));
+        Vec::from_iter([picture(title, &places[0])].into_iter().chain(calls))
+    };
+    // One walk through the text finds the lines of all notes.
+    let mut notes = Vec::from_iter(
+        sorted.iter().enumerate().filter_map(|(index, it)| Some((index, *it.note.clone()?))),
+    );
+    notes.sort_by_key(|(_, note)| note.place.start);
+    let (owners, notes): (Vec<_>, Vec<_>) = notes.into_iter().unzip();
+    let (mut owners, mut drawn) = (owners.into_iter(), HashMap::new());
+    for_each_place(source, &notes, |note, places| {
+        drawn.insert(
+            owners.next(),
+            pictures(Level::NOTE.secondary_title(printable(&note.message)), places),
+        );
+    });
+    let mut indices = 0..;
+    for_each_place(source, sorted, |diagnostic, places| {
+        let level = if diagnostic.is_error { Level::ERROR } else { Level::WARNING };
+        let mut groups = pictures(level.primary_title(printable(&diagnostic.message)), places);
+        groups.extend(drawn.remove(&indices.next()).into_iter().flatten());
+        show(&groups);
+    });
 }
 
 /// Some bytes of a line.

@@ -36,10 +36,14 @@ impl fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
+/// Whether the reader has all that it wants, as with `| head`.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe)
+}
+
 /// Tells the user what they do not know yet, and gives the exit status.
 pub fn report(error: anyhow::Error) -> ExitCode {
-    // The reader has all that it wants, as with `| head`.
-    if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
+    if is_closed_pipe(&error) {
         return ExitCode::SUCCESS;
     }
     let lacks_target =

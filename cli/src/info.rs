@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::input::CodeOptions;
 use crate::options::TargetName;
 use crate::progress::Progress;
-use crate::terminal::{escaped, printable};
+use crate::terminal::printable;
 use crate::{diagnostic, output};
 
 #[derive(clap::Args)]
@@ -43,8 +43,7 @@ pub fn run(options: &Options) -> Result<()> {
             let kernels = read().with_context(|| title(member)).with_context(cannot_use)?;
             let is_first = std::mem::take(&mut is_first);
             if options.json {
-                let object = object_json(member, target, &kernels)?.to_string();
-                let object = escaped(&object, |letter| format!("\\u{:04x}", letter as u32));
+                let object = crate::terminal::json(&object_json(member, target, &kernels)?);
                 write!(out, "{}\n{object}", if is_first { "" } else { "," })?;
             } else {
                 let (gap, size) = (if is_first { "" } else { "\n" }, member.bytes()?.len());

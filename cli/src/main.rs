@@ -9,6 +9,7 @@ mod each_line;
 mod explain;
 mod extract;
 mod failure;
+mod hazards;
 mod info;
 mod input;
 mod layout;
@@ -45,6 +46,8 @@ enum Command {
     Asm(asm::Options),
     /// Check that every instruction encodes back to its bytes and parses back from its text
     Verify(verify::Options),
+    /// Find missing waits, wait states, barriers and stalls, in code or in source
+    Hazards(hazards::Options),
     /// Draw one instruction's bits, field by field, or list a mnemonic's forms
     Explain(explain::Options),
     /// Add, change and remove instructions, and keep all else in the file true
@@ -70,6 +73,7 @@ fn main() -> ExitCode {
         Command::Extract(options) => extract::run(&options),
         Command::Asm(options) => asm::run(&options),
         Command::Verify(options) => verify::run(&options),
+        Command::Hazards(options) => hazards::run(&options),
         Command::Explain(options) => explain::run(&options),
         Command::Patch(options) => patch::run(&options),
         Command::Doc(options) => doc::run(&options),

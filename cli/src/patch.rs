@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use gpuisa::text::{Printer, Style};
 use gpuisa_program::model::Module;
-use gpuisa_program::rewrite::{Code, Rewriter, Rewritten};
+use gpuisa_program::rewrite::{Code, OnHazards, Rewriter, Rewritten};
 use gpuisa_program::source::text::Source;
 use gpuisa_program::{Diagnostic, ErrorKind};
 
@@ -45,6 +45,13 @@ pub struct Options {
     /// Write back the functions of an edited listing
     #[arg(long, value_name = "L", group = "edits", conflicts_with_all = ["at", "before", "after"])]
     listing: Option<PathBuf>,
+    /// Add the waits, no-ops and control bits that the edited functions lack, or all if there is no edit. Cache
+    /// flushes, fences and asynchronous groups stay yours
+    #[arg(long, group = "edits")]
+    fix: bool,
+    /// Make an edit even if it adds a hazard
+    #[arg(long, conflicts_with = "fix")]
+    allow_hazards: bool,
     /// The code object to change, by its number in `gpuisa info`, where the edits could be for several
     #[arg(long, value_name = "N")]
     member: Option<usize>,
@@ -112,7 +119,17 @@ fn edit(options: &Options, module: &Module, listing: Option<&Source>) -> Result<
             remark_on(&source, verb(&mut rewriter, place, Code::Text(source.clone())))?;
         }
     }
-    Ok(rewriter.finish()?)
+    let on_hazards = match options {
+        Options { fix: true, .. } => OnHazards::Mend,
+        Options { allow_hazards: true, .. } => OnHazards::Allow,
+        _ => OnHazards::Refuse,
+    };
+    match rewriter.on_hazards(on_hazards).finish() {
+        Err(why) if why.kind() == ErrorKind::Hazard => {
+            bail!("{why}; --fix mends it, and --allow-hazards lets it pass")
+        }
+        outcome => Ok(outcome?),
+    }
 }
 
 /// Shows what an edit has to say of its text.
@@ -153,7 +170,9 @@ fn report(
             }
         }
     }
-    if rewritten.changes.is_empty() {
+    if rewritten.changes.is_empty()
+        && (rewritten.notes.is_empty() || rewritten.bytes == module.bytes)
+    {
         let others = if rewritten.bytes == module.bytes { "" } else { ", but labels move" };
         writeln!(out, "no instruction changes{others}")?;
     }

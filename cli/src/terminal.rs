@@ -18,6 +18,16 @@ pub fn printable(text: &str) -> String {
     escaped(text, |letter| letter.escape_default().to_string())
 }
 
+/// JSON, with escapes such as `\u009b`.
+pub fn json(value: &serde_json::Value) -> String {
+    escaped(&value.to_string(), |it| format!("\\u{:04x}", u32::from(it)))
+}
+
+/// Whether standard output wants colour.
+pub fn has_colour() -> bool {
+    anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+}
+
 /// With a `?` for each of their bytes, so that every place in the text stays where it is.
 pub fn masked(text: &str) -> String {
     escaped(text, |letter| "?".repeat(letter.len_utf8()))

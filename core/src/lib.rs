@@ -12,6 +12,8 @@
 extern crate std;
 
 pub mod amd;
+#[cfg(feature = "hazard")]
+pub mod hazard;
 pub mod patch;
 pub mod sass;
 

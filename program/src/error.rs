@@ -25,6 +25,8 @@ pub enum ErrorKind {
     BadText,
     /// The edit would make the file wrong.
     Refused,
+    /// The edit would add a [hazard](crate::rewrite::OnHazards).
+    Hazard,
 }
 
 /// Its message names the cause and the place. Names from a file are escaped in it.
@@ -47,6 +49,8 @@ pub struct Diagnostic {
     pub place: Range<usize>,
     /// If those are a call of a macro or an `.include`: the line within it that is meant, and which of its bytes.
     pub within: Option<(Arc<Origin>, Range<usize>)>,
+    /// A remark on another place, which belongs to this one.
+    pub note: Option<Box<Self>>,
 }
 
 /// A line of a macro or an included file, or one that called for such a line.
@@ -66,7 +70,7 @@ pub struct Origin {
 impl Diagnostic {
     /// An error in these bytes.
     pub fn at(place: Range<usize>, message: impl Display) -> Self {
-        Self { is_error: true, message: message.to_string(), place, within: None }
+        Self { is_error: true, message: message.to_string(), place, within: None, note: None }
     }
 
     /// The same, as a warning.

@@ -28,6 +28,7 @@
 
 mod error;
 pub mod flow;
+pub mod hazards;
 pub mod model;
 pub mod object;
 pub mod rewrite;

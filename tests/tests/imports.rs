@@ -12,10 +12,15 @@ use syn::visit::{self, Visit};
 use syn::{Item, ItemMod, UseTree};
 
 /// The core's folders, from the bottom up. Those of one layer do not import each other.
-const CORE_LAYERS: &[&[&str]] =
-    &[&["types"], &["amd", "sass"], &["verbs"], &["assembler", "conveniences", "patch"]];
+const CORE_LAYERS: &[&[&str]] = &[
+    &["types"],
+    &["amd", "sass"],
+    &["verbs"],
+    &["hazard"],
+    &["assembler", "conveniences", "patch"],
+];
 const PROGRAM_LAYERS: &[&[&str]] =
-    &[&["error"], &["model"], &["object"], &["flow"], &["source"], &["rewrite"]];
+    &[&["error"], &["model"], &["object"], &["flow"], &["source"], &["hazards"], &["rewrite"]];
 
 const CRATES: [&str; 3] = ["core/src", "program/src", "tables/compiler/src"];
 

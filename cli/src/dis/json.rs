@@ -115,7 +115,7 @@ pub fn write(
         });
         let comma = if *count == 0 { "[" } else { "," };
         *count += 1;
-        let head = terminal::escaped(&head.to_string(), |it| format!("\\u{:04x}", u32::from(it)));
+        let head = terminal::json(&head);
         write!(out, "{comma}\n{},\"instructions\":[", &head[..head.len() - "}".len()])?;
         for (index, item) in part.items().enumerate() {
             out.write_all(if index == 0 { b"\n" } else { b",\n" })?;

@@ -3,7 +3,7 @@
 mod colour;
 mod json;
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::{Context, Result};
 use clap::ColorChoice;
@@ -78,9 +78,7 @@ pub fn run(options: &Options) -> Result<()> {
         (options.bare, options.demangle, options.lines);
     listing.threads = std::thread::available_parallelism().ok();
     let is_coloured = match options.color {
-        ColorChoice::Auto => {
-            anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
-        }
+        ColorChoice::Auto => crate::terminal::has_colour(),
         choice => choice == ColorChoice::Always,
     };
     let (mut progress, mut listed, mut entries, mut not_found) =

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use gpuisa_program::model::{Format, Module, Place};
 use gpuisa_program::object::{self, Choice, Member, Options};
+use gpuisa_program::source::text::is_text;
 
 use super::File;
 use crate::options::TargetOptions;
@@ -107,8 +108,7 @@ fn lone(file: &File, options: Options) -> Result<Module<'_>> {
             module.target
         ));
     }
-    let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    if module.format == Format::Raw && file.bytes.len() >= 8 && file.bytes.iter().all(is_text) {
+    if module.format == Format::Raw && file.bytes.len() >= 8 && is_text(&file.bytes) {
         diagnostic::warning(format_args!(
             "{} looks like text: give --hex or --words if so",
             file.name

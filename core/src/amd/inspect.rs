@@ -8,7 +8,7 @@ use gpuisa_tables::feature;
 use super::modifier::{
     D16, DPP_CTRL, DPP8, DST_SEL, DST_UNUSED, GDS, GLC, LWE, ROW_EN, SC0, TFE, TH,
 };
-use super::modifiers::DWORD;
+use super::modifiers::{DWORD, Values};
 use super::registers::VGPR_TAG;
 use super::width;
 use super::{EXEC, M0, SCC, VCC, form, modifiers, s, scan};
@@ -16,7 +16,8 @@ use crate::types::inspect::{
     Access, AddressSpace, MemoryAccess, MemoryOperation, OperandInfo, OperandPart, RegisterUses,
     Role,
 };
-use crate::{Flow, Instruction, OperandFlags, Register, RegisterFile, Value};
+use crate::types::operand::tag;
+use crate::{Flow, Instruction, OperandFlags, Register, RegisterFile};
 
 const REGISTER_BITS: u16 = 32;
 
@@ -44,7 +45,7 @@ const DERIVED: [(RegisterFile, Effects); 3] = [
     (RegisterFile::SRC_LDS_DIRECT, Effects::READS_M0),
 ];
 
-fn names(instruction: &Instruction, file: RegisterFile) -> bool {
+pub(crate) fn names(instruction: &Instruction, file: RegisterFile) -> bool {
     instruction.operands().iter().any(|it| it.register().is_some_and(|it| it.file == file))
 }
 
@@ -55,44 +56,81 @@ fn operations(isa: &Isa, instruction: &Instruction) -> impl Iterator<Item = (Sha
     both.into_iter().take(1 + usize::from(instruction.paired_id().is_some()))
 }
 
-pub(crate) fn operand(isa: &Isa, instruction: &Instruction, index: usize) -> Option<OperandInfo> {
-    let (shape, slot) = form::slot(isa, instruction, index)?;
-    let first_count = form::shape(isa, instruction.form.id).operand_count();
-    let first = if index < first_count { 0 } else { first_count };
-    let results = shape.operands().filter(|slot| slot.is(SlotTraits::RESULT)).count();
-    let (is_first_result, is_first_source) =
-        (index == first && results != 0, index == first + results);
-    let effects = shape.effects();
-    let access = match slot.is(SlotTraits::RESULT) {
-        true if is_first_result && keeps_old_result(isa, instruction, shape, slot) => {
-            Access::ReadWrite
+/// An operand, and what its operation does with it.
+#[derive(Clone, Copy)]
+pub(crate) struct Named {
+    pub index: usize,
+    /// Its place among the sources of its operation, if it is one.
+    pub source: Option<u8>,
+    pub access: Access,
+    /// Whether `m0` is added to its number.
+    pub is_relative: bool,
+    shape: Shape,
+    slot: Slot,
+}
+
+#[inline]
+fn each_operand(isa: &Isa, instruction: &Instruction, mut visit: impl FnMut(Named)) {
+    for (shape, first) in operations(isa, instruction) {
+        let (effects, mut sources) = (shape.effects(), 0u8..u8::MAX);
+        for (slot, index) in shape.operands().zip(first..usize::MAX) {
+            let source = (!slot.is(SlotTraits::RESULT)).then(|| sources.next()).flatten();
+            let (access, is_updated, relative) = match source {
+                None if index == first => {
+                    let keeps = keeps_old_result(instruction, shape, slot);
+                    (Access::Write, keeps, Effects::RELATIVE_RESULT)
+                }
+                None => (Access::Write, false, Effects::empty()),
+                Some(0) => {
+                    (Access::Read, writes_source(isa, instruction, shape), Effects::RELATIVE_SOURCE)
+                }
+                Some(_) => (Access::Read, false, Effects::empty()),
+            };
+            let access = if is_updated { Access::ReadWrite } else { access };
+            visit(Named {
+                index,
+                source,
+                access,
+                is_relative: effects.intersects(relative),
+                shape,
+                slot,
+            });
         }
-        true => Access::Write,
-        false if is_first_source && writes_source(isa, instruction, shape) => Access::ReadWrite,
-        false => Access::Read,
-    };
-    let is_vgpr = instruction.operands.get(index)?.tag() == VGPR_TAG;
-    let target = instruction.target();
-    let is_redirectable = is_first_result && effects.contains(Effects::RELATIVE_RESULT)
-        || is_first_source && effects.contains(Effects::RELATIVE_SOURCE)
-        || is_vgpr && target.has(feature::INDEX_MODE) && effects.contains(Effects::VALU)
-        || is_vgpr && target.has(feature::VGPR_MSB);
+    }
+}
+
+pub(crate) fn operand(isa: &Isa, instruction: &Instruction, index: usize) -> Option<OperandInfo> {
+    let mut found = None;
+    each_operand(isa, instruction, |named| {
+        found = found.or((named.index == index).then_some(named))
+    });
+    let named @ Named { access, shape, slot, .. } = found?;
+    let is_redirectable = is_redirectable(instruction, named);
     Some(OperandInfo { access, width: width(instruction, shape, slot), is_redirectable })
 }
 
+fn is_redirectable(instruction: &Instruction, named: Named) -> bool {
+    let is_vgpr = instruction.operands.get(named.index).is_some_and(|it| it.tag() == VGPR_TAG);
+    let target = instruction.target();
+    named.is_relative
+        || is_vgpr
+            && target.has(feature::INDEX_MODE)
+            && named.shape.effects().contains(Effects::VALU)
+        || is_vgpr && target.has(feature::VGPR_MSB)
+}
+
 /// Whether the first result's old value is read, or partly kept.
-fn keeps_old_result(isa: &Isa, instruction: &Instruction, shape: Shape, slot: Slot) -> bool {
+fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool {
     const PRESERVE: i32 = 2;
-    let value = |modifier| form::modifier_value(isa, instruction, modifier);
-    let is_set = |modifier| value(modifier).is_some_and(|value| value != 0);
-    // DPP leaves the lanes that it does not write as they are.
-    let is_dpp = value(DPP_CTRL).or(value(DPP8)).is_some() && slot.accepts.contains(Classes::VGPR);
+    let values = Values::of(instruction);
     shape.effects().contains(Effects::READS_RESULT)
-        || is_dpp
-        || value(DST_UNUSED) == Some(PRESERVE) && value(DST_SEL) != Some(DWORD)
-        || is_set(TFE)
-        || is_set(LWE)
-        || is_set(D16)
+        || shape.modifiers().map(modifiers::name).any(|name| match name {
+            // DPP leaves the lanes that it does not write as they are.
+            DPP_CTRL | DPP8 => slot.accepts.contains(Classes::VGPR),
+            DST_UNUSED => values.get(DST_UNUSED) == PRESERVE && values.get(DST_SEL) != DWORD,
+            TFE | LWE | D16 => values.is_set(name),
+            _ => false,
+        })
 }
 
 /// A buffer or image atomic that returns a value puts it where its data was.
@@ -123,38 +161,51 @@ fn width(instruction: &Instruction, shape: Shape, slot: Slot) -> u16 {
 }
 
 pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut RegisterUses) {
-    for (index, (slot, given)) in form::slots(isa, instruction).enumerate() {
-        let Some(OperandInfo { access, width, .. }) = operand(isa, instruction, index) else {
-            break;
-        };
-        match given.value() {
-            Value::Register(register) if register.file == RegisterFile::NULL => {}
-            Value::Register(register) if slot.width == Width::Unstated => {
+    let is_masked = form::shape(isa, instruction.form.id).effects().contains(Effects::READS_EXEC);
+    each_register(isa, instruction, |register, access, named| {
+        let may_skip = is_masked && matches!(register.file, RegisterFile::V | RegisterFile::A)
+            || named.map_or(register == BRANCH_STACK, |it| is_redirectable(instruction, it));
+        uses.add_unless(may_skip, register, access, named.map(|it| it.index));
+    });
+}
+
+/// The registers of its operands in order, and then those that no operand names.
+#[inline]
+pub(crate) fn each_register(
+    isa: &Isa,
+    instruction: &Instruction,
+    mut visit: impl FnMut(Register, Access, Option<Named>),
+) {
+    let mut effects = Effects::empty();
+    each_operand(isa, instruction, |named @ Named { access, shape, slot, .. }| {
+        let Some(given) = instruction.operands.get(named.index) else { return };
+        match given.register() {
+            Some(register) if register.file == RegisterFile::NULL => {}
+            Some(register) if slot.width == Width::Unstated => {
                 let room = 256u16.saturating_sub(register.first);
-                uses.add(
-                    register.span((width / REGISTER_BITS).min(room) as u8),
-                    access,
-                    Some(index),
-                );
+                let count = (width(instruction, shape, slot) / REGISTER_BITS).min(room);
+                visit(register.span(count as u8), access, Some(named));
             }
-            Value::Register(register) => uses.add(register, access, Some(index)),
-            Value::Addresses => {
+            Some(register) => {
+                let derived = DERIVED.iter().find(|(file, _)| *file == register.file);
+                effects |= derived.map_or(Effects::empty(), |(_, effect)| *effect);
+                visit(register, access, Some(named));
+            }
+            None if given.tag() == tag::ADDRESSES => {
                 let list = instruction.addresses().unwrap_or_default();
-                list.registers().for_each(|entry| uses.add(entry, access, Some(index)));
+                list.registers().for_each(|entry| visit(entry, access, Some(named)));
             }
-            _ => {}
+            None => {}
         }
-    }
-    let shape = form::shape(isa, instruction.form.id);
-    let lane_mask = width::widths(instruction, shape).lane_mask();
-    let mut effects = shape.effects() | form::modified_shape(isa, instruction).effects();
+    });
+    let modified = form::modified_shape(isa, instruction);
+    effects |= form::shape(isa, instruction.form.id).effects() | modified.effects();
     // It bounds GDS, and holds an export's row.
-    if [GDS, ROW_EN].iter().any(|&flag| form::modifier_value(isa, instruction, flag) == Some(1)) {
+    let is_m0_flag = |name| matches!(name, GDS | ROW_EN) && Values::of(instruction).is_set(name);
+    if modified.modifiers().map(modifiers::name).any(is_m0_flag) {
         effects |= Effects::READS_M0;
     }
-    for (file, effect) in DERIVED {
-        effects.set(effect, effects.contains(effect) || names(instruction, file));
-    }
+    let lane_mask = width::widths(instruction, modified).lane_mask();
     for (register, reads, writes) in IMPLICIT {
         let access = match (effects.intersects(reads), effects.intersects(writes)) {
             (true, true) => Access::ReadWrite,
@@ -162,21 +213,8 @@ pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut Registe
             (false, true) => Access::Write,
             (false, false) => continue,
         };
-        uses.add(
-            if register.count == 0 { register.span(lane_mask) } else { register },
-            access,
-            None,
-        );
+        visit(if register.count == 0 { register.span(lane_mask) } else { register }, access, None);
     }
-    uses.may_skip(|used| {
-        let is_per_lane = matches!(used.register.file, RegisterFile::V | RegisterFile::A);
-        used.register == BRANCH_STACK && used.operand().is_none()
-            || is_per_lane && effects.contains(Effects::READS_EXEC)
-            || used
-                .operand()
-                .and_then(|it| operand(isa, instruction, it))
-                .is_some_and(|it| it.is_redirectable)
-    });
 }
 
 pub(crate) fn reads_pc(isa: &Isa, instruction: &Instruction) -> bool {

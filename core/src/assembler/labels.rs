@@ -15,7 +15,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
 
     /// A new label at the next instruction.
     pub fn label_here(&mut self) -> Result<Label, Error> {
-        self.add_label(State::Bound(self.length()))
+        self.add_label(State::Bound(self.length())).inspect(|_| self.track_label(State::Unused))
     }
 
     /// Puts `label` at the next instruction, and aims the branches that wait for it.
@@ -29,7 +29,8 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
             self.avoid_erratum(label, latest)?;
         }
         let bound = LabelSlot::new(State::Bound(self.length()))?;
-        match self.state(label)? {
+        let state = self.state(label)?;
+        match state {
             State::Bound(_) => return Err(bad_label("label {} is already bound", label)),
             State::Awaited(latest) if self.output.code.is_some() => {
                 self.aim_waiting(label, latest, false)?;
@@ -38,6 +39,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
             _ => {}
         }
         self.store(label, bound);
+        self.track_label(state);
         Ok(())
     }
 
@@ -51,6 +53,10 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         branch: &mut Instruction,
         label: Label,
     ) -> Result<(), Error> {
+        if self.tracker.is_some() {
+            let (unaimed, state) = (*branch, self.state(label)?);
+            return self.track(&unaimed, Some(state), &mut |this| this.write_branch(branch, label));
+        }
         self.append_aimed(branch, |this, branch| this.write_branch(branch, label))
     }
 

@@ -6,6 +6,8 @@ mod offset_erratum;
 mod slot;
 #[cfg(feature = "text")]
 mod text;
+#[cfg_attr(not(feature = "hazard"), path = "untracked.rs")]
+mod tracking;
 
 pub use slot::LabelSlot;
 
@@ -22,6 +24,11 @@ use crate::{
 /// What it must know of the code so far to add no-ops. They are plain words, since the C library's struct
 /// holds them. `no_ops` names their places for SASS, and `offset_erratum` for AMD.
 type History = [u32; 6];
+
+#[cfg(feature = "hazard")]
+type Lent<'a> = &'a mut crate::hazard::Tracker;
+#[cfg(not(feature = "hazard"))]
+type Lent<'a> = core::convert::Infallible;
 
 /// Writes instructions one after the other, and aims branches at labels.
 ///
@@ -50,6 +57,7 @@ pub struct Assembler<'a, const LABELS: usize = 0> {
     own_slots: [LabelSlot; LABELS],
     borrowed_slots: Option<&'a mut [LabelSlot]>,
     history: History,
+    tracker: Option<Lent<'a>>,
 }
 
 impl<'a> Assembler<'a> {
@@ -65,7 +73,7 @@ impl<'a> Assembler<'a> {
         history: History,
     ) -> Self {
         let output = Output { target, code, length, address: 0 };
-        Self { output, own_slots: [], borrowed_slots: Some(slots), history }
+        Self { output, own_slots: [], borrowed_slots: Some(slots), history, tracker: None }
     }
 
     /// What [`resume`](Self::resume) needs beside the code and the labels.
@@ -93,7 +101,13 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     /// others, it counts more than enough.
     pub fn measuring(target: Target) -> Self {
         let output = Output { target, code: None, length: 0, address: 0 };
-        Self { output, own_slots: [LabelSlot::FREE; LABELS], borrowed_slots: None, history: [0; _] }
+        Self {
+            output,
+            own_slots: [LabelSlot::FREE; LABELS],
+            borrowed_slots: None,
+            history: [0; _],
+            tracker: None,
+        }
     }
 
     /// The target that it writes for.
@@ -166,6 +180,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
 
     /// Appends data, or code that is already encoded.
     pub fn emit_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.track_bytes()?;
         self.output.bytes(bytes)
     }
 

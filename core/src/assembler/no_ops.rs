@@ -31,7 +31,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
     pub(super) fn append(&mut self, instruction: &Instruction, no_ops: u8) -> Result<(), Error> {
         self.check_target(instruction)?;
         if instruction.control().is_none() {
-            return self.output.instruction(instruction);
+            return self.track(instruction, None, &mut |this| this.output.instruction(instruction));
         }
         let target = instruction.branch_target(self.length() as u64).map(|it| it as i64);
         self.append_sass(instruction, target, no_ops)
@@ -42,6 +42,11 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
     #[doc(hidden)]
     #[inline]
     pub fn emit_encoded(&mut self, encoded: &Encoded) -> Result<(), Error> {
+        if self.tracker.is_some() {
+            let instruction = crate::decode(self.target(), &encoded.bits.to_le_bytes());
+            let instruction = instruction.as_ref().map_err(|error| *error)?;
+            return self.track(instruction, None, &mut |this| this.output.encoded(encoded));
+        }
         match encoded.aim {
             Aim::Nowhere => self.output.encoded(encoded),
             Aim::By(distance) => {

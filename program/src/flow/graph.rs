@@ -112,7 +112,8 @@ impl<'a> Graph<'a> {
         }
         let is_lost =
             |it: &Block| it.is_reached && matches!(it.exit, Exit::Unknown | Exit::Undecoded);
-        if self.blocks.iter().any(is_lost) {
+        // Raw code may be several functions.
+        if self.function.name.is_none() || self.blocks.iter().any(is_lost) {
             for block in 0..self.blocks.len() {
                 if !self.blocks[block].is_reached {
                     self.blocks[block].entry = Some(Entry::Unknown);

@@ -24,6 +24,8 @@ pub struct Module<'a> {
     pub sections: Vec<Section<'a>>,
     /// Those of `.symtab` or else of `.dynsym`, at the index that the file gives each.
     pub symbols: Vec<Symbol<'a>>,
+    /// Whether code that states no wave size was read for 64 lanes.
+    pub(crate) assumes_wave64: bool,
 }
 
 /// What kind of file a [`Module`] is.

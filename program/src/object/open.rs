@@ -33,7 +33,15 @@ impl<'a> Module<'a> {
         };
         let (stated_target, symbols) = (stated.clone().ok(), elf::main_symbols(bytes, &sections)?);
         let target = options.target.map_or(stated, Ok)?;
-        let mut module = Self { bytes, format, target, stated_target, sections, symbols };
+        let mut module = Self {
+            bytes,
+            format,
+            target,
+            stated_target,
+            sections,
+            symbols,
+            assumes_wave64: options.wave64,
+        };
         let entries = match format {
             Format::Cubin => cubin::entries(&module),
             _ => amd::entries(&module)?,
@@ -46,7 +54,15 @@ impl<'a> Module<'a> {
     pub fn raw(code: &'a [u8], target: Target) -> Self {
         let section = Section { parts: vec![Part::new(target, 0, code)], ..elf::raw_section(code) };
         let (sections, symbols) = (vec![section], Vec::new());
-        Self { bytes: code, format: Format::Raw, target, stated_target: None, sections, symbols }
+        Self {
+            bytes: code,
+            format: Format::Raw,
+            target,
+            stated_target: None,
+            sections,
+            symbols,
+            assumes_wave64: false,
+        }
     }
 
     /// The resources and arguments of each kernel, in the order of their code.

@@ -9,14 +9,21 @@ use super::passage::Passage;
 use super::report::{self, Rewritten};
 use super::{amd, cubin, dwarf, layout, relocations, tables};
 use crate::Result;
-use crate::model::{Added, Edited, Format, Module, Moves, SectionMoves, Side};
+use crate::model::{Added, Edited, Format, Module, Moves, Place, SectionMoves, Side};
 use crate::object::elf::Image;
+
+pub struct Finished {
+    pub rewritten: Rewritten,
+    /// The old start of each function that is edited.
+    pub edited: Vec<Place>,
+    pub moves: Moves,
+}
 
 pub fn finish<'a>(
     known: Known<'a>,
     passages: Vec<Passage<'a>>,
     anchor_count: usize,
-) -> Result<Rewritten> {
+) -> Result<Finished> {
     let (module, mut anchors) = (known.module, vec![(0, 0); anchor_count]);
     let mut drafts = drafts(&known, passages, &mut anchors)?;
     let mut image = Image::new(module);
@@ -76,7 +83,9 @@ pub fn finish<'a>(
     if module.format == Format::Cubin && !edited.is_empty() {
         cubin::ensure_calls_return(module, &references, &bytes)?;
     }
-    Ok(Rewritten { bytes, changes, notes })
+    let edited =
+        edited.iter().map(|it| module.sections[it.function.section].place(it.function.address()));
+    Ok(Finished { rewritten: Rewritten { bytes, changes, notes }, edited: edited.collect(), moves })
 }
 
 /// By section. In a linked file, code that is not edited can branch to code that is.

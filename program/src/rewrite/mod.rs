@@ -10,6 +10,7 @@ mod dwarf;
 mod edits;
 mod finish;
 mod follow;
+mod hazards;
 mod layout;
 mod passage;
 mod relocations;
@@ -18,5 +19,6 @@ mod rewriter;
 mod tables;
 
 pub use edits::Code;
+pub use hazards::OnHazards;
 pub use report::{Change, Rewritten};
 pub use rewriter::Rewriter;

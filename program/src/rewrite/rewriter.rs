@@ -2,6 +2,7 @@
 
 use super::edits::{Code, Known, Position, Spots, listing};
 use super::finish::finish;
+use super::hazards::{OnHazards, mend, refuse_added};
 use super::passage::Passage;
 use super::report::Rewritten;
 use crate::error::ensure;
@@ -19,6 +20,7 @@ pub struct Rewriter<'a> {
     passages: Vec<Passage<'a>>,
     /// How many anchors have been handed out.
     anchors: usize,
+    on_hazards: OnHazards,
 }
 
 impl<'a> Rewriter<'a> {
@@ -37,7 +39,13 @@ impl<'a> Rewriter<'a> {
             spots: Spots::default(),
             passages: Vec::new(),
             anchors: 0,
+            on_hazards: OnHazards::default(),
         })
+    }
+
+    /// Says what [`finish`](Self::finish) does about hazards. By default it refuses an edit that adds one.
+    pub fn on_hazards(self, on_hazards: OnHazards) -> Self {
+        Self { on_hazards, ..self }
     }
 
     /// The place that `text` names: `symbol`, `symbol+offset` or an address.
@@ -80,10 +88,16 @@ impl<'a> Rewriter<'a> {
         Ok(warnings)
     }
 
-    /// The new file. Without an edit it is the old one, byte for byte.
+    /// The new file. Without an edit, and unless it mends, that is the old one byte for byte.
     pub fn finish(mut self) -> Result<Rewritten> {
         self.passages.extend(self.spots.into_passages(&self.known));
-        finish(self.known, self.passages, self.anchors)
+        let (module, is_unedited) = (self.known.module, self.passages.is_empty());
+        let finished = finish(self.known, self.passages, self.anchors)?;
+        match self.on_hazards {
+            OnHazards::Refuse => refuse_added(module, &finished).map(|()| finished.rewritten),
+            OnHazards::Mend => mend(module, finished, is_unedited),
+            OnHazards::Allow => Ok(finished.rewritten),
+        }
     }
 
     fn edit(&mut self, place: Place, position: Position, code: Code) -> Result<Vec<Diagnostic>> {

@@ -3,9 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use gpuisa::Target;
+
 use super::limits::{OUTPUT_SIZE, too_much_code};
 use super::reference::Link;
-use super::setting::Output;
+use super::setting::{Output, Spot};
 use super::symbols::Step;
 use crate::error::{ensure, error};
 use crate::model::{Place, Unit};
@@ -16,6 +18,8 @@ use crate::{Diagnostic, Error, Result};
 pub struct Assembly {
     /// The code.
     pub chunks: Vec<Chunk>,
+    /// The chip that it is for, unless the text has no code and names none.
+    pub target: Option<Target>,
     /// The errors and the warnings.
     pub diagnostics: Vec<Diagnostic>,
     /// What `.print` has said.
@@ -26,6 +30,8 @@ pub struct Assembly {
     pub(crate) failure: Option<String>,
     pub(crate) transcript: Vec<(Step, String)>,
     pub(crate) output: Output,
+    /// The lines that the setting has asked for.
+    pub(crate) wanted: Vec<(Spot, Diagnostic)>,
     /// For a file: all but the bytes, and the chunk that has those of each section.
     pub(crate) unit: Option<(Unit, Vec<usize>)>,
 }

@@ -7,6 +7,7 @@ mod data;
 mod directive;
 mod header;
 pub mod hex;
+mod homes;
 mod instruction;
 pub mod limits;
 mod listed;

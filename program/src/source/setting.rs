@@ -1,5 +1,7 @@
 //! How a text is to be assembled.
 
+use std::collections::HashSet;
+
 use super::limits::ERRORS;
 use super::listed::Listed;
 use super::macros::Includer;
@@ -29,7 +31,12 @@ pub struct Setting<'a> {
     /// After more errors than this, the rest of the text is not read.
     pub most_errors: usize,
     pub(crate) patch: Option<Patching<'a>>,
+    /// The instructions whose lines are asked for.
+    pub(crate) wanted: Option<&'a HashSet<Spot>>,
 }
+
+/// A chunk's index, and an offset in it.
+pub(crate) type Spot = (usize, usize);
 
 /// What a text can be made into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +76,7 @@ impl Setting<'_> {
             transcribes: false,
             most_errors: ERRORS,
             patch: None,
+            wanted: None,
         }
     }
 

@@ -25,7 +25,7 @@ use source::{Result, Sources};
 /// Compiles the spec in `folder` for these Cargo features, into file names and their Rust source.
 pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, String)>> {
     let shared = Shared::parse(Sources::read(folder)?)?;
-    let [amd, amd_fast] = amd::compile(&shared, features)?;
+    let [amd, amd_fast, amd_hazards] = amd::compile(&shared, features)?;
     let [sass, sass_fast] = sass::compile(&shared, features)?;
     Ok(vec![
         ("hash.rs", include_str!("hash.rs").to_owned()),
@@ -33,6 +33,7 @@ pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, St
         ("shared.rs", shared.numbers.emit() + &shared.targets.emit(features)),
         ("amd.rs", amd),
         ("amd_fast.rs", amd_fast),
+        ("amd_hazards.rs", amd_hazards),
         ("sass.rs", sass),
         ("sass_fast.rs", sass_fast),
         ("cubin.rs", cubin::compile(&shared, features)?),

@@ -11,6 +11,7 @@ mod bits;
 mod code;
 #[cfg(feature = "fast")]
 pub mod fast;
+pub mod hazard;
 mod kernel;
 mod mnemonics;
 mod modifier;

@@ -36,8 +36,20 @@ pub(crate) struct RegisterUses(pub heapless::Vec<RegisterUse, 32>);
 
 impl RegisterUses {
     pub fn add(&mut self, register: Register, access: Access, operand: Option<usize>) {
-        let operand = operand.map(|index| index as u8);
-        self.0.push(RegisterUse { register, access, operand, must_write: access.writes() }).ok();
+        self.add_unless(false, register, access, operand);
+    }
+
+    /// The same, where a write may not happen if `may_skip`.
+    pub fn add_unless(
+        &mut self,
+        may_skip: bool,
+        register: Register,
+        access: Access,
+        operand: Option<usize>,
+    ) {
+        let (operand, must_write) =
+            (operand.map(|index| index as u8), access.writes() && !may_skip);
+        self.0.push(RegisterUse { register, access, operand, must_write }).ok();
     }
 
     /// The writes so far that meet `condition` may not happen.

@@ -37,6 +37,9 @@ impl Assembler<'_> {
         }
         self.place(line.place(text).start, context.listed.as_ref())?;
         let (chunk, offset) = (self.sections.current, self.sections.chunk().code.len());
+        if self.setting.wanted.is_some_and(|all| all.contains(&(chunk, offset))) {
+            self.wanted.push(((chunk, offset), line.locate(Diagnostic::warning(text, ""))));
+        }
         let Some(made) = self.emit(line, context, text)? else { return Ok(()) };
         let (warning, no_ops) = match made {
             Made::Parsed { warning, no_ops } => (warning, no_ops),

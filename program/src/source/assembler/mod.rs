@@ -28,7 +28,7 @@ use super::patterns::Patterns;
 use super::recent::RecentLines;
 use super::scope::Scope;
 use super::sections::Sections;
-use super::setting::{Output, Setting};
+use super::setting::{Output, Setting, Spot};
 use super::symbols::{Binding, Here, Meaning, Step, SymbolTable};
 use super::targets::system_of;
 use super::text::{Kept, Line, Span};
@@ -108,6 +108,7 @@ pub struct Assembler<'a> {
     error_count: usize,
     printed: String,
     transcript: Vec<(Step, String)>,
+    wanted: Vec<(Spot, Diagnostic)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -169,6 +170,7 @@ impl<'a> Assembler<'a> {
             error_count: 0,
             printed: String::new(),
             transcript: Vec::new(),
+            wanted: Vec::new(),
         };
         if let Some(target) = setting.options.target {
             assembler.start_target(target)?;
@@ -204,11 +206,13 @@ impl<'a> Assembler<'a> {
         let unit = (self.error_count == 0 && output != Output::Raw).then(|| self.unit()).flatten();
         let assembly = Assembly {
             chunks: self.sections.chunks,
+            target: self.symbols.target,
             diagnostics: self.diagnostics,
             printed: self.printed,
             has_default_control: self.control.told_of_default,
             failure: None,
             transcript: self.transcript,
+            wanted: self.wanted,
             output,
             unit,
         };

@@ -108,6 +108,7 @@ impl Assembler<'_> {
     fn takes_plain_code(&self) -> bool {
         self.sections.is_in_code()
             && self.setting.patch.is_none()
+            && self.setting.wanted.is_none()
             && self.sections.size() < OUTPUT_SIZE
             && self.sections.has_room()
     }

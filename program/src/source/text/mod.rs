@@ -9,6 +9,6 @@ mod span;
 pub(crate) use comments::blank_blocks;
 pub(crate) use line::{Kept, Line};
 pub(crate) use pasted::behind_debugger_address;
-pub use source::Source;
+pub use source::{Source, is_text};
 pub use span::Span;
 pub(crate) use span::blanked;

@@ -62,6 +62,18 @@ impl<'a> Source<'a> {
     }
 }
 
+/// Whether a file reads as text. Machine code has zeros and other control characters all over.
+pub fn is_text(bytes: &[u8]) -> bool {
+    const ESCAPE: char = '\x1b';
+    const END_OF_FILE: char = '\x1a';
+    let start = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(1 << 16)]).0;
+    let is_binary = |it: char| {
+        it.is_ascii_control() && !it.is_whitespace() && !matches!(it, ESCAPE | END_OF_FILE)
+    };
+    !start.contains(is_binary)
+        && start.matches(char::REPLACEMENT_CHARACTER).count() <= start.len() / 16
+}
+
 impl<'a> From<&'a str> for Source<'a> {
     fn from(text: &'a str) -> Self {
         Self::new("<text>", text.as_bytes())

@@ -5,6 +5,7 @@ mod condition;
 mod emit;
 mod expand;
 mod field;
+mod hazards;
 mod isa;
 mod layout;
 mod rows;
@@ -69,8 +70,9 @@ impl Isa {
 }
 
 /// Every instruction set is checked, whether or not its feature is on.
-pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<[String; 2]> {
+pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<[String; 3]> {
     let amd = shared.targets.isas.iter().enumerate().filter(|(_, isa)| isa.vendor == "amd");
     let isas = amd.map(|(index, _)| Isa::parse(shared, index)).collect::<Result<Vec<_>>>()?;
-    emit::tables(shared, &isas, features)
+    let [compact, fast] = emit::tables(shared, &isas, features)?;
+    Ok([compact, fast, hazards::compile(shared, &isas, features)?])
 }

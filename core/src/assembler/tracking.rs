@@ -1,0 +1,142 @@
+//! With a tracker: the waits and no-ops that each instruction needs.
+
+use super::Assembler;
+use super::slot::State;
+use crate::amd::op;
+use crate::hazard::{ByVendor, Tracker, amd};
+use crate::verbs::output::Output;
+use crate::{Error, ErrorKind, Flow, Instruction, Value, build, decode};
+
+const NUMBERED: Error = Error::new(
+    ErrorKind::BadLabel,
+    "a tracker puts instructions in, so a branch needs a label and not a number",
+);
+const UNSEEN: Error = Error::new(
+    ErrorKind::BrokenRule,
+    "a tracker cannot follow bytes: give them as instructions, or put them where the code does not run on",
+);
+
+impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
+    /// From here on it puts in the waits and no-ops that the code lacks, and never takes out any that it is given.
+    /// `tracker` tells what is in flight at this point.
+    ///
+    /// It also waits for LDS and for stores before a workgroup barrier, and for a load into LDS before LDS is read.
+    /// Cache flushes, fences and SASS's asynchronous groups (`LDGSTS`, warpgroup matrices, TMA) stay the caller's.
+    ///
+    /// It cannot go back to a loop's start, so it waits for all before a branch backwards, a call or a return.
+    ///
+    /// ```
+    /// use gpuisa::amd::{Off, op::*, v};
+    /// use gpuisa::hazard::{Start, Tracker};
+    /// use gpuisa::{Assembler, Target, decode};
+    ///
+    /// let (target, mut code) = (Target::GFX1100, [0; 64]);
+    /// let mut tracker = Tracker::new(target, Start::Kernel)?;
+    /// let mut asm = Assembler::<0>::new(target, &mut code).tracking(&mut tracker)?;
+    /// asm.emit(GLOBAL_LOAD_B32, (v(0), v(2).span(2), Off))?;
+    /// asm.emit(GLOBAL_LOAD_B32, (v(1), v(4).span(2), Off))?;
+    /// asm.emit(V_MOV_B32, (v(6), v(0)))?;
+    /// assert_eq!(decode(target, &asm.finish()?[16..])?.to_string(), "s_waitcnt vmcnt(1)");
+    /// # Ok::<(), gpuisa::Error>(())
+    /// ```
+    pub fn tracking(mut self, tracker: &'a mut Tracker) -> Result<Self, Error> {
+        if tracker.target() != self.target() {
+            let message = "the tracker is for {}, and the code is for another chip or mode";
+            return Err(Error::new(ErrorKind::NotOnTarget, message).with(tracker.target()));
+        }
+        match &mut tracker.vendor {
+            ByVendor::Amd(tracker) => tracker.start_mending(),
+        }
+        self.tracker = Some(tracker);
+        Ok(self)
+    }
+
+    /// Has `write` append `instruction`, behind its cures. `label` is the state of the one that it aims at.
+    #[inline]
+    pub(super) fn track(
+        &mut self,
+        instruction: &Instruction,
+        label: Option<State>,
+        write: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Some(tracker) = self.tracker.take() else { return write(self) };
+        let length = self.length();
+        let outcome = self.track_with(tracker, instruction, label, write);
+        self.tracker = Some(tracker);
+        outcome.inspect_err(|_| self.output.length = length)
+    }
+
+    fn track_with(
+        &mut self,
+        Tracker { vendor, stream, .. }: &mut Tracker,
+        instruction: &Instruction,
+        label: Option<State>,
+        write: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let flow = instruction.flow();
+        if flow != Flow::Next && label.is_none() && instruction.branch_target(0).is_some() {
+            return Err(NUMBERED);
+        }
+        let is_ahead =
+            matches!(label, Some(State::Unused | State::Awaited(_))) && flow != Flow::Call;
+        let leaves_sight = !is_ahead
+            && (label.is_some() || instruction.needs_fixed_addresses() && flow != Flow::Next);
+        match vendor {
+            ByVendor::Amd(tracker) => {
+                tracker.emit(instruction, leaves_sight, |cures| {
+                    cures
+                        .iter()
+                        .try_for_each(|it| it.each(&mut |cure| self.output.instruction(cure)))?;
+                    write(self)?;
+                    cures.map_or(Ok(()), |cures| self.end_clause(stream.clause, &cures))
+                })?;
+                if instruction.opcode() == op::S_CLAUSE {
+                    stream.clause = self.length().wrapping_sub(instruction.length());
+                } else if is_ahead {
+                    tracker.carry();
+                }
+            }
+        }
+        stream.awaited_labels =
+            stream.awaited_labels.saturating_add((label == Some(State::Unused)).into());
+        stream.has_ended = !flow.goes_on();
+        Ok(())
+    }
+
+    /// No cure may stand in a clause, so the one that starts at `offset` ends before them.
+    fn end_clause(&mut self, offset: usize, cures: &amd::Pending) -> Result<(), Error> {
+        let target = self.target();
+        let Some(code) = self.output.code.as_deref_mut().filter(|_| cures.clause != 0) else {
+            return Ok(());
+        };
+        let clause = decode(target, code.get(offset..).unwrap_or_default())?;
+        let Some(Value::Immediate(bits)) = clause.operand(0).map(|it| it.value()) else {
+            return Ok(());
+        };
+        let shorter = match (bits % 64).saturating_sub(cures.clause.into()) {
+            0 => build(target, op::S_NOP, 0),
+            _ => build(target, op::S_CLAUSE, bits.wrapping_sub(cures.clause.into())),
+        };
+        Output { target, code: Some(code), length: offset, address: 0 }.instruction(&shorter?)
+    }
+
+    /// Notes that a label, which was in this state, is now bound here.
+    pub(super) fn track_label(&mut self, state: State) {
+        let Some(Tracker { vendor, stream, .. }) = self.tracker.as_deref_mut() else { return };
+        let is_awaited = matches!(state, State::Awaited(_));
+        stream.awaited_labels = stream.awaited_labels.saturating_sub(is_awaited.into());
+        stream.has_ended = false;
+        match vendor {
+            ByVendor::Amd(tracker) => tracker.reach_label(is_awaited, stream.awaited_labels == 0),
+        }
+    }
+
+    /// Fails if bytes that are put here would run.
+    pub(super) fn track_bytes(&self) -> Result<(), Error> {
+        if self.tracker.as_ref().is_some_and(|it| !it.stream.has_ended) {
+            Err(UNSEEN)
+        } else {
+            Ok(())
+        }
+    }
+}

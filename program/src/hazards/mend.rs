@@ -1,0 +1,37 @@
+//! What must go into a function so that it has no hazards.
+
+use gpuisa::Vendor;
+
+use super::amd;
+use super::check::Checker;
+use super::paths::Change;
+use crate::Result;
+use crate::error::error;
+use crate::model::{Function, Place};
+
+impl Checker<'_> {
+    /// For the graph that has `function`. It fails where a cure would change an instruction.
+    pub fn mend(&self, function: Function) -> Result<Vec<(Place, Change)>> {
+        let paths = self.paths(function);
+        let changes = match self.module.target.vendor() {
+            Vendor::Amd => amd::mend(&paths, |tracker, index, hazard| {
+                error!(
+                    Refused,
+                    "this cannot be mended: {}",
+                    self.finding(&paths, tracker, index, hazard)
+                )
+            })?,
+            _ => {
+                return Err(error!(
+                    Unsupported,
+                    "there are no hazard rules for {}", self.module.target
+                ));
+            }
+        };
+        let place = |index: usize| Place {
+            section: function.section,
+            address: paths.graph.code()[index].address,
+        };
+        Ok(changes.into_iter().map(|it| (place(it.index), it)).collect())
+    }
+}

@@ -1,0 +1,64 @@
+//! From the code that a text came to back to its chunks.
+
+use std::collections::HashMap;
+
+use gpuisa::Target;
+
+use super::assembly::Assembly;
+use super::setting::{Output, Setting, Spot};
+use crate::Result;
+use crate::error::error;
+use crate::model::Module;
+use crate::model::unit::Home;
+
+/// Where each symbol is, and where code without one is.
+pub(crate) struct Homes {
+    symbols: HashMap<String, Spot>,
+    /// The offset at which each chunk of code starts, and its index.
+    chunks: Vec<(usize, usize)>,
+}
+
+impl Setting<'_> {
+    /// Reads the `bytes` that a text for `target` came to.
+    pub fn module<'b>(&self, bytes: &'b [u8], target: Option<Target>) -> Result<Module<'b>> {
+        let target =
+            target.ok_or_else(|| error!(NoTarget, "the text does not state its target"))?;
+        match self.output {
+            Output::Raw => Ok(Module::raw(bytes, target)),
+            _ => Module::read(bytes, self.options),
+        }
+    }
+}
+
+impl Assembly {
+    pub(crate) fn homes(self) -> Result<Homes> {
+        let (mut chunks, mut end) = (Vec::new(), 0);
+        let full = (0..self.chunks.len()).filter(|&index| !self.chunks[index].code.is_empty());
+        for (index, (gap, chunk)) in full.zip(self.aligned()?) {
+            chunks.push((end + gap, index));
+            end += gap + chunk.code.len();
+        }
+        let mut symbols = HashMap::new();
+        if let Some((unit, by_section)) = self.unit {
+            for symbol in unit.symbols {
+                if let Home::Section(section) = symbol.home {
+                    symbols.insert(symbol.name, (by_section[section], symbol.value as usize));
+                }
+            }
+        }
+        Ok(Homes { symbols, chunks })
+    }
+}
+
+impl Homes {
+    /// What is `offset` bytes behind a symbol, or else behind the start of the code.
+    pub fn find(&self, symbol: Option<&str>, offset: u64) -> Option<Spot> {
+        let offset = usize::try_from(offset).ok()?;
+        if let Some(symbol) = symbol {
+            return self.symbols.get(symbol).map(|&(chunk, start)| (chunk, start + offset));
+        }
+        let &(start, chunk) =
+            self.chunks[..self.chunks.partition_point(|it| it.0 <= offset)].last()?;
+        Some((chunk, offset - start))
+    }
+}

@@ -1,0 +1,69 @@
+//! The instructions that wait, and their counters.
+
+use super::class::{Class, Classes};
+use crate::emit::list;
+use crate::source::{Line, Result};
+
+#[derive(Default)]
+pub struct Waits {
+    /// Each counter's name, and its highest value.
+    pub counters: Vec<(String, u32)>,
+    /// Each wait's instructions, and its `Wait`.
+    pub waits: Vec<(Class, String)>,
+}
+
+impl Waits {
+    /// Adds the wait that `words` describe.
+    pub fn add(&mut self, classes: &mut Classes, words: &[String], line: &Line) -> Result<()> {
+        let (subject, is_joint) = (line.word(1)?, words.iter().any(|word| word == "joint"));
+        let mut counts = Vec::new();
+        for word in words[2..].iter().filter(|&word| word != "joint") {
+            if word == "idle" {
+                counts.extend((0..self.counters.len()).map(|counter| (counter, 0)));
+            }
+            let (name, mask) = match word.split_once('=') {
+                Some((name, bits)) => (name, mask(bits, line)?),
+                None if word == "idle" => (&word[..], 0),
+                None => (&word[..], symbolic_mask(classes, word, line)?),
+            };
+            if self.find(name, line).is_err() {
+                self.counters.push((name.into(), (1 << mask.count_ones()) - 1));
+            }
+            counts.push((self.find(name, line)?, mask));
+        }
+        let opcode = classes.facts.shared.numbers.amd.opcodes.find(subject);
+        let counts = list(counts.iter().map(|count| format!("{count:?}")));
+        let wait =
+            format!("Wait {{ opcode: {opcode:?}, counts: &{counts}, is_joint: {is_joint} }}");
+        self.waits.push((classes.parse(&words[1..2], line)?, wait));
+        Ok(())
+    }
+
+    pub fn find(&self, counter: &str, line: &Line) -> Result<usize> {
+        let found = self.counters.iter().position(|(name, _)| name == counter);
+        found.ok_or_else(|| line.error(format!("nothing waits for `{counter}`")))
+    }
+}
+
+fn symbolic_mask(classes: &Classes, counter: &str, line: &Line) -> Result<u32> {
+    let (shared, isa) = (classes.facts.shared, classes.facts.isa);
+    let is_field = |row: &&Line| {
+        row.words[0].trim_start_matches("depctr_") == counter
+            && row.words.get(2).and_then(|range| shared.targets.in_range(isa, range)) == Some(true)
+    };
+    let rows = shared.sources.lines("amd-symbols");
+    let row = rows.iter().find(is_field);
+    mask(
+        row.ok_or_else(|| line.error(format!("amd-symbols.txt has no `{counter}`")))?.word(1)?,
+        line,
+    )
+}
+
+/// That of `0..3,14..15`.
+fn mask(bits: &str, line: &Line) -> Result<u32> {
+    bits.split(',').try_fold(0, |mask, run| {
+        let (first, last) = run.split_once("..").unwrap_or((run, run));
+        Ok((line.number::<u32>(first)?..=line.number(last)?)
+            .fold(mask, |mask, bit| mask | 1 << bit))
+    })
+}

@@ -1,0 +1,246 @@
+//! AMD's hazard rules, from `spec/amd/hazards`.
+//!
+//! An instruction that *starts* a [`Rule`] leaves a debt. A later one that *meets* one of the rule's
+//! [`Case`]s must not come until that debt is paid. Sets of rules and of cases are bits, by their index.
+
+#![allow(missing_docs, reason = "the spec and its notation explain the plain names")]
+
+use bitflags::bitflags;
+
+/// The rules of one instruction set.
+pub struct Hazards {
+    pub rules: &'static [Rule],
+    pub cases: &'static [Case],
+    /// The cases whose [`Outcome`] is a hazard.
+    pub reported: u128,
+    /// For each kind in [`KINDS`]: where its list starts in `term_lists`, and its length.
+    pub kinds: &'static [[u16; 2]],
+    /// Indices in `terms`.
+    pub term_lists: &'static [u8],
+    pub terms: &'static [Term],
+    pub waits: &'static [Wait],
+    /// The most wait states of one `s_nop`.
+    pub longest_pause: u8,
+}
+
+/// A part of an instruction's involvement, if some [`TESTS`] hold and others fail.
+pub struct Term {
+    pub holding: u32,
+    pub failing: u32,
+    pub involvement: Involvement,
+}
+
+/// What an instruction has to do with the rules.
+#[derive(Clone, Copy, Default)]
+#[repr(Rust, packed(8))]
+pub struct Involvement {
+    pub meets: u128,
+    pub starts: u64,
+    /// The rules whose debts it makes older.
+    pub counts: u64,
+    /// Those whose debts it pays.
+    pub ends: u64,
+    pub effects: Effects,
+    /// The lowest bit picks one of four distances for its debts.
+    pub paces: u8,
+    /// Which of [`Hazards::waits`] it is.
+    pub waits: u32,
+}
+
+impl Involvement {
+    #[inline]
+    pub fn add(&mut self, other: &Self) {
+        *self = Self {
+            meets: self.meets | other.meets,
+            starts: self.starts | other.starts,
+            counts: self.counts | other.counts,
+            ends: self.ends | other.ends,
+            effects: self.effects.union(other.effects),
+            paces: self.paces | other.paces,
+            waits: self.waits | other.waits,
+        };
+    }
+}
+
+pub struct Rule {
+    /// Where its debts are.
+    pub side: Side,
+    /// Its first case, and how many it has.
+    pub cases: [u8; 2],
+    /// For each pace, the age at which a debt is paid.
+    pub reach: [u8; 4],
+    /// A bit for each counter that can be waited for.
+    pub counters: u32,
+    /// The highest value of the one that its cure waits for.
+    pub most: u8,
+    pub cure: Cure,
+    pub traits: RuleTraits,
+}
+
+pub struct Case {
+    pub rule: u8,
+    pub side: Side,
+    /// For each pace, the age from which a debt no longer matters.
+    pub distance: [u8; 4],
+    pub relation: Relation,
+    pub outcome: Outcome,
+}
+
+/// The distance of a debt that does not pass with age.
+pub const FOR_EVER: u8 = u8::MAX;
+
+/// Some of an instruction's registers.
+#[derive(Clone, Copy)]
+pub struct Side {
+    pub parts: Parts,
+    pub within: Span,
+}
+
+/// Places on the line that all registers have. The end is not among them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u16,
+    pub end: u16,
+}
+
+impl Span {
+    #[inline]
+    pub const fn is_empty(self) -> bool {
+        self.start >= self.end
+    }
+
+    /// What the two have in common.
+    #[inline]
+    pub fn and(self, other: Self) -> Self {
+        Self { start: self.start.max(other.start), end: self.end.min(other.end) }
+    }
+
+    #[inline]
+    pub fn overlaps(self, other: Self) -> bool {
+        !self.and(other).is_empty()
+    }
+
+    #[inline]
+    pub const fn covers(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+}
+
+/// How a case's registers stand to the debt's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Relation {
+    Overlapping,
+    /// They overlap, but are not the very same at the same pace.
+    NotChained,
+    /// They overlap, and the opcodes differ.
+    OtherOpcode,
+    /// They need not overlap.
+    Beside,
+    /// They do not overlap, and the next debt notes them.
+    Noting,
+    /// They overlap, and so do some with those that were noted.
+    WithNoted,
+}
+
+#[derive(Clone, Copy)]
+pub enum Outcome {
+    /// With its index in [`NAMES`].
+    Hazard(u8),
+    /// A debt of this rule starts.
+    Starts(u8),
+    /// The debt is paid, if the case has all of its registers.
+    Ends,
+    /// Every debt of this rule is.
+    EndsAll(u8),
+}
+
+/// What goes before the later instruction, in this order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cure {
+    /// A wait for this counter.
+    Wait(u8),
+    SMovNull,
+    /// A `v_mov_b32` of its first source to itself.
+    VMovInPlace,
+    VNop,
+    SNop,
+    /// This goes behind it.
+    SNopBehind,
+    /// It would have to change.
+    None,
+}
+
+/// An instruction that waits.
+pub struct Wait {
+    /// `None` if it does more than that.
+    pub opcode: Option<u16>,
+    /// Each counter's number, and the bits of the first word that hold its count.
+    pub counts: &'static [(u8, u32)],
+    /// Whether it is a cure only for all of its counters together.
+    pub is_joint: bool,
+}
+
+bitflags! {
+    /// What a register is to an instruction.
+    #[derive(Clone, Copy)]
+    pub struct Parts: u16 {
+        const SRC0 = 1;
+        const SRC1 = 1 << 1;
+        const SRC2 = 1 << 2;
+        const SOURCE = 1 << 3;
+        const RESULT = 1 << 4;
+        /// A result whose old value the vector ALU reads.
+        const KEPT = 1 << 5;
+        /// It is read without being named.
+        const IMPLIED = 1 << 6;
+        const IMPLIED_RESULT = 1 << 7;
+        /// What is stored.
+        const DATA = 1 << 8;
+        const ADDEND = 1 << 9;
+        /// Any other source.
+        const FACTOR = 1 << 10;
+        const READ = Self::SOURCE.bits() | Self::KEPT.bits() | Self::IMPLIED.bits();
+        const WRITTEN = Self::RESULT.bits() | Self::IMPLIED_RESULT.bits();
+        const ANY = Self::READ.bits() | Self::WRITTEN.bits();
+    }
+
+    #[derive(Clone, Copy)]
+    pub struct RuleTraits: u8 {
+        /// A count as high as a debt's age pays it.
+        const IN_ORDER = 1;
+        /// A function starts with a debt on all of its registers.
+        const ENTRY = 1 << 1;
+        /// A call may leave that debt too.
+        const OUTLASTS_CALLS = 1 << 2;
+        /// Its debts cost less to assume at each label than to pay before each branch.
+        const ASSUMED = 1 << 3;
+        /// They are on aligned pairs, and concern the results of the instruction that starts them too.
+        const PAIRS = 1 << 4;
+        const NOTES_OPCODE = 1 << 5;
+    }
+
+    #[derive(Clone, Copy, Default)]
+    pub struct Effects: u16 {
+        /// Its operand is one less than its wait states.
+        const PAUSES = 1;
+        const CALLS = 1 << 1;
+        const STARTS_CLAUSE = 1 << 2;
+        const GETS_HWREG = 1 << 3;
+        const SETS_HWREG = 1 << 4;
+        /// Its result is its addend.
+        const SUMS_IN_PLACE = 1 << 5;
+        /// Its first operand is its data, and not its address.
+        const DATA_FIRST = 1 << 6;
+        /// It sets the high bits of the numbers of VGPRs.
+        const PICKS_BANKS = 1 << 7;
+        const STARTS_INDEXING = 1 << 8;
+        const ENDS_INDEXING = 1 << 9;
+        const STARTS_EXPERT = 1 << 10;
+        const ENDS_EXPERT = 1 << 11;
+        const LOADS_PARAMETERS = 1 << 12;
+        /// It is a load, a store or an atomic, which passes on old values without reading them.
+        const REACHES_MEMORY = 1 << 13;
+    }
+}
+
+include!(concat!(env!("OUT_DIR"), "/amd_hazards.rs"));
