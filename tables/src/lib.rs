@@ -10,6 +10,7 @@ pub mod cubin;
 #[cfg(feature = "fast")]
 pub mod fast;
 pub mod names;
+pub mod reference;
 pub mod sass;
 pub mod symbols;
 

@@ -1,20 +1,29 @@
 //! One form: its bits, its operands, its fields' values and an example.
 
+use std::mem::discriminant;
+
 use anyhow::Result;
-use gpuisa::inspect::{Access, Role};
-use gpuisa::text::{Printer, Style};
-use gpuisa::{Flow, Instruction};
+use gpuisa::inspect::Role;
+use gpuisa::text::{Parser, Printer, Style};
+use gpuisa::{Flow, Instruction, Target, Vendor};
 use maud::{Markup, html};
 
+use super::frame::ranges;
 use crate::layout::{self, Choice, Field, Run};
 use crate::spell;
 
-pub fn section(number: usize, example: &Instruction, printer: Printer) -> Result<Markup> {
+pub fn section(example: &Instruction, printer: Printer) -> Result<Markup> {
     let (bytes, fields) = (spell::bytes(example)?, layout::fields(example));
     let encoding = example.form().encoding().name().unwrap_or_default();
     Ok(html! {
-        h2 { (number) ". " code { (spell::instruction(printer, example)) } }
-        p { (encoding) ", " (bytes.len()) " bytes." (behaviour(example)) }
+        p {
+            (encoding) ", " (bytes.len()) " bytes."
+            @if example.target().vendor() == Vendor::Nvidia { " On " (ranges(&holders(example, &bytes))) "." }
+            " It reads " (layout::register_list(example.reads()))
+            ", and writes " (layout::register_list(example.writes())) "."
+            @if let Some(access) = layout::access(example) { " Memory: " (access) "." }
+            @if example.flow() != Flow::Next { " Flow: " (spell::variant(example.flow(), ' ')) "." }
+        }
         (diagram(&fields, &bytes))
         div .tables {
             (operands(example, &bytes, &fields, printer))
@@ -27,19 +36,20 @@ pub fn section(number: usize, example: &Instruction, printer: Printer) -> Result
     })
 }
 
-fn behaviour(example: &Instruction) -> Markup {
-    let implicit = |has: fn(Access) -> bool| {
-        let uses = example.registers().filter(move |it| it.operand().is_none() && has(it.access));
-        Some(Vec::from_iter(uses.map(|it| it.register))).filter(|it| !it.is_empty())
+/// The architectures on which the bytes of a SASS example, or else its text, are the same instruction in the
+/// same encoding.
+fn holders(example: &Instruction, bytes: &[u8]) -> Vec<Target> {
+    let text = example.to_string();
+    let outline = |it: &Instruction| {
+        let kinds = Vec::from_iter(it.operands().iter().map(|it| discriminant(&it.value())));
+        (it.opcode(), it.form().encoding(), layout::is_reserved(it), kinds)
     };
-    html! {
-        @if let Some(registers) = implicit(Access::reads) { " It also reads " (layout::register_list(registers.into_iter())) "." }
-        @if let Some(registers) = implicit(Access::writes) { " It also writes " (layout::register_list(registers.into_iter())) "." }
-        @if let Some(it) = example.memory() {
-            " Memory: " (spell::variant(it.space, ' ')) " " (spell::variant(it.operation, ' ')) "."
-        }
-        @if example.flow() != Flow::Next { " Flow: " (spell::variant(example.flow(), ' ')) "." }
-    }
+    let has_it = |chip: &Target| {
+        let parsed = || Parser::new(*chip).in_stream().parse(&text).map(|it| it.instruction);
+        gpuisa::decode(*chip, bytes).is_ok_and(|it| outline(&it) == outline(example))
+            || parsed().is_ok_and(|it| it.form().encoding() == example.form().encoding())
+    };
+    layout::one_chip_each().filter(|it| it.vendor() == Vendor::Nvidia).filter(has_it).collect()
 }
 
 fn diagram(fields: &[Field], bytes: &[u8]) -> Markup {
@@ -120,6 +130,7 @@ fn field_table(example: &Instruction, bytes: &[u8], fields: &[Field]) -> Markup 
                     td {
                         @if choices.is_empty() { (layout::purpose(example, field)) }
                         @else { ul { @for it in &choices { (choice(it)) } } }
+                        @if !field.note.is_empty() { span .note { (field.note) } }
                     }
                 }
             }

@@ -91,7 +91,7 @@ fn unknown_opcode(out: &mut impl Write, near: &Near, bytes: &[u8]) -> Result<()>
     );
     let rest = free.chunk_by(|low, high| low + 1 == *high).map(|run| {
         let bits = run[0]..run[0] + run.len();
-        Field { role: Role::Ignored, name: "unknown".into(), runs: vec![bits] }
+        Field::new(Role::Ignored, "unknown", bits)
     });
     writeln!(
         out,

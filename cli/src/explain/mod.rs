@@ -6,7 +6,6 @@ mod fault;
 use std::io::Write;
 
 use anyhow::{Result, bail, ensure};
-use gpuisa::inspect::MemoryOperation;
 use gpuisa::text::{Parser, Printer, Style, Warning};
 use gpuisa::{Form, Instruction, Target};
 use gpuisa_program::Diagnostic;
@@ -118,21 +117,19 @@ fn explain(out: &mut Stdout, instruction: &Instruction, printer: Printer) -> Res
     let (bytes, fields) = (spell::bytes(instruction)?, layout::fields(instruction));
     writeln!(out, "{}", spell::instruction(printer, instruction))?;
     diagram::heading(out, instruction.form(), &bytes)?;
+    let mnemonic = spell::mnemonic(instruction);
+    layout::block(&mnemonic).iter().try_for_each(|block| writeln!(out, "{}", block.meaning))?;
     diagram::draw(out, &fields, &bytes, |_| false)?;
     diagram::table(out, &fields, &bytes, |field| {
         layout::meaning(printer, instruction, &bytes, field)
     })?;
     writeln!(out, "\nreads   {}", layout::register_list(instruction.reads()))?;
     writeln!(out, "writes  {}", layout::register_list(instruction.writes()))?;
-    if let Some(access) = instruction.memory() {
-        let name = |space| spell::variant(space, ' ');
-        write!(out, "memory  {} {}", name(access.space), spell::variant(access.operation, ' '))?;
-        let way = if access.operation == MemoryOperation::Load { "to" } else { "from" };
-        writeln!(
-            out,
-            "{}",
-            access.other_end.map_or(String::new(), |it| format!(", {way} {}", name(it)))
-        )?;
+    if let Some(access) = layout::access(instruction) {
+        writeln!(out, "memory  {access}")?;
+    }
+    if let Some(edition) = layout::edition(&mnemonic, instruction.target()) {
+        writeln!(out, "latency of the class {}", edition.latency)?;
     }
     if let Err(rule) = instruction.validate() {
         writeln!(out, "breaks  a rule: {rule}")?;
@@ -170,5 +167,9 @@ fn list(out: &mut Stdout, forms: &[Form], options: &Options) -> Result<()> {
         let text = spell::instruction(options.target.printer(Style::Vendor), example);
         rows.push([encoding.into(), example.length().to_string(), text]);
     }
-    Ok(diagram::columns(out, &rows)?)
+    diagram::columns(out, &rows)?;
+    if let Some((block, edition)) = layout::block(&name).zip(layout::edition(&name, target)) {
+        writeln!(out, "\n{}\nFor example: {}", block.meaning, edition.example)?;
+    }
+    Ok(())
 }

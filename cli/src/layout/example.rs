@@ -61,7 +61,8 @@ fn patched(
     patcher.instruction(0).ok().filter(|changed| changed.form() == instruction.form())
 }
 
-fn is_reserved(instruction: &Instruction) -> bool {
+/// Whether nvdisasm has no name for some part of it.
+pub fn is_reserved(instruction: &Instruction) -> bool {
     reserved_count(instruction) != 0
 }
 

@@ -14,6 +14,8 @@ const ROW: usize = 32;
 pub struct Field {
     pub role: Role,
     pub name: String,
+    /// What the spec says it is for, if anything.
+    pub note: &'static str,
     /// Low part first.
     pub runs: Vec<Range<usize>>,
 }
@@ -35,22 +37,16 @@ pub fn fields(instruction: &Instruction) -> Vec<Field> {
             let words = run.bits.start / ROW..run.bits.end.div_ceil(ROW);
             let parts = words
                 .map(|word| run.bits.start.max(word * ROW)..run.bits.end.min((word + 1) * ROW));
-            fields.extend(parts.map(|bits| Field {
-                role: run.role,
-                name: String::new(),
-                runs: vec![bits],
-            }));
+            fields.extend(parts.map(|bits| Field::new(run.role, "", bits)));
             continue;
         }
         match fields.iter_mut().find(|it| it.role == run.role && it.width() == run.shift) {
             Some(field) => field.runs.push(run.bits),
-            None => {
-                fields.push(Field { role: run.role, name: String::new(), runs: vec![run.bits] })
-            }
+            None => fields.push(Field::new(run.role, "", run.bits)),
         }
     }
     fields.sort_by_key(|field| field.runs.iter().map(|run| run.start).min());
-    fields.iter_mut().for_each(|field| field.name = words::name(instruction, field));
+    fields.iter_mut().for_each(|field| (field.name, field.note) = words::name(instruction, field));
     fields
 }
 
@@ -70,6 +66,10 @@ pub fn rows(fields: &[Field]) -> Vec<Vec<Run<'_>>> {
 }
 
 impl Field {
+    pub fn new(role: Role, name: &str, bits: Range<usize>) -> Self {
+        Self { role, name: name.into(), note: "", runs: vec![bits] }
+    }
+
     pub fn width(&self) -> usize {
         self.runs.iter().map(Range::len).sum()
     }

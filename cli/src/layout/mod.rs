@@ -4,11 +4,13 @@
 //! from what `dis` says.
 
 mod choices;
+mod described;
 mod example;
 mod field;
 mod words;
 
 pub use choices::{Choice, choices, kinds};
-pub use example::example;
+pub use described::{block, edition, isa, one_chip_each};
+pub use example::{example, is_reserved};
 pub use field::{Field, Run, fields, rows};
-pub use words::{meaning, operand_name, operand_use, purpose, register_list};
+pub use words::{access, meaning, operand_name, operand_use, purpose, register_list};

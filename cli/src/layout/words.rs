@@ -1,10 +1,11 @@
 //! The names and meanings of fields and operands.
 
-use gpuisa::inspect::{Access, ControlField, OperandPart, Role};
+use gpuisa::inspect::{Access, ControlField, MemoryOperation, OperandPart, Role};
 use gpuisa::text::Printer;
 use gpuisa::{Instruction, OperandFlags, Register, Vendor};
 
 use super::choices::labels;
+use super::described::{amd_field, mask, sass_field};
 use super::field::Field;
 use crate::spell;
 
@@ -18,8 +19,21 @@ const FLAGS: [(OperandFlags, &str, &str); 6] = [
     (OperandFlags::REUSE, "reuse", "kept for the next instruction"),
 ];
 
-/// `dst`, `dst1`… for the results, and `src0`, `src1`… for the others.
+/// The name of its field in AMD's manuals, which add `x` and `y` for the two halves of VOPD.
 pub fn operand_name(instruction: &Instruction, index: usize) -> String {
+    let is_amd = instruction.target().vendor() == Vendor::Amd;
+    let Some(name) = is_amd.then(|| amd_field(instruction, index)).flatten() else {
+        return name_by_place(instruction, index);
+    };
+    let is_twin = |other: &usize| *other != index && amd_field(instruction, *other) == Some(name);
+    match instruction.paired().and_then(|_| (0..instruction.operands().len()).find(is_twin)) {
+        Some(twin) => format!("{name}{}", if index < twin { 'x' } else { 'y' }),
+        None => name.into(),
+    }
+}
+
+/// `dst`, `dst1`… for the results, and `src0`, `src1`… for the others.
+fn name_by_place(instruction: &Instruction, index: usize) -> String {
     let is_result = |index| instruction.operand_info(index).is_some_and(|it| it.access.writes());
     match (is_result(index), (0..index).filter(|&it| is_result(it) == is_result(index)).count()) {
         (true, 0) => "dst".into(),
@@ -48,23 +62,40 @@ pub fn register_list(registers: impl Iterator<Item = Register>) -> String {
     if names.is_empty() { "nothing".into() } else { names.join(", ") }
 }
 
-pub(super) fn name(instruction: &Instruction, field: &Field) -> String {
+/// What it does to memory, if anything.
+pub fn access(instruction: &Instruction) -> Option<String> {
+    let (access, name) = (instruction.memory()?, |space| spell::variant(space, ' '));
+    let way = if access.operation == MemoryOperation::Load { "to" } else { "from" };
+    let other_end = access.other_end.map_or(String::new(), |it| format!(", {way} {}", name(it)));
+    Some(format!("{} {}{other_end}", name(access.space), spell::variant(access.operation, ' ')))
+}
+
+/// A field's name, and the spec's note on it.
+pub(super) fn name(instruction: &Instruction, field: &Field) -> (String, &'static str) {
     let of = |owner: &str, part| match part {
         OperandPart::Value => owner.into(),
         OperandPart::Flag(flag) => format!("{owner}.{}", flag_words(flag).0),
         part => format!("{owner}.{}", spell::variant(part, '_')),
     };
-    match field.role {
+    let is_spelled =
+        matches!(field.role, Role::Modifier(_) | Role::Operand(_, OperandPart::Selector));
+    let stated = is_spelled.then(|| {
+        let bytes = spell::bytes(instruction).unwrap_or_default();
+        let spellings = || labels(instruction, &bytes, field).into_iter().map(|it| it.1).collect();
+        sass_field(&spell::mnemonic(instruction), mask(field.bits()), spellings)
+    });
+    let stated = stated.flatten();
+    let name = match field.role {
         Role::Operand(index, part) => of(&operand_name(instruction, index), part),
         Role::Guard(part) => of("guard", part),
-        Role::Modifier(modifier) => match (instruction.target().vendor(), modifier.name()) {
-            (Vendor::Amd, Some(name)) => name.into(),
-            (_, Some(name)) if field.width() == 1 => format!(".{name}"),
-            _ => "modifier".into(),
-        },
+        Role::Modifier(modifier) if instruction.target().vendor() == Vendor::Amd => {
+            modifier.name().unwrap_or("modifier").into()
+        }
+        Role::Modifier(_) => stated.map_or("modifier", |it| it.name).into(),
         Role::Control(part) => spell::variant(part, ' '),
         role => spell::variant(role, ' '),
-    }
+    };
+    (name, stated.map_or("", |it| it.note))
 }
 
 /// What a field is for, whatever its value.
@@ -152,7 +183,8 @@ pub fn meaning(printer: Printer, instruction: &Instruction, bytes: &[u8], field:
         }),
         _ => None,
     };
-    text.unwrap_or_else(|| purpose(instruction, field))
+    let text = text.unwrap_or_else(|| purpose(instruction, field));
+    if field.note.is_empty() { text } else { format!("{text} ({})", field.note) }
 }
 
 fn flag_words(flag: OperandFlags) -> (&'static str, &'static str) {

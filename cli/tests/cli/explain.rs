@@ -24,7 +24,7 @@ fn each_field_has_its_range_name_value_and_meaning() {
     let text = explain("gfx1100", "v_fma_f32 v0, -v1, s2, 0x1234 mul:2").output();
     let expected = [
         "16-25 opcode 0x213 v_fma_f32",
-        "0-7 dst 0 v0: written, 32 bits",
+        "0-7 vdst 0 v0: written, 32 bits",
         "41-49 src1 2 s2: read, 32 bits",
         "59-60 omod 1 mul:2",
         "61 src0.neg 1 negated",
@@ -34,6 +34,35 @@ fn each_field_has_its_range_name_value_and_meaning() {
         "writes v0",
     ];
     assert_shows(&text, &expected);
+}
+
+#[test]
+fn amd_fields_have_the_names_of_the_manuals() {
+    let text = explain("gfx1100", "global_load_b32 v0, v1, s[2:3]").output();
+    assert_shows(
+        &text,
+        &["48-54 saddr 2 s[2:3]: read, 64 bits", "56-63 vdst 0 v0: written, 32 bits"],
+    );
+    let text = explain("gfx900", "buffer_load_dword v1, off, s[4:7], s1").output();
+    assert_shows(&text, &["56-63 soffset 1 s1: read, 32 bits"]);
+    let text = explain("gfx1100", "v_dual_mov_b32 v0, v2 :: v_dual_mov_b32 v1, v3").output();
+    assert!(["src0x", "src0y", "vdstx", "vdsty"].iter().all(|name| text.contains(name)), "{text}");
+}
+
+#[test]
+fn a_sass_instruction_has_its_meaning_and_its_blocks_names() {
+    let expected = [
+        "The minimum of three integers, or their maximum if Pp is false.",
+        "76 relu 1 .RELU (clamps the result at 0)",
+    ];
+    assert_shows(
+        &explain("sm_90", "[B------:R-:W-:-:S01] VIMNMX3.RELU R0, R1, R2, R3, PT").output(),
+        &expected,
+    );
+    assert_shows(
+        &explain("sm_90", "VIMNMX3").output(),
+        &["For example: VIMNMX3.U32 R0, R1, R2, R3, PT"],
+    );
 }
 
 #[test]

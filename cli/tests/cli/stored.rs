@@ -37,3 +37,10 @@ fn version_1_keeps_its_default_control_bits() {
     .concat();
     assert_eq!(hex::encode(gpuisa("asm --target sm_86", text).code()), old);
 }
+
+#[test]
+fn a_twin_keeps_its_bytes_once_its_bits_are_known_to_be_ignored() {
+    let text = "[B------:R-:W-:-:S01] BAR.SCAN R0, R0, P3 {twin:0x8000000000000000000}";
+    let old = "1d730000000000000068800100e20f00";
+    assert_eq!(hex::encode(gpuisa("asm --target sm_90", text).code()), old);
+}

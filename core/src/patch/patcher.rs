@@ -8,6 +8,15 @@ use crate::{Error, Instruction, Opcode, Target};
 ///
 /// Each method takes the offset of an instruction, as [`find`](Self::find) and
 /// [`instructions`](crate::instructions) give it.
+///
+/// ```
+/// use gpuisa::{Target, amd::s, patch::Patcher};
+///
+/// let mut code = [0x02, 0x00, 0x00, 0x06]; // v_add_f32 v0, s2, v0
+/// Patcher::new(Target::GFX1100, &mut code).set_operand(0, 1, s(9))?;
+/// assert_eq!(code, [0x09, 0x00, 0x00, 0x06]);
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Patcher<'a> {
     pub(super) target: Target,

@@ -291,7 +291,9 @@ fn take_notes(
         ))?;
         *instruction = decode::read(instruction.target(), (found.index, found.row), &word);
     }
-    let mut ignored = corrected(found).or(hints.and(found.row.ignored()));
+    // An older listing may have told twins apart by bits that are now known to be ignored.
+    let flipped = corrected(found).xor(difference.and(found.row.ignored()));
+    let mut ignored = flipped.or(hints.and(found.row.ignored()));
     match note::REUSE.parse(cursor)? {
         Word([0, 0, 0, 0]) => {}
         Word([reuse, 0, 0, 0]) if reuse <= common::REUSE.maximum() => {

@@ -10,6 +10,14 @@ use crate::{Label, Operand, OperandFlags, Register, Value};
 ///
 /// Numbers are never rounded or truncated. A float operand takes an `f32`, an `f64` or
 /// [`Argument::bits`], and not a bare integer.
+///
+/// ```
+/// use gpuisa::amd::{op::V_FMA_F32, v};
+///
+/// let fma = gpuisa::build(gpuisa::Target::GFX1100, V_FMA_F32, (v(0), -v(1), v(2).abs(), 0.5))?;
+/// assert_eq!(fma.to_string(), "v_fma_f32 v0, -v1, |v2|, 0.5");
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Argument {
     /// Its flags, and the value unless that is `unsettled`. Then its count is a [`Placement`].

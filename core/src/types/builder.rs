@@ -4,6 +4,15 @@ use super::sass::{Control, Guard};
 use crate::{Argument, Encoding, Modifier, Opcode, Target};
 
 /// Builds an instruction with modifiers, or in a chosen encoding.
+///
+/// ```
+/// use gpuisa::amd::{modifier::CLAMP, op::V_ADD_F32, v};
+/// use gpuisa::{Builder, Target};
+///
+/// let clamped = Builder::new(Target::GFX1100, V_ADD_F32).modifiers(&[(CLAMP, 1)]);
+/// assert_eq!(clamped.build((v(0), v(1), v(2)))?.to_string(), "v_add_f32_e64 v0, v1, v2 clamp");
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Builder<'a> {
     pub(crate) target: Target,

@@ -42,6 +42,14 @@ impl Flow {
 }
 
 /// What [`scan`](crate::scan) finds out.
+///
+/// ```
+/// use gpuisa::{Flow, Target, amd::op::S_ENDPGM};
+///
+/// let found = gpuisa::scan(Target::GFX900, &[0x00, 0x00, 0x81, 0xbf])?;
+/// assert_eq!((found.length, found.opcode, found.flow), (4, S_ENDPGM, Flow::End));
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]

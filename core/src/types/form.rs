@@ -3,6 +3,14 @@
 use crate::{Opcode, Target};
 
 /// One way to encode one opcode on one target. [`Target::forms`] lists them.
+///
+/// ```
+/// use gpuisa::{Target, sass::op::VIMNMX3};
+///
+/// let forms = Target::SM_100.forms().filter(|form| form.opcode() == VIMNMX3);
+/// let encodings = Vec::from_iter(forms.filter_map(|form| form.encoding().name()));
+/// assert_eq!(encodings, ["RRR", "RIR", "RUR"]);
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Form {
     pub(crate) target: Target,

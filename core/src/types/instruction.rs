@@ -16,6 +16,18 @@ pub(crate) const NO_SUCH_OPERAND: Error =
 
 /// One machine instruction, by its meaning: two are equal when they encode to the same bytes for
 /// the same target.
+///
+/// ```
+/// use gpuisa::{Target, amd::v};
+///
+/// let mut add = gpuisa::decode(Target::GFX1100, &[0x02, 0x00, 0x00, 0x06])?;
+/// assert_eq!(add.to_string(), "v_add_f32_e32 v0, s2, v0");
+/// add.set_operand(0, v(7))?;
+/// let mut code = [0; 4];
+/// add.encode(&mut code)?;
+/// assert_eq!(code, [0x02, 0x00, 0x0e, 0x06]);
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
     /// `Operand::OFF` past `operand_count`.

@@ -9,6 +9,15 @@ use super::{amd, sass};
 use crate::{Register, RegisterFile};
 
 /// One operand of an [`Instruction`](crate::Instruction): a [`Value`], and flags that apply to it.
+///
+/// ```
+/// use gpuisa::{OperandFlags, Target, Value, sass::r, text::Parser};
+///
+/// let add = Parser::new(Target::SM_90).parse("FADD R0, -R1, R2")?.instruction;
+/// let source = add.operands()[1];
+/// assert_eq!((source.value(), source.flags()), (Value::Register(r(1)), OperandFlags::NEG));
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Operand(u64);
 

@@ -45,6 +45,14 @@ impl fmt::Debug for RegisterFile {
 }
 
 /// Consecutive registers of one file. `v[4:7]` is four from 4, and `vcc_hi` is one from 1.
+///
+/// ```
+/// use gpuisa::amd::v;
+///
+/// let four = v(4).span(4);
+/// assert_eq!(four.to_string(), "v[4:7]");
+/// assert!(four.overlaps(v(7)) && !four.overlaps(v(8)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Register {
     pub(crate) file: RegisterFile,

@@ -31,6 +31,17 @@ pub struct Part<'a> {
 }
 
 /// A kernel or another function: a run of parts.
+///
+/// ```
+/// use gpuisa_program::{model::Module, object::Options};
+///
+/// # let file = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/kernels/saxpy.hsaco"));
+/// let module = Module::read(file, Options::default())?;
+/// let function = module.functions().next().unwrap();
+/// let instructions = function.items().filter_map(|item| item.decoded.ok());
+/// assert_eq!(instructions.filter(|it| it.flow() == gpuisa::Flow::End).count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Function<'a> {

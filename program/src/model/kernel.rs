@@ -5,6 +5,15 @@ use gpuisa::Target;
 use super::code::Function;
 
 /// A kernel's resources and arguments, as its file states them.
+///
+/// ```
+/// use gpuisa_program::{model::Module, object::Options};
+///
+/// # let file = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/kernels/saxpy.hsaco"));
+/// let kernel = &Module::read(file, Options::default())?.kernels()?[0];
+/// assert_eq!((&*kernel.name, kernel.code_size, kernel.shared_memory), ("saxpy", 136, 0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Kernel {

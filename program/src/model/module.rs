@@ -9,6 +9,16 @@ use super::code::{Function, Part};
 use super::reference::Place;
 
 /// A view of one code object, cubin or run of raw code. It borrows the bytes, and never changes them.
+///
+/// ```
+/// use gpuisa_program::{model::Module, object::Options};
+///
+/// # let file = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/kernels/saxpy.hsaco"));
+/// let module = Module::read(file, Options::default())?;
+/// let names = Vec::from_iter(module.functions().filter_map(|function| function.name));
+/// assert_eq!(names, ["saxpy"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Module<'a> {

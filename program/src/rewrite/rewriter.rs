@@ -13,6 +13,18 @@ use crate::{Diagnostic, Result};
 /// Edits a module. Every place is one of the module as it was, whatever other edits there are.
 ///
 /// Each edit gives the warnings about its text. One that fails leaves the others as they were.
+///
+/// ```
+/// use gpuisa::Target;
+/// use gpuisa_program::{model::Module, object::Options, rewrite::Rewriter};
+///
+/// let code = [0x00, 0x00, 0x82, 0xbf, 0x00, 0x00, 0x81, 0xbf]; // s_branch to the s_endpgm behind it
+/// let module = Module::read(&code, Options::of(Some(Target::GFX900)))?;
+/// let mut rewriter = Rewriter::new(&module)?;
+/// rewriter.insert_after(rewriter.place("0")?, "s_nop 0")?;
+/// assert_eq!(rewriter.finish()?.bytes[..4], [0x01, 0x00, 0x82, 0xbf]); // The branch has followed.
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Rewriter<'a> {
     known: Known<'a>,
     spots: Spots<'a>,

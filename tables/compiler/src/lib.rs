@@ -25,8 +25,8 @@ use source::{Result, Sources};
 /// Compiles the spec in `folder` for these Cargo features, into file names and their Rust source.
 pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, String)>> {
     let shared = Shared::parse(Sources::read(folder)?)?;
-    let [amd, amd_fast, amd_hazards] = amd::compile(&shared, features)?;
-    let [sass, sass_fast] = sass::compile(&shared, features)?;
+    let [amd, amd_fast, amd_hazards, amd_reference] = amd::compile(&shared, features)?;
+    let [sass, sass_fast, sass_reference] = sass::compile(&shared, features)?;
     Ok(vec![
         ("hash.rs", include_str!("hash.rs").to_owned()),
         ("tag.rs", include_str!("tag.rs").to_owned()),
@@ -36,6 +36,7 @@ pub fn compile(folder: &Path, features: &[&str]) -> Result<Vec<(&'static str, St
         ("amd_hazards.rs", amd_hazards),
         ("sass.rs", sass),
         ("sass_fast.rs", sass_fast),
+        ("reference.rs", shared.targets.emit_isa_names() + &amd_reference + &sass_reference),
         ("cubin.rs", cubin::compile(&shared, features)?),
         ("symbols.rs", symbols::compile(&shared, features)?),
     ])

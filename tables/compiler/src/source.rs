@@ -24,10 +24,12 @@ impl std::error::Error for Error {}
 pub struct Line {
     /// File and line number.
     pub place: String,
-    /// Whether it starts with a space, and so continues the paragraph above.
-    pub indented: bool,
+    /// How many spaces it starts with. With any, it continues the paragraph above.
+    pub indent: usize,
     /// What stands between its spaces, up to a `#`.
     pub words: Vec<String>,
+    /// What stands behind the `#`.
+    pub comment: String,
 }
 
 impl Line {
@@ -83,11 +85,12 @@ impl Sources {
         let files = self.0.iter().filter(|(name, _)| name.starts_with(prefix));
         let lines = files.flat_map(|(name, text)| {
             text.lines().enumerate().map(move |(index, line)| {
-                let code = line.split('#').next().unwrap_or_default();
+                let (code, comment) = line.split_once('#').unwrap_or((line, ""));
                 Line {
                     place: format!("spec/{name}:{}", index + 1),
-                    indented: line.starts_with([' ', '\t']),
+                    indent: line.len() - line.trim_start().len(),
                     words: code.split_whitespace().map(str::to_owned).collect(),
+                    comment: comment.trim().to_owned(),
                 }
             })
         });
@@ -99,7 +102,7 @@ impl Sources {
         let mut paragraphs: Vec<(Line, Vec<Line>)> = Vec::new();
         for line in self.lines(prefix) {
             match paragraphs.last_mut() {
-                _ if !line.indented => paragraphs.push((line, Vec::new())),
+                _ if line.indent == 0 => paragraphs.push((line, Vec::new())),
                 Some((_, body)) => body.push(line),
                 None => return Err(line.error("an indented line needs a heading above it")),
             }

@@ -135,6 +135,15 @@ impl Targets {
         )
     }
 
+    pub(crate) fn emit_isa_names(&self) -> String {
+        let names = Vec::from_iter(self.isas.iter().map(|isa| &isa.name));
+        let of_chips = Vec::from_iter(self.chips.iter().map(|chip| names[chip.isa]));
+        format!(
+            "/// The names of the instruction sets, each vendor's oldest first.\npub static ISAS: &[&str] = &{names:?};\n\
+             /// That of each chip, by the chip's number.\npub static ISA_OF_CHIP: &[&str] = &{of_chips:?};\n"
+        )
+    }
+
     fn emit_isas(&self, vendor: &str, cargo_features: &[&str]) -> String {
         let tables = self.chips.iter().map(|chip| &self.isas[chip.isa]).map(|isa| {
             let is_on = isa.vendor == vendor && cargo_features.contains(&isa.family.as_str());

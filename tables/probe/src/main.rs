@@ -39,8 +39,9 @@ fn main() -> Result<ExitCode> {
     let Options { vendor: chosen, spec, learning } = Options::parse();
     let folder = spec.unwrap_or_else(|| tools::workspace().join("tables/spec"));
     let shared = Shared::parse(Sources::read(&folder)?)?;
-    if learning.writes() {
-        return sass::learn(&folder, &shared, &learning).map(|()| ExitCode::SUCCESS);
+    if let Some(architecture) = &learning.propose {
+        print!("{}", sass::propose(&shared, architecture, &learning)?);
+        return Ok(ExitCode::SUCCESS);
     }
     let mut status = ExitCode::SUCCESS;
     for (name, recheck) in VENDORS {

@@ -1,4 +1,4 @@
-//! The search of the HTML reference, in Chromium.
+//! The search and the switch of the HTML reference, in Chromium.
 
 use std::fs;
 use std::path::Path;
@@ -11,26 +11,41 @@ use gpuisa_tests::command;
 use crate::Options;
 use crate::tally::Tally;
 
-/// A search, and the mnemonics that it leaves.
-const SEARCHES: [(&str, &str); 3] =
-    [("vimnmx", "VIMNMX VIMNMX3"), ("F2FP.satfinite", "F2FP"), ("%3Cb%3Eno+such", "")];
-/// Types into the field, as a reader would.
-const TYPING: &str =
-    r#"<script>document.execCommand("insertText", false, "mnmx3")</script></body>"#;
+/// The end of an address in sm_90's reference, and the mnemonics that the index then shows.
+const SEARCHES: [(&str, &str); 5] = [
+    ("q=vimnmx", "VIMNMX VIMNMX3"),
+    ("q=F2FP.satfinite", "F2FP"),
+    ("q=%3Cb%3Eno+such", ""),
+    ("q=funnel+shifts", "SHF USHF"),
+    ("q=popc+bits+set", "POPC UPOPC"),
+];
+/// The same for a few pages of all targets.
+const SWITCHES: [(&str, &str); 4] = [
+    ("", "IADD3 VIMNMX3 s_endpgm"),
+    ("target=sm_86", "IADD3"),
+    ("target=gfx900", "s_endpgm"),
+    ("target=sm_90&q=minimum", "VIMNMX3"),
+];
+/// Types into the field and picks a target, as a reader would.
+const TYPING: &str = r#"document.execCommand("insertText", false, "mnmx3")"#;
+const PICKING: &str = r#"target.value = "sm_75"; target.dispatchEvent(new Event("change"))"#;
 
 pub fn check(_: &Options) -> Result<Vec<Tally>> {
     let chromium = debian_file("chromium-headless-shell", "/usr/bin/chromium-headless-shell")?;
-    let folder = tempfile::tempdir()?;
-    run(Command::new(command::build()?)
-        .args(["doc", "--target", "sm_90", "-o"])
-        .arg(folder.path()))?;
-    let index = fs::read_to_string(folder.path().join("index.html"))?;
-    fs::write(folder.path().join("typed.html"), index.replace("</body>", TYPING))?;
-
-    let mut tally = Tally::new("reference: searches in Chromium");
-    let linked = SEARCHES.map(|(query, found)| (format!("index.html?q={query}"), found));
-    for (page, found) in linked.into_iter().chain([("typed.html".into(), "VIMNMX3")]) {
-        tally.compare(&page, shown(&chromium, &folder.path().join(&page)), found);
+    let mut tally = Tally::new("reference: searches and switches in Chromium");
+    for (flags, queries, (script, left)) in [
+        (["--target", "sm_90"], &SEARCHES[..], (TYPING, "VIMNMX3")),
+        (["--only", "IADD3,VIMNMX3,s_endpgm"], &SWITCHES[..], (PICKING, "IADD3")),
+    ] {
+        let folder = tempfile::tempdir()?;
+        run(Command::new(command::build()?).arg("doc").args(flags).arg("-o").arg(folder.path()))?;
+        let index = fs::read_to_string(folder.path().join("index.html"))?;
+        let script = format!("<script>onload = () => {{ {script} }}</script></body>");
+        fs::write(folder.path().join("used.html"), index.replace("</body>", &script))?;
+        let linked = queries.iter().map(|(query, found)| (format!("index.html?{query}"), *found));
+        for (page, found) in linked.chain([("used.html".into(), left)]) {
+            tally.compare(&page, shown(&chromium, &folder.path().join(&page)), found);
+        }
     }
     Ok(vec![tally])
 }
@@ -47,7 +62,9 @@ fn shown(chromium: &Path, page: &Path) -> Result<String> {
         .split("<tr data-words")
         .skip(1)
         .filter_map(|row| row.split_once('>'));
-    let visible = rows.filter(|(attributes, _)| !attributes.ends_with("hidden=\"\""));
+    let visible = rows.filter(|(attributes, _)| {
+        !attributes.contains("hidden=\"\"") && !attributes.contains("\"missed\"")
+    });
     Ok(Vec::from_iter(
         visible.filter_map(|(_, cells)| cells.split_once("</a>")?.0.rsplit('>').next()),
     )

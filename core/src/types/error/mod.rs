@@ -15,6 +15,14 @@ use message::Message;
 /// Why something failed, and where. [`Display`](core::fmt::Display) gives a sentence for people.
 ///
 /// Without the `text` feature the sentence names only the class, and the operand, modifier or label.
+///
+/// ```
+/// use gpuisa::{ErrorKind, Target, text::Parser};
+///
+/// let line = "v_add_f32_e64 v0, s1, s2";
+/// let error = Parser::new(Target::GFX900).parse(line).unwrap_err();
+/// assert_eq!((error.kind(), &line[error.span().unwrap()]), (ErrorKind::BrokenRule, "s2"));
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,

@@ -37,6 +37,15 @@ impl Guard {
 }
 
 /// How an instruction is scheduled. Exact text shows it as `[B0-----:R-:W2:Y:S01]`.
+///
+/// ```
+/// use gpuisa::sass::{Control, op::NOP};
+///
+/// let control = Control::stalling(4).with_wait_mask(0b101);
+/// let wait = gpuisa::Builder::new(gpuisa::Target::SM_90, NOP).control(control).build(())?;
+/// assert_eq!(format!("{wait:#}"), "[B0-2---:R-:W-:-:S04] NOP ;");
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Control {

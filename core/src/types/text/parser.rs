@@ -96,6 +96,14 @@ impl ListingVersion {
 }
 
 /// Parses instructions in either style.
+///
+/// ```
+/// use gpuisa::{Target, text::Parser};
+///
+/// let parsed = Parser::new(Target::GFX1100).parse("s_mov_b32 s0, 4 * 1024")?;
+/// assert_eq!(parsed.instruction.literal(), Some(0x1000));
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Parser<'a> {
     pub(crate) target: Target,

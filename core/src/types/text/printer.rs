@@ -12,6 +12,16 @@ pub enum Style {
 }
 
 /// Prints instructions.
+///
+/// ```
+/// use gpuisa::text::{Parser, Printer, Style};
+///
+/// let exit = Parser::new(gpuisa::Target::SM_90).parse("[B------:R-:W-:-:S05] EXIT")?.instruction;
+/// let mut buffer = [0; 64];
+/// let length = Printer::new(Style::Exact).print(&exit, &mut buffer)?;
+/// assert_eq!(&buffer[..length], b"[B------:R-:W-:-:S05] EXIT ;");
+/// # Ok::<(), gpuisa::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Printer<'a> {
     pub(crate) style: Style,

@@ -24,6 +24,8 @@ pub struct Entry {
     /// How this instruction set spells it.
     pub mnemonic: String,
     pub(super) opcode: u16,
+    /// Its row's table, and the number there, which is the manual's.
+    pub(super) number: (String, u32),
     /// The row that it comes from.
     pub(super) line: Line,
     /// By rank.

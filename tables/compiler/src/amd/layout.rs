@@ -86,6 +86,11 @@ impl Layout {
         Ok(Field::new(whole.start + first, last - first + 1))
     }
 
+    /// The name and the bits of each field.
+    pub fn masks(&self) -> impl Iterator<Item = (String, u128)> {
+        self.fields.iter().map(|(name, field)| (name.clone(), field.mask()))
+    }
+
     /// The names of the fields that have a bit in `mask`.
     pub fn names_in(&self, mask: u128) -> String {
         let fields = self.fields.iter().filter(|(_, field)| field.mask() & mask != 0);

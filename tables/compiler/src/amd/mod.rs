@@ -49,6 +49,7 @@ impl Isa {
                 let entry = entries.entry(op).or_insert_with(|| Entry {
                     mnemonic: names.mnemonic(&row.name).to_owned(),
                     opcode,
+                    number: (row.table.clone(), row.op),
                     line: row.line.clone(),
                     shapes: Vec::new(),
                 });
@@ -69,10 +70,17 @@ impl Isa {
     }
 }
 
-/// Every instruction set is checked, whether or not its feature is on.
-pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<[String; 3]> {
+/// The compact tables, the fast ones, the hazards' and the reference's. Every instruction set is checked,
+/// whether or not its feature is on.
+pub(crate) fn compile(shared: &Shared, features: &[&str]) -> Result<[String; 4]> {
     let amd = shared.targets.isas.iter().enumerate().filter(|(_, isa)| isa.vendor == "amd");
     let isas = amd.map(|(index, _)| Isa::parse(shared, index)).collect::<Result<Vec<_>>>()?;
     let [compact, fast] = emit::tables(shared, &isas, features)?;
-    Ok([compact, fast, hazards::compile(shared, &isas, features)?])
+    let described = if features.contains(&"text") { &isas[..] } else { &[] };
+    Ok([
+        compact,
+        fast,
+        hazards::compile(shared, &isas, features)?,
+        emit::reference::source(shared, described),
+    ])
 }

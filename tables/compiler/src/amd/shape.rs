@@ -1,6 +1,7 @@
 //! A shape: all of a form but its opcode. `tables/src/amd` documents each field.
 
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 pub use super::vocabulary::Set;
 use super::vocabulary::Type;
@@ -10,6 +11,8 @@ use super::{Field, Format};
 pub struct Shape {
     pub format: Format,
     pub paired: Option<Format>,
+    /// The name and the bits of each field of its layout.
+    pub fields: Rc<[(String, u128)]>,
     pub length: u32,
     pub encoding: u16,
     pub select_mask: u128,

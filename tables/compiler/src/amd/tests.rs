@@ -111,8 +111,8 @@ fn a_word_cannot_decode_as_two_forms() {
 
 #[test]
 fn a_bit_needs_an_owner() {
-    let message = fault(with_line(SCALAR, "zero simm", ""));
-    let expected = format!("{}: bits of `simm` have no owner", place(SCALAR, "form SOPP"));
+    let message = fault(with_line(SCALAR, "zero simm16", ""));
+    let expected = format!("{}: bits of `simm16` have no owner", place(SCALAR, "form SOPP"));
     assert!(message.starts_with("spec/amd/rows/sop.txt:") && message.ends_with(&expected));
 
     let (layouts, sop2) = ("amd/layouts.txt", "10 op:7");

@@ -1,8 +1,8 @@
 //! The faults of a spec that stop the build.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use super::{Architecture, Form, Layout};
+use super::{Architecture, Form, Layout, Spec};
 use crate::source::Result;
 
 /// The most operands that a form can have.
@@ -24,6 +24,14 @@ pub(super) fn check(architecture: &Architecture) -> Result<()> {
         earlier.push(index);
     }
     Ok(())
+}
+
+/// Fails on a `form` line whose conditions leave no form on any architecture.
+pub(super) fn each_line_counts(spec: &Spec, all: &[Architecture]) -> Result<()> {
+    let used: HashSet<_> = all.iter().flat_map(|it| &it.lines).map(|line| &line.place).collect();
+    let mut lines = spec.instructions().flat_map(|it| &it.sections).flat_map(|it| &it.lines);
+    let idle = lines.find(|line| line.words[0] == "form" && !used.contains(&line.place));
+    idle.map_or(Ok(()), |line| Err(line.error("no architecture has a word of this form")))
 }
 
 /// What is wrong with one form, if anything.

@@ -10,9 +10,9 @@ const SPACES: [&str; 7] = ["generic", "global", "shared", "local", "constant", "
 
 /// One `memory` or `access` statement.
 pub struct Effect {
-    /// The mnemonics that it is about.
-    pub mnemonics: Vec<String>,
-    /// The words of theirs for which it holds.
+    /// The mnemonic that it is about.
+    pub mnemonic: String,
+    /// The words of it for which it holds.
     pub pattern: Pattern,
     /// The index of an operand, or `None` for memory.
     pub operand: Option<u8>,
@@ -21,14 +21,19 @@ pub struct Effect {
 }
 
 impl Effect {
-    /// `words` are the whole statement but its condition.
-    pub(super) fn read(line: &Line, words: &[String], pattern: Pattern) -> Result<Self> {
+    /// `pattern` is what the end of `words` picks.
+    pub(super) fn read(
+        line: &Line,
+        words: &[String],
+        mnemonic: &str,
+        pattern: Pattern,
+    ) -> Result<Self> {
         let number = |names: &[&str], name: &str| {
             let index = names.iter().position(|known| *known == name);
             let unknown = || line.error(format!("expected one of {}", names.join(", ")));
             index.map(|index| index as u8 + 1).ok_or_else(unknown)
         };
-        let [statement, verb, object, mnemonics @ ..] = words else {
+        let [statement, verb, object, ..] = words else {
             return Err(line.error("the line ends too early"));
         };
         let (operand, numbers) = if statement == "access" {
@@ -38,6 +43,6 @@ impl Effect {
             let other = other.map_or(Ok(0), |other| number(&SPACES, other))?;
             (None, [number(&OPERATIONS, verb)?, number(&SPACES, space.unwrap_or(object))?, other])
         };
-        Ok(Self { mnemonics: mnemonics.into(), pattern, operand, numbers })
+        Ok(Self { mnemonic: mnemonic.into(), pattern, operand, numbers })
     }
 }

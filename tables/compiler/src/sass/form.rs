@@ -110,7 +110,7 @@ impl Kind {
     pub fn word(self) -> &'static str {
         match self {
             Self::Register(file) => file.word(),
-            Self::Integer => "integer",
+            Self::Integer => "unsigned",
             Self::Branch => "branch",
             Self::Float(format) => format.word(),
             Self::Keyword => "keyword",

@@ -1,6 +1,5 @@
 //! The fields that every instruction of an architecture has.
 
-use super::definitions::Definitions;
 use super::{Bits, File, Form, Omit, Part, Pattern, Slot};
 use crate::source::Result;
 
@@ -12,6 +11,7 @@ pub struct Layout {
     pub variant: Bits,
     pub guard: Bits,
     pub guard_not: Bits,
+    pub monitor: Bits,
     pub stall: Bits,
     pub no_yield: Bits,
     pub write_barrier: Bits,
@@ -23,13 +23,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub(super) fn read(definitions: &Definitions) -> Result<Self> {
-        let field = |name| definitions.required_field(name);
+    pub(super) fn read(field: impl Fn(&str) -> Result<Bits>) -> Result<Self> {
         Ok(Self {
             opcode: field("opcode")?,
             variant: field("variant")?,
             guard: field("guard")?,
             guard_not: field("guard_not")?,
+            monitor: field("monitor")?,
             stall: field("stall")?,
             no_yield: field("no_yield")?,
             write_barrier: field("write_barrier")?,

@@ -1,6 +1,6 @@
 //! Learns which operands a form writes, and how many registers each covers, from nvdisasm's life ranges.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::rc::Rc;
 
@@ -8,8 +8,8 @@ use anyhow::Result;
 use gpuisa_probe::life_ranges::{self, Uses};
 use gpuisa_probe::tools;
 use gpuisa_spec_compiler::sass::{
-    Architecture, Bits, File, Form, Kind, Layout, MAX_RUNS, MAX_TABLE_BITS, Part, Pattern, Spec,
-    Width, is_reserved,
+    Architecture, Bits, File, Form, Kind, Layout, MAX_RUNS, MAX_TABLE_BITS, Part, Pattern, Width,
+    is_reserved,
 };
 
 use super::sample;
@@ -37,19 +37,12 @@ struct Subject {
     widths: BTreeMap<u128, Vec<u8>>,
 }
 
-/// Fills in the forms of `architecture`. `known` has those of earlier ones, by what they were before.
-pub fn learn(
-    spec: &Spec,
-    architecture: &mut Architecture,
-    known: &mut HashMap<Form, Form>,
-) -> Result<()> {
-    let Architecture { name, layout, forms, .. } = architecture;
-    let is_uncharted = |form: &Form| {
-        spec.lists("trait")
-            .any(|(name, members)| UNCHARTED.contains(&name) && members.contains(&form.mnemonic))
-    };
-    let new =
-        forms.iter().map(bare).filter(|form| !known.contains_key(form) && !is_uncharted(form));
+/// Fills in those of `forms` that the spec has for no architecture. `own` is what it says of theirs.
+pub fn learn(own: &Architecture, others: &[&Architecture], forms: &mut [Form]) -> Result<()> {
+    let Architecture { name, layout, .. } = own;
+    let stated: HashSet<&Form> = others.iter().chain([&own]).flat_map(|it| &it.forms).collect();
+    let mut forms: Vec<_> = forms.iter_mut().filter(|form| !stated.contains(&**form)).collect();
+    let new = forms.iter().map(|form| bare(form)).filter(|form| !own.has_trait(form, &UNCHARTED));
     let mut subjects: Vec<Subject> = new
         .map(|form| Subject::new(layout, form))
         .filter(|subject| !subject.places.is_empty())
@@ -72,9 +65,10 @@ pub fn learn(
             charts[&word].iter().for_each(|uses| subjects[index].record(word, uses));
         }
     }
-    known.extend(subjects.into_iter().map(|subject| (bare(&subject.form), subject.finish())));
-    for form in forms {
-        *form = known.get(&bare(form)).cloned().unwrap_or_else(|| bare(form));
+    let known: HashMap<Form, Form> =
+        subjects.into_iter().map(|subject| (bare(&subject.form), subject.finish())).collect();
+    for form in &mut forms {
+        **form = known.get(&bare(form)).cloned().unwrap_or_else(|| bare(form));
     }
     Ok(())
 }

@@ -10,6 +10,7 @@ mod mnemonics;
 mod pieces;
 mod places;
 mod pool;
+pub mod reference;
 mod shapes;
 
 use std::collections::BTreeMap;

@@ -130,6 +130,7 @@ impl<'a> Draft<'a> {
             let blank = format.prefix.into();
             self.shape = Shape { format, length, blank, ignored: unnamed, ..self.shape.clone() };
             self.shape.op_high = self.layout.op_high;
+            self.shape.fields = self.layout.masks().collect();
             self.shape.select(self.layout.op_high, 0);
             self.owned |= self.layout.op_high.mask();
         }

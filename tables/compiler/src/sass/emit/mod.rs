@@ -3,26 +3,25 @@
 mod fast;
 mod order;
 mod pack;
+mod reference;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::vocabulary::{FIRST_INVALID, FIRST_UNNAMED, List};
-use super::{Architecture, File, MODES, Spec, operand_count};
+use super::{Architecture, File, MODES, Spec, operand_count, read_unchecked};
 use crate::Shared;
 use crate::emit::{constant_name, for_each_macro, list};
 use crate::names::{NameTable, Pool};
 use crate::source::{Error, Result};
 
-/// The topic whose modifiers mean something else in another order, as in `F2F.F32.F64`.
-const POSITIONAL_TOPIC: &str = "type";
-
-/// The compact tables, and the fast ones.
-pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 2]> {
+/// The compact tables, the fast ones and the reference's.
+pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 3]> {
     let spec = Spec::parse(shared)?;
-    let mut fast = features.contains(&"fast").then(|| fast::Tables::new(shared, &spec));
+    let mut fast = features.contains(&"fast").then(|| fast::Tables::new(shared));
     let isas = || shared.targets.isas.iter().enumerate().filter(|(_, isa)| isa.vendor == "sass");
     let (mut code, mut most_operands) = (String::new(), 0);
+    let (has_text, mut reference) = (features.contains(&"text"), reference::Reference::default());
     let mut packed: Vec<(String, String)> = Vec::new();
     for (index, isa) in isas().filter(|(_, isa)| features.contains(&isa.family.as_str())) {
         let architecture = Architecture::read(shared, &spec, index)?;
@@ -30,6 +29,9 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 2]> 
         most_operands =
             architecture.forms.iter().map(operand_count).fold(most_operands, usize::max);
         fast.iter_mut().for_each(|fast| fast.add(index, &architecture));
+        if has_text {
+            reference.add(&architecture);
+        }
         // Some architectures differ in nothing.
         let _ = match packed.iter().find(|(_, earlier)| *earlier == tables) {
             Some((earlier, _)) => writeln!(code, "pub use {earlier} as {name};"),
@@ -39,11 +41,12 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 2]> 
     }
     code += &format!("pub(crate) const MOST_OPERANDS: usize = {most_operands};\n");
     let first = isas().next().ok_or(Error("targets.txt has no SASS architecture".into()))?.0;
-    let (first, has_text) = (spec.definitions(&shared.targets, first)?, features.contains(&"text"));
+    let first = read_unchecked((&spec, &shared.targets, first), &[])?;
     code += &constants(shared, &first)?;
     code += &traits(shared, &spec);
     code += &vocabularies(shared, has_text && !packed.is_empty())?;
-    Ok([code, fast.map_or(Ok(String::new()), |fast| fast.source(&first.layout, has_text))?])
+    let fast = fast.map_or(Ok(String::new()), |fast| fast.source(&first.layout, has_text))?;
+    Ok([code, fast, reference.source(&spec)])
 }
 
 /// What all architectures share.
@@ -53,9 +56,8 @@ fn constants(shared: &Shared, architecture: &Architecture) -> Result<String> {
     );
     let layout = &architecture.layout;
     let (opcode, variant) = (pack::runs(&layout.opcode), pack::runs(&layout.variant));
-    let monitor = architecture.fields.iter().find(|(name, _)| name == "monitor");
     let fields = [
-        ("MONITOR", &monitor.ok_or(Error("the field `monitor` is missing".into()))?.1),
+        ("MONITOR", &layout.monitor),
         ("GUARD", &layout.guard),
         ("GUARD_NOT", &layout.guard_not),
         ("STALL", &layout.stall),
@@ -110,17 +112,22 @@ fn traits(shared: &Shared, spec: &Spec) -> String {
     let mut code = String::from(
         "/// The bits of [`Row::traits`].\n#[allow(missing_docs)]\npub mod traits {\n",
     );
-    for (bit, (name, _)) in spec.lists("trait").enumerate() {
+    let names = Vec::from_iter(spec.lists("trait").filter_map(|words| words.first()));
+    for (bit, name) in names.iter().enumerate() {
         let _ = writeln!(code, "pub const {}: u32 = 1 << {bit};", constant_name(name));
     }
+    let members = Vec::from_iter(names.iter().map(|name| spec.having(&[name])));
     let of = |mnemonic: &String| {
-        let having =
-            spec.lists("trait").enumerate().filter(|(_, (_, members))| members.contains(mnemonic));
+        let having = members.iter().enumerate().filter(|(_, it)| it.contains(&mnemonic.as_str()));
         having.fold(0u32, |all, (bit, _)| all | 1 << bit)
     };
     let traits: Vec<u32> = shared.numbers.sass.opcodes.names.iter().map(of).collect();
     let modifiers = &shared.numbers.sass.modifiers.names;
-    let is_positional = |name: &String| spec.topics(name).any(|topic| topic == POSITIONAL_TOPIC);
+    let is_positional = |name: &String| {
+        let is_it =
+            |it: &String| it.strip_suffix('*').map_or(it == name, |it| name.starts_with(it));
+        spec.lists("positional").flatten().any(is_it)
+    };
     let byte = |names: &[String]| {
         names.iter().rev().fold(0u8, |byte, name| byte << 1 | u8::from(is_positional(name)))
     };

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::super::vocabulary::List;
 use super::super::{
-    Architecture, Bits, Control, Defaults, Field, File, Form, Kind, Mode, Part, Slot, Space, Table,
-    Width, is_far, mode,
+    Architecture, Bits, Control, Field, File, Form, Kind, Mode, Part, Slot, Space, Table, Width,
+    is_far, mode,
 };
 use super::order;
 use crate::numbers::Numbers;
@@ -74,8 +74,8 @@ pub fn isa(architecture: &Architecture, numbers: &Numbers) -> Result<String> {
     let by_opcode = order::by_opcode(&sorted, numbers);
     let mut corrections = Vec::new();
     for ((form, _), index) in sorted.iter().zip(0..) {
-        let [old, new] = [1, u128::MAX].map(|it| Defaults::of(&architecture.defaults, form, it));
-        let changed = (old ^ new) & layout.ignored(form);
+        let [old, new] = [1, u128::MAX].map(|it| architecture.default_bits(form, it));
+        let changed = old ^ new;
         corrections.extend((changed != 0).then(|| [index, packer.mask(changed)]));
     }
     let effects = packer.effects()?;
@@ -193,8 +193,7 @@ impl Packer<'_> {
     }
 
     fn head(&mut self, form: &Form, line: &Line) -> Result<u16> {
-        let Architecture { layout, defaults, .. } = self.architecture;
-        let code = layout.code_mask();
+        let code = self.architecture.layout.code_mask();
         let (mut modifiers, mut partial, mut aliases) = (Vec::new(), Vec::new(), Vec::new());
         let operands =
             form.slots.iter().filter_map(|slot| Some((slot.names.as_ref()?, list_of(slot))));
@@ -217,7 +216,7 @@ impl Packer<'_> {
             self.records.list(partial),
             self.records.list(exceptions),
             self.records.list(aliases),
-            self.mask(Defaults::of(defaults, form, u128::MAX) & layout.ignored(form)),
+            self.mask(self.architecture.default_bits(form, u128::MAX)),
             form.results as u16
                 | u16::from(form.slots.iter().any(|slot| slot.kind == Kind::Branch)) << 8,
         ];
@@ -231,21 +230,16 @@ impl Packer<'_> {
         Ok(self.records.record(head))
     }
 
-    /// Those of the mnemonics that the architecture has.
     fn effects(&mut self) -> Result<Vec<[u16; 4]>> {
         let mut all = Vec::new();
         for effect in &self.architecture.effects {
             let [verb, space, other] = effect.numbers.map(u16::from);
             let subject = effect.operand.map_or(0, |index| u16::from(index) + 1);
-            for name in &effect.mnemonics {
-                let opcode = List::Opcodes.of(self.numbers).find(name);
-                let opcode = opcode.ok_or_else(|| Error(format!("`{name}` is no mnemonic")))?;
-                if self.architecture.forms.iter().any(|form| form.mnemonic == *name) {
-                    let (mask, value) =
-                        (self.mask(effect.pattern.mask), self.mask(effect.pattern.value));
-                    all.push([opcode, mask, value, subject << 12 | other << 8 | space << 4 | verb]);
-                }
-            }
+            let name = &effect.mnemonic;
+            let opcode = List::Opcodes.of(self.numbers).find(name);
+            let opcode = opcode.ok_or_else(|| Error(format!("`{name}` is no mnemonic")))?;
+            let (mask, value) = (self.mask(effect.pattern.mask), self.mask(effect.pattern.value));
+            all.push([opcode, mask, value, subject << 12 | other << 8 | space << 4 | verb]);
         }
         Ok(all)
     }

@@ -39,7 +39,7 @@ pub struct Cover<'a> {
 }
 
 impl<'a> Cover<'a> {
-    /// Starts from the forms that the spec has, or else from those of another architecture.
+    /// Starts from the forms that the spec has, unless they fall short and another architecture's hold.
     pub async fn start(
         oracle: &'a Oracle,
         code: u128,
@@ -90,11 +90,10 @@ impl<'a> Cover<'a> {
             return cover;
         }
         words.extend::<Vec<u128>>(fills(FILLS));
-        if !cover.forms.is_empty() {
-            cover.retest(words).await;
-            return cover;
-        }
-        for forms in lent.into_iter().take(LENDERS) {
+        let stated = forms_in(own);
+        lent.retain(|forms| *forms != stated);
+        let first = Some(stated.clone()).filter(|forms| !forms.is_empty());
+        for forms in first.into_iter().chain(lent.into_iter().take(LENDERS)) {
             cover.forms = forms;
             let holds = cover.retest(words.clone()).await;
             let pool = cover.pool.borrow();
@@ -104,8 +103,8 @@ impl<'a> Cover<'a> {
                 return cover;
             }
         }
-        cover.forms.clear();
-        cover.observe(&words).await;
+        cover.forms = stated;
+        cover.retest(words).await;
         cover
     }
 

@@ -33,8 +33,7 @@ use super::order;
 use crate::emit::constant_name;
 use crate::fast::{self, Layouts, Pool, Statics, Texts};
 use crate::sass::{
-    Architecture, Defaults, File, Form, Kind, Layout, Pattern, Slot, Space, Spec, Table, ZeroBase,
-    is_far,
+    Architecture, File, Form, Kind, Layout, Pattern, Slot, Space, Table, ZeroBase, is_far,
 };
 use crate::source::Result;
 use crate::{Shared, tag};
@@ -50,7 +49,6 @@ const NO_PLAN: u16 = u16::MAX;
 
 pub struct Tables<'a> {
     shared: &'a Shared,
-    spec: &'a Spec,
     masks: Pool<u128>,
     patterns: Pool<records::Pattern>,
     layouts: Layouts<records::Slot>,
@@ -67,6 +65,12 @@ pub struct Tables<'a> {
 fn operands(form: &Form) -> impl Iterator<Item = (&Slot, bool)> {
     let parts = |slot| if is_far(slot) { vec![(slot, true); 2] } else { vec![(slot, false)] };
     form.slots.iter().map(AsRef::as_ref).flat_map(parts)
+}
+
+/// Whether it is left to the compact build, since such forms are many and little code has them.
+fn is_rare(architecture: &Architecture, form: &Form) -> bool {
+    architecture.facts.get(&form.mnemonic).is_some_and(|it| RARE_FAMILIES.contains(&&*it.family))
+        || form.slots.iter().any(|slot| slot.kind == Kind::Address(Space::Bindless))
 }
 
 /// Whether a caller may leave it out.
@@ -100,14 +104,13 @@ fn cover(bits: &[u8], within: Pattern, is_member: &impl Fn(u128) -> bool) -> Vec
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(shared: &'a Shared, spec: &'a Spec) -> Self {
+    pub fn new(shared: &'a Shared) -> Self {
         let (patterns, layouts, alignments, plans, automaton, statics, indexes) =
             Default::default();
         let mut masks = Pool::default();
         masks.index(0);
         Self {
             shared,
-            spec,
             masks,
             patterns,
             layouts,
@@ -131,7 +134,11 @@ impl<'a> Tables<'a> {
             HashSet::<_>::from_iter(rows.iter().filter(|it| hides(it.0)).map(|it| &it.0.mnemonic));
         let plan = |&(form, _): &(&Form, _)| {
             let hides_width = hiding.contains(&form.mnemonic);
-            if self.is_rare(form) { NO_PLAN } else { self.plan(architecture, form, hides_width) }
+            if is_rare(architecture, form) {
+                NO_PLAN
+            } else {
+                self.plan(architecture, form, hides_width)
+            }
         };
         let plans = Vec::from_iter(rows.iter().map(plan));
         let mut by_code = vec![u16::MAX; 1 << layout.code_mask().count_ones()];
@@ -211,24 +218,11 @@ impl<'a> Tables<'a> {
         records::Pattern { mask: self.masks.index(mask), value: self.masks.index(value) }
     }
 
-    /// Whether it is left to the compact build, since such forms are many and little code has them.
-    fn is_rare(&self, form: &Form) -> bool {
-        let mut families =
-            self.spec.lists("family").filter(|(name, _)| RARE_FAMILIES.contains(name));
-        families.any(|(_, members)| members.contains(&form.mnemonic))
-            || form.slots.iter().any(|slot| slot.kind == Kind::Address(Space::Bindless))
-    }
-
-    fn has_trait(&self, form: &Form, wanted: &[&str]) -> bool {
-        let mut lists = self.spec.lists("trait").filter(|(name, _)| wanted.contains(name));
-        lists.any(|(_, members)| members.contains(&form.mnemonic))
-    }
-
     fn plan(&mut self, architecture: &Architecture, form: &Form, hides_width: bool) -> u16 {
         let (layout, numbers) = (&architecture.layout, &self.shared.numbers);
         let (mut slots, mut intricate, mut seen) = (Vec::new(), 0, 0);
         let mut alignments: Vec<Alignment> = Vec::new();
-        let has_bounded_sources = self.has_trait(form, &["bounded_sources"]);
+        let has_bounded_sources = architecture.has_trait(form, &["bounded_sources"]);
         for (operand, (slot, is_far)) in operands(form).enumerate() {
             let records = records::Slot::of(slot, layout, numbers)
                 .filter(|_| !is_far && slot.mask() & seen == 0);
@@ -258,8 +252,7 @@ impl<'a> Tables<'a> {
         let plan = Plan {
             fixed_mask: form.fixed.mask,
             fixed_value: form.fixed.value,
-            blank: form.fixed.value
-                | Defaults::of(&architecture.defaults, form, u128::MAX) & ignored,
+            blank: form.fixed.value | architecture.default_bits(form, u128::MAX),
             stalls: u32::from(control.stalls_with_yield) | u32::from(control.stalls) << 16,
             reuses: u32::from(control.reuse_with_yield) | u32::from(control.reuse) << 16,
             idle: (idle.fold(0, |all, (_, field)| all | field.mask()) >> 96) as u32,
@@ -270,7 +263,7 @@ impl<'a> Tables<'a> {
                 Some(File::UP) => 2,
                 _ => 0,
             },
-            aim: self.aim(form, intricate),
+            aim: Self::aim(architecture, form, intricate),
             ignored: self.masks.index(ignored),
             modifier_mask: self
                 .masks
@@ -285,20 +278,20 @@ impl<'a> Tables<'a> {
             opcode: numbers.sass.opcodes.find(&form.mnemonic).unwrap_or_default(),
             operand_count: operands(form).count() as u8,
             hides_width,
-            is_straight: !has_branch && !self.has_trait(form, &WANDERING),
+            is_straight: !has_branch && !architecture.has_trait(form, &WANDERING),
             phrases: self.phrases.of(form),
             has_aliases: !form.aliases.is_empty(),
         };
         self.plans.index(plan)
     }
 
-    fn aim(&self, form: &Form, intricate: u16) -> u8 {
+    fn aim(architecture: &Architecture, form: &Form, intricate: u16) -> u8 {
         let distance = operands(form).position(|(slot, _)| slot.kind == Kind::Branch);
         let is_indirect = form.slots.iter().any(|slot| slot.joined);
         match distance {
-            _ if self.has_trait(form, &["call", "reads_pc"]) => ANYWHERE,
+            _ if architecture.has_trait(form, &["call", "reads_pc"]) => ANYWHERE,
             Some(at) if !is_indirect && intricate >> at & 1 == 0 => at as u8,
-            None if !self.has_trait(form, &["branch"]) => NOWHERE,
+            None if !architecture.has_trait(form, &["branch"]) => NOWHERE,
             _ => ANYWHERE,
         }
     }
