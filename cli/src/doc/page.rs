@@ -9,6 +9,14 @@ use super::frame::{Site, merged, ranges};
 use super::{form, generations};
 use crate::{layout, spell};
 
+/// The names that meanings have for operands.
+const LEGEND: [(&[&str], &str); 4] = [
+    (&["Rd"], "Rd is the register that it writes."),
+    (&["Ra", "Rb", "B", "Rc", "C"], "Ra, B (or Rb) and C (or Rc) are its sources, in this order."),
+    (&["Pu", "Pv"], "Pu and Pv are the predicates that it writes."),
+    (&["Pp"], "Pp is the first predicate that it reads."),
+];
+
 /// `examples` has one for each form, in the order of the targets.
 pub fn html(site: &Site, mnemonic: &str, examples: &[Instruction]) -> Result<Markup> {
     let (mut openings, mut forms, mut targets) = (Vec::new(), Vec::new(), Vec::new());
@@ -64,6 +72,14 @@ fn whose(site: &Site, targets: &[Target]) -> Markup {
     html! { @if site.only_target().is_none() { p .whose { (ranges(targets)) } } }
 }
 
+/// Explains the names of operands that `meaning` has, with or without the U of a uniform one.
+fn legend(meaning: &str) -> String {
+    let words = Vec::from_iter(meaning.split([' ', ',']).map(|it| it.trim_end_matches('.')));
+    let is_used = |name: &&str| words.iter().any(|word| word.trim_start_matches('U') == *name);
+    let used = LEGEND.iter().filter(|(names, _)| names.iter().any(is_used));
+    Vec::from_iter(used.map(|(_, sentence)| *sentence)).join(" ")
+}
+
 fn opening(site: &Site, mnemonic: &str, first: &Instruction) -> Result<Markup> {
     let target = first.target();
     if target.vendor() == Vendor::Amd {
@@ -74,6 +90,7 @@ fn opening(site: &Site, mnemonic: &str, first: &Instruction) -> Result<Markup> {
     let has_it = |chip: &Target| layout::edition(mnemonic, *chip).is_some();
     Ok(html! {
         pre .example { code { (edition.example) } }
+        p .note { (layout::block(mnemonic).map(|it| legend(it.meaning)).unwrap_or_default()) }
         dl {
             dt { "Reads" } dd { code { (layout::register_list(example.reads())) } }
             dt { "Writes" } dd { code { (layout::register_list(example.writes())) } }

@@ -17,8 +17,8 @@ pub fn example(form: Form) -> Result<Instruction> {
     let mut example = first.with_context(|| format!("{form:?} has no example"))?.canonical();
     example = patched(&example, |it| it.set_guard(0, Guard::ALWAYS)).unwrap_or(example);
     example = patched(&example, |it| it.set_control(0, Control::stalling(1))).unwrap_or(example);
-    if is_reserved(&example) {
-        example = with_named_modifiers(example)?;
+    if form.target().vendor() == Vendor::Nvidia {
+        example = with_plain_modifiers(example)?;
     }
     // Scalars come last, so that the others have left them the constant bus.
     let mut next = [0u16; 256];
@@ -71,23 +71,20 @@ fn reserved_count(instruction: &Instruction) -> usize {
     text.matches("???").count() + text.matches("INVALID").count()
 }
 
-/// The first value of a SASS modifier is often one that nvdisasm has no name for.
-fn with_named_modifiers(mut example: Instruction) -> Result<Instruction> {
+/// The first value of a SASS modifier is seldom its default, and often one that nvdisasm has no name for.
+fn with_plain_modifiers(mut example: Instruction) -> Result<Instruction> {
     const MOST_TRIED: u128 = 64;
-    for field in fields(&example)
-        .iter()
-        .filter(|it| matches!(it.role, Role::Modifier(_) | Role::Operand(..)))
-    {
-        let bytes = spell::bytes(&example)?;
-        let values = (0..MOST_TRIED.min(1 << field.width())).take_while(|_| is_reserved(&example));
-        let mut variants =
+    let clutter = |it: &Instruction| (reserved_count(it), it.to_string().matches('.').count());
+    for field in fields(&example) {
+        let is_modifier = matches!(field.role, Role::Modifier(_));
+        if !(is_modifier || matches!(field.role, Role::Operand(..)) && is_reserved(&example)) {
+            continue;
+        }
+        let (bytes, values) = (spell::bytes(&example)?, 0..MOST_TRIED.min(1 << field.width()));
+        let variants =
             values.filter_map(|value| field.decode_with(example.target(), &bytes, value));
-        let is_better = |it: &Instruction| {
-            it.form() == example.form()
-                && reserved_count(it) < reserved_count(&example)
-                && it.validate().is_ok()
-        };
-        example = variants.find(is_better).unwrap_or(example);
+        let legal = variants.filter(|it| it.form() == example.form() && it.validate().is_ok());
+        example = [example].into_iter().chain(legal).min_by_key(clutter).unwrap_or(example);
     }
     Ok(example)
 }

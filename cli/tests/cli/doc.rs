@@ -79,7 +79,7 @@ fn a_sass_page_opens_with_the_meaning_and_the_example_and_tells_who_has_each_for
     let folder = reference("--target sm_90 --only VIMNMX3");
     let html = page(&folder, "VIMNMX3.html");
     let opening = "VIMNMX3 The minimum of three integers, or their maximum if Pp is false. \
-                   VIMNMX3.U32 R0, R1, R2, R3, PT Reads R1, R2, R3";
+                   VIMNMX3.U32 R0, R1, R2, R3, PT Pp is the first predicate that it reads. Reads R1";
     assert_tells(&text(&html), &[opening, "Writes R0", "On sm_90, sm_100, sm_103"]);
     for form in forms(&html) {
         let has_constant = form.contains(".bank");
