@@ -142,9 +142,11 @@ impl<'a> Speller<'a> {
         if let Some((name, _)) = self.defined.iter().find(|(_, known)| *known == whole) {
             return name.clone();
         }
-        let mut name = wish.to_owned();
-        while self.defined.iter().any(|(known, _)| *known == name) {
-            name.insert_str(0, "other_");
+        let (mut name, mut letters) = (wish.to_owned(), ('b'..='z').cycle().zip(1..));
+        while self.defined.iter().any(|(known, _)| *known == name)
+            && let Some((letter, count)) = letters.next()
+        {
+            name = format!("{wish}_{}", letter.to_string().repeat(1 + count / 26));
         }
         let (regular, odd) = body.split_once('\n').unwrap_or((&body, ""));
         let line = wrapped(&format!("{keyword}{name} {regular}"));
