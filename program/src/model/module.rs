@@ -15,8 +15,8 @@ use super::reference::Place;
 ///
 /// # let file = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/kernels/saxpy.hsaco"));
 /// let module = Module::read(file, Options::default())?;
-/// let names = Vec::from_iter(module.functions().filter_map(|function| function.name));
-/// assert_eq!(names, ["saxpy"]);
+/// let kernels = module.functions().filter(|function| function.is_kernel());
+/// assert_eq!(Vec::from_iter(kernels.filter_map(|kernel| kernel.name)), ["saxpy"]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
