@@ -9,6 +9,7 @@ mod each_line;
 mod explain;
 mod extract;
 mod failure;
+mod graph;
 mod hazards;
 mod info;
 mod input;
@@ -52,6 +53,8 @@ enum Command {
     Explain(explain::Options),
     /// Add, change and remove instructions, and keep all else in the file true
     Patch(patch::Options),
+    /// Draw a function's basic blocks, as DOT
+    Graph(graph::Options),
     /// Write a target's instruction set as searchable HTML
     Doc(doc::Options),
     /// Stand in for llvm-mc in test scripts
@@ -76,6 +79,7 @@ fn main() -> ExitCode {
         Command::Hazards(options) => hazards::run(&options),
         Command::Explain(options) => explain::run(&options),
         Command::Patch(options) => patch::run(&options),
+        Command::Graph(options) => graph::run(&options),
         Command::Doc(options) => doc::run(&options),
         Command::Mc(options) => mc::run(&options),
         Command::Targets => targets::run(),

@@ -32,6 +32,7 @@ pub mod hazards;
 pub mod model;
 pub mod object;
 pub mod rewrite;
+mod schedule;
 pub mod source;
 
 pub use error::{Diagnostic, Error, ErrorKind, Origin, Result};

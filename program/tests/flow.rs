@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use gpuisa::RegisterFile;
 use gpuisa_program::flow::{Graph, Join, Pass};
 use gpuisa_program::model::Module;
 use gpuisa_program::object::Options;
@@ -37,9 +38,9 @@ fn blocks_end_as_their_last_instructions_say() {
         (
             "gfx900",
             "s_nop 0 | .La: s_nop 0 | s_cbranch_scc0 .La | s_endpgm | s_nop 0",
-            "Next[1] Branch[1, 2] End[] -",
+            "Next[1] Branch[1, 2] End[] *Outside[]",
         ),
-        ("gfx900", "s_setpc_b64 s[30:31] | s_nop 0", "Return[] -"),
+        ("gfx900", "s_setpc_b64 s[30:31] | s_nop 0", "Return[] *Outside[]"),
         ("gfx900", "s_setpc_b64 s[4:5] | s_endpgm", "Unknown[] *End[]"),
         ("gfx900", "s_swappc_b64 s[30:31], s[4:5] | s_nop 0", "Outside[]"),
         ("gfx900", "s_cbranch_scc0 100 | s_endpgm", "Outside[1] End[]"),
@@ -47,7 +48,7 @@ fn blocks_end_as_their_last_instructions_say() {
         (
             "gfx900",
             &format!("{far} | s_setpc_b64 s[4:5] | s_nop 0 | .Lb: s_endpgm"),
-            "Branch[2] - End[]",
+            "Branch[2] *Next[2] End[]",
         ),
         (
             "gfx900",
@@ -133,4 +134,83 @@ fn the_last_visit_of_a_block_covers_every_path_to_it() {
             assert_eq!(last, graph.order());
         });
     }
+}
+
+/// What is live of `file` before the instruction with the index `at`, of the first 12 and those from 256 to 267.
+fn live(chip: &str, lines: &str, at: usize, file: RegisterFile) -> Vec<u16> {
+    with_graph(chip, lines, |graph| {
+        let numbers =
+            Vec::from_iter(graph.live().unwrap().before(at).of(file).map(|it| it.first()));
+        numbers.into_iter().filter(|&it| it < 512 && it % 256 < 12).collect()
+    })
+}
+
+#[test]
+fn a_register_is_live_while_any_path_or_lane_may_read_it() {
+    use RegisterFile as File;
+    let (all, used) = (Vec::from_iter(0..12), "ds_write_b32 v1, v1 | s_endpgm");
+    let banks = Vec::from_iter((0..12).chain(256..268));
+    let masked = "s_and_saveexec_b64 s[0:1], vcc | v_mov_b32 v1, 0";
+    let subroutine = "CALL.REL.NOINC .La | STS [R1], R2 | MOV R3, RZ | CALL.REL.NOINC .La | STS [R3], R2 | EXIT \
+        | .La: MOV R2, R4 | RET.REL.NODEC R20 0x0";
+    for (chip, lines, at, file, expected) in [
+        (
+            "gfx900",
+            ".La: s_add_u32 s0, s1, s0 | s_mov_b32 s2, 0 | s_cbranch_scc0 .La | s_endpgm",
+            1,
+            File::S,
+            &[0, 1][..],
+        ),
+        ("gfx900", &format!("v_mov_b32 v1, v2 | {used}"), 0, File::V, &[2]),
+        ("gfx900", &format!("{masked} | {used}"), 0, File::V, &[]),
+        ("gfx900", &format!("{masked} | s_mov_b64 exec, s[0:1] | {used}"), 0, File::V, &[1]),
+        (
+            "gfx900",
+            &format!("v_mov_b32 v2, 0 | v_mov_b32_dpp v1, v2 row_shr:1 | {used}"),
+            0,
+            File::V,
+            &[1, 2],
+        ),
+        ("gfx900", "s_movrels_b32 s0, s4 | s_endpgm", 0, File::S, &all),
+        ("gfx900", "s_movreld_b32 s0, s4 | s_cmp_eq_u32 s0, 0 | s_endpgm", 0, File::S, &[0, 4]),
+        (
+            "gfx900",
+            "s_set_gpr_idx_on s0, gpr_idx(SRC0) | v_mov_b32 v0, v1 | s_endpgm",
+            0,
+            File::V,
+            &banks,
+        ),
+        (
+            "gfx900",
+            "s_set_gpr_idx_on s0, gpr_idx(SRC0) | s_set_gpr_idx_off | v_mov_b32 v0, v1 | s_endpgm",
+            0,
+            File::V,
+            &[1],
+        ),
+        (
+            "gfx1250",
+            "s_set_vgpr_msb 1 | v_mov_b32 v1, v2 | s_set_vgpr_msb 0 | v_mov_b32 v0, v1 | s_endpgm",
+            0,
+            File::V,
+            &[1, 2, 258],
+        ),
+        ("gfx1250", "s_swap_pc_i64 s[30:31], s[4:5] | s_endpgm", 0, File::V, &banks),
+        ("gfx900", "s_setpc_b64 s[4:5]", 0, File::S, &all),
+        ("sm_90", "@P0 MOV R0, RZ | MOV R1, RZ | STS [R0], R1 | EXIT", 0, File::R, &[0]),
+        ("sm_90", subroutine, 0, File::R, &[1, 4]),
+        ("sm_90", subroutine, 3, File::R, &[3, 4]),
+        ("sm_90", subroutine, 7, File::R, &[1, 2, 3, 4]),
+    ] {
+        assert_eq!(live(chip, lines, at, file), expected, "{lines} at {at}");
+    }
+}
+
+#[test]
+fn a_uniform_register_that_another_path_may_hold_is_not_free() {
+    with_graph("sm_90", "MOV R0, UR0 | STS [R0], R0 | EXIT", |graph| {
+        let live = graph.live().unwrap();
+        let free = [RegisterFile::R, RegisterFile::UR]
+            .map(|file| live.free(1, file).next().unwrap().first());
+        assert_eq!(free, [1, 1]);
+    });
 }

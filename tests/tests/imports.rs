@@ -19,8 +19,16 @@ const CORE_LAYERS: &[&[&str]] = &[
     &["hazard"],
     &["assembler", "conveniences", "patch"],
 ];
-const PROGRAM_LAYERS: &[&[&str]] =
-    &[&["error"], &["model"], &["object"], &["flow"], &["source"], &["hazards"], &["rewrite"]];
+const PROGRAM_LAYERS: &[&[&str]] = &[
+    &["error"],
+    &["model"],
+    &["object"],
+    &["flow"],
+    &["schedule"],
+    &["source"],
+    &["hazards"],
+    &["rewrite"],
+];
 
 const CRATES: [&str; 3] = ["core/src", "program/src", "tables/compiler/src"];
 

@@ -49,6 +49,9 @@ pub struct Options {
     /// Add the source lines that the debug information gives
     #[arg(long, conflicts_with_all = ["each_line", "json"])]
     lines: bool,
+    /// Add how many registers are live before each instruction, and mark each function's peak
+    #[arg(long, conflicts_with_all = ["each_line", "json"])]
+    live: bool,
     /// Print JSON, with typed operands and the registers read and written
     #[arg(long, conflicts_with = "each_line")]
     json: bool,
@@ -76,6 +79,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut listing = options.target.listing(style);
     (listing.is_bare, listing.demangles, listing.has_source_lines) =
         (options.bare, options.demangle, options.lines);
+    listing.has_live_counts = options.live;
     listing.threads = std::thread::available_parallelism().ok();
     let is_coloured = match options.color {
         ColorChoice::Auto => crate::terminal::has_colour(),

@@ -178,8 +178,10 @@ fn out_keeps_its_link_and_its_permissions() {
 }
 
 #[test]
-fn default_control_bits_are_announced_once() {
-    let outcome = gpuisa("asm --target sm_90", format!("{SASS}\n{SASS}\nnext:\n{SASS}"));
+fn default_control_bits_are_announced_once_where_they_stay() {
+    let text = format!("{SASS}\n{SASS}\nnext:\n{SASS}");
+    gpuisa("asm --target sm_90", &text).output();
+    let outcome = gpuisa("asm --target sm_90", format!(".style exact\n{text}"));
     assert_eq!(outcome.says(0, &["no control bits"]).stderr.matches("warning").count(), 1);
 }
 

@@ -8,6 +8,7 @@ mod doc;
 mod each_line;
 mod elf;
 mod explain;
+mod flow;
 mod hex_text;
 mod limits;
 mod listings;

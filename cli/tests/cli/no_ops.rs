@@ -55,7 +55,7 @@ fn explain_tells_of_the_no_op() {
 fn text_that_holds_addresses_and_needs_a_no_op_is_refused() {
     for holder in ["BRX R2 -0x10", "LEPC R2", "RET.REL.NODEC R20 0x0"] {
         let mnemonic = &holder[..3];
-        gpuisa("asm --target sm_90", format!("{HMMA}\nf:\n{holder}"))
+        gpuisa("asm --target sm_90", format!("{HMMA}\nFADD R0, R8, R0\nf:\n{holder}"))
             .says(1, &["need a no-op here", mnemonic, "give control bits", HMMA]);
         assert_eq!(relisted("sm_90", "", &format!("FADD R0, R1, R2\n{holder}")).len(), 2);
     }

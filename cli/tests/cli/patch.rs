@@ -135,7 +135,7 @@ fn the_records_of_an_exit_and_a_shuffle_follow_them_with_or_without_comments() {
     for (mnemonic, from) in [("EXIT", 0x30), ("SHFL", 0x90)] {
         let listing = moved_down(RATIO, mnemonic);
         for text in [listing.clone(), statements(&listing).join("\n")] {
-            let (outcome, after) = with_listing(RATIO, &text);
+            let (outcome, after) = patch(RATIO, &["--allow-hazards", "--listing", "-"], &text);
             assert!(outcome.output().contains(mnemonic));
             assert!(code_of(&after) == gpuisa("asm", &listing).code());
             assert!(differences(RATIO, &after).contains(&(from, from + 16)));

@@ -52,15 +52,22 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         &mut self,
         branch: &mut Instruction,
         label: Label,
+        is_bare: bool,
     ) -> Result<(), Error> {
-        if self.tracker.is_some() {
+        if self.tracker.is_some() && branch.control().is_some() {
+            return self.schedule(branch, is_bare, Some(label));
+        } else if self.tracker.is_some() {
             let (unaimed, state) = (*branch, self.state(label)?);
             return self.track(&unaimed, Some(state), &mut |this| this.write_branch(branch, label));
         }
         self.append_aimed(branch, |this, branch| this.write_branch(branch, label))
     }
 
-    fn write_branch(&mut self, branch: &mut Instruction, label: Label) -> Result<(), Error> {
+    pub(super) fn write_branch(
+        &mut self,
+        branch: &mut Instruction,
+        label: Label,
+    ) -> Result<(), Error> {
         let here = self.length();
         let awaited = LabelSlot::new(State::Awaited(here))?;
         let (to, slot) = match self.state(label)? {

@@ -1,5 +1,7 @@
 //! A stream of instructions with labels, in the caller's storage.
 
+#[cfg(feature = "hazard")]
+mod control_bits;
 mod labels;
 mod no_ops;
 mod offset_erratum;
@@ -133,7 +135,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
             if builder.target == self.target()
                 && let Some(encoded) = &crate::fast::build(&builder, operands)
             {
-                return self.emit_encoded(encoded);
+                return self.append_encoded(encoded, builder.control.is_none());
             }
             self.emit_any(&builder, operands)
         })
@@ -150,9 +152,9 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
             (None, Some(Isa::Sass(isa))) => {
                 let built = sass::build::build_in(isa, builder, operands, true);
                 let (instruction, no_ops) = built.as_ref().map_err(|error| *error)?;
-                self.append(instruction, *no_ops)
+                self.append(instruction, builder.control.is_none().then_some(*no_ops))
             }
-            _ => self.append(builder.build(operands).as_ref().map_err(|error| *error)?, 0),
+            _ => self.append(builder.build(operands).as_ref().map_err(|error| *error)?, None),
         }
     }
 
@@ -170,12 +172,12 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         }
         let mut branch = builder.build(operands.as_slice())?;
         self.check_target(&branch)?;
-        self.branch_to(&mut branch, label)
+        self.branch_to(&mut branch, label, builder.control.is_none())
     }
 
     /// Appends an instruction as it is, without validating it. A branch keeps its distance.
     pub fn emit_instruction(&mut self, instruction: &Instruction) -> Result<(), Error> {
-        self.append(instruction, 0)
+        self.append(instruction, None)
     }
 
     /// Appends data, or code that is already encoded.

@@ -27,14 +27,21 @@ const PADDED_UNTIL: usize = 1;
 const ANYWHERE: u32 = u32::MAX;
 
 impl<const LABELS: usize> Assembler<'_, LABELS> {
-    /// Appends an instruction, whose branch operand is a plain distance, and `no_ops` behind it.
-    pub(super) fn append(&mut self, instruction: &Instruction, no_ops: u8) -> Result<(), Error> {
+    /// Appends an instruction, whose branch operand is a plain distance, and `no_ops` behind it. Those are
+    /// `None` unless it has the default control bits.
+    pub(super) fn append(
+        &mut self,
+        instruction: &Instruction,
+        no_ops: Option<u8>,
+    ) -> Result<(), Error> {
         self.check_target(instruction)?;
         if instruction.control().is_none() {
             return self.track(instruction, None, &mut |this| this.output.instruction(instruction));
+        } else if self.tracker.is_some() {
+            return self.schedule(instruction, no_ops.is_some(), None);
         }
         let target = instruction.branch_target(self.length() as u64).map(|it| it as i64);
-        self.append_sass(instruction, target, no_ops)
+        self.append_sass(instruction, target, no_ops.unwrap_or(0))
     }
 
     /// The same for what the fast build made.
@@ -42,10 +49,20 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
     #[doc(hidden)]
     #[inline]
     pub fn emit_encoded(&mut self, encoded: &Encoded) -> Result<(), Error> {
+        self.append_encoded(encoded, false)
+    }
+
+    /// If it `is_bare`, any control bits are the default ones.
+    #[cfg(feature = "fast")]
+    #[inline]
+    pub(super) fn append_encoded(&mut self, encoded: &Encoded, is_bare: bool) -> Result<(), Error> {
         if self.tracker.is_some() {
             let instruction = crate::decode(self.target(), &encoded.bits.to_le_bytes());
             let instruction = instruction.as_ref().map_err(|error| *error)?;
-            return self.track(instruction, None, &mut |this| this.output.encoded(encoded));
+            return match instruction.control() {
+                Some(_) => self.schedule(instruction, is_bare, None),
+                None => self.track(instruction, None, &mut |this| this.output.encoded(encoded)),
+            };
         }
         match encoded.aim {
             Aim::Nowhere => self.output.encoded(encoded),
@@ -56,7 +73,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
                 self.output.encoded(encoded).map(|()| self.history[COUNTED_UNTIL] = counted_until)
             }
             Aim::Anywhere => {
-                self.append(&crate::decode(self.target(), &encoded.bits.to_le_bytes())?, 0)
+                self.append(&crate::decode(self.target(), &encoded.bits.to_le_bytes())?, None)
             }
         }
     }
@@ -83,6 +100,23 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
             self.history[PADDED_UNTIL] = end.try_into().unwrap_or(u32::MAX);
         }
         Ok(())
+    }
+
+    /// Appends a no-op that a tracker asks for.
+    #[cfg(feature = "hazard")]
+    pub(super) fn pad(&mut self, no_op: &Instruction) -> Result<(), Error> {
+        if self.history[COUNTED_UNTIL] == ANYWHERE {
+            return Err(ADDRESSED);
+        }
+        self.output.instruction(no_op)?;
+        self.history[PADDED_UNTIL] = self.length().try_into().unwrap_or(u32::MAX);
+        Ok(())
+    }
+
+    /// Notes that the next instruction does or does not need addresses to stay.
+    #[cfg(feature = "hazard")]
+    pub(super) fn note_addresses(&mut self, are_fixed: bool) -> Result<(), Error> {
+        self.counted_until(are_fixed, None).map(|until| self.history[COUNTED_UNTIL] = until)
     }
 
     /// Writes an instruction with `write`, which aims it at a label.

@@ -160,16 +160,18 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
             .instruction
             .branch_target(here)
             .filter(|_| parsed.instruction.control().is_some());
+        let is_bare = parsed.warning == Some(Warning::DefaultControl);
+        let number = number.filter(|_| self.tracker.is_none());
         match (
             named.get(),
             number.filter(|_| named.get().is_none()).and_then(|it| names.follow(self.target(), it)),
         ) {
-            (Some(label), _) => self.branch_to(&mut parsed.instruction, label)?,
+            (Some(label), _) => self.branch_to(&mut parsed.instruction, label, is_bare)?,
             (_, Some(to)) => {
                 self.append_aimed(&mut parsed.instruction, |this, it| this.output.branch(it, to))?
             }
-            _ => self.append(&parsed.instruction, parsed.no_ops)?,
+            _ => self.append(&parsed.instruction, is_bare.then_some(parsed.no_ops))?,
         }
-        Ok(parsed.warning)
+        Ok(parsed.warning.filter(|_| !is_bare || self.tracker.is_none()))
     }
 }

@@ -7,7 +7,7 @@ use crate::hazard::{ByVendor, Tracker, amd};
 use crate::verbs::output::Output;
 use crate::{Error, ErrorKind, Flow, Instruction, Value, build, decode};
 
-const NUMBERED: Error = Error::new(
+pub(super) const NUMBERED: Error = Error::new(
     ErrorKind::BadLabel,
     "a tracker puts instructions in, so a branch needs a label and not a number",
 );
@@ -19,6 +19,8 @@ const UNSEEN: Error = Error::new(
 impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     /// From here on it puts in the waits and no-ops that the code lacks, and never takes out any that it is given.
     /// `tracker` tells what is in flight at this point.
+    ///
+    /// SASS without control bits gets real ones, and given ones are added to.
     ///
     /// It also waits for LDS and for stores before a workgroup barrier, and for a load into LDS before LDS is read.
     /// Cache flushes, fences and SASS's asynchronous groups (`LDGSTS`, warpgroup matrices, TMA) stay the caller's.
@@ -46,6 +48,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         }
         match &mut tracker.vendor {
             ByVendor::Amd(tracker) => tracker.start_mending(),
+            ByVendor::Sass(tracker) => tracker.start_mending(),
         }
         self.tracker = Some(tracker);
         Ok(self)
@@ -96,6 +99,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
                     tracker.carry();
                 }
             }
+            ByVendor::Sass(_) => write(self)?,
         }
         stream.awaited_labels =
             stream.awaited_labels.saturating_add((label == Some(State::Unused)).into());
@@ -128,6 +132,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         stream.has_ended = false;
         match vendor {
             ByVendor::Amd(tracker) => tracker.reach_label(is_awaited, stream.awaited_labels == 0),
+            ByVendor::Sass(_) => {}
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Assembler;
 use super::slot::State;
-use crate::{Error, Instruction};
+use crate::{Error, Instruction, Label};
 
 impl<const LABELS: usize> Assembler<'_, LABELS> {
     #[inline(always)]
@@ -13,6 +13,15 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         write: &mut impl FnMut(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
         write(self)
+    }
+
+    pub(super) fn schedule(
+        &mut self,
+        _: &Instruction,
+        _: bool,
+        _: Option<Label>,
+    ) -> Result<(), Error> {
+        Ok(())
     }
 
     pub(super) fn track_label(&mut self, _: State) {}

@@ -16,7 +16,7 @@ pub struct Hazard {
     pub register: Option<Register>,
     /// How much: see each [`Kind`].
     pub amount: u8,
-    /// The number of the vendor's rule.
+    /// The number of AMD's rule, or how far the high end of SASS's distance is from the low one.
     pub(crate) rule: u8,
 }
 
@@ -43,6 +43,11 @@ pub enum Kind {
 }
 
 impl Hazard {
+    /// For a [`Kind::Stall`]: the cycles that are enough where the latency is known only to lie in a range.
+    pub const fn safe_stall(&self) -> u8 {
+        self.amount.saturating_add(self.rule)
+    }
+
     /// Whether it lacks more than `other`, which is of the same kind.
     pub const fn is_worse_than(&self, other: &Self) -> bool {
         match self.kind {

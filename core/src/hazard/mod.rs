@@ -21,6 +21,8 @@
 #[doc(hidden)]
 pub mod amd;
 mod finding;
+#[doc(hidden)]
+pub mod sass;
 mod tracker;
 
 pub use finding::{Hazard, Kind, Start};

@@ -1,7 +1,7 @@
 //! One state machine for either vendor.
 
-use super::amd;
 use super::finding::{Hazard, Start};
+use super::{amd, sass};
 use crate::types::target::Isa;
 use crate::{Error, ErrorKind, Instruction, Target};
 
@@ -29,6 +29,7 @@ pub(crate) struct Stream {
 #[allow(missing_docs, clippy::large_enum_variant, reason = "it is hidden, and there is no heap")]
 pub enum ByVendor {
     Amd(amd::Tracker),
+    Sass(sass::Tracker),
 }
 
 impl Tracker {
@@ -36,7 +37,7 @@ impl Tracker {
     pub fn new(target: Target, start: Start) -> Result<Self, Error> {
         let vendor = match target.require_isa()? {
             Isa::Amd(isa) => amd::Tracker::new(isa, start).map(ByVendor::Amd),
-            Isa::Sass(_) => None,
+            Isa::Sass(_) => Some(ByVendor::Sass(sass::Tracker::new(start))),
         };
         let lacking = || {
             Error::new(ErrorKind::UnknownTarget, "there are no hazard rules for {}").with(target)
@@ -55,6 +56,7 @@ impl Tracker {
         match &mut self.vendor {
             _ if instruction.target().chip_number() != self.target.chip_number() => {}
             ByVendor::Amd(tracker) => tracker.step(instruction, place, &mut report),
+            ByVendor::Sass(tracker) => tracker.state.step(instruction, place, &mut report),
         }
     }
 
@@ -63,6 +65,8 @@ impl Tracker {
         match (&mut self.vendor, &other.vendor) {
             _ if other.target.chip_number() != self.target.chip_number() => false,
             (ByVendor::Amd(tracker), ByVendor::Amd(other)) => tracker.join(other),
+            (ByVendor::Sass(tracker), ByVendor::Sass(other)) => tracker.state.join(&other.state),
+            _ => false,
         }
     }
 }

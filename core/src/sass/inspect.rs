@@ -81,8 +81,20 @@ fn add_named(
 }
 
 pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut RegisterUses) {
-    let Some(row) = form::row(isa, instruction) else { return };
-    let word = word(row, instruction);
+    if let Some(row) = form::row(isa, instruction) {
+        registers_in(row, instruction, word(row, instruction), uses);
+    }
+}
+
+/// The same for a caller that has its form and its word.
+#[inline]
+pub(crate) fn registers_in(
+    row: Row,
+    instruction: &Instruction,
+    word: Word,
+    uses: &mut RegisterUses,
+) {
+    let isa = row.isa;
     let add = |uses: &mut RegisterUses, named: Register, count: u8, access, index| {
         // A range stops before the register that never changes.
         let room = register::zero_code(isa, named.file).saturating_sub(named.first);

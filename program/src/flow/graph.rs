@@ -9,6 +9,10 @@ use super::jumps::{self, Jump, Jumps, Surroundings, index_at};
 use super::subroutines;
 use crate::model::{Function, Place};
 
+/// Where an ELF file names its system, and HSA's number there.
+const OS_ABI: usize = 7;
+const HSA: u8 = 64;
+
 /// The flow graph of a function with its subroutines, from [`Graphs::of`](super::Graphs::of). Instructions and
 /// blocks go by their indices, which are in the order of their addresses.
 #[derive(Clone, Debug)]
@@ -19,6 +23,8 @@ pub struct Graph<'a> {
     successors: Lists,
     predecessors: Lists,
     order: Vec<usize>,
+    /// Whether its file is for HSA, and not for a graphics driver.
+    pub(super) is_for_hsa: bool,
 }
 
 /// A list of blocks for each block.
@@ -97,8 +103,16 @@ impl<'a> Graph<'a> {
         let edges = link(function, &code, &jumps, &mut blocks);
         let reversed = edges.iter().map(|&(from, to)| (to, from)).collect();
         let [successors, predecessors] = [edges, reversed].map(|it| Lists::new(blocks.len(), it));
-        let mut graph =
-            Self { function, code, blocks, successors, predecessors, order: Vec::new() };
+        let is_for_hsa = around.module.bytes.get(OS_ABI) == Some(&HSA);
+        let mut graph = Self {
+            function,
+            code,
+            blocks,
+            successors,
+            predecessors,
+            order: Vec::new(),
+            is_for_hsa,
+        };
         graph.reach();
         graph
     }

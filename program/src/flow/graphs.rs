@@ -71,11 +71,16 @@ impl<'a> Graphs<'a> {
         &self.functions
     }
 
-    /// The graph that has `function`, which must be of the same module.
-    pub fn of(&self, function: Function) -> Graph<'a> {
+    /// The one of [`functions`](Self::functions) that takes in `function`, which must be of the same module.
+    pub fn around(&self, function: Function) -> Function<'a> {
         let key = |it: &Function| (it.section, it.address());
-        let behind = self.functions.partition_point(|it| key(it) <= key(&function));
-        Graph::new(self.functions[behind.saturating_sub(1)], &self.surroundings)
+        self.functions
+            [self.functions.partition_point(|it| key(it) <= key(&function)).saturating_sub(1)]
+    }
+
+    /// The graph that has `function`.
+    pub fn of(&self, function: Function) -> Graph<'a> {
+        Graph::new(self.around(function), &self.surroundings)
     }
 }
 

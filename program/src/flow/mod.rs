@@ -1,13 +1,19 @@
 //! Basic blocks, and which registers are live.
 
 mod block;
+mod dot;
+mod effects;
 mod graph;
 mod graphs;
 mod jumps;
+mod live;
+mod registers;
 mod solve;
 mod subroutines;
 
 pub use block::{Block, Entry, Exit, Located};
 pub use graph::Graph;
 pub use graphs::Graphs;
+pub use live::Live;
+pub use registers::Registers;
 pub use solve::{Join, Pass};

@@ -19,7 +19,6 @@ pub fn mend(
 ) -> Result<Vec<Change>> {
     let (mut all, mut changes, mut refusal) = (BTreeMap::<usize, Cures>::new(), Vec::new(), None);
     paths.follow(true, |whole, index, pass| {
-        #[allow(irrefutable_let_patterns)]
         let ByVendor::Amd(tracker) = &mut whole.vendor else { return false };
         let instruction = &paths.graph.code()[index].instruction;
         let known = all.get(&index).copied().unwrap_or_default();

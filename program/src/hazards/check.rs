@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use gpuisa::Vendor;
 use gpuisa::hazard::{ByVendor, Hazard, Tracker};
 
-use super::amd;
 use super::finding::{Finding, Site};
 use super::paths::Paths;
-use crate::Result;
+use super::{amd, sass};
 use crate::flow::{Graphs, Pass};
 use crate::model::{Function, Module, Place};
+use crate::{Result, schedule};
 
 /// Finds and mends the hazards of any function of a module.
 pub(crate) struct Checker<'a> {
@@ -66,10 +66,17 @@ impl<'a> Checker<'a> {
     /// Those of the graph that has `function`.
     pub fn check(&self, function: Function) -> Result<Vec<Finding>> {
         let (paths, mut findings, mut found) = (self.paths(function), Vec::new(), Vec::new());
+        if self.module.target.vendor() == Vendor::Nvidia {
+            let found = schedule::check(&paths.graph)?.into_iter();
+            return Ok(found
+                .map(|(index, hazard)| self.finding(&paths, None, index, hazard))
+                .collect());
+        }
         paths.follow(false, |tracker, index, pass| {
             tracker.step(&paths.graph.code()[index].instruction, index as u32, |it| found.push(it));
             if pass == Pass::Last {
-                findings.extend(found.iter().map(|&it| self.finding(&paths, tracker, index, it)));
+                findings
+                    .extend(found.iter().map(|&it| self.finding(&paths, Some(tracker), index, it)));
             }
             found.clear();
             false
@@ -81,7 +88,7 @@ impl<'a> Checker<'a> {
     pub(super) fn finding(
         &self,
         paths: &Paths,
-        tracker: &Tracker,
+        tracker: Option<&Tracker>,
         index: usize,
         hazard: Hazard,
     ) -> Finding {
@@ -90,13 +97,12 @@ impl<'a> Checker<'a> {
             Site::new(self.module, Place { section, address: located.address }, located.instruction)
         };
         let (consumer, producer) = (site(index), hazard.producer.map(|it| site(it as usize)));
-        let [problem, advice] = match &tracker.vendor {
-            ByVendor::Amd(tracker) => amd::describe(
-                tracker,
-                &hazard,
-                &consumer.instruction,
-                producer.as_ref().map(|it| &it.instruction),
-            ),
+        let earlier = producer.as_ref().map(|it| &it.instruction);
+        let [problem, advice] = match tracker.map(|it| &it.vendor) {
+            Some(ByVendor::Amd(tracker)) => {
+                amd::describe(tracker, &hazard, &consumer.instruction, earlier)
+            }
+            _ => sass::describe(&hazard, &consumer.instruction, earlier),
         };
         Finding { hazard, consumer, producer, problem, advice }
     }

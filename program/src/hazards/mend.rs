@@ -8,6 +8,7 @@ use super::paths::Change;
 use crate::Result;
 use crate::error::error;
 use crate::model::{Function, Place};
+use crate::schedule::{self, Cure};
 
 impl Checker<'_> {
     /// For the graph that has `function`. It fails where a cure would change an instruction.
@@ -18,14 +19,17 @@ impl Checker<'_> {
                 error!(
                     Refused,
                     "this cannot be mended: {}",
-                    self.finding(&paths, tracker, index, hazard)
+                    self.finding(&paths, Some(tracker), index, hazard)
                 )
             })?,
             _ => {
-                return Err(error!(
-                    Unsupported,
-                    "there are no hazard rules for {}", self.module.target
-                ));
+                let change = |Cure { index, instead, behind }| Change {
+                    index,
+                    before: Vec::new(),
+                    instead: Some(instead),
+                    behind,
+                };
+                schedule::mend(&paths.graph)?.into_iter().map(change).collect()
             }
         };
         let place = |index: usize| Place {

@@ -5,6 +5,7 @@ mod check;
 mod finding;
 mod mend;
 mod paths;
+mod sass;
 mod text;
 
 pub(crate) use check::Checker;

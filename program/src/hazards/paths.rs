@@ -52,10 +52,8 @@ impl Paths<'_> {
             let block = &graph.blocks()[block];
             let is_followed = matches!(block.exit, Exit::Branch | Exit::Call | Exit::Resume);
             block.code.clone().fold(false, |has_changed, index| {
-                match &mut tracker.vendor {
-                    ByVendor::Amd(tracker) => {
-                        tracker.set_followed(is_followed && index + 1 == block.code.end)
-                    }
+                if let ByVendor::Amd(tracker) = &mut tracker.vendor {
+                    tracker.set_followed(is_followed && index + 1 == block.code.end)
                 }
                 visit(tracker, index, pass) | has_changed
             })
@@ -66,16 +64,11 @@ impl Paths<'_> {
     fn tracker(&self, start: Start, is_mending: bool) -> Result<Tracker> {
         let tracker = Tracker::new(self.graph.function().target(), start);
         let mut tracker = tracker.map_err(|why| error!(Unsupported, "{why}"))?;
-        match &mut tracker.vendor {
-            ByVendor::Amd(tracker) => {
-                if is_mending {
-                    tracker.start_mending();
-                }
-                tracker.foresee(
-                    self.graph.code().iter().map(|it| it.instruction.opcode()),
-                    self.vgprs,
-                );
+        if let ByVendor::Amd(tracker) = &mut tracker.vendor {
+            if is_mending {
+                tracker.start_mending();
             }
+            tracker.foresee(self.graph.code().iter().map(|it| it.instruction.opcode()), self.vgprs);
         }
         Ok(tracker)
     }

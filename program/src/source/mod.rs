@@ -21,6 +21,7 @@ mod reading;
 mod recent;
 mod reference;
 mod sass_edit;
+mod scheduling;
 mod scope;
 mod section_header;
 mod sections;

@@ -1,4 +1,4 @@
-//! The no-ops that a text does not state: behind a SASS instruction whose default control bits cannot
+//! The no-ops that a text does not state: behind a SASS instruction that cannot
 //! stall long enough, and behind a gfx10.1 branch that would have the offset 0x3f.
 //!
 //! A pass over the text tells which statements need more than it gave them, and the next pass adds those.
@@ -17,6 +17,7 @@ use crate::Diagnostic;
 pub type NoOps = HashMap<Step, usize>;
 
 /// An instruction in the code of a pass.
+#[derive(Clone)]
 pub struct Site {
     pub place: Range<usize>,
     pub step: Step,
@@ -30,6 +31,8 @@ pub struct Site {
 pub struct Needs {
     /// The statements that lack no-ops, and how many.
     pub lacking: Vec<(Site, usize)>,
+    /// The SASS statements that are to get real control bits, and where the no-ops behind each end.
+    pub bare: Vec<(Site, usize)>,
     /// The SASS branches.
     branches: Vec<Site>,
     /// For each section, the first SASS instruction that needs addresses to stay.
@@ -64,7 +67,7 @@ impl Needs {
         let refuse = |(site, _): &(Site, usize)| {
             let holder = pinned.remove(&chunks[site.chunk].section)?.decode(chunks)?;
             let message = format!(
-                "the default control bits need a no-op here, which would move the addresses that {} \
+                "the control bits need a no-op here, which would move the addresses that {} \
                  relies on: give control bits",
                 crate::model::spell::mnemonic(&holder)
             );

@@ -7,6 +7,7 @@ use super::assembly::Assembly;
 use super::limits::PASSES;
 use super::macros::{File, Files, expand};
 use super::no_ops::Needs;
+use super::scheduling::schedule;
 use super::setting::Setting;
 use super::text::Source;
 use crate::{Diagnostic, Result};
@@ -30,21 +31,29 @@ pub fn assemble(source: &Source, setting: Setting) -> Result<Assembly> {
         let mut assembler = Assembler::new(source.whole().text, setting, &files, learned)?;
         expand(&file, &files, &mut assembler);
         if let Pass::Done(assembly, needs) = assembler.finish()? {
-            return Ok((assembly, needs));
+            return Result::<_>::Ok((assembly, needs));
         }
     };
     let mut learned = Learned::default();
-    let (mut assembly, needs) = pass(&mut learned)?;
+    let scheduled = |(mut assembly, mut needs): (Assembly, Needs)| {
+        if !assembly.has_errors() {
+            assembly.diagnostics.extend(schedule(&mut assembly.chunks, &mut needs));
+        }
+        (assembly, needs)
+    };
+    let (mut assembly, needs) = scheduled(pass(&mut learned)?);
     if setting.patch.is_none() {
         assembly.diagnostics.extend(needs.refusals(&assembly.chunks));
     }
     if !needs.lacking.is_empty() && !assembly.has_errors() {
-        let mut padded = with_no_ops(&needs, learned, pass)?;
-        // In a patch, a branch's number is an address of the old file.
-        if !padded.has_errors() && setting.patch.is_none() {
-            padded.diagnostics.extend(needs.follow(&assembly.chunks, &mut padded.chunks));
-        }
-        assembly = padded;
+        assembly = with_no_ops(&needs, learned, |learned| {
+            let (mut padded, more) = pass(learned)?;
+            // In a patch, a branch's number is an address of the old file.
+            if !padded.has_errors() && setting.patch.is_none() {
+                padded.diagnostics.extend(needs.follow(&assembly.chunks, &mut padded.chunks));
+            }
+            Ok(scheduled((padded, more)))
+        })?;
     }
 
     drop_repeats(&mut assembly.diagnostics);

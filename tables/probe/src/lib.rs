@@ -1,5 +1,6 @@
 //! The oracles: the vendors' own tools, installed on first use and asked in batches.
 
+pub mod chains;
 pub mod cubins;
 pub mod life_ranges;
 pub mod llvm_mc;

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSection};
@@ -36,10 +37,11 @@ pub fn uses(chip: &str, words: &[Word]) -> Result<Vec<Uses>> {
         code.fill(EXIT);
         code[..batch.len()].copy_from_slice(batch);
         let patched = tools::scratch_file(&cubin)?;
-        let mut nvdisasm = tools::cuda("nvdisasm", "nvdisasm")?;
-        let listing =
-            tools::run(nvdisasm.args(["-c", "-plr", "-lrm", "narrow"]).arg(patched.path()))?;
-        let found = read_chart(str::from_utf8(&listing)?);
+        let listing = chart(patched.path())?;
+        let [reads, writes] = ["vx", "^x"].map(|marks| read_chart(&listing, marks));
+        let found = Vec::from_iter(
+            reads.into_iter().zip(writes).map(|(reads, writes)| Uses { reads, writes }),
+        );
         ensure!(
             found.len() >= batch.len(),
             "nvdisasm charts {} of {} words",
@@ -80,6 +82,21 @@ pub fn uses_where_charted(chip: &str, words: &[Word]) -> Result<Vec<Option<Uses>
     Ok(all)
 }
 
+/// For each function of a cubin, the name of its section and what is live before each of its instructions.
+pub fn live(cubin: &Path) -> Result<Vec<(String, Vec<BTreeSet<String>>)>> {
+    let listing = chart(cubin)?;
+    let sections = listing.split("\t.section\t").skip(1);
+    let named = sections.filter_map(|section| {
+        Some((section.split_once(',')?.0.into(), read_chart(section, "vx:")))
+    });
+    Ok(named.collect())
+}
+
+fn chart(cubin: &Path) -> Result<String> {
+    let mut nvdisasm = tools::cuda("nvdisasm", "nvdisasm")?;
+    Ok(String::from_utf8(tools::run(nvdisasm.args(["-c", "-plr", "-lrm", "narrow"]).arg(cubin))?)?)
+}
+
 /// A cubin whose one kernel is longer than a batch.
 fn carrier(chip: &str) -> Result<std::path::PathBuf> {
     // ptxas knows sm_101 only by its newer name.
@@ -96,8 +113,8 @@ fn carrier(chip: &str) -> Result<std::path::PathBuf> {
 }
 
 /// The chart stands right of the code. Its head names the files, and has each register's number
-/// from top to bottom. Below, `v` is a read, `^` a write and `x` both.
-fn read_chart(listing: &str) -> Vec<Uses> {
+/// from top to bottom. Below, `v` is a read, `^` a write, `x` both and `:` a value that is kept.
+fn read_chart(listing: &str, marks: &str) -> Vec<BTreeSet<String>> {
     let mut rows = listing.lines().filter_map(|line| line.split_once("// |"));
     let titles: Vec<_> = rows.next().map_or("", |row| row.1).split('|').map(str::trim).collect();
     let mut head = Vec::new();
@@ -113,11 +130,13 @@ fn read_chart(listing: &str) -> Vec<Uses> {
         let number: u16 = digits.collect::<String>().parse().ok()?;
         Some(format!("{}{number}", FILES.iter().find(|file| file.0 == title)?.1))
     };
-    let marked = |chart: &str, mark| {
-        chart.match_indices([mark, 'x']).filter_map(|(column, _)| name(column)).collect()
+    let marked = |chart: &str| {
+        chart
+            .match_indices(|it| marks.contains(it))
+            .filter_map(|(column, _)| name(column))
+            .collect()
     };
-    let instructions = rows.filter(|(code, _)| code.trim_start().starts_with("/*"));
-    instructions
-        .map(|(_, chart)| Uses { reads: marked(chart, 'v'), writes: marked(chart, '^') })
+    rows.filter(|(code, _)| code.trim_start().starts_with("/*"))
+        .map(|(_, chart)| marked(chart))
         .collect()
 }

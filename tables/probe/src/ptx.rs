@@ -82,7 +82,7 @@ pub fn every_instruction(architecture: &str) -> Result<Compiled> {
 }
 
 /// The chip of an architecture that has the most instructions, such as `sm_90a`.
-fn richest_chip(architecture: &str) -> Result<Option<String>> {
+pub(crate) fn richest_chip(architecture: &str) -> Result<Option<String>> {
     let help = String::from_utf8(tools::run(tools::cuda("nvcc", "ptxas")?.arg("--help"))?)?;
     let chips = [format!("{architecture}a"), architecture.into()];
     Ok(chips.into_iter().find(|chip| help.contains(&format!("'{chip}'"))))

@@ -40,7 +40,7 @@ pub struct Isa {
     pub wholes: &'static [[u16; 3]],
     /// For each row whose default bits were others in version 1 of the exact listing: its index, and a mask.
     pub corrections: &'static [[u16; 2]],
-    /// An opcode, a mask and its value, and four numbers of four bits: see [`Row::effect`].
+    /// By opcode: that, a mask and its value, and four numbers of four bits: see [`Row::effect`].
     pub effects: &'static [[u16; 4]],
     /// For each opcode, the cycles until its results are there, plus 128 if it needs barriers.
     pub latencies: &'static [u8],
@@ -237,8 +237,11 @@ impl Row {
     /// access or the operation, the space, and the other end of a copy. Each counts from 1.
     pub fn effect(self, operand: Option<usize>, word: &Word) -> Option<[u8; 3]> {
         let subject = operand.map_or(0, |index| index.wrapping_add(1));
-        let &[.., numbers] = self.isa.effects.iter().find(|&&[opcode, mask, value, numbers]| {
-            (opcode, usize::from(numbers >> 12)) == (self.opcode(), subject)
+        let own =
+            self.isa.effects.get(self.isa.effects.partition_point(|it| it[0] < self.opcode())..)?;
+        let mut own = own.iter().take_while(|it| it[0] == self.opcode());
+        let &[.., numbers] = own.find(|&&[_, mask, value, numbers]| {
+            usize::from(numbers >> 12) == subject
                 && word.and(self.isa.mask(mask)) == self.isa.mask(value)
         })?;
         Some([0, 4, 8].map(|shift| (numbers >> shift & 15) as u8))

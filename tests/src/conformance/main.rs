@@ -7,6 +7,7 @@ mod descriptors;
 mod grown_amd;
 mod grown_dwarf;
 mod grown_sass;
+mod hazards_sass;
 mod inspect;
 mod libclc;
 mod limits;
@@ -58,6 +59,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("grown-amd", grown_amd::check),
     ("grown-dwarf", grown_dwarf::check),
     ("grown-sass", grown_sass::check),
+    ("hazards-sass", hazards_sass::check),
     ("libclc", libclc::check),
     ("limits", limits::check),
     ("listings", listings::check),
@@ -71,6 +73,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("sass-inspect", inspect::sass),
     ("sass-kernels", sass::kernels),
     ("sass-libraries", sass::libraries),
+    ("sass-live", sass::live),
     ("sass-sweep", sass::sweep),
 ];
 

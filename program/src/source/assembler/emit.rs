@@ -1,6 +1,6 @@
 //! Any line that is an instruction, with what a listing or a patch tells of it.
 
-use gpuisa::text::Warning;
+use gpuisa::text::{ListingVersion, Warning};
 use gpuisa::{Instruction, Target, Vendor};
 
 use super::Assembler;
@@ -65,13 +65,22 @@ impl Assembler<'_> {
         {
             self.count_registers(RegisterCounts::named_by(&instruction));
         }
-        self.add_no_ops(site(), no_ops.into());
+        // An edit is scheduled with the code around it, and a first listing keeps its bytes.
+        let is_scheduled = !gives_bits
+            && self.setting.patch.is_none()
+            && self.scope().version() > ListingVersion::V1;
+        self.add_no_ops(site(), if is_scheduled { 0 } else { no_ops.into() });
+        if is_scheduled {
+            self.needs.bare.push((site(), self.sections.chunk().code.len()));
+        }
         if let Some(warning) = warning.filter(|_| gives_bits) {
             self.warn(line, text, warning.message());
         }
         match is_sass.then(|| self.control.instruction(text, gives_bits)).flatten() {
             Some(remark) if remark.is_error => return Err(remark),
-            remark => self.diagnostics.extend(remark.map(|it| line.locate(it))),
+            remark => {
+                self.diagnostics.extend(remark.filter(|_| !is_scheduled).map(|it| line.locate(it)))
+            }
         }
         Ok(())
     }

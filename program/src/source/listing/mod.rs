@@ -5,6 +5,7 @@ mod labels;
 mod line;
 mod mentions;
 mod options;
+mod pressure;
 mod recent;
 mod render;
 mod run;
@@ -18,6 +19,7 @@ use headings::Piece;
 pub use labels::is_label;
 use line::Page;
 pub use options::{Listing, Undecoded};
+use pressure::Pressure;
 use render::Renderer;
 
 /// The bytes of code that a thread takes at a time.
@@ -35,6 +37,8 @@ impl Listing {
         let references = module.references_beside(&relocations)?;
         let runs = run::runs(self, module, functions, &references, &relocations);
         let lines = self.has_source_lines.then(|| module.lines()).transpose()?;
+        let pressure =
+            self.has_live_counts.then(|| Pressure::new(module, functions)).transpose()?;
         let pieces = headings::pieces(self, &runs, BATCH);
         let size =
             |pieces: &[Piece]| pieces.iter().map(|piece| piece.part.code.len()).sum::<usize>();
@@ -49,7 +53,8 @@ impl Listing {
             undecoded.add(more.bytes, more.first);
             out(page.text(), size(batch)).map(|()| page)
         };
-        let renderer = || Renderer::new(self, module.target, lines.as_ref(), size(&pieces));
+        let renderer =
+            || Renderer::new(self, module.target, lines.as_ref(), pressure.as_ref(), size(&pieces));
         let threads = self.threads.map_or(1, usize::from).min(batches.len() / 2);
         if threads <= 1 {
             let (mut renderer, mut room) = (renderer(), None);

@@ -32,6 +32,8 @@ pub struct Listing {
     pub demangles: bool,
     /// Adds the source lines that the debug information gives, as comments.
     pub has_source_lines: bool,
+    /// Adds how many registers are [live](crate::flow::Live) before each instruction, and marks each function's peak.
+    pub has_live_counts: bool,
     /// How many threads may work on a large module, if more than one. The text is the same.
     pub threads: Option<NonZeroUsize>,
 }

@@ -7,6 +7,7 @@ use super::headings::Piece;
 use super::line::Page;
 use super::mentions::{Mention, within};
 use super::options::{Listing, Undecoded};
+use super::pressure::Pressure;
 use super::recent::{Key, Recent};
 use super::run::Run;
 use crate::model::{scanned, spell};
@@ -18,6 +19,7 @@ pub struct Renderer<'a> {
     printer: Printer<'static>,
     chip: Target,
     lines: Option<&'a Lines>,
+    pressure: Option<&'a Pressure>,
     recent: Recent,
     /// Room for a label's name.
     label: String,
@@ -25,12 +27,19 @@ pub struct Renderer<'a> {
 
 impl<'a> Renderer<'a> {
     /// For `size` bytes of code in all.
-    pub fn new(listing: &'a Listing, chip: Target, lines: Option<&'a Lines>, size: usize) -> Self {
+    pub fn new(
+        listing: &'a Listing,
+        chip: Target,
+        lines: Option<&'a Lines>,
+        pressure: Option<&'a Pressure>,
+        size: usize,
+    ) -> Self {
         Self {
             listing,
             printer: listing.printer(),
             chip,
             lines,
+            pressure,
             recent: Recent::new(size),
             label: String::new(),
         }
@@ -104,6 +113,9 @@ impl<'a> Renderer<'a> {
                         undecoded.add(length, Some((run.section.place(address), *cause)));
                     }
                 },
+            }
+            if let Some(pressure) = self.pressure {
+                self.live_counts(pressure.at(run.section.place(address)), length, page);
             }
             page.end_line();
             (address, rest) = (address + length as u64, &rest[length..]);
@@ -197,6 +209,18 @@ impl<'a> Renderer<'a> {
             text.match_indices(&operand).find(stands_alone).filter(|_| !operand.is_empty())?;
         text.replace_range(at..at + operand.len(), &mention.text);
         Some(text)
+    }
+
+    /// They line up behind instructions of up to 12 bytes.
+    #[cold]
+    fn live_counts(&self, counts: Option<String>, length: usize, page: &mut Page) {
+        let Some(counts) = counts else { return };
+        if self.listing.is_bare {
+            page.start_comment();
+            return page.add(&counts);
+        }
+        let gap = " 00000000".len() * (12usize.saturating_sub(length) / 4);
+        page.add(&format!("{:gap$} ({counts})", ""));
     }
 
     #[inline]

@@ -13,6 +13,7 @@ mod read;
 mod spec;
 #[cfg(test)]
 mod tests;
+mod timing;
 pub mod vocabulary;
 
 use crate::Shared;

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::*;
 use crate::source::Sources;
 
-const BLOCK: &str = "instruction VIMNMX3 0x1ff\n  \"A test.\"\n  example VIMNMX3\n  latency control\n  kind 72..73 U32 - _ !\n";
+const BLOCK: &str = "instruction VIMNMX3 0x1ff\n  \"A test.\"\n  example VIMNMX3\n  latency other\n  kind 72..73 U32 - _ !\n";
 
 fn real() -> Sources {
     Sources::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../spec")).unwrap()

@@ -1,9 +1,7 @@
 //! Each kernel, what gpuisa does to it, and the results that the host works out for it.
 
 use anyhow::{Context, Result};
-use gpuisa_hardware::{KERNEL, THREADS};
-
-use crate::command::Gpuisa;
+use gpuisa_hardware::THREADS;
 
 pub struct Case {
     pub name: &'static str,
@@ -17,23 +15,25 @@ pub struct Case {
 pub enum Source {
     Sass(&'static str),
     Ptx(&'static str, Edit),
+    /// The same, with `patch --fix`.
+    Mended(&'static str, Edit),
 }
 
 /// From the exact listing of what ptxas made, to the listing that is written back.
-pub type Edit = fn(&str, &Gpuisa) -> Result<String>;
+pub type Edit = fn(&str) -> Result<String>;
 
 const MIX: &str = include_str!("../../kernels/mix.ptx");
 
 pub const CASES: &[Case] = &[
     Case {
         name: "unchanged",
-        source: Source::Ptx(MIX, |listing, _| Ok(listing.into())),
+        source: Source::Ptx(MIX, |listing| Ok(listing.into())),
         shows: "0x5a5a1234",
         data: || mixed(0x5a5a_1234),
     },
     Case {
         name: "patched",
-        source: Source::Ptx(MIX, |listing, _| Ok(listing.replace("0x5a5a1234", "0x1badcafe"))),
+        source: Source::Ptx(MIX, |listing| Ok(listing.replace("0x5a5a1234", "0x1badcafe"))),
         shows: "0x1badcafe",
         data: || mixed(0x1bad_cafe),
     },
@@ -42,6 +42,18 @@ pub const CASES: &[Case] = &[
         source: Source::Ptx(include_str!("../../kernels/product.ptx"), with_default_control),
         shows: "HMMA.1688.F32",
         data: product,
+    },
+    Case {
+        name: "mended-matrix",
+        source: Source::Mended(include_str!("../../kernels/product.ptx"), with_least_control),
+        shows: "HMMA.1688.F32",
+        data: product,
+    },
+    Case {
+        name: "mended",
+        source: Source::Mended(include_str!("../../kernels/called.ptx"), with_least_control),
+        shows: "0x5a5a1234",
+        data: || mixed(0x5a5a_1234),
     },
     Case {
         name: "grown",
@@ -73,7 +85,7 @@ fn mixed(key: u32) -> [Vec<u32>; 2] {
 
 /// Puts a no-op before each load, call and return, and gives the called function another key, in a register
 /// that the kernel did not have.
-fn grown(listing: &str, _: &Gpuisa) -> Result<String> {
+fn grown(listing: &str) -> Result<String> {
     let mut text = String::new();
     for line in listing.lines() {
         if line.contains("0x5a5a1234") {
@@ -86,10 +98,20 @@ fn grown(listing: &str, _: &Gpuisa) -> Result<String> {
     Ok(text)
 }
 
-/// Takes out all control bits, and the no-ops with which ptxas keeps distances. What the assembler then
-/// leaves of the room is filled at the start, where it can hide no fault.
-fn with_default_control(listing: &str, gpuisa: &Gpuisa) -> Result<String> {
-    const INSTRUCTION_SIZE: usize = 16;
+/// Takes out every wait and barrier, and cuts every stall to one cycle.
+fn with_least_control(listing: &str) -> Result<String> {
+    let weaken =
+        |line: &str| match line.trim_start().strip_prefix('[').and_then(|it| it.split_once(']')) {
+            Some((bits, text)) if !bits.ends_with("S00") => {
+                format!("[B------:R-:W-:-:S01]{text}\n")
+            }
+            _ => format!("{line}\n"),
+        };
+    Ok(listing.lines().map(weaken).collect())
+}
+
+/// Takes out all control bits, and the no-ops with which ptxas keeps distances.
+fn with_default_control(listing: &str) -> Result<String> {
     const FILLERS: [&str; 3] = ["PMTRIG", "NOP", "@!UPT UIADD3"];
     let bare = |line: &str| {
         let code = line.split("//").next().unwrap_or_default().trim();
@@ -99,12 +121,7 @@ fn with_default_control(listing: &str, gpuisa: &Gpuisa) -> Result<String> {
     let (body, end) = listing.split_at(listing.rfind("EXIT").context("the kernel has no end")?);
     let is_kept = |line: &String| !FILLERS.iter().any(|filler| line.starts_with(filler));
     let lines = body.lines().map(bare).filter(is_kept).chain(end.lines().map(bare));
-    let text = Vec::from_iter(lines).join("\n");
-
-    let room = gpuisa.size(listing)?.checked_sub(gpuisa.size(&text)?);
-    let spare = room.context("the kernel has too little room for its no-ops")? / INSTRUCTION_SIZE;
-    let label = format!("{}:\n", KERNEL.to_str()?);
-    Ok(text.replacen(&label, &format!("{label}{}", "NOP ;\n".repeat(spare)), 1))
+    Ok(Vec::from_iter(lines).join("\n"))
 }
 
 /// The threads hold the matrices as PTX's manual says for `mma.m16n8k8`.

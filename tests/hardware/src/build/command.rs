@@ -14,21 +14,15 @@ impl Gpuisa {
         Ok(String::from_utf8(run(Command::new(&self.0).args(["dis", "--exact"]).arg(cubin))?)?)
     }
 
-    /// The bytes of code that `text` comes to.
-    pub fn size(&self, text: &str) -> Result<usize> {
-        let text = scratch_file(text)?;
-        Ok(run(Command::new(&self.0).args(["asm", "-o", "-"]).arg(text.path()))?.len())
-    }
-
     pub fn assemble(&self, text: &str, target: Target, cubin: &Path) -> Result<()> {
         let (mut asm, text) = (Command::new(&self.0), scratch_file(text)?);
         run(asm.args(["asm", "--target", target.name(), "-o"]).arg(cubin).arg(text.path()))
             .map(drop)
     }
 
-    pub fn patch(&self, cubin: &Path, listing: &str, patched: &Path) -> Result<()> {
+    pub fn patch(&self, cubin: &Path, listing: &str, flags: &[&str], patched: &Path) -> Result<()> {
         let (mut patch, listing) = (Command::new(&self.0), scratch_file(listing)?);
-        patch.arg("patch").arg(cubin).arg("--listing").arg(listing.path());
+        patch.arg("patch").arg(cubin).args(flags).arg("--listing").arg(listing.path());
         run(patch.arg("-o").arg(patched)).map(drop)
     }
 }

@@ -62,7 +62,10 @@ fn known_to_ptxas() -> Result<Vec<Target>> {
 fn build(case: &Case, target: Target, gpuisa: &Gpuisa, cubin: &Path) -> Result<()> {
     match case.source {
         Source::Sass(text) => gpuisa.assemble(text, target, cubin)?,
-        Source::Ptx(ptx, edit) => compile_and_edit(ptx, edit, target, gpuisa, cubin)?,
+        Source::Ptx(ptx, edit) => compile_and_edit(ptx, edit, &[], target, gpuisa, cubin)?,
+        Source::Mended(ptx, edit) => {
+            compile_and_edit(ptx, edit, &["--fix"], target, gpuisa, cubin)?
+        }
     }
     run(cuda("cuobjdump", "cuobjdump")?.arg("-elf").arg(cubin))?;
     let shown = String::from_utf8(run(cuda("nvdisasm", "nvdisasm")?.arg(cubin))?)?;
@@ -73,6 +76,7 @@ fn build(case: &Case, target: Target, gpuisa: &Gpuisa, cubin: &Path) -> Result<(
 fn compile_and_edit(
     ptx: &str,
     edit: Edit,
+    flags: &[&str],
     target: Target,
     gpuisa: &Gpuisa,
     cubin: &Path,
@@ -82,8 +86,8 @@ fn compile_and_edit(
     run(ptxas.args(["-arch", target.name(), "-o"]).arg(compiled.path()).arg(source.path()))?;
 
     let listing = gpuisa.list(compiled.path())?;
-    let edited = edit(&listing, gpuisa)?;
-    gpuisa.patch(compiled.path(), &edited, cubin)?;
+    let edited = edit(&listing)?;
+    gpuisa.patch(compiled.path(), &edited, flags, cubin)?;
     let is_changed = fs::read(cubin)? != fs::read(compiled)?;
     ensure!(is_changed == (edited != listing), "the file must change just if its listing does");
     Ok(())

@@ -42,7 +42,7 @@ fn draw(options: &Options, target: Target) -> Vec<Instruction> {
 }
 
 /// `v4` and `v5` for `v[4:5]`.
-fn names(register: Register) -> impl Iterator<Item = String> {
+pub fn names(register: Register) -> impl Iterator<Item = String> {
     let numbers = register.first()..register.first() + u16::from(register.count());
     numbers.map(move |number| format!("{}{number}", register.file().name()))
 }

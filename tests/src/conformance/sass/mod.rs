@@ -1,6 +1,7 @@
 //! SASS against nvdisasm: on real code, and on random words.
 
 mod control;
+mod live;
 mod real_code;
 mod reassembling;
 mod sweep;
@@ -12,6 +13,7 @@ use gpuisa_probe::nvdisasm::Word;
 use gpuisa_tests::dialect::Dialect;
 
 pub use control::check as control;
+pub use live::check as live;
 pub use real_code::{kernels, libraries};
 pub use sweep::check as sweep;
 

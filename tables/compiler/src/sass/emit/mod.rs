@@ -22,6 +22,7 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 3]> 
     let isas = || shared.targets.isas.iter().enumerate().filter(|(_, isa)| isa.vendor == "sass");
     let (mut code, mut most_operands) = (String::new(), 0);
     let (has_text, mut reference) = (features.contains(&"text"), reference::Reference::default());
+    let mut timing = super::timing::Tables::default();
     let mut packed: Vec<(String, String)> = Vec::new();
     for (index, isa) in isas().filter(|(_, isa)| features.contains(&isa.family.as_str())) {
         let architecture = Architecture::read(shared, &spec, index)?;
@@ -29,6 +30,7 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 3]> 
         most_operands =
             architecture.forms.iter().map(operand_count).fold(most_operands, usize::max);
         fast.iter_mut().for_each(|fast| fast.add(index, &architecture));
+        timing.add(shared, &spec, index, &architecture, &name)?;
         if has_text {
             reference.add(&architecture);
         }
@@ -42,6 +44,7 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 3]> 
     code += &format!("pub(crate) const MOST_OPERANDS: usize = {most_operands};\n");
     let first = isas().next().ok_or(Error("targets.txt has no SASS architecture".into()))?.0;
     let first = read_unchecked((&spec, &shared.targets, first), &[])?;
+    code += &timing.source();
     code += &constants(shared, &first)?;
     code += &traits(shared, &spec);
     code += &vocabularies(shared, has_text && !packed.is_empty())?;

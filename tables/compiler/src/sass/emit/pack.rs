@@ -78,7 +78,8 @@ pub fn isa(architecture: &Architecture, numbers: &Numbers) -> Result<String> {
         let changed = old ^ new;
         corrections.extend((changed != 0).then(|| [index, packer.mask(changed)]));
     }
-    let effects = packer.effects()?;
+    let mut effects = packer.effects()?;
+    effects.sort_by_key(|&[opcode, ..]| opcode);
     let (latencies, file_latencies) = latencies(architecture, numbers)?;
     let mut wholes = Vec::new();
     for (name, mnemonic, bits) in &architecture.wholes {

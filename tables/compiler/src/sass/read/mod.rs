@@ -136,24 +136,11 @@ fn add(
     Ok(())
 }
 
-/// Reads the `class` and `results` lines.
+/// Reads the `default` lines.
 fn add_latencies(common: &Scope, architecture: &mut Architecture) -> Result<()> {
-    let Architecture { facts, latencies, .. } = architecture;
-    for (line, words) in &common.statements {
-        match (words[0].as_str(), &words[1..]) {
-            ("class", [class, figures @ ..]) => {
-                for figure in figures {
-                    let cycles = (figure != "variable").then(|| line.number(figure)).transpose()?;
-                    let members = facts.iter().filter(|(_, facts)| facts.latency == *class);
-                    latencies.extend(members.map(|(mnemonic, _)| (mnemonic.clone(), cycles)));
-                }
-            }
-            ("results", [cycles, files @ ..]) => {
-                let cycles = Some(line.number(cycles)?);
-                latencies.extend(files.iter().map(|file| (file.clone(), cycles)));
-            }
-            _ => {}
-        }
+    for (line, words) in common.statements.iter().filter(|(_, words)| words[0] == "default") {
+        let cycles = (line.word(1)? != "variable").then(|| line.number(&words[1])).transpose()?;
+        architecture.latencies.extend(words.iter().skip(2).map(|name| (name.clone(), cycles)));
     }
     Ok(())
 }

@@ -12,8 +12,8 @@ use crate::targets::Targets;
 /// The first words of statements that define no name.
 #[rustfmt::skip]
 const KEYWORDS: [&str; 18] = [
-    "access", "alias", "architecture", "class", "each", "encoding", "example", "form", "latency", "memory",
-    "positional", "repeated", "results", "sets", "trait", "traits", "unnamed", "whole",
+    "access", "alias", "architecture", "class", "default", "each", "encoding", "example", "form", "latency", "memory",
+    "positional", "repeated", "sets", "trait", "traits", "unnamed", "whole",
 ];
 
 /// A line, and some of its words.

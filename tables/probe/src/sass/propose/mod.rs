@@ -82,7 +82,7 @@ fn add_blocks(shared: &Shared, spec: &Spec, goal: &Goal, edits: &mut Edits) -> R
     for (mnemonic, form) in wanted {
         let (opcode, example) =
             (goal.others[0].layout.opcode.get(form.fixed.value), (goal.example)(form)?);
-        let facts = format!("  \"Not known.\"\n  example  {example}\n  latency  queued\n");
+        let facts = format!("  \"Not known.\"\n  example  {example}\n  latency  ordered\n");
         edits.append(UNSORTED, format!("\ninstruction {mnemonic} {opcode:#05x}  {name}\n{facts}"));
     }
     Ok(())

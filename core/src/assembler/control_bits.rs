@@ -1,0 +1,71 @@
+//! With a tracker: the control bits that each SASS instruction needs.
+
+use super::Assembler;
+use super::tracking::NUMBERED;
+use crate::hazard::sass::{Sequel, Step, no_ops};
+use crate::hazard::{ByVendor, Tracker};
+use crate::sass::patch::set_control;
+use crate::types::target::Isa;
+use crate::{Error, Flow, Instruction, Label};
+
+impl<const LABELS: usize> Assembler<'_, LABELS> {
+    /// Appends `instruction`, aimed at any `label`. If it `is_bare`, its control bits are only the default ones.
+    #[inline(never)]
+    pub(super) fn schedule(
+        &mut self,
+        instruction: &Instruction,
+        is_bare: bool,
+        label: Option<Label>,
+    ) -> Result<(), Error> {
+        let Some(tracker) = self.tracker.take() else { return Ok(()) };
+        let (length, history) = (self.length(), self.history);
+        let outcome = self.schedule_with(tracker, *instruction, is_bare, label);
+        self.tracker = Some(tracker);
+        outcome.inspect_err(|_| (self.output.length, self.history) = (length, history))
+    }
+
+    fn schedule_with(
+        &mut self,
+        Tracker { vendor, stream, .. }: &mut Tracker,
+        mut instruction: Instruction,
+        is_bare: bool,
+        label: Option<Label>,
+    ) -> Result<(), Error> {
+        let (ByVendor::Sass(tracker), Some(mut step)) = (vendor, Step::new(&instruction)) else {
+            return Err(crate::sass::NOT_SASS);
+        };
+        let (flow, target) = (instruction.flow(), self.target());
+        let is_pinned = instruction.needs_fixed_addresses();
+        if label.is_none() && !is_pinned && instruction.branch_target(0).is_some() {
+            return Err(NUMBERED);
+        } else if is_bare {
+            step.clear_control();
+        }
+        // With nothing in flight on any branch, a label has only what runs into it.
+        if step.sequel == Sequel::Seen
+            && !matches!(flow, Flow::Next | Flow::Trap | Flow::End | Flow::ConditionalEnd)
+        {
+            step.sequel = Sequel::Unknown;
+        }
+        tracker.emit(step, |plan| {
+            for no_op in no_ops(target, plan.padding) {
+                self.pad(&no_op?)?;
+            }
+            let offset = self.length();
+            instruction.set_control(plan.control)?;
+            self.note_addresses(is_pinned)?;
+            match label {
+                Some(label) => self.write_branch(&mut instruction, label)?,
+                None => self.output.instruction(&instruction)?,
+            }
+            if let (Some((earlier, control)), Some(code), Some(Isa::Sass(isa))) =
+                (plan.earlier, self.output.code.as_deref_mut(), target.isa())
+            {
+                set_control(isa, code.get_mut(earlier..).unwrap_or_default(), control)?;
+            }
+            Ok(offset)
+        })?;
+        stream.has_ended = !flow.goes_on();
+        Ok(())
+    }
+}

@@ -1,0 +1,12 @@
+//! SASS's barriers, stalls and `.reuse`.
+
+mod barriers;
+mod reuse;
+mod stalls;
+mod state;
+mod step;
+mod stream;
+
+pub use state::State;
+pub use step::{Sequel, Step};
+pub use stream::{Tracker, no_ops};

@@ -1,0 +1,146 @@
+//! The registers that recent instructions of fixed latency use.
+
+use gpuisa_tables::sass::timing::{Order, traits};
+
+use super::step::{Condition, Run, Step};
+use crate::hazard::finding::{Hazard, Kind};
+
+/// One instruction issues in a cycle, and few of its registers matter for more than 14.
+const ROOM: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Recent {
+    place: u32,
+    run: Run,
+    /// A bit for each register of the run that nothing has written since.
+    intact: u8,
+    is_result: bool,
+    condition: Condition,
+    /// The indices of its distances to a later read, and to a later write.
+    distances: [u8; 2],
+    age: u8,
+    /// The age from which it no longer matters.
+    reach: u8,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Stalls {
+    recent: heapless::Vec<Recent, ROOM>,
+    /// The cycles until all that there was no room for is done, and the place of the slowest. Only a mender heeds it.
+    lost: (u8, u32),
+}
+
+pub(super) fn too_soon((amount, place): (u8, u32)) -> Hazard {
+    Hazard { kind: Kind::Stall, producer: Some(place), register: None, amount, rule: 0 }
+}
+
+impl Stalls {
+    /// The cycles until any instruction can issue, and the place of what takes so long.
+    pub fn longest(&self) -> (u8, u32) {
+        self.recent
+            .iter()
+            .map(|it| (it.reach.saturating_sub(it.age), it.place))
+            .fold(self.lost, Ord::max)
+    }
+
+    #[inline]
+    pub fn pass(&mut self, cycles: u8) {
+        self.lost.0 = self.lost.0.saturating_sub(cycles);
+        self.recent.retain_mut(|it| {
+            it.age = it.age.saturating_add(cycles);
+            it.age < it.reach && it.intact != 0
+        });
+    }
+
+    /// The longest wait that `step` lacks.
+    #[inline]
+    pub fn check(&self, step: &Step, is_cautious: bool) -> Option<Hazard> {
+        let mut worst = too_soon(if is_cautious { self.lost } else { (0, 0) });
+        for recent in &self.recent {
+            for used in step.uses(is_cautious).filter(|used| used.run.overlaps(recent.run)) {
+                if recent.run.shared(used.run) & recent.intact == 0
+                    || !is_cautious && !recent.condition.may_meet(step.condition)
+                {
+                    continue;
+                }
+                for (happens, index) in [used.reads, used.writes].into_iter().zip(recent.distances)
+                {
+                    let distances =
+                        step.timing.distances.get(usize::from(index)).filter(|_| happens);
+                    let cycles = distances.and_then(|it| it.cycles.get(step.column(used)));
+                    let span = cycles.copied().unwrap_or_default();
+                    let cycles = span[usize::from(is_cautious)];
+                    let amount = cycles.saturating_sub(recent.age);
+                    if amount > worst.amount {
+                        let register = recent.run.register(used.run);
+                        let rule = span[1].saturating_sub(cycles);
+                        worst = Hazard { register, rule, ..too_soon((amount, recent.place)) };
+                    }
+                }
+            }
+        }
+        (worst.amount != 0).then_some(worst)
+    }
+
+    #[inline]
+    pub fn issue(&mut self, step: &Step, place: u32, is_cautious: bool) {
+        if !is_cautious || step.condition == Condition::ALWAYS {
+            for used in step.uses.iter().filter(|used| used.writes) {
+                self.recent.iter_mut().for_each(|it| it.intact &= !it.run.shared(used.run));
+            }
+        }
+        let has_barrier = step.has(traits::VARIABLE) || step.control.write_barrier().is_some();
+        for used in step.uses(is_cautious).filter(|used| !(used.writes && has_barrier)) {
+            let (run, is_result) = (used.run, used.writes);
+            let rows = match is_result {
+                true => [Order::Read, Order::Rewrite].map(|order| step.distances(order, run)),
+                false => [None, step.distances(Order::Overwrite, run)],
+            };
+            let [to_read, to_write] = rows.map(|row| {
+                row.map_or((0, 0), |(index, it)| (index, it.reach[usize::from(is_cautious)]))
+            });
+            let (distances, reach) = ([to_read.0, to_write.0], to_read.1.max(to_write.1));
+            if reach > 1 {
+                let (intact, condition) = (run.shared(run), step.condition);
+                self.push(Recent {
+                    place,
+                    run,
+                    intact,
+                    is_result,
+                    condition,
+                    distances,
+                    age: 0,
+                    reach,
+                });
+            }
+        }
+    }
+
+    /// Tells whether that has changed anything.
+    fn push(&mut self, new: Recent) -> bool {
+        self.recent.push(new).is_ok() || self.lose((new.reach.saturating_sub(new.age), new.place))
+    }
+
+    fn lose(&mut self, new: (u8, u32)) -> bool {
+        let is_longer = new.0 > self.lost.0;
+        self.lost = if is_longer { new } else { self.lost };
+        is_longer
+    }
+
+    pub fn join(&mut self, other: &Self) -> bool {
+        let mut has_changed = self.lose(other.lost);
+        let key = |it: &Recent| (it.run, it.is_result, it.distances);
+        for new in &other.recent {
+            let alike = self.recent.iter_mut().filter(|old| key(old) == key(new));
+            let Some(old) = alike.min_by_key(|old| old.age) else {
+                has_changed |= self.push(*new);
+                continue;
+            };
+            let (intact, condition) = (old.intact | new.intact, old.condition.or(new.condition));
+            let joined =
+                Recent { intact, condition, ..if new.age < old.age { *new } else { *old } };
+            has_changed |= core::mem::replace(old, joined) != joined;
+        }
+        has_changed
+    }
+}

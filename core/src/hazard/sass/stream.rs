@@ -1,0 +1,81 @@
+//! Control bits for instructions that come one by one, with no way back but to the last.
+
+use super::state::State;
+use super::step::{Sequel, Step};
+use crate::hazard::finding::Start;
+use crate::sass::{Control, op};
+use crate::{Builder, Error, ErrorKind, Instruction, Target};
+
+const LONGEST_STALL: u8 = 15;
+const STALE: Error = Error::new(
+    ErrorKind::BrokenRule,
+    "an earlier .reuse keeps an old value of a register that this reads: leave it out",
+);
+
+/// The no-ops that take so many cycles.
+pub fn no_ops(target: Target, cycles: u8) -> impl Iterator<Item = Result<Instruction, Error>> {
+    (0..cycles).step_by(LONGEST_STALL.into()).map(move |done| {
+        let control =
+            Control::stalling(cycles.saturating_sub(done).min(LONGEST_STALL)).with_yield(true);
+        Builder::new(target, op::NOP).control(control).build(())
+    })
+}
+
+/// What must be written for one instruction.
+pub(crate) struct Plan {
+    /// The offset of the instruction before it, if that needs these control bits.
+    pub earlier: Option<(usize, Control)>,
+    /// The cycles of the no-ops before it.
+    pub padding: u8,
+    pub control: Control,
+}
+
+/// A state, and what an assembler needs beside it.
+#[derive(Clone, Default)]
+pub struct Tracker {
+    /// What is in flight.
+    pub state: State,
+    is_called: bool,
+    /// The last instruction and its offset.
+    last: Option<(Step, usize)>,
+}
+
+impl Tracker {
+    pub(crate) fn new(start: Start) -> Self {
+        Self { is_called: start != Start::Kernel, ..Self::default() }
+    }
+
+    pub(crate) fn start_mending(&mut self) {
+        self.state.start_mending(core::mem::take(&mut self.is_called));
+    }
+
+    /// Has `write` carry out a plan for `step`, and tell the offset at which it stands. If that fails, nothing changes.
+    #[inline]
+    pub(crate) fn emit(
+        &mut self,
+        mut step: Step,
+        write: impl FnOnce(Plan) -> Result<usize, Error>,
+    ) -> Result<(), Error> {
+        self.state.add_waits(&mut step, &mut |_| {});
+        self.state.add_barriers(&mut step);
+        if step.sequel != Sequel::Seen {
+            step.lengthen(step.reach().saturating_sub(step.control.stall()));
+        }
+        let (cycles, _) = self.state.missing_cycles(&step);
+        let (earlier, padding) = match self.last.clone().filter(|_| cycles != 0) {
+            Some((mut last, offset)) => {
+                let left = last.lengthen(cycles);
+                (Some((offset, last.control)), left)
+            }
+            None => (None, cycles),
+        };
+        if self.state.reads_stale(&step) {
+            return Err(STALE);
+        }
+        let offset = write(Plan { earlier, padding, control: step.control })?;
+        self.state.pass(cycles);
+        self.state.issue(&step, offset as u32, &mut |_| {});
+        self.last = Some((step, offset));
+        Ok(())
+    }
+}

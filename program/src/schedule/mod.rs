@@ -1,0 +1,7 @@
+//! SASS's control bits over a flow graph: what they lack, and what they must be.
+
+mod mend;
+mod steps;
+
+pub(crate) use mend::{Cure, mend, replace_defaults};
+pub(crate) use steps::check;

@@ -1,0 +1,208 @@
+//! Reads the classes of `latency.txt` and the rows of `distances.txt`, and writes them out as tables.
+
+#[allow(dead_code, reason = "only `Debug` reads most fields")]
+mod records {
+    include!("records.rs");
+}
+
+use super::{Architecture, Spec};
+use crate::Shared;
+use crate::source::{Error, Line, Result};
+use records::{COLUMNS, Class, Distances, FILES, ORDERS, Order, traits};
+
+const TRAITS: [(&str, u8); 5] = [
+    ("variable", traits::VARIABLE),
+    ("alone", traits::ALONE),
+    ("matrix", traits::MATRIX),
+    ("flushes", traits::FLUSHES),
+    ("late", traits::LATE),
+];
+/// What the names of a class's sizes end with.
+const SIZES: [&str; 3] = ["", "*2", "*4"];
+const EACH_ORDER: [Order; 3] = [Order::Read, Order::Rewrite, Order::Overwrite];
+
+type Cycles = [[u8; 2]; COLUMNS.len()];
+
+/// Collects the architectures that are built in.
+#[derive(Default)]
+pub(super) struct Tables {
+    /// The same for all.
+    names: Vec<String>,
+    distances: Vec<Vec<Cycles>>,
+    /// The source of each distinct table, and of each entry that refers to one.
+    tables: Vec<String>,
+    entries: Vec<String>,
+}
+
+fn position(line: &Line, all: &[impl AsRef<str>], word: &str) -> Result<usize> {
+    let known = || Vec::from_iter(all.iter().map(AsRef::as_ref)).join(" ");
+    all.iter()
+        .position(|it| it.as_ref() == word)
+        .ok_or_else(|| line.error(format!("`{word}` is none of: {}", known())))
+}
+
+/// The index of `item`, which is added if it is new.
+fn intern<T: PartialEq>(all: &mut Vec<T>, item: T) -> usize {
+    all.iter().position(|it| *it == item).unwrap_or_else(|| {
+        all.push(item);
+        all.len() - 1
+    })
+}
+
+impl Tables {
+    /// `constant` is the name of the instruction set `isa` in the tables.
+    pub fn add(
+        &mut self,
+        shared: &Shared,
+        spec: &Spec,
+        isa: usize,
+        architecture: &Architecture,
+        constant: &str,
+    ) -> Result<()> {
+        let mut classes;
+        (self.names, classes) = read_classes(shared, spec, isa)?;
+        let rows = read_rows(shared, spec, isa, &self.names, &mut classes)?;
+        let mut distances = vec![[[1; 2]; COLUMNS.len()]];
+        for (index, class) in classes.iter_mut().enumerate() {
+            for (order, file) in EACH_ORDER
+                .into_iter()
+                .flat_map(|order| (0..FILES.len()).map(move |file| (order, file)))
+            {
+                let row = |order: Order| {
+                    rows.iter().find(|row| row.0 == (order as usize, index, file)).map(|row| row.1)
+                };
+                let reads = row(Order::Read).filter(|_| order == Order::Rewrite);
+                let cycles = row(order).or(reads.map(|cycles| cycles.map(|[_, high]| [1, high])));
+                let cycles = cycles.unwrap_or([[1, class.unmeasured(order, FILES[file])]; _]);
+                let too_many =
+                    |_| Error(format!("{} has too many rows of distances", architecture.name));
+                class.distances[order as usize][file] =
+                    intern(&mut distances, cycles).try_into().map_err(too_many)?;
+            }
+        }
+        let class_of = |mnemonic: &String| {
+            let class = architecture.facts.get(mnemonic).map(|facts| &facts.latency);
+            self.names.iter().position(|name| Some(name) == class).unwrap_or(0)
+        };
+        let class_of = Vec::from_iter(shared.numbers.sass.opcodes.names.iter().map(class_of));
+        let distances = intern(&mut self.distances, distances);
+        let table = format!(
+            "Timing {{ class_of: &{class_of:?}, classes: &{classes:?}, distances: &DISTANCES_{distances} }}"
+        );
+        self.entries
+            .push(format!("(&super::{constant}, &TIMING_{})", intern(&mut self.tables, table)));
+        Ok(())
+    }
+
+    pub fn source(&self) -> String {
+        let mut code = format!(
+            "/// How long instructions take.\npub mod timing {{\n{}",
+            include_str!("records.rs")
+        );
+        for (index, rows) in self.distances.iter().enumerate() {
+            let reach = |cycles: &Cycles| {
+                [0, 1].map(|end| cycles.iter().map(|it| it[end]).max().unwrap_or(1))
+            };
+            let rows = Vec::from_iter(
+                rows.iter().map(|&cycles| Distances { cycles, reach: reach(&cycles) }),
+            );
+            code += &format!("static DISTANCES_{index}: [Distances; {}] = {rows:?};\n", rows.len());
+        }
+        for (index, table) in self.tables.iter().enumerate() {
+            code += &format!("static TIMING_{index}: Timing = {table};\n");
+        }
+        code + &format!(
+            "/// The names of the classes.\npub static NAMES: &[&str] = &{:?};\n\
+             /// Each architecture that is built in.\npub static ALL: &[(&super::Isa, &Timing)] = &[{}];\n}}\n",
+            self.names,
+            self.entries.join(", ")
+        )
+    }
+}
+
+/// Each size of each class. A class's first line has its units, and later ones add traits.
+fn read_classes(shared: &Shared, spec: &Spec, isa: usize) -> Result<(Vec<String>, Vec<Class>)> {
+    let (mut names, mut classes, mut queues) =
+        (Vec::<String>::new(), Vec::<Class>::new(), vec![""]);
+    for line in spec.common.iter().filter(|line| line.words[0] == "class") {
+        let (name, mut words) = (
+            line.word(1)?,
+            spec.within(&shared.targets, isa, line)?.unwrap_or_default().iter().skip(2),
+        );
+        if !names.iter().any(|it| it == name) {
+            let units = words
+                .next()
+                .ok_or_else(|| line.error("a class's first line has its unit, and no range"))?;
+            let (first, units) = (names.len(), Vec::from_iter(units.split(',')));
+            let count = if line.words[3..].iter().any(|it| it == "matrix") {
+                SIZES.len()
+            } else {
+                units.len()
+            };
+            for (size, ending) in SIZES.iter().enumerate().take(count) {
+                let column = position(line, &COLUMNS, units[size.min(units.len() - 1)])? as u8;
+                let wider = [1, 2].map(|size| (first + size.min(count - 1)) as u8);
+                names.push(format!("{name}{ending}"));
+                classes.push(Class { column, stall: 1, again: 1, wider, ..Class::default() });
+            }
+        }
+        let first = position(line, &names, name)?;
+        let last = usize::from(classes[first].wider[1]);
+        for word in words {
+            for class in &mut classes[first..=last] {
+                match word.split_once('=') {
+                    Some((side, queue)) => {
+                        class.queues[position(line, &["sources", "results"], side)?] =
+                            intern(&mut queues, queue) as u8
+                    }
+                    None => class.traits |= TRAITS[position(line, &TRAITS.map(|it| it.0), word)?].1,
+                }
+            }
+        }
+    }
+    Ok((names, classes))
+}
+
+/// The order, the class and the file of each row of distances, with its cycles. It fills in the `issue` rows.
+#[expect(clippy::type_complexity, reason = "it is used once")]
+fn read_rows(
+    shared: &Shared,
+    spec: &Spec,
+    isa: usize,
+    names: &[String],
+    classes: &mut [Class],
+) -> Result<Vec<((usize, usize, usize), Cycles)>> {
+    let mut rows = Vec::<(_, Cycles)>::new();
+    for (heading, body) in shared.sources.paragraphs("sass/distances.txt")? {
+        let holds = spec.within(&shared.targets, isa, &heading)?.is_some();
+        for line in body.iter().filter(|_| holds) {
+            let class = position(line, names, line.word(1)?)?;
+            if line.words[0] == "issue" {
+                (classes[class].stall, classes[class].again) =
+                    (line.number(line.word(2)?)?, line.number(line.word(3)?)?);
+                continue;
+            }
+            let key = (
+                position(line, &ORDERS, &line.words[0])?,
+                class,
+                position(line, &FILES, line.word(2)?)?,
+            );
+            let (cells, mut cycles) = (&line.words[3..], [[1; 2]; COLUMNS.len()]);
+            let has_guard = key.0 == Order::Read as usize && FILES[key.2].contains('P');
+            if cells.len() != COLUMNS.len() - usize::from(!has_guard)
+                || rows.iter().any(|row| row.0 == key)
+            {
+                return Err(line.error("a row stands once, with a distance for each column"));
+            }
+            for (span, cell) in cycles.iter_mut().zip(cells) {
+                let (low, high) = cell.split_once("..").unwrap_or((cell, cell));
+                *span = [line.number(low)?, line.number(high)?];
+                if span[0] > span[1] {
+                    return Err(line.error(format!("`{cell}` ends below its start")));
+                }
+            }
+            rows.push((key, cycles));
+        }
+    }
+    Ok(rows)
+}
