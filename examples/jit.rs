@@ -6,6 +6,7 @@
 use std::error::Error;
 use std::path::Path;
 
+use gpuisa::hazard::{Start, Tracker};
 use gpuisa::{Assembler, Axis, Builder, Target, Vendor};
 use gpuisa_program::model::{Declaration, Unit};
 
@@ -14,7 +15,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 /// For gfx9 and later.
 fn emit_amd(target: Target, asm: &mut Assembler<0>) -> Result {
     use gpuisa::amd::kernel::Descriptor;
-    use gpuisa::amd::{WaitCounts, byte_offset, op::*, s, v};
+    use gpuisa::amd::{byte_offset, op::*, s, v};
 
     let start = Descriptor::plain(target, 0)?;
     let (arguments, lane) =
@@ -24,15 +25,12 @@ fn emit_amd(target: Target, asm: &mut Assembler<0>) -> Result {
     asm.emit(S_LOAD_B32, (x, arguments, byte_offset(8)))?;
     asm.emit(V_AND_B32, (v(0), lane.mask(), lane.register))?;
     asm.emit(V_LSHLREV_B32, (v(0), 2, v(0)))?;
-    for wait in WaitCounts::NONE.lgkm(0).instructions(target) {
-        asm.emit_instruction(&wait?)?;
-    }
     asm.emit(V_MOV_B32, (v(1), x))?;
     asm.emit(GLOBAL_STORE_B32, (v(0), v(1), out))?;
     Ok(asm.emit(S_ENDPGM, ())?)
 }
 
-/// For sm_80 and later. With the default control bits, each instruction ends before the next one starts.
+/// For sm_80 and later.
 fn emit_nvidia(target: Target, asm: &mut Assembler<0>) -> Result {
     use gpuisa::sass::kernel::Start;
     use gpuisa::sass::{modifier::_64, op::*, r, ur};
@@ -53,8 +51,9 @@ fn emit_nvidia(target: Target, asm: &mut Assembler<0>) -> Result {
 fn main() -> Result {
     let fill = Declaration::new("fill").parameter(8).parameter(4);
     for target in [Target::GFX900, Target::GFX1201, Target::SM_86, Target::SM_120] {
-        let mut code = [0; 256];
-        let mut asm = Assembler::<0>::new(target, &mut code);
+        let (mut code, mut tracker) = ([0; 256], Tracker::new(target, Start::Kernel)?);
+        // The tracker puts in every wait and control bit.
+        let mut asm = Assembler::<0>::new(target, &mut code).tracking(&mut tracker)?;
         let ending = match target.vendor() {
             Vendor::Amd => emit_amd(target, &mut asm).map(|()| "hsaco")?,
             _ => emit_nvidia(target, &mut asm).map(|()| "cubin")?,

@@ -28,7 +28,6 @@ static void emit_amd(gpuisa_assembler *a) {
   GPUISA_EMIT(a, GPUISA_V_AND_B32, low, start(a, ".workitem_id.x.mask"), start(a, ".workitem_id.x"));
   GPUISA_EMIT(a, GPUISA_V_LSHLREV_B32, low, gpuisa_int(2), low);
   GPUISA_EMIT(a, GPUISA_V_MOV_B32, y, gpuisa_float(1.0));
-  gpuisa_emit_wait(a, gpuisa_wait(GPUISA_NO_WAIT, GPUISA_NO_WAIT, 0));
   GPUISA_EMIT(a, GPUISA_S_CMP_EQ_U32, n, gpuisa_int(0));
   GPUISA_EMIT(a, GPUISA_S_CBRANCH_SCC1, gpuisa_to(done));
 
@@ -53,7 +52,6 @@ static gpuisa_operand constant(gpuisa_assembler *a, const char *name) {
   return gpuisa_c(0, start(a, name).value.integer);
 }
 
-// With the default control bits, each instruction ends before the next one starts.
 static void emit_nvidia(gpuisa_assembler *a) {
   const gpuisa_operand lane = gpuisa_r(0), address = gpuisa_r(2), n = gpuisa_r(4), x = gpuisa_r(5);
   const gpuisa_setting bits_64 = {GPUISA_SASS_MODIFIER_64, 1};
@@ -80,9 +78,13 @@ static void emit_nvidia(gpuisa_assembler *a) {
 // Gives the kernel's size, or 0 after saying what failed. With a null `code` it only measures.
 static size_t assemble(gpuisa_target target, uint8_t *code, size_t capacity) {
   gpuisa_assembler assembler;
+  gpuisa_tracker tracker;
   gpuisa_label_slot slots[2];
   size_t size;
   gpuisa_assembler_init(&assembler, target, code, capacity, slots, 2);
+  // The tracker puts in every wait and control bit.
+  gpuisa_tracker_init(&tracker, target, GPUISA_START_KERNEL);
+  gpuisa_track(&assembler, &tracker);
   (gpuisa_supports(target, GPUISA_S_ENDPGM) ? emit_amd : emit_nvidia)(&assembler);
   if (gpuisa_finish(&assembler, &size) == GPUISA_OK) return size;
   fprintf(stderr, "error: %s\n", assembler.error.message);

@@ -29,7 +29,6 @@ static void emit_amd(Jit &a) {
   a.emit(V_AND_B32, v(0), a.start(".workitem_id.x.mask"), a.start(".workitem_id.x"));
   a.emit(V_LSHLREV_B32, address[0], 2, v(0));
   a.emit(V_MOV_B32, y, 1.0);
-  a.wait(lgkmcnt(0));
   a.emit(S_CMP_EQ_U32, n, 0);
   a.emit(S_CBRANCH_SCC1, done);
 
@@ -48,7 +47,6 @@ static void emit_amd(Jit &a) {
   a.emit(S_ENDPGM);
 }
 
-// With the default control bits, each instruction ends before the next one starts.
 static void emit_nvidia(Jit &a) {
   using namespace gpuisa::sass;
   constexpr Gpr lane = r(0), address = r(2), n = r(4), x = r(5), y = r(6);
@@ -86,6 +84,9 @@ int main(int argc, char **argv) {
   uint8_t code[512];
   const gpuisa_parameter out_n_x[] = {{8, 0}, {4, 0}, {4, 0}};
   Jit jit(target, code);
+  // It puts in every wait and control bit.
+  gpuisa_tracker tracker;
+  jit.track(tracker);
   jit.kernel.name = "rounds";
   jit.kernel.parameters = out_n_x;
   jit.kernel.parameter_count = 3;

@@ -5,7 +5,7 @@
     v_and_b32 v0, 0x3ff, v0
     v_lshlrev_b32 v0, 2, v0
     v_mov_b32 v2, 1.0
-    s_waitcnt lgkmcnt(0)
+    s_waitcnt lgkmcnt(0) // the tracker puts this in
     s_cmp_eq_u32 s6, 0
     s_cbranch_scc1 done
 again:

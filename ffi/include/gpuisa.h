@@ -377,6 +377,33 @@
 // The barriers to wait for.
 #define GPUISA_CONTROL_WAIT_MASK 5
 
+// Nothing is in flight.
+#define GPUISA_START_KERNEL 0
+
+// As the compilers let a caller leave it: any load may be in flight, and no wait state is owed.
+#define GPUISA_START_FUNCTION 1
+
+// AMD: a wait for a counter is missing. The amount is the highest count that will do.
+#define GPUISA_HAZARD_WAIT 1
+
+// AMD: as many wait states as the amount.
+#define GPUISA_HAZARD_WAIT_STATES 2
+
+// AMD: an instruction that keeps the two apart, as many times as the amount.
+#define GPUISA_HAZARD_ERRATUM 3
+
+// SASS: a wait for the barrier whose number is the amount.
+#define GPUISA_HAZARD_BARRIER 4
+
+// SASS: any barrier on the earlier instruction, which can finish at any time.
+#define GPUISA_HAZARD_NO_BARRIER 5
+
+// SASS: as many cycles of stall as the amount.
+#define GPUISA_HAZARD_STALL 6
+
+// SASS: a .reuse keeps a value that has changed since.
+#define GPUISA_HAZARD_REUSE 7
+
 // No more labels than this can be shared with one text.
 #define GPUISA_MAX_NAMED_LABELS 32
 
@@ -730,6 +757,26 @@ typedef struct gpuisa_named_label {
   gpuisa_label label;
 } gpuisa_named_label;
 
+// What is in flight at one place in the code. It may be copied.
+typedef struct gpuisa_tracker {
+  // The library's own.
+  uint64_t reserved[768];
+} gpuisa_tracker;
+
+// An instruction that comes too soon behind another.
+typedef struct gpuisa_hazard {
+  // What is missing: one of `GPUISA_HAZARD_*`. Later releases may add more.
+  uint8_t kind;
+  // How much.
+  uint8_t amount;
+  // Zero.
+  uint8_t reserved[6];
+  // The place that the earlier instruction was given, or `GPUISA_NONE`.
+  uint32_t producer;
+  // The registers that the two share. Their count is 0 if there are none.
+  struct gpuisa_register shared;
+} gpuisa_hazard;
+
 // Code to change: a whole function, or several. The caller fills it in.
 //
 // Each function takes the offset of an instruction. A change either succeeds or leaves every byte
@@ -886,6 +933,9 @@ typedef uint32_t gpuisa_descriptor_field;
 
 // The library was built without text.
 #define GPUISA_ERROR_NO_TEXT 258
+
+// The library was built without the tracker.
+#define GPUISA_ERROR_NO_TRACKER 259
 
 // Waves of 64 lanes, on a chip that defaults to 32.
 #define GPUISA_WAVE64 65536
@@ -1148,6 +1198,28 @@ gpuisa_status gpuisa_align(struct gpuisa_assembler *assembler, size_t alignment)
 // `length` gets the size of the code.
 gpuisa_status gpuisa_finish(struct gpuisa_assembler *assembler,
                             size_t *length);
+
+// Starts a tracker. `start` is one of `GPUISA_START_*`.
+gpuisa_status gpuisa_tracker_init(struct gpuisa_tracker *tracker,
+                                  gpuisa_target target,
+                                  uint32_t start);
+
+// Takes the instruction that runs next, and lists what it comes too soon for. It then goes on as if the cure
+// were there, even if the list is too short. Later hazards name the instruction by `place`.
+gpuisa_status gpuisa_tracker_step(struct gpuisa_tracker *tracker,
+                                  const struct gpuisa_instruction *instruction,
+                                  uint32_t place,
+                                  struct gpuisa_hazard *hazards,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Lends an assembler a tracker, which must stay where it is. From then on the assembler puts in the waits,
+// no-ops and control bits that the code lacks. A branch needs a label, and bytes go only where nothing runs on.
+//
+// It also waits for LDS and for stores before a workgroup barrier, and for a load into LDS before LDS is read.
+// Cache flushes, fences and SASS's asynchronous groups (LDGSTS, warpgroup matrices, TMA) stay the caller's.
+gpuisa_status gpuisa_track(struct gpuisa_assembler *assembler,
+                           struct gpuisa_tracker *tracker);
 
 // The offset of the first instruction with this opcode, in either half of VOPD. It passes over what
 // does not decode.

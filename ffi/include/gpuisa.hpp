@@ -159,6 +159,12 @@ public:
   Assembler(const Assembler &) = delete;
   Assembler &operator=(const Assembler &) = delete;
 
+  // From here on it puts in the waits, no-ops and control bits that the code lacks: see gpuisa_track.
+  gpuisa_status track(gpuisa_tracker &tracker, uint32_t start = GPUISA_START_KERNEL) {
+    gpuisa_tracker_init(&tracker, state_.target, start);
+    return gpuisa_track(&state_, &tracker);
+  }
+
   // Appends what build() would make. A branch target may be a Label.
   template <typename... Arguments> gpuisa_status emit(Opcode opcode, const Arguments &...arguments) {
     const detail::Request<sizeof...(Arguments)> request(arguments...);

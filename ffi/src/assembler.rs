@@ -58,7 +58,26 @@ pub struct gpuisa_named_label {
     pub label: gpuisa_label,
 }
 
+/// No history starts with this word. Behind it, an assembler's own words then hold the address of its tracker,
+/// which has the history.
+const TRACKED: u32 = 0x7472_616b;
+
 impl gpuisa_assembler {
+    #[inline]
+    fn tracker(&self) -> Option<*mut gpuisa_tracker> {
+        let [first, low, high, ..] = self.reserved;
+        let address = (u64::from(high) << 32 | u64::from(low)) as usize;
+        (first == TRACKED).then(|| core::ptr::with_exposed_provenance_mut(address))
+    }
+
+    pub(crate) unsafe fn lend(&mut self, tracker: *mut gpuisa_tracker) -> Result {
+        let (assembler, &mut history) = unsafe { self.resume_writing(&extent(tracker, 1)?) }?;
+        *unsafe { tracker::verbs::lend(tracker, assembler) }?.1 = history;
+        let address = tracker.expose_provenance() as u64;
+        self.reserved = [TRACKED, address as u32, (address >> 32) as u32, 0, 0, 0];
+        Ok(())
+    }
+
     /// Where its code and its slots are.
     #[inline]
     fn extents(&self) -> Result<[Range<usize>; 2]> {
@@ -82,9 +101,22 @@ impl gpuisa_assembler {
         Ok(Assembler::resume(target, code, self.length, slots, self.reserved))
     }
 
+    /// The same with any tracker, and the place where its history is kept.
+    #[inline]
+    unsafe fn resume_writing<'a>(
+        &'a mut self,
+        input: &Range<usize>,
+    ) -> Result<(Assembler<'a>, &'a mut [u32; 6])> {
+        let assembler = unsafe { self.resume(input) }?;
+        match self.tracker() {
+            Some(tracker) => unsafe { tracker::verbs::lend(tracker, assembler) },
+            None => Ok((assembler, &mut self.reserved)),
+        }
+    }
+
     /// Keeps the first failure.
     #[inline]
-    fn note(&mut self, result: Result) -> gpuisa_status {
+    pub(crate) fn note(&mut self, result: Result) -> gpuisa_status {
         let Err(failure) = result else { return GPUISA_OK };
         if self.error.status == GPUISA_OK {
             self.error = failure.describe();
@@ -101,9 +133,10 @@ unsafe fn run(
 ) -> gpuisa_status {
     let Some(state) = state else { return NULL_POINTER.status() };
     let result = input.and_then(|input| {
-        let mut assembler = unsafe { state.resume(&input) }?;
+        let (mut assembler, history) = unsafe { state.resume_writing(&input) }?;
         let result = step(&mut assembler);
-        (state.length, state.reserved) = (assembler.length(), assembler.history());
+        *history = assembler.history();
+        state.length = assembler.length();
         result
     });
     state.note(result)
@@ -190,6 +223,9 @@ pub unsafe extern "C" fn gpuisa_emit(
     let Some(state) = assembler else { return NULL_POINTER.status() };
     #[cfg(feature = "fast")]
     match options {
+        _ if state.tracker().is_some() => unsafe {
+            emit_any(state, &Request { opcode, operands, count, options })
+        },
         None => unsafe { fast::emit_bare(state, opcode, operands, count) },
         Some(options) if options.given & GPUISA_WITH_CONTROL != 0 => unsafe {
             fast::emit_sass(state, opcode, operands, count, options)
@@ -242,14 +278,23 @@ pub unsafe extern "C" fn gpuisa_emit_wait(
     assembler: Option<&mut gpuisa_assembler>,
     counts: gpuisa_operand,
 ) -> gpuisa_status {
+    let room = assembler
+        .as_ref()
+        .filter(|it| !it.code.is_null())
+        .map(|it| it.capacity.saturating_sub(it.length));
     let emit = |assembler: &mut Assembler| {
         let counts = counts.wait_counts().ok_or(Failure::BadOperand("expected wait counts", 0))?;
         // They go in together, or not at all.
-        let (mut code, mut length) = ([0; 64], 0);
+        let mut length = 0;
         for wait in counts.instructions(assembler.target()) {
-            length += wait?.encode(code.get_mut(length..).unwrap_or_default())?;
+            length += wait?.length();
         }
-        Ok(assembler.emit_bytes(code.get(..length).unwrap_or_default())?)
+        if room.is_some_and(|room| room < length) {
+            return Err(Failure::ShortBuffer);
+        }
+        Ok(counts
+            .instructions(assembler.target())
+            .try_for_each(|wait| assembler.emit_instruction(&wait?))?)
     };
     unsafe { run(assembler, NO_INPUT, emit) }
 }

@@ -28,7 +28,11 @@ mod text;
 
 mod inspect;
 
+mod tracker;
+
 mod assembler;
+
+mod hazard;
 
 mod patch;
 
@@ -41,6 +45,7 @@ mod fast;
 pub mod pointers;
 
 pub use self::{assembler::*, build::*, control::*, decode::*, inspect::*, instruction::*};
+pub use self::{hazard::*, tracker::*};
 pub use self::{kernel::*, operand::*, patch::*, status::*, target::*, text::*};
 
 /// Nothing calls it, as `tests/no-panic/prove` shows, and so the linker drops it.

@@ -57,6 +57,8 @@ pub const GPUISA_ERROR_BAD_ARGUMENT: gpuisa_status = 256;
 pub const GPUISA_ERROR_NOT_FOUND: gpuisa_status = 257;
 /// The library was built without text.
 pub const GPUISA_ERROR_NO_TEXT: gpuisa_status = 258;
+/// The library was built without the tracker.
+pub const GPUISA_ERROR_NO_TRACKER: gpuisa_status = 259;
 
 same_numbers! {
     GPUISA_ERROR_TRUNCATED = ErrorKind::Truncated,
@@ -145,6 +147,7 @@ fn summary(status: gpuisa_status) -> &'static CStr {
         GPUISA_ERROR_BAD_ARGUMENT => c"bad argument",
         GPUISA_ERROR_NOT_FOUND => c"not found",
         GPUISA_ERROR_NO_TEXT => c"built without text",
+        GPUISA_ERROR_NO_TRACKER => c"built without the tracker",
         _ => c"unknown status",
     }
 }
@@ -160,6 +163,8 @@ pub enum Failure {
     NotFound,
     #[cfg(not(feature = "text"))]
     NoText,
+    #[cfg(not(feature = "hazard"))]
+    NoTracker,
 }
 
 pub(crate) type Result<T = ()> = core::result::Result<T, Failure>;
@@ -182,6 +187,8 @@ impl Failure {
             Self::NotFound => GPUISA_ERROR_NOT_FOUND,
             #[cfg(not(feature = "text"))]
             Self::NoText => GPUISA_ERROR_NO_TEXT,
+            #[cfg(not(feature = "hazard"))]
+            Self::NoTracker => GPUISA_ERROR_NO_TRACKER,
         }
     }
 

@@ -3,7 +3,7 @@
 use gpuisa::amd::kernel::{Descriptor, field};
 use gpuisa_program::model::{Kernel, Module};
 use gpuisa_program::object::Options;
-use gpuisa_program::rewrite::{Code, Rewriter, Rewritten};
+use gpuisa_program::rewrite::{Code, OnHazards, Rewriter, Rewritten};
 use gpuisa_program::source::text::Source;
 use gpuisa_program::{ErrorKind, Result};
 
@@ -26,7 +26,7 @@ fn edited(file: &[u8], function: &str, text: &str) -> Result<Rewritten> {
     let module = read(file);
     let function = module.find_functions(function)?[0];
     let first = module.sections[function.section].place(function.items().next().unwrap().address);
-    let mut rewriter = Rewriter::new(&module)?;
+    let mut rewriter = Rewriter::new(&module)?.on_hazards(OnHazards::Allow);
     rewriter.insert_before(first, Code::Text(Source::new("", text.as_bytes())))?;
     rewriter.finish()
 }

@@ -5,7 +5,7 @@ use gpuisa::Target;
 use gpuisa::text::{Parser, Printer, Style};
 use gpuisa_program::model::Module;
 use gpuisa_program::object::Options;
-use gpuisa_program::rewrite::Rewriter;
+use gpuisa_program::rewrite::{OnHazards, Rewriter};
 use gpuisa_program::{ErrorKind, Result};
 
 const RATIO: &[u8] = include_bytes!("../../examples/kernels/ratio.cubin");
@@ -23,7 +23,7 @@ fn read(file: &[u8]) -> Module<'_> {
 
 fn edit(file: &[u8], edits: impl FnOnce(&mut Rewriter) -> Result<()>) -> Result<Vec<u8>> {
     let module = read(file);
-    let mut rewriter = Rewriter::new(&module)?;
+    let mut rewriter = Rewriter::new(&module)?.on_hazards(OnHazards::Allow);
     edits(&mut rewriter)?;
     Ok(rewriter.finish()?.bytes)
 }

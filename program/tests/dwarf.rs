@@ -2,7 +2,7 @@
 
 use gpuisa_program::model::Module;
 use gpuisa_program::object::Options;
-use gpuisa_program::rewrite::Rewriter;
+use gpuisa_program::rewrite::{OnHazards, Rewriter};
 use gpuisa_program::{ErrorKind, Result};
 
 const AMD: &[u8] = include_bytes!("files/inlined.hsaco");
@@ -12,7 +12,8 @@ const CUBIN: &[u8] = include_bytes!("files/calls-sm_90.cubin");
 fn grown(file: &[u8], count: usize) -> Result<Vec<u8>> {
     let module = Module::read(file, Options::default())?;
     let no_op = if module.target.name().starts_with("sm_") { "NOP\n" } else { "s_nop 0\n" };
-    let (mut rewriter, no_ops) = (Rewriter::new(&module)?, no_op.repeat(count));
+    let (mut rewriter, no_ops) =
+        (Rewriter::new(&module)?.on_hazards(OnHazards::Allow), no_op.repeat(count));
     for function in module.functions() {
         if let Some(second) = function.items().nth(1) {
             let place = module.sections[function.section].place(second.address);

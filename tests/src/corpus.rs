@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use gpuisa::Target;
+use gpuisa::amd::op;
+use gpuisa::{Opcode, Target};
 use gpuisa_probe::tools::{self, llvm, run};
 use object::{Object, ObjectSection};
 use tempfile::TempPath;
@@ -16,6 +17,16 @@ pub const TARGETS: [Target; 2] = [Target::GFX803, Target::GFX1100];
 
 /// One function in this many is kept.
 const SHARE: usize = 7;
+
+/// The kernels of our own, each with an opcode that a target must have to compile it.
+const KERNELS: [(&str, Opcode); 6] = [
+    ("dpp", op::DS_BPERMUTE_B32),
+    ("image", op::IMAGE_GATHER4_L),
+    ("mfma", op::V_MFMA_F32_32X32X8_F16),
+    ("wmma11", op::LDS_PARAM_LOAD),
+    ("wmma12", op::V_SWMMAC_F32_16X16X32_F16),
+    ("wmma12_5", op::V_WMMA_F32_16X16X32_F16),
+];
 
 /// The code object for `target`, compiled on first use.
 pub fn object(target: Target) -> Result<PathBuf> {
@@ -38,6 +49,15 @@ pub fn kernel(target: Target, name: &str) -> Result<TempPath> {
     let object = tempfile::NamedTempFile::new()?.into_temp_path();
     // This system has shaders as well as kernels.
     compile(target, "amdpal", "obj", &source, &object).map(|()| object)
+}
+
+/// Those of all that `target` can run.
+pub fn kernels(target: Target) -> Result<Vec<TempPath>> {
+    // Each generation's WMMA takes other operands, and the newest that the target has is its own.
+    let mut kernels =
+        Vec::from_iter(KERNELS.iter().rev().filter(|(_, opcode)| target.supports(*opcode)));
+    kernels.dedup_by_key(|(name, _)| &name[..3]);
+    kernels.iter().map(|(name, _)| kernel(target, name)).collect()
 }
 
 fn compile(target: Target, system: &str, kind: &str, source: &Path, object: &Path) -> Result<()> {

@@ -14,4 +14,5 @@ pub mod table;
 #[doc = include_str!("../../docs/jit.md")]
 #[doc = include_str!("../../docs/driver.md")]
 #[doc = include_str!("../../docs/firmware.md")]
+#[doc = include_str!("../../docs/hazards.md")]
 struct Manual;

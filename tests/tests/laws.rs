@@ -178,3 +178,15 @@ fn references_follow_no_ops_that_are_put_in_anywhere() {
             .unwrap();
     }
 }
+
+#[test]
+fn mended_code_has_no_hazards_and_keeps_what_was_written() {
+    let (mut entropy, mut cures) = (Entropy::new(9), 0);
+    for target in targets() {
+        for _ in 0..100 {
+            cures +=
+                entropy.draw(|input| gpuisa_laws::mended_code_is_sound(target, input)).unwrap();
+        }
+    }
+    assert!(cures > 1000, "{cures}");
+}

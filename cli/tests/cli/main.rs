@@ -9,6 +9,7 @@ mod each_line;
 mod elf;
 mod explain;
 mod flow;
+mod hazards;
 mod hex_text;
 mod limits;
 mod listings;

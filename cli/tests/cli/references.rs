@@ -47,9 +47,12 @@ fn a_listing_never_turns_a_relocation_into_0_unseen() {
 
 #[test]
 fn a_bare_listing_differs_only_where_the_code_does() {
-    let (outcome, after) = patch(DATA, &["--before", "weigh", "s_cbranch_vccz 1f\n1:"], "");
-    assert_eq!(outcome.output(), "weigh+0x0:\n+ s_cbranch_vccz 0\n");
-    assert_eq!(added_lines(&bare(DATA), &bare(&after)), ["s_cbranch_vccz .L0_weigh", ".L0_weigh:"]);
+    let (outcome, after) = patch(DATA, &["--before", "weigh", "s_cbranch_execz 1f\n1:"], "");
+    assert_eq!(outcome.output(), "weigh+0x0:\n+ s_cbranch_execz 0\n");
+    assert_eq!(
+        added_lines(&bare(DATA), &bare(&after)),
+        ["s_cbranch_execz .L0_weigh", ".L0_weigh:"]
+    );
 }
 
 #[test]

@@ -84,6 +84,12 @@ impl<'a> Assembler<'a> {
         self.history
     }
 
+    /// The same with another [`history`](Self::history).
+    #[doc(hidden)]
+    pub fn with_history(self, history: History) -> Self {
+        Self { history, ..self }
+    }
+
     /// Writes to `code`, with a label for each of `slots`, which it clears.
     pub fn with_labels(target: Target, code: &'a mut [u8], slots: &'a mut [LabelSlot]) -> Self {
         slots.fill(LabelSlot::FREE);

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use gpuisa_ffi::pointers::{Failure, required, slice, string, unused};
 use gpuisa_ffi::{GPUISA_NUL_TERMINATED, gpuisa_error, gpuisa_status};
-use gpuisa_program::rewrite::{Code, Rewriter};
+use gpuisa_program::rewrite::{Code, OnHazards, Rewriter};
 
 use crate::buffer::{give, gpuisa_buffer};
 use crate::module::gpuisa_module;
@@ -18,6 +18,11 @@ pub const GPUISA_EDIT_AFTER: u32 = 2;
 pub const GPUISA_EDIT_REPLACE: u32 = 3;
 /// The text is an edited listing, each of whose functions replaces the module's. It needs no place.
 pub const GPUISA_EDIT_FUNCTIONS: u32 = 4;
+/// The functions that the other edits change get the waits, no-ops and control bits that they lack. Without
+/// another edit, all do. It needs neither a place nor code.
+pub const GPUISA_EDIT_FIX: u32 = 5;
+/// The other edits are made even if they add a hazard. It needs neither a place nor code.
+pub const GPUISA_EDIT_ALLOW_HAZARDS: u32 = 6;
 
 /// One edit. Its place is one of the module as it is, whatever other edits there are.
 #[repr(C)]
@@ -37,7 +42,7 @@ pub struct gpuisa_edit {
 }
 
 impl gpuisa_edit {
-    unsafe fn make(&self, rewriter: &mut Rewriter) -> Result {
+    unsafe fn make(&self, rewriter: &mut Rewriter, on_hazards: &mut OnHazards) -> Result {
         unused(self.reserved)?;
         let text = |text| unsafe { string(text, GPUISA_NUL_TERMINATED) };
         let place = || Ok::<_, Fault>(rewriter.place(text(self.place)?)?);
@@ -50,13 +55,19 @@ impl gpuisa_edit {
             GPUISA_EDIT_AFTER => rewriter.insert_after(place()?, code),
             GPUISA_EDIT_REPLACE => rewriter.replace(place()?, code),
             GPUISA_EDIT_FUNCTIONS => rewriter.replace_functions(&text(self.text)?.into()),
+            GPUISA_EDIT_FIX | GPUISA_EDIT_ALLOW_HAZARDS => {
+                *on_hazards =
+                    if self.kind == GPUISA_EDIT_FIX { OnHazards::Mend } else { OnHazards::Allow };
+                return Ok(());
+            }
             _ => return Err(Failure::BadArgument("there is no such kind of edit").into()),
         }?;
         Ok(())
     }
 }
 
-/// The module's file with all these edits, and with its references and resources kept true.
+/// The module's file with all these edits, and with its references and resources kept true. Edits that add a
+/// hazard are refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpuisa_module_edit(
     module: Option<&gpuisa_module>,
@@ -68,9 +79,11 @@ pub unsafe extern "C" fn gpuisa_module_edit(
     unsafe {
         give(file, error, || {
             let module = required(module)?.read()?;
-            let mut rewriter = Rewriter::new(&module)?;
-            slice(edits, count)?.iter().try_for_each(|edit| edit.make(&mut rewriter))?;
-            Ok(rewriter.finish()?.bytes)
+            let (mut rewriter, mut on_hazards) = (Rewriter::new(&module)?, OnHazards::default());
+            slice(edits, count)?
+                .iter()
+                .try_for_each(|edit| edit.make(&mut rewriter, &mut on_hazards))?;
+            Ok(rewriter.on_hazards(on_hazards).finish()?.bytes)
         })
     }
 }

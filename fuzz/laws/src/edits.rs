@@ -7,7 +7,7 @@ use gpuisa::text::{Parser, Style};
 use gpuisa::{Flow, Instruction, Target, Vendor, amd, sass};
 use gpuisa_program::model::{Item, Module, Place, spell};
 use gpuisa_program::object::{self, Options};
-use gpuisa_program::rewrite::Rewriter;
+use gpuisa_program::rewrite::{OnHazards, Rewriter};
 use gpuisa_program::source::Listing;
 use gpuisa_program::{Error, ErrorKind};
 
@@ -38,8 +38,10 @@ pub fn unedited_file_comes_back(file: &[u8]) {
 /// Law 8: with no-ops put in anywhere, every branch, address and symbol means the instruction or the data that it did.
 pub fn references_follow(file: &[u8], options: Options, input: &mut Unstructured) -> Result<()> {
     let module = Module::read(file, options).expect("the file is sound");
-    let (marker, mut rewriter) =
-        (marker(module.target), Rewriter::new(&module).expect("the file is sound"));
+    let (marker, mut rewriter) = (
+        marker(module.target),
+        Rewriter::new(&module).expect("the file is sound").on_hazards(OnHazards::Allow),
+    );
     let count = |input: &mut Unstructured| {
         Ok(if module.target.vendor() == Vendor::Amd && input.ratio(1, 16)? {
             FAR

@@ -3,11 +3,13 @@
 
 mod c_calls;
 mod edits;
+mod mending;
 mod one_field;
 mod same_builds;
 
 pub use c_calls::{Parts, c_calls, decoded};
 pub use edits::{branching_code, references_follow, unedited_file_comes_back};
+pub use mending::mended_code_is_sound;
 pub use one_field::one_field;
 pub use same_builds::{Request, same_builds, same_reading};
 

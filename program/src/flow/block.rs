@@ -2,25 +2,6 @@
 
 use std::ops::Range;
 
-use gpuisa::Instruction;
-
-/// An instruction, and where it is.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Located {
-    /// Where it starts.
-    pub address: u64,
-    /// The instruction.
-    pub instruction: Instruction,
-}
-
-impl Located {
-    /// The address behind its last byte.
-    pub fn end(&self) -> u64 {
-        self.address + self.instruction.length() as u64
-    }
-}
-
 /// Instructions that run one after the other. A call of another function does not end a block.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -23,8 +23,8 @@ impl Graph<'_> {
             "digraph flow {{\n  label=\"{name}\";\n  labelloc=t;\n  node [shape=box, fontname=monospace];\n"
         );
         for (index, block) in self.blocks().iter().enumerate().filter(|(_, it)| it.is_reached) {
-            let (code, mut label) = (&self.code()[block.code.clone()], String::new());
-            for it in code {
+            let (code, mut label) = (self.code(), String::new());
+            for it in block.code.clone().map(|it| code.at(it)) {
                 let line = spell::instruction(printer.address(it.address), &it.instruction);
                 _ = write!(label, "{:04x}  {}\\l", it.address, quoted(&line));
             }
@@ -36,7 +36,7 @@ impl Graph<'_> {
             };
             let style = if block.entry.is_some() { ", style=bold" } else { "" };
             _ = writeln!(text, "  b{index} [label=\"{label}\"{style}];");
-            let goes_on = code[code.len() - 1].instruction.flow().goes_on();
+            let goes_on = code.at(block.code.end - 1).instruction.flow().goes_on();
             for &to in self.successors(index) {
                 let style = match block.exit {
                     Exit::Call if to == self.successors(index)[0] => " [style=dotted]",

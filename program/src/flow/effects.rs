@@ -101,7 +101,7 @@ impl Effects {
         graph.solve(start, |index, past, pass| {
             let (block, length) = (&graph.blocks()[index], this.all.len());
             for index in block.code.clone() {
-                let (first, instruction) = (this.all.len(), &graph.code()[index].instruction);
+                let (first, instruction) = (this.all.len(), &graph.code().at(index).instruction);
                 let is_local =
                     index + 1 == block.code.end && matches!(block.exit, Exit::Call | Exit::Branch);
                 this.add(instruction, past);
@@ -125,11 +125,11 @@ impl Effects {
     }
 
     fn add(&mut self, instruction: &Instruction, past: &mut Past) {
-        let mnemonic = instruction
-            .control()
-            .is_none()
-            .then(|| spell::mnemonic(instruction))
-            .unwrap_or_default();
+        let mnemonic = if instruction.control().is_none() {
+            spell::mnemonic(instruction)
+        } else {
+            String::new()
+        };
         let is_across = ACROSS_LANES.iter().any(|part| mnemonic.contains(part))
             || [DPP_CTRL, DPP8].iter().any(|&it| instruction.modifier(it).is_some());
         let is_relative = mnemonic.contains("movrel") || past.is_indexing;

@@ -4,8 +4,9 @@ use fixedbitset::FixedBitSet;
 use gpuisa::Flow;
 use gpuisa::sass::Guard;
 
-use super::block::{Block, Entry, Exit, Located};
-use super::jumps::{self, Jump, Jumps, Surroundings, index_at};
+use super::block::{Block, Entry, Exit};
+use super::code::{Code, Located};
+use super::jumps::{self, Jump, Jumps, Surroundings};
 use super::subroutines;
 use crate::model::{Function, Place};
 
@@ -18,7 +19,7 @@ const HSA: u8 = 64;
 #[derive(Clone, Debug)]
 pub struct Graph<'a> {
     function: Function<'a>,
-    code: Vec<Located>,
+    code: Code<'a>,
     blocks: Vec<Block>,
     successors: Lists,
     predecessors: Lists,
@@ -54,8 +55,8 @@ impl<'a> Graph<'a> {
         self.function
     }
 
-    /// Its instructions, without data and without bytes that do not decode.
-    pub fn code(&self) -> &[Located] {
+    /// Its instructions.
+    pub fn code(&self) -> &Code<'a> {
         &self.code
     }
 
@@ -79,24 +80,13 @@ impl<'a> Graph<'a> {
         &self.order
     }
 
-    /// The instruction that starts at `address`.
-    pub fn index_at(&self, address: u64) -> Option<usize> {
-        index_at(&self.code, address)
-    }
-
     /// The block that has the instruction with this index.
     pub fn block_of(&self, index: usize) -> usize {
         block_of(&self.blocks, index)
     }
 
     pub(super) fn new(function: Function<'a>, around: &Surroundings) -> Self {
-        let mut code = Vec::new();
-        for part in function.parts {
-            code.reserve(part.code.len() / part.target.instruction_alignment().max(6));
-            code.extend(part.items().filter_map(|item| {
-                Some(Located { address: item.address, instruction: item.decoded.ok()? })
-            }));
-        }
+        let code = Code::new(function);
         let jumps = jumps::find(function, &code, around);
         let entries = entries(function, &code, &jumps, around);
         let mut blocks = cut(function, &code, &jumps, &entries);
@@ -163,13 +153,13 @@ fn block_of(blocks: &[Block], index: usize) -> usize {
 /// The instructions that execution comes to from elsewhere. Of several for one, the first counts.
 fn entries(
     function: Function,
-    code: &[Located],
+    code: &Code,
     jumps: &Jumps,
     around: &Surroundings,
 ) -> Vec<(usize, Entry)> {
     let mut all = Vec::new();
     let start = function.parts.iter().find(|part| !part.is_data && !part.code.is_empty());
-    if let Some((start, first)) = start.zip(code.first()) {
+    if let Some((start, first)) = start.zip(code.iter().next()) {
         let entry = if function.is_kernel() { Entry::Kernel } else { Entry::Function };
         all.push((0, if first.address == start.address { entry } else { Entry::Unknown }));
     }
@@ -180,10 +170,10 @@ fn entries(
         _ => None,
     }));
     let inner = function.parts[1..].iter().filter(|part| part.starts_function);
-    let inner = Vec::from_iter(inner.filter_map(|part| index_at(code, part.address)));
+    let inner = Vec::from_iter(inner.filter_map(|part| code.index_at(part.address)));
     // A function that nothing here aims at is called from elsewhere, and so may any be through a pointer.
-    let has_pointers =
-        !inner.is_empty() && code.iter().any(|it| it.instruction.flow() == Flow::IndirectCall);
+    let has_pointers = !inner.is_empty()
+        && code.turns.iter().any(|&it| code.at(it).instruction.flow() == Flow::IndirectCall);
     let called = inner.iter().filter(|&&index| has_pointers || !targets.contains(index));
     all.extend(called.map(|&index| (index, Entry::Function)));
 
@@ -191,7 +181,7 @@ fn entries(
     let own = place(function.address())..place(function.end());
     let is_followed = |site: &Place| {
         let sequence = jumps.sequences.partition_point(|it| it.end <= site.address);
-        let holder = &code[code.partition_point(|it| it.address <= site.address).saturating_sub(1)];
+        let holder = code.at(code.index_up_to(site.address).unwrap_or(0));
         own.contains(site)
             && (holder.instruction.flow() != Flow::Next
                 || holder.instruction.branch_target(holder.address).is_some()
@@ -199,7 +189,7 @@ fn entries(
     };
     let mentions = &around.mentions[around.mentions.partition_point(|it| it.0 < own.start)..];
     for (goal, site) in mentions.iter().take_while(|it| it.0 < own.end) {
-        if let Some(index) = index_at(code, goal.address).filter(|_| !is_followed(site)) {
+        if let Some(index) = code.index_at(goal.address).filter(|_| !is_followed(site)) {
             let is_function = inner.binary_search(&index).is_ok();
             all.push((index, if is_function { Entry::Function } else { Entry::Unknown }));
         }
@@ -207,22 +197,17 @@ fn entries(
     all
 }
 
-fn cut(
-    function: Function,
-    code: &[Located],
-    jumps: &Jumps,
-    entries: &[(usize, Entry)],
-) -> Vec<Block> {
+fn cut(function: Function, code: &Code, jumps: &Jumps, entries: &[(usize, Entry)]) -> Vec<Block> {
     let mut starts = FixedBitSet::with_capacity(code.len() + 1);
     starts.extend(entries.iter().map(|entry| entry.0).chain([0, code.len()]));
-    starts.extend((1..code.len()).filter(|&index| code[index - 1].end() != code[index].address));
+    starts.extend(code.gaps.iter().copied());
     let functions = function.parts.iter().filter(|part| part.starts_function);
-    starts.extend(functions.filter_map(|part| index_at(code, part.address)));
+    starts.extend(functions.filter_map(|part| code.index_at(part.address)));
     for &(index, jump) in &jumps.all {
         starts.insert(index + 1);
         match jump {
             Jump::To(to) | Jump::Call(to) => starts.insert(to),
-            Jump::Table(table) => starts.extend(table.iter().filter_map(|&to| index_at(code, to))),
+            Jump::Table(table) => starts.extend(table.iter().filter_map(|&to| code.index_at(to))),
             _ => {}
         }
     }
@@ -239,7 +224,7 @@ fn cut(
 /// Gives each block its exit, and returns the edges.
 fn link(
     function: Function,
-    code: &[Located],
+    code: &Code,
     jumps: &Jumps,
     blocks: &mut [Block],
 ) -> Vec<(usize, usize)> {
@@ -247,7 +232,7 @@ fn link(
     let (mut jumps, mut onward) = (jumps.all.iter().peekable(), Vec::new());
     for from in 0..blocks.len() {
         let index = blocks[from].code.end - 1;
-        let (last, jump) = (&code[index], jumps.next_if(|it| it.0 == index).map(|it| it.1));
+        let (last, jump) = (&code.at(index), jumps.next_if(|it| it.0 == index).map(|it| it.1));
         let flow = last.instruction.flow();
         let mut exit = match jump {
             None => Exit::Next,
@@ -256,7 +241,7 @@ fn link(
                 Exit::Branch
             }
             Some(Jump::Table(table)) => {
-                let targets = table.iter().filter_map(|&to| index_at(code, to));
+                let targets = table.iter().filter_map(|&to| code.index_at(to));
                 let mut targets = Vec::from_iter(targets.map(|to| (from, block_of(blocks, to))));
                 let exit = if targets.len() == table.len() { Exit::Branch } else { Exit::Unknown };
                 targets.sort_unstable();
@@ -282,9 +267,9 @@ fn link(
             }
             _ => flow.goes_on(),
         };
-        match code.get(index + 1) {
+        match (index + 1 < code.len()).then(|| code.address(index + 1)) {
             _ if !goes_on => {}
-            Some(next) if next.address == last.end() => edges.push((from, from + 1)),
+            Some(next) if next == last.end() => edges.push((from, from + 1)),
             _ if flow == Flow::Trap => exit = Exit::End,
             _ if jump.is_some() && exit != Exit::End => onward.push(from),
             _ if last.end() == function.end() => exit = Exit::Outside,

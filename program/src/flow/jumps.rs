@@ -6,7 +6,7 @@ use std::ops::Range;
 use gpuisa::amd::{self, s};
 use gpuisa::{Flow, Opcode, Register, sass};
 
-use super::block::Located;
+use super::code::{Code, Located};
 use crate::model::{Format, Function, Module, Place, References, Side};
 
 /// Code makes the address of a long branch within so many instructions before it.
@@ -64,15 +64,7 @@ pub(super) struct Jumps<'a> {
     pub sequences: Vec<Range<u64>>,
 }
 
-pub(super) fn index_at(code: &[Located], address: u64) -> Option<usize> {
-    code.binary_search_by_key(&address, |it| it.address).ok()
-}
-
-pub(super) fn find<'a>(
-    function: Function,
-    code: &[Located],
-    around: &'a Surroundings,
-) -> Jumps<'a> {
+pub(super) fn find<'a>(function: Function, code: &Code, around: &'a Surroundings) -> Jumps<'a> {
     let references = &around.references[function.section];
     let behind = references.operands.iter().filter(|it| it.to.side == Side::Behind);
     let is_cubin = around.module.format == Format::Cubin;
@@ -81,9 +73,10 @@ pub(super) fn find<'a>(
     let finder = Finder { function, code, around, references, returns };
 
     let (mut all, mut long) = (Vec::new(), Vec::new());
-    for (index, located) in code.iter().enumerate() {
+    for &index in &code.turns {
+        let located = &code.at(index);
         let flow = located.instruction.flow();
-        if matches!(flow, Flow::Next | Flow::Trap) {
+        if flow == Flow::Trap {
             continue;
         }
         let sequence = finder.sequence(index, flow);
@@ -109,7 +102,7 @@ pub(super) fn find<'a>(
         let later = &edges[edges.partition_point(|&(to, _)| to <= first)..];
         let mut inward = later.iter().take_while(|&&(to, _)| to <= *last);
         match inward.all(|(_, from)| (first..*last).contains(from)) {
-            true => sequences.push(code[first].address..code[*last].end()),
+            true => sequences.push(code.at(first).address..code.at(*last).end()),
             false => *jump = Jump::Unknown,
         }
     }
@@ -118,7 +111,7 @@ pub(super) fn find<'a>(
 
 struct Finder<'f, 'a> {
     function: Function<'f>,
-    code: &'f [Located],
+    code: &'f Code<'f>,
     around: &'a Surroundings<'a>,
     references: &'a References,
     /// The return addresses that a cubin's code holds, in order.
@@ -179,7 +172,7 @@ impl<'a> Finder<'_, 'a> {
             && self.references.obstacles.is_empty()
             && self.around.relocated.range(own).next().is_none()
             && self.returns.binary_search(&located.end()).is_err();
-        match index_at(self.code, goal.address) {
+        match self.code.index_at(goal.address) {
             Some(0) if is_call && is_function => None,
             Some(index) if is_call && !is_mere_branch => Some(Jump::Call(index)),
             Some(index) => Some(Jump::To(index)),
@@ -189,7 +182,7 @@ impl<'a> Finder<'_, 'a> {
 
     /// AMD: the index of the instruction that reads the program counter for the jump at `last`, and its goal.
     fn sequence(&self, last: usize, flow: Flow) -> Option<(usize, Option<Place>)> {
-        let jump = &self.code[last];
+        let jump = &self.code.at(last);
         if jump.instruction.control().is_some()
             || !matches!(flow, Flow::IndirectBranch | Flow::IndirectCall)
         {
@@ -200,16 +193,16 @@ impl<'a> Finder<'_, 'a> {
             pair => {
                 let pair = pair?;
                 let sets_it = |&index: &usize| {
-                    let earlier = &self.code[index].instruction;
+                    let earlier = &self.code.at(index).instruction;
                     !ADDERS.contains(&earlier.opcode())
                         && earlier.writes().any(|it| it.overlaps(pair))
                 };
                 let first = (last.saturating_sub(LONGEST_SEQUENCE)..last).rev().find(sets_it)?;
-                let reader = &self.code[first].instruction;
+                let reader = &self.code.at(first).instruction;
                 Some(first).filter(|_| reader.opcode() == amd::op::S_GETPC_B64)?
             }
         };
-        let (start, base) = (self.code[first].address, self.place(self.code[first].end()));
+        let (start, base) = (self.code.at(first).address, self.place(self.code.at(first).end()));
         if self.around.relocation(self.place(start), (jump.end() - start) as usize).is_some() {
             return Some((first, None));
         }

@@ -167,7 +167,7 @@ impl Live<'_> {
                     lanes = lanes.and(&mixed[callee]);
                 }
                 (Exit::Resume, _) if !follows_returns => {
-                    let goes_on = graph.code()[block.code.end - 1].instruction.flow().goes_on();
+                    let goes_on = graph.code().at(block.code.end - 1).instruction.flow().goes_on();
                     successors = if goes_on { successors } else { &[] };
                 }
                 _ => {}

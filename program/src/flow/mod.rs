@@ -1,6 +1,7 @@
 //! Basic blocks, and which registers are live.
 
 mod block;
+mod code;
 mod dot;
 mod effects;
 mod graph;
@@ -11,7 +12,8 @@ mod registers;
 mod solve;
 mod subroutines;
 
-pub use block::{Block, Entry, Exit, Located};
+pub use block::{Block, Entry, Exit};
+pub use code::{Code, Located};
 pub use graph::Graph;
 pub use graphs::Graphs;
 pub use live::Live;

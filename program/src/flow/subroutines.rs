@@ -2,7 +2,8 @@
 
 use gpuisa::Register;
 
-use super::block::{Block, Entry, Exit, Located};
+use super::block::{Block, Entry, Exit};
+use super::code::Code;
 use super::jumps::STANDARD_LINK;
 
 /// A graph may have so many edges from returns for each of its blocks. Further returns count as unknown.
@@ -11,7 +12,7 @@ const MOST_EDGES: usize = 16;
 /// Gives each of `returns` its exit, and adds its edges. A return has its block, and AMD's has its register.
 /// `edges` are in order, and `calls` has each block that calls with the block that it calls.
 pub(super) fn connect(
-    code: &[Located],
+    code: &Code,
     blocks: &mut [Block],
     edges: &mut Vec<(usize, usize)>,
     calls: &[(usize, usize)],
@@ -20,8 +21,8 @@ pub(super) fn connect(
     // Blocks that run into each other are of one routine. Each has one that stands for them all.
     let mut routines = Vec::from_iter(0..blocks.len());
     let goes_back = |from: usize| {
-        let next = blocks.get(from + 1).map(|next| code[next.code.start].address);
-        next == Some(code[blocks[from].code.end - 1].end())
+        let next = blocks.get(from + 1).map(|next| code.address(next.code.start));
+        next == Some(code.at(blocks[from].code.end - 1).end())
     };
     let mut is_seen = Vec::from_iter(blocks.iter().map(|block| block.entry.is_some()));
     calls.iter().for_each(|&(_, callee)| is_seen[callee] = true);
@@ -56,7 +57,7 @@ pub(super) fn connect(
         let [first, end] = [own, own + 1].map(|it| callers.partition_point(|call| call.0 < it));
         let callers = &callers[first..end];
         let saves_there = |&(_, caller): &(usize, usize)| {
-            let call = &code[blocks[caller].code.end - 1].instruction;
+            let call = &code.at(blocks[caller].code.end - 1).instruction;
             link.is_none() || call.operand(0).and_then(|it| it.register()) == link
         };
         let is_traced = callers.len() <= room && callers.iter().all(saves_there);

@@ -20,7 +20,7 @@ pub fn mend(
     let (mut all, mut changes, mut refusal) = (BTreeMap::<usize, Cures>::new(), Vec::new(), None);
     paths.follow(true, |whole, index, pass| {
         let ByVendor::Amd(tracker) = &mut whole.vendor else { return false };
-        let instruction = &paths.graph.code()[index].instruction;
+        let instruction = &paths.graph.code().at(index).instruction;
         let known = all.get(&index).copied().unwrap_or_default();
         let mut cures = known;
         if let Err(hazard) = tracker.mend(instruction, index as u32, &mut cures) {

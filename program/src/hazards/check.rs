@@ -73,7 +73,8 @@ impl<'a> Checker<'a> {
                 .collect());
         }
         paths.follow(false, |tracker, index, pass| {
-            tracker.step(&paths.graph.code()[index].instruction, index as u32, |it| found.push(it));
+            tracker
+                .step(&paths.graph.code().at(index).instruction, index as u32, |it| found.push(it));
             if pass == Pass::Last {
                 findings
                     .extend(found.iter().map(|&it| self.finding(&paths, Some(tracker), index, it)));
@@ -93,7 +94,8 @@ impl<'a> Checker<'a> {
         hazard: Hazard,
     ) -> Finding {
         let site = |index: usize| {
-            let (located, section) = (&paths.graph.code()[index], paths.graph.function().section);
+            let (located, section) =
+                (&paths.graph.code().at(index), paths.graph.function().section);
             Site::new(self.module, Place { section, address: located.address }, located.instruction)
         };
         let (consumer, producer) = (site(index), hazard.producer.map(|it| site(it as usize)));

@@ -12,7 +12,7 @@ use crate::schedule::{self, Cure};
 
 impl Checker<'_> {
     /// For the graph that has `function`. It fails where a cure would change an instruction.
-    pub fn mend(&self, function: Function) -> Result<Vec<(Place, Change)>> {
+    pub fn mend(&self, function: Function, only_findings: bool) -> Result<Vec<(Place, Change)>> {
         let paths = self.paths(function);
         let changes = match self.module.target.vendor() {
             Vendor::Amd => amd::mend(&paths, |tracker, index, hazard| {
@@ -29,12 +29,12 @@ impl Checker<'_> {
                     instead: Some(instead),
                     behind,
                 };
-                schedule::mend(&paths.graph)?.into_iter().map(change).collect()
+                schedule::mend(&paths.graph, only_findings)?.into_iter().map(change).collect()
             }
         };
         let place = |index: usize| Place {
             section: function.section,
-            address: paths.graph.code()[index].address,
+            address: paths.graph.code().address(index),
         };
         Ok(changes.into_iter().map(|it| (place(it.index), it)).collect())
     }

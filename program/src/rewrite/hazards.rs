@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use gpuisa::Instruction;
+use gpuisa::hazard::Kind;
 use gpuisa::text::{Printer, Style};
 
 use super::edits::{Code, Known, Position, Spots};
@@ -22,7 +23,8 @@ const CURES_SHOWN: usize = 100;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OnHazards {
-    /// An edit that adds one is refused. Those that the file had do not count.
+    /// An edit that adds one is refused. Those that the file had do not count. SASS that states no control bits
+    /// gets the stalls that it needs before it.
     #[default]
     Refuse,
     /// Each function that is edited gets the waits, no-ops and control bits that it lacks. Without an edit, all do.
@@ -34,17 +36,34 @@ pub enum OnHazards {
     Allow,
 }
 
+/// What is mended.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Whole,
+    Edited,
+    /// SASS's findings in the functions that are edited, and nothing out of caution.
+    Findings,
+}
+
 /// Fails if `finished` has a hazard that `old` had not.
-pub fn refuse_added(old: &Module, finished: &Finished) -> Result<()> {
+pub fn refuse_added(
+    old: &Module,
+    finished: Finished,
+    has_default_control: bool,
+) -> Result<Rewritten> {
     if finished.edited.is_empty() {
-        return Ok(());
+        return Ok(finished.rewritten);
     }
     let new = reread(old, &finished.rewritten.bytes)?;
     let mut found = findings(&new, &moved(&finished.edited, &finished.moves))?;
     if !found.is_empty() {
         drop_known(&mut found, &findings(old, &finished.edited)?, &finished.moves);
     }
-    let Some(first) = found.first() else { return Ok(()) };
+    let Some(first) = found.first() else { return Ok(finished.rewritten) };
+    // The default waits for all that has a barrier, but cannot lengthen the stall of the old code before it.
+    if has_default_control && found.iter().all(|it| it.hazard.kind == Kind::Stall) {
+        return mend(old, finished, Reach::Findings);
+    }
     let others = if found.len() > 1 {
         format!("{} hazards, of which the first is", found.len())
     } else {
@@ -53,10 +72,9 @@ pub fn refuse_added(old: &Module, finished: &Finished) -> Result<()> {
     Err(error!(Hazard, "the edit adds {others}: {first}"))
 }
 
-/// Mends the functions that `finished` has edited, or all if `is_whole`.
-pub fn mend(old: &Module, finished: Finished, is_whole: bool) -> Result<Rewritten> {
+pub fn mend(old: &Module, finished: Finished, reach: Reach) -> Result<Rewritten> {
     let Finished { mut rewritten, edited, moves } = finished;
-    let mut starts = match is_whole {
+    let mut starts = match reach == Reach::Whole {
         true => Vec::from_iter(
             old.functions().map(|it| Place { section: it.section, address: it.address() }),
         ),
@@ -76,7 +94,7 @@ pub fn mend(old: &Module, finished: Finished, is_whole: bool) -> Result<Rewritte
         let (checker, known) = (Checker::new(&module)?, Known::new(&module)?);
         let (mut spots, mut anchors) = (Spots::default(), 0);
         for function in graphs_at(&checker, &starts) {
-            for (place, change) in checker.mend(function)? {
+            for (place, change) in checker.mend(function, reach == Reach::Findings)? {
                 let edits = [
                     (Position::Before, &change.before[..]),
                     (Position::At, change.instead.as_slice()),

@@ -2,7 +2,7 @@
 
 use super::edits::{Code, Known, Position, Spots, listing};
 use super::finish::finish;
-use super::hazards::{OnHazards, mend, refuse_added};
+use super::hazards::{OnHazards, Reach, mend, refuse_added};
 use super::passage::Passage;
 use super::report::Rewritten;
 use crate::error::ensure;
@@ -104,10 +104,12 @@ impl<'a> Rewriter<'a> {
     pub fn finish(mut self) -> Result<Rewritten> {
         self.passages.extend(self.spots.into_passages(&self.known));
         let (module, is_unedited) = (self.known.module, self.passages.is_empty());
+        let has_default_control = self.known.has_default_control.get();
         let finished = finish(self.known, self.passages, self.anchors)?;
         match self.on_hazards {
-            OnHazards::Refuse => refuse_added(module, &finished).map(|()| finished.rewritten),
-            OnHazards::Mend => mend(module, finished, is_unedited),
+            OnHazards::Refuse => refuse_added(module, finished, has_default_control),
+            OnHazards::Mend if is_unedited => mend(module, finished, Reach::Whole),
+            OnHazards::Mend => mend(module, finished, Reach::Edited),
             OnHazards::Allow => Ok(finished.rewritten),
         }
     }

@@ -40,10 +40,11 @@ struct Mender<'g> {
 /// The instructions that must change in code whose control bits are kept, in order.
 ///
 /// A compiler knows more than the rules do, so in its code only the findings are cured. Any other gets all that the
-/// high ends ask for.
-pub(crate) fn mend(graph: &Graph) -> Result<Vec<Cure>> {
+/// high ends ask for, unless `only_findings` is set.
+pub(crate) fn mend(graph: &Graph, only_findings: bool) -> Result<Vec<Cure>> {
     let mut mender = Mender::new(graph, false)?;
-    match findings(graph, &mender.steps, &mender.padding)?.len() * SPARSE <= graph.code().len() {
+    let count = findings(graph, |_, index| mender.steps.get(index), &mender.padding)?.len();
+    match only_findings || count * SPARSE <= graph.code().len() {
         true => mender.repeat(Mender::cure_findings),
         false => mender.repeat(Mender::cure_all),
     }
@@ -83,7 +84,9 @@ impl<'g> Mender<'g> {
     }
 
     fn cure_findings(&mut self) -> Result<()> {
-        for (index, hazard) in findings(self.graph, &self.steps, &self.padding)? {
+        for (index, hazard) in
+            findings(self.graph, |_, index| self.steps.get(index), &self.padding)?
+        {
             let producer = hazard.producer.unwrap_or(index as u32);
             match hazard.kind {
                 Kind::Barrier => self.has_changed |= self.steps[index].wait_for(1 << hazard.amount),
@@ -137,7 +140,7 @@ impl<'g> Mender<'g> {
 
     /// Whether the instruction is no branch, and code that is not seen comes behind it.
     fn runs_out(&self, index: usize) -> bool {
-        let flow = || self.graph.code()[index].instruction.flow();
+        let flow = || self.graph.code().at(index).instruction.flow();
         self.steps[index].sequel == Sequel::Unknown && flow() == Flow::Next
     }
 
@@ -197,8 +200,8 @@ impl<'g> Mender<'g> {
         while left != 0 {
             left = self.steps[index].lengthen(left);
             let is_idle =
-                code.get(index + 1).is_some_and(|next| next.instruction.opcode() == op::NOP);
-            if is_idle && code[index].instruction.flow() == Flow::Next {
+                index + 1 < code.len() && code.at(index + 1).instruction.opcode() == op::NOP;
+            if is_idle && code.at(index).instruction.flow() == Flow::Next {
                 index += 1;
             } else {
                 self.padding[index] = self.padding[index].saturating_add(std::mem::take(&mut left));
@@ -207,7 +210,7 @@ impl<'g> Mender<'g> {
     }
 
     fn cure(&self, index: usize) -> Result<Option<Cure>, gpuisa::Error> {
-        let (old, control) = (&self.graph.code()[index].instruction, self.steps[index].control);
+        let (old, control) = (&self.graph.code().at(index).instruction, self.steps[index].control);
         if old.control() == Some(control) && self.padding[index] == 0 && !self.stale[index] {
             return Ok(None);
         }

@@ -35,7 +35,7 @@ fn cures(first: &Site, code: &[u8]) -> Result<Vec<(usize, Cure)>> {
     let (graphs, mut all) = (module.graphs()?, Vec::new());
     for graph in graphs.functions().iter().map(|&function| graphs.of(function)) {
         let cures = schedule::replace_defaults(&graph)?.into_iter();
-        all.extend(cures.map(|cure| (graph.code()[cure.index].address as usize, cure)));
+        all.extend(cures.map(|cure| (graph.code().address(cure.index) as usize, cure)));
     }
     Ok(all)
 }

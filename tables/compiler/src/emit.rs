@@ -43,3 +43,11 @@ pub fn union(type_name: &str, flags: impl IntoIterator<Item = impl AsRef<str>>) 
     let members: String = flags.iter().map(|flag| format!(".union({type_name}::{flag})")).collect();
     format!("{type_name}::empty(){members}")
 }
+
+/// The index of `item` in a table, to which it is added if it is new.
+pub fn intern<T: PartialEq>(table: &mut Vec<T>, item: T) -> usize {
+    table.iter().position(|it| *it == item).unwrap_or_else(|| {
+        table.push(item);
+        table.len() - 1
+    })
+}

@@ -6,6 +6,8 @@
 use core::hint::black_box;
 
 use gpuisa::amd::Counter;
+#[cfg(feature = "hazard")]
+use gpuisa::hazard;
 use gpuisa::patch::{Detour, Patcher, Trampolines};
 use gpuisa::sass::{Control, Guard};
 use gpuisa::{Argument, Instruction, Modifier, Opcode, Target};
@@ -46,6 +48,11 @@ verbs! {
     replace(code: &mut Patcher, at: usize, new: &[u8]) => code.replace(at, new);
     divert(code: &mut Patcher, at: usize, detour: Detour, space: &mut Trampolines)
         => code.divert(at, detour, space);
+    #[cfg(feature = "hazard")]
+    start_tracker(target: Target, start: hazard::Start) => hazard::Tracker::new(target, start);
+    #[cfg(feature = "hazard")]
+    step(tracker: &mut hazard::Tracker, instruction: &Instruction, place: u32)
+        => tracker.step(instruction, place, |hazard| _ = black_box(hazard));
     #[cfg(feature = "text")]
     print(printer: &gpuisa::text::Printer, instruction: &Instruction, text: &mut [u8])
         => printer.print(instruction, text);

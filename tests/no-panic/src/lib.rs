@@ -5,6 +5,7 @@
 #![no_std]
 
 use gpuisa::amd::{AddressList, Counter, Dependency, Portable, WaitCounts, depctr};
+use gpuisa::hazard::{Start, Tracker};
 use gpuisa::patch::{Detour, Patcher, Trampolines};
 use gpuisa::sass::{Control, Guard};
 use gpuisa::text::{self, Parser, Printer, Symbols};
@@ -106,6 +107,10 @@ exports! {
     }
     rust_assemble_text(asm: Assembler<4>, text: &str, labels: &[(&str, Label)]) {
         { asm }.emit_text(text, labels);
+    }
+    rust_track(tracker: &mut Tracker, other: &Tracker, instruction: &Instruction, target: Target, start: Start) {
+        (Tracker::new(target, start), tracker.join(other));
+        tracker.step(instruction, 0, keep);
     }
     rust_patch_field(code: &mut Patcher, at: usize, to: Argument, counter: Counter, count: Option<u8>) {
         (code.set_operand(at, at, to), code.set_wait_count(at, counter, count), code.branch_target(at));

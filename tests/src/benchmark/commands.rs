@@ -40,6 +40,19 @@ pub fn amd_disassemblers(race: &Race, object: &Path) -> Result<Times> {
     race.run(|| run(&mut gpuisa, race), || run(&mut objdump, race))
 }
 
+/// `gpuisa hazards` against `gpuisa dis`.
+pub fn checker_and_lister(race: &Race, file: &Path) -> Result<Times> {
+    let (mut hazards, mut dis) = (on_one_core()?, on_one_core()?);
+    hazards.arg("hazards").arg(file).stdout(File::create("/dev/null")?);
+    dis.arg("dis").arg(file);
+    // With findings, its status is 1 and it does not complain.
+    let mut check = || {
+        ensure!(hazards.output()?.stderr.is_empty(), "{hazards:?} complains");
+        Ok(race.count)
+    };
+    race.run(&mut check, || run(&mut dis, race))
+}
+
 /// The time of `gpuisa dis` on raw code.
 pub fn list_raw_code(race: &Race, target: Target, code: &Path) -> Result<f64> {
     let mut gpuisa = on_one_core()?;

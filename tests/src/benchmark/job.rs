@@ -31,6 +31,10 @@ pub enum Job {
     AsmMacros,
     /// A file of code to a listing
     Dis,
+    /// A file of code to its hazards
+    Hazards,
+    /// Emitting from Rust with a tracker, of code without waits or control bits
+    EmitTracked,
 }
 
 impl Job {
@@ -49,6 +53,8 @@ impl Job {
             Self::AsmCompiled => "asm, llc's output",
             Self::AsmMacros => "asm, macros",
             Self::Dis => "gpuisa dis",
+            Self::Hazards => "gpuisa hazards",
+            Self::EmitTracked => "emit with a tracker",
         }
     }
 
@@ -56,6 +62,8 @@ impl Job {
     pub fn peer_and_goal(self, vendor: Vendor) -> (&'static str, Option<f64>) {
         match (self, vendor) {
             (Self::EmitCpp | Self::EmitRust | Self::OperandsRust, _) => ("asmjit", None),
+            (Self::Hazards, _) => ("gpuisa dis", Some(5.0)),
+            (Self::EmitTracked, _) => ("emit from Rust", Some(3.0)),
             (Self::EmitC, Vendor::Amd) => ("asmjit", Some(1.0)),
             (Self::OperandsC, Vendor::Amd) => ("asmjit", Some(1.5)),
             _ if self.scale() == Scale::Time => ("asmjit", Some(2.0)),
@@ -75,6 +83,7 @@ impl Job {
         match self {
             Self::EmitC | Self::EmitCpp | Self::EmitRust => Scale::Time,
             Self::OperandsC | Self::OperandsRust => Scale::Time,
+            Self::Hazards | Self::EmitTracked => Scale::Cost,
             _ => Scale::Speed,
         }
     }
@@ -87,15 +96,17 @@ pub enum Scale {
     Time,
     /// gpuisa is so many times as fast as a peer that does the same job.
     Speed,
+    /// It takes so many times as long as another job of its own.
+    Cost,
 }
 
 impl Scale {
     /// How many times as slow the ratio `one` is as the ratio `other`.
     pub fn slowdown(self, one: f64, other: f64) -> f64 {
-        if self == Self::Time { one / other } else { other / one }
+        if self != Self::Speed { one / other } else { other / one }
     }
 
     pub fn bound(self) -> &'static str {
-        if self == Self::Time { "at most" } else { "at least" }
+        if self != Self::Speed { "at most" } else { "at least" }
     }
 }

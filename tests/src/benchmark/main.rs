@@ -12,7 +12,7 @@ mod workload;
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 use gpuisa::{Target, Vendor};
 use gpuisa_probe::cubins;
@@ -74,6 +74,9 @@ fn main() -> Result<()> {
         if let Some(callers) = &callers {
             benchmark.against_asmjit(target, callers)?;
         }
+        if has(Scale::Cost) {
+            benchmark.against_itself(target)?;
+        }
         match target.vendor() {
             _ if !has(Scale::Speed) => {}
             Vendor::Amd => benchmark.against_llvm(target)?,
@@ -89,12 +92,43 @@ fn main() -> Result<()> {
     Ok(options.chart.map_or(Ok(()), |path| fs::write(path, chart::svg(&summaries)))?)
 }
 
+fn compiled(target: Target) -> Result<Vec<u8>> {
+    match target.vendor() {
+        Vendor::Amd => corpus::code(&corpus::object(target)?),
+        _ => Ok(fs::read(cubins::CUSPARSELT.sample(target.name())?)?),
+    }
+}
+
 impl Benchmark<'_> {
+    fn against_itself(&mut self, target: Target) -> Result<()> {
+        let compiled = compiled(target)?;
+        if self.jobs.contains(&Job::Hazards) {
+            let (race, folder) = (Race { rounds: self.rounds, count: 1 }, tempfile::tempdir()?);
+            let file = match target.vendor() {
+                Vendor::Amd => Some(corpus::object(target)?),
+                _ => cubins::CUSPARSELT
+                    .extract(target.name(), folder.path())?
+                    .into_iter()
+                    .max_by_key(|it| it.metadata().map_or(0, |it| it.len())),
+            };
+            let times =
+                commands::checker_and_lister(&race, &file.context("the library has no cubin")?)?;
+            self.results.add(target, Job::Hazards, race.count, times);
+        }
+        if self.jobs.contains(&Job::EmitTracked) {
+            let workload = Workload::for_tracker(target, &compiled)?;
+            let race =
+                Race { rounds: ASMJIT_ROUNDS * self.rounds, count: workload.instructions.len() };
+            let [mut ours, mut theirs] = [(); 2].map(|()| vec![0; 4 * workload.code.len()]);
+            let times =
+                race.run(|| workload.emit_tracked(&mut ours), || workload.emit(&mut theirs))?;
+            self.results.add(target, Job::EmitTracked, race.count, times);
+        }
+        Ok(())
+    }
+
     fn against_asmjit(&mut self, target: Target, callers: &Library) -> Result<()> {
-        let compiled = match target.vendor() {
-            Vendor::Amd => corpus::code(&corpus::object(target)?)?,
-            _ => fs::read(cubins::CUSPARSELT.sample(target.name())?)?,
-        };
+        let compiled = compiled(target)?;
         let workload = Workload::new(target, &compiled)?;
         self.results.add_shares(target, ours::fast_shares(target, &compiled));
         let race = Race { rounds: ASMJIT_ROUNDS * self.rounds, count: workload.instructions.len() };

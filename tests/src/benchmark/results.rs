@@ -42,7 +42,7 @@ impl Results {
         let ours = self.ratios.iter().filter(|it| (it.0, it.1) == (job, vendor));
         let ratios = Vec::from_iter(ours.map(|it| it.2));
         let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
-        let slower = if job.scale() == Scale::Time { f64::max } else { f64::min };
+        let slower = if job.scale() != Scale::Speed { f64::max } else { f64::min };
         let (peer, goal) = job.peer_and_goal(vendor);
         let title =
             format!("{}, {}", job.title(), if vendor == Vendor::Amd { "AMD" } else { "SASS" });

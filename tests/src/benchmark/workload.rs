@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use gpuisa::amd::op::{S_CODE_END, S_NOP};
+use gpuisa::hazard::{Start, Tracker};
 use gpuisa::sass::{Control, Guard};
-use gpuisa::{Argument, Assembler, Builder, Instruction, Modifier, Opcode, Target};
+use gpuisa::{Argument, Assembler, Builder, Flow, Instruction, Modifier, Opcode, Target};
+use gpuisa_program::model::spell;
 
 /// Few enough that their operands stay in the cache, as a JIT's do.
 const CALLS: usize = 20_000;
@@ -23,6 +25,7 @@ pub struct Workload {
 }
 
 /// It forces no encoding, and leaves out the modifiers that are 0.
+#[derive(Clone)]
 struct Call {
     opcode: Opcode,
     operands: Range<usize>,
@@ -61,6 +64,34 @@ impl Workload {
             "{left_out} instructions are built otherwise"
         );
         Ok(workload)
+    }
+
+    /// Also leaves out what a tracker would put in, and branches, for which it needs labels.
+    pub fn for_tracker(target: Target, compiled: &[u8]) -> Result<Self> {
+        let is_kept = |it: &Instruction| {
+            it.flow() == Flow::Next && it.hint().is_none() && !it.to_string().starts_with("s_wait")
+        };
+        let kept =
+            gpuisa::instructions(target, compiled).flat_map(|(_, decoded)| decoded).filter(is_kept);
+        Self::new(
+            target,
+            &kept.map(|it| spell::bytes(&it)).collect::<Result<Vec<_>, _>>()?.concat(),
+        )
+    }
+
+    /// Makes the calls without their control bits.
+    #[inline(never)]
+    pub fn emit_tracked(&self, code: &mut [u8]) -> Result<usize> {
+        let mut tracker = Tracker::new(self.target, Start::Kernel)?;
+        let mut assembler =
+            Assembler::<0>::new(black_box(self.target), code).tracking(&mut tracker)?;
+        for call in black_box(&self.calls) {
+            let call = Call { control: None, ..call.clone() };
+            let (builder, operands) = self.arguments(&call);
+            assembler.emit_with(builder, operands)?;
+        }
+        assembler.finish()?;
+        Ok(self.calls.len())
     }
 
     fn call_for(&mut self, instruction: &Instruction) -> Call {

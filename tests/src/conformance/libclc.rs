@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use gpuisa::amd::op;
+use gpuisa::Target;
 use gpuisa::text::Style;
-use gpuisa::{Opcode, Target};
 use gpuisa_probe::{normalize, tools};
 use gpuisa_tests::chips::Llvm;
 use gpuisa_tests::dialect::Dialect;
@@ -21,27 +20,12 @@ struct Row {
     bytes: Vec<u8>,
 }
 
-/// The kernels of our own, each with an opcode that a target must have to compile it.
-const KERNELS: [(&str, Opcode); 6] = [
-    ("dpp", op::DS_BPERMUTE_B32),
-    ("image", op::IMAGE_GATHER4_L),
-    ("mfma", op::V_MFMA_F32_32X32X8_F16),
-    ("wmma11", op::LDS_PARAM_LOAD),
-    ("wmma12", op::V_SWMMAC_F32_16X16X32_F16),
-    ("wmma12_5", op::V_WMMA_F32_16X16X32_F16),
-];
-
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let mut tallies = Vec::new();
     for target in chips::all().filter(|it| chips::DISTINCT.contains(it) && options.wants(*it)) {
         let mut rows = Vec::new();
-        // Each generation's WMMA takes other operands, and the newest that the target has is its own.
-        let mut kernels: Vec<_> =
-            KERNELS.iter().filter(|(_, opcode)| target.supports(*opcode)).collect();
-        kernels.reverse();
-        kernels.dedup_by_key(|(name, _)| &name[..3]);
-        for (name, _) in kernels {
-            rows.extend(listing(target, &corpus::kernel(target, name)?)?);
+        for object in corpus::kernels(target)? {
+            rows.extend(listing(target, &object)?);
         }
         if !options.quick || corpus::TARGETS.contains(&target) {
             rows.extend(listing(target, &corpus::object(target)?)?);

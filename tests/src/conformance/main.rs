@@ -1,5 +1,6 @@
 //! Compares gpuisa with the vendors' tools, and fails on any difference outside a documented class.
 
+mod amd_hazards;
 mod amd_sweep;
 mod containers;
 mod cubins;
@@ -61,6 +62,8 @@ const CHECKS: &[(&str, Check)] = &[
     ("grown-sass", grown_sass::check),
     ("hazards-sass", hazards_sass::check),
     ("libclc", libclc::check),
+    ("hazards-amd", amd_hazards::check),
+    ("hazards-amd-pairs", amd_hazards::pairs),
     ("limits", limits::check),
     ("listings", listings::check),
     ("lit", lit::check),

@@ -6,7 +6,7 @@ use gpuisa::{Target, Vendor, WaveSize};
 use gpuisa_probe::tools::{llvm, run, scratch_file};
 use gpuisa_program::model::Module;
 use gpuisa_program::object;
-use gpuisa_program::rewrite::{Code, Rewriter};
+use gpuisa_program::rewrite::{Code, OnHazards, Rewriter};
 use gpuisa_program::source::text::Source;
 use rayon::prelude::*;
 
@@ -99,7 +99,7 @@ fn compiled(
 
 fn edited(file: &[u8], (text, _): &Edit) -> Result<Vec<u8>> {
     let module = Module::read(file, object::Options::default())?;
-    let mut rewriter = Rewriter::new(&module)?;
+    let mut rewriter = Rewriter::new(&module)?.on_hazards(OnHazards::Allow);
     rewriter.insert_before(rewriter.place("k")?, Code::Text(Source::new("", text.as_bytes())))?;
     Ok(rewriter.finish()?.bytes)
 }

@@ -29,8 +29,8 @@ impl Sizes {
 }
 
 impl Image {
-    pub fn build(family: &str, text: bool, folder: &Path) -> Result<Self> {
-        let features = format!("gpuisa/{family}{}", if text { ",text" } else { "" });
+    pub fn build(family: &str, option: &str, folder: &Path) -> Result<Self> {
+        let features = format!("gpuisa/{family},{option}");
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--package=gpuisa-footprint", "--profile=firmware"]);
         cargo.args(["--target", TRIPLE, "--features", &features, "--target-dir"]).arg(folder);

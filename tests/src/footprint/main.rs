@@ -24,7 +24,8 @@ struct Options {
     /// Measure this Cargo feature alone; may be repeated
     #[arg(long)]
     family: Vec<String>,
-    /// Of SASS, measure only the largest architecture, which alone is also measured with text
+    /// Of SASS, measure only the largest architecture, which alone is also measured with text.
+    /// Leave out the builds that have no limit
     #[arg(long)]
     quick: bool,
     /// Also list the largest symbols, and each verb's deepest chain of calls
@@ -36,25 +37,27 @@ struct Options {
 struct Case {
     family: String,
     is_amd: bool,
-    text: bool,
+    /// The Cargo feature beside that of the family, if any.
+    option: &'static str,
 }
 
 impl Case {
     fn flash_limit(&self) -> Option<u64> {
-        match (self.is_amd, self.text) {
-            (true, false) => Some(56 * KIB),
-            (true, true) => Some(160 * KIB),
-            (false, false) => Some(80 * KIB),
-            (false, true) => None,
+        match (self.is_amd, self.option) {
+            (true, "") => Some(56 * KIB),
+            (true, "text") => Some(160 * KIB),
+            (false, "") => Some(80 * KIB),
+            _ => None,
         }
     }
 
-    fn stack_limit(&self) -> u64 {
-        match (self.is_amd, self.text) {
-            (true, false) => 1008,
-            (true, true) => 2048,
-            (false, false) => 1168,
-            (false, true) => 2864,
+    fn stack_limit(&self) -> Option<u64> {
+        match (self.is_amd, self.option) {
+            (true, "") => Some(1008),
+            (true, "text") => Some(2048),
+            (false, "") => Some(1168),
+            (false, "text") => Some(2864),
+            _ => None,
         }
     }
 }
@@ -66,49 +69,52 @@ fn cases(options: &Options) -> Result<Vec<Case>> {
         let is_wanted = options.family.is_empty() || options.family.contains(&isa.family);
         if is_wanted && cases.iter().all(|case| case.family != isa.family) {
             let is_amd = isa.vendor == "amd";
-            cases.extend([false, true].map(|text| Case {
+            cases.extend(["", "text", "hazard"].map(|option| Case {
                 family: isa.family.clone(),
                 is_amd,
-                text,
+                option,
             }));
         }
     }
-    cases.retain(|case| case.is_amd || case.family == LARGEST_SASS || !options.quick && !case.text);
+    cases.retain(|case| {
+        case.is_amd || case.family == LARGEST_SASS || !options.quick && case.option.is_empty()
+    });
+    cases.retain(|case| !options.quick || case.flash_limit().or(case.stack_limit()).is_some());
     ensure!(!cases.is_empty(), "no family has this name");
     Ok(cases)
 }
 
 /// Prints a row of the table, and gives its figures that are over their limits.
 fn measure(case: &Case, folder: &Path, explain: bool) -> Result<Vec<String>> {
-    let image = Image::build(&case.family, case.text, folder)?;
+    let image = Image::build(&case.family, case.option, folder)?;
     let (sizes, chains) = (image.sizes()?, stack::deepest_chains(&image.disassembly()?)?);
     let stack = chains.iter().map(stack::Chain::bytes).max().unwrap_or(0);
     let figures = [
         ("flash", sizes.flash(), case.flash_limit()),
         ("RAM", sizes.ram, Some(0)),
-        ("stack", stack, Some(case.stack_limit())),
+        ("stack", stack, case.stack_limit()),
     ];
     let missed =
         figures.into_iter().filter(|&(_, size, limit)| limit.is_some_and(|limit| size > limit));
     let verdict: String = missed.clone().map(|(what, ..)| format!("  {what} MISSED")).collect();
     let limit = |limit: Option<u64>| limit.map_or("-".into(), |limit| limit.to_string());
     let mut report = format!(
-        "{:10}{:5}{:8}{:8}{:8}{:>8}{:5}{stack:7}{:>7}{verdict}",
+        "{:10}{:7}{:8}{:8}{:8}{:>8}{:5}{stack:7}{:>7}{verdict}",
         case.family,
-        if case.text { "yes" } else { "no" },
+        case.option,
         sizes.code,
         sizes.constants,
         sizes.flash(),
         limit(case.flash_limit()),
         sizes.ram,
-        case.stack_limit(),
+        limit(case.stack_limit()),
     );
     if explain {
         report.extend(image.largest_symbols()?.iter().map(|symbol| format!("\n    {symbol}")));
         report.extend(chains.iter().map(|chain| format!("\n    {chain}")));
     }
     println!("{report}");
-    let build = format!("{}{}", case.family, if case.text { "+text" } else { "" });
+    let build = format!("{} {}", case.family, case.option);
     Ok(missed.map(|(what, ..)| format!("{build} {what}")).collect())
 }
 
@@ -116,7 +122,7 @@ fn main() -> Result<()> {
     let options = Options::parse();
     let cases = cases(&options)?;
     tools::rust_target(image::TRIPLE)?;
-    println!("family    text     code  tables   flash   limit  RAM  stack  limit");
+    println!("family    option     code  tables   flash   limit  RAM  stack  limit");
     // Cargo locks its folder, so each of the two lines of work has its own.
     let halves = cases.par_chunks(cases.len().div_ceil(2)).enumerate().map(|(index, cases)| {
         let folder = tools::workspace().join(format!("target/footprint/{index}"));

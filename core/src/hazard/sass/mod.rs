@@ -1,5 +1,7 @@
 //! SASS's barriers, stalls and `.reuse`.
 
+#![allow(clippy::indexing_slicing, reason = "each index is a `bool`, into a pair")]
+
 mod barriers;
 mod reuse;
 mod stalls;

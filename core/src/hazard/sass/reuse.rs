@@ -15,6 +15,10 @@ struct Kept {
 pub(super) struct Cache([Option<Kept>; CACHED_SOURCES]);
 
 impl Cache {
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(Option::is_none)
+    }
+
     /// The old values that `step` would get.
     #[inline]
     pub fn stale(&self, step: &Step) -> impl Iterator<Item = Hazard> {
@@ -39,7 +43,7 @@ impl Cache {
         is_cautious: bool,
         report: &mut dyn FnMut(Hazard),
     ) {
-        if self.0.iter().all(Option::is_none) && !step.uses.iter().any(|used| used.is_reused) {
+        if self.is_empty() && !step.uses.iter().any(|used| used.is_reused) {
             return;
         }
         self.stale(step).for_each(report);

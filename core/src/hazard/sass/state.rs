@@ -42,10 +42,11 @@ impl State {
         self.barriers.unknown |= if is_called { EVERY } else { 0 };
     }
 
-    /// Whether `step` would get an old value that a `.reuse` has kept.
+    /// Whether `step` would get an old value that a `.reuse` has kept, or leads to unseen code that could.
     #[inline]
     pub(super) fn reads_stale(&self, step: &Step) -> bool {
         self.cache.stale(step).next().is_some()
+            || step.sequel != Sequel::Seen && !self.cache.is_empty()
     }
 
     /// Reports what `instruction` lacks, and goes on as if that had been cured. Later findings name it by `place`.

@@ -9,7 +9,7 @@ use crate::{Builder, Error, ErrorKind, Instruction, Target};
 const LONGEST_STALL: u8 = 15;
 const STALE: Error = Error::new(
     ErrorKind::BrokenRule,
-    "an earlier .reuse keeps an old value of a register that this reads: leave it out",
+    "an earlier .reuse keeps a value that is old here, or may be behind this branch: leave it out",
 );
 
 /// The no-ops that take so many cycles.

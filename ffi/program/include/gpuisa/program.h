@@ -37,6 +37,13 @@
 // The text is an edited listing, each of whose functions replaces the module's. It needs no place.
 #define GPUISA_EDIT_FUNCTIONS 4
 
+// The functions that the other edits change get the waits, no-ops and control bits that they lack. Without
+// another edit, all do. It needs neither a place nor code.
+#define GPUISA_EDIT_FIX 5
+
+// The other edits are made even if they add a hazard. It needs neither a place nor code.
+#define GPUISA_EDIT_ALLOW_HAZARDS 6
+
 // An open code object, cubin or run of raw code. It never changes, so threads can share it.
 typedef struct gpuisa_module gpuisa_module;
 
@@ -257,7 +264,8 @@ gpuisa_status gpuisa_module_list(const struct gpuisa_module *module,
                                  struct gpuisa_buffer *text,
                                  gpuisa_error *error);
 
-// The module's file with all these edits, and with its references and resources kept true.
+// The module's file with all these edits, and with its references and resources kept true. Edits that add a
+// hazard are refused.
 gpuisa_status gpuisa_module_edit(const struct gpuisa_module *module,
                                  const struct gpuisa_edit *edits,
                                  size_t count,

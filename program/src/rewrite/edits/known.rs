@@ -1,6 +1,6 @@
 //! What is known of the old code.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -18,6 +18,8 @@ pub struct Known<'a> {
     pub preloading: Vec<Place>,
     /// In the file's order.
     pub relocations: Vec<Relocation<'a>>,
+    /// Whether any text so far has left SASS's control bits to the default.
+    pub has_default_control: Cell<bool>,
     /// The indices of those that are yet to be filled in, by their sites.
     pending: Vec<usize>,
     /// Each with its section and the start of its function.
@@ -40,6 +42,7 @@ impl<'a> Known<'a> {
             preloading,
             relocations,
             pending,
+            has_default_control: Cell::new(false),
             distances: OnceCell::new(),
         })
     }

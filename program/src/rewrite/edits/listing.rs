@@ -43,6 +43,7 @@ pub fn passages<'a>(
         true,
         None,
     )?;
+    known.has_default_control.update(|has| has | assembly.has_default_control);
     let chunks = &assembly.chunks;
     ensure!(
         chunks.iter().any(|chunk| !chunk.code.is_empty()),

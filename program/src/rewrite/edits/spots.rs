@@ -98,6 +98,7 @@ impl<'a> Spots<'a> {
                 false => source.judge(vec![fault]).expect_err("it is an error"),
             })?;
         if is_default {
+            known.has_default_control.set(true);
             await_barriers(&mut entries, target);
         }
         let spot = self.0.entry(place).or_default();

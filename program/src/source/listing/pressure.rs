@@ -41,7 +41,7 @@ impl Pressure {
                 let registers = registers.and(live.named());
                 let count =
                     |file| (live.named().count(file) != 0).then(|| registers.count(file) as u16);
-                let place = Place { section: outer.section, address: graph.code()[index].address };
+                let place = Place { section: outer.section, address: graph.code().address(index) };
                 if graph.blocks()[graph.block_of(index)].is_reached {
                     lines.push(Line { place, counts: files.map(count), is_peak: false });
                 }

@@ -14,7 +14,7 @@ use gpuisa::inspect::MemoryOperation;
 use gpuisa_probe::tools::{self, LLVM_ROOT, debian_file, run, scratch_file};
 use gpuisa_program::model::{Function, Module, Place};
 use gpuisa_program::object::{self, Content};
-use gpuisa_program::rewrite::Rewriter;
+use gpuisa_program::rewrite::{OnHazards, Rewriter};
 use gpuisa_tests::{chips, corpus};
 
 use crate::Options;
@@ -96,8 +96,11 @@ impl Trial {
         self.tally.compare(format_args!("{name}: law 7"), unedited.map_err(Into::into), "true");
 
         let marker = gpuisa::text::Parser::new(module.target).parse(MARKER)?.instruction;
-        let (marker, mut rewriter, mut markers) =
-            (gpuisa_program::model::spell::bytes(&marker)?, Rewriter::new(&module)?, 0);
+        let (marker, mut rewriter, mut markers) = (
+            gpuisa_program::model::spell::bytes(&marker)?,
+            Rewriter::new(&module)?.on_hazards(OnHazards::Allow),
+            0,
+        );
         for (index, place) in module.functions().flat_map(|function| loads(function).enumerate()) {
             let count = if index == 1 { count } else { 1 };
             rewriter.insert_before(place, &marker.repeat(count)[..])?;

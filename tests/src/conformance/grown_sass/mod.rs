@@ -16,7 +16,7 @@ use gpuisa_probe::cubins::{CURAND, CUSPARSELT};
 use gpuisa_probe::tools::{self, cuda, run, scratch_file};
 use gpuisa_program::model::{Module, Section};
 use gpuisa_program::object;
-use gpuisa_program::rewrite::Rewriter;
+use gpuisa_program::rewrite::{OnHazards, Rewriter};
 use rayon::prelude::*;
 
 use crate::Options;
@@ -189,8 +189,11 @@ fn grow<'a>(
     module: &'a Module,
     sections: impl IntoIterator<Item = &'a Section<'a>>,
 ) -> Result<(Vec<u8>, Insertions)> {
-    let (mut rewriter, mut all, no_op) =
-        (Rewriter::new(module)?, BTreeMap::new(), no_op(module.target)?);
+    let (mut rewriter, mut all, no_op) = (
+        Rewriter::new(module)?.on_hazards(OnHazards::Allow),
+        BTreeMap::new(),
+        no_op(module.target)?,
+    );
     for section in sections {
         let loads = section.parts.iter().flat_map(|part| part.items()).filter(|item| {
             let memory = item.decoded.ok().and_then(|instruction| instruction.memory());

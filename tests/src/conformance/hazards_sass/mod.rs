@@ -96,7 +96,9 @@ fn measure(target: Target, is_quick: bool) -> Result<Measurements> {
 
 fn add_blocks(pairs: &mut Pairs, graph: &Graph) {
     for block in graph.blocks().iter().filter(|block| block.is_reached) {
-        pairs.add(graph.code()[block.code.clone()].iter().map(|it| &it.instruction));
+        pairs.add(
+            Vec::from_iter(block.code.clone().map(|it| graph.code().at(it).instruction)).iter(),
+        );
     }
 }
 
@@ -195,11 +197,8 @@ fn judge_shares(all: &[Measurements]) -> Tally {
         "in all: found {waits:.3} of dropped waits and {stalls:.3} of cut stalls; {cycles:.2} times the cycles"
     );
     let mut tally = Tally::new("hazards-sass");
-    if waits < 0.9 {
-        tally.missed.push("fewer than 90% of dropped waits are found".into());
-    }
     for (holds, what) in [
-        (waits >= 0.85, "fewer than 85% of dropped waits are found"),
+        (waits >= 0.9, "fewer than 90% of dropped waits are found"),
         (stalls >= 0.25, "fewer than 25% of cut stalls are found"),
         (cycles <= 1.25, "the stalls come to more than 1.25 times those of ptxas"),
     ] {

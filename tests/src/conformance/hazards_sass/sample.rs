@@ -48,7 +48,8 @@ pub fn each(
         let is_wanted = |content: &Content| matches!(content, Content::Code(chip) if chip.name().trim_end_matches(['a', 'f']) == name);
         let mut count = 0;
         object::visit(&file, |member| {
-            anyhow::Ok(count += usize::from(is_wanted(&member.content)))
+            count += usize::from(is_wanted(&member.content));
+            anyhow::Ok(())
         })?;
         // What one member leaves of its share goes to the next.
         let mut room = 0;

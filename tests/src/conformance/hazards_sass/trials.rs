@@ -76,7 +76,10 @@ impl Fault {
 pub fn rescheduled(target: Target, code: &[u8]) -> Result<Option<Vec<u8>>> {
     let (mut listing, mut text) = (Listing::default(), Vec::<u8>::new());
     (listing.style, listing.is_bare) = (Style::Exact, true);
-    listing.write(&Module::raw(code, target), None, |lines, _| anyhow::Ok(text.extend(lines)))?;
+    listing.write(&Module::raw(code, target), None, |lines, _| {
+        text.extend(lines);
+        anyhow::Ok(())
+    })?;
     let bare = |line| match str::trim_start(line).strip_prefix("[B") {
         Some(rest) => rest.split_once(']').map_or(line, |it| it.1),
         None => line,

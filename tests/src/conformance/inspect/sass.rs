@@ -31,7 +31,7 @@ impl std::fmt::Display for Case {
 fn has_inexact_widths(Case { instruction, ours, theirs }: &Case) -> bool {
     let is_upper_bound = ours.reads.is_superset(&theirs.reads) && ours.writes == theirs.writes;
     let is_texture = [op::TEX, op::TLD, op::TLD4, op::FOOTPRINT].contains(&instruction.opcode());
-    is_texture && is_upper_bound || instruction.opcode() == op::__HIR0X1D0
+    is_texture && is_upper_bound || [op::__HIR0X1C0, op::__HIR0X1D0].contains(&instruction.opcode())
 }
 
 const LOAD_PREDICATE: Class<Case> = Class {

@@ -79,15 +79,17 @@ fn compare(path: &Path, tally: &mut Tally) -> Result<()> {
             let is_compared = |name: &String| name != "R1" && !name.starts_with('U');
             let ours =
                 [RegisterFile::R, RegisterFile::P].into_iter().flat_map(|file| live.of(file));
-            let located = &graph.code()[index];
+            let located = &graph.code().at(index);
             let case = Case {
                 place: format!("{name}+{:#x}: {}", located.address, located.instruction),
                 ours: ours.map(|it| it.to_string()).filter(is_compared).collect(),
                 theirs: theirs.iter().filter(|it| is_compared(it)).cloned().collect(),
                 doubtful: doubtful.clone(),
-                written: graph.code()[..index]
+                written: graph
+                    .code()
                     .iter()
-                    .flat_map(|it| it.instruction.writes())
+                    .take(index)
+                    .flat_map(|it| Vec::from_iter(it.instruction.writes()))
                     .flat_map(names)
                     .collect(),
             };
@@ -99,7 +101,7 @@ fn compare(path: &Path, tally: &mut Tally) -> Result<()> {
 
 fn doubtful(graph: &Graph) -> Names {
     let mut all = Names::new();
-    for instruction in graph.code().iter().map(|it| &it.instruction) {
+    for instruction in graph.code().iter().map(|it| it.instruction) {
         let is_bounded = [op::TEX, op::TLD, op::TLD4, op::P2R].contains(&instruction.opcode());
         for used in instruction.registers() {
             let (it, is_whole) = (used.register, used.must_write() && !used.access.reads());

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use super::condition::{Facts, known_words};
 use super::isa::Isa;
 use crate::Shared;
-use crate::emit::{list, union};
+use crate::emit::{intern, list, union};
 use crate::source::{Error, Result};
 use class::{Atoms, Class, Classes};
 use rules::{Reader, Rules, camel_case};
@@ -121,12 +121,4 @@ fn emit(rules: &Rules, kinds: &[Option<&[bool]>]) -> Result<String> {
         list(rules.waits.waits.iter().map(|(_, code)| code)),
         rules.longest_pause,
     ))
-}
-
-/// The index of `item`, which is added if it is new.
-fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
-    items.iter().position(|it| *it == item).unwrap_or_else(|| {
-        items.push(item);
-        items.len() - 1
-    })
 }

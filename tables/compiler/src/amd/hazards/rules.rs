@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::class::{Class, Classes};
 use super::spans::Spans;
 use super::waits::Waits;
-use crate::emit::union;
+use crate::emit::{intern, union};
 use crate::source::{Line, Result};
 
 const FOR_EVER: u8 = u8::MAX;
@@ -159,7 +159,8 @@ impl Reader<'_> {
         if traits.contains(&"entry") && (is_bare || is_silent) {
             traits.push("outlasts_calls");
         }
-        let is_cheap = is_bare && (!counts_states || reach == [1; 4]) && cure != "None";
+        let is_cheap =
+            is_bare && !is_silent && (!counts_states || reach == [1; 4]) && cure != "None";
         traits.extend((is_cheap || is_silent && counters == 0).then_some("assumed"));
         let code = format!(
             "Rule {{ side: {}, cases: {:?}, reach: {reach:?}, counters: {counters}, most: {most}, cure: Cure::{cure}, traits: {} }}",
@@ -189,10 +190,7 @@ impl Reader<'_> {
             "starts" => format!("Starts({})", rule_named()?),
             "ends" if line.words.len() > 5 => format!("EndsAll({})", rule_named()?),
             "ends" => "Ends".into(),
-            name => format!(
-                "Hazard({})",
-                super::intern(self.names, [name.into(), line.word(5)?.into()])
-            ),
+            name => format!("Hazard({})", intern(self.names, [name.into(), line.word(5)?.into()])),
         };
         let relation = line.words.iter().skip(6).find(|&word| word != "mend");
         let code = format!(

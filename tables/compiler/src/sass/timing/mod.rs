@@ -7,6 +7,7 @@ mod records {
 
 use super::{Architecture, Spec};
 use crate::Shared;
+use crate::emit::intern;
 use crate::source::{Error, Line, Result};
 use records::{COLUMNS, Class, Distances, FILES, ORDERS, Order, traits};
 
@@ -39,14 +40,6 @@ fn position(line: &Line, all: &[impl AsRef<str>], word: &str) -> Result<usize> {
     all.iter()
         .position(|it| it.as_ref() == word)
         .ok_or_else(|| line.error(format!("`{word}` is none of: {}", known())))
-}
-
-/// The index of `item`, which is added if it is new.
-fn intern<T: PartialEq>(all: &mut Vec<T>, item: T) -> usize {
-    all.iter().position(|it| *it == item).unwrap_or_else(|| {
-        all.push(item);
-        all.len() - 1
-    })
 }
 
 impl Tables {

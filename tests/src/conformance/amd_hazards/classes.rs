@@ -1,0 +1,71 @@
+//! The ways in which the rules differ from llc 22.
+
+use gpuisa::amd::encoding;
+use gpuisa_program::hazards::Finding;
+
+use super::compiled::Cure;
+use super::pairs::Pair;
+use crate::tally::Class;
+
+pub const PAIRS: &[Class<Pair>] = &[
+    Class {
+        name: "the manual asks for more",
+        reason: "AMD's tables of wait states decide, and llc misses some of their rows",
+        rewrite: |it| like_llc(it, it.checker > it.llc && it.rule[1] != "LLVM"),
+    },
+    Class {
+        name: "a later LLVM asks for it",
+        reason: "gfx12.5 needs two v_nop before a write to MODE, which llc 22 does not know yet",
+        rewrite: |it| like_llc(it, it.rule[0] == "SetRegMode"),
+    },
+    Class {
+        name: "GDS",
+        reason: "llc checks m0 for GDS and then stops, and the lifted instruction lacks its read of m0",
+        rewrite: |it| {
+            like_llc(
+                it,
+                it.checker > it.llc
+                    && [&it.first, &it.second].iter().any(|it| it.ends_with(" gds")),
+            )
+        },
+    },
+    Class {
+        name: "only the mender",
+        reason: "llc asks for it out of caution, and no manual does: the rule is marked `mend`",
+        rewrite: |it| like_llc(it, it.checker < it.llc),
+    },
+    Class {
+        name: "llc waits early",
+        reason: "it waits behind a lane mask's write, and before reading STATUS, whatever the other instruction is",
+        rewrite: |it| {
+            let is_early = it.first.starts_with("v_cndmask") && it.first.contains('|')
+                || it.second.contains("STATUS");
+            is_early.then(Default::default)
+        },
+    },
+];
+
+pub const CURES: &[Class<Cure>] = &[Class {
+    name: "the other half of vcc",
+    reason: "llc takes a write to vcc_hi for one to vcc_lo",
+    rewrite: |it| {
+        let added = it.gap.theirs.last().filter(|_| it.gap.next.contains(" $vcc_"))?;
+        added
+            .starts_with("S_WAITCNT_DEPCTR")
+            .then(|| [it.gap.ours.join("\n"), it.gap.theirs[..it.gap.theirs.len() - 1].join("\n")])
+    },
+}];
+
+/// Takes the checker's answer for llc's. The mender must still give as much.
+fn like_llc(pair: &Pair, holds: bool) -> Option<[String; 2]> {
+    holds.then(|| [pair.mender.min(pair.llc).to_string(), pair.llc.to_string()])
+}
+
+/// Whether a finding in compiled code breaks a manual's rule, in a way that llc is known to overlook.
+pub fn is_real(finding: &Finding) -> bool {
+    let is = |rule| finding.problem.contains(rule);
+    let is_dual =
+        [encoding::VOPD, encoding::VOPD3].contains(&finding.consumer.instruction.form().encoding());
+    // It looks for one result where VOPD has two, and forgets a write to vcc_lo at the next to vcc_hi.
+    is("TransCoexecution") && is_dual || is("VALUReadSGPR") && is("vcc_")
+}
