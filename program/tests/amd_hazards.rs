@@ -231,3 +231,18 @@ fn an_edit_is_refused_for_the_hazards_that_it_adds_and_not_for_those_that_were_t
     assert_eq!(edit("0x18", added, OnHazards::Allow), Ok(2));
     assert_eq!(edit("0x18", added, OnHazards::Mend), Ok(0));
 }
+
+#[test]
+fn what_one_caller_of_a_subroutine_has_in_flight_is_not_reported_at_another() {
+    let text = "s_call_b64 s[8:9], shared \n v_mov_b32 v1, v0 \n ds_read_b32 v0, v2 \n s_call_b64 s[8:9], shared \n s_endpgm
+        shared: s_setpc_b64 s[8:9]";
+    let code = code(Target::GFX900, text);
+    assert_eq!(findings(&Module::raw(&code, Target::GFX900)), [""; 0]);
+}
+
+#[test]
+fn a_cache_operation_has_no_address_to_wait_for() {
+    let code =
+        code(Target::GFX1250, "global_inv \n global_wb \n s_mov_b32 exec_lo, s0 \n s_endpgm");
+    assert_eq!(findings(&Module::raw(&code, Target::GFX1250)), [""; 0]);
+}

@@ -4,6 +4,8 @@ use gpuisa::Instruction;
 
 use crate::model::{Function, Part};
 
+const PAGE: u64 = 256;
+
 /// An instruction, and where it is.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -26,8 +28,10 @@ impl Located {
 #[derive(Clone, Debug)]
 pub struct Code<'a> {
     parts: &'a [Part<'a>],
-    /// From the first part's address.
-    offsets: Vec<u32>,
+    /// Where each starts within its page. The first page is at the first part's address.
+    offsets: Vec<u8>,
+    /// The index of the first that starts in each page, or behind it.
+    pages: Vec<usize>,
     /// The instructions that do not start where the one before ends, in order.
     pub(super) gaps: Vec<usize>,
     /// Those that can lead elsewhere than to the next, in order.
@@ -37,14 +41,20 @@ pub struct Code<'a> {
 impl<'a> Code<'a> {
     pub(super) fn new(function: Function<'a>) -> Self {
         let (parts, mut end) = (function.parts, function.address());
-        let mut code = Self { parts, offsets: Vec::new(), gaps: Vec::new(), turns: Vec::new() };
+        let mut code = Self {
+            parts,
+            offsets: Vec::new(),
+            pages: Vec::new(),
+            gaps: Vec::new(),
+            turns: Vec::new(),
+        };
         for item in function.items() {
-            let offset = u32::try_from(item.address - function.address());
-            let (Ok(instruction), Ok(offset)) = (&item.decoded, offset) else { continue };
-            let index = code.offsets.len();
+            let Ok(instruction) = &item.decoded else { continue };
+            let (index, offset) = (code.offsets.len(), item.address - function.address());
+            code.pages.resize((offset / PAGE) as usize + 1, index);
             code.gaps.extend((item.address != end).then_some(index));
             code.turns.extend((instruction.flow() != gpuisa::Flow::Next).then_some(index));
-            code.offsets.push(offset);
+            code.offsets.push((offset % PAGE) as u8);
             end = item.end();
         }
         code
@@ -62,7 +72,8 @@ impl<'a> Code<'a> {
 
     /// Where the one with this index starts.
     pub fn address(&self, index: usize) -> u64 {
-        self.parts[0].address + u64::from(self.offsets[index])
+        let page = self.pages.partition_point(|&first| first <= index) - 1;
+        self.parts[0].address + page as u64 * PAGE + u64::from(self.offsets[index])
     }
 
     /// The one with this index.
@@ -82,7 +93,10 @@ impl<'a> Code<'a> {
     /// The index of the last that starts at `address` or before it.
     pub(super) fn index_up_to(&self, address: u64) -> Option<usize> {
         let offset = address.checked_sub(self.parts[0].address)?;
-        self.offsets.partition_point(|&it| u64::from(it) <= offset).checked_sub(1)
+        let first_in = |page: u64| self.pages.get(page as usize).copied().unwrap_or(self.len());
+        let [first, end] = [offset / PAGE, offset / PAGE + 1].map(first_in);
+        let within = self.offsets[first..end].partition_point(|&it| u64::from(it) <= offset % PAGE);
+        (first + within).checked_sub(1)
     }
 
     /// The index of the one that starts at `address`.

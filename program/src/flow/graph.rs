@@ -91,8 +91,10 @@ impl<'a> Graph<'a> {
         let entries = entries(function, &code, &jumps, around);
         let mut blocks = cut(function, &code, &jumps, &entries);
         let edges = link(function, &code, &jumps, &mut blocks);
+        drop(jumps);
         let reversed = edges.iter().map(|&(from, to)| (to, from)).collect();
         let [successors, predecessors] = [edges, reversed].map(|it| Lists::new(blocks.len(), it));
+        blocks.shrink_to_fit();
         let is_for_hsa = around.module.bytes.get(OS_ABI) == Some(&HSA);
         let mut graph = Self {
             function,

@@ -49,14 +49,20 @@ impl Paths<'_> {
             _ => idle.clone(),
         };
         let visit = |block: usize, tracker: &mut Tracker, pass| {
-            let block = &graph.blocks()[block];
+            let (has_many_callers, block) =
+                (graph.successors(block).len() > 1, &graph.blocks()[block]);
             let is_followed = matches!(block.exit, Exit::Branch | Exit::Call | Exit::Resume);
-            block.code.clone().fold(false, |has_changed, index| {
+            let has_changed = block.code.clone().fold(false, |has_changed, index| {
                 if let ByVendor::Amd(tracker) = &mut tracker.vendor {
                     tracker.set_followed(is_followed && index + 1 == block.code.end)
                 }
                 visit(tracker, index, pass) | has_changed
-            })
+            });
+            // What one caller of a subroutine has in flight must not be reported behind another's call.
+            if block.exit == Exit::Resume && has_many_callers && !is_mending {
+                tracker.clone_from(&idle);
+            }
+            has_changed
         };
         graph.solve(start, visit).map(drop)
     }

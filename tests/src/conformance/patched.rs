@@ -76,7 +76,7 @@ fn tuned_cubin(gpuisa: &Path, target: Target, file: &Path) -> Result<Tally> {
     run(Command::new(gpuisa)
         .arg("patch")
         .arg(file)
-        .arg("--listing")
+        .args(["--allow-hazards", "--listing"])
         .arg(listing.path())
         .arg("-o")
         .arg(patched.path()))?;
