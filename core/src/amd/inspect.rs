@@ -61,6 +61,7 @@ fn operations(isa: &Isa, instruction: &Instruction) -> impl Iterator<Item = (Sha
 pub(crate) struct Named {
     pub index: usize,
     /// Its place among the sources of its operation, if it is one.
+    #[cfg_attr(not(feature = "hazard"), allow(dead_code))]
     pub source: Option<u8>,
     pub access: Access,
     /// Whether `m0` is added to its number.
