@@ -26,15 +26,20 @@ impl TextOptions {
         from: &str,
         output: Option<&Path>,
     ) -> Result<(String, Vec<u8>), String> {
-        let folders = self.folders.iter().map(PathBuf::as_path).chain(Path::new(from).parent());
-        let mut paths = [name.into()].into_iter().chain(folders.map(|folder| folder.join(name)));
         let lacking = || format!("there is no file `{name}`: name its folder with -I");
-        let path = paths.find(|path: &PathBuf| path.is_file()).ok_or_else(lacking)?;
+        let path = included_file(name, from, &self.folders).ok_or_else(lacking)?;
         let path = if path == Path::new("-") { "./-".into() } else { path };
         let spared = output.into_iter().try_for_each(|output| output::spare(&path, output));
         let file = spared.and_then(|()| File::read(&path)).map_err(|why| format!("{why:#}"))?;
         Ok((file.name, file.bytes))
     }
+}
+
+/// Finds what the file `from` includes as `name`: in the current folder, in `folders`, or beside `from`.
+pub fn included_file(name: &str, from: &str, folders: &[PathBuf]) -> Option<PathBuf> {
+    let folders = folders.iter().map(PathBuf::as_path).chain(Path::new(from).parent());
+    let mut paths = [name.into()].into_iter().chain(folders.map(|folder| folder.join(name)));
+    paths.find(|path: &PathBuf| path.is_file())
 }
 
 fn definition(text: &str) -> Result<(String, i64), &'static str> {

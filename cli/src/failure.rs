@@ -1,12 +1,12 @@
 //! The ways in which a command ends badly, and the exit status of each.
 
-use std::process::ExitCode;
 use std::{fmt, io};
 
 use gpuisa_program::ErrorKind;
 
 use crate::diagnostic;
 
+pub const SUCCESS: u8 = 0;
 const BAD_INPUT: u8 = 1;
 const BAD_USAGE: u8 = 2;
 
@@ -42,18 +42,18 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 /// Tells the user what they do not know yet, and gives the exit status.
-pub fn report(error: anyhow::Error) -> ExitCode {
+pub fn report(error: anyhow::Error) -> u8 {
     if is_closed_pipe(&error) {
-        return ExitCode::SUCCESS;
+        return SUCCESS;
     }
     let lacks_target =
         error.downcast_ref().map(gpuisa_program::Error::kind) == Some(ErrorKind::NoTarget);
     let error = if lacks_target { Failure::no_target().into() } else { error };
     let status = match error.downcast_ref() {
-        Some(Failure::Reported) => return BAD_INPUT.into(),
+        Some(Failure::Reported) => return BAD_INPUT,
         Some(Failure::Usage(_)) => BAD_USAGE,
         None => BAD_INPUT,
     };
     diagnostic::error(format_args!("{error:#}"));
-    status.into()
+    status
 }

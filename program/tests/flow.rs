@@ -206,11 +206,11 @@ fn a_register_is_live_while_any_path_or_lane_may_read_it() {
 }
 
 #[test]
-fn a_uniform_register_that_another_path_may_hold_is_not_free() {
+fn neither_the_stack_pointer_nor_a_uniform_register_that_another_path_may_hold_is_free() {
     with_graph("sm_90", "MOV R0, UR0 | STS [R0], R0 | EXIT", |graph| {
         let live = graph.live().unwrap();
         let free = [RegisterFile::R, RegisterFile::UR]
             .map(|file| live.free(1, file).next().unwrap().first());
-        assert_eq!(free, [1, 1]);
+        assert_eq!(free, [2, 1]);
     });
 }

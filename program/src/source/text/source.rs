@@ -53,12 +53,22 @@ impl<'a> Source<'a> {
     pub(crate) fn first_error(&self, diagnostics: &[Diagnostic]) -> Option<String> {
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error);
         let first = errors.min_by_key(|error| error.place.start)?;
-        let before = self.whole().lines().take_while(|line| line.start <= first.place.start);
-        let (file, line) = match &first.within {
-            Some((origin, _)) => (&*origin.file, origin.number),
-            None => (&*self.name, before.count()),
-        };
+        let (file, line, _) = self.position(first);
         Some(format!("{file}:{line}: {}", first.message))
+    }
+
+    /// The file, the line and the column at which `diagnostic` starts, counted from 1. In a macro's line, the
+    /// column counts the arguments as they were filled in.
+    pub fn position<'d>(&'d self, diagnostic: &'d Diagnostic) -> (&'d str, usize, usize) {
+        let column = |line: &str, at| line[..line.floor_char_boundary(at)].chars().count() + 1;
+        if let Some((origin, bytes)) = &diagnostic.within {
+            return (&origin.file, origin.number, column(&origin.text, bytes.start));
+        }
+        let start = diagnostic.place.start;
+        let last = self.whole().lines().zip(1..).take_while(|(line, _)| line.start <= start).last();
+        last.map_or((&self.name, 1, 1), |(line, number)| {
+            (&self.name, number, column(line.text, start - line.start))
+        })
     }
 }
 

@@ -17,12 +17,18 @@ pub enum Source {
     Ptx(&'static str, Edit),
     /// The same, with `patch --fix`.
     Mended(&'static str, Edit),
+    /// What `examples/python/generate.py` writes for rows of this size.
+    Generated(u32),
+    /// What `examples/python/profile_blocks.py` makes of a text, and how many threads enter each block.
+    Profiled(&'static str, &'static [u32]),
 }
 
 /// From the exact listing of what ptxas made, to the listing that is written back.
 pub type Edit = fn(&str) -> Result<String>;
 
 const MIX: &str = include_str!("../../kernels/mix.ptx");
+const ROW: u32 = 19;
+const ROUNDS: u32 = THREADS * (THREADS - 1) / 2;
 
 pub const CASES: &[Case] = &[
     Case {
@@ -67,7 +73,23 @@ pub const CASES: &[Case] = &[
         shows: "SHFL.BFLY",
         data: turned_round,
     },
+    Case { name: "generated", source: Source::Generated(ROW), shows: "+0x48]", data: row_sums },
+    Case {
+        name: "profiled",
+        source: Source::Profiled(
+            include_str!("../../kernels/rounds.sass"),
+            &[THREADS, THREADS + ROUNDS, ROUNDS, THREADS],
+        ),
+        shows: ".E.ADD.STRONG.GPU",
+        data: || [vec![0], (0..THREADS).map(|thread| 3 * thread).collect()],
+    },
 ];
+
+fn row_sums() -> [Vec<u32>; 2] {
+    let input = Vec::from_iter((0..THREADS * ROW).map(|index| index * index));
+    let expected = input.chunks(ROW as usize).map(|row| row.iter().sum()).collect();
+    [input, expected]
+}
 
 fn turned_round() -> [Vec<u32>; 2] {
     const BLOCKS: u32 = 1;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use gpuisa::{Target, Vendor};
-use gpuisa_hardware::{EXPECTED, INPUT};
+use gpuisa_hardware::{COUNTS, EXPECTED, INPUT};
 use gpuisa_probe::tools::{cuda, run, scratch_file};
 
 use cases::{CASES, Case, Edit, Source};
@@ -17,8 +17,8 @@ use command::Gpuisa;
 
 #[derive(Parser)]
 struct Options {
-    /// The gpuisa command
-    gpuisa: PathBuf,
+    /// A Python that has the package gpuisa, and so the command
+    python: PathBuf,
     /// Where the cases go
     folder: PathBuf,
     /// The default is all that ptxas knows
@@ -26,13 +26,17 @@ struct Options {
 }
 
 fn main() -> Result<()> {
-    let Options { gpuisa, folder, architectures } = Options::parse();
+    let Options { python, folder, architectures } = Options::parse();
     let architectures = if architectures.is_empty() { known_to_ptxas()? } else { architectures };
-    let gpuisa = Gpuisa(gpuisa);
+    let gpuisa = Gpuisa(python);
     for case in CASES {
         let folder = folder.join(case.name);
         fs::create_dir_all(&folder)?;
-        for (name, words) in [INPUT, EXPECTED].into_iter().zip((case.data)()) {
+        let counts = match case.source {
+            Source::Profiled(_, counts) => Some((COUNTS, counts.into())),
+            _ => None,
+        };
+        for (name, words) in [INPUT, EXPECTED].into_iter().zip((case.data)()).chain(counts) {
             fs::write(
                 folder.join(name),
                 Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes)),
@@ -62,6 +66,11 @@ fn known_to_ptxas() -> Result<Vec<Target>> {
 fn build(case: &Case, target: Target, gpuisa: &Gpuisa, cubin: &Path) -> Result<()> {
     match case.source {
         Source::Sass(text) => gpuisa.assemble(text, target, cubin)?,
+        Source::Generated(size) => gpuisa.generate(size, target, cubin)?,
+        Source::Profiled(text, counts) => {
+            gpuisa.assemble(text, target, cubin)?;
+            ensure!(gpuisa.profile(cubin)? == counts.len(), "it has other blocks than are counted");
+        }
         Source::Ptx(ptx, edit) => compile_and_edit(ptx, edit, &[], target, gpuisa, cubin)?,
         Source::Mended(ptx, edit) => {
             compile_and_edit(ptx, edit, &["--fix"], target, gpuisa, cubin)?

@@ -80,16 +80,14 @@ impl Gpu {
         }))
     }
 
-    /// Runs the kernel of `cubin` on copies of both buffers, and copies `output` back. The driver frees
-    /// what this takes when the program ends.
-    pub fn run(&self, cubin: &[u8], input: &[u8], output: &mut [u8]) -> Result<()> {
+    /// Runs the kernel of `cubin` on two buffers.
+    pub fn run(&self, cubin: &[u8], mut buffers: [DevicePointer; 2]) -> Result<()> {
         let (library, mut module, mut kernel) = (&self.library, null_mut(), null_mut());
         call!(library, cuModuleLoadData(&mut module => *mut Handle, cubin.as_ptr() => *const u8));
         call!(library, cuModuleGetFunction(
             &mut kernel => *mut Handle, module => Handle, KERNEL.as_ptr() => *const c_char
         ));
 
-        let mut buffers = [self.upload(input)?, self.upload(output)?];
         let mut parameters = buffers.each_mut().map(|buffer| (&raw mut *buffer).cast::<c_void>());
         let (shared_bytes, stream) = (0, null_mut());
         call!(library, cuLaunchKernel(
@@ -100,13 +98,19 @@ impl Gpu {
             parameters.as_mut_ptr() => *mut *mut c_void, null_mut() => *mut *mut c_void
         ));
         call!(library, cuCtxSynchronize());
-        call!(library, cuMemcpyDtoH_v2(
-            output.as_mut_ptr() => *mut u8, buffers[1] => DevicePointer, output.len() => usize
-        ));
         Ok(())
     }
 
-    fn upload(&self, bytes: &[u8]) -> Result<DevicePointer> {
+    pub fn download(&self, buffer: DevicePointer, length: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        call!(&self.library, cuMemcpyDtoH_v2(
+            bytes.as_mut_ptr() => *mut u8, buffer => DevicePointer, length => usize
+        ));
+        Ok(bytes)
+    }
+
+    /// The driver frees the buffer when the program ends.
+    pub fn upload(&self, bytes: &[u8]) -> Result<DevicePointer> {
         let mut buffer = 0;
         call!(&self.library, cuMemAlloc_v2(&mut buffer => *mut DevicePointer, bytes.len() => usize));
         call!(&self.library, cuMemcpyHtoD_v2(

@@ -8,7 +8,7 @@ use std::{env, fs, process, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
-use gpuisa_hardware::{EXPECTED, INPUT};
+use gpuisa_hardware::{COUNTERS, COUNTS, EXPECTED, INPUT};
 
 use driver::{Gpu, Search};
 
@@ -68,10 +68,18 @@ fn main() -> Result<()> {
 fn check(gpu: &Gpu, case: &Path) -> Result<()> {
     let read =
         |name: &str| fs::read(case.join(name)).with_context(|| format!("cannot read {name}"));
-    let (cubin, expected) = (read(&format!("{}.cubin", gpu.architecture))?, read(EXPECTED)?);
-    // No byte is right unless the kernel writes it.
-    let mut output = Vec::from_iter(expected.iter().map(|byte| !byte));
-    gpu.run(&cubin, &read(INPUT)?, &mut output)?;
+    let (mut cubin, mut expected) =
+        (read(&format!("{}.cubin", gpu.architecture))?, read(EXPECTED)?);
+    let counts = if case.join(COUNTS).exists() { read(COUNTS)? } else { Vec::new() };
+    // No byte is right unless the kernel writes it. The counters stand behind the output.
+    let start = expected.iter().map(|byte| !byte).chain(counts.iter().map(|_| 0));
+    let buffers = [gpu.upload(&read(INPUT)?)?, gpu.upload(&Vec::from_iter(start))?];
+    for offset in (0..counts.len() as u64).step_by(4) {
+        replace_address(&mut cubin, COUNTERS + offset, buffers[1] + expected.len() as u64 + offset);
+    }
+    expected.extend(counts);
+    gpu.run(&cubin, buffers)?;
+    let output = gpu.download(buffers[1], expected.len())?;
 
     let words =
         |bytes: &[u8]| Vec::from_iter(bytes.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)));
@@ -81,4 +89,17 @@ fn check(gpu: &Gpu, case: &Path) -> Result<()> {
         bail!("{} words are wrong: word {index} is {got:#x}, and not {wanted:#x}", wrong.len());
     }
     Ok(())
+}
+
+/// Each half of an address is the immediate of one instruction.
+fn replace_address(cubin: &mut [u8], old: u64, new: u64) {
+    for shift in [0, 32] {
+        let [old, new] = [old, new].map(|it| ((it >> shift) as u32).to_le_bytes());
+        cubin
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .filter(|word| **word == old)
+            .for_each(|word| *word = new);
+    }
 }

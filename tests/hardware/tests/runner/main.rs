@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use gpuisa_hardware::{EXPECTED, INPUT, THREADS};
+use gpuisa_hardware::{COUNTERS, COUNTS, EXPECTED, INPUT, THREADS};
 
 static MOCK: LazyLock<String> = LazyLock::new(|| {
     let library = format!("{}/libmock_driver.so", env!("CARGO_TARGET_TMPDIR"));
@@ -18,13 +18,18 @@ static MOCK: LazyLock<String> = LazyLock::new(|| {
     library
 });
 
+/// The cubin's name, what it adds, and any count of threads that is expected of it.
+type Case = (&'static str, u64, Option<u32>);
+
 /// Runs one case, which expects its input plus 2, with this cubin. Gives whether it passes, and all it says.
-fn run((cubin, addend): (&str, u8), failure: &str, arguments: &[&str]) -> (bool, String) {
+fn run((cubin, addend, count): Case, failure: &str, arguments: &[&str]) -> (bool, String) {
     let folder = tempfile::tempdir().unwrap();
     let case = folder.path().join("sum");
     let words = |first| Vec::from_iter((first..first + THREADS).flat_map(u32::to_le_bytes));
     fs::create_dir(&case).unwrap();
-    for (name, bytes) in [(cubin, vec![addend]), (INPUT, words(0)), (EXPECTED, words(2))] {
+    let code = [addend, count.map_or(0, |_| COUNTERS)].map(u64::to_le_bytes).concat();
+    count.inspect(|count| fs::write(case.join(COUNTS), count.to_le_bytes()).unwrap());
+    for (name, bytes) in [(cubin, code), (INPUT, words(0)), (EXPECTED, words(2))] {
         fs::write(case.join(name), bytes).unwrap();
     }
     let mut runner = Command::new(env!("CARGO_BIN_EXE_run-cases"));
@@ -33,19 +38,22 @@ fn run((cubin, addend): (&str, u8), failure: &str, arguments: &[&str]) -> (bool,
     (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
-const RIGHT: (&str, u8) = ("sm_121.cubin", 2);
+const RIGHT: Case = ("sm_121.cubin", 2, None);
 
 #[test]
 fn a_kernel_with_the_hosts_results_passes() {
     let said = "Mock, sm_121\nsum: the host's results\n";
-    assert_eq!(run(RIGHT, "", &["--driver", &MOCK]), (true, said.into()));
+    for case in [RIGHT, (RIGHT.0, 2, Some(THREADS))] {
+        assert_eq!(run(case, "", &["--driver", &MOCK]), (true, said.into()));
+    }
 }
 
 #[test]
 fn anything_else_on_a_gpu_fails_with_its_cause() {
     for (cubin, failure, cause) in [
-        (("sm_121.cubin", 3), "", "32 words are wrong: word 0 is 0x3, and not 0x2"),
-        (("sm_90.cubin", 2), "", "cannot read sm_121.cubin"),
+        (("sm_121.cubin", 3, None), "", "32 words are wrong: word 0 is 0x3, and not 0x2"),
+        (("sm_121.cubin", 2, Some(5)), "", "word 32 is 0x20, and not 0x5"),
+        (("sm_90.cubin", 2, None), "", "cannot read sm_121.cubin"),
         (RIGHT, "cuLaunchKernel=0", "32 words are wrong"),
         (RIGHT, "cuInit=803", "cuInit gives CUDA_ERROR_MOCK"),
         (RIGHT, "cuModuleLoadData=200", "cuModuleLoadData gives CUDA_ERROR_MOCK"),

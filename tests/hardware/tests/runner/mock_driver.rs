@@ -1,5 +1,5 @@
-//! A CUDA driver without a GPU, which the tests compile. A "cubin" is one byte, and its kernel adds that to
-//! the first byte of each thread's word. `MOCK_FAILURE` names a function and the status that it gives.
+//! A CUDA driver without a GPU, which the tests compile. A "cubin" is two numbers of 8 bytes. Its kernel adds one to
+//! the first byte of each thread's word, and counts the threads at the other, unless that is 0. `MOCK_FAILURE` names a function and the status that it gives.
 
 #![allow(non_snake_case)]
 
@@ -34,7 +34,7 @@ functions! {
     cuCtxSynchronize() {}
     cuModuleLoadData(module: *mut usize, image: *const u8) {
         assert!(HAS_CONTEXT.load(Relaxed));
-        *module = (*image).into()
+        *module = image as usize
     }
     cuModuleGetFunction(function: *mut usize, module: usize, name: *const c_char) {
         assert_eq!(CStr::from_ptr(name), c"check");
@@ -44,11 +44,15 @@ functions! {
     cuMemcpyHtoD_v2(to: u64, from: *const u8, size: usize) { from.copy_to(to as *mut u8, size) }
     cuMemcpyDtoH_v2(to: *mut u8, from: u64, size: usize) { to.copy_from(from as *const u8, size) }
     cuLaunchKernel(
-        addend: usize, x: u32, y: u32, z: u32, threads: u32, rows: u32, layers: u32, shared: u32,
+        image: *const [u64; 2], x: u32, y: u32, z: u32, threads: u32, rows: u32, layers: u32, shared: u32,
         stream: usize, parameters: *const [*const u64; 2], extra: usize
     ) {
         assert_eq!(([x, y, z, rows, layers], shared, stream, extra), ([1; 5], 0, 0, 0));
         let [input, output] = (*parameters).map(|parameter| *parameter as *mut [u8; 4]);
+        let [addend, counter] = image.read_unaligned();
+        if counter != 0 {
+            *(counter as *mut u32) += threads;
+        }
         for thread in 0..threads as usize {
             let [first, b, c, d] = *input.add(thread);
             *output.add(thread) = [first + addend as u8, b, c, d];

@@ -1,0 +1,106 @@
+//! The arguments of `Module.edit`, which are read first so that the work needs no interpreter.
+
+use gpuisa_program::model::Place;
+use gpuisa_program::rewrite::{Code, OnHazards, Rewriter, Rewritten};
+use gpuisa_program::source::text::Source;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyInt, PyMapping, PyString};
+
+use crate::fault::{Fault, Result, remarks};
+use crate::function::place_of;
+use crate::input::{self, File};
+use crate::instruction::Instruction;
+use crate::store::Store;
+
+/// An edit's position against its place.
+#[derive(Clone, Copy)]
+pub enum Verb {
+    Replace,
+    Before,
+    After,
+}
+
+enum Where {
+    Known(Place),
+    Named(String),
+}
+
+enum What {
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+pub struct Edits<'a> {
+    store: &'a Store,
+    listing: Option<File>,
+    spots: Vec<(Verb, Where, What)>,
+}
+
+pub fn on_hazards(fix: bool, allow_hazards: bool) -> PyResult<OnHazards> {
+    match (fix, allow_hazards) {
+        (true, true) => Err(PyTypeError::new_err("give `fix` or `allow_hazards`, and not both")),
+        (true, _) => Ok(OnHazards::Mend),
+        (_, true) => Ok(OnHazards::Allow),
+        _ => Ok(OnHazards::Refuse),
+    }
+}
+
+impl<'a> Edits<'a> {
+    pub fn new(store: &'a Store, listing: Option<&Bound<PyAny>>) -> PyResult<Self> {
+        Ok(Self { store, listing: listing.map(File::of_text).transpose()?, spots: Vec::new() })
+    }
+
+    pub fn add(&mut self, verb: Verb, code_by_place: Option<&Bound<PyMapping>>) -> PyResult<()> {
+        for pair in code_by_place.map(|it| it.items()).transpose()?.into_iter().flatten() {
+            let (place, code): (Bound<PyAny>, Bound<PyAny>) = pair.extract()?;
+            let place = if place.is_instance_of::<PyString>() {
+                Where::Named(place.extract()?)
+            } else if place.is_instance_of::<PyInt>() {
+                Where::Named(format!("{:#x}", place.extract::<u64>()?))
+            } else {
+                Where::Known(place_of(self.store, &place)?)
+            };
+            let code = match code.cast::<Instruction>() {
+                Ok(instruction) => What::Bytes(instruction.get().__bytes__()?),
+                Err(_) if code.is_instance_of::<PyString>() => What::Text(code.extract()?),
+                Err(_) => What::Bytes(input::bytes(&code)?),
+            };
+            self.spots.push((verb, place, code));
+        }
+        Ok(())
+    }
+
+    /// The new file, and the warnings about the texts.
+    pub fn make(&self, on_hazards: OnHazards) -> Result<(Rewritten, Vec<String>)> {
+        let (module, mut warnings) = (self.store.module(), Vec::new());
+        let mut rewriter = Rewriter::new(module)?.on_hazards(on_hazards);
+        if let Some(listing) = self.listing.as_ref().map(File::source) {
+            let outcome = rewriter.replace_functions(&listing);
+            warnings
+                .extend(remarks(&listing, &outcome.map_err(|it| Fault::in_source(it, &listing))?));
+        }
+        for (verb, place, code) in &self.spots {
+            let place = match place {
+                Where::Known(place) => *place,
+                Where::Named(name) => rewriter.place(name)?,
+            };
+            let text = if let What::Text(text) = code { text } else { "" };
+            let source =
+                Source::new(&format!("<text for {}>", module.describe(place)), text.as_bytes());
+            let code = if let What::Bytes(bytes) = code {
+                Code::Bytes(bytes)
+            } else {
+                Code::Text(source.clone())
+            };
+            let outcome = match verb {
+                Verb::Replace => rewriter.replace(place, code),
+                Verb::Before => rewriter.insert_before(place, code),
+                Verb::After => rewriter.insert_after(place, code),
+            };
+            let fault = |error| Fault::in_source(error, &source).with_address(place.address);
+            warnings.extend(remarks(&source, &outcome.map_err(fault)?));
+        }
+        Ok((rewriter.finish()?, warnings))
+    }
+}
