@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import time
 import timeit
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -19,7 +20,7 @@ def nanoseconds(instructions: Callable[[], Iterable[Any]], use: Callable[[Any], 
         for instruction in instructions():
             use(instruction)
 
-    return min(timeit.repeat(go, number=1, repeat=7)) * 1e9 / sum(1 for _ in instructions())
+    return min(timeit.repeat(go, timer=time.process_time, number=1, repeat=7)) * 1e9 / sum(1 for _ in instructions())
 
 
 def row(name: str, instructions: Callable[[], Iterable[Any]], *uses: Callable[[Any], object]) -> None:

@@ -26,7 +26,7 @@ pub fn demangle(name: &str) -> Cow<'_, str> {
 }
 
 /// As [`demangle`], without the parameters and the type of the result.
-pub fn demangle_briefly(name: &str) -> Cow<'_, str> {
+fn demangle_briefly(name: &str) -> Cow<'_, str> {
     demangled(name, DemangleOptions::new().no_params().no_return_type())
         .map_or(name.into(), Cow::Owned)
 }

@@ -14,7 +14,7 @@ mod words;
 
 pub(crate) use code::{Entry, Step, scanned};
 pub use code::{Function, Item, Part};
-pub use demangling::{demangle, demangle_briefly};
+pub use demangling::demangle;
 pub(crate) use edited::{Added, Edited};
 pub use kernel::{Argument, Kernel};
 pub use module::{Format, Module, Relocation, Section, Symbol, SymbolKind};

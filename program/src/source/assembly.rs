@@ -17,6 +17,7 @@ use crate::{Diagnostic, Error, Result};
 #[non_exhaustive]
 pub struct Assembly {
     /// The code.
+    #[doc(hidden)]
     pub chunks: Vec<Chunk>,
     /// The chip that it is for, unless the text has no code and names none.
     pub target: Option<Target>,
@@ -162,6 +163,7 @@ impl Assembly {
 
     /// Each statement without an error, as the macros gave it, and any bytes that it made. A blank line is one
     /// too. The setting must [ask for them](super::Setting::transcribes).
+    #[doc(hidden)]
     pub fn statements(&self) -> impl Iterator<Item = (&str, Option<&[u8]>)> {
         let mut code = HashMap::new();
         for (placed, bytes) in self.chunks.iter().flat_map(Chunk::lines) {
@@ -171,6 +173,7 @@ impl Assembly {
     }
 
     /// Each chunk that has code, behind the number of zeros that align it in raw code.
+    #[doc(hidden)]
     pub fn aligned(&self) -> Result<Vec<(usize, &Chunk)>> {
         let mut size = 0usize;
         let full = self.chunks.iter().filter(|chunk| !chunk.code.is_empty());

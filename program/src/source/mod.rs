@@ -6,9 +6,11 @@ mod control;
 mod data;
 mod directive;
 mod header;
+#[doc(hidden)]
 pub mod hex;
 mod homes;
 mod instruction;
+#[doc(hidden)]
 pub mod limits;
 mod listed;
 mod listing;
@@ -33,17 +35,23 @@ mod targets;
 pub mod text;
 mod value;
 
-pub use assembly::{Assembly, Chunk, Placed};
+pub use assembly::Assembly;
 pub(crate) use listed::Listed;
 pub(crate) use listing::is_label;
 pub use listing::{Listing, Undecoded};
 pub use macros::Includer;
 pub use passes::assemble;
-pub use predefined::parse_instruction;
 pub(crate) use reading::shows_relocation;
 pub(crate) use reference::{Link, Referent, Use};
 pub(crate) use setting::Patching;
 pub use setting::{Output, Setting};
 pub use start::start_symbol;
-pub use statement::{Statement, is_name};
-pub use targets::target_named;
+
+// What is hidden serves the command's line-by-line modes, and can change in any release.
+#[doc(hidden)]
+pub use {
+    assembly::{Chunk, Placed},
+    predefined::parse_instruction,
+    statement::{Statement, is_name},
+    targets::target_named,
+};

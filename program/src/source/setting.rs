@@ -23,10 +23,13 @@ pub struct Setting<'a> {
     /// Without one, `.include` and `.incbin` are errors.
     pub includer: Option<Includer<'a>>,
     /// Whether the bytes in a listing's comments count.
+    #[doc(hidden)]
     pub reads_listings: bool,
     /// Whether [`Chunk::lines`](super::Chunk::lines) must have every statement.
+    #[doc(hidden)]
     pub places_all: bool,
     /// Whether [`Assembly::statements`](super::Assembly::statements) is wanted.
+    #[doc(hidden)]
     pub transcribes: bool,
     /// After more errors than this, the rest of the text is not read.
     pub most_errors: usize,

@@ -50,6 +50,7 @@ pub struct Undecoded {
 
 impl Undecoded {
     /// Counts in `bytes` more, at a later place.
+    #[doc(hidden)]
     pub fn add(&mut self, bytes: usize, first: Option<(Place, gpuisa::Error)>) {
         self.bytes += bytes;
         self.first = self.first.or(first);

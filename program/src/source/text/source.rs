@@ -26,6 +26,7 @@ impl<'a> Source<'a> {
     }
 
     /// For lines that each get an answer, and so keep their margins.
+    #[doc(hidden)]
     pub fn of_separate_lines(name: &str, bytes: &'a [u8]) -> Self {
         let mut text = encoding_rs::UTF_8.decode(bytes).0;
         if memchr::memmem::find(text.as_bytes(), b"\x1b[").is_some() {
@@ -38,6 +39,7 @@ impl<'a> Source<'a> {
     }
 
     /// All of the text.
+    #[doc(hidden)]
     pub fn whole(&self) -> Span<'_> {
         Span { text: &self.text, start: 0 }
     }

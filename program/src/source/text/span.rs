@@ -159,6 +159,7 @@ impl<'a> Span<'a> {
     }
 }
 
+#[doc(hidden)]
 impl Diagnostic {
     /// An error in the text of `span`.
     pub fn error(span: Span, message: impl std::fmt::Display) -> Self {
