@@ -1,12 +1,12 @@
 // A JIT in C, which ends with the file for hipModuleLoadData or cuModuleLoadData. One code path emits the
 // kernel of kernel.s for any AMD target that has flat stores, and another for sm_80 and later.
-// Usage: jit_c TARGET > FILE
+// Usage: jit_c TARGET FILE
 
 #include <gpuisa/program.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static const gpuisa_parameter out_n_x[] = {{8, 0}, {4, 0}, {4, 0}};
+static const gpuisa_parameter out_n_x[] = {{.size = 8}, {.size = 4}, {.size = 4}};
 static const gpuisa_kernel declared = {.name = "rounds", .parameters = out_n_x, .parameter_count = 3};
 
 // Where the kernel finds something on this target. The assembler keeps its first failure for
@@ -91,10 +91,18 @@ static size_t assemble(gpuisa_target target, uint8_t *code, size_t capacity) {
   return 0;
 }
 
+static bool save(const gpuisa_buffer *file, const char *path) {
+  FILE *stream = fopen(path, "wb");
+  const bool is_written = stream && fwrite(file->bytes, file->size, 1, stream);
+  const bool is_saved = stream && fclose(stream) == 0 && is_written;
+  if (!is_saved) perror(path);
+  return is_saved;
+}
+
 int main(int argc, char **argv) {
   gpuisa_target target;
-  if (argc != 2 || gpuisa_target_from_name(argv[1], &target, NULL) != GPUISA_OK) {
-    fputs("usage: jit_c TARGET > FILE, with a target such as gfx1100 or sm_90\n", stderr);
+  if (argc != 3 || gpuisa_target_from_name(argv[1], &target, NULL) != GPUISA_OK) {
+    fputs("usage: jit_c TARGET FILE, with a target such as gfx1100 or sm_90\n", stderr);
     return 2;
   }
   const size_t size = assemble(target, NULL, 0);
@@ -107,7 +115,7 @@ int main(int argc, char **argv) {
   gpuisa_error error;
   if (kernel.code_size && gpuisa_make_file(target, &kernel, 1, GPUISA_FORMAT_LOADABLE, &file, &error) != GPUISA_OK)
     fprintf(stderr, "error: %s\n", error.message);
-  const bool is_done = file.bytes && fwrite(file.bytes, file.size, 1, stdout);
+  const bool is_done = file.bytes && save(&file, argv[2]);
   gpuisa_buffer_free(&file);
   free(code);
   return is_done ? 0 : 1;

@@ -1,8 +1,9 @@
 // A JIT in C++, which ends with the file for hipModuleLoadData or cuModuleLoadData. One code path emits the
 // kernel of kernel.s for any AMD target that has flat stores, and another for sm_80 and later.
-// Usage: jit_cpp TARGET > FILE
+// Usage: jit_cpp TARGET FILE
 
 #include <cstdio>
+#include <fstream>
 #include <gpuisa.hpp>
 #include <gpuisa/program.h>
 
@@ -77,12 +78,12 @@ static int fail(const gpuisa_error &error) {
 
 int main(int argc, char **argv) {
   gpuisa_target target;
-  if (argc != 2 || gpuisa_target_from_name(argv[1], &target, nullptr) != GPUISA_OK) {
-    std::fputs("usage: jit_cpp TARGET > FILE, with a target such as gfx1100 or sm_90\n", stderr);
+  if (argc != 3 || gpuisa_target_from_name(argv[1], &target, nullptr) != GPUISA_OK) {
+    std::fputs("usage: jit_cpp TARGET FILE, with a target such as gfx1100 or sm_90\n", stderr);
     return 2;
   }
   uint8_t code[512];
-  const gpuisa_parameter out_n_x[] = {{8, 0}, {4, 0}, {4, 0}};
+  const gpuisa_parameter out_n_x[] = {{8, 0, {}}, {4, 0, {}}, {4, 0, {}}};
   Jit jit(target, code);
   // It puts in every wait and control bit.
   gpuisa_tracker tracker;
@@ -98,7 +99,9 @@ int main(int argc, char **argv) {
   gpuisa_buffer file;
   gpuisa_error error;
   if (gpuisa_make_file(target, &jit.kernel, 1, GPUISA_FORMAT_LOADABLE, &file, &error) != GPUISA_OK) return fail(error);
-  const bool is_written = std::fwrite(file.bytes, file.size, 1, stdout) == 1;
+  std::ofstream out(argv[2], std::ios::binary);
+  out.write(reinterpret_cast<const char *>(file.bytes), static_cast<std::streamsize>(file.size)).flush();
   gpuisa_buffer_free(&file);
-  return is_written ? 0 : 1;
+  if (!out) std::perror(argv[2]);
+  return out ? 0 : 1;
 }

@@ -17,9 +17,15 @@
 #ifndef GPUISA_H
 #define GPUISA_H
 
+#if defined(__linux__) && defined(__KERNEL__)
+#include <linux/limits.h>
+#include <linux/stddef.h>
+#include <linux/types.h>
+#else
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#endif
 #include "gpuisa/numbers.h"
 
 // The version of this header: major << 16 | minor << 8 | patch.
@@ -409,9 +415,6 @@
 
 // The size of a kernel descriptor in bytes, which is also its alignment in a code object.
 #define GPUISA_KERNEL_DESCRIPTOR_SIZE 64
-
-// No form takes an operand with this tag.
-#define NOTHING 127
 
 // `GPUISA_OK`, or one of `GPUISA_ERROR_*`. Later releases may add more.
 typedef uint32_t gpuisa_status;

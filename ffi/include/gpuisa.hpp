@@ -319,7 +319,11 @@ inline Operand byte_offset(int64_t bytes) { return gpuisa_byte_offset(bytes); }
 // Opcodes such as F2FP, modifiers such as DOT_RELU, encodings such as AS_RRR, and registers.
 namespace sass {
 
+// windows.h has a macro with this opcode's name.
+#pragma push_macro("OUT")
+#undef OUT
 GPUISA_EACH_OF_SASS_OPCODES(GPUISA_OPCODE)
+#pragma pop_macro("OUT")
 GPUISA_UNDERSCORED(GPUISA_EACH_UNDERSCORED_OF_SASS_OPCODES(GPUISA_OPCODE))
 GPUISA_EACH_OF_SASS_MODIFIERS(GPUISA_SUFFIX)
 GPUISA_UNDERSCORED(GPUISA_EACH_UNDERSCORED_OF_SASS_MODIFIERS(GPUISA_SUFFIX))

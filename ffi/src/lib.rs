@@ -55,6 +55,11 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
     loop {}
 }
 
+/// Nothing unwinds, but on these systems Rust's precompiled runtime names this, and only std has it.
+#[cfg(all(feature = "standalone", panic = "abort", any(windows, target_vendor = "apple")))]
+#[unsafe(no_mangle)]
+fn rust_eh_personality() {}
+
 /// Checks at build time that constants of the header have the library's numbers.
 macro_rules! same_numbers {
     ($($constant:ident = $value:expr),* $(,)?) => {

@@ -13,8 +13,8 @@ static inline gpuisa_operand gpuisa_make_operand(uint16_t kind, uint64_t bits) {
 static inline gpuisa_operand gpuisa_reg(uint8_t file, unsigned first, unsigned count) {
   gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_REGISTER, 0);
   operand.reg.file = file;
-  operand.reg.first = first < UINT16_MAX ? first & UINT16_MAX : UINT16_MAX;
-  operand.reg.count = count < UINT8_MAX ? count & UINT8_MAX : UINT8_MAX;
+  operand.reg.first = first < 0xffff ? first & 0xffff : 0xffff;
+  operand.reg.count = count < 0xff ? count & 0xff : 0xff;
   return operand;
 }
 
@@ -37,12 +37,14 @@ static inline gpuisa_operand gpuisa_int(int64_t value) {
   return operand;
 }
 
+#ifndef __KERNEL__
 // A float, which the operand's type must hold exactly: 0.1f suits a 32-bit operand, and 0.1 does not.
 static inline gpuisa_operand gpuisa_float(double value) {
   gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_FLOAT, 0);
   operand.value.real = value;
   return operand;
 }
+#endif
 
 // The bit pattern of a value of the operand's own type.
 static inline gpuisa_operand gpuisa_bits(uint64_t bits) {
@@ -67,7 +69,7 @@ static inline gpuisa_operand gpuisa_off(void) { return gpuisa_make_operand(GPUIS
 
 // AMD: the counters of s_waitcnt or gpuisa_emit_wait. Each is a count or GPUISA_NO_WAIT.
 static inline gpuisa_operand gpuisa_wait(uint8_t vm, uint8_t exp, uint8_t lgkm) {
-  gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_WAIT, UINT64_MAX);
+  gpuisa_operand operand = gpuisa_make_operand(GPUISA_OPERAND_WAIT, ~(uint64_t)0);
   operand.value.counts[GPUISA_COUNTER_VM] = vm;
   operand.value.counts[GPUISA_COUNTER_EXP] = exp;
   operand.value.counts[GPUISA_COUNTER_LGKM] = lgkm;
@@ -106,7 +108,7 @@ static inline gpuisa_operand gpuisa_and_depctr(gpuisa_operand wait, unsigned cou
 
 // AMD: waits until one of GPUISA_DEPCTR_* is down to `count`.
 static inline gpuisa_operand gpuisa_depctr(unsigned counter, uint8_t count) {
-  return gpuisa_and_depctr(gpuisa_make_operand(GPUISA_OPERAND_DEPCTR, UINT64_MAX), counter, count);
+  return gpuisa_and_depctr(gpuisa_make_operand(GPUISA_OPERAND_DEPCTR, ~(uint64_t)0), counter, count);
 }
 
 // AMD: a scalar load's offset in bytes. An integer is the field's own, which counts words before gfx8.

@@ -18,11 +18,15 @@ pub const GPUISA_EDIT_AFTER: u32 = 2;
 pub const GPUISA_EDIT_REPLACE: u32 = 3;
 /// The text is an edited listing, each of whose functions replaces the module's. It needs no place.
 pub const GPUISA_EDIT_FUNCTIONS: u32 = 4;
-/// The functions that the other edits change get the waits, no-ops and control bits that they lack. Without
-/// another edit, all do. It needs neither a place nor code.
-pub const GPUISA_EDIT_FIX: u32 = 5;
-/// The other edits are made even if they add a hazard. It needs neither a place nor code.
-pub const GPUISA_EDIT_ALLOW_HAZARDS: u32 = 6;
+
+/// What to do about hazards.
+pub type gpuisa_on_hazards = u32;
+/// Edits that add a hazard are refused. Those that the file had do not count.
+pub const GPUISA_ON_HAZARDS_REFUSE: gpuisa_on_hazards = 0;
+/// Each edited function gets the waits, no-ops and control bits that it lacks. Without an edit, all do.
+pub const GPUISA_ON_HAZARDS_MEND: gpuisa_on_hazards = 1;
+/// They are not looked for.
+pub const GPUISA_ON_HAZARDS_ALLOW: gpuisa_on_hazards = 2;
 
 /// One edit. Its place is one of the module as it is, whatever other edits there are.
 #[repr(C)]
@@ -42,7 +46,7 @@ pub struct gpuisa_edit {
 }
 
 impl gpuisa_edit {
-    unsafe fn make(&self, rewriter: &mut Rewriter, on_hazards: &mut OnHazards) -> Result {
+    unsafe fn make(&self, rewriter: &mut Rewriter) -> Result {
         unused(self.reserved)?;
         let text = |text| unsafe { string(text, GPUISA_NUL_TERMINATED) };
         let place = || Ok::<_, Fault>(rewriter.place(text(self.place)?)?);
@@ -55,34 +59,33 @@ impl gpuisa_edit {
             GPUISA_EDIT_AFTER => rewriter.insert_after(place()?, code),
             GPUISA_EDIT_REPLACE => rewriter.replace(place()?, code),
             GPUISA_EDIT_FUNCTIONS => rewriter.replace_functions(&text(self.text)?.into()),
-            GPUISA_EDIT_FIX | GPUISA_EDIT_ALLOW_HAZARDS => {
-                *on_hazards =
-                    if self.kind == GPUISA_EDIT_FIX { OnHazards::Mend } else { OnHazards::Allow };
-                return Ok(());
-            }
             _ => return Err(Failure::BadArgument("there is no such kind of edit").into()),
         }?;
         Ok(())
     }
 }
 
-/// The module's file with all these edits, and with its references and resources kept true. Edits that add a
-/// hazard are refused.
+/// The module's file with all these edits, and with its references and resources kept true.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpuisa_module_edit(
     module: Option<&gpuisa_module>,
     edits: *const gpuisa_edit,
     count: usize,
+    on_hazards: gpuisa_on_hazards,
     file: *mut gpuisa_buffer,
     error: *mut gpuisa_error,
 ) -> gpuisa_status {
     unsafe {
         give(file, error, || {
             let module = required(module)?.read()?;
-            let (mut rewriter, mut on_hazards) = (Rewriter::new(&module)?, OnHazards::default());
-            slice(edits, count)?
-                .iter()
-                .try_for_each(|edit| edit.make(&mut rewriter, &mut on_hazards))?;
+            let on_hazards = match on_hazards {
+                GPUISA_ON_HAZARDS_REFUSE => OnHazards::Refuse,
+                GPUISA_ON_HAZARDS_MEND => OnHazards::Mend,
+                GPUISA_ON_HAZARDS_ALLOW => OnHazards::Allow,
+                _ => return Err(Failure::BadArgument("`on_hazards` has no such value").into()),
+            };
+            let mut rewriter = Rewriter::new(&module)?;
+            slice(edits, count)?.iter().try_for_each(|edit| edit.make(&mut rewriter))?;
             Ok(rewriter.on_hazards(on_hazards).finish()?.bytes)
         })
     }

@@ -27,6 +27,8 @@ pub struct gpuisa_parameter {
     pub size: u32,
     /// In bytes, or 0 for the greatest power of 2 that divides its size, up to 16.
     pub alignment: u32,
+    /// Zero.
+    pub reserved: [u32; 4],
 }
 
 /// A kernel for a new file. Its registers are counted from its code.
@@ -57,6 +59,7 @@ impl gpuisa_kernel {
         unused(self.reserved)?;
         let named = Declaration::new(unsafe { string(self.name, GPUISA_NUL_TERMINATED) }?);
         let parameters = unsafe { slice(self.parameters, self.parameter_count) }?;
+        parameters.iter().try_for_each(|it| unused(it.reserved))?;
         let mut whole = parameters.iter().fold(named, |kernel, it| match it.alignment {
             0 => kernel.parameter(it.size),
             alignment => kernel.aligned_parameter(it.size, alignment),
@@ -114,11 +117,7 @@ pub unsafe extern "C" fn gpuisa_make_file(
             for kernel in slice(kernels, count)? {
                 unit.add_kernel(&kernel.declaration()?, slice(kernel.code, kernel.code_size)?)?;
             }
-            Ok(if output(format)? == Output::Object {
-                unit.to_object()
-            } else {
-                unit.to_loadable()
-            }?)
+            Ok(output(format)?.write(&unit)?)
         })
     }
 }

@@ -40,7 +40,7 @@ static NUMBERS_BY: [[Number; 32]; 2] = {
 };
 
 /// No form takes an operand with this tag.
-pub const NOTHING: u64 = 0x7f;
+pub(super) const NOTHING: u64 = 0x7f;
 
 /// The operand that `given` is in any form, or else `NOTHING`. All literals among such must be the same.
 #[inline(always)]

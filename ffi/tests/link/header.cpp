@@ -4,7 +4,9 @@
 #include <cstdio>
 #include <cstring>
 #include <gpuisa.hpp>
+#ifndef _WIN32
 #include <termios.h>
+#endif
 
 static int failures;
 

@@ -35,9 +35,9 @@ static void text_becomes_a_file_that_is_listed_and_edited(void) {
   const uint8_t s_nop_3[] = {0x03, 0x00, 0x80, 0xbf};
   gpuisa_edit edits[] = {{.kind = GPUISA_EDIT_BEFORE, .place = "k+4", .text = "v_mov_b32 v40, 0"},
                          {.kind = GPUISA_EDIT_REPLACE, .place = "k", .code = s_nop_3, .code_size = 4}};
-  assert(gpuisa_module_edit(module, edits, 2, &file, &error) == GPUISA_OK);
+  assert(gpuisa_module_edit(module, edits, 2, GPUISA_ON_HAZARDS_REFUSE, &file, &error) == GPUISA_OK);
   edits[0].place = "nowhere";
-  assert(gpuisa_module_edit(module, edits, 2, &text, &error) == GPUISA_ERROR_NOT_FOUND && says("nowhere"));
+  assert(gpuisa_module_edit(module, edits, 2, GPUISA_ON_HAZARDS_REFUSE, &text, &error) == GPUISA_ERROR_NOT_FOUND && says("nowhere"));
   gpuisa_module_close(module);
 
   module = opened(&file);
@@ -50,6 +50,24 @@ static void text_becomes_a_file_that_is_listed_and_edited(void) {
   assert(gpuisa_module_list(module, "k", GPUISA_LIST_BARE, &text, &error) == GPUISA_OK);
   assert(strstr((const char *)text.bytes, "s_nop 3\n    v_mov_b32_e32 v40, 0\n    s_endpgm"));
   gpuisa_buffer_free(&text);
+  gpuisa_module_close(module);
+}
+
+static void an_edit_with_a_hazard_is_refused_mended_or_allowed(void) {
+  gpuisa_buffer file, text;
+  assert(assemble(".target gfx1100\n.kernel k\nk:\n s_endpgm", &file) == GPUISA_OK);
+  gpuisa_module *module = opened(&file);
+  const gpuisa_edit race = {.kind = GPUISA_EDIT_BEFORE, .place = "k", .text = "s_load_b32 s4, s[0:1], 0\ns_mov_b32 s5, s4"};
+  assert(gpuisa_module_edit(module, &race, 1, GPUISA_ON_HAZARDS_REFUSE, &file, &error) == GPUISA_ERROR_REFUSED);
+  assert(gpuisa_module_edit(module, &race, 1, 3, &file, &error) == GPUISA_ERROR_BAD_ARGUMENT);
+  for (gpuisa_on_hazards way = GPUISA_ON_HAZARDS_MEND; way <= GPUISA_ON_HAZARDS_ALLOW; way++) {
+    assert(gpuisa_module_edit(module, &race, 1, way, &file, &error) == GPUISA_OK);
+    gpuisa_module *edited = opened(&file);
+    assert(gpuisa_module_list(edited, "k", 0, &text, &error) == GPUISA_OK);
+    assert((strstr((const char *)text.bytes, "lgkmcnt(0)") != NULL) == (way == GPUISA_ON_HAZARDS_MEND));
+    gpuisa_buffer_free(&text);
+    gpuisa_module_close(edited);
+  }
   gpuisa_module_close(module);
 }
 
@@ -96,6 +114,7 @@ static void bad_input_gives_a_status_and_nothing_to_free(void) {
 int main(int argc, char **argv) {
   if (argc != 2) return 2;
   text_becomes_a_file_that_is_listed_and_edited();
+  an_edit_with_a_hazard_is_refused_mended_or_allowed();
   a_member_comes_out_of_a_container_and_goes_back(argv[1]);
   bad_input_gives_a_status_and_nothing_to_free();
   return 0;

@@ -145,7 +145,7 @@ impl Assembly {
             section.bytes = std::mem::take(&mut assembly.chunks[chunk].code);
         }
         drop(assembly);
-        if output == Output::Object { unit.to_object() } else { unit.to_loadable() }
+        output.write(&unit)
     }
 
     fn into_raw(self) -> Result<Vec<u8>> {
@@ -184,6 +184,17 @@ impl Assembly {
             Ok((gap, chunk))
         })
         .collect()
+    }
+}
+
+impl Output {
+    /// The file of this kind that has `unit`. Raw code is no file, and is [refused](crate::ErrorKind::Unsupported).
+    pub fn write(self, unit: &Unit) -> Result<Vec<u8>> {
+        match self {
+            Self::Raw => Err(error!(Unsupported, "raw code has no place for kernels")),
+            Self::Object => unit.to_object(),
+            Self::Loadable => unit.to_loadable(),
+        }
     }
 }
 

@@ -37,13 +37,6 @@
 // The text is an edited listing, each of whose functions replaces the module's. It needs no place.
 #define GPUISA_EDIT_FUNCTIONS 4
 
-// The functions that the other edits change get the waits, no-ops and control bits that they lack. Without
-// another edit, all do. It needs neither a place nor code.
-#define GPUISA_EDIT_FIX 5
-
-// The other edits are made even if they add a hazard. It needs neither a place nor code.
-#define GPUISA_EDIT_ALLOW_HAZARDS 6
-
 // An open code object, cubin or run of raw code. It never changes, so threads can share it.
 typedef struct gpuisa_module gpuisa_module;
 
@@ -61,6 +54,8 @@ typedef struct gpuisa_parameter {
   uint32_t size;
   // In bytes, or 0 for the greatest power of 2 that divides its size, up to 16.
   uint32_t alignment;
+  // Zero.
+  uint32_t reserved[4];
 } gpuisa_parameter;
 
 // A kernel for a new file. Its registers are counted from its code.
@@ -148,6 +143,9 @@ typedef struct gpuisa_edit {
   uint32_t reserved[4];
 } gpuisa_edit;
 
+// What to do about hazards.
+typedef uint32_t gpuisa_on_hazards;
+
 // The file breaks the rules of its format.
 #define GPUISA_ERROR_DAMAGED 512
 
@@ -174,6 +172,15 @@ typedef struct gpuisa_edit {
 
 // AMD: a relocatable object, for a linker.
 #define GPUISA_FORMAT_OBJECT 1
+
+// Edits that add a hazard are refused. Those that the file had do not count.
+#define GPUISA_ON_HAZARDS_REFUSE 0
+
+// Each edited function gets the waits, no-ops and control bits that it lacks. Without an edit, all do.
+#define GPUISA_ON_HAZARDS_MEND 1
+
+// They are not looked for.
+#define GPUISA_ON_HAZARDS_ALLOW 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -264,11 +271,11 @@ gpuisa_status gpuisa_module_list(const struct gpuisa_module *module,
                                  struct gpuisa_buffer *text,
                                  gpuisa_error *error);
 
-// The module's file with all these edits, and with its references and resources kept true. Edits that add a
-// hazard are refused.
+// The module's file with all these edits, and with its references and resources kept true.
 gpuisa_status gpuisa_module_edit(const struct gpuisa_module *module,
                                  const struct gpuisa_edit *edits,
                                  size_t count,
+                                 gpuisa_on_hazards on_hazards,
                                  struct gpuisa_buffer *file,
                                  gpuisa_error *error);
 
