@@ -3,15 +3,21 @@
 
 manual=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../docs")
 
-# need PROGRAM [PACKAGE...]: a program from Debian.
-need() {
-  hash "$1" 2>/dev/null && return
-  local packages=("${2:-$1}" "${@:3}")
-  echo "installing ${packages[*]}" >&2
-  if ! { apt-get -qq update && apt-get -qqy install --no-install-recommends "${packages[@]}"; } >/dev/null; then
-    echo "error: $1 is missing: install Debian's ${packages[*]}" >&2
+install_from_debian() {
+  echo "installing $*" >&2
+  if ! { apt-get -qq update && apt-get -qqy install --no-install-recommends "$@"; } >/dev/null; then
+    echo "error: install Debian's $*" >&2
     return 1
   fi
+}
+
+# need PROGRAM [PACKAGE...]: a program from Debian.
+need() {
+  hash "$1" 2>/dev/null || install_from_debian "${2:-$1}" "${@:3}"
+}
+
+need_linux_headers() {
+  compgen -G '/usr/src/linux-headers-*-amd64' >/dev/null || install_from_debian linux-headers-amd64
 }
 
 # need_crate PROGRAM: a program from the crate of its name. The quicker build serves.
@@ -30,6 +36,10 @@ need_rust_target() {
   fi
 }
 
+need_rust_source() {
+  [[ -d $(rustc --print=sysroot)/lib/rustlib/src/rust ]] || rustup component add rust-src
+}
+
 # quietly COMMAND...: shows a command's output only if it fails.
 quietly() {
   local output
@@ -42,4 +52,9 @@ quietly() {
 # block PAGE LANGUAGE: the first block of code in that language, of a page of the manual.
 block() {
   sed -n "/^\`\`\`$2\$/,/^\`\`\`\$/{/^\`\`\`\$/q;/^\`\`\`/!p}" "$manual/$1"
+}
+
+# declared HEADER...: the names of their functions, in order.
+declared() {
+  grep -ohP '^[a-z].*?\Kgpuisa_\w+(?=\()' "$@" | sort
 }

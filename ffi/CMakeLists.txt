@@ -1,4 +1,4 @@
-# Builds and installs the C library. docs/c.md describes the options and targets.
+# Builds, installs and packs the C libraries. docs/c-builds.md has the options.
 cmake_minimum_required(VERSION 3.21)
 
 set(header "${CMAKE_CURRENT_SOURCE_DIR}/include/gpuisa.h")
@@ -14,6 +14,7 @@ set(GPUISA_FAMILIES "" CACHE STRING "The ISA families to build in, such as gfx11
 option(GPUISA_TEXT "Build in printing and parsing" ON)
 option(GPUISA_HAZARD "Build in the tracker of hazards" ON)
 set(GPUISA_RUST_TARGET "" CACHE STRING "Rust's name for the target, when cross-compiling")
+set(GPUISA_CARGO_FLAGS "" CACHE STRING "A list of more flags for Cargo")
 set(GPUISA_CARGO_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds")
 option(GPUISA_INSTALL "Install the library" ${PROJECT_IS_TOP_LEVEL})
 
@@ -22,7 +23,12 @@ cmake_dependent_option(GPUISA_PROGRAM "Also build libgpuisa-program, for hosts" 
   "GPUISA_TEXT;NOT GPUISA_FAMILIES;NOT CMAKE_SYSTEM_NAME STREQUAL Generic" OFF)
 
 include(GNUInstallDirs)
-include(cmake/object.cmake)
+include(cmake/cargo.cmake)
+if(WIN32 OR APPLE)
+  include(cmake/windows-macos.cmake)
+else()
+  include(cmake/elf.cmake)
+endif()
 include(cmake/libraries.cmake)
 
 set(features standalone)
@@ -47,15 +53,20 @@ else()
 endif()
 list(JOIN features "," features)
 
-gpuisa_add_object(gpuisa CRATE gpuisa-ffi PROFILE ${profile} HEADERS "${header}"
+gpuisa_add_archive(gpuisa CRATE gpuisa-ffi PROFILE ${profile} HEADERS "${header}"
   OPTIONS --no-default-features --features=${features})
 gpuisa_add_libraries(gpuisa NAME gpuisa FOLDERS include)
 
 if(GPUISA_PROGRAM)
   # This profile unwinds, so that a panic can be caught before it reaches C.
-  gpuisa_add_object(gpuisa_program CRATE gpuisa-program-ffi PROFILE release
+  gpuisa_add_archive(gpuisa_program CRATE gpuisa-program-ffi PROFILE release
     HEADERS "${header}" "${CMAKE_CURRENT_SOURCE_DIR}/program/include/gpuisa/program.h")
-  gpuisa_add_libraries(gpuisa_program NAME gpuisa-program FOLDERS include program/include SYSTEM pthread dl m)
+  if(WIN32)
+    set(system dbghelp ntdll userenv ws2_32)
+  else()
+    set(system pthread dl m)
+  endif()
+  gpuisa_add_libraries(gpuisa_program NAME gpuisa-program FOLDERS include program/include SYSTEM ${system})
   if(NOT GPUISA_INSTALL)
     set_target_properties(gpuisa_program_static gpuisa_program_shared PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()

@@ -1,5 +1,5 @@
 # gpuisa_add_libraries(TARGET NAME name FOLDERS headers... [SYSTEM libraries...]) makes the static and the
-# shared library of TARGET's object, and TARGET itself, which links one of them.
+# shared library of TARGET's archive, and TARGET itself, which links one of them.
 #
 # gpuisa_program_static is also gpuisa::program_static, and so on.
 
@@ -17,8 +17,7 @@ function(gpuisa_add_libraries target)
     set(library ${target}_${kind})
     list(APPEND targets ${library})
     string(TOUPPER ${kind} type)
-    add_library(${library} ${type} "${CMAKE_CURRENT_BINARY_DIR}/${target}.o")
-    add_dependencies(${library} ${target}_object)
+    add_library(${library} ${type})
     set_target_properties(${library} PROPERTIES OUTPUT_NAME ${its_NAME} LINKER_LANGUAGE C)
     target_link_libraries(${library} PRIVATE ${its_SYSTEM})
     foreach(folder IN LISTS its_FOLDERS)
@@ -26,12 +25,10 @@ function(gpuisa_add_libraries target)
     endforeach()
     target_include_directories(${library} INTERFACE "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
   endforeach()
+  gpuisa_fill_libraries(${target})
 
   if(has_shared_libraries)
     set_target_properties(${target}_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-    # Its only symbols are those that it exports, which need no second table.
-    target_link_options(${target}_shared PRIVATE
-      "LINKER:--strip-all,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map")
   endif()
   if(BUILD_SHARED_LIBS AND has_shared_libraries)
     target_link_libraries(${target} INTERFACE ${target}_shared)

@@ -51,7 +51,7 @@ fn every_name_compiles_in_c() {
 }
 
 #[test]
-#[ignore = "it needs a C++ compiler, and `tests/link/check` runs it"]
+#[ignore = "it needs a C++ compiler, and `.ci/run` runs it"]
 fn every_name_compiles_in_cpp() {
     const START: &str = "#include <gpuisa.hpp>
         template <typename Name> constexpr unsigned number(Name name) { return unsigned(name); }
