@@ -3,6 +3,7 @@
 //! reaches a panic. There is no allocator either, so nothing can allocate. `./prove` builds it and looks.
 
 #![no_std]
+#![cfg_attr(feature = "planted-panic", allow(unused_imports))]
 
 use gpuisa::amd::{AddressList, Counter, Dependency, Portable, WaitCounts, depctr};
 use gpuisa::hazard::{Start, Tracker};
@@ -11,6 +12,7 @@ use gpuisa::sass::{Control, Guard};
 use gpuisa::text::{self, Parser, Printer, Symbols};
 use gpuisa::{Argument, Builder, Error, Form, Instruction, Operand, Target, Vendor, WaveSize};
 use gpuisa::{Assembler, Encoding, Label, Modifier, Opcode, Register};
+#[cfg(not(feature = "planted-panic"))]
 use gpuisa_ffi as _;
 
 // Profiles that unwind, as those of `cargo test` and `cargo clippy` do, need std's handler.
@@ -41,6 +43,7 @@ macro_rules! exports {
     )*};
 }
 
+#[cfg(not(feature = "planted-panic"))]
 exports! {
     rust_find_target(name: &str, vendor: Vendor, number: u32) {
         Target::from_name(name);

@@ -123,9 +123,11 @@ fn main() -> Result<()> {
     let cases = cases(&options)?;
     tools::rust_target(image::TRIPLE)?;
     println!("family    option     code  tables   flash   limit  RAM  stack  limit");
-    // Cargo locks its folder, so each of the two lines of work has its own.
-    let halves = cases.par_chunks(cases.len().div_ceil(2)).enumerate().map(|(index, cases)| {
-        let folder = tools::workspace().join(format!("target/footprint/{index}"));
+    // Cargo locks its folder, so each line of work has its own. The second must build the spec's compiler again.
+    let folders = if options.quick { &["target"][..] } else { &["target", "target/footprint"] };
+    let halves = cases.par_chunks(cases.len().div_ceil(folders.len())).zip(folders);
+    let halves = halves.map(|(cases, folder)| {
+        let folder = tools::workspace().join(folder);
         cases.iter().map(|case| measure(case, &folder, options.explain)).collect::<Result<Vec<_>>>()
     });
     let missed = halves.collect::<Result<Vec<_>>>()?.concat().concat();
