@@ -45,7 +45,7 @@ enum Command {
     Info(info::Options),
     /// Write each code object in a container as a file
     Extract(extract::Options),
-    /// Turn assembly text, or any tool's listing, into raw code
+    /// Turn assembly text, or any tool's listing, into a loadable file, an object or raw code
     Asm(asm::Options),
     /// Check that every instruction encodes back to its bytes and parses back from its text
     Verify(verify::Options),
