@@ -65,7 +65,8 @@ pub fn propose(shared: &Shared, name: &str, options: &Options) -> Result<String>
         let text = answer.with_context(|| format!("nvdisasm prints no {}", form.mnemonic))?.1;
         Ok(text.trim_end_matches([' ', ';']).to_owned())
     };
-    let goal = propose::Goal { isa, forms: &forms, others: &all, example };
+    let compiled = &Vec::from_iter(oracle.compiled.values().flatten().copied());
+    let goal = propose::Goal { isa, forms: &forms, compiled, others: &all, example };
     Ok(propose::patch(&shared.sources, &propose::change(shared, &goal)?))
 }
 

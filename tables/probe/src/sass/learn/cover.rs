@@ -39,7 +39,7 @@ pub struct Cover<'a> {
 }
 
 impl<'a> Cover<'a> {
-    /// Starts from the forms that the spec has, unless they fall short and another architecture's hold.
+    /// Starts from the forms that the spec has, unless they fall short and more of another architecture's hold.
     pub async fn start(
         oracle: &'a Oracle,
         code: u128,
@@ -92,7 +92,7 @@ impl<'a> Cover<'a> {
         words.extend::<Vec<u128>>(fills(FILLS));
         let stated = forms_in(own);
         lent.retain(|forms| *forms != stated);
-        let first = Some(stated.clone()).filter(|forms| !forms.is_empty());
+        let (first, mut best) = (Some(stated).filter(|forms| !forms.is_empty()), Vec::new());
         for forms in first.into_iter().chain(lent.into_iter().take(LENDERS)) {
             cover.forms = forms;
             let holds = cover.retest(words.clone()).await;
@@ -101,9 +101,11 @@ impl<'a> Cover<'a> {
             if holds && open.all(|(&word, _)| cover.forms.iter().any(|form| form.matches(word))) {
                 drop(pool);
                 return cover;
+            } else if cover.forms.len() > best.len() {
+                best.clone_from(&cover.forms);
             }
         }
-        cover.forms = stated;
+        cover.forms = best;
         cover.retest(words).await;
         cover
     }

@@ -13,12 +13,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use anyhow::{Context, Result};
 use gpuisa_spec_compiler::Shared;
 use gpuisa_spec_compiler::sass::{
-    Architecture, Form, Instruction, ODDITIES, Spec, plain_operands, read_unchecked, vocabulary,
+    Architecture, Bits, Form, Instruction, ODDITIES, Pattern, Spec, plain_operands, read_unchecked,
+    vocabulary,
 };
 use gpuisa_spec_compiler::source::Sources;
 
 use edits::Edits;
-use spell::Speller;
+use spell::{Speller, requirements, wrapped};
 
 /// Where a mnemonic goes that has no block yet.
 const UNSORTED: &str = "sass/instructions/unsorted.txt";
@@ -28,6 +29,8 @@ pub struct Goal<'a> {
     /// Its index among the instruction sets.
     pub isa: usize,
     pub forms: &'a [Form],
+    /// Words that NVIDIA's compiler has written for it.
+    pub compiled: &'a [u128],
     /// All architectures as they are, which lend the names of their fields.
     pub others: &'a [Architecture],
     /// The text of some word of a form.
@@ -37,7 +40,7 @@ pub struct Goal<'a> {
 /// The text of the spec after the change.
 pub fn change(shared: &Shared, goal: &Goal) -> Result<Sources> {
     let mut sources = shared.sources.clone();
-    for step in [add_blocks, leave_out_lines, add_forms, add_numbers] {
+    for step in [add_blocks, leave_out_lines, add_forms, add_numbers, add_defaults] {
         let shared = Shared::parse(sources)?;
         let mut edits = Edits::new(&shared.sources, &shared.targets.isas[goal.isa].name);
         step(&shared, &Spec::parse(&shared)?, goal, &mut edits)?;
@@ -133,6 +136,32 @@ fn add_forms(shared: &Shared, spec: &Spec, goal: &Goal, edits: &mut Edits) -> Re
                 format!("\noddities {mnemonic}:{opcode:#05x}:{name}\n{}", text.odd),
             );
         }
+    }
+    Ok(())
+}
+
+/// Writes a `sets` line for each form whose compiled words agree on other ignored bits than the spec has.
+fn add_defaults(shared: &Shared, spec: &Spec, goal: &Goal, edits: &mut Edits) -> Result<()> {
+    let stated = Architecture::read(shared, spec, goal.isa)?;
+    let layout = &stated.layout;
+    for form in &stated.forms {
+        let (words, ignored) = (goal.compiled.iter(), layout.ignored(form));
+        let set = BTreeSet::from_iter(words.filter(|&&it| form.matches(it)).map(|it| it & ignored));
+        let Some(&bits) = set.first().filter(|_| set.len() == 1) else { continue };
+        let block = spec.instructions().find(|it| it.mnemonic == form.mnemonic);
+        let Some(block) = block.filter(|_| bits != stated.default_bits(form, u128::MAX)) else {
+            continue;
+        };
+        let run =
+            |(start, width)| format!("unsigned({})", Bits((start..start + width).collect()).text());
+        let operands = Vec::from_iter(Bits::of(bits).runs().into_iter().map(run)).join(", ");
+        let operands = if bits == 0 { "-" } else { &operands };
+        let fixed =
+            requirements(Pattern::new(form.fixed.mask & !layout.code_mask(), form.fixed.value));
+        let line = wrapped(&format!("sets {} {operands} {fixed}", stated.encoding(form)));
+        let (opcode, name) = (layout.opcode.get(form.fixed.value), &stated.name);
+        let text = format!("\n  opcode {opcode:#05x}  {name}\n{line}");
+        edits.insert_behind_block(&block.sections[0].heading, text);
     }
     Ok(())
 }

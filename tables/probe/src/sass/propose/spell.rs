@@ -177,7 +177,7 @@ fn rules(control: Control) -> String {
     Vec::from_iter(sets.chain(flags)).join(" ")
 }
 
-fn requirements(pattern: Pattern) -> String {
+pub fn requirements(pattern: Pattern) -> String {
     if pattern.mask == 0 { String::new() } else { format!("if {}", conditions(pattern, " ")) }
 }
 
@@ -202,7 +202,7 @@ fn runs<'a>(words: impl Iterator<Item = &'a str>) -> String {
 }
 
 /// A line of a block, broken where it would be too long.
-fn wrapped(text: &str) -> String {
+pub fn wrapped(text: &str) -> String {
     let mut lines = vec![String::from(" ")];
     for word in text.split_whitespace() {
         if lines.last().is_some_and(|line| line.len() + 1 + word.len() > LINE_LENGTH) {

@@ -17,7 +17,9 @@ fn propose(original: &str, model: &str) -> String {
     };
     let (others, isa) = (&[read(&shared, model)], shared.targets.isa("sm_88").unwrap());
     let example = &|form: &Form| Ok(form.mnemonic.clone());
-    let changed = change(&shared, &Goal { isa, forms: &others[0].forms, others, example }).unwrap();
+    let changed =
+        change(&shared, &Goal { isa, forms: &others[0].forms, compiled: &[], others, example })
+            .unwrap();
     let text = patch(&shared.sources, &changed);
     let changed = Shared::parse(changed).unwrap();
     let forms = |it: &Architecture| BTreeSet::from_iter(it.forms.clone());
