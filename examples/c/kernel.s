@@ -1,6 +1,5 @@
 // The kernel that jit.c and jit.cpp emit for AMD, for llvm-mc. Its arguments are `out`, `n` and `x`, and each
-// lane stores in out[lane] what n rounds of y = x * y + 10 make of 1. The tracker puts in each wait. Those behind
-// a label are out of caution, since it cannot see all that leads there.
+// lane stores in out[lane] what n rounds of y = x * y + 10 make of 1. The tracker puts in the wait.
 
     s_load_dwordx4 s[4:7], s[0:1], 0x0
     v_and_b32 v0, 0x3ff, v0
@@ -13,9 +12,6 @@ again:
     v_mul_f32 v2, s7, v2
     v_add_f32 v2, 10.0, v2
     s_sub_u32 s6, s6, 1
-.if .amdgcn.gfx_generation_number == 11
-    s_waitcnt_depctr depctr_sa_sdst(0)
-.endif
     s_cmp_lg_u32 s6, 0
     s_cbranch_scc1 again
 done:
@@ -25,9 +21,7 @@ done:
     v_addc_u32 v1, vcc, 0, v1, vcc
 .else
     v_add_co_u32 v0, vcc_lo, s4, v0
-    s_waitcnt_depctr depctr_va_vcc(0)
     v_add_co_ci_u32 v1, vcc_lo, 0, v1, vcc_lo
 .endif
-    s_waitcnt vmcnt(0)
     flat_store_dword v[0:1], v2 glc
     s_endpgm

@@ -29,6 +29,8 @@ const CURED: &[(&str, &str, &str)] = &[
     ("gfx803", "WideStore", "flat_store_dwordx4 v[4:5], v[0:3] | > s_nop 0 | v_mov_b32 v3, 0"),
     ("gfx900", "ReadM0", "s_mov_b32 m0, 0 | > s_nop 0 | s_movrels_b32 s0, s1"),
     ("gfx900", "SoftClause", "s_load_dword s2, s[0:1], 0 | > s_nop 0 | s_load_dword s0, s[4:5], 0"),
+    ("gfx900", "SoftClause", "global_load_dword v0, v[4:5], off | > s_nop 0 | global_store_dword v[4:5], v2, off"),
+    ("gfx900", "Invalidate", "flat_load_dword v0, v[4:5] | > s_waitcnt vmcnt(0) | buffer_wbinvl1_vol"),
     ("gfx908", "MAI", "v_mfma_f32_16x16x4f32 a[0:3], v0, v1, a[0:3] | > s_nop 9 | v_accvgpr_read_b32 v2, a3"),
     ("gfx950", "MAIVALU", "v_mfma_f32_32x32x4_2b_f16 v[0:31], v[40:41], v[42:43], 0 | s_nop 15 | s_nop 2 | > s_nop 0 | v_mov_b32 v50, v0"),
     ("gfx950", "MAIVALU", "v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[8:11], v[16:19], 0 cbsz:4 blgp:4 | > s_nop 7 | v_mov_b32 v50, v0"),
@@ -58,6 +60,7 @@ const ORDERED: &[(&str, &str)] = &[
     ("gfx1201", "ds_store_b32 v0, v1 | global_store_b32 v[2:3], v1, off | > s_wait_storecnt_dscnt 0x0 | s_barrier_signal -1"),
     ("gfx942", "global_load_lds_dword v[2:3], off | v_nop | global_load_dword v4, v[2:3], off | > s_waitcnt vmcnt(1) | ds_read_b32 v0, v1"),
     ("gfx803", "flat_load_dword v0, v[2:3] | flat_load_dword v1, v[2:3] | > s_waitcnt vmcnt(0) lgkmcnt(0) | v_mov_b32 v4, v0"),
+    ("gfx1250", "global_store_b32 v[4:5], v3, off | global_load_b32 v2, v[0:1], off | s_wait_loadcnt 0x0 | > s_wait_xcnt 0x0 | v_mov_b32 v0, 0"),
     ("gfx1030", "ds_read_b32 v9, v0 | > s_waitcnt lgkmcnt(0) | v_movrels_b32 v0, v4"),
     ("gfx1250", "s_set_vgpr_msb 0x40 | ds_load_b32 v0, v1 | s_set_vgpr_msb 0 | > s_wait_dscnt 0x0 | v_mov_b32 v2, v0"),
 ];
@@ -245,4 +248,52 @@ fn a_cache_operation_has_no_address_to_wait_for() {
     let code =
         code(Target::GFX1250, "global_inv \n global_wb \n s_mov_b32 exec_lo, s0 \n s_endpgm");
     assert_eq!(findings(&Module::raw(&code, Target::GFX1250)), [""; 0]);
+}
+
+#[test]
+fn what_is_surely_safe_is_no_finding() {
+    for (chip, text) in [
+        (
+            "gfx1250",
+            "scratch_store_b32 off, v0, s32 | scratch_load_b32 v0, off, s32 | s_wait_loadcnt 0 | v_mov_b32 v0, 0",
+        ),
+        ("gfx803", "image_load v3, v8, s[0:7] dmask:1 | image_load v9, v0, s[0:7] dmask:1"),
+    ] {
+        let code = code(target(chip), &texts(text)[0]);
+        assert_eq!(findings(&Module::raw(&code, target(chip))), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_tracker_adds_nothing_to_a_loop_for_what_the_code_never_does() {
+    let text = "again: s_load_dword s2, s[0:1], 0 \n s_sub_u32 s6, s6, 1 \n s_cmp_lg_u32 s6, 0 \n ds_write_b32 v0, v1
+        s_mov_b32 exec_lo, s7 \n s_waitcnt lgkmcnt(0) \n s_cbranch_scc1 again \n s_endpgm";
+    for target in [Target::GFX900, Target::GFX1100] {
+        let (mut tracker, mut room) = (Tracker::new(target, Start::Kernel).unwrap(), [0; 128]);
+        let mut asm = Assembler::<1>::new(target, &mut room).tracking(&mut tracker).unwrap();
+        asm.emit_text(text, &[]).unwrap();
+        assert_eq!(listed(target, asm.finish().unwrap()), listed(target, &code(target, text)));
+    }
+}
+
+#[test]
+fn a_load_into_lds_at_the_end_of_a_loop_is_awaited_before_the_tracker_goes_back() {
+    let (target, mut room) = (Target::GFX942, [0; 64]);
+    let mut tracker = Tracker::new(target, Start::Kernel).unwrap();
+    let mut asm = Assembler::<1>::new(target, &mut room).tracking(&mut tracker).unwrap();
+    let text =
+        "again: ds_write_b32 v0, v1 \n global_load_lds_dword v[2:3], off \n s_cbranch_scc1 again";
+    asm.emit_text(text, &[]).unwrap();
+    assert_eq!(listed(target, asm.finish().unwrap())[2], "s_waitcnt vmcnt(0)");
+}
+
+#[test]
+fn an_edit_deep_in_long_raw_code_is_checked_where_it_is() {
+    let (target, padding) = (Target::GFX1100, ".fill 70000, 4, 0xbf800000");
+    let old = code(target, &format!("{padding}\nv_nop\nv_mov_b32 v1, v0\n{padding}\ns_endpgm"));
+    let module = Module::raw(&old, target);
+    let mut rewriter = Rewriter::new(&module).unwrap();
+    rewriter.replace(rewriter.place("0x445c0").unwrap(), "ds_load_b32 v0, v2").unwrap();
+    let error = rewriter.finish().unwrap_err().to_string();
+    assert!(error.contains("`v_mov_b32_e32 v1, v0` at 0x445c8"), "{error}");
 }

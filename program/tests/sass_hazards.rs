@@ -65,6 +65,9 @@ const CASES: &[(&str, &[(Kind, u8)])] = &[
     // A queue works in order.
     ("> LDS R0, [R4] | W1:S2> LDS R1, [R4+0x4] | B1> MOV R4, R0", &[]),
     ("> LDS R0, [R4] | W1:S2> MUFU.RCP R1, R5 | B1> MOV R2, R0", &[(Kind::NoBarrier, 0)]),
+    ("R3:S2> STS [R4], R0 | W1> LDS R0, [R4]", &[]),
+    ("R3:S2> @P0 STS [R4], R0 | W1> @P1 LDL R0, [R6]", &[(Kind::Barrier, 3)]),
+    ("W2> LDS R0, [R4] | W1:S2> LDS R1, [R4+0x4] | B1> MOV R4, R0", &[(Kind::Barrier, 2)]),
     ("W5> LDS R0, [R4] | W5:S2> LDS R1, [R4+0x4] | S4> DEPBAR.LE SB5, 0x1 | > MOV R2, R0", &[]),
     (
         "W5> LDS R0, [R4] | W5:S2> LDS R1, [R4+0x4] | S4> DEPBAR.LE SB5, 0x1 | > MOV R2, R1",
@@ -259,4 +262,16 @@ fn random_code_is_clean_as_text_from_a_tracker_and_once_mended() {
             assert_eq!(found(code), [], "{bare}");
         }
     }
+}
+
+#[test]
+fn the_other_pipeline_for_halves_takes_longer() {
+    let stall = |modifier: &str| {
+        let text = format!("HFMA2{modifier} R0, R1, R2, R3\nFADD R4, R0, R0\nEXIT");
+        let setting = Setting::new(Options::of(Target::SM_80));
+        let code =
+            assemble(&Source::new("", text.as_bytes()), setting).unwrap().into_bytes().unwrap();
+        gpuisa::decode(Target::SM_80, &code).unwrap().control().unwrap().stall()
+    };
+    assert_eq!([stall(""), stall(".MMA")], [5, 10]);
 }

@@ -70,6 +70,14 @@ pub(crate) struct Named {
     slot: Slot,
 }
 
+#[cfg(feature = "hazard")]
+impl Named {
+    /// Whether the bytes do not tell how many registers it has, so that it counts as the most that it can have.
+    pub fn is_upper_bound(self) -> bool {
+        self.slot.width == Width::Unstated
+    }
+}
+
 #[inline]
 fn each_operand(isa: &Isa, instruction: &Instruction, mut visit: impl FnMut(Named)) {
     for (shape, first) in operations(isa, instruction) {
@@ -124,14 +132,16 @@ fn is_redirectable(instruction: &Instruction, named: Named) -> bool {
 fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool {
     const PRESERVE: i32 = 2;
     let values = Values::of(instruction);
+    let may_keep = shape.kind().is_extended || !shape.effects().contains(Effects::VALU);
     shape.effects().contains(Effects::READS_RESULT)
-        || shape.modifiers().map(modifiers::name).any(|name| match name {
-            // DPP leaves the lanes that it does not write as they are.
-            DPP_CTRL | DPP8 => slot.accepts.contains(Classes::VGPR),
-            DST_UNUSED => values.get(DST_UNUSED) == PRESERVE && values.get(DST_SEL) != DWORD,
-            TFE | LWE | D16 => values.is_set(name),
-            _ => false,
-        })
+        || may_keep
+            && shape.modifiers().map(modifiers::name).any(|name| match name {
+                // DPP leaves the lanes that it does not write as they are.
+                DPP_CTRL | DPP8 => slot.accepts.contains(Classes::VGPR),
+                DST_UNUSED => values.get(DST_UNUSED) == PRESERVE && values.get(DST_SEL) != DWORD,
+                TFE | LWE | D16 => values.is_set(name),
+                _ => false,
+            })
 }
 
 /// A buffer or image atomic that returns a value puts it where its data was.
@@ -202,8 +212,9 @@ pub(crate) fn each_register(
     let modified = form::modified_shape(isa, instruction);
     effects |= form::shape(isa, instruction.form.id).effects() | modified.effects();
     // It bounds GDS, and holds an export's row.
-    let is_m0_flag = |name| matches!(name, GDS | ROW_EN) && Values::of(instruction).is_set(name);
-    if modified.modifiers().map(modifiers::name).any(is_m0_flag) {
+    let is_set =
+        |name| Values::of(instruction).is_set(name) && modifiers::find(modified, name).is_some();
+    if is_set(GDS) || is_set(ROW_EN) {
         effects |= Effects::READS_M0;
     }
     let lane_mask = width::widths(instruction, modified).lane_mask();

@@ -4,22 +4,33 @@ use super::Assembler;
 use super::tracking::NUMBERED;
 use crate::hazard::sass::{Sequel, Step, no_ops};
 use crate::hazard::{ByVendor, Tracker};
-use crate::sass::patch::set_control;
-use crate::types::target::Isa;
-use crate::{Error, Flow, Instruction, Label};
+use crate::sass::{LENGTH, patch::put_control};
+use crate::{Error, Flow, Instruction, Label, decode};
 
 impl<const LABELS: usize> Assembler<'_, LABELS> {
     /// Appends `instruction`, aimed at any `label`. If it `is_bare`, its control bits are only the default ones.
-    #[inline(never)]
     pub(super) fn schedule(
         &mut self,
         instruction: &Instruction,
         is_bare: bool,
         label: Option<Label>,
     ) -> Result<(), Error> {
+        let mut bytes = [0; LENGTH];
+        instruction.encode(&mut bytes)?;
+        self.schedule_encoded((instruction, bytes), is_bare, label)
+    }
+
+    /// The same for a caller that has its bytes too.
+    #[inline(never)]
+    pub(super) fn schedule_encoded(
+        &mut self,
+        encoded: (&Instruction, [u8; LENGTH]),
+        is_bare: bool,
+        label: Option<Label>,
+    ) -> Result<(), Error> {
         let Some(tracker) = self.tracker.take() else { return Ok(()) };
         let (length, history) = (self.length(), self.history);
-        let outcome = self.schedule_with(tracker, *instruction, is_bare, label);
+        let outcome = self.schedule_with(tracker, encoded, is_bare, label);
         self.tracker = Some(tracker);
         outcome.inspect_err(|_| (self.output.length, self.history) = (length, history))
     }
@@ -27,11 +38,13 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
     fn schedule_with(
         &mut self,
         Tracker { vendor, stream, .. }: &mut Tracker,
-        mut instruction: Instruction,
+        (instruction, mut bytes): (&Instruction, [u8; LENGTH]),
         is_bare: bool,
         label: Option<Label>,
     ) -> Result<(), Error> {
-        let (ByVendor::Sass(tracker), Some(mut step)) = (vendor, Step::new(&instruction)) else {
+        let (ByVendor::Sass(tracker), Some(mut step)) =
+            (vendor, Step::of_encoded(instruction, &bytes))
+        else {
             return Err(crate::sass::NOT_SASS);
         };
         let (flow, target) = (instruction.flow(), self.target());
@@ -52,16 +65,14 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
                 self.pad(&no_op?)?;
             }
             let offset = self.length();
-            instruction.set_control(plan.control)?;
+            put_control(&mut bytes, plan.control)?;
             self.note_addresses(is_pinned)?;
             match label {
-                Some(label) => self.write_branch(&mut instruction, label)?,
-                None => self.output.instruction(&instruction)?,
+                Some(label) => self.write_branch(&mut decode(target, &bytes)?, label)?,
+                None => self.output.bytes(&bytes)?,
             }
-            if let (Some((earlier, control)), Some(code), Some(Isa::Sass(isa))) =
-                (plan.earlier, self.output.code.as_deref_mut(), target.isa())
-            {
-                set_control(isa, code.get_mut(earlier..).unwrap_or_default(), control)?;
+            if let Some(((earlier, control), code)) = plan.earlier.zip(self.output.code.as_mut()) {
+                put_control(code.get_mut(earlier..).unwrap_or_default(), control)?;
             }
             Ok(offset)
         })?;

@@ -54,13 +54,16 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
 
     /// If it `is_bare`, any control bits are the default ones.
     #[cfg(feature = "fast")]
+    #[cfg_attr(not(feature = "hazard"), allow(unused_variables))]
     #[inline]
     pub(super) fn append_encoded(&mut self, encoded: &Encoded, is_bare: bool) -> Result<(), Error> {
+        #[cfg(feature = "hazard")]
         if self.tracker.is_some() {
-            let instruction = crate::decode(self.target(), &encoded.bits.to_le_bytes());
+            let bytes = encoded.bits.to_le_bytes();
+            let instruction = crate::decode(self.target(), &bytes);
             let instruction = instruction.as_ref().map_err(|error| *error)?;
             return match instruction.control() {
-                Some(_) => self.schedule(instruction, is_bare, None),
+                Some(_) => self.schedule_encoded((instruction, bytes), is_bare, None),
                 None => self.track(instruction, None, &mut |this| this.output.encoded(encoded)),
             };
         }

@@ -35,10 +35,13 @@ pub enum ByVendor {
 impl Tracker {
     /// For the first instruction of a kernel or a function.
     pub fn new(target: Target, start: Start) -> Result<Self, Error> {
-        let vendor = match target.require_isa()? {
-            Isa::Amd(isa) => amd::Tracker::new(isa, start).map(ByVendor::Amd),
+        let mut vendor = match target.require_isa()? {
+            Isa::Amd(_) => amd::Tracker::new(target).map(ByVendor::Amd),
             Isa::Sass(_) => Some(ByVendor::Sass(sass::Tracker::new(start))),
         };
+        if let (Some(ByVendor::Amd(tracker)), Start::Function) = (&mut vendor, start) {
+            tracker.enter_function();
+        }
         let lacking = || {
             Error::new(ErrorKind::UnknownTarget, "there are no hazard rules for {}").with(target)
         };

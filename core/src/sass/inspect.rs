@@ -41,10 +41,15 @@ pub(crate) fn operand(
 
 fn access(row: Row, index: usize, slot: Slot, word: &Word) -> Access {
     let is_named = matches!(slot.kind(), Kind::Register(_) | Kind::Keyword);
-    match row.effect(Some(index), word) {
+    access_by(row.effect(Some(index), word), is_named && index < row.results())
+}
+
+#[inline]
+fn access_by(effect: Option<[u8; 3]>, is_result: bool) -> Access {
+    match effect {
         Some([number, ..]) if number == Access::ReadWrite as u8 => Access::ReadWrite,
         Some([number, ..]) if number == Access::Write as u8 => Access::Write,
-        None if is_named && index < row.results() => Access::Write,
+        None if is_result => Access::Write,
         _ => Access::Read,
     }
 }
@@ -94,7 +99,10 @@ pub(crate) fn registers_in(
     word: Word,
     uses: &mut RegisterUses,
 ) {
-    let isa = row.isa;
+    let (isa, results, has_effects) = (row.isa, row.results(), row.has_operand_effects());
+    let access = |index| {
+        access_by(has_effects.then(|| row.effect(Some(index), &word)).flatten(), index < results)
+    };
     let add = |uses: &mut RegisterUses, named: Register, count: u8, access, index| {
         // A range stops before the register that never changes.
         let room = register::zero_code(isa, named.file).saturating_sub(named.first);
@@ -106,17 +114,11 @@ pub(crate) fn registers_in(
     for (index, slot) in row.slots().enumerate() {
         let terms = match form::operand(instruction, index).value() {
             Value::Register(named) => {
-                add(
-                    uses,
-                    named,
-                    slot.width(0, &word),
-                    access(row, index, slot, &word),
-                    Some(index),
-                );
+                add(uses, named, slot.width(0, &word), access(index), Some(index));
                 continue;
             }
             Value::Keyword(name) => {
-                add_named(instruction, index, name, access(row, index, slot, &word), uses);
+                add_named(instruction, index, name, access(index), uses);
                 continue;
             }
             Value::Constant(constant) => [Some(constant.handle()), None, None],

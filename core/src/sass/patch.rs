@@ -102,6 +102,13 @@ pub(crate) fn control(code: &[u8]) -> Result<Control, Error> {
     Ok(decode::control(&scan::require_word(code)?))
 }
 
+/// As [`set_control`], for control bits that need no check.
+#[cfg(feature = "hazard")]
+pub(crate) fn put_control(code: &mut [u8], control: Control) -> Result<(), Error> {
+    let mut word = scan::require_word(code)?;
+    encode::write_control(control, &mut word).map(|()| encode::store(&word, code))
+}
+
 pub(crate) fn set_control(
     isa: &'static Isa,
     code: &mut [u8],

@@ -14,7 +14,8 @@ const LONGEST_STALL: u8 = common::STALL.maximum() as u8;
 /// Yielding would void `.reuse`, and a stall without it is shorter.
 pub(super) fn default_control(row: Row, word: &Word, is_version_1: bool) -> Control {
     let Some(rules) = row.control() else { return Control::stalling(0) };
-    let is_reusing = common::REUSE.get(&word.without(row.ignored())) != 0;
+    let has_reuse = |word: &Word| common::REUSE.get(word) != 0;
+    let is_reusing = has_reuse(word) && has_reuse(&word.without(row.ignored()));
     let yields = rules.stalls == 0 || !is_reusing && rules.stalls_with_yield != 0;
     let stalls = if yields { rules.stalls_with_yield } else { rules.stalls };
     let is_variable =

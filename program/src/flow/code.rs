@@ -79,10 +79,17 @@ impl<'a> Code<'a> {
     /// The one with this index.
     #[inline]
     pub fn at(&self, index: usize) -> Located {
+        self.with_bytes(index).0
+    }
+
+    /// The same, with the code that starts there.
+    #[inline]
+    pub(crate) fn with_bytes(&self, index: usize) -> (Located, &'a [u8]) {
         let address = self.address(index);
         let part = &self.parts[self.parts.partition_point(|it| it.address <= address) - 1];
-        let decoded = gpuisa::decode(part.target, &part.code[(address - part.address) as usize..]);
-        Located { address, instruction: decoded.expect("it has been decoded before") }
+        let code = &part.code[(address - part.address) as usize..];
+        let instruction = gpuisa::decode(part.target, code).expect("it has been decoded before");
+        (Located { address, instruction }, code)
     }
 
     /// All of them.

@@ -85,6 +85,12 @@ impl<'a> Graph<'a> {
         block_of(&self.blocks, index)
     }
 
+    /// Whether the block ends a subroutine that several places call. A checker starts afresh behind it, since
+    /// what one caller has in flight does not come back to another.
+    pub(crate) fn returns_to_many(&self, block: usize) -> bool {
+        self.blocks[block].exit == Exit::Resume && self.successors(block).len() > 1
+    }
+
     pub(super) fn new(function: Function<'a>, around: &Surroundings) -> Self {
         let code = Code::new(function);
         let jumps = jumps::find(function, &code, around);

@@ -1,6 +1,7 @@
 //! Basic blocks, and which registers are live.
 
 mod block;
+mod change;
 mod code;
 mod dot;
 mod effects;
@@ -13,6 +14,7 @@ mod solve;
 mod subroutines;
 
 pub use block::{Block, Entry, Exit};
+pub(crate) use change::Change;
 pub use code::{Code, Located};
 pub use graph::Graph;
 pub use graphs::Graphs;

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use gpuisa::hazard::amd::{self, Cures};
-use gpuisa::hazard::{ByVendor, Hazard, Kind, Tracker};
+use gpuisa::hazard::amd::{Cures, Tracker};
+use gpuisa::hazard::{Hazard, Kind};
 use gpuisa::text::{Printer, Style};
 use gpuisa::{Instruction, amd::op, build};
 
-use super::paths::{Change, Paths};
-use crate::flow::Pass;
+use super::paths::Paths;
+use crate::flow::{Change, Pass};
 use crate::model::spell;
 use crate::{Error, Result};
 
@@ -18,13 +18,12 @@ pub fn mend(
     refuse: impl Fn(&Tracker, usize, Hazard) -> Error,
 ) -> Result<Vec<Change>> {
     let (mut all, mut changes, mut refusal) = (BTreeMap::<usize, Cures>::new(), Vec::new(), None);
-    paths.follow(true, |whole, index, pass| {
-        let ByVendor::Amd(tracker) = &mut whole.vendor else { return false };
+    paths.follow(true, |tracker, index, pass| {
         let instruction = &paths.graph.code().at(index).instruction;
         let known = all.get(&index).copied().unwrap_or_default();
         let mut cures = known;
         if let Err(hazard) = tracker.mend(instruction, index as u32, &mut cures) {
-            refusal.get_or_insert_with(|| refuse(whole, index, hazard));
+            refusal.get_or_insert_with(|| refuse(tracker, index, hazard));
             return false;
         } else if pass == Pass::Last && !cures.is_empty() {
             let behind =
@@ -40,7 +39,7 @@ pub fn mend(
     refusal.map_or(Ok(changes), Err)
 }
 
-fn spelled(tracker: &amd::Tracker, cures: &Cures, consumer: &Instruction) -> Vec<Instruction> {
+fn spelled(tracker: &Tracker, cures: &Cures, consumer: &Instruction) -> Vec<Instruction> {
     let mut all = Vec::new();
     let outcome = tracker.spell(cures, consumer, &mut |cure| {
         all.push(*cure);
@@ -51,7 +50,7 @@ fn spelled(tracker: &amd::Tracker, cures: &Cures, consumer: &Instruction) -> Vec
 
 /// What is wrong, and what to do.
 pub fn describe(
-    tracker: &amd::Tracker,
+    tracker: &Tracker,
     hazard: &Hazard,
     consumer: &Instruction,
     producer: Option<&Instruction>,

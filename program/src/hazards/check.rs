@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use gpuisa::Vendor;
-use gpuisa::hazard::{ByVendor, Hazard, Tracker};
+use gpuisa::hazard::{Hazard, amd::Tracker};
 
 use super::finding::{Finding, Site};
 use super::paths::Paths;
@@ -73,8 +73,8 @@ impl<'a> Checker<'a> {
                 .collect());
         }
         paths.follow(false, |tracker, index, pass| {
-            tracker
-                .step(&paths.graph.code().at(index).instruction, index as u32, |it| found.push(it));
+            let instruction = &paths.graph.code().at(index).instruction;
+            tracker.step(instruction, index as u32, &mut |it| found.push(it));
             if pass == Pass::Last {
                 findings
                     .extend(found.iter().map(|&it| self.finding(&paths, Some(tracker), index, it)));
@@ -100,11 +100,9 @@ impl<'a> Checker<'a> {
         };
         let (consumer, producer) = (site(index), hazard.producer.map(|it| site(it as usize)));
         let earlier = producer.as_ref().map(|it| &it.instruction);
-        let [problem, advice] = match tracker.map(|it| &it.vendor) {
-            Some(ByVendor::Amd(tracker)) => {
-                amd::describe(tracker, &hazard, &consumer.instruction, earlier)
-            }
-            _ => sass::describe(&hazard, &consumer.instruction, earlier),
+        let [problem, advice] = match tracker {
+            Some(tracker) => amd::describe(tracker, &hazard, &consumer.instruction, earlier),
+            None => sass::describe(&hazard, &consumer.instruction, earlier),
         };
         Finding { hazard, consumer, producer, problem, advice }
     }

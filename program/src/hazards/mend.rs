@@ -4,11 +4,11 @@ use gpuisa::Vendor;
 
 use super::amd;
 use super::check::Checker;
-use super::paths::Change;
 use crate::Result;
 use crate::error::error;
+use crate::flow::Change;
 use crate::model::{Function, Place};
-use crate::schedule::{self, Cure};
+use crate::schedule;
 
 impl Checker<'_> {
     /// For the graph that has `function`. It fails where a cure would change an instruction.
@@ -22,15 +22,7 @@ impl Checker<'_> {
                     self.finding(&paths, Some(tracker), index, hazard)
                 )
             })?,
-            _ => {
-                let change = |Cure { index, instead, behind }| Change {
-                    index,
-                    before: Vec::new(),
-                    instead: Some(instead),
-                    behind,
-                };
-                schedule::mend(&paths.graph, only_findings)?.into_iter().map(change).collect()
-            }
+            _ => schedule::mend(&paths.graph, only_findings)?,
         };
         let place = |index: usize| Place {
             section: function.section,

@@ -1,7 +1,6 @@
-//! Takes a tracker along every path through a graph.
+//! Takes AMD's tracker along every path through a graph.
 
-use gpuisa::Instruction;
-use gpuisa::hazard::{ByVendor, Start, Tracker};
+use gpuisa::hazard::amd::Tracker;
 
 use crate::Result;
 use crate::error::error;
@@ -11,18 +10,6 @@ impl Join for Tracker {
     fn join(&mut self, other: &Self) -> bool {
         self.join(other)
     }
-}
-
-/// What a mender changes at one instruction.
-pub(crate) struct Change {
-    /// Its index in the graph.
-    pub index: usize,
-    /// What goes before it, where all that led to it then leads.
-    pub before: Vec<Instruction>,
-    /// Itself, with other control bits.
-    pub instead: Option<Instruction>,
-    /// What goes behind it.
-    pub behind: Vec<Instruction>,
 }
 
 /// A function, and what is known of its waves.
@@ -39,27 +26,24 @@ impl Paths<'_> {
         is_mending: bool,
         mut visit: impl FnMut(&mut Tracker, usize, Pass) -> bool,
     ) -> Result<()> {
-        let (graph, is_named) = (&self.graph, self.graph.function().name.is_some());
-        let [idle, called] =
-            [Start::Kernel, Start::Function].map(|start| self.tracker(start, is_mending));
-        let (idle, called) = (idle?, called?);
-        let start = |entry| match entry {
-            Entry::Function if is_named => called.clone(),
-            Entry::Unknown if is_mending => called.clone(),
-            _ => idle.clone(),
+        let (graph, idle) = (&self.graph, self.tracker(is_mending)?);
+        let start = |entry| {
+            let mut tracker = idle.clone();
+            match entry {
+                Entry::Function if graph.function().name.is_some() => tracker.enter_function(),
+                Entry::Unknown if is_mending => tracker.enter_function(),
+                _ => {}
+            }
+            tracker
         };
         let visit = |block: usize, tracker: &mut Tracker, pass| {
-            let (has_many_callers, block) =
-                (graph.successors(block).len() > 1, &graph.blocks()[block]);
-            let is_followed = matches!(block.exit, Exit::Branch | Exit::Call | Exit::Resume);
-            let has_changed = block.code.clone().fold(false, |has_changed, index| {
-                if let ByVendor::Amd(tracker) = &mut tracker.vendor {
-                    tracker.set_followed(is_followed && index + 1 == block.code.end)
-                }
+            let (code, exit) = (&graph.blocks()[block].code, graph.blocks()[block].exit);
+            let is_followed = matches!(exit, Exit::Branch | Exit::Call | Exit::Resume);
+            let has_changed = code.clone().fold(false, |has_changed, index| {
+                tracker.set_followed(is_followed && index + 1 == code.end);
                 visit(tracker, index, pass) | has_changed
             });
-            // What one caller of a subroutine has in flight must not be reported behind another's call.
-            if block.exit == Exit::Resume && has_many_callers && !is_mending {
+            if !is_mending && graph.returns_to_many(block) {
                 tracker.clone_from(&idle);
             }
             has_changed
@@ -67,15 +51,14 @@ impl Paths<'_> {
         graph.solve(start, visit).map(drop)
     }
 
-    fn tracker(&self, start: Start, is_mending: bool) -> Result<Tracker> {
-        let tracker = Tracker::new(self.graph.function().target(), start);
-        let mut tracker = tracker.map_err(|why| error!(Unsupported, "{why}"))?;
-        if let ByVendor::Amd(tracker) = &mut tracker.vendor {
-            if is_mending {
-                tracker.start_mending();
-            }
-            tracker.foresee(self.graph.code().iter().map(|it| it.instruction.opcode()), self.vgprs);
+    fn tracker(&self, is_mending: bool) -> Result<Tracker> {
+        let target = self.graph.function().target();
+        let mut tracker = Tracker::new(target)
+            .ok_or_else(|| error!(Unsupported, "there are no hazard rules for {target}"))?;
+        if is_mending {
+            tracker.start_mending();
         }
+        tracker.foresee(self.graph.code().iter().map(|it| it.instruction.opcode()), self.vgprs);
         Ok(tracker)
     }
 }

@@ -32,11 +32,15 @@ pub(crate) fn literal_size(instruction: &Instruction) -> usize {
 
 /// The no-op that the vendor's tools pad code with.
 pub(crate) fn padding(target: Target) -> Vec<u8> {
-    let no_op = match target.vendor() {
-        Vendor::Amd => gpuisa::build(target, amd::op::S_NOP, 0),
-        _ => Builder::new(target, sass::op::NOP)
-            .control(Control::stalling(0).with_yield(true))
-            .build(()),
+    no_op(target, Some(Control::stalling(0).with_yield(true)))
+}
+
+/// One no-op. That of SASS has these control bits, or else the default ones.
+pub(crate) fn no_op(target: Target, control: Option<Control>) -> Vec<u8> {
+    let no_op = match (target.vendor(), control) {
+        (Vendor::Amd, _) => gpuisa::build(target, amd::op::S_NOP, 0),
+        (_, Some(control)) => Builder::new(target, sass::op::NOP).control(control).build(()),
+        (_, None) => gpuisa::build(target, sass::op::NOP, ()),
     };
     no_op.and_then(|it| bytes(&it)).expect("every target has a no-op")
 }

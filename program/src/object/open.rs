@@ -65,6 +65,14 @@ impl<'a> Module<'a> {
         }
     }
 
+    /// Some of raw code, at the addresses that it has.
+    pub(crate) fn excerpt(&self, range: std::ops::Range<u64>) -> Self {
+        let part = self.sections[0].parts[0].within(range);
+        let mut excerpt = Self::raw(part.code, self.target);
+        (excerpt.sections[0].address, excerpt.sections[0].parts) = (part.address, vec![part]);
+        excerpt
+    }
+
     /// The resources and arguments of each kernel, in the order of their code.
     pub fn kernels(&self) -> Result<Vec<Kernel>> {
         match self.format {

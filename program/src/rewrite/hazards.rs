@@ -1,6 +1,7 @@
 //! Refuses an edit that adds a hazard, or mends the functions that it has changed.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use gpuisa::Instruction;
 use gpuisa::hazard::Kind;
@@ -18,6 +19,9 @@ use crate::object::Options;
 /// A cure can put a branch out of reach, and the island for that may need a cure.
 const MOST_ROUNDS: usize = 4;
 const CURES_SHOWN: usize = 100;
+/// Raw code can be a whole library with nothing to tell its functions apart. So many words before the first edit and
+/// behind the last are checked, which is twice as far as AMD's branches reach.
+const RAW_REACH: u64 = 1 << 16;
 
 /// What becomes of the [hazards](Module::hazards) of an edit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,9 +59,14 @@ pub fn refuse_added(
         return Ok(finished.rewritten);
     }
     let new = reread(old, &finished.rewritten.bytes)?;
-    let mut found = findings(&new, &moved(&finished.edited, &finished.moves))?;
+    let near = (old.format == Format::Raw).then(|| near_edits(old, &finished.moves));
+    let findings = |module: &Module, places: &[Place], side: usize| match &near {
+        Some(ranges) => module.excerpt(ranges[side].clone()).hazards(),
+        None => findings(module, places),
+    };
+    let mut found = findings(&new, &moved(&finished.edited, &finished.moves), 1)?;
     if !found.is_empty() {
-        drop_known(&mut found, &findings(old, &finished.edited)?, &finished.moves);
+        drop_known(&mut found, &findings(old, &finished.edited, 0)?, &finished.moves);
     }
     let Some(first) = found.first() else { return Ok(finished.rewritten) };
     // The default waits for all that has a barrier, but cannot lengthen the stall of the old code before it.
@@ -70,6 +79,19 @@ pub fn refuse_added(
         "a hazard".into()
     };
     Err(error!(Hazard, "the edit adds {others}: {first}"))
+}
+
+/// The addresses within reach of the edits of raw code, in the old code and in the new.
+fn near_edits(old: &Module, moves: &Moves) -> [Range<u64>; 2] {
+    let (section, passages) = (&old.sections[0], &moves.sections[0].passages);
+    let reach = RAW_REACH * old.target.instruction_alignment() as u64;
+    let first = passages.first().map_or(0, |it| it.old.start.saturating_sub(reach));
+    let last = passages.last().map_or(u64::MAX, |it| it.old.end + reach);
+    let mut starts = section.parts[0].steps().map(|step| step.address);
+    let start = starts.find(|&it| it >= first).unwrap_or(0);
+    let end = starts.find(|&it| it >= last);
+    let moved = |address| moves.address(section.place(address).on(Side::Label));
+    [start..end.unwrap_or(u64::MAX), moved(start)..end.map_or(u64::MAX, moved)]
 }
 
 pub fn mend(old: &Module, finished: Finished, reach: Reach) -> Result<Rewritten> {

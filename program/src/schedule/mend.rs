@@ -3,27 +3,18 @@
 use gpuisa::hazard::sass::{Sequel, State, Step, no_ops};
 use gpuisa::hazard::{Hazard, Kind, Start};
 use gpuisa::sass::op;
-use gpuisa::{Flow, Instruction, OperandFlags};
+use gpuisa::{Flow, OperandFlags};
 
 use super::steps::{findings, steps};
 use crate::Result;
 use crate::error::error;
-use crate::flow::{Entry, Graph, Pass};
+use crate::flow::{Change, Entry, Graph, Pass};
 
 /// A barrier calls for a wait, and that for a stall. Compiled code takes three or four rounds.
 const MOST_ROUNDS: usize = 32;
 
 /// Code with no more than one finding in so many instructions is taken to be a compiler's, with a few edits.
 const SPARSE: usize = 50;
-
-/// What becomes of one instruction.
-pub(crate) struct Cure {
-    /// Its index in the graph.
-    pub index: usize,
-    pub instead: Instruction,
-    /// The no-ops that go behind it.
-    pub behind: Vec<Instruction>,
-}
 
 struct Mender<'g> {
     graph: &'g Graph<'g>,
@@ -41,17 +32,17 @@ struct Mender<'g> {
 ///
 /// A compiler knows more than the rules do, so in its code only the findings are cured. Any other gets all that the
 /// high ends ask for, unless `only_findings` is set.
-pub(crate) fn mend(graph: &Graph, only_findings: bool) -> Result<Vec<Cure>> {
+pub(crate) fn mend(graph: &Graph, only_findings: bool) -> Result<Vec<Change>> {
     let mut mender = Mender::new(graph, false)?;
-    let count = findings(graph, |_, index| mender.steps.get(index), &mender.padding)?.len();
-    match only_findings || count * SPARSE <= graph.code().len() {
+    let count = || findings(graph, &mender.steps, &mender.padding).map(|all| all.len());
+    match only_findings || count()? * SPARSE <= graph.code().len() {
         true => mender.repeat(Mender::cure_findings),
         false => mender.repeat(Mender::cure_all),
     }
 }
 
 /// The same for code that has the default control bits. Better ones take their place.
-pub(crate) fn replace_defaults(graph: &Graph) -> Result<Vec<Cure>> {
+pub(crate) fn replace_defaults(graph: &Graph) -> Result<Vec<Change>> {
     let mut mender = Mender::new(graph, true)?;
     mender.share_out_barriers();
     mender.repeat(Mender::cure_all)
@@ -71,7 +62,7 @@ impl<'g> Mender<'g> {
         Ok(this)
     }
 
-    fn repeat(&mut self, round: fn(&mut Self) -> Result<()>) -> Result<Vec<Cure>> {
+    fn repeat(&mut self, round: fn(&mut Self) -> Result<()>) -> Result<Vec<Change>> {
         for _ in 0..MOST_ROUNDS {
             round(self)?;
             if !std::mem::take(&mut self.has_changed) {
@@ -84,9 +75,7 @@ impl<'g> Mender<'g> {
     }
 
     fn cure_findings(&mut self) -> Result<()> {
-        for (index, hazard) in
-            findings(self.graph, |_, index| self.steps.get(index), &self.padding)?
-        {
+        for (index, hazard) in findings(self.graph, &self.steps, &self.padding)? {
             let producer = hazard.producer.unwrap_or(index as u32);
             match hazard.kind {
                 Kind::Barrier => self.has_changed |= self.steps[index].wait_for(1 << hazard.amount),
@@ -209,7 +198,7 @@ impl<'g> Mender<'g> {
         }
     }
 
-    fn cure(&self, index: usize) -> Result<Option<Cure>, gpuisa::Error> {
+    fn cure(&self, index: usize) -> Result<Option<Change>, gpuisa::Error> {
         let (old, control) = (&self.graph.code().at(index).instruction, self.steps[index].control);
         if old.control() == Some(control) && self.padding[index] == 0 && !self.stale[index] {
             return Ok(None);
@@ -225,6 +214,6 @@ impl<'g> Mender<'g> {
         }
         instead.set_control(control)?;
         let behind = no_ops(old.target(), self.padding[index]).collect::<Result<_, _>>()?;
-        Ok(Some(Cure { index, instead, behind }))
+        Ok(Some(Change { index, before: Vec::new(), instead: Some(instead), behind }))
     }
 }

@@ -3,5 +3,5 @@
 mod mend;
 mod steps;
 
-pub(crate) use mend::{Cure, mend, replace_defaults};
+pub(crate) use mend::{mend, replace_defaults};
 pub(crate) use steps::check;

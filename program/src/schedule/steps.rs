@@ -1,6 +1,6 @@
 //! Takes `core`'s state along every path through SASS.
 
-use std::borrow::Borrow;
+use std::collections::BTreeMap;
 
 use gpuisa::hazard::Hazard;
 use gpuisa::hazard::sass::{Sequel, State, Step};
@@ -17,7 +17,8 @@ impl Join for State {
 
 /// That of an instruction of `block`, with what the graph knows of the code behind it.
 fn step(graph: &Graph, block: &Block, index: usize) -> Option<Step> {
-    let mut step = Step::new(&graph.code().at(index).instruction)?;
+    let (located, code) = &graph.code().with_bytes(index);
+    let mut step = Step::of_encoded(&located.instruction, code)?;
     step.sequel = match block.exit {
         _ if index + 1 != block.code.end => step.sequel,
         Exit::Branch | Exit::Call | Exit::Resume => Sequel::Seen,
@@ -42,27 +43,41 @@ pub(super) fn steps(graph: &Graph) -> Result<Vec<Step>> {
 
 /// Each hazard, with the index of the instruction that comes too soon. Its producer is an index too.
 pub(crate) fn check(graph: &Graph) -> Result<Vec<(usize, Hazard)>> {
-    findings(graph, |block, index| step(graph, block, index), &[])
+    findings(graph, &[], &[])
 }
 
-/// The same with other control bits, and the cycles of no-ops behind each instruction.
-pub(super) fn findings<S: Borrow<Step>>(
+/// The same with other `steps` if there are any, and the cycles of no-ops behind each instruction.
+pub(super) fn findings(
     graph: &Graph,
-    step: impl Fn(&Block, usize) -> Option<S>,
+    steps: &[Step],
     padding: &[u8],
 ) -> Result<Vec<(usize, Hazard)>> {
-    let (mut found, mut has_rules) = (Vec::new(), true);
-    let visit = |block: usize, state: &mut State, pass| {
-        for index in graph.blocks()[block].code.clone() {
+    // Only the steps of a loop are needed again, and they take many times the room of their code.
+    let (mut found, mut has_rules, mut in_loop) = (Vec::new(), true, BTreeMap::new());
+    let visit = |number: usize, state: &mut State, pass| {
+        let block = &graph.blocks()[number];
+        let own = || block.code.clone().map_while(|index| step(graph, block, index));
+        let mut indices = block.code.clone();
+        let mut check = |step: &Step| {
+            let index = indices.next().expect("there is a step for each");
             let mut report = |hazard| found.extend((pass == Pass::Last).then_some((index, hazard)));
-            match step(&graph.blocks()[block], index) {
-                Some(step) => state.check(step.borrow(), index as u32, &mut report),
-                None => has_rules = false,
-            }
+            state.check(step, index as u32, &mut report);
             state.pass(padding.get(index).copied().unwrap_or(0));
+        };
+        match (steps.get(block.code.clone()), pass) {
+            (Some(steps), _) => steps.iter().for_each(check),
+            (None, Pass::Search) => in_loop
+                .entry(number)
+                .or_insert_with(|| Vec::from_iter(own()))
+                .iter()
+                .for_each(check),
+            (None, Pass::Last) => match in_loop.remove(&number) {
+                Some(steps) => steps.iter().for_each(check),
+                None => own().for_each(|step| check(&step)),
+            },
         }
-        // What one caller of a subroutine has in flight must not come back to another.
-        if graph.blocks()[block].exit == Exit::Resume && graph.successors(block).len() > 1 {
+        has_rules &= indices.is_empty();
+        if graph.returns_to_many(number) {
             *state = State::default();
         }
         false

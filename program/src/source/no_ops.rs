@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use gpuisa::patch::Patcher;
-use gpuisa::{Instruction, Target, Vendor, amd, build, sass};
+use gpuisa::{Instruction, Target};
 
 use super::assembly::Chunk;
 use super::symbols::Step;
@@ -37,17 +37,6 @@ pub struct Needs {
     branches: Vec<Site>,
     /// For each section, the first SASS instruction that needs addresses to stay.
     pinned: HashMap<usize, Site>,
-}
-
-/// The bytes of one no-op.
-pub fn no_op(target: Target) -> Vec<u8> {
-    let built = match target.vendor() {
-        Vendor::Nvidia => build(target, sass::op::NOP, ()),
-        _ => build(target, amd::op::S_NOP, 0),
-    };
-    let mut bytes = vec![0; target.instruction_alignment()];
-    built.and_then(|it| it.encode(&mut bytes)).expect("every target has a no-op");
-    bytes
 }
 
 impl Needs {

@@ -2,9 +2,9 @@
 
 use super::assembly::Chunk;
 use super::no_ops::{Needs, Site};
-use crate::model::{Module, spell};
-use crate::schedule::{self, Cure};
-use crate::{Diagnostic, Result};
+use crate::flow::Change;
+use crate::model::Module;
+use crate::{Diagnostic, Result, schedule};
 
 /// Replaces the default control bits of the statements that `needs` has noted, and asks for the no-ops that they lack.
 pub fn schedule(chunks: &mut [Chunk], needs: &mut Needs) -> Vec<Diagnostic> {
@@ -17,9 +17,10 @@ pub fn schedule(chunks: &mut [Chunk], needs: &mut Needs) -> Vec<Diagnostic> {
         let (first, end) = (&run[0].0, run[run.len() - 1].1);
         let code = &mut chunks[first.chunk].code[first.offset..end];
         let outcome = cures(first, code).map(|cures| {
-            for (offset, Cure { instead, behind, .. }) in cures {
-                let bytes = spell::bytes(&instead).expect("only its control bits are new");
-                code[offset..][..bytes.len()].copy_from_slice(&bytes);
+            for (offset, Change { instead, behind, .. }) in cures {
+                if let Some(instead) = instead {
+                    instead.encode(&mut code[offset..]).expect("only its control bits are new");
+                }
                 let (site, _) = &run[run.partition_point(|&(_, end)| end <= first.offset + offset)];
                 needs.lacking.extend((!behind.is_empty()).then(|| (site.clone(), behind.len())));
             }
@@ -30,7 +31,7 @@ pub fn schedule(chunks: &mut [Chunk], needs: &mut Needs) -> Vec<Diagnostic> {
 }
 
 /// With the offset of each.
-fn cures(first: &Site, code: &[u8]) -> Result<Vec<(usize, Cure)>> {
+fn cures(first: &Site, code: &[u8]) -> Result<Vec<(usize, Change)>> {
     let module = Module::raw(code, first.target);
     let (graphs, mut all) = (module.graphs()?, Vec::new());
     for graph in graphs.functions().iter().map(|&function| graphs.of(function)) {

@@ -40,6 +40,8 @@ pub struct Involvement {
     pub counts: u64,
     /// Those whose debts it pays.
     pub ends: u64,
+    /// Those whose debts it can meet without sharing a register.
+    pub reaches: u64,
     pub effects: Effects,
     /// The lowest bit picks one of four distances for its debts.
     pub paces: u8,
@@ -55,6 +57,7 @@ impl Involvement {
             starts: self.starts | other.starts,
             counts: self.counts | other.counts,
             ends: self.ends | other.ends,
+            reaches: self.reaches | other.reaches,
             effects: self.effects.union(other.effects),
             paces: self.paces | other.paces,
             waits: self.waits | other.waits,
@@ -115,9 +118,22 @@ impl Span {
         Self { start: self.start.max(other.start), end: self.end.min(other.end) }
     }
 
+    /// The least that covers both.
+    #[inline]
+    pub fn or(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         !self.and(other).is_empty()
+    }
+
+    /// Spans that overlap have a bit in common here, so most need no closer look.
+    #[inline]
+    pub fn sketch(self) -> u64 {
+        let length = self.end.wrapping_sub(self.start);
+        (!u64::MAX.unbounded_shl(length.into())).rotate_left(self.start.into())
     }
 
     #[inline]

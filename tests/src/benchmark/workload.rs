@@ -69,7 +69,8 @@ impl Workload {
     /// Also leaves out what a tracker would put in, and branches, for which it needs labels.
     pub fn for_tracker(target: Target, compiled: &[u8]) -> Result<Self> {
         let is_kept = |it: &Instruction| {
-            it.flow() == Flow::Next && it.hint().is_none() && !it.to_string().starts_with("s_wait")
+            let is_straight = it.flow() == Flow::Next && it.branch_target(0).is_none();
+            is_straight && it.hint().is_none() && !it.to_string().starts_with("s_wait")
         };
         let kept =
             gpuisa::instructions(target, compiled).flat_map(|(_, decoded)| decoded).filter(is_kept);

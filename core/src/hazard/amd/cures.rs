@@ -5,11 +5,13 @@ use gpuisa_tables::amd::hazard::{Cure, Hazards, MOST_COUNTERS, Wait};
 use crate::amd::{NULL, op};
 use crate::{Error, Instruction, Opcode, build};
 
+/// For each counter, the count to wait for.
+pub type Counts = [Option<u8>; MOST_COUNTERS];
+
 /// All that one instruction needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cures {
-    /// For each counter, the count to wait for.
-    counts: [Option<u8>; MOST_COUNTERS],
+    counts: Counts,
     has_scalar_move: bool,
     has_vector_move: bool,
     vector_no_ops: u8,
@@ -50,7 +52,8 @@ impl Cures {
         each: &mut dyn FnMut(&Instruction) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (target, mut counts) = (consumer.target(), self.counts);
-        for wait in hazards.waits {
+        let waits = if counts == Counts::default() { &[] } else { hazards.waits };
+        for wait in waits {
             if let Some((opcode, bits)) = wait.opcode.map(Opcode).zip(serve(wait, &mut counts)) {
                 let built =
                     build(target, opcode, bits).or_else(|_| build(target, opcode, (NULL, bits)));
@@ -78,7 +81,7 @@ impl Cures {
 }
 
 /// The operand of `wait`, if it is the one for some of `counts`. Those are taken out.
-fn serve(wait: &Wait, counts: &mut [Option<u8>]) -> Option<u32> {
+fn serve(wait: &Wait, counts: &mut Counts) -> Option<u32> {
     let is_needed =
         |&(counter, _): &(u8, u32)| matches!(counts.get(usize::from(counter)), Some(Some(_)));
     let serves = if wait.is_joint {
@@ -101,8 +104,8 @@ fn serve(wait: &Wait, counts: &mut [Option<u8>]) -> Option<u32> {
 /// The count that `word` has in the bits of `mask`. `None` if that waits for nothing.
 pub fn count_in(word: u32, mask: u32) -> Option<u8> {
     let count =
-        bits(mask).zip(0..u8::BITS).fold(0, |all, (from, to)| all | (word >> from & 1) << to);
-    (mask == 0 || word & mask != mask).then_some(count as u8)
+        || bits(mask).zip(0..u8::BITS).fold(0, |all, (from, to)| all | (word >> from & 1) << to);
+    (mask == 0 || word & mask != mask).then(|| count() as u8)
 }
 
 /// The numbers of the bits that are set, from the lowest.

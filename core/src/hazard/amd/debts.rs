@@ -66,6 +66,23 @@ impl<const ROOM: usize> Debts<ROOM> {
         true
     }
 
+    /// Puts it in place of the one of its rule, which is on no registers.
+    #[inline]
+    pub fn renew(&mut self, debt: Debt) {
+        match self.0.iter_mut().find(|known| known.rule == debt.rule) {
+            Some(known) => *known = debt,
+            None => _ = self.add(debt),
+        }
+    }
+
+    /// Adds it as one with those of its rule that it touches.
+    pub fn extend(&mut self, debt: Debt) {
+        let Span { start, end } = debt.span;
+        let own = self.0.iter().filter(|known| known.rule == debt.rule).map(|known| known.span);
+        let span = own.filter(|it| it.start <= end && start <= it.end).fold(debt.span, Span::or);
+        self.add(Debt { span, ..debt });
+    }
+
     /// `heapless` has this too, with a guard against panics that costs as much again.
     #[inline]
     pub fn retain(&mut self, mut lasts: impl FnMut(&mut Debt) -> bool) {
@@ -73,8 +90,10 @@ impl<const ROOM: usize> Debts<ROOM> {
         for index in 0..self.0.len() {
             let Some(debt) = self.0.get_mut(index) else { break };
             if lasts(debt) {
-                let debt = *debt;
-                self.0.get_mut(kept).into_iter().for_each(|place| *place = debt);
+                if kept != index {
+                    let debt = *debt;
+                    self.0.get_mut(kept).into_iter().for_each(|place| *place = debt);
+                }
                 kept += 1;
             }
         }
@@ -94,10 +113,7 @@ impl<const ROOM: usize> Debts<ROOM> {
             let earlier =
                 latest.get_mut(usize::from(debt.rule)).and_then(|it| it.replace((index, *debt)));
             let Some((earlier, other)) = earlier else { continue };
-            let span = Span {
-                start: debt.span.start.min(other.span.start),
-                end: debt.span.end.max(other.span.end),
-            };
+            let span = debt.span.or(other.span);
             let gap = debt
                 .span
                 .start

@@ -2,15 +2,15 @@
 
 use gpuisa_tables::amd::Isa;
 use gpuisa_tables::amd::hazard::{
-    Case, Cure, Effects, FOR_EVER, Hazards, MOST_COUNTERS, Outcome, Parts, Relation, Rule,
+    Case, Cure, Effects, FOR_EVER, Hazards, Involvement, Outcome, Parts, Relation, Rule,
     RuleTraits, Side, Span, registers,
 };
 
 use super::answers::word;
-use super::cures::{bits, count_in};
+use super::cures::{Counts, bits};
 use super::debts::{ANY_NOTE, Debt, Debts, ELSEWHERE, Few};
 use super::setting::Setting;
-use super::subject::{Subject, register};
+use super::subject::{Subject, has, register};
 use crate::Value;
 use crate::hazard::finding::{Hazard, Kind};
 
@@ -32,9 +32,6 @@ pub struct Lack {
     case: u8,
     shared: Span,
 }
-
-/// The count that an instruction waits for on each counter.
-type Counts = [Option<u8>; MOST_COUNTERS];
 
 impl Lack {
     fn new(debt: Debt, rule: &Rule, (number, case): (u8, &Case), shared: Span) -> Option<Self> {
@@ -92,11 +89,11 @@ impl State {
     #[inline]
     pub fn lack(&self, subject: &Subject) -> Option<Lack> {
         let (met, mut worst) = (subject.involvement.meets & self.hazards.reported, None);
-        let counts = self.counts(subject);
-        for (debt, rule) in self.debts.0.iter().filter_map(|debt| Some((debt, self.rule(debt)?))) {
+        let near = self.debts.0.iter().filter(|debt| subject.may_meet(debt));
+        for (debt, rule) in near.filter_map(|debt| Some((debt, self.rule(debt)?))) {
             for (number, case) in cases(self.hazards, rule, met) {
                 if let Some(shared) = shared(case, debt, subject)
-                    && !counts.as_ref().is_some_and(|counts| is_awaited(debt, rule, counts))
+                    && !subject.counts.as_ref().is_some_and(|it| is_awaited(debt, rule, it))
                 {
                     worst = worse(worst, Lack::new(*debt, rule, (number, case), shared));
                 }
@@ -105,24 +102,29 @@ impl State {
         worst
     }
 
-    /// The same for code that is not known, which may meet any case.
-    pub fn worst_debt(&self) -> Option<Lack> {
+    /// The same for unknown code behind `branch`, which may meet any case.
+    pub fn worst_debt(&self, branch: &Subject) -> Option<Lack> {
+        let Involvement { counts, ends, .. } = branch.involvement;
         let rules = self.debts.0.iter().filter_map(|debt| Some((debt, self.rule(debt)?)));
-        let open = rules.filter(|(_, rule)| {
-            !rule.traits.contains(RuleTraits::ASSUMED) && rule.cure != Cure::None
+        let open = rules.filter(|(debt, rule)| {
+            !rule.traits.contains(RuleTraits::ASSUMED)
+                && rule.cure != Cure::None
+                && !has(ends, debt.rule)
         });
         open.fold(None, |worst, (debt, rule)| {
+            let debt =
+                Debt { age: debt.age.saturating_add(has(counts, debt.rule).into()), ..*debt };
             let cases = cases(self.hazards, rule, u128::MAX);
             let cases = cases.filter(|(_, case)| {
                 matches!(case.outcome, Outcome::Hazard(_) | Outcome::Starts(_))
             });
-            cases.fold(worst, |worst, case| worse(worst, Lack::new(*debt, rule, case, debt.span)))
+            cases.fold(worst, |worst, case| worse(worst, Lack::new(debt, rule, case, debt.span)))
         })
     }
 
     /// Goes on as if the cure for `lack` stood here.
     pub fn forgive(&mut self, lack: &Lack) {
-        let (mut counts, hazards) = ([None; MOST_COUNTERS], self.hazards);
+        let (mut counts, hazards) = (Counts::default(), self.hazards);
         if let Cure::Wait(counter) = lack.cure {
             counts
                 .get_mut(usize::from(counter))
@@ -142,8 +144,7 @@ impl State {
 
     /// Takes it past `subject`.
     pub fn advance(&mut self, subject: &Subject, place: u32) {
-        let (hazards, involvement, counts) =
-            (self.hazards, &subject.involvement, self.counts(subject));
+        let (hazards, involvement, counts) = (self.hazards, &subject.involvement, &subject.counts);
         let (led, is_mending) = (involvement.meets & !hazards.reported, self.setting.is_mending);
         let states = match subject.instruction.operand(0).map(|it| it.value()) {
             Some(Value::Immediate(more)) if subject.has(Effects::PAUSES) => {
@@ -152,13 +153,19 @@ impl State {
             _ => 1,
         };
         let (mut new, mut all_ended) = (Few::new(), 0);
+        let affected =
+            if counts.is_some() { u64::MAX } else { involvement.counts | involvement.ends };
         self.debts.retain(|debt| {
+            let is_near = led != 0 && subject.may_meet(debt);
+            if !is_near && !has(affected, debt.rule) {
+                return true;
+            }
             let Some(rule) = hazards.rules.get(usize::from(debt.rule)) else { return false };
             if counts.as_ref().is_some_and(|counts| is_awaited(debt, rule, counts)) {
                 return false;
             }
             let mut lasts = !has(involvement.ends, debt.rule);
-            for (_, case) in cases(hazards, rule, led) {
+            for (_, case) in cases(hazards, rule, if is_near { led } else { 0 }) {
                 let Some(shared) = shared(case, debt, subject) else { continue };
                 match case.outcome {
                     Outcome::Ends => lasts &= !shared.covers(debt.span),
@@ -195,9 +202,7 @@ impl State {
         };
         let debt = Debt { note, pace: subject.pace(), ..Debt::new(number, Span::default(), place) };
         if rule.side.parts.is_empty() {
-            // A debt that is as good as this one would keep the place of an earlier instruction.
-            self.debts.retain(|earlier| earlier.rule != number);
-            self.debts.add(debt);
+            return self.debts.renew(debt);
         }
         for span in subject.on(rule.side) {
             if !rule.traits.contains(RuleTraits::PAIRS) {
@@ -208,7 +213,7 @@ impl State {
                 span: Span { start: span.start & !1, end: span.end.saturating_add(1) & !1 },
                 ..debt
             };
-            self.debts.add(pairs);
+            self.debts.extend(pairs);
             for (_, case) in cases(self.hazards, rule, subject.involvement.meets) {
                 let next = shared(case, &pairs, subject)
                     .and_then(|it| successor(case, &pairs, it, subject, place));
@@ -220,24 +225,6 @@ impl State {
     fn rule(&self, debt: &Debt) -> Option<&'static Rule> {
         self.hazards.rules.get(usize::from(debt.rule))
     }
-
-    #[inline]
-    fn counts(&self, subject: &Subject) -> Option<Counts> {
-        let wait = self.hazards.waits.get(subject.involvement.waits.trailing_zeros() as usize)?;
-        // A register adds to the count.
-        if wait.opcode.is_some() && !subject.uses.is_empty() {
-            return None;
-        }
-        let (mut counts, word) = ([None; MOST_COUNTERS], word(subject.instruction, 0));
-        for &(counter, mask) in wait.counts {
-            *counts.get_mut(usize::from(counter))? = count_in(word, mask);
-        }
-        Some(counts)
-    }
-}
-
-fn has(rules: u64, rule: u8) -> bool {
-    rules.wrapping_shr(rule.into()) & 1 != 0
 }
 
 fn of_pace(distances: [u8; 4], pace: u8) -> u8 {

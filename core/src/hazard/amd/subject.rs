@@ -6,6 +6,8 @@ use gpuisa_tables::amd::hazard::{
 };
 
 use super::answers::{Use, holds, word};
+use super::cures::{Counts, count_in};
+use super::debts::Debt;
 use super::setting::Setting;
 use crate::amd::inspect::{Named, each_register};
 use crate::inspect::Access;
@@ -18,6 +20,16 @@ pub struct Subject<'a> {
     pub instruction: &'a Instruction,
     pub involvement: Involvement,
     pub uses: heapless::Vec<Use, 24>,
+    /// What it waits for, if it can wait.
+    pub counts: Option<Counts>,
+    /// It takes in the sketches of its registers.
+    sketch: u64,
+}
+
+/// Whether a set of rules has this one.
+#[inline]
+pub fn has(rules: u64, rule: u8) -> bool {
+    rules.wrapping_shr(rule.into()) & 1 != 0
 }
 
 /// What an opcode may be involved in. The first has no condition.
@@ -34,17 +46,22 @@ pub fn terms(
 
 impl<'a> Subject<'a> {
     pub fn new(instruction: &'a Instruction) -> Self {
-        Self { instruction, involvement: Involvement::default(), uses: heapless::Vec::new() }
+        let (involvement, uses, counts, sketch) = Default::default();
+        Self { instruction, involvement, uses, counts, sketch }
     }
 
     /// Fills it in, where it stands: it is too large to move.
     pub fn study(&mut self, isa: &Isa, hazards: &'static Hazards, setting: &Setting) {
         let terms = terms(hazards, self.instruction.opcode().0);
         let effects = terms.clone().next().map_or(Effects::empty(), |it| it.involvement.effects);
-        each_register(isa, self.instruction, |register, access, named| {
-            let (parts, span) = (parts(effects, access, named), span(register));
+        let instruction = self.instruction;
+        each_register(isa, instruction, |register, access, named| {
+            // The checker counts only the words that an image's address surely has.
+            let stated = named.filter(|it| !setting.is_mending && it.is_upper_bound());
+            let stated = stated.and_then(|it| instruction.operand(it.index)?.register());
+            let span = span(stated.unwrap_or(register));
             let span = named.map_or(span, |named| redirected(span, named, effects, setting));
-            self.uses.push(Use { parts, span }).ok();
+            self.add(parts(effects, access, named), span);
         });
         if effects.intersects(Effects::GETS_HWREG | Effects::SETS_HWREG) {
             let start = registers::HWREG.start + (word(self.instruction, 0) % 64) as u16;
@@ -53,7 +70,7 @@ impl<'a> Subject<'a> {
             } else {
                 Parts::IMPLIED_RESULT
             };
-            self.uses.push(Use { parts, span: Span { start, end: start + 1 } }).ok();
+            self.add(parts, Span { start, end: start + 1 });
         }
 
         let (mut asked, mut answers) = (0u32, 0u32);
@@ -78,6 +95,32 @@ impl<'a> Subject<'a> {
                 self.involvement.add(&term.involvement);
             }
         }
+        self.counts = self.counts(hazards);
+    }
+
+    #[inline]
+    fn add(&mut self, parts: Parts, span: Span) {
+        self.sketch |= span.sketch();
+        self.uses.push(Use { parts, span }).ok();
+    }
+
+    fn counts(&self, hazards: &Hazards) -> Option<Counts> {
+        let wait = hazards.waits.get(self.involvement.waits.trailing_zeros() as usize)?;
+        // A register adds to the count.
+        if wait.opcode.is_some() && !self.uses.is_empty() {
+            return None;
+        }
+        let (mut counts, word) = (Counts::default(), word(self.instruction, 0));
+        for &(counter, mask) in wait.counts {
+            *counts.get_mut(usize::from(counter))? = count_in(word, mask);
+        }
+        Some(counts)
+    }
+
+    /// If not, it meets no case of `debt`.
+    #[inline]
+    pub fn may_meet(&self, debt: &Debt) -> bool {
+        has(self.involvement.reaches, debt.rule) | (debt.span.sketch() & self.sketch != 0)
     }
 
     pub fn has(&self, effects: Effects) -> bool {

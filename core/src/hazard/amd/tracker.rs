@@ -1,15 +1,15 @@
 //! Checking and mending, which drive the state machine.
 
-use gpuisa_tables::amd::Isa;
-use gpuisa_tables::amd::hazard::{Cure, Effects, HAZARDS, NAMES, Outcome, RuleTraits};
+use gpuisa_tables::amd::hazard::{Cure, Effects, HAZARDS, NAMES, Outcome, RuleTraits, Term};
 
 use super::cures::Cures;
 use super::debts::{Debts, ELSEWHERE, Few};
 use super::setting::Setting;
 use super::state::{Lack, State};
 use super::subject::{Subject, terms};
-use crate::hazard::finding::{Hazard, Start};
-use crate::{Error, ErrorKind, Instruction, Opcode};
+use crate::hazard::finding::Hazard;
+use crate::types::target::Isa;
+use crate::{Error, ErrorKind, Instruction, Opcode, Target};
 
 /// Each round adds one kind of cure, or a wait for one counter.
 const MOST_ROUNDS: usize = 32;
@@ -27,13 +27,17 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    pub(crate) fn new(isa: &'static Isa, start: Start) -> Option<Self> {
+    /// With nothing in flight. `None` if there are no rules of AMD's for `target`.
+    pub fn new(target: Target) -> Option<Self> {
+        let Isa::Amd(isa) = target.isa()? else { return None };
         let (hazards, setting) = ((*HAZARDS.get(usize::from(isa.number))?)?, Setting::new(false));
-        let mut state = State { isa, hazards, setting, debts: Debts::new() };
-        if start == Start::Function {
-            state.assume(RuleTraits::ENTRY);
-        }
+        let state = State { isa, hazards, setting, debts: Debts::new() };
         Some(Self { state, carried: Few::new(), carried_setting: Setting::new(true) })
+    }
+
+    /// Takes in what a caller may have left in flight.
+    pub fn enter_function(&mut self) {
+        self.state.assume(RuleTraits::ENTRY);
     }
 
     /// From here on it keeps what only the mender cures.
@@ -51,20 +55,14 @@ impl Tracker {
     /// Tells it the opcodes of all the code, and how many VGPRs the wave has if that is known.
     pub fn foresee(&mut self, mut opcodes: impl Iterator<Item = Opcode>, vgprs: Option<u16>) {
         let State { hazards, setting, .. } = &mut self.state;
-        setting.may_load_parameters = opcodes.any(|opcode| {
-            terms(hazards, opcode.0)
-                .next()
-                .is_some_and(|it| it.involvement.effects.contains(Effects::LOADS_PARAMETERS))
-        });
+        let loads = |term: &Term| term.involvement.effects.contains(Effects::LOADS_PARAMETERS);
+        setting.may_load_parameters = hazards.terms.iter().any(loads)
+            && opcodes.any(|opcode| terms(hazards, opcode.0).next().is_some_and(loads));
         setting.vgprs = vgprs.map_or(setting.vgprs, |count| count.min(setting.vgprs));
     }
 
-    pub(crate) fn step(
-        &mut self,
-        instruction: &Instruction,
-        place: u32,
-        report: &mut dyn FnMut(Hazard),
-    ) {
+    /// Reports what `instruction` lacks, and goes past it as if that were there.
+    pub fn step(&mut self, instruction: &Instruction, place: u32, report: &mut dyn FnMut(Hazard)) {
         let subject = &mut Subject::new(instruction);
         study(&self.state, subject);
         while let Some(lack) = self.state.lack(subject) {
@@ -74,7 +72,8 @@ impl Tracker {
         self.state.advance(subject, place);
     }
 
-    pub(crate) fn join(&mut self, other: &Self) -> bool {
+    /// Takes in another path to the same place, and tells whether that has changed it.
+    pub fn join(&mut self, other: &Self) -> bool {
         self.state.debts.add_all(&other.state.debts) | self.state.setting.join(&other.state.setting)
     }
 
@@ -127,10 +126,12 @@ impl Tracker {
         );
         let subject = &mut Subject::new(instruction);
         study(&self.state, subject);
+        let lack = self.state.lack(subject);
         if pays_all && self.state.setting.is_indexing {
             return Err(INDEXING);
-        } else if pays_all || self.state.lack(subject).is_some() {
+        } else if pays_all || lack.is_some() {
             let mut cures = Cures::default();
+            lack.map(|it| cures.add(it.cure, it.amount));
             let state = cured(&self.state, subject, &mut cures, pays_all).or(Err(INCURABLE))?;
             let clause = self.state.setting.clause;
             write(Some(Pending { tracker: self, cures, consumer: instruction, clause }))?;
@@ -199,7 +200,8 @@ fn cured(
         });
         let is_open = |lack: &Lack| lack.cure != Cure::SNopBehind || !cures.needs_no_op_behind;
         let lack = state.lack(subject).filter(is_open);
-        let Some(lack) = lack.or_else(|| pays_all.then(|| state.worst_debt()).flatten()) else {
+        let Some(lack) = lack.or_else(|| pays_all.then(|| state.worst_debt(subject)).flatten())
+        else {
             return Ok(state);
         };
         if spelled.is_err() || rounds.next().is_none() || !cures.add(lack.cure, lack.amount) {

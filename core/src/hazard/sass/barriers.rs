@@ -5,7 +5,7 @@
 
 use gpuisa_tables::sass::timing::traits;
 
-use super::step::{B, Condition, EVERY, R, Run, Sequel, Step, UR};
+use super::step::{B, Condition, EVERY, NO_SOURCE, R, Run, Sequel, Step, UR};
 use crate::hazard::finding::{Hazard, Kind};
 
 /// A matrix kernel keeps up to about a hundred in flight.
@@ -21,6 +21,8 @@ struct Pending {
     run: Run,
     is_result: bool,
     queue: u8,
+    /// Whether a later result that has no queue, as from global memory, can overtake it.
+    is_overtaken: bool,
     condition: Condition,
     /// The bit of the first barrier that covers it, or 0.
     barrier: u8,
@@ -41,8 +43,9 @@ impl Pending {
     fn clash(&self, step: &Step, is_cautious: bool) -> Option<Run> {
         let is_in_order = !is_cautious
             && self.queue != 0
-            && self.queue == step.class.queues[usize::from(self.is_result)];
-        let may_meet = is_cautious || self.condition.may_meet(step.condition);
+            && self.queue == step.class.queues[usize::from(self.is_result)]
+            && (step.class.queues[1] != 0 || !self.is_overtaken);
+        let may_meet = is_cautious || !self.condition.excludes(step.condition);
         let used = step.uses(is_cautious).find(|used| {
             used.run.overlaps(self.run)
                 && may_meet
@@ -177,7 +180,8 @@ impl Barriers {
                 let (barrier, covers) = own[side];
                 pending.later =
                     pending.later.saturating_add((pending.barrier & covers != 0).into());
-                if !is_cautious {
+                // ptxas counts on the order of results only for those that have no barrier.
+                if !(is_cautious || pending.is_result && pending.barrier != 0) {
                     pending.barrier = if pending.barrier == 0 { barrier } else { pending.barrier };
                     pending.covers |= covers;
                 }
@@ -195,8 +199,19 @@ impl Barriers {
             let (barrier, covers) = own[if is_early { 0 } else { side }];
             if is_late && (is_variable || [read, write][side] != 0) {
                 let (queue, condition) = (queues[side], step.condition);
-                let new =
-                    Pending { place, run, is_result, queue, condition, barrier, covers, later: 0 };
+                // ptxas lets such a load overwrite the address of another like it, and no other source.
+                let is_overtaken = run.file == R && (queues[1] != 0 || used.source != NO_SOURCE);
+                let new = Pending {
+                    place,
+                    run,
+                    is_result,
+                    queue,
+                    is_overtaken,
+                    condition,
+                    barrier,
+                    covers,
+                    later: 0,
+                };
                 self.add(new, is_cautious);
             }
         }
@@ -245,6 +260,7 @@ impl Barriers {
             let joined = Pending {
                 condition: old.condition.or(new.condition),
                 covers: old.covers & new.covers,
+                is_overtaken: old.is_overtaken || new.is_overtaken,
                 later: old.later.min(new.later),
                 ..*old
             };

@@ -10,6 +10,8 @@ const ROOM: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Recent {
+    /// That of its run.
+    sketch: u64,
     place: u32,
     run: Run,
     /// A bit for each register of the run that nothing has written since.
@@ -56,7 +58,9 @@ impl Stalls {
     #[inline]
     pub fn check(&self, step: &Step, is_cautious: bool) -> Option<Hazard> {
         let mut worst = too_soon(if is_cautious { self.lost } else { (0, 0) });
-        for recent in &self.recent {
+        let [read, written] = step.sketches;
+        let near = |it: &&Recent| it.sketch & (written | if it.is_result { read } else { 0 }) != 0;
+        for recent in self.recent.iter().filter(near) {
             for used in step.uses(is_cautious).filter(|used| used.run.overlaps(recent.run)) {
                 if recent.run.shared(used.run) & recent.intact == 0
                     || !is_cautious && !recent.condition.may_meet(step.condition)
@@ -85,8 +89,9 @@ impl Stalls {
     #[inline]
     pub fn issue(&mut self, step: &Step, place: u32, is_cautious: bool) {
         if !is_cautious || step.condition == Condition::ALWAYS {
-            for used in step.uses.iter().filter(|used| used.writes) {
-                self.recent.iter_mut().for_each(|it| it.intact &= !it.run.shared(used.run));
+            for recent in self.recent.iter_mut().filter(|it| it.sketch & step.sketches[1] != 0) {
+                let written = step.uses.iter().filter(|used| used.writes);
+                written.for_each(|used| recent.intact &= !recent.run.shared(used.run));
             }
         }
         let has_barrier = step.has(traits::VARIABLE) || step.control.write_barrier().is_some();
@@ -103,6 +108,7 @@ impl Stalls {
             if reach > 1 {
                 let (intact, condition) = (run.shared(run), step.condition);
                 self.push(Recent {
+                    sketch: run.sketch(),
                     place,
                     run,
                     intact,

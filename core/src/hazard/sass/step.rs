@@ -4,7 +4,7 @@ use gpuisa_tables::sass::timing::{Class, Distances, FILES, GUARD, Order, Timing,
 use gpuisa_tables::sass::traits::BOUNDED_SOURCES;
 use gpuisa_tables::sass::{Row, Word};
 
-use crate::sass::{Control, Guard, modifier, op};
+use crate::sass::{Control, Guard, LENGTH, modifier, op};
 use crate::types::inspect::RegisterUses;
 use crate::{Instruction, Operand, OperandFlags, Register, RegisterFile};
 
@@ -18,6 +18,8 @@ pub(super) const EVERY: u8 = (1 << BARRIERS) - 1;
 pub(super) const BARRIERS: u8 = 6;
 /// The sources that have a reuse bit.
 pub(super) const CACHED_SOURCES: usize = 3;
+/// The place among the sources of a result, a part of an address, or any register but an `R`.
+pub(super) const NO_SOURCE: u8 = u8::MAX;
 
 /// Consecutive registers. The file is an index in [`FILES`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,7 +105,13 @@ impl Condition {
         }
     }
 
-    /// Whether a thread can be taken to run both. ptxas knows more of two predicates than their names tell.
+    /// Whether one is the negation of the other.
+    #[inline]
+    pub fn excludes(self, other: Self) -> bool {
+        self.0 ^ other.0 == 1
+    }
+
+    /// Whether a thread can be taken to run both. For stalls, ptxas knows more of two predicates than their names tell.
     #[inline]
     pub fn may_meet(self, other: Self) -> bool {
         self == other || self == Self::ALWAYS || other == Self::ALWAYS
@@ -152,6 +160,13 @@ pub struct Step {
 impl Step {
     /// `None` if it is not SASS.
     pub fn new(instruction: &Instruction) -> Option<Self> {
+        let mut bytes = [0; LENGTH];
+        instruction.encode(&mut bytes).ok()?;
+        Self::of_encoded(instruction, &bytes)
+    }
+
+    /// The same for a caller that has the `code` that starts with it.
+    pub fn of_encoded(instruction: &Instruction, code: &[u8]) -> Option<Self> {
         let (timing, row) = crate::sass::schedule::timing(instruction)?;
         let opcode = instruction.opcode();
         let number = opcode.number().wrapping_sub(gpuisa_tables::SASS_BASE);
@@ -174,11 +189,9 @@ impl Step {
             counted: None,
             rules: row.control()?,
         };
-        let mut bytes = [0; 16];
-        instruction.encode(&mut bytes).ok()?;
-        let word = Word::from(u128::from_le_bytes(bytes));
+        let word = Word::from(u128::from_le_bytes(*code.first_chunk()?));
         step.add_uses(instruction, row, word);
-        step.choose_size();
+        step.choose_size(instruction);
         if opcode == op::DEPBAR {
             step.add_waits(instruction, row, &word);
         }
@@ -203,7 +216,7 @@ impl Step {
             let operand = used.operand().and_then(|index| Some((index, operands.get(index)?)));
             let is_plain =
                 |(_, it): &(usize, &Operand)| !writes && run.file == R && it.register().is_some();
-            let source = operand.filter(is_plain).map_or(u8::MAX, |(index, _)| {
+            let source = operand.filter(is_plain).map_or(NO_SOURCE, |(index, _)| {
                 operands.iter().take(index).skip(results).filter(|it| !is_predicate(it)).count()
                     as u8
             });
@@ -215,10 +228,13 @@ impl Step {
         }
     }
 
-    fn choose_size(&mut self) {
+    fn choose_size(&mut self, instruction: &Instruction) {
         let mut sizes = self.uses.iter().filter(|it| it.run.is_read_late());
         let size = match self.has(traits::MATRIX) {
             true => sizes.find(|it| it.source == 0).map_or(u8::MAX, |it| it.run.count),
+            false if instruction.opcode() == op::HFMA2 => {
+                1 + u8::from(instruction.modifier(modifier::MMA) == Some(1))
+            }
             false => sizes.map(|it| it.run.count).max().unwrap_or(0),
         };
         let index = self.class.wider[usize::from(size > 2)];

@@ -62,7 +62,7 @@ impl Tracker {
             step.lengthen(step.reach().saturating_sub(step.control.stall()));
         }
         let (cycles, _) = self.state.missing_cycles(&step);
-        let (earlier, padding) = match self.last.clone().filter(|_| cycles != 0) {
+        let (earlier, padding) = match self.last.as_ref().filter(|_| cycles != 0).cloned() {
             Some((mut last, offset)) => {
                 let left = last.lengthen(cycles);
                 (Some((offset, last.control)), left)

@@ -6,11 +6,12 @@ use gpuisa::{Instruction, Target, Vendor};
 use super::Assembler;
 use super::deferred::Job;
 use crate::Diagnostic;
+use crate::model::spell;
 use crate::source::assembly::{Chunk, NumberedBranch, Placed};
 use crate::source::instruction::{Context, Made};
 use crate::source::limits::{OUTPUT_SIZE, too_much_code};
 use crate::source::listed::Listed;
-use crate::source::no_ops::{Site, no_op};
+use crate::source::no_ops::Site;
 use crate::source::predefined::RegisterCounts;
 use crate::source::reading::shows_relocation;
 use crate::source::reference::UNLINKED;
@@ -186,7 +187,7 @@ impl Assembler<'_> {
         for _ in 0..count {
             let chunk = self.sections.chunk();
             chunk.placed.push(Placed::new(site.place.end, site.step, chunk.code.len(), None));
-            chunk.code.extend(no_op(site.target));
+            chunk.code.extend(spell::no_op(site.target, None));
         }
         if count < needed {
             self.needs.lacking.push((site, needed - count));

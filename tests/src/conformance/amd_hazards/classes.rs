@@ -1,11 +1,15 @@
 //! The ways in which the rules differ from llc 22.
 
+use gpuisa::Target;
 use gpuisa::amd::encoding;
 use gpuisa_program::hazards::Finding;
 
 use super::compiled::Cure;
 use super::pairs::Pair;
 use crate::tally::Class;
+
+/// llc looks back five instructions of eight bytes in a soft clause.
+const CLAUSE_SIGHT: u64 = 5 * 8;
 
 pub const PAIRS: &[Class<Pair>] = &[
     Class {
@@ -35,6 +39,18 @@ pub const PAIRS: &[Class<Pair>] = &[
         rewrite: |it| like_llc(it, it.checker < it.llc),
     },
     Class {
+        name: "a load into LDS",
+        reason: "llc takes it for an instruction of the vector ALU, which needs no wait before a write to exec",
+        rewrite: |it| like_llc(it, it.rule[0] == "VcmpxExecWAR" && it.first.ends_with(" lds")),
+    },
+    Class {
+        name: "an export's priority",
+        reason: "llc sets it at the function's start and behind the export, and not between the two",
+        rewrite: |it| {
+            (it.target == Target::GFX1150 && it.second.starts_with("exp ")).then(Default::default)
+        },
+    },
+    Class {
         name: "llc waits early",
         reason: "it waits behind a lane mask's write, and before reading STATUS, whatever the other instruction is",
         rewrite: |it| {
@@ -45,27 +61,42 @@ pub const PAIRS: &[Class<Pair>] = &[
     },
 ];
 
-pub const CURES: &[Class<Cure>] = &[Class {
-    name: "the other half of vcc",
-    reason: "llc takes a write to vcc_hi for one to vcc_lo",
-    rewrite: |it| {
-        let added = it.gap.theirs.last().filter(|_| it.gap.next.contains(" $vcc_"))?;
-        added
-            .starts_with("S_WAITCNT_DEPCTR")
-            .then(|| [it.gap.ours.join("\n"), it.gap.theirs[..it.gap.theirs.len() - 1].join("\n")])
+pub const CURES: &[Class<Cure>] = &[
+    Class {
+        name: "loads before a barrier",
+        reason: "up to gfx908 llc also waits for loads there, which no register needs; it judges the function again without barriers",
+        rewrite: |it| it.gap.is_before_barrier().then(Default::default),
     },
-}];
+    Class {
+        name: "the other half of vcc",
+        reason: "llc takes a write to vcc_hi for one to vcc_lo",
+        rewrite: |it| {
+            let added = it.gap.theirs.last().filter(|_| it.gap.next.contains(" $vcc_"))?;
+            added.starts_with("S_WAITCNT_DEPCTR").then(|| {
+                [it.gap.ours.join("\n"), it.gap.theirs[..it.gap.theirs.len() - 1].join("\n")]
+            })
+        },
+    },
+];
 
 /// Takes the checker's answer for llc's. The mender must still give as much.
 fn like_llc(pair: &Pair, holds: bool) -> Option<[String; 2]> {
     holds.then(|| [pair.mender.min(pair.llc).to_string(), pair.llc.to_string()])
 }
 
-/// Whether a finding in compiled code breaks a manual's rule, in a way that llc is known to overlook.
+/// Whether a finding in compiled code breaks a rule of a manual or of llc, in a way that llc is known to overlook.
 pub fn is_real(finding: &Finding) -> bool {
     let is = |rule| finding.problem.contains(rule);
     let is_dual =
         [encoding::VOPD, encoding::VOPD3].contains(&finding.consumer.instruction.form().encoding());
+    let earlier = finding.producer.as_ref().unwrap_or(&finding.consumer);
+    let distance = finding.consumer.offset.saturating_sub(earlier.offset);
+    let [first, second] = [earlier, &finding.consumer].map(|it| it.instruction);
+    let is_chained = first.operand(0) == second.operand(3) && first.opcode() != second.opcode();
     // It looks for one result where VOPD has two, and forgets a write to vcc_lo at the next to vcc_hi.
-    is("TransCoexecution") && is_dual || is("VALUReadSGPR") && is("vcc_")
+    is("TransCoexecution") && is_dual
+        || is("VALUReadSGPR") && is("vcc_")
+        || is("SoftClause") && distance > CLAUSE_SIGHT
+        // The manuals allow a chain of matrix instructions only for the same number of passes.
+        || is("(MAI, CDNA2") && is_chained
 }

@@ -5,7 +5,8 @@ use std::fmt;
 
 use anyhow::Result;
 use gpuisa::amd::op;
-use gpuisa::{Instruction, Value, build};
+use gpuisa::hazard::Kind;
+use gpuisa::{Instruction, Target, Value, build};
 use gpuisa_program::hazards::Finding;
 use gpuisa_program::model::{Function, Module, Place, spell};
 use gpuisa_program::object::Options;
@@ -31,11 +32,22 @@ pub struct Figures {
 
 #[derive(Default)]
 pub struct Mutants {
-    pub all: usize,
-    pub found: usize,
-    /// Those that llc would mend, and the places of those among them that are not found.
-    pub needed: usize,
+    pub all: Found,
+    /// Those that llc would mend.
+    pub restored: Found,
+    /// Those that it would mend without fences too, and by the same counter, and the places of those among them that are not found.
+    pub needed: Found,
     pub missed: Vec<String>,
+}
+
+/// How many are found, and among how many.
+#[derive(Clone, Copy, Default)]
+pub struct Found(pub [usize; 2]);
+
+impl Found {
+    fn add(&mut self, is_found: bool) {
+        self.0 = [self.0[0] + usize::from(is_found), self.0[1] + 1];
+    }
 }
 
 /// What llc still adds to mended code.
@@ -95,10 +107,36 @@ fn bodies<'a>(module: &Module, names: impl Iterator<Item = &'a str>) -> Result<V
     Ok(names.map(|name| Body::of_graph(&graphs.of(by_name[&Some(name)]))).collect())
 }
 
+/// What llc adds to each of `bodies` that has fences, once those are out.
+fn unfenced_gaps<'a>(
+    target: Target,
+    bodies: impl Iterator<Item = &'a Body>,
+) -> Result<Vec<Option<Vec<Gap>>>> {
+    let bodies = Vec::from_iter(bodies.map(Body::without_fences));
+    let mut gaps =
+        llc::gaps(target, &Vec::from_iter(bodies.iter().flatten().cloned()))?.into_iter();
+    Ok(bodies.iter().map(|it| it.as_ref().and_then(|_| gaps.next())).collect())
+}
+
+/// llc also adds to some code as it was compiled, since it no longer knows which memory that reaches.
+fn new_gaps<'a>(original: &[Gap], mutant: &'a [Gap]) -> impl Iterator<Item = &'a Gap> {
+    let is_known =
+        |gap: &Gap| original.iter().any(|it| (it.index, &it.ours) == (gap.index, &gap.ours));
+    mutant.iter().filter(move |gap| !is_known(gap))
+}
+
+/// A wait for stores that is gone makes llc wait for another counter elsewhere, which does not put it back.
+fn restores(gap: &Gap, gone: &Instruction) -> bool {
+    gone.opcode() != op::S_WAIT_STORECNT || gap.theirs.iter().any(|it| it.contains("STORECNT"))
+}
+
+/// By function, how many waits and wait states are missing.
 fn counts(module: &Module) -> Result<HashMap<String, usize>> {
     let mut counts = HashMap::new();
     for finding in module.hazards()? {
-        *counts.entry(finding.consumer.function.unwrap_or_default()).or_default() += 1;
+        let missing = if finding.hazard.kind == Kind::Wait { 1 } else { finding.hazard.amount };
+        *counts.entry(finding.consumer.function.unwrap_or_default()).or_default() +=
+            usize::from(missing);
     }
     Ok(counts)
 }
@@ -150,30 +188,29 @@ impl Figures {
                     (index, site, counts.get(name) > baseline.get(name))
                 }));
             }
-            let gaps = llc::gaps(
-                by_function.values().next().map_or(module.target, |it| it[0].1.target()),
-                &all,
-            )?;
+            let target = by_function.values().next().map_or(module.target, |it| it[0].1.target());
+            let gaps = llc::gaps(target, &all)?;
+            let unfenced = unfenced_gaps(target, all.iter())?;
             for ((original, (place, instruction), is_found), own) in
-                outcomes.into_iter().zip(&gaps[by_function.len()..])
+                outcomes.into_iter().zip(by_function.len()..)
             {
-                let is_new = |gap: &Gap| {
-                    !gaps[original].iter().any(|it| (it.index, &it.ours) == (gap.index, &gap.ours))
+                mutants.all.add(is_found);
+                if new_gaps(&gaps[original], &gaps[own]).next().is_none() {
+                    continue;
+                }
+                mutants.restored.add(is_found);
+                let [original, own] =
+                    [original, own].map(|it| unfenced[it].as_ref().unwrap_or(&gaps[it]));
+                let Some(gap) = new_gaps(original, own).find(|gap| restores(gap, &instruction))
+                else {
+                    continue;
                 };
-                let is_needed = own.iter().any(is_new);
-                mutants.all += 1;
-                mutants.found += usize::from(is_found);
-                mutants.needed += usize::from(is_needed);
-                if is_needed && !is_found {
-                    let next = own
-                        .iter()
-                        .find(|gap| is_new(gap))
-                        .map_or("", |gap| &gap.next[..gap.next.len().min(80)]);
-                    mutants.missed.push(format!(
-                        "{} {}: {instruction} before {next}",
-                        module.target,
-                        module.describe(place)
-                    ));
+                mutants.needed.add(is_found);
+                if !is_found {
+                    let place = format!("{} {}", module.target, module.describe(place));
+                    mutants
+                        .missed
+                        .push(format!("{instruction} before {:.80} at {place}", gap.next));
                 }
             }
         }
@@ -195,7 +232,17 @@ impl Figures {
             Vec::from_iter(mended.functions().filter(|it| it.name.is_some()).step_by(stride));
         let names = functions.iter().filter_map(|it| it.name);
         let target = functions.first().map_or(module.target, Function::target);
-        for (function, gaps) in names.clone().zip(llc::gaps(target, &bodies(&mended, names)?)?) {
+        let bodies = bodies(&mended, names.clone())?;
+        let gaps = llc::gaps(target, &bodies)?;
+        // Its wait before a barrier could hide one that a register needs.
+        let hides = |gaps: &[Gap]| gaps.iter().any(Gap::is_before_barrier);
+        let hiding = bodies.iter().zip(&gaps).filter(|(_, gaps)| hides(gaps));
+        let mut hidden = unfenced_gaps(target, hiding.map(|(body, _)| body))?.into_iter();
+        for (function, mut gaps) in names.zip(gaps) {
+            if hides(&gaps) {
+                gaps.retain(Gap::is_before_barrier);
+                gaps.extend(hidden.next().flatten().into_iter().flatten());
+            }
             // llc waits for all at a function's start, and the mender at the first register.
             let mut gaps = gaps.into_iter().filter(|gap| gap.index > 0).peekable();
             tally.agreed += usize::from(gaps.peek().is_none());

@@ -7,15 +7,19 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use gpuisa::{Flow, Instruction, Target, WaveSize};
+use gpuisa::{Flow, Instruction, Target, WaveSize, amd::op, build};
 use gpuisa_probe::tools::{self, LLVM_ROOT, debian_file, llvm, run, scratch_file};
 use gpuisa_program::flow::{Exit, Graph};
 use gpuisa_program::model::spell;
 
 const PASSES: &str = "si-insert-waitcnts,post-RA-hazard-rec,amdgpu-wait-sgpr-hazards";
+/// Workgroup barriers, and what flushes or invalidates a cache. llc waits before them for all memory, or all loads.
+const FENCES: [&str; 6] =
+    ["s_barrier", "buffer_wb", "buffer_inv", "buffer_gl", "global_wb", "global_inv"];
 const LIFTER: &str = include_str!("lift.cpp");
 
 /// A function.
+#[derive(Clone)]
 pub struct Body {
     is_kernel: bool,
     /// Each with its number, its successors and its code.
@@ -29,6 +33,12 @@ pub struct Gap {
     pub next: String,
     pub ours: Vec<String>,
     pub theirs: Vec<String>,
+}
+
+impl Gap {
+    pub fn is_before_barrier(&self) -> bool {
+        self.next == "S_BARRIER"
+    }
 }
 
 impl Body {
@@ -49,17 +59,34 @@ impl Body {
         };
         Self { is_kernel: graph.function().is_kernel(), blocks: blocks.map(block).collect() }
     }
+
+    /// The same with an idle instruction in place of each fence, if it has any. llc then cures only what registers need.
+    pub fn without_fences(&self) -> Option<Self> {
+        let mut blocks = self.blocks.clone();
+        let is_fence = |it: &&mut Instruction| {
+            let name = spell::mnemonic(it);
+            it.writes().next().is_none() && FENCES.iter().any(|start| name.starts_with(start))
+        };
+        for fence in blocks.iter_mut().flat_map(|(.., code)| code).filter(is_fence) {
+            *fence = build(fence.target(), op::S_SETPRIO, 0).ok()?;
+        }
+        (blocks != self.blocks).then_some(Self { blocks, ..*self })
+    }
 }
 
 /// For each of `bodies`.
 pub fn gaps(target: Target, bodies: &[Body]) -> Result<Vec<Vec<Gap>>> {
-    let wave = if target.wave_size() == WaveSize::Wave64 { "+wavefrontsize64" } else { "" };
-    let mir = scratch_file(mir(target, wave, bodies)?)?;
+    if bodies.is_empty() {
+        return Ok(Vec::new());
+    }
+    let wave = wave(target);
+    let replay = if target.may_replay() { "" } else { ",-xnack" };
+    let mir = scratch_file(mir(target, bodies)?)?;
     let [before, after] = ["none", PASSES].map(|passes| {
         let mut llc = llvm("llc")?;
         llc.args(["-x=mir", "-mtriple=amdgcn-amd-amdhsa", "-mcpu", target.name(), "-o", "-"]);
         let output = run(llc
-            .args([format!("-mattr={wave}"), format!("-run-pass={passes}")])
+            .args([format!("-mattr={wave}{replay}"), format!("-run-pass={passes}")])
             .arg(mir.path()))?;
         anyhow::Ok(Vec::from_iter(str::from_utf8(&output)?.split("\nbody:").skip(1).map(anchored)))
     });
@@ -99,14 +126,30 @@ fn anchored(body: &str) -> Vec<(String, Vec<String>)> {
     all
 }
 
-fn mir(target: Target, wave: &str, bodies: &[Body]) -> Result<String> {
-    let code = bodies.iter().flat_map(|body| &body.blocks).flat_map(|(.., code)| code);
+/// Those of `code` that LLVM decodes.
+pub fn known(target: Target, code: Vec<Instruction>) -> Result<Vec<Instruction>> {
+    let lifted = lift(target, code.iter())?;
+    Ok(code.into_iter().zip(lifted.lines()).filter(|it| !it.1.is_empty()).map(|it| it.0).collect())
+}
+
+fn wave(target: Target) -> &'static str {
+    if target.wave_size() == WaveSize::Wave64 { "+wavefrontsize64" } else { "" }
+}
+
+/// A line of MIR for each, which is empty if LLVM does not decode it.
+fn lift<'a>(target: Target, code: impl Iterator<Item = &'a Instruction>) -> Result<String> {
     let hex =
         code.map(|it| Ok(hex::encode(spell::bytes(it)?) + "\n")).collect::<Result<String>>()?;
     let lifted = run(Command::new(lifter()?)
-        .args([target.name(), wave])
+        .args([target.name(), wave(target)])
         .stdin(File::open(scratch_file(hex)?.path())?))?;
-    let (mut lifted, mut mir) = (str::from_utf8(&lifted)?.lines(), String::new());
+    Ok(String::from_utf8(lifted)?)
+}
+
+fn mir(target: Target, bodies: &[Body]) -> Result<String> {
+    let code = bodies.iter().flat_map(|body| &body.blocks).flat_map(|(.., code)| code);
+    let lifted = lift(target, code)?;
+    let (mut lifted, mut mir) = (lifted.lines(), String::new());
     // llc would wait for LDS stores at a return too, so this is a jump that reads every register.
     let tuple = |file, first: usize, count| {
         Vec::from_iter((first..first + count).map(|it| format!("{file}{it}"))).join("_")

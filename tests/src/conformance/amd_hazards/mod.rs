@@ -34,7 +34,7 @@ const MUTANTS: usize = 300;
 /// All of rocSPARSE is checked, and one code object in so many is changed.
 const ROCSPARSE_STRIDE: usize = 37;
 /// How many cases of a miss are printed.
-const SHOWN: usize = 25;
+const SHOWN: usize = 40;
 
 /// A part and its whole, and the cases to show.
 type Share = ([usize; 2], Vec<String>);
@@ -120,17 +120,20 @@ fn judge(mut trials: Vec<Trial>) -> Vec<Tally> {
             "true",
         );
     };
-    let needed = |it: &Mutants| ([it.needed - it.missed.len(), it.needed], it.missed.clone());
+    let needed = |it: &Mutants| (it.needed.0, it.missed.clone());
     goal("instructions have a finding", [0.0, 1.0], &|it| {
         ([it.findings.len(), it.instructions], Vec::new())
     });
     goal("have one that is not shown to be real", [0.0, 1e-5], &|it| {
         ([doubtful(it).len(), it.instructions], doubtful(it))
     });
-    goal("deleted waits are found", [0.65, 1.0], &|it| {
-        ([it.deleted_waits.found, it.deleted_waits.all], Vec::new())
+    goal("deleted waits are found", [0.65, 1.0], &|it| (it.deleted_waits.all.0, Vec::new()));
+    goal("for which llc would add any wait are", [0.0, 1.0], &|it| {
+        (it.deleted_waits.restored.0, Vec::new())
     });
-    goal("that llc would put back are", [0.99, 1.0], &|it| needed(&it.deleted_waits));
+    goal("that llc would put back for a register, and not for a fence, are", [0.99, 1.0], &|it| {
+        needed(&it.deleted_waits)
+    });
     goal("shortened no-ops that llc would put back are", [0.99, 1.0], &|it| {
         needed(&it.shortened_no_ops)
     });

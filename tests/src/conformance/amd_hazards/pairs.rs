@@ -31,6 +31,7 @@ pub struct Need {
 }
 
 pub struct Pair {
+    pub target: Target,
     pub first: String,
     pub second: String,
     /// The name and the source of the checker's rule.
@@ -65,7 +66,7 @@ fn check_target(target: Target, stride: usize) -> Result<Tally> {
     };
     let lines =
         Vec::from_iter(LINES.lines().filter(|line| line.starts_with([' ', '*'])).filter_map(parse));
-    let (matrices, mut pairs) = (matrices(target), Vec::new());
+    let (matrices, mut pairs) = (llc::known(target, matrices(target))?, Vec::new());
     for (meets_matrices, first) in &lines {
         pairs.extend(lines.iter().filter_map(|(_, second)| {
             Some((&first[..], <&[_; 1]>::try_from(&second[..]).ok()?[0]))
@@ -90,8 +91,15 @@ fn check_target(target: Target, stride: usize) -> Result<Tally> {
             Vec::from_iter(code.iter().map(Instruction::to_string)).join(" | ")
         };
         let (mender, llc) = (mended(&earlier, second)?, Need::of(theirs.iter().cloned()));
-        let pair =
-            Pair { first: text(first), second: second.to_string(), rule, checker, mender, llc };
+        let pair = Pair {
+            target,
+            first: text(first),
+            second: second.to_string(),
+            rule,
+            checker,
+            mender,
+            llc,
+        };
         if checker == llc && mender >= llc {
             tally.agree()
         } else {
@@ -198,7 +206,7 @@ impl fmt::Display for Need {
 
 impl fmt::Display for Pair {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { first, second, rule: [rule, _], checker, mender, llc } = self;
+        let Self { first, second, rule: [rule, _], checker, mender, llc, .. } = self;
         write!(
             f,
             "{first}, then {second}\n    checker: {checker} ({rule})\n    mender:  {mender}\n    llc:     {llc}"

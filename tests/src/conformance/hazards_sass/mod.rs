@@ -29,9 +29,6 @@ use pairs::Pairs;
 use sample::{LENGTH, Sample};
 use trials::{CUT_STALL, DROPPED_WAIT, Share};
 
-/// A distance that ptxas was forced to fewer times may have had another cause.
-const SUPPORT: usize = 3;
-
 /// Of the code that is measured: what is held out of the mining, or in a quick run the project's kernels.
 #[derive(Default)]
 struct Figures {
@@ -168,7 +165,7 @@ impl Measurements {
         tally
             .differences
             .extend(stalls.iter().filter(|_| stalls.len() * 10_000 > instructions).cloned());
-        for (pair, theirs, ours) in closer.iter().filter(|(_, theirs, _)| theirs.count >= SUPPORT) {
+        for (pair, theirs, ours) in &closer {
             let [earlier, later] = pair
                 .opcodes
                 .map(|it| target.mnemonic(it).map(|it| it.to_string()).unwrap_or_default());

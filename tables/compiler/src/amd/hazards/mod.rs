@@ -75,18 +75,19 @@ fn emit(rules: &Rules, kinds: &[Option<&[bool]>]) -> Result<String> {
             "spec/amd/hazards: an instruction set has at most 64 rules and 128 cases".into(),
         ));
     }
-    let groups: [Vec<&Class>; 7] = [
+    let groups: [Vec<&Class>; 8] = [
         rules.cases.iter().map(|it| &it.meets).collect(),
         rules.rules.iter().map(|it| &it.starts).collect(),
         rules.rules.iter().map(|it| &it.counts).collect(),
         rules.rules.iter().map(|it| &it.ends).collect(),
+        rules.rules.iter().map(|it| &it.reaches).collect(),
         rules.effects.iter().map(|(_, class)| class).collect(),
         rules.paces.iter().collect(),
         rules.waits.waits.iter().map(|(class, _)| class).collect(),
     ];
     let (mut by_kind, mut runs, mut terms) = (Vec::new(), Vec::<Vec<usize>>::new(), Vec::new());
     for atoms in kinds {
-        let mut by_condition = BTreeMap::<_, [u128; 7]>::new();
+        let mut by_condition = BTreeMap::<_, [u128; 8]>::new();
         for (group, classes) in groups.iter().enumerate() {
             for (bit, class) in classes.iter().enumerate() {
                 for condition in atoms.iter().flat_map(|atoms| class.conditions(atoms, true)) {
@@ -98,11 +99,11 @@ fn emit(rules: &Rules, kinds: &[Option<&[bool]>]) -> Result<String> {
             intern(&mut runs, by_condition.into_iter().map(|it| intern(&mut terms, it)).collect());
         by_kind.push([runs[..run].iter().map(Vec::len).sum::<usize>(), runs[run].len()]);
     }
-    let terms = terms.iter().map(|((holding, failing), [meets, starts, counts, ends, effects, paces, waits])| {
+    let terms = terms.iter().map(|((holding, failing), [meets, starts, counts, ends, reaches, effects, paces, waits])| {
         let effects = rules.effects.iter().zip(0..).filter(|(_, bit)| effects >> bit & 1 == 1);
         format!(
             "Term {{ holding: {holding}, failing: {failing}, involvement: Involvement {{ meets: {meets}, starts: {starts}, \
-             counts: {counts}, ends: {ends}, effects: {}, paces: {paces}, waits: {waits} }} }}",
+             counts: {counts}, ends: {ends}, reaches: {reaches}, effects: {}, paces: {paces}, waits: {waits} }} }}",
             union("Effects", effects.map(|((name, _), _)| name)),
         )
     });

@@ -14,12 +14,15 @@ pub struct Rule {
     pub starts: Class,
     pub counts: Class,
     pub ends: Class,
+    pub reaches: Class,
     pub code: String,
 }
 
 pub struct Case {
     pub meets: Class,
     pub is_reported: bool,
+    /// Whether it holds only for registers that overlap those of the debt.
+    needs_overlap: bool,
     pub code: String,
 }
 
@@ -130,7 +133,7 @@ impl Reader<'_> {
                 "counts" => counts = Some(self.class(line, 1, &[])?),
                 "ends" => ends = self.class(line, 1, &[])?,
                 "cure" => cure = Some(camel_case(line.word(1)?)),
-                "entry" | "pairs" => traits.push(line.word(0)?),
+                "assumed" | "entry" | "pairs" => traits.push(line.word(0)?),
                 "until" => {
                     let named =
                         line.word(1)?.split('|').map(|name| self.read.waits.find(name, line));
@@ -159,9 +162,6 @@ impl Reader<'_> {
         if traits.contains(&"entry") && (is_bare || is_silent) {
             traits.push("outlasts_calls");
         }
-        let is_cheap =
-            is_bare && !is_silent && (!counts_states || reach == [1; 4]) && cure != "None";
-        traits.extend((is_cheap || is_silent && counters == 0).then_some("assumed"));
         let code = format!(
             "Rule {{ side: {}, cases: {:?}, reach: {reach:?}, counters: {counters}, most: {most}, cure: Cure::{cure}, traits: {} }}",
             self.spans.side(side, heading)?,
@@ -169,7 +169,9 @@ impl Reader<'_> {
             union("RuleTraits", traits),
         );
         let counts = counts.unwrap_or(Class::Fixed(counts_states));
-        self.read.rules.push(Rule { starts, counts, ends, code });
+        let apart = self.read.cases[first..].iter().filter(|it| is_bare || !it.needs_overlap);
+        let reaches = Class::Any(apart.map(|it| it.meets.clone()).collect());
+        self.read.rules.push(Rule { starts, counts, ends, reaches, code });
         Ok(())
     }
 
@@ -200,7 +202,10 @@ impl Reader<'_> {
             camel_case(relation.map_or("overlapping", String::as_str)),
         );
         let meets = self.class(line, 1, &[line, heading])?;
-        self.read.cases.push(Case { meets, is_reported: outcome.starts_with("Hazard"), code });
+        let needs_overlap = !line.word(2)?.starts_with('-')
+            && !relation.is_some_and(|it| it == "beside" || it == "noting");
+        let is_reported = outcome.starts_with("Hazard");
+        self.read.cases.push(Case { meets, is_reported, needs_overlap, code });
         Ok(if outcome.starts_with("Ends") { [0; 4] } else { distance })
     }
 }
