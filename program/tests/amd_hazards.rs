@@ -61,6 +61,7 @@ const ORDERED: &[(&str, &str)] = &[
     ("gfx942", "global_load_lds_dword v[2:3], off | v_nop | global_load_dword v4, v[2:3], off | > s_waitcnt vmcnt(1) | ds_read_b32 v0, v1"),
     ("gfx803", "flat_load_dword v0, v[2:3] | flat_load_dword v1, v[2:3] | > s_waitcnt vmcnt(0) lgkmcnt(0) | v_mov_b32 v4, v0"),
     ("gfx1250", "global_store_b32 v[4:5], v3, off | global_load_b32 v2, v[0:1], off | s_wait_loadcnt 0x0 | > s_wait_xcnt 0x0 | v_mov_b32 v0, 0"),
+    ("gfx1250", "global_store_b32 v[4:5], v3, off | global_load_b32 v2, v[0:1], off | s_wait_loadcnt 0x0 | global_inv | > s_wait_xcnt 0x0 | v_mov_b32 v0, 0"),
     ("gfx1030", "ds_read_b32 v9, v0 | > s_waitcnt lgkmcnt(0) | v_movrels_b32 v0, v4"),
     ("gfx1250", "s_set_vgpr_msb 0x40 | ds_load_b32 v0, v1 | s_set_vgpr_msb 0 | > s_wait_dscnt 0x0 | v_mov_b32 v2, v0"),
 ];

@@ -10,6 +10,8 @@ use crate::tally::Class;
 
 /// llc looks back five instructions of eight bytes in a soft clause.
 const CLAUSE_SIGHT: u64 = 5 * 8;
+/// Its bits in `s_waitcnt`, before gfx11.
+const VMCNT: u16 = 0xc00f;
 
 pub const PAIRS: &[Class<Pair>] = &[
     Class {
@@ -68,10 +70,22 @@ pub const CURES: &[Class<Cure>] = &[
         rewrite: |it| it.gap.is_before_barrier().then(Default::default),
     },
     Class {
-        name: "the other half of vcc",
-        reason: "llc takes a write to vcc_hi for one to vcc_lo",
+        name: "a count beside a flat access",
+        reason: "llc then waits for all, and the mender for the same load by counting only the accesses that keep their order",
+        rewrite: |it| match (&it.gap.ours[..], &it.gap.theirs[..]) {
+            ([ours], [theirs]) if it.has_flat => {
+                let bits = ours.strip_prefix("S_WAITCNT ")?.parse::<u16>().ok()?;
+                Some([format!("S_WAITCNT {}", bits & !VMCNT), theirs.clone()])
+            }
+            _ => None,
+        },
+    },
+    Class {
+        name: "another scalar register",
+        reason: "llc takes a write to vcc_hi for one to vcc_lo, and a ttmp for an SGPR",
         rewrite: |it| {
-            let added = it.gap.theirs.last().filter(|_| it.gap.next.contains(" $vcc_"))?;
+            let is_mistaken = [" $vcc_", " $ttmp"].iter().any(|name| it.gap.next.contains(name));
+            let added = it.gap.theirs.last().filter(|_| is_mistaken)?;
             added.starts_with("S_WAITCNT_DEPCTR").then(|| {
                 [it.gap.ours.join("\n"), it.gap.theirs[..it.gap.theirs.len() - 1].join("\n")]
             })

@@ -53,6 +53,8 @@ impl Found {
 /// What llc still adds to mended code.
 pub struct Cure {
     pub function: String,
+    /// Whether that has a flat access, on a chip where one can finish out of turn.
+    pub has_flat: bool,
     pub gap: Gap,
 }
 
@@ -238,7 +240,7 @@ impl Figures {
         let hides = |gaps: &[Gap]| gaps.iter().any(Gap::is_before_barrier);
         let hiding = bodies.iter().zip(&gaps).filter(|(_, gaps)| hides(gaps));
         let mut hidden = unfenced_gaps(target, hiding.map(|(body, _)| body))?.into_iter();
-        for (function, mut gaps) in names.zip(gaps) {
+        for ((function, body), mut gaps) in names.zip(&bodies).zip(gaps) {
             if hides(&gaps) {
                 gaps.retain(Gap::is_before_barrier);
                 gaps.extend(hidden.next().flatten().into_iter().flatten());
@@ -247,7 +249,10 @@ impl Figures {
             let mut gaps = gaps.into_iter().filter(|gap| gap.index > 0).peekable();
             tally.agreed += usize::from(gaps.peek().is_none());
             gaps.for_each(|gap| {
-                tally.differ(&Cure { function: function.into(), gap }, classes::CURES)
+                tally.differ(
+                    &Cure { function: function.into(), has_flat: body.has_unordered_flat(), gap },
+                    classes::CURES,
+                )
             });
         }
         Ok(())

@@ -60,6 +60,16 @@ impl Body {
         Self { is_kernel: graph.function().is_kernel(), blocks: blocks.map(block).collect() }
     }
 
+    /// Before gfx10, which brought `s_waitcnt_vscnt`, a flat access may finish out of turn.
+    pub fn has_unordered_flat(&self) -> bool {
+        self.blocks.iter().flat_map(|(.., code)| code).any(|it| {
+            let is_old = [op::S_WAITCNT_VSCNT, op::S_WAIT_STORECNT]
+                .iter()
+                .all(|&wait| !it.target().supports(wait));
+            is_old && spell::mnemonic(it).starts_with("flat_")
+        })
+    }
+
     /// The same with an idle instruction in place of each fence, if it has any. llc then cures only what registers need.
     pub fn without_fences(&self) -> Option<Self> {
         let mut blocks = self.blocks.clone();
