@@ -3,15 +3,23 @@
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
-use gpuisa_program::ErrorKind;
 use gpuisa_program::object::{self, Choice, Options};
+use gpuisa_program::source::text::is_text;
+use gpuisa_program::{ErrorKind, model};
 use pyo3::prelude::*;
 
-use crate::fault::{Fault, Result};
+use crate::fault::{Fault, Result, warn};
 use crate::input::File;
 use crate::module::Module;
 use crate::store::Store;
 use crate::target::Target;
+
+fn read(object: &Bound<PyAny>) -> PyResult<File> {
+    let file = File::read(object)?;
+    let text = file.name.as_ref().filter(|_| !file.bytes.is_empty() && is_text(&file.bytes));
+    warn(object.py(), text.map(|name| format!("{name} looks like text, which `assemble` reads")))?;
+    Ok(file)
+}
 
 /// Calls `take` with each module that `options` choose, until it fails.
 fn each(
@@ -21,10 +29,11 @@ fn each(
 ) -> Result<()> {
     let File { name, bytes } = file;
     let visit = || {
-        if !object::is_container(&bytes) {
+        // A target overrules no file that states one which gpuisa knows.
+        let states_target = || model::Module::read(&bytes, Options::default()).is_ok();
+        if !object::is_container(&bytes) && (options.target.is_none() || !states_target()) {
             return take(Module::new(Store::read(bytes, options)?, 0, String::new()));
         }
-        // In a container, the target chooses and does not overrule.
         Choice::new(&bytes, options.target.take())?.visit(|member| {
             let store =
                 member.bytes().map_err(Into::into).and_then(|it| Store::read(it.into(), options));
@@ -41,7 +50,7 @@ fn each(
 #[pyfunction]
 #[pyo3(signature = (file, target = None))]
 pub fn open(py: Python, file: &Bound<PyAny>, target: Option<Target>) -> PyResult<Vec<Module>> {
-    let (file, mut all) = (File::read(file)?, Vec::new());
+    let (file, mut all) = (read(file)?, Vec::new());
     py.detach(|| {
         each(file, Target::options(target), |module| {
             all.push(module);
@@ -59,7 +68,7 @@ pub struct Modules(Mutex<mpsc::Receiver<Result<Module>>>);
 #[pyfunction]
 #[pyo3(signature = (file, target = None))]
 pub fn walk(file: &Bound<PyAny>, target: Option<Target>) -> PyResult<Modules> {
-    let (file, (sender, receiver)) = (File::read(file)?, mpsc::sync_channel(0));
+    let (file, (sender, receiver)) = (read(file)?, mpsc::sync_channel(0));
     // A walk through containers cannot be left and taken up again, so it waits on a thread of its own.
     thread::Builder::new().spawn(move || {
         let unwanted = |_| Fault::new(ErrorKind::NotFound, "the iterator is gone");

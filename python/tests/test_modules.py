@@ -47,6 +47,16 @@ def test_a_bad_file_is_named(reader, tmp_path):
         assert (caught.value.kind, caught.value.file) == (kind, str(tmp_path / "bad"))
 
 
+def test_nothing_is_taken_for_another_chips_code():
+    with pytest.raises(gpuisa.Error, match="no code for gfx900, only gfx1100"):
+        gpuisa.open(SAXPY, "gfx900")
+    assert [it.target.name for it in gpuisa.open("program/tests/files/tables-cuda12-sm_90a.cubin", "sm_90")] == [
+        "sm_90a"
+    ]
+    with pytest.warns(gpuisa.CodeWarning, match="looks like text"):
+        gpuisa.open("examples/kernels/fill.s", "gfx900")
+
+
 @pytest.mark.parametrize("name", ["lz4.fatbin", "zstd.hipfb", "two.offload"])
 def test_a_container_gives_what_extract_does_and_takes_an_edit_back(name, tmp_path):
     file = CONTAINERS / name
