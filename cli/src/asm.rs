@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use gpuisa::Vendor;
 use gpuisa_program::hazards;
 use gpuisa_program::model::Module;
 use gpuisa_program::rewrite::{OnHazards, Rewriter};
@@ -11,6 +12,7 @@ use gpuisa_program::source::text::Source;
 use gpuisa_program::source::{Assembly, Output, Setting, assemble};
 
 use crate::assembling::TextOptions;
+use crate::failure::Failure;
 use crate::input::File;
 use crate::options::TargetOptions;
 use crate::{diagnostic, each_line, output, terminal};
@@ -56,12 +58,15 @@ enum Format {
 }
 
 impl Options {
-    fn kind_of_output(&self) -> Output {
+    /// With the vendor that OUT's ending stands for, if that decides.
+    fn kind_of_output(&self) -> (Output, Option<Vendor>) {
         let ending = self.output.as_ref().and_then(|path| path.extension()?.to_str());
         match (self.format, &*ending.unwrap_or_default().to_ascii_lowercase()) {
-            (Some(Format::Object), _) | (None, "o") => Output::Object,
-            (Some(Format::Loadable), _) | (None, "hsaco" | "co" | "cubin") => Output::Loadable,
-            _ => Output::Raw,
+            (Some(Format::Object), _) | (None, "o") => (Output::Object, None),
+            (Some(Format::Loadable), _) => (Output::Loadable, None),
+            (None, "hsaco" | "co") => (Output::Loadable, Some(Vendor::Amd)),
+            (None, "cubin") => (Output::Loadable, Some(Vendor::Nvidia)),
+            _ => (Output::Raw, None),
         }
     }
 }
@@ -78,11 +83,20 @@ pub fn run(options: &Options) -> Result<()> {
 
     let (source, includer) =
         (file.text(), |name: &str, from: &str| options.text.include(name, from, path));
-    let mut setting = Setting::for_file(options.target.library()?, options.kind_of_output());
+    let (kind, vendor) = options.kind_of_output();
+    let mut setting = Setting::for_file(options.target.library()?, kind);
     setting.includer = Some(&includer);
     setting.definitions = &options.text.definitions;
     setting.places_all = path.is_none();
     let mut assembly = assemble(&source, setting)?;
+    if let Some((target, _)) =
+        assembly.target.zip(vendor).filter(|(it, vendor)| it.vendor() != *vendor)
+    {
+        let advice = "change it, or give --format";
+        bail!(Failure::Usage(format!(
+            "the code is for {target}, but OUT has the other vendor's ending: {advice}"
+        )));
+    }
     // Standard output may be for the code.
     let printed = assembly.printed.lines().map(terminal::printable);
     match path.filter(|path| !output::is_standard(path)) {

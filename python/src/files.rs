@@ -151,16 +151,7 @@ impl Declaration {
 #[pyfunction]
 #[pyo3(signature = (target, kernels, *, format = "loadable"))]
 pub fn make_file(target: Target, kernels: &Bound<PyMapping>, format: &str) -> PyResult<Vec<u8>> {
-    let (py, mut all) = (kernels.py(), Vec::new());
-    let write = match format {
-        "loadable" => Unit::to_loadable,
-        "object" => Unit::to_object,
-        _ => {
-            return Err(PyValueError::new_err(format!(
-                "the format is 'loadable' or 'object', and not {format:?}"
-            )));
-        }
-    };
+    let (py, output, mut all) = (kernels.py(), output(format)?, Vec::new());
     for pair in kernels.items()? {
         let (declaration, code): (Bound<Declaration>, Bound<PyAny>) = pair.extract()?;
         all.push((declaration.get().0.clone(), input::bytes(&code)?));
@@ -168,7 +159,7 @@ pub fn make_file(target: Target, kernels: &Bound<PyMapping>, format: &str) -> Py
     let (file, findings) = py.detach(|| -> Result<_> {
         let mut unit = Unit::new(target.0);
         all.iter().try_for_each(|(declaration, code)| unit.add_kernel(declaration, code))?;
-        let file = write(&unit)?;
+        let file = output.write(&unit)?;
         let findings = Module::read(&file, Target::options(Some(target)))?.hazards()?;
         Ok((file, findings))
     })?;

@@ -48,6 +48,17 @@ fn the_ending_picks_the_format_unless_a_flag_does() {
 }
 
 #[test]
+fn the_other_vendors_ending_is_refused() {
+    for (flags, name, end) in
+        [("--target gfx1100", "k.cubin", "s_endpgm"), ("--target sm_90", "k.co", "EXIT")]
+    {
+        let (outcome, file) = asm(flags, name, &format!("{KERNEL}{end}"));
+        outcome.says(2, &["the other vendor's ending"]);
+        assert!(file.is_empty());
+    }
+}
+
+#[test]
 fn a_short_kernel_gets_its_counts_from_its_code() {
     for (target, name, code, registers) in [
         (
