@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use gpuisa::{Target, Vendor, WaveSize};
+use gpuisa::{Target, Vendor};
 use gpuisa_program::model::{Argument, Kernel, Module, demangle};
 use gpuisa_program::object::{self, Choice, Content, Member};
 use serde_json::{Value, json};
@@ -69,7 +69,7 @@ pub fn title(member: &Member) -> String {
 }
 
 fn lanes(kernel: &Kernel) -> u64 {
-    if kernel.target.wave_size() == WaveSize::Wave64 { 64 } else { 32 }
+    u64::from(kernel.target.wave_size().lanes())
 }
 
 fn object_json(member: &Member, target: Target, kernels: &[Kernel]) -> Result<Value> {

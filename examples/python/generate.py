@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 import gpuisa
-from gpuisa.amd import s, v
+from gpuisa.amd import hwreg, s, v
 from gpuisa.sass import PT, RZ, at, c, r, ur
 
 BATCH = 8
@@ -21,6 +21,9 @@ def batches(size: int) -> list[range]:
 def emit_amd(asm: gpuisa.Assembler, kernel: gpuisa.Declaration, size: int) -> None:
     arguments, thread = (kernel.start(asm.target, name) for name in (".kernarg_ptr", ".workitem_id.x"))
     rows, sums, row, total = s(20).span(2), s(22).span(2), v(1), v(2)
+    if asm.target.supports("s_wait_xcnt"):
+        # As clang does, let several accesses be replayed after a fault.
+        asm.s_setreg_imm32_b32(hwreg("WAVE_MODE", 25, 1), 1)
     asm.s_load_b128(rows.span(4), arguments, kernel.start(asm.target, ".param.0"))
     asm.v_and_b32(thread, kernel.start(asm.target, ".workitem_id.x.mask"), thread)
     asm.v_mul_u32_u24(row, 4 * size, thread)

@@ -1,8 +1,11 @@
 """Adds a counter to every basic block of each kernel of a code object or a cubin.
 
-Each thread that enters a block adds 1 to that block's 32-bit word in a buffer at ADDRESS, which the caller clears
+Each thread that runs a block adds 1 to that block's 32-bit word in a buffer at ADDRESS, which the caller clears
 before the launch. It prints the index and the place of each word. The new code uses only registers that are free.
+A cubin's kernel takes in its subroutines. Functions that several kernels can call are left as they are.
 """
+
+from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator
@@ -10,15 +13,16 @@ from itertools import count, takewhile
 from pathlib import Path
 
 import gpuisa
-from gpuisa import Block, Function, Register, Target
+from gpuisa import Block, Function, Instruction, Register, Target
 
+SCOPE_DEV = 2
 Pairs = dict[str, Iterator[Register]]
 """By register file, the free pairs that start at an even number."""
 
 
-def free_pairs(kernel: Function, block: Block, file: str, unused: int) -> Iterator[Register]:
+def free_pairs(function: Function, address: int, file: str, unused: int) -> Iterator[Register]:
     """Before a call any register may be live, other than those from `unused` on, which no code has."""
-    free = set(takewhile(lambda number: number < unused, (it.first for it in kernel.free_registers(block, file))))
+    free = set(takewhile(lambda number: number < unused, (it.first for it in function.free_registers(address, file))))
     for number in count(0, 2):
         if all(it in free or it >= unused for it in (number, number + 1)):
             yield Register(file, number, 2)
@@ -31,11 +35,26 @@ def uniform_registers(module: gpuisa.Module) -> int:
     return max((it.first + it.count for it in uniform), default=0)
 
 
+def rejoining(block: Block) -> Instruction | None:
+    """AMD: the instruction at the block's start that turns on the threads which have waited for it."""
+    scalar = takewhile(lambda it: it.mnemonic.startswith("s_"), block.instructions)
+    joins = [it for it in scalar if it.mnemonic.startswith("s_or_") and any(map(gpuisa.amd.EXEC.overlaps, it.writes))]
+    return joins[-1] if joins else None
+
+
+def leaves_vgprs_redirected(block: Block) -> bool:
+    """Compilers end these modes within a block, and new code would name other registers under them."""
+    modes = [it for it in block.instructions if it.mnemonic.startswith(("s_set_vgpr_msb", "s_set_gpr_idx_o"))]
+    return bool(modes) and (
+        modes[-1].mnemonic.endswith("_on") or any(int(it.value or 0) % 256 for it in modes[-1].operands)
+    )
+
+
 def count_on_amd(target: Target, free: Pairs, counter: int) -> list[str]:
     address, one = next(free["v"]), next(free["v"])[0]
     if target.supports("global_atomic_add_u32"):
         # Without a scope, gfx12 would add in the cache of one compute unit.
-        scope = 2 if target.supports("s_wait_loadcnt") else None
+        scope = SCOPE_DEV if target.supports("s_wait_loadcnt") else None
         add = gpuisa.build(target, "global_atomic_add_u32", address, one, gpuisa.amd.OFF, scope=scope)
     else:
         add = gpuisa.build(target, "flat_atomic_add_u32", address, one)
@@ -58,16 +77,28 @@ def profile(module: gpuisa.Module, buffer: int) -> tuple[gpuisa.Module, list[str
     """The new module, and the place of the block that each word of the buffer counts."""
     is_amd = module.target.vendor == "amd"
     add_one = count_on_amd if is_amd else count_on_nvidia
-    counters: dict[Block, str] = {}
-    uniform, places = 0 if is_amd else uniform_registers(module), []
-    for name, resources in module.kernels.items():
-        kernel = module.functions[name]
-        unused = {"v": resources.registers, "R": resources.registers, "UR": uniform}
-        for block in (it for it in kernel.blocks() if it.is_reached):
-            free = {file: free_pairs(kernel, block, file, first) for file, first in unused.items()}
-            counters[block] = "\n".join(add_one(kernel.target, free, buffer + 4 * len(counters)))
-            places.append(f"{name}+{block.address - kernel.address:#x}")
-    return module.edit(before=counters, fix=True), places
+    uniform, kernel = 0 if is_amd else uniform_registers(module), None
+    before: dict[Block, str] = {}
+    after: dict[Instruction, str] = {}
+    places: list[str] = []
+    for name, function in module.functions.items():
+        is_subroutine = not is_amd and function.address != 0
+        if not (kernel := kernel if is_subroutine else module.kernels.get(name)):
+            continue
+        unused = {"v": kernel.registers, "R": kernel.registers, "UR": uniform}
+        for block in (it for it in function.blocks() if it.is_reached):
+            place, join = f"{name}+{block.address - function.address:#x}", rejoining(block)
+            if leaves_vgprs_redirected(block):
+                raise gpuisa.Error(f"VGPRs are redirected behind {place!r}", "refused")
+            address = join.address + join.size if join else block.address
+            free = {file: free_pairs(function, address, file, first) for file, first in unused.items()}
+            code = "\n".join(add_one(function.target, free, buffer + 4 * len(places)))
+            if join:
+                after[join] = code
+            else:
+                before[block] = code
+            places.append(place)
+    return module.edit(before=before, after=after, fix=True), places
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 
-use gpuisa::{Encoding, Modifier, Opcode, RegisterFile, Target, Vendor, WaveSize};
+use gpuisa::{Encoding, Modifier, Opcode, RegisterFile, Target, Vendor};
 
 use crate::pointers::{put, put_all, put_text, string};
 use crate::status::{Failure, Result, listed, report, status};
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn gpuisa_describe_target(
         let vendor = VENDORS.iter().find(|(_, known)| *known == target.vendor());
         let described = gpuisa_target_info {
             vendor: vendor.map_or(0, |&(number, _)| number),
-            wave_size: if target.wave_size() == WaveSize::Wave64 { 64 } else { 32 },
+            wave_size: target.wave_size().lanes(),
             instruction_alignment: target.instruction_alignment() as u32,
             reserved: [0; 5],
         };

@@ -22,6 +22,8 @@
 //! | Go through functions, instructions, symbols and references | [`model::Module`] |
 //! | Turn code into text, and text into code | [`source::Listing`], [`source::assemble`] |
 //! | Follow branches, and find free registers | [`flow::Graph`] |
+//! | Make a loadable file from a JIT's code | [`model::Unit`] |
+//! | Find missing waits | [`model::Module::hazards`] |
 //! | Add, change and remove instructions | [`rewrite::Rewriter`] |
 
 #![forbid(unsafe_code)]

@@ -214,3 +214,11 @@ fn neither_the_stack_pointer_nor_a_uniform_register_that_another_path_may_hold_i
         assert_eq!(free, [2, 1]);
     });
 }
+
+#[test]
+fn what_a_warpgroup_matrix_may_still_read_is_not_free() {
+    with_graph("sm_90a", "HGMMA.64x8x16.F32 R24, R4, gdesc[UR4], R24, gsb0 | EXIT", |graph| {
+        let free = graph.live().unwrap().free(1, RegisterFile::R).map(|it| it.first());
+        assert_eq!(Vec::from_iter(free.take(4)), [0, 2, 3, 8]);
+    });
+}

@@ -136,7 +136,7 @@ impl Assembler {
         warn(py, warning.map(Warning::message))
     }
 
-    /// Appends an instruction as it is, or bytes. With `fix`, bytes may stand only where the code does not run on.
+    /// Appends an instruction, whose branch keeps its distance, or bytes. With `fix`, bytes may stand only where the code does not run on.
     fn put(&mut self, code: &Bound<PyAny>) -> PyResult<()> {
         if let Ok(instruction) = code.cast::<Instruction>() {
             return self.append(0, |it| it.emit_instruction(&instruction.get().instruction));

@@ -71,7 +71,8 @@ impl Scope {
         operands: &Bound<PyTuple>,
         keywords: Option<&Bound<PyDict>>,
     ) -> PyResult<Request> {
-        let (target, mut words) = (self.target, mnemonic.split('.'));
+        let target = self.target;
+        let mut words = mnemonic.split(|it| it == '.' && target.vendor() == Vendor::Nvidia);
         let opcode = self.opcodes.get(words.next().unwrap_or_default())?;
         let modifiers = words.map(|word| Ok((names::modifier(target, word)?, 1)));
         let modifiers = modifiers.collect::<Result<_>>()?;
@@ -91,7 +92,16 @@ impl Scope {
                     request.paired =
                         Some((opcode, self.arguments(&second.get_slice(1, second.len()))?));
                 }
-                name => request.modifiers.push((names::modifier(target, name)?, value.extract()?)),
+                name => {
+                    let unfit = |_| {
+                        PyTypeError::new_err(format!(
+                            "`{name}` takes the number in its field, and not {value:?}"
+                        ))
+                    };
+                    request
+                        .modifiers
+                        .push((names::modifier(target, name)?, value.extract().map_err(unfit)?));
+                }
             }
         }
         Ok(request)
@@ -125,11 +135,16 @@ impl Scope {
 pub fn number(object: &Bound<PyAny>) -> PyResult<Argument> {
     let is_float = object.is_instance_of::<PyFloat>();
     if object.is_instance_of::<PyInt>() || !is_float && object.hasattr("__index__")? {
-        Ok(object.extract::<i64>()?.into())
-    } else if is_float || object.hasattr("__float__")? {
+        return Ok(object.extract::<i64>()?.into());
+    }
+    let is_exact = || {
+        let real = object.py().import("numbers")?.getattr("Real")?;
+        PyResult::Ok(object.is_instance(&real)? && object.eq(object.extract::<f64>()?)?)
+    };
+    if is_float || is_exact()? {
         Ok(object.extract::<f64>()?.into())
     } else {
-        Err(PyTypeError::new_err(format!("{} is no operand", object.repr()?)))
+        Err(PyTypeError::new_err(format!("{} is no operand, integer or float", object.repr()?)))
     }
 }
 
@@ -152,6 +167,7 @@ impl Request {
 /// The shortest legal form of an instruction: `build("gfx1100", "v_add_f32", v(0), s(2), v(0), clamp=True)`.
 ///
 /// A keyword is a modifier, or one of `encoding`, `paired`, `when`, `unless` and `control`.
+/// An AMD modifier takes the number in its field. A branch's number is the bytes from its own end.
 #[pyfunction]
 #[pyo3(signature = (target, mnemonic, /, *operands, **keywords))]
 pub fn build(

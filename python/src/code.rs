@@ -13,7 +13,7 @@ use crate::store::Store;
 use crate::target::Target;
 
 /// Some of the addresses of a section of code.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Extent {
     pub store: Arc<Store>,
     pub section: usize,

@@ -96,6 +96,20 @@ impl Modules {
 #[pyfunction]
 pub fn write_back(py: Python, file: &Bound<PyAny>, module: &Module) -> PyResult<Vec<u8>> {
     let File { name, bytes } = File::read(file)?;
-    let written = py.detach(|| object::replace(&bytes, module.index, module.store.module().bytes));
-    Ok(written.map_err(|error| Box::<Fault>::from(error).in_file(name.as_deref()))?)
+    let written = py.detach(|| -> Result<_> {
+        let mut is_its_own = false;
+        object::visit(&bytes, |member| -> Result<()> {
+            is_its_own |=
+                member.index == module.index && member.bytes()? == module.original.module().bytes;
+            Ok(())
+        })?;
+        if !is_its_own {
+            return Err(Fault::new(
+                ErrorKind::Refused,
+                "the module was not opened from this file as it is now",
+            ));
+        }
+        Ok(object::replace(&bytes, module.index, module.store.module().bytes)?)
+    });
+    Ok(written.map_err(|fault| fault.in_file(name.as_deref()))?)
 }

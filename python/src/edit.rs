@@ -1,11 +1,12 @@
 //! The arguments of `Module.edit`, which are read first so that the work needs no interpreter.
 
+use gpuisa_program::ErrorKind;
 use gpuisa_program::model::Place;
 use gpuisa_program::rewrite::{Code, OnHazards, Rewriter, Rewritten};
 use gpuisa_program::source::text::Source;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyMapping, PyString};
+use pyo3::types::{PyList, PyMapping, PyString, PyTuple};
 
 use crate::fault::{Fault, Result, remarks};
 use crate::function::place_of;
@@ -56,19 +57,41 @@ impl<'a> Edits<'a> {
             let (place, code): (Bound<PyAny>, Bound<PyAny>) = pair.extract()?;
             let place = if place.is_instance_of::<PyString>() {
                 Where::Named(place.extract()?)
-            } else if place.is_instance_of::<PyInt>() {
+            } else if place.hasattr("__index__")? {
                 Where::Named(format!("{:#x}", place.extract::<u64>()?))
-            } else {
+            } else if matches!(verb, Verb::Before) || place.is_instance_of::<Instruction>() {
                 Where::Known(place_of(self.store, &place)?)
+            } else {
+                let message = format!("only `before` takes {place:?}: name one instruction");
+                return Err(PyTypeError::new_err(message));
             };
-            let code = match code.cast::<Instruction>() {
-                Ok(instruction) => What::Bytes(instruction.get().__bytes__()?),
-                Err(_) if code.is_instance_of::<PyString>() => What::Text(code.extract()?),
-                Err(_) => What::Bytes(input::bytes(&code)?),
+            let code = if code.is_instance_of::<PyString>() {
+                What::Text(code.extract()?)
+            } else if code.is_instance_of::<Instruction>() {
+                What::Bytes(self.encoded(&code)?)
+            } else if code.is_instance_of::<PyList>() || code.is_instance_of::<PyTuple>() {
+                let each = code.try_iter()?.map(|it| self.encoded(&it?));
+                What::Bytes(each.collect::<PyResult<Vec<_>>>()?.concat())
+            } else {
+                What::Bytes(input::bytes(&code)?)
             };
             self.spots.push((verb, place, code));
         }
         Ok(())
+    }
+
+    /// The bytes of an instruction that means the same anywhere in the module.
+    fn encoded(&self, object: &Bound<PyAny>) -> PyResult<Vec<u8>> {
+        let (given, chip) = (object.cast::<Instruction>()?.get(), self.store.module().target);
+        let refusal =
+            |why| Err(Fault::new(ErrorKind::Refused, format_args!("{object:?} {why}")).into());
+        if given.instruction.target().name() != chip.name() {
+            refusal(format!("is for {}, and the module for {chip}", given.instruction.target()))
+        } else if given.instruction.branch_target(0).is_some() {
+            refusal("would aim elsewhere in its new place: give a branch as text".into())
+        } else {
+            Ok(given.__bytes__()?)
+        }
     }
 
     /// The new file, and the warnings about the texts.

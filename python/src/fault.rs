@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use gpuisa::text::Warning;
 use gpuisa_program::Diagnostic;
+use gpuisa_program::model::spell;
 use gpuisa_program::source::text::Source;
 use pyo3::PyTypeInfo;
 use pyo3::prelude::*;
@@ -32,12 +33,7 @@ pub struct Fault {
 
 /// The name of a variant, as Python spells constants that are text: `unknown_opcode`.
 pub fn snake_case(variant: impl Debug) -> String {
-    let mut name = String::new();
-    for letter in format!("{variant:?}").chars() {
-        name.extend((letter.is_uppercase() && !name.is_empty()).then_some('_'));
-        name.push(letter.to_ascii_lowercase());
-    }
-    name
+    spell::variant(variant, '_')
 }
 
 impl Fault {

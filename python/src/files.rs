@@ -68,7 +68,8 @@ pub fn assemble(
                 let module = setting.module(&bytes, target)?;
                 bytes = Rewriter::new(&module)?.on_hazards(OnHazards::Mend).finish()?.bytes;
             } else if output == Output::Loadable {
-                let findings = setting.module(&bytes, target)?.hazards()?;
+                let mut findings = setting.module(&bytes, target)?.hazards()?;
+                findings.truncate(WARNINGS);
                 warnings.extend(hazards::locate(&source, setting, &findings)?);
             }
             Ok((bytes, remarks(&source, &warnings)))

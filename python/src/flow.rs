@@ -79,7 +79,7 @@ impl Analysis {
                 addresses: start(index)..code.at(block.code.end - 1).end(),
                 ..extent.clone()
             },
-            successors: graph.successors(index).iter().map(|&it| start(it)).collect(),
+            successor_addresses: graph.successors(index).iter().map(|&it| start(it)).collect(),
             is_reached: block.is_reached,
         });
         blocks.collect()
@@ -87,12 +87,13 @@ impl Analysis {
 }
 
 /// Instructions that run one after the other. A call of another function does not end a block.
-#[pyclass(module = "gpuisa", frozen)]
+#[pyclass(module = "gpuisa", frozen, eq, hash)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Block {
     pub extent: Extent,
-    /// The addresses of the blocks that can run next.
+    /// Those of the blocks that can run next.
     #[pyo3(get)]
-    successors: Vec<u64>,
+    successor_addresses: Vec<u64>,
     /// Whether any path leads to it. Padding is never reached.
     #[pyo3(get)]
     is_reached: bool,

@@ -39,6 +39,11 @@ impl File {
             // An `mmap` has `read` too, which would give only what is behind its position.
             let is_open_file = PyMemoryView::from(object).is_err() && object.hasattr("read")?;
             let content = if is_open_file { object.call_method0("read")? } else { object.clone() };
+            let content = if content.is_instance_of::<PyString>() {
+                content.call_method0("encode")?
+            } else {
+                content
+            };
             return Ok(Self { name: None, bytes: bytes(&content)? });
         }
         let (py, path) = (object.py(), object.extract::<PathBuf>()?);

@@ -1,15 +1,15 @@
 //! One instruction, and where it stands.
 
+use gpuisa::Vendor;
 use gpuisa::sass::Guard;
 use gpuisa::text::{Parser, Printer, Style, Warning};
-use gpuisa::{Value, Vendor};
 use gpuisa_program::model::spell;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 
 use crate::fault::{Fault, Result, snake_case, warn};
 use crate::input;
-use crate::operand::{Number, Operand, Register};
+use crate::operand::{Operand, Register};
 use crate::records;
 use crate::store::Identity;
 use crate::target::Target;
@@ -40,24 +40,10 @@ impl Instruction {
     fn operand(&self, index: usize) -> Option<Operand> {
         let instruction = &self.instruction;
         let text = spell::operand(self.printer(Style::Vendor), instruction, index);
-        let (mut operand, value) =
-            (Operand::new(instruction.argument(index)?, text), instruction.operand(index)?.value());
+        let mut operand = Operand::new(instruction.argument(index)?, text);
         let whole = instruction.registers().find(|it| it.operand() == Some(index));
-        operand.value = match value {
-            Value::Register(named) => {
-                operand.register = Some(Register(whole.map_or(named, |it| it.register)));
-                None
-            }
-            Value::InlineFloat(float) => Some(Number::Float(float.to_f64())),
-            Value::Float32(bits) => Some(Number::Float(f32::from_bits(bits).into())),
-            Value::Float64High(high) => Some(Number::Float(f64::from_bits(u64::from(high) << 32))),
-            Value::Float16(bits) | Value::BFloat16(bits) => Some(Number::Integer(bits.into())),
-            Value::Immediate(bits) => Some(Number::Integer(bits.into())),
-            Value::InlineInteger(number) => Some(Number::Integer(number.into())),
-            Value::Literal => instruction.literal().map(|it| Number::Integer(it.into())),
-            Value::Wide => instruction.wide_value(index).map(|it| Number::Integer(it.into())),
-            _ => None,
-        };
+        let named = instruction.operand(index)?.register();
+        operand.register = named.map(|named| Register(whole.map_or(named, |it| it.register)));
         Some(operand)
     }
 
@@ -158,12 +144,18 @@ impl Instruction {
 
     /// Text that shows every bit, and that parses back to them.
     #[getter]
-    fn exact(&self) -> String {
+    fn exact_text(&self) -> String {
         spell::instruction(self.printer(Style::Exact), &self.instruction)
     }
 
     pub fn __bytes__(&self) -> Result<Vec<u8>> {
         Ok(spell::bytes(&self.instruction)?)
+    }
+
+    /// A copy is of no module.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let arguments = (self.target(), self.__bytes__()?, self.address);
+        (py.import("gpuisa")?.getattr("decode")?, arguments).into_pyobject(py)
     }
 
     fn __str__(&self) -> String {

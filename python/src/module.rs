@@ -30,6 +30,11 @@ pub struct Module {
     /// What the containers around it call it. It may be empty, and is not fit for a path.
     #[pyo3(get)]
     name: String,
+    /// What the edit that made it has done beside what was asked, such as raising a kernel's registers.
+    #[pyo3(get)]
+    notes: Vec<String>,
+    /// What its file has, before any edit.
+    pub original: Arc<Store>,
     functions: PyOnceLock<Py<PyMappingProxy>>,
     kernels: PyOnceLock<Py<PyMappingProxy>>,
 }
@@ -37,7 +42,8 @@ pub struct Module {
 impl Module {
     pub fn new(store: Store, index: usize, name: String) -> Self {
         let (functions, kernels) = (PyOnceLock::new(), PyOnceLock::new());
-        Self { store: Arc::new(store), index, name, functions, kernels }
+        let store = Arc::new(store);
+        Self { original: store.clone(), store, index, name, notes: Vec::new(), functions, kernels }
     }
 
     fn finding<'py>(&self, py: Python<'py>, finding: &Finding) -> Record<'py> {
@@ -157,9 +163,10 @@ impl Module {
 
     /// A new module with these edits, whose references and resources are kept true.
     ///
-    /// `replace`, `before` and `after` map places of this module to code. A place is an instruction, a block, a
-    /// function, an address or "symbol+offset". Code is text, bytes or an instruction, and "" removes one. `listing` is
-    /// an edited listing. An edit that adds a hazard is refused, unless `fix` mends it or `allow_hazards` is given.
+    /// `replace`, `before` and `after` map places of this module to code. A place is an instruction, an address
+    /// or "symbol+offset", and for `before` also a block or a function. Code is text, bytes, an instruction or a list of
+    /// those last, and "" removes one. `listing` is an edited listing.
+    /// An edit that adds a hazard is refused, unless `fix` mends it or `allow_hazards` is given.
     #[pyo3(signature = (*, replace = None, before = None, after = None, listing = None, fix = false, allow_hazards = false))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords")]
     fn edit(
@@ -177,16 +184,20 @@ impl Module {
         edits.add(Verb::Replace, replace)?;
         edits.add(Verb::Before, before)?;
         edits.add(Verb::After, after)?;
-        let (store, warnings) = py.detach(|| -> Result<_> {
+        let (store, notes, warnings) = py.detach(|| -> Result<_> {
             let ((rewritten, warnings), old) = (edits.make(on_hazards)?, self.store.module());
             let store = match old.format {
                 Format::Raw => Store::raw(rewritten.bytes, old.target),
                 _ => Store::read(rewritten.bytes, self.store.options)?,
             };
-            Ok((store, warnings))
+            Ok((store, rewritten.notes, warnings))
         })?;
         warn(py, warnings)?;
-        Ok(Self::new(store, self.index, self.name.clone()))
+        Ok(Self {
+            notes,
+            original: self.original.clone(),
+            ..Self::new(store, self.index, self.name.clone())
+        })
     }
 
     /// Its file.

@@ -1,46 +1,46 @@
 //! Registers and other operands.
 
+use std::hash::BuildHasher;
+
 use gpuisa::{Argument, ErrorKind, OperandFlags, Target, amd};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use crate::fault::{Fault, Result};
 use crate::names::{SUFFIXES, register_file};
 
 /// An operand of an instruction, or one to build an instruction from.
-#[pyclass(module = "gpuisa", frozen)]
-#[derive(Clone)]
+#[pyclass(module = "gpuisa", frozen, eq)]
+#[derive(Clone, PartialEq)]
 pub struct Operand {
     meaning: Meaning,
     text: String,
     /// Its registers, at their whole width, if it is a register operand.
     #[pyo3(get)]
     pub register: Option<Register>,
-    /// The number that it is, without negation. A literal or a field of a number's own gives its bits.
-    #[pyo3(get)]
-    pub value: Option<Number>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Meaning {
     Plain(Argument),
     /// What each chip has other bits for.
     Portable(amd::Portable),
 }
 
-#[derive(Clone, Copy, IntoPyObject, IntoPyObjectRef)]
-pub enum Number {
+#[derive(IntoPyObject)]
+enum Number {
     Integer(i128),
     Float(f64),
 }
 
 impl Operand {
     pub fn new(argument: impl Into<Argument>, text: String) -> Self {
-        Self { meaning: Meaning::Plain(argument.into()), text, register: None, value: None }
+        Self { meaning: Meaning::Plain(argument.into()), text, register: None }
     }
 
     pub fn portable(portable: amd::Portable, text: String) -> Self {
-        Self { meaning: Meaning::Portable(portable), text, register: None, value: None }
+        Self { meaning: Meaning::Portable(portable), text, register: None }
     }
 
     pub fn argument(&self, target: Target, index: usize) -> Result<Argument> {
@@ -99,6 +99,20 @@ impl Operand {
         self.changed(["", &format!(".{suffix}")], |it| it.with(flags))
     }
 
+    /// The number that its text shows, if that is all. AMD's text has a literal as its bits, be it a float.
+    #[getter]
+    fn value(&self) -> Option<Number> {
+        let (sign, digits) = self.text.strip_prefix('-').map_or((1, &self.text[..]), |it| (-1, it));
+        let integer =
+            digits.strip_prefix("0x").map_or(digits.parse(), |it| i128::from_str_radix(it, 16));
+        let float = || self.text.trim().parse().ok().map(Number::Float);
+        integer.ok().map(|it| Number::Integer(sign * it)).or_else(float)
+    }
+
+    fn __hash__(&self) -> u64 {
+        FxBuildHasher.hash_one(&self.text)
+    }
+
     fn __str__(&self) -> &str {
         &self.text
     }
@@ -149,9 +163,10 @@ impl Register {
         Self(self.0.lane_mask())
     }
 
-    /// Whether the two have a register in common.
+    /// Whether the two have a register in common. A lane mask counts as two.
     fn overlaps(&self, other: Self) -> bool {
-        self.0.overlaps(other.0)
+        let widest = |it: Self| if it.count() == 0 { it.0.span(2) } else { it.0 };
+        widest(*self).overlaps(widest(other))
     }
 
     /// The same with a suffix: AMD's "h" or "sext", or SASS's "reuse", "64", "H0_H0" and their like.

@@ -1,5 +1,6 @@
 //! A module together with the bytes that it borrows, which its functions and iterators share.
 
+use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use gpuisa_program::model::Module;
@@ -30,6 +31,20 @@ pub struct Store {
     read: Read,
     pub options: Options,
     pub identity: Identity,
+}
+
+impl PartialEq for Store {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity == other.identity
+    }
+}
+
+impl Eq for Store {}
+
+impl Hash for Store {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity.hash(state);
+    }
 }
 
 impl Store {

@@ -69,10 +69,10 @@ impl Target {
     /// The lanes of a wave or a warp.
     #[getter]
     fn wave_size(&self) -> u32 {
-        if self.0.wave_size() == WaveSize::Wave64 { 64 } else { 32 }
+        self.0.wave_size().lanes()
     }
 
-    /// Whether it has this instruction, under any name that `build` takes.
+    /// Whether it has this instruction, by its own name for it or another generation's. A name has no dots.
     fn supports(&self, mnemonic: &str) -> bool {
         Opcodes::of(self.0).get(mnemonic).is_ok_and(|opcode| self.0.supports(opcode))
     }

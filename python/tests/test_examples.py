@@ -73,6 +73,15 @@ def test_the_profiler_adds_a_counter_to_each_block_and_keeps_the_rest(file, tmp_
     assert gpuisa.open(tmp_path / "profiled")[0].hazards() == []
 
 
+def test_the_profiler_counts_where_threads_have_joined_again(tmp_path):
+    text = ".kernel k\nk: s_and_saveexec_b32 s2, s0\ns_cbranch_execz 1f\ns_sleep 1\n"
+    text += "1: s_or_b32 exec_lo, exec_lo, s2\ns_endpgm"
+    (tmp_path / "k").write_bytes(gpuisa.assemble("gfx1030", text, format="loadable"))
+    tool("profile_blocks", tmp_path / "k", hex(BUFFER), tmp_path / "k")
+    names = [it.split()[0] for it in vendors_listing(tmp_path / "k") if re.match("global|s_or|s_sleep", it)]
+    assert names == ["global_atomic_add", "global_atomic_add", "s_sleep", "s_or_b32", "global_atomic_add"]
+
+
 def test_the_census_counts_what_nvidias_tools_show(tmp_path):
     file = Path("program/tests/files/containers/lz4.fatbin").absolute()
     subprocess.run([CUDA / "cuobjdump", "-xelf", "all", file], cwd=tmp_path, check=True, capture_output=True)

@@ -2,6 +2,7 @@ import array
 import copy
 import mmap
 import pickle
+from fractions import Fraction
 
 import pytest
 
@@ -69,10 +70,13 @@ def test_an_instruction_tells_what_it_does():
         ("0.5", None, 0.5),
         ("0x1234", None, 0x1234),
     ]
+    assert fma.operands == fma.operands != fma.operands[::-1]
+    assert gpuisa.parse("gfx1100", "s_load_b32 s0, s[2:3], -4").operands[2].value == -4
+    assert any(it.overlaps(amd.EXEC) for it in gpuisa.parse("gfx1100", "s_and_saveexec_b32 s3, vcc_lo").writes)
     branch = gpuisa.parse("sm_90", "[B-1----:R-:W-:Y:S05] @!P2 BRA 0x40", 0x100)
     assert (branch.when, branch.unless, branch.branch_target, branch.flow) == (None, p(2), 0x40, "conditional_branch")
     assert branch.control == sass.Control(5, yields=True, wait_mask=2)
-    assert gpuisa.parse("sm_90", branch.exact, 0x100) == branch
+    assert gpuisa.parse("sm_90", branch.exact_text, 0x100) == branch
     assert gpuisa.parse("sm_90", "LDC.64 R2, c[0x0][0x210]").operands[0].register == r(2).span(2)
 
 
@@ -156,6 +160,10 @@ def test_an_integer_is_never_cut_or_taken_for_a_float():
         build("gfx1100", "v_add_f64", v(0).span(2), 1 << 64, v(0).span(2))
     with pytest.raises(gpuisa.Error):
         build("gfx1100", "s_mov_b32", s(0), 1 << 32)
+    with pytest.raises(TypeError):
+        build("gfx1100", "v_add_f32", v(0), Fraction(2**60 + 1, 2**60), v(0))
+    with pytest.raises(TypeError, match="`scope` takes the number"):
+        build("gfx1201", "global_load_b32", v(0), v(0).span(2), amd.OFF, scope="SCOPE_DEV")
 
 
 def test_a_target_has_a_wave_size():
@@ -171,7 +179,13 @@ def test_a_target_has_a_wave_size():
 
 
 def test_values_and_errors_pass_between_processes(saxpy):
-    for value in Target("gfx90a:xnack+"), Target("gfx1100", 64), v(4).span(2), saxpy.kernels["saxpy"]:
+    for value in (
+        Target("gfx90a:xnack+"),
+        Target("gfx1100", 64),
+        v(4).span(2),
+        gpuisa.decode("gfx1100", ADD, 8),
+        saxpy.kernels["saxpy"],
+    ):
         assert pickle.loads(pickle.dumps(value)) == copy.deepcopy(value) == value
     with pytest.raises(gpuisa.Error) as caught:
         gpuisa.parse("gfx900", "v_add_f32_e64 v0, s1, s2")

@@ -85,8 +85,8 @@ def test_each_kind_of_place_and_of_code_makes_an_edit(saxpy):
     first, second, *_, end = kernel.instructions
     nop = gpuisa.parse("gfx1100", "s_nop 1")
     edited = saxpy.edit(
-        before={kernel: "s_nop 0", kernel.blocks()[-1]: "v_mov_b32 v40, 0"},
-        after={first.address: nop, second: bytes(nop) * 2},
+        before={kernel: gpuisa.assemble("gfx1100", "s_nop 0"), kernel.blocks()[-1]: "v_mov_b32 v40, 0"},
+        after={first.address: nop, second: [nop, nop]},
         replace={"saxpy+0x14": ""},
     )
     texts = [str(it) for it in edited.functions["saxpy"].instructions]
@@ -94,8 +94,21 @@ def test_each_kind_of_place_and_of_code_makes_an_edit(saxpy):
     assert texts[7].startswith("v_cmp")
     assert texts[-2:] == ["v_mov_b32_e32 v40, 0", str(end)]
     assert (edited.kernels["saxpy"].registers, saxpy.kernels["saxpy"].registers) == (41, 4)
+    assert edited.notes == ["saxpy: 41 VGPRs, up from 4"]
     with pytest.raises(gpuisa.Error, match="not of this module"):
         edited.edit(before={first: "s_nop 0"})
+
+
+def test_what_would_mean_another_thing_in_its_new_place_is_refused(saxpy):
+    kernel = saxpy.functions["saxpy"]
+    with pytest.raises(gpuisa.Error, match="is for gfx900"):
+        saxpy.edit(before={kernel: gpuisa.parse("gfx900", "s_endpgm")})
+    with pytest.raises(gpuisa.Error, match="give a branch as text"):
+        saxpy.edit(before={kernel: gpuisa.parse("gfx1100", "s_branch 1")})
+    with pytest.raises(TypeError, match="only `before`"):
+        saxpy.edit(replace={kernel.blocks()[1]: ""})
+    with pytest.raises(gpuisa.Error, match="not opened from this file"):
+        gpuisa.write_back("program/tests/files/inlined.hsaco", saxpy)
 
 
 def test_like_instructions_are_different_places(saxpy):
@@ -131,7 +144,8 @@ def test_an_edit_that_races_is_refused_mended_or_allowed(saxpy):
 def test_blocks_and_free_registers(saxpy, ratio):
     kernel = saxpy.functions["saxpy"]
     entry, body, end = kernel.blocks()
-    assert (sorted(entry.successors), end.successors) == ([body.address, end.address], [])
+    assert {entry, body, end} == set(kernel.blocks())
+    assert (sorted(entry.successor_addresses), end.successor_addresses) == ([body.address, end.address], [])
     assert [it for block in (entry, body, end) for it in block.instructions] == list(kernel.instructions)
     assert list(kernel.live_registers(body, "v")) == [v(0)]
     assert list(islice(kernel.free_registers(body.address, "v"), 2)) == [v(1), v(2)]

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use gpuisa::amd::Counter;
 use gpuisa::text::Printer;
-use gpuisa::{Instruction, Register, Value, Vendor, WaveSize};
+use gpuisa::{Instruction, Register, Value, Vendor};
 use gpuisa_program::model::{Function, Item, Module};
 use gpuisa_program::source::Undecoded;
 use serde::Serialize;
@@ -108,7 +108,7 @@ pub fn write(
         .iter()
         .flat_map(|it| it.parts.iter().map(|part| (&module.sections[it.section], part)));
     for (section, part) in parts {
-        let lanes = if part.target.wave_size() == WaveSize::Wave32 { 32 } else { 64 };
+        let lanes = part.target.wave_size().lanes();
         let head = json!({
             "name": part.symbol, "section": section.name, "address": part.address,
             "target": part.target.to_string(), "wave_size": lanes,

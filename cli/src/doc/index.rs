@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gpuisa::{Flow, Instruction, Target, Vendor, WaveSize};
+use gpuisa::{Flow, Instruction, Target, Vendor};
 use maud::{Markup, html};
 
 use super::frame::{Site, file_name, merged};
@@ -14,7 +14,7 @@ pub fn html(site: &Site, rows: &[Markup]) -> Markup {
         p {
             span #count role="status" { (rows.len()) } " of " (rows.len()) " mnemonics."
             @if let Some(target) = site.only_target().filter(|it| it.vendor() == Vendor::Amd) {
-                " Waves have " (if target.wave_size() == WaveSize::Wave32 { 32 } else { 64 }) " lanes."
+                " Waves have " (target.wave_size().lanes()) " lanes."
             }
             " The search also finds meanings, encodings, modifiers and the names that other chips use."
         }

@@ -14,7 +14,7 @@ use crate::diagnostic;
 use crate::terminal::printable;
 
 /// The bytes of a file or of standard input.
-const FILE_SIZE: u64 = 4 << 30;
+const LARGEST_FILE: u64 = 4 << 30;
 
 /// The contents of a file, or of standard input.
 pub struct File {
@@ -46,19 +46,19 @@ fn read_within_limit(path: &Path) -> Result<Vec<u8>> {
         false => (Box::new(fs::File::open(path)?), fs::metadata(path)?.len()),
     };
     let mut bytes = Vec::new();
-    if size <= FILE_SIZE {
+    if size <= LARGEST_FILE {
         bytes.try_reserve_exact(size.try_into()?)?;
-        reader.take(FILE_SIZE + 1).read_to_end(&mut bytes)?;
+        reader.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
     }
-    let is_within = size.max(bytes.len() as u64) <= FILE_SIZE;
-    ensure!(is_within, "it is larger than the limit of {} GiB", FILE_SIZE >> 30);
+    let is_within = size.max(bytes.len() as u64) <= LARGEST_FILE;
+    ensure!(is_within, "it is larger than the limit of {} GiB", LARGEST_FILE >> 30);
     Ok(bytes)
 }
 
 // Where machine code comes from. A doc comment would take the place of each command's own summary.
 #[derive(clap::Args)]
 pub struct CodeOptions {
-    /// An ELF code object, a cubin or raw code, unless --hex or --words is given; - is standard input
+    /// A code object, a cubin, a file that holds those, or raw code, unless --hex or --words is given; - is standard input
     #[arg(default_value = "-")]
     pub file: PathBuf,
     /// Read text that gives bytes in memory order: `fa04`, `fa 04` or `[0xfa,0x04]`

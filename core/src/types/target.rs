@@ -70,6 +70,16 @@ pub enum WaveSize {
     Wave64,
 }
 
+impl WaveSize {
+    /// 32 or 64.
+    pub const fn lanes(self) -> u32 {
+        match self {
+            Self::Wave32 => 32,
+            Self::Wave64 => 64,
+        }
+    }
+}
+
 /// The tables of a target whose family is built in.
 #[derive(Clone, Copy)]
 pub(crate) enum Isa {

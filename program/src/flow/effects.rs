@@ -5,7 +5,8 @@ use std::ops::Range;
 use gpuisa::amd::modifier::{DPP_CTRL, DPP8};
 use gpuisa::amd::op;
 use gpuisa::inspect::RegisterUse;
-use gpuisa::{Flow, Instruction, Register, RegisterFile, Value};
+use gpuisa::sass::Space;
+use gpuisa::{Flow, Instruction, Operand, Register, RegisterFile, Value};
 
 use super::block::{Entry, Exit};
 use super::graph::Graph;
@@ -73,6 +74,8 @@ pub(super) struct Effects {
     pub written: Vec<Registers>,
     /// Those that the code names, or may mean.
     pub named: Registers,
+    /// Those of warpgroup matrices, which use them until a wait that does not name them.
+    pub held: Registers,
 }
 
 impl Effects {
@@ -80,7 +83,8 @@ impl Effects {
     pub fn new(graph: &Graph, has_few_inputs: bool) -> Result<Self> {
         let (own, written) =
             (vec![0..0; graph.code().len()], vec![Registers::ALL; graph.blocks().len()]);
-        let mut this = Self { all: Vec::new(), own, written, named: Registers::NONE };
+        let mut this =
+            Self { all: Vec::new(), own, written, named: Registers::NONE, held: Registers::NONE };
         let has = |opcode| graph.code().iter().any(|it| it.instruction.opcode() == opcode);
         let modes = (has(op::S_SET_GPR_IDX_ON), if has(op::S_SET_VGPR_MSB) { ANY_BANK } else { 1 });
         let start = |entry| {
@@ -135,6 +139,11 @@ impl Effects {
         let is_relative = mnemonic.contains("movrel") || past.is_indexing;
         let mut uses = Vec::from_iter(instruction.registers());
         uses.sort_by_key(|used| used.access.writes());
+        let is_matrix =
+            |it: &Operand| matches!(it.value(), Value::Address(it) if it.space() == Space::Matrix);
+        if instruction.operands().iter().any(is_matrix) {
+            uses.iter().for_each(|used| self.held.add(bits(used.register)));
+        }
         for used in &uses {
             let is_lane_file = LANE_FILES.contains(&used.register.file());
             let is_redirectable =

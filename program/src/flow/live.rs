@@ -137,9 +137,10 @@ impl Live<'_> {
 
     /// The registers of `file` that code before this instruction may overwrite, lowest first. The list goes on past
     /// those that the kernel declares, and that the chip has. A load may still be on its way to one, which is a hazard.
-    /// SASS's stack pointer is never free.
+    /// SASS's stack pointer and the registers of its warpgroup matrices are never free.
     pub fn free(&self, index: usize, file: RegisterFile) -> impl Iterator<Item = Register> + use<> {
         let mut taken = self.before(index);
+        taken.add_all(&self.effects.held);
         // Threads of the same warp may wait on another path.
         if [RegisterFile::UR, RegisterFile::UP, RegisterFile::B].contains(&file) {
             taken.add_all(self.named());

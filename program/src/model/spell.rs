@@ -50,3 +50,14 @@ fn printed(print: impl FnOnce(&mut [u8]) -> Result<usize, gpuisa::Error>) -> Str
     let length = print(&mut buffer).expect("without a label, every text fits");
     String::from_utf8_lossy(&buffer[..length]).into()
 }
+
+/// The name of an enum's variant in lower case, with `separator` between its words.
+#[doc(hidden)]
+pub fn variant(value: impl std::fmt::Debug, separator: char) -> String {
+    let mut words = String::new();
+    for letter in format!("{value:?}").chars() {
+        words.extend((letter.is_ascii_uppercase() && !words.is_empty()).then_some(separator));
+        words.push(letter.to_ascii_lowercase());
+    }
+    words
+}

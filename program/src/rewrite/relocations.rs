@@ -6,7 +6,6 @@ use gpuisa::Flow;
 use object::elf::{self, Rel64, Rela64};
 use object::{LittleEndian as LE, bytes_of};
 
-use super::amd::headers::ENTRY_OFFSET;
 use super::draft::Draft;
 use super::follow::Follower;
 use super::passage::Tie;
@@ -14,6 +13,7 @@ use crate::Result;
 use crate::error::error;
 use crate::model::{Format, Module, Place, Point, Relocation, Section, Side};
 use crate::object::amd::RelocationKind;
+use crate::object::amd::descriptors::ENTRY_OFFSET;
 use crate::object::amd::descriptors::descriptors;
 use crate::object::elf::Image;
 

@@ -27,7 +27,7 @@ impl<'a> Header<'a> {
     #[inline]
     pub fn read(line: Span<'a>) -> Option<Self> {
         match line.text.as_bytes() {
-            // The usual lines leave here. Only a file's name can start as they do.
+            // Most lines leave here. Only a file's name can start as they do.
             [b'a'..=b'z', b'_', .., last]
             | [b'[', .., last]
             | [b'.', b'a'..=b'z' | b'L', .., last]

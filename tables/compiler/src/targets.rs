@@ -38,6 +38,8 @@ pub struct Targets {
     pub features: Vec<String>,
     /// The chips, by number.
     pub chips: Vec<Chip>,
+    /// A chip's name, the VGPRs of its SIMDs, and their step.
+    vgpr_files: Vec<(String, u16, u16)>,
 }
 
 impl Targets {
@@ -59,6 +61,7 @@ impl Targets {
                 }
                 "feature" => targets.features.push(word(1)?),
                 "chip" => targets.chips.push(targets.parse_chip(&line)?),
+                "vgprs" => targets.add_vgpr_file(&line)?,
                 other => return Err(line.error(format!("unknown statement `{other}`"))),
             }
         }
@@ -70,6 +73,17 @@ impl Targets {
         self.spans.entry(isa.family.clone()).or_insert((index, index)).1 = index;
         self.spans.insert(isa.name.clone(), (index, index));
         self.isas.push(isa);
+    }
+
+    fn add_vgpr_file(&mut self, line: &Line) -> Result<()> {
+        let (size, step) = (line.number(line.word(1)?)?, line.number(line.word(2)?)?);
+        for name in line.word(3)?.split(',') {
+            if !self.chips.iter().any(|chip| chip.name == name) {
+                return Err(line.error(format!("unknown chip `{name}`")));
+            }
+            self.vgpr_files.push((name.into(), size, step));
+        }
+        Ok(())
     }
 
     fn parse_chip(&self, line: &Line) -> Result<Chip> {
@@ -113,7 +127,7 @@ impl Targets {
     }
 
     pub(crate) fn emit(&self, cargo_features: &[&str]) -> String {
-        let count = self.chips.len();
+        let (count, vgpr_files) = (self.chips.len(), &self.vgpr_files);
         let chips = list(self.chips.iter().map(|Chip { isa, elf_number, features, .. }| {
             let is_sass = self.isas[*isa].vendor == "sass";
             let features = if is_sass { "feature::SASS".to_owned() } else { features.to_string() };
@@ -130,6 +144,8 @@ impl Targets {
             "/// Every chip, by number.\npub static CHIPS: [Chip; {count}] = {chips};\n\
              /// The vendor's name for each.\npub static CHIP_NAMES: [&str; {count}] = {names:?};\n\
              /// Code names and other spellings.\npub static CHIP_ALIASES: [&[&str]; {count}] = {aliases};\n\
+             /// The chips whose VGPRs differ from most: a name, those of a SIMD, and their step.\n\
+             pub static VGPR_FILES: &[(&str, u16, u16)] = &{vgpr_files:?};\n\
              /// The bits of [`Chip::features`].\npub mod feature {{ {features} }}\n{amd}{sass}{}",
             for_each_macro("for_each_chip", names.iter().map(|name| name.as_str()).zip(0..))
         )

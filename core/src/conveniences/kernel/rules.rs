@@ -26,7 +26,7 @@ impl Descriptor {
 
     fn check_memory(&self) -> Result<(), Error> {
         let facts = facts(self.target)?;
-        let lanes = if self.target().wave_size() == WaveSize::Wave32 { 32 } else { 64 };
+        let lanes = self.target().wave_size().lanes();
         let (lds, scratch) = (GROUP_SEGMENT_FIXED_SIZE, PRIVATE_SEGMENT_FIXED_SIZE);
         at_most(&"group_segment_fixed_size", self.value(lds), facts.most_lds)?;
         at_most(&"private_segment_fixed_size", self.value(scratch), facts.most_scratch / lanes)?;

@@ -9,6 +9,9 @@ use crate::Result;
 use crate::error::error;
 use crate::model::{Format, Module, Place, SymbolKind};
 
+/// Where a descriptor has the distance from its start to the kernel's code.
+pub const ENTRY_OFFSET: i64 = 16;
+
 /// Each descriptor, with its kernel's name and its own place.
 pub fn descriptors<'m>(module: &'m Module) -> Result<Vec<(&'m str, Place, Descriptor)>> {
     let mut all = Vec::new();

@@ -2,12 +2,10 @@
 
 use crate::Result;
 use crate::model::{Format, Module, Moves, Place, Side};
-use crate::object::amd::descriptors::descriptors;
+use crate::object::amd::descriptors::{ENTRY_OFFSET, descriptors};
 use crate::object::elf::Image;
 use crate::object::field::{Field, field};
 
-/// Where in a descriptor its distance from its kernel is.
-pub const ENTRY_OFFSET: i64 = 16;
 const ENTRY: Field = field(ENTRY_OFFSET as usize, 8);
 
 /// Sets `fields`, and aims each descriptor at its kernel. Before linking, a relocation does that

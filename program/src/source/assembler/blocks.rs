@@ -10,6 +10,7 @@ use super::deferred::{Field, Fixup, Job, OpenBlock};
 use crate::Diagnostic;
 use crate::model::unit::System;
 use crate::object::amd::RelocationKind;
+use crate::object::amd::descriptors::ENTRY_OFFSET;
 use crate::object::amd::directives::{Fault, descriptor, kernel_code, metadata_note};
 use crate::source::directive::Block;
 use crate::source::scope::Unknown;
@@ -21,8 +22,6 @@ use crate::source::value::{Reference, Value};
 
 const WAVE_SIZE_FIELD: &str = "wavefront_size32";
 const KERNEL_CODE_LENGTH: usize = 256;
-/// Where a descriptor has the distance from its start to the kernel's code.
-const ENTRY_OFFSET: i64 = 16;
 
 impl Assembler<'_> {
     pub(super) fn open_block(

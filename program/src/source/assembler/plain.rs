@@ -1,4 +1,4 @@
-//! The short ways for the usual line: an AMD instruction that is not from a listing.
+//! The short ways for a plain line: an AMD instruction that is not from a listing.
 
 use std::cell::Cell;
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use gpuisa::text::{ListingVersion, Style};
-use gpuisa::{Target, Vendor, WaveSize};
+use gpuisa::{Target, Vendor};
 
 use super::options::Listing;
 use super::run::Run;
@@ -72,7 +72,7 @@ impl<'a> Headings<'a> {
             None => self.line(format_args!(".target {target}")),
         }
         if target.vendor() == Vendor::Amd {
-            let lanes = if target.wave_size() == WaveSize::Wave32 { 32 } else { 64 };
+            let lanes = target.wave_size().lanes();
             self.line(format_args!(".wave_size {lanes}"));
         }
         if earlier.is_none() && self.listing.style == Style::Exact {

@@ -19,7 +19,7 @@ use crate::source::text::{Line, Span};
 const LINE_COST: usize = 16;
 const SYMBOL_COST: usize = 256;
 
-const USUAL_LINE: usize = 128;
+const LINE_CAPACITY: usize = 128;
 
 const MACRO: Brackets = Brackets { openers: &[".macro"], closers: &[".endm", ".endmacro"] };
 const REPETITION: Brackets =
@@ -85,7 +85,8 @@ pub fn expand(file: &File, files: &Files, statements: &mut impl Statements) {
 
 impl<S: Statements> Expander<'_, S> {
     fn read(&mut self, mut reading: Reading) -> Result<(), Stop> {
-        let (mut conditions, mut buffer) = (Conditions::new(), String::with_capacity(USUAL_LINE));
+        let (mut conditions, mut buffer) =
+            (Conditions::new(), String::with_capacity(LINE_CAPACITY));
         while let Some(written) = reading.next() {
             self.spent += if self.depth > 0 { LINE_COST } else { 0 };
             if conditions.are_skipping() && !written.trim_start().text.starts_with(['.', '\\']) {

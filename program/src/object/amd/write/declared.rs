@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use gpuisa::amd::kernel::{self, Descriptor, field};
 use gpuisa::amd::op::{S_CODE_END, S_NOP};
-use gpuisa::{Axis, Target, WaveSize};
+use gpuisa::{Axis, Target};
 use object::elf;
 use rmpv::Value;
 
@@ -15,6 +15,7 @@ use crate::error::{ensure, error};
 use crate::model::unit::{Declared, Home, Relocation, Section, Symbol, System};
 use crate::model::{Declaration, Part, Unit};
 use crate::object::amd::RelocationKind;
+use crate::object::amd::descriptors::ENTRY_OFFSET;
 use crate::object::amd::directives::packed_note;
 use crate::object::amd::kernels::first_agpr;
 use crate::object::amd::metadata::unpack;
@@ -24,8 +25,6 @@ use crate::object::amd::occupancy::most_vgprs;
 use crate::{Error, Result};
 
 pub const ENTRY_ALIGNMENT: usize = 256;
-/// Where a descriptor has the distance to its code.
-pub const ENTRY_OFFSET: u64 = 16;
 /// Scalar loads read whole words of the arguments.
 const ARGUMENT_WORD: u64 = 4;
 /// The 16 named barriers, in fours.
@@ -158,7 +157,7 @@ fn describe(declared: &Declared, needs: Needs, symbol: &str) -> Result<(Descript
         descriptor.set(field::NAMED_BARRIER_COUNT, ALL_BARRIER_BLOCKS).map_err(refusal)?;
     }
 
-    let lanes = if declared.target.wave_size() == WaveSize::Wave32 { 32 } else { 64 };
+    let lanes = declared.target.wave_size().lanes();
     let fits =
         |threads: &u32| u64::from(descriptor.vgprs()) <= most_vgprs(&descriptor, (*threads).into());
     let most = (1..=Declaration::MOST_THREADS / lanes)
@@ -238,7 +237,7 @@ fn add_descriptor(
     let (value, kind) =
         (section.bytes.len() as u64, RelocationKind::distance(size_of::<u64>()).number());
     section.bytes.extend(descriptor.to_bytes());
-    let (offset, addend) = (value + ENTRY_OFFSET, ENTRY_OFFSET as i64);
+    let (offset, addend) = (value + ENTRY_OFFSET as u64, ENTRY_OFFSET);
     section.relocations.push(Relocation { offset, kind, symbol: code, addend });
     // A linker takes no distance to a symbol that another file may overrule.
     let code = &mut unit.symbols[code];

@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 
-use gpuisa::WaveSize;
 use gpuisa::amd::kernel::{Descriptor, field};
 use object::elf::{STB_LOCAL, STV_DEFAULT, STV_PROTECTED};
 
 use super::cuts::{Kernel, Point, is_code};
-use super::declared::{ENTRY_ALIGNMENT, ENTRY_OFFSET, metadata_notes};
+use super::declared::{ENTRY_ALIGNMENT, metadata_notes};
 use super::header::{FIRST_WITH_GENERICS, GENERIC_VERSION};
 use super::reach::{self, Bound};
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::model::Unit;
 use crate::model::unit::{Home, Relocation, Symbol, System};
+use crate::object::amd::descriptors::ENTRY_OFFSET;
 use crate::object::amd::kernels::first_agpr;
 use crate::object::amd::metadata::{Node, unpack};
 use crate::object::amd::needs::Needs;
@@ -93,7 +93,7 @@ fn describe<'u>(
         "its descriptor is not at a multiple of 64 bytes: put `.p2align 6` before it"
     );
 
-    let (home, start) = match relocations.get(&(section, symbol.value + ENTRY_OFFSET)) {
+    let (home, start) = match relocations.get(&(section, symbol.value + ENTRY_OFFSET as u64)) {
         Some(relocation) => {
             let code = &unit.symbols[relocation.symbol];
             ensure!(
@@ -104,7 +104,9 @@ fn describe<'u>(
             );
             (
                 code.home,
-                code.value.wrapping_add_signed(relocation.addend).wrapping_sub(ENTRY_OFFSET),
+                code.value
+                    .wrapping_add_signed(relocation.addend)
+                    .wrapping_add_signed(-ENTRY_OFFSET),
             )
         }
         None => (symbol.home, symbol.value.wrapping_add_signed(descriptor.entry_offset())),
@@ -147,7 +149,7 @@ fn check_metadata(unit: &Unit, all: &[Described]) -> Result<()> {
                 Refused,
                 "{kernel} is local or hidden, so the runtime cannot find it: make it `.globl`"
             );
-            let lanes = if descriptor.target().wave_size() == WaveSize::Wave32 { 32 } else { 64 };
+            let lanes = u64::from(descriptor.target().wave_size().lanes());
             let stated = record.number(".wavefront_size").unwrap_or(lanes);
             ensure!(
                 stated == lanes,
