@@ -11,7 +11,7 @@ from typing import Any
 
 import gpuisa
 
-KERNELS = Path(__file__).parents[1] / "examples/kernels"
+KERNELS = Path(__file__).parents[2] / "examples/kernels"
 COUNT = 200_000
 
 
