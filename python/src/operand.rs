@@ -165,8 +165,7 @@ impl Register {
 
     /// Whether the two have a register in common. A lane mask counts as two.
     fn overlaps(&self, other: Self) -> bool {
-        let widest = |it: Self| if it.count() == 0 { it.0.span(2) } else { it.0 };
-        widest(*self).overlaps(widest(other))
+        self.0.overlaps(other.0)
     }
 
     /// The same with a suffix: AMD's "h" or "sext", or SASS's "reuse", "64", "H0_H0" and their like.

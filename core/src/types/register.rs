@@ -86,10 +86,15 @@ impl Register {
         Self { count, ..self }
     }
 
-    /// Whether the two have a register in common.
+    /// Whether the two have a register in common. A [lane mask](Self::lane_mask) stands for its whole pair.
     pub const fn overlaps(self, other: Self) -> bool {
         self.file.0 == other.file.0
-            && (self.first as u32) < other.first as u32 + other.count as u32
-            && (other.first as u32) < self.first as u32 + self.count as u32
+            && (self.first as u32) < other.end()
+            && (other.first as u32) < self.end()
+    }
+
+    /// The number behind its last register, in any wave size.
+    const fn end(self) -> u32 {
+        self.first as u32 + if self.count == 0 { 2 } else { self.count as u32 }
     }
 }

@@ -95,6 +95,17 @@ fn lane_masks_take_the_width_of_the_wave() {
 }
 
 #[test]
+fn a_lane_mask_overlaps_its_whole_pair() {
+    let mask = s(4).lane_mask();
+    let others = [s(3), s(4), s(5), s(6), s(2).span(2), s(4).span(4), mask, v(4), VCC];
+    let expected = [false, true, true, false, false, true, true, false, false];
+    assert_eq!(others.map(|other| mask.overlaps(other)), expected);
+    assert_eq!(others.map(|other| other.overlaps(mask)), expected);
+    let compare = build(GFX11, V_CMP_LT_F32, (VCC, v(0), v(1))).unwrap();
+    assert!(compare.writes().any(|written| written.overlaps(VCC)));
+}
+
+#[test]
 fn wait_counts_take_the_layout_and_limits_of_the_target() {
     let wait = |target, vm| build(target, S_WAITCNT, WaitCounts::NONE.vm(vm).lgkm(0));
     assert_eq!([hex(wait(GFX8, 3)), hex(wait(GFX11, 3))], ["73008cbf", "070c89bf"]);
