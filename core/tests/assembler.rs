@@ -116,6 +116,8 @@ fn aligning_pads_with_no_ops() {
     let mut asm = Assembler::<0>::new(TARGET, &mut code);
     asm.emit(S_NOP, 0).unwrap();
     asm.align(16).and_then(|()| asm.align(16)).unwrap();
+    let message = format!("an alignment of {} is not a power of two", usize::MAX);
+    assert_eq!(asm.align(usize::MAX).unwrap_err().to_string(), message);
     asm.align(12).unwrap_err();
     assert_eq!(asm.align(64).unwrap_err().kind(), ErrorKind::BufferTooSmall);
     assert_eq!(asm.finish().unwrap(), S_NOP_0.repeat(4));

@@ -24,7 +24,7 @@ impl Detail {
         match self {
             Self::Number(number) => out.decimal(number.into()),
             Self::Signed(number) => out.decimal(number.into()),
-            Self::Size(size) => out.decimal(size as i64),
+            Self::Size(size) => out.digits::<10>(size),
             Self::Hex(bits) => out.hex(bits),
             Self::Text(text) => out.text(text),
             Self::Target(target) => out.text(target.name()),
