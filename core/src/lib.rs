@@ -38,6 +38,7 @@
 //! | `gfx6` to `gfx12_5`, `sm_75` to `sm_121` | on | That family's tables. `sass` and `all-families` stand for several. |
 //! | `text` | on | Printing, parsing, and whole sentences in errors |
 //! | `fast` | on | Wide tables that give the same answers sooner. Firmware leaves them out. |
+//! | `hazard` | on | The module [`hazard`], and an [`Assembler`] that places waits |
 //! | `arbitrary`, `defmt` | off | Valid instructions for fuzzers; logging on a microcontroller |
 
 #![no_std]

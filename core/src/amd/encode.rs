@@ -6,11 +6,10 @@ use gpuisa_tables::amd::{
 };
 
 use super::fault::{Fault, explain};
-use super::modifiers::{self};
 use super::registers::{HIGH_HALF, VGPR_TAG, code_of, has_room, operand_of};
 use super::scan::{self, WORD};
 use super::width::{Widths, widths};
-use super::{AddressList, constant, form, ignored};
+use super::{AddressList, constant, form, ignored, modifiers};
 use crate::types::form::FormId;
 use crate::types::instruction::Extra;
 use crate::types::operand::tag;
@@ -160,8 +159,7 @@ impl<'a> Encoder<'a> {
             (Codec::Addresses(others), VGPR_TAG)
                 if !matches!(self.instruction.extra, Extra::Addresses(_)) =>
             {
-                let Self { widths, .. } = self;
-                let count = operand.count();
+                let (widths, count) = (&self.widths, operand.count());
                 (count != 0 && payload + u32::from(count) <= FIRST_VGPR)
                     .then_some(())
                     .ok_or(Fault::Kind)?;

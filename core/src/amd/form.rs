@@ -136,7 +136,7 @@ pub(crate) fn nth(isa: &Isa, target: Target, index: usize) -> Option<Form> {
 }
 
 /// A form of `opcode`, if the target has one in its wave size.
-pub(super) fn first_of(isa: &Isa, target: Target, opcode: Opcode) -> Option<FormId> {
+fn first_of(isa: &Isa, target: Target, opcode: Opcode) -> Option<FormId> {
     let presence = presence(isa, target.conditions());
     shapes_of(isa, opcode).find(|(_, shape)| shape.is_in(presence)).map(|(id, _)| id)
 }

@@ -72,10 +72,9 @@ fn draw(isa: &Isa, form: Form, entropy: &mut Unstructured) -> Result<Instruction
         }
     }
     if instruction.literal().is_some() {
-        let mut literals =
+        let literals =
             form::slots(isa, &instruction).filter(|(_, operand)| operand.value() == Value::Literal);
-        let classes = literals.by_ref().fold(Classes::all(), |all, (slot, _)| all & slot.legal);
-        drop(literals);
+        let classes = literals.fold(Classes::all(), |all, (slot, _)| all & slot.legal);
         let is_long = classes.contains(Classes::LITERAL64)
             && (!classes.contains(Classes::LITERAL) || entropy.arbitrary()?);
         let high = if is_long && entropy.ratio(3, 4)? { edgy(entropy)? } else { 0 };

@@ -6,8 +6,7 @@
 use gpuisa_tables::amd::{Codec, Isa, Slot, Words};
 
 use super::form;
-use super::width;
-use super::width::Widths;
+use super::width::{self, Widths};
 use crate::Instruction;
 
 const KEPT_BYTES: u8 = 16;

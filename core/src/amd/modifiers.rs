@@ -93,7 +93,7 @@ fn result_entry(shape: Shape) -> usize {
     shape.operand_count() - result_count(shape) + usize::from(shape.has(Rules::ACCUMULATES))
 }
 
-pub(super) fn sign_extend(bits: u32, width: u32) -> i32 {
+fn sign_extend(bits: u32, width: u32) -> i32 {
     let spare = 32u32.wrapping_sub(width);
     (bits.wrapping_shl(spare) as i32).wrapping_shr(spare)
 }

@@ -43,7 +43,7 @@ pub(super) fn load(code: &[u8]) -> Words {
 }
 
 /// The index of the format of an instruction that starts with `word`.
-pub(super) fn format_index(isa: &Isa, word: u32) -> u8 {
+fn format_index(isa: &Isa, word: u32) -> u8 {
     isa.dispatch.get((word >> 23) as usize).copied().unwrap_or(0)
 }
 

@@ -52,18 +52,18 @@ impl<'a> Patcher<'a> {
         self.search(opcode, offset, false)
     }
 
-    fn search(&self, opcode: Opcode, mut offset: usize, mut counts: bool) -> Option<usize> {
+    fn search(&self, opcode: Opcode, mut offset: usize, mut is_candidate: bool) -> Option<usize> {
         let has_opcode = |instruction: &Instruction| {
             instruction.opcode() == opcode || instruction.paired().is_some_and(|it| it.0 == opcode)
         };
         let mut here = Instruction::unread(self.target);
         while offset < self.code.len() {
             offset += match decode_at(self.code, offset, &mut here) {
-                Ok(()) if counts && has_opcode(&here) => return Some(offset),
+                Ok(()) if is_candidate && has_opcode(&here) => return Some(offset),
                 Ok(()) => here.length(),
                 Err(error) => error.length().unwrap_or(self.target.instruction_alignment()),
             };
-            counts = true;
+            is_candidate = true;
         }
         None
     }

@@ -1,16 +1,17 @@
 //! Finding forms in the tables, and what they say about an instruction.
 
 use gpuisa_tables::sass::{
-    ENCODINGS, Field, Isa, Kind, MNEMONICS, Row, Slot, Word, common, entry, style, traits,
+    ENCODINGS, Field, Isa, Kind, MNEMONICS, Row, Slot, Table, Word, common, entry, style, traits,
 };
 use gpuisa_tables::{SASS_BASE, sass::FIRST_INVALID};
 
 use super::{Control, Guard, NOT_SASS, codec, register};
 use crate::types::form::FormId;
 use crate::types::instruction::Extra;
+use crate::types::operand::tag;
 use crate::{
     Argument, Encoding, Error, Flow, Form, Instruction, Modifier, Opcode, Operand, OperandFlags,
-    RegisterFile, Target, Value,
+    Register, RegisterFile, Target, Value,
 };
 
 /// The size in bytes of every instruction.
@@ -58,11 +59,7 @@ pub(crate) fn encoding(isa: &'static Isa, id: FormId) -> Option<Encoding> {
 }
 
 pub(super) fn encoding_of(row: Row) -> Encoding {
-    variant_encoding(row.code() >> common::OPCODE.width())
-}
-
-#[inline]
-pub(super) fn variant_encoding(variant: u32) -> Encoding {
+    let variant = row.code() >> common::OPCODE.width();
     Encoding(ENCODINGS.get(variant as usize).copied().unwrap_or(0))
 }
 
@@ -113,8 +110,7 @@ pub(super) fn default(slot: Slot) -> Option<Operand> {
         _ if !slot.has(style::OMIT) => None,
         Kind::Register(file) => {
             let file = RegisterFile(file);
-            let operand =
-                Operand::from(crate::Register::new(file, register::unchanging(file).0, 1));
+            let operand = Operand::from(Register::new(file, register::unchanging(file).0, 1));
             Some(operand.with_flags(if slot.has(style::OMIT_NOT) {
                 OperandFlags::NOT
             } else {
@@ -145,7 +141,7 @@ pub(super) fn keep(
     word: &Word,
 ) {
     instruction.operands.get_mut(index).into_iter().for_each(|place| *place = operand);
-    if operand.tag() == crate::types::operand::tag::WIDE {
+    if operand.tag() == tag::WIDE {
         instruction.modifiers = held(instruction).or(word.and(slot.value().mask())).halves();
     }
 }
@@ -172,6 +168,12 @@ pub(super) fn set_modifiers(row: Row, held: Word) -> impl Iterator<Item = u16> +
     row.modifiers().flat_map(move |table| table.phrase(table.get(&held)))
 }
 
+/// The modifiers in all of a table's entries.
+pub(super) fn modifiers_of(table: Table) -> impl Iterator<Item = u16> {
+    let legal = table.entries().items().filter(|&name| name != entry::ILLEGAL);
+    legal.flat_map(move |name| table.phrase(name))
+}
+
 /// First those that are set, then the form's other flags, and then the whole fields.
 pub(crate) fn modifier(
     isa: &'static Isa,
@@ -187,13 +189,7 @@ pub(crate) fn modifier(
             .is_some_and(|bits| core::mem::replace(bits, *bits | bit) & bit == 0)
     };
     let set = set_modifiers(row, held).map(|modifier| (modifier, 1));
-    let all = row.modifiers().flat_map(|table| {
-        table
-            .entries()
-            .items()
-            .filter(|&name| name != entry::ILLEGAL)
-            .flat_map(move |name| table.phrase(name))
-    });
+    let all = row.modifiers().flat_map(modifiers_of);
     let flags =
         set.chain(all.filter(|&modifier| modifier < FIRST_INVALID).map(|modifier| (modifier, 0)));
     let flags = flags.filter(|&(modifier, value)| is_new(modifier) || value == 1);
@@ -245,7 +241,7 @@ pub(super) fn guard_of(file: Option<u8>, word: &Word) -> Guard {
     let (number, negated) = (common::GUARD.get(word), common::GUARD_NOT.get(word) != 0);
     match file.filter(|_| negated || number != common::GUARD.maximum()) {
         Some(file) => {
-            Guard { predicate: crate::Register::new(RegisterFile(file), number as u16, 1), negated }
+            Guard { predicate: Register::new(RegisterFile(file), number as u16, 1), negated }
         }
         None => Guard::ALWAYS,
     }

@@ -169,9 +169,8 @@ fn print_notes(row: Row, instruction: &Instruction, out: &mut Writer) {
         note::REUSE.print(Word([reuse, 0, 0, 0]), out);
         common::REUSE.set(&mut rest, 0);
     }
-    let [low, high] = rest.halves();
     let is_illegal = super::validate::validate(row.isa, instruction).is_err();
-    notes::print(u128::from(high) << 64 | u128::from(low), is_illegal, out);
+    notes::print(rest.into(), is_illegal, out);
 }
 
 /// The word that the parser makes of an instruction's exact text without its notes, its form, and

@@ -105,7 +105,7 @@ impl Target {
         }
     }
 
-    pub(crate) fn left_out(self) -> Error {
+    fn left_out(self) -> Error {
         let message = "this build leaves out {}: turn on its Cargo feature";
         Error::new(ErrorKind::UnknownTarget, message).with(self)
     }

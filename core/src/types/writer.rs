@@ -143,7 +143,7 @@ impl<'a> Writer<'a> {
 }
 
 /// The digits of `value`, padded, and how many they are.
-pub(crate) fn small_decimal(value: u8) -> ([u8; 4], usize) {
+fn small_decimal(value: u8) -> ([u8; 4], usize) {
     /// The digits, and their number in the top byte.
     static DECIMALS: [u32; 256] = {
         let mut table = [0; 256];

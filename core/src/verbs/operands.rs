@@ -25,7 +25,7 @@ impl Instruction {
     }
 
     /// The argument for a SASS operand, even a wide one.
-    pub(crate) fn sass_argument(&self, index: usize) -> Option<Argument> {
+    fn sass_argument(&self, index: usize) -> Option<Argument> {
         Some(form::argument(self, index, self.sass_slot(index)?))
     }
 

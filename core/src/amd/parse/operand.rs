@@ -182,14 +182,8 @@ fn wrapped(cursor: &mut Cursor) -> Result<Argument, Error> {
 
 /// Takes a short decimal or hex number that is a whole operand, as most constants are.
 fn plain_integer(cursor: &mut Cursor) -> Option<Argument> {
-    let (argument, rest) = split_plain_integer(cursor.rest())?;
-    cursor.advance(cursor.rest().len() - rest.len());
-    Some(argument)
-}
-
-/// That number at the start of `text`, and what follows it.
-pub(super) fn split_plain_integer(text: &[u8]) -> Option<(Argument, &[u8])> {
     const LONGEST: usize = 8;
+    let text = cursor.rest();
     let (radix, mut rest) = match text {
         [b'0', b'x', digits @ ..] => (16, digits),
         [b'0', b'0'..=b'9', ..] => return None,
@@ -202,8 +196,11 @@ pub(super) fn split_plain_integer(text: &[u8]) -> Option<(Argument, &[u8])> {
     {
         (value, count, rest) = (value * radix + digit, count + 1, others);
     }
-    let argument = Argument::new(Given::TextInteger(value.into()));
-    (count != 0 && matches!(rest, [] | [b',', ..])).then_some((argument, rest))
+    if count == 0 || !matches!(rest, [] | [b',', ..]) {
+        return None;
+    }
+    cursor.advance(text.len() - rest.len());
+    Some(Argument::new(Given::TextInteger(value.into())))
 }
 
 /// The value of a lower-case hex digit, and 16 or more for any other byte. It takes no branch.

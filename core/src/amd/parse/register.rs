@@ -26,7 +26,7 @@ pub(super) fn is_numbered(cursor: &Cursor) -> bool {
 }
 
 /// The register that `text` starts with, in one of those spellings, and what follows it.
-pub(super) fn split_plain(text: &[u8]) -> Option<(Register, &[u8])> {
+fn split_plain(text: &[u8]) -> Option<(Register, &[u8])> {
     match text {
         // The two files follow each other at random, so the choice between them takes no branch.
         [letter, rest @ ..] if matches!(rest, [b'0'..=b'9' | b'[', ..]) => {

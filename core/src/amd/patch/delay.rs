@@ -11,7 +11,7 @@ use super::step::{Kind, immediate, lead_in, set_immediate, step};
 use crate::amd::scan::WORD;
 use crate::amd::{encode, op};
 use crate::types::change::Change;
-use crate::{Error, Flow, Instruction, Target, Value};
+use crate::{Error, Instruction, Target, Value};
 
 const NO_DEPENDENCY: u32 = 0;
 /// After so many instructions, a search of the words for a hint is likely to be faster than walking on.
@@ -140,8 +140,8 @@ impl<'a> Mender<'a> {
         let here = step(self.isa, self.target, code, place.offset);
         match here.flow {
             _ if place.offset == self.change.offset => place.since_site = Counts::default(),
-            Flow::Branch | Flow::IndirectBranch | Flow::End => place.since_site = Counts::FAR,
-            _ => place.since_site.add(here.kind),
+            flow if flow.goes_on() => place.since_site.add(here.kind),
+            _ => place.since_site = Counts::FAR,
         }
         place.offset = place.offset.saturating_add(here.length);
         here.kind
@@ -205,10 +205,9 @@ impl<'a> Mender<'a> {
     }
 
     /// What becomes of a dependency of the instruction at `place`.
-    fn dependency(&mut self, cause: u32, place: Place) -> u32 {
+    fn dependency(&mut self, mut cause: u32, place: Place) -> u32 {
         let is_site = place.offset == self.change.offset;
         let keeps = self.change.detour.keeps_original;
-        let mut cause = cause;
         if let Some((index, unit)) = UNITS.iter().enumerate().find(|(_, unit)| unit.counts(cause)) {
             let (distance, since) = (cause - unit.base, place.since_site.of(index));
             let (before, after) = (self.before.of(index), self.after.of(index));

@@ -161,11 +161,7 @@ pub(in super::super) fn float_widths(kind: Kind) -> (u32, u32) {
 fn address(slot: Slot, mode: u8, value: Value) -> Result<Address, Fault> {
     let mut terms = match value {
         Value::Address(address) => address.checked_terms()?,
-        Value::Constant(constant) => Terms {
-            space: if constant.bindless { Space::Bindless } else { Space::Constant },
-            numbers: [Some(constant.bank), None, None],
-            offset: constant.offset(),
-        },
+        Value::Constant(constant) => Terms::of_constant(constant),
         _ => return Err(Fault::Kind),
     };
     let (space, [_, has_base, _]) = layout(mode).ok_or(Fault::Kind)?;

@@ -1,6 +1,6 @@
 //! Tries the forms of an opcode in turn, and keeps the failure of the one that came closest.
 
-use gpuisa_tables::sass::{Isa, Kind, Row, Slot, Word, ZeroBase, entry};
+use gpuisa_tables::sass::{Isa, Kind, Row, Slot, Table, Word, ZeroBase, entry};
 
 use super::super::fault::{Fault, refuse};
 use super::super::{Space, address, codec, encode, form, suffix, validate};
@@ -328,23 +328,15 @@ pub(in super::super) fn is_bare_uniform(argument: &Argument) -> bool {
     address.space() == Space::Memory && address.uniform().is_some() && !has_base
 }
 
-fn modifiers_of(table: gpuisa_tables::sass::Table) -> impl Iterator<Item = u16> {
-    table
-        .entries()
-        .items()
-        .filter(|&name| name != entry::ILLEGAL)
-        .flat_map(move |name| table.phrase(name))
-}
-
 fn has_modifier(row: Row, modifier: u16) -> bool {
-    row.modifiers().flat_map(modifiers_of).any(|known| known == modifier)
+    row.modifiers().flat_map(form::modifiers_of).any(|known| known == modifier)
 }
 
 /// A modifier of a table that has no default, and of which nothing is asked.
 fn missing(row: Row, request: &Request) -> Option<u16> {
-    let needs_one = |table: &gpuisa_tables::sass::Table| {
+    let needs_one = |table: &Table| {
         table.entries().items().all(|name| name != entry::EMPTY)
-            && !modifiers_of(*table).any(|known| request.wishes.all().contains(&known))
+            && !form::modifiers_of(*table).any(|known| request.wishes.all().contains(&known))
     };
-    row.modifiers().filter(needs_one).find_map(|table| modifiers_of(table).min())
+    row.modifiers().filter(needs_one).find_map(|table| form::modifiers_of(table).min())
 }

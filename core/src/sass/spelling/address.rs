@@ -24,11 +24,7 @@ impl Shown {
     pub fn new(slot: Slot, operand: Operand) -> Option<Self> {
         let terms = match operand.value() {
             Value::Address(address) => address.terms(),
-            Value::Constant(constant) => Terms {
-                space: if constant.bindless { Space::Bindless } else { Space::Constant },
-                numbers: [Some(constant.bank), None, None],
-                offset: constant.offset(),
-            },
+            Value::Constant(constant) => Terms::of_constant(constant),
             _ => return None,
         };
         let mut shown =

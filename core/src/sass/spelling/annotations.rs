@@ -3,8 +3,7 @@
 use gpuisa_tables::sass::{Run, Word, common};
 
 use super::super::Control;
-use super::decimal;
-use crate::types::text::cursor::Cursor;
+use crate::types::text::cursor::{Cursor, decimal};
 use crate::{Error, ErrorKind};
 
 /// What an annotation can start with. No expression has any of these.

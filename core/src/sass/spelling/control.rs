@@ -1,8 +1,7 @@
 //! Control bits in exact text: `[B0----5:R-:W2:Y:S01]`.
 
 use super::super::Control;
-use super::decimal;
-use crate::types::text::cursor::Cursor;
+use crate::types::text::cursor::{Cursor, decimal};
 use crate::types::writer::Writer;
 use crate::{Error, ErrorKind};
 

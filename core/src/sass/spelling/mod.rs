@@ -21,10 +21,3 @@ pub(super) fn take_segment<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
     }
     segment
 }
-
-fn decimal(digits: &[u8]) -> Option<u16> {
-    let push = |value: u16, &digit| {
-        value.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)? as u16)
-    };
-    digits.iter().try_fold(0, push).filter(|_| !digits.is_empty())
-}

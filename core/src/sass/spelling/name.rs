@@ -3,8 +3,7 @@
 use gpuisa_tables::sass::{FIRST_INVALID, FIRST_UNNAMED, KEYWORDS, SUFFIXES, Vocabulary};
 
 use super::super::{Keyword, Suffix};
-use super::decimal;
-use crate::types::text::cursor::{Cursor, is_word_byte};
+use crate::types::text::cursor::{Cursor, decimal, is_word_byte};
 use crate::types::text::notes;
 use crate::types::writer::Writer;
 use crate::{Error, ErrorKind, OperandFlags};

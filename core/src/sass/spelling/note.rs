@@ -19,9 +19,8 @@ pub(crate) const REUSE: Note = Note("reuse");
 
 impl Note {
     pub fn print(self, bits: Word, out: &mut Writer) {
-        let [low, high] = bits.halves();
         out.text(" {").text(self.0).byte(b':');
-        notes::print_bits(u128::from(high) << 64 | u128::from(low), out);
+        notes::print_bits(bits.into(), out);
         out.byte(b'}');
     }
 
@@ -39,6 +38,6 @@ impl Note {
         let bits = cursor.eat_word_then(self.0, b':').then(|| notes::wide_hex(cursor)).flatten();
         let bits = bits.ok_or_else(|| cursor.error("expected up to 128 bits in hex"))?;
         cursor.expect(b'}', "expected a closing brace")?;
-        Ok(Word::from_halves([bits as u64, (bits >> 64) as u64]))
+        Ok(bits.into())
     }
 }

@@ -1,9 +1,9 @@
 //! Registers in text: `R1`, `RZ`, `UR4`, `PT`.
 
 use super::super::register::unchanging;
-use super::{decimal, take_segment};
+use super::take_segment;
 use crate::types::text::Symbol;
-use crate::types::text::cursor::Cursor;
+use crate::types::text::cursor::{Cursor, decimal};
 use crate::types::writer::Writer;
 use crate::{Register, RegisterFile};
 

@@ -42,22 +42,22 @@ impl WaitCounts {
 
     /// Also waits until at most `count` vector memory operations are left: `vmcnt`.
     pub const fn vm(self, count: u8) -> Self {
-        self.with(0, count)
+        self.with(Counter::Vm as u32, count)
     }
 
     /// Also waits until at most `count` exports are left: `expcnt`.
     pub const fn exp(self, count: u8) -> Self {
-        self.with(1, count)
+        self.with(Counter::Exp as u32, count)
     }
 
     /// Also waits until at most `count` LDS, GDS, constant and message operations are left: `lgkmcnt`.
     pub const fn lgkm(self, count: u8) -> Self {
-        self.with(2, count)
+        self.with(Counter::Lgkm as u32, count)
     }
 
     /// Also waits until at most `count` vector memory stores are left.
     pub const fn store(self, count: u8) -> Self {
-        self.with(3, count)
+        self.with(Counter::Store as u32, count)
     }
 
     /// The count of `counter`, if it is waited for.

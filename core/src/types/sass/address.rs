@@ -2,7 +2,7 @@
 
 use gpuisa_tables::sass::{MODE_OF, MODES};
 
-use super::{RZ, r, ur};
+use super::{Constant, RZ, r, ur};
 use crate::{Register, RegisterFile};
 
 /// The number of `RZ`, and of `URZ`.
@@ -66,7 +66,7 @@ impl Space {
     }
 }
 
-/// An operand in square brackets, other than a [`Constant`](super::Constant). A suffix such as `.64` is
+/// An operand in square brackets, other than a [`Constant`]. A suffix such as `.64` is
 /// the operand's, and not part of this.
 ///
 /// ```
@@ -104,6 +104,15 @@ pub fn at(base: Register) -> Address {
 }
 
 impl Terms {
+    #[inline(always)]
+    pub fn of_constant(constant: Constant) -> Self {
+        Self {
+            space: if constant.bindless { Space::Bindless } else { Space::Constant },
+            numbers: [Some(constant.bank), None, None],
+            offset: constant.offset(),
+        }
+    }
+
     pub fn pack(self) -> Address {
         let terms =
             self.numbers.iter().fold(0, |all, number| all << 1 | u8::from(number.is_some()));

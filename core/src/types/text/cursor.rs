@@ -241,6 +241,14 @@ pub(crate) fn spells(word: &str, name: &str) -> bool {
     word.len() == name.len() && after(name, word.as_bytes()).is_some()
 }
 
+/// The number within a name, such as that of `R12` or `mrt3`.
+pub(crate) fn decimal(digits: &[u8]) -> Option<u16> {
+    let push = |value: u16, &digit| {
+        value.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)? as u16)
+    };
+    digits.iter().try_fold(0, push).filter(|_| !digits.is_empty())
+}
+
 fn word_length(text: &[u8]) -> usize {
     match text {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => 0,

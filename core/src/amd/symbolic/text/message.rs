@@ -122,13 +122,11 @@ fn take_name(symbols: &Symbols, cursor: &mut Cursor) -> Result<Option<u32>, Erro
             cursor.advance(word.len());
             Ok(Some(id))
         }
-        None if word.starts_with(symbols.plain_messages.prefix) && !is_symbol(cursor, word) => {
+        None if word.starts_with(symbols.plain_messages.prefix)
+            && cursor.resolve(word).is_none() =>
+        {
             Err(cursor.error("this target has no such message"))
         }
         None => Ok(None),
     }
-}
-
-fn is_symbol(cursor: &Cursor, word: &str) -> bool {
-    cursor.resolve(word).is_some()
 }

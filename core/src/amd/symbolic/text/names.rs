@@ -2,7 +2,7 @@
 
 use gpuisa_tables::symbols::{Entry, Names};
 
-use crate::types::text::cursor::{Cursor, after};
+use crate::types::text::cursor::{Cursor, after, decimal};
 use crate::types::text::expression;
 use crate::types::writer::Writer;
 use crate::{Error, ErrorKind, Target};
@@ -36,15 +36,8 @@ pub(super) fn find(names: &Names, word: &[u8]) -> Option<u32> {
     names.entries.iter().find_map(|entry| match (after(entry.name, word)?, entry.number()) {
         ([], None) => Some(entry.first.into()),
         (_, None) | ([b'0', _, ..], _) => None,
-        (digits, Some(_)) => value_of(entry, decimal(digits)?),
+        (digits, Some(_)) => value_of(entry, decimal(digits)?.into()),
     })
-}
-
-pub(super) fn decimal(digits: &[u8]) -> Option<i64> {
-    let push = |value: i64, &digit| {
-        value.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
-    };
-    digits.iter().try_fold(0, push).filter(|_| !digits.is_empty())
 }
 
 /// Takes a name of the group, if one is next. One that only other targets have is an error.
@@ -84,7 +77,7 @@ pub(super) fn name_or_number(
     }
 }
 
-pub(super) fn is_foreign(names: &Names, word: &[u8]) -> bool {
+fn is_foreign(names: &Names, word: &[u8]) -> bool {
     let word = after(names.prefix, word).unwrap_or_default();
     let is_number = |rest: &[u8]| rest.iter().all(u8::is_ascii_digit);
     names.foreign.iter().any(|name| after(name, word).is_some_and(is_number))

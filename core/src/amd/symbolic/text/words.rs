@@ -6,7 +6,7 @@ use super::super::valid::CHANNEL_BITS;
 use super::names::{self, bounded, close, immediate, refuse};
 use crate::Error;
 use crate::types::text::Symbol;
-use crate::types::text::cursor::{Cursor, after, is_word_byte};
+use crate::types::text::cursor::{Cursor, after, decimal, is_word_byte};
 use crate::types::writer::Writer;
 
 const CHANNELS: &[u8; 1 << CHANNEL_BITS] = b"xyzw";
@@ -25,7 +25,7 @@ pub(super) fn parse_attribute(symbols: &Symbols, cursor: &mut Cursor) -> Result<
             return None;
         };
         let channel = CHANNELS.iter().position(|known| known.eq_ignore_ascii_case(channel))?;
-        Some(names::value_of(entry, names::decimal(digits)?)? << CHANNEL_BITS | channel as u32)
+        Some(names::value_of(entry, decimal(digits)?.into())? << CHANNEL_BITS | channel as u32)
     });
     let last = symbols.attributes.entries.last().map_or(0, |entry| entry.last());
     let expected = "expected an attribute and its channel, from attr0.x to attr{}.w";
