@@ -53,6 +53,12 @@ impl Line {
         let number = number.ok().and_then(|number| T::try_from(number).ok());
         number.ok_or_else(|| self.error(format!("`{text}` is not a number that fits here")))
     }
+
+    /// Reads `first..last`, or one number that is both.
+    pub fn ends<T: TryFrom<i128>>(&self, text: &str) -> Result<(T, T)> {
+        let (first, last) = text.split_once("..").unwrap_or((text, text));
+        Ok((self.number(first)?, self.number(last)?))
+    }
 }
 
 /// The text of the spec, by path within `spec/`.

@@ -30,11 +30,6 @@ impl ShapeEntry {
             behaviour << 24 | layout << 14 | type_list << 4 | (is_last as u32) << 3 | operand_count,
         )
     }
-
-    #[inline]
-    pub(super) const fn is_last(self) -> bool {
-        self.0 & 8 != 0
-    }
 }
 
 /// Where a shape has its operands, its modifiers and its other bits, and who has it.
@@ -84,7 +79,7 @@ impl Shape {
     /// Whether the next shape is another row's.
     #[inline]
     pub fn is_last(self) -> bool {
-        ShapeEntry(self.entry).is_last()
+        self.entry & 8 != 0
     }
 
     /// Whether a target has it.

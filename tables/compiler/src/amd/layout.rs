@@ -78,8 +78,7 @@ impl Layout {
         let whole =
             *self.fields.get(name).ok_or_else(|| line.error(format!("no field `{name}` here")))?;
         let Some(range) = range.strip_suffix(']') else { return Ok(whole) };
-        let (first, last) = range.split_once("..").unwrap_or((range, range));
-        let (first, last): (u32, u32) = (line.number(first)?, line.number(last)?);
+        let (first, last) = line.ends::<u32>(range)?;
         if first > last || last >= whole.width {
             return Err(line.error(format!("`{name}` has only {} bits", whole.width)));
         }

@@ -159,11 +159,9 @@ impl Names {
             }
         }
         for Alias { mnemonic, .. } in &mut names.parsed {
-            names
-                .printed
-                .get(mnemonic)
-                .into_iter()
-                .for_each(|printed| mnemonic.clone_from(printed));
+            if let Some(printed) = names.printed.get(mnemonic) {
+                mnemonic.clone_from(printed);
+            }
         }
         Ok(names)
     }

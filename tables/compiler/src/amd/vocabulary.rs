@@ -101,8 +101,7 @@ impl Vocabulary {
         if !facts.any_holds(line.word(4)?, line)? {
             return Ok(());
         }
-        let (first, last) = range.split_once("..").unwrap_or((range, range));
-        let (first, last): (u32, u32) = (line.number(first)?, line.number(last)?);
+        let (first, last) = line.ends::<u32>(range)?;
         for (code, class) in (first..=last).zip(classes.cycle()) {
             let free = self.codes.get_mut(code as usize).filter(|entry| entry.is_none());
             *free.ok_or_else(|| line.error(format!("code {code} is not free")))? = Some(Code {

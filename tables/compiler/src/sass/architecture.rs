@@ -54,11 +54,6 @@ pub struct NamedField {
 }
 
 impl Architecture {
-    /// The name of the class of latency of `form`.
-    pub fn latency_class(&self, form: &Form) -> &str {
-        self.facts.get(&form.mnemonic).map_or("", |facts| &facts.latency)
-    }
-
     /// Whether the block of `form` names any of these traits.
     pub fn has_trait(&self, form: &Form, wanted: &[&str]) -> bool {
         let mut traits = self.facts.get(&form.mnemonic).into_iter().flat_map(|facts| &facts.traits);

@@ -6,9 +6,9 @@ use super::{Architecture, Form, Layout, Spec};
 use crate::source::Result;
 
 /// The most operands that a form can have.
-pub const MAX_SLOTS: usize = 11;
+const MAX_SLOTS: usize = 11;
 /// The most modifiers that a form can have.
-pub const MAX_MODIFIERS: usize = 16;
+const MAX_MODIFIERS: usize = 16;
 
 pub(super) fn check(architecture: &Architecture) -> Result<()> {
     let Architecture { name, layout, forms, lines, .. } = architecture;

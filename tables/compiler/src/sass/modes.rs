@@ -41,7 +41,7 @@ pub fn mode(slot: &Slot) -> Option<Mode> {
     }
 }
 
-pub fn offset_bits(slot: &Slot) -> usize {
+fn offset_bits(slot: &Slot) -> usize {
     slot.parts.get(&Part::Value).map_or(0, |field| field.bits.width() + usize::from(field.shift))
 }
 

@@ -98,12 +98,11 @@ impl Spec {
                 continue;
             }
             let mnemonic = heading.word(1)?;
-            let mut earlier = self.instructions().chain(&family.instructions);
-            if let Some(other) = earlier.find(|it| it.mnemonic == mnemonic) {
+            let earlier = || self.instructions().chain(&family.instructions);
+            if let Some(other) = earlier().find(|it| it.mnemonic == mnemonic) {
                 let place = &other.sections[0].heading.place;
                 return Err(heading.error(format!("`{mnemonic}` also has a block at {place}")));
             }
-            drop(earlier);
             family.instructions.push(Instruction::parse(
                 name,
                 heading,

@@ -1,6 +1,6 @@
 //! The names in forms that have numbers which never change.
 
-use super::{Form, Kind};
+use super::{Form, Kind, Slot};
 use crate::numbers::{self, Numbers};
 use crate::source::{Line, Result};
 
@@ -23,6 +23,11 @@ pub enum List {
 impl List {
     /// Every list.
     pub const ALL: [Self; 4] = [Self::Opcodes, Self::Modifiers, Self::Keywords, Self::Suffixes];
+
+    /// The one with the names that `slot` can have.
+    pub(super) fn for_operand(slot: &Slot) -> Self {
+        if slot.kind == Kind::Keyword { Self::Keywords } else { Self::Suffixes }
+    }
 
     /// Its names and numbers.
     pub fn of(self, numbers: &Numbers) -> &numbers::List {
@@ -59,7 +64,7 @@ pub fn names(form: &Form) -> impl Iterator<Item = (List, &str)> {
     let modifiers =
         phrases.flat_map(|phrase| phrase.split('.')).map(|name| (List::Modifiers, name));
     let others = form.slots.iter().flat_map(|slot| {
-        let list = if slot.kind == Kind::Keyword { List::Keywords } else { List::Suffixes };
+        let list = List::for_operand(slot);
         let names = slot.names.iter().flat_map(|table| table.entries.iter().flatten());
         names.map(move |name| (list, name.as_str()))
     });

@@ -95,8 +95,7 @@ impl Column<'_> {
 }
 
 pub fn span(row: &Line, text: &str) -> Result<(u16, u16)> {
-    let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let (first, last) = (row.number(first)?, row.number(last)?);
+    let (first, last) = row.ends(text)?;
     if first <= last { Ok((first, last)) } else { Err(row.error("a run must rise")) }
 }
 

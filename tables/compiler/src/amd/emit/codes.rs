@@ -72,7 +72,7 @@ impl Meaning {
 }
 
 /// For each operand tag, its first code.
-pub fn first_codes(shared: &Shared, isa: &Isa) -> [u16; 64] {
+fn first_codes(shared: &Shared, isa: &Isa) -> [u16; 64] {
     let constants =
         [("natural", tag::INLINE_INTEGER), ("float", tag::INLINE_FLOAT), ("literal", tag::LITERAL)];
     let files = shared.numbers.register_files.names.iter().map(String::as_str).zip(tag::REGISTER..);

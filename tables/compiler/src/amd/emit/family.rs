@@ -14,7 +14,7 @@ use super::{Places, codes};
 use crate::Shared;
 use crate::amd::shape::Shape;
 use crate::amd::{Entry, Field, Format, Isa};
-use crate::emit::{constant_name, list};
+use crate::emit::{constant_name, intern, list};
 use crate::source::{Error, Result};
 
 /// The decoder picks a format by this many of a word's top bits.
@@ -194,13 +194,10 @@ impl Rows<'_> {
                 None => merged.push((shape, parts, own)),
             }
         }
-        let numbered = merged.into_iter().map(|(shape, parts, group)| {
-            if !self.groups.contains(&group) {
-                self.groups.push(group);
-            }
-            (shape, parts, self.groups.iter().take_while(|&&other| other != group).count())
-        });
-        numbered.collect()
+        merged
+            .into_iter()
+            .map(|(shape, parts, group)| (shape, parts, intern(&mut self.groups, group)))
+            .collect()
     }
 
     fn presence(&self, member: usize, wave: usize) -> u64 {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::Shared;
 use crate::amd::Isa;
 use crate::amd::condition::Facts;
-use crate::emit::{constant_name, for_each_macro, list};
+use crate::emit::{constant_name, for_each_macro, intern, list};
 use crate::source::{Line, Result};
 
 pub fn tables(shared: &Shared, isas: &[Isa]) -> Result<String> {
@@ -14,9 +14,7 @@ pub fn tables(shared: &Shared, isas: &[Isa]) -> Result<String> {
         shared.sources.lines("amd/kernel").into_iter().partition(is_constant);
     let mut names: Vec<&str> = Vec::new();
     for line in lines.iter().filter(|line| line.words[0] == "field") {
-        if !names.contains(&line.word(1)?) {
-            names.push(line.word(1)?);
-        }
+        intern(&mut names, line.word(1)?);
     }
     let no_words = BTreeSet::new();
     let columns =
@@ -58,9 +56,7 @@ fn column(facts: &Facts, lines: &[Line], names: &[&str]) -> Result<String> {
             };
             continue;
         }
-        let bits = line.word(2)?;
-        let (first, last) = bits.split_once("..").unwrap_or((bits, bits));
-        let (start, last): (u16, u16) = (line.number(first)?, line.number(last)?);
+        let (start, last) = line.ends::<u16>(line.word(2)?)?;
         if last < start || start / 32 != last / 32 {
             return Err(line.error("a field must lie within one word"));
         }

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 
 use super::Isa;
 use crate::Shared;
-use crate::emit::{list, union};
+use crate::emit::list;
 use crate::names::{self, NameTable};
 use crate::source::Result;
 use arrays::Lengths;

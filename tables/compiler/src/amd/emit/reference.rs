@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::super::Isa;
 use crate::Shared;
-use crate::emit::list;
+use crate::emit::{intern, list};
 
 pub fn source(shared: &Shared, isas: &[Isa]) -> String {
     layouts(shared, isas) + &numbers(isas)
@@ -15,8 +15,7 @@ fn numbers(isas: &[Isa]) -> String {
     for isa in isas {
         for entry in isa.entries() {
             let (table, number) = &entry.number;
-            tables.extend((!tables.contains(&table)).then_some(table));
-            let table = tables.iter().position(|known| *known == table).unwrap_or(0);
+            let table = intern(&mut tables, table);
             *all.entry((entry.opcode, table, number)).or_default() |= 1 << isa.index;
         }
     }

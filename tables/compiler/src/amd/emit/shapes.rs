@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::Places;
 use super::grid::Grid;
 use super::pool::Pool;
-use super::{Places, union};
 use crate::amd::shape::{Codec, Immediate, Modifier, Shape, Slot};
+use crate::emit::union;
 
 /// Each with the bits that its indices have.
 const POOLS: [(&str, u32); 18] = [

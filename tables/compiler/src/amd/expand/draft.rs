@@ -295,7 +295,9 @@ impl<'a> Draft<'a> {
         let mut options = Options::new(line, rest);
         let field = self.claim(line, field)?;
         let fixed = options.number("fixed")?;
-        fixed.into_iter().for_each(|value| self.shape.select(field, value));
+        if let Some(value) = fixed {
+            self.shape.select(field, value);
+        }
         let default = options.number("default")?.or(fixed).unwrap_or(0);
         let [frozen, selects] =
             [options.number("frozen")?, options.number("selects")?].map(Option::unwrap_or_default);

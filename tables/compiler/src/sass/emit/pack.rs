@@ -9,6 +9,7 @@ use super::super::{
     is_far, mode,
 };
 use super::order;
+use crate::emit::intern;
 use crate::numbers::Numbers;
 use crate::source::{Error, Line, Result};
 
@@ -102,8 +103,7 @@ pub fn isa(architecture: &Architecture, numbers: &Numbers) -> Result<String> {
     let (mut rests, mut mask_words) = (Vec::new(), Vec::new());
     for (&mask, _) in masks {
         let rest = [0, 1, 2, 3, 6, 7].map(|part| (mask >> (16 * part)) as u16);
-        rests.extend((!rests.contains(&rest)).then_some(rest));
-        let index = rests.iter().position(|known| *known == rest).unwrap_or(0);
+        let index = intern(&mut rests, rest);
         mask_words.extend([(mask >> 64) as u16, (mask >> 80) as u16, index as u16]);
     }
     Ok(format!(
@@ -167,10 +167,7 @@ impl Packer<'_> {
             (layout.opcode.get(form.fixed.value), layout.variant.get(form.fixed.value));
         let guard = form.guard.map_or(File::ALL.len(), |file| file as usize);
         let number = List::Opcodes.number(self.numbers, &form.mnemonic, line)?;
-        if !self.controls.contains(&form.control) {
-            self.controls.push(form.control);
-        }
-        let control = self.controls.iter().position(|known| *known == form.control).unwrap_or(0);
+        let control = intern(&mut self.controls, form.control);
         let (mut slots, mut seen) = (Vec::new(), 0);
         for slot in &form.slots {
             let is_seen = |part| {
@@ -196,8 +193,10 @@ impl Packer<'_> {
     fn head(&mut self, form: &Form, line: &Line) -> Result<u16> {
         let code = self.architecture.layout.code_mask();
         let (mut modifiers, mut partial, mut aliases) = (Vec::new(), Vec::new(), Vec::new());
-        let operands =
-            form.slots.iter().filter_map(|slot| Some((slot.names.as_ref()?, list_of(slot))));
+        let operands = form
+            .slots
+            .iter()
+            .filter_map(|slot| Some((slot.names.as_ref()?, List::for_operand(slot))));
         for (table, list) in
             form.modifiers.iter().map(|table| (table, List::Modifiers)).chain(operands)
         {
@@ -351,13 +350,11 @@ impl Packer<'_> {
             slot.parts.get(&Part::Value).map_or(0, |field| self.field(field)),
             flag(Part::Neg) | flag(Part::Abs) << 8,
             flag(Part::Not) | flag(Part::Reuse) << 8,
-            slot.names.as_ref().map_or(Ok(0), |table| self.table(table, list_of(slot), line))?,
+            slot.names
+                .as_ref()
+                .map_or(Ok(0), |table| self.table(table, List::for_operand(slot), line))?,
             self.records.record(details),
         ];
         Ok(self.records.record(words))
     }
-}
-
-fn list_of(slot: &Slot) -> List {
-    if slot.kind == Kind::Keyword { List::Keywords } else { List::Suffixes }
 }

@@ -124,12 +124,8 @@ impl Draft<'_> {
     /// `None` if no value is left, and no table if it would print nothing.
     fn narrow(&self, table: &Rc<Table>, fixed: &mut Pattern) -> Option<Option<Rc<Table>>> {
         let mut table = table.clone();
-        for limit in self
-            .limits
-            .iter()
-            .filter(|it| it.bits.mask() & !table.bits.mask() == 0)
-            .collect::<Vec<_>>()
-        {
+        let mask = table.bits.mask();
+        for limit in self.limits.iter().filter(|it| it.bits.mask() & !mask == 0) {
             let Table { bits, entries } = Rc::make_mut(&mut table);
             for (value, entry) in (0..).zip(entries) {
                 entry.take_if(|_| limit.get(bits.place(value)).is_none());

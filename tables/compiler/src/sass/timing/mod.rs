@@ -23,6 +23,8 @@ const SIZES: [&str; 3] = ["", "*2", "*4"];
 const EACH_ORDER: [Order; 3] = [Order::Read, Order::Rewrite, Order::Overwrite];
 
 type Cycles = [[u8; 2]; COLUMNS.len()];
+/// The indices of an order, a class and a file, with their cycles.
+type Row = ((usize, usize, usize), Cycles);
 
 /// Collects the architectures that are built in.
 #[derive(Default)]
@@ -156,16 +158,15 @@ fn read_classes(shared: &Shared, spec: &Spec, isa: usize) -> Result<(Vec<String>
     Ok((names, classes))
 }
 
-/// The order, the class and the file of each row of distances, with its cycles. It fills in the `issue` rows.
-#[expect(clippy::type_complexity, reason = "it is used once")]
+/// The rows of distances. Those that start with `issue` go into `classes`.
 fn read_rows(
     shared: &Shared,
     spec: &Spec,
     isa: usize,
     names: &[String],
     classes: &mut [Class],
-) -> Result<Vec<((usize, usize, usize), Cycles)>> {
-    let mut rows = Vec::<(_, Cycles)>::new();
+) -> Result<Vec<Row>> {
+    let mut rows = Vec::<Row>::new();
     for (heading, body) in shared.sources.paragraphs("sass/distances.txt")? {
         let holds = spec.within(&shared.targets, isa, &heading)?.is_some();
         for line in body.iter().filter(|_| holds) {
@@ -188,8 +189,7 @@ fn read_rows(
                 return Err(line.error("a row stands once, with a distance for each column"));
             }
             for (span, cell) in cycles.iter_mut().zip(cells) {
-                let (low, high) = cell.split_once("..").unwrap_or((cell, cell));
-                *span = [line.number(low)?, line.number(high)?];
+                *span = line.ends::<u8>(cell)?.into();
                 if span[0] > span[1] {
                     return Err(line.error(format!("`{cell}` ends below its start")));
                 }
