@@ -1,9 +1,9 @@
-//! The AMD chips that stand for the others in checks and benchmarks.
+//! The chips that stand for the others in checks and benchmarks.
 
 use std::fmt;
 
 use gpuisa::amd::op::FLAT_LOAD_B32;
-use gpuisa::{Target, Vendor};
+use gpuisa::{Target, Vendor, WaveSize};
 
 /// One chip of each distinct instruction set.
 pub const DISTINCT: [Target; 25] = [
@@ -47,12 +47,13 @@ pub const FAMILIES: [Target; 7] = [
 
 /// The chips with vectors in `tests/vectors`: one of each family, and those with many opcodes of their own.
 pub fn recorded() -> impl Iterator<Item = Target> {
-    let is_architecture =
-        |chip: &Target| chip.vendor() == Vendor::Nvidia && !chip.name().ends_with(['a', 'f']);
-    FAMILIES
-        .into_iter()
-        .chain([Target::GFX950, Target::GFX1170])
-        .chain(Target::all().filter(is_architecture))
+    FAMILIES.into_iter().chain([Target::GFX950, Target::GFX1170]).chain(architectures())
+}
+
+/// NVIDIA's chips without a suffix. One such as `sm_90a` has the instructions of its architecture.
+pub fn architectures() -> impl Iterator<Item = Target> {
+    Target::all()
+        .filter(|chip| chip.vendor() == Vendor::Nvidia && !chip.name().ends_with(['a', 'f']))
 }
 
 /// A version of LLVM that serves as an oracle.
@@ -122,4 +123,9 @@ pub fn llvm_disassembles(target: Target) -> bool {
 /// Whether the chip has flat addresses, which gfx6 lacks.
 pub fn has_flat(target: Target) -> bool {
     target.supports(FLAT_LOAD_B32)
+}
+
+/// What LLVM's `-mattr` needs for the target's wave size.
+pub fn wave_attribute(target: Target) -> &'static str {
+    if target.wave_size() == WaveSize::Wave64 { "+wavefrontsize64" } else { "" }
 }

@@ -72,6 +72,13 @@ fn compile(target: Target, system: &str, kind: &str, source: &Path, object: &Pat
     run(llc.arg(source).arg("-o").arg(object)).map(drop)
 }
 
+/// What lld makes of the relocatable `object`.
+pub fn linked(object: &Path) -> Result<TempPath> {
+    let (mut lld, linked) = (tools::llvm_from("lld-22", "ld.lld")?, tools::scratch_file([])?);
+    run(lld.arg("-shared").arg(object).arg("-o").arg(linked.path()))?;
+    Ok(linked.into_temp_path())
+}
+
 /// The `.text` section of the code object at `path`.
 pub fn code(path: &Path) -> Result<Vec<u8>> {
     let bytes = fs::read(path)?;

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 
 use arbitrary::Unstructured;
-use gpuisa::{Form, Instruction, Target, Vendor, WaveSize};
+use gpuisa::{Form, Instruction, Target, WaveSize};
 use rustc_hash::FxSeededState;
 
 use crate::chips;
@@ -42,9 +42,8 @@ impl Entropy {
 /// One chip of each instruction set, in each of its wave sizes.
 pub fn targets() -> impl Iterator<Item = Target> {
     let sizes = [WaveSize::Wave32, WaveSize::Wave64];
-    let is_distinct = |chip: &Target| match chip.vendor() {
-        Vendor::Amd => chips::DISTINCT.contains(chip),
-        _ => !chip.name().ends_with(['a', 'f']),
+    let is_distinct = |chip: &Target| {
+        chips::DISTINCT.into_iter().chain(chips::architectures()).any(|it| it == *chip)
     };
     Target::all()
         .filter(is_distinct)

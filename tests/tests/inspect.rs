@@ -62,7 +62,7 @@ fn flipping_a_bit_changes_what_its_field_names() {
 #[test]
 fn every_operand_is_described_and_its_registers_are_listed() {
     for_each_form(2, |instruction, _| {
-        let count = (0..).map_while(|index| instruction.operand(index)).count();
+        let count = instruction.operand_count();
         assert!((0..count).all(|index| instruction.operand_info(index).is_some()));
         assert_eq!(instruction.operand_info(count), None);
         for used in instruction.registers() {

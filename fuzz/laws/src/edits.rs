@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use arbitrary::{Result, Unstructured};
 use gpuisa::text::{Parser, Style};
-use gpuisa::{Flow, Instruction, Target, Vendor, amd, sass};
+use gpuisa::{Instruction, Target, Vendor, amd, sass};
 use gpuisa_program::model::{Item, Module, Place, spell};
 use gpuisa_program::object::{self, Options};
 use gpuisa_program::rewrite::{OnHazards, Rewriter};
@@ -190,9 +190,8 @@ fn meaning(module: &Module) -> Vec<String> {
         let to = instruction
             .branch_target(place.address)
             .map(|address| reached(Place { address, ..place }));
-        let falls_through =
-            !matches!(instruction.flow(), Flow::End | Flow::Branch | Flow::IndirectBranch);
-        let next = falls_through.then(|| reached(place.plus(instruction.length() as i64)));
+        let next =
+            instruction.flow().goes_on().then(|| reached(place.plus(instruction.length() as i64)));
         let text = if held.is_empty() && to.is_none() {
             format!("{instruction:#}")
         } else {

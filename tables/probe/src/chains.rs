@@ -32,9 +32,5 @@ pub fn compiled(architecture: &str) -> Result<Option<PathBuf>> {
         writeln!(source, "{head} {{\n{START}\n{step}\n{chain}{END}\n}}")?;
     }
     let name = format!("chains-{chip}-{:08x}.cubin", cubins::hash(&source));
-    let cubin = tools::cached(&name, |cubin| {
-        let (source, mut ptxas) = (tools::scratch_file(&source)?, tools::cuda("nvcc", "ptxas")?);
-        tools::run(ptxas.args(["-arch", &chip, "-o"]).arg(cubin).arg(source.path())).map(drop)
-    });
-    cubin.map(Some)
+    tools::cached(&name, |cubin| tools::ptxas(&chip, &source, cubin)).map(Some)
 }

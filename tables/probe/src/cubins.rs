@@ -48,10 +48,7 @@ impl Library {
         let mut cuobjdump = tools::cuda("cuobjdump", "cuobjdump")?;
         // It fails where the library has nothing of that name.
         cuobjdump.current_dir(folder).args(["-xelf", part]).arg(self.path()?).output()?;
-        let mut cubins =
-            fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        cubins.sort();
-        Ok(cubins)
+        tools::files_in(folder)
     }
 
     /// A file of its raw code for `architecture`, which is empty if it has none. Where it has over a
@@ -115,11 +112,8 @@ pub fn kernels(architecture: &str) -> Result<Vec<PathBuf>> {
     let number = |name: &str| {
         name.trim_matches(|letter: char| !letter.is_ascii_digit()).parse::<u32>().unwrap_or(0)
     };
-    let mut sources = fs::read_dir(tools::workspace().join("tests/kernels"))?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<Result<Vec<_>>>()?;
+    let mut sources = tools::files_in(&tools::workspace().join("tests/kernels"))?;
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "ptx"));
-    sources.sort();
     let mut cubins = Vec::new();
     for source in sources {
         let text = fs::read_to_string(&source)?;
@@ -134,15 +128,7 @@ pub fn kernels(architecture: &str) -> Result<Vec<PathBuf>> {
         let hash = hash(&text);
         let name = source.file_stem().unwrap_or_default().to_string_lossy();
         cubins.push(tools::cached(&format!("kernel-{name}-{chip}-{hash:08x}.cubin"), |path| {
-            let ptx = tools::scratch_file(&text)?;
-            tools::run(
-                tools::cuda("nvcc", "ptxas")?
-                    .args(["-arch", chip])
-                    .arg(ptx.path())
-                    .arg("-o")
-                    .arg(path),
-            )
-            .map(drop)
+            tools::ptxas(chip, &text, path)
         })?);
     }
     Ok(cubins)

@@ -106,9 +106,7 @@ fn carrier(chip: &str) -> Result<std::path::PathBuf> {
         let ptx = format!(
             ".version 9.4\n.target {chip}\n.address_size 64\n.visible .entry carrier() {{\n{body}}}\n"
         );
-        let ptx = tools::scratch_file(ptx)?;
-        let mut ptxas = tools::cuda("nvcc", "ptxas")?;
-        tools::run(ptxas.args(["-arch", chip, "-o"]).arg(cubin).arg(ptx.path())).map(drop)
+        tools::ptxas(chip, ptx, cubin)
     })
 }
 

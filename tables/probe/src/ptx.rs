@@ -83,9 +83,9 @@ pub fn every_instruction(architecture: &str) -> Result<Compiled> {
 
 /// The chip of an architecture that has the most instructions, such as `sm_90a`.
 pub(crate) fn richest_chip(architecture: &str) -> Result<Option<String>> {
-    let help = String::from_utf8(tools::run(tools::cuda("nvcc", "ptxas")?.arg("--help"))?)?;
+    let is_known = tools::known_to_ptxas()?;
     let chips = [format!("{architecture}a"), architecture.into()];
-    Ok(chips.into_iter().find(|chip| help.contains(&format!("'{chip}'"))))
+    Ok(chips.into_iter().find(|chip| is_known(chip)))
 }
 
 /// A line for each choice of every `<a|b>`.
@@ -96,7 +96,7 @@ fn alternatives(line: &str) -> Vec<String> {
 }
 
 /// The cubins of these instructions, and a list of those that are in none.
-fn compile_once(chip: &str, instructions: &[String]) -> Result<BTreeSet<PathBuf>> {
+fn compile_once(chip: &str, instructions: &[String]) -> Result<Vec<PathBuf>> {
     let mut kernels = Vec::new();
     for instruction in instructions {
         let bodies = BTreeSet::from_iter(KERNELS.map(|(from, to)| body(instruction, from, to)));
@@ -112,7 +112,7 @@ fn compile_once(chip: &str, instructions: &[String]) -> Result<BTreeSet<PathBuf>
             String::from_iter(refused.map(|it| format!("{it}\n"))),
         )?)
     })?;
-    fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+    tools::files_in(&folder)
 }
 
 struct Kernel<'a> {

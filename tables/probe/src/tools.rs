@@ -1,6 +1,6 @@
 //! Finds the vendors' programs, installs those that are missing, and runs them.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
@@ -58,7 +58,12 @@ pub fn debian_file(package: &str, path: impl Into<PathBuf>) -> Result<PathBuf> {
 
 /// One of LLVM 22's programs, such as `llvm-mc`, `llvm-objdump` or `llc`.
 pub fn llvm(program: &str) -> Result<Command> {
-    let mut command = Command::new(debian_file("llvm-22", format!("{LLVM_ROOT}/bin/{program}"))?);
+    llvm_from("llvm-22", program)
+}
+
+/// The same for one that another Debian package has, such as `clang` or `ld.lld`.
+pub fn llvm_from(package: &str, program: &str) -> Result<Command> {
+    let mut command = Command::new(debian_file(package, format!("{LLVM_ROOT}/bin/{program}"))?);
     // Some inputs crash it, and a symbolised stack trace takes longer than a whole batch.
     command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
     Ok(command)
@@ -68,6 +73,18 @@ pub fn llvm(program: &str) -> Result<Command> {
 pub fn cuda(package: &str, program: &str) -> Result<Command> {
     let folder = pypi(&format!("nvidia-cuda-{package}"), CUDA_VERSION)?;
     Ok(Command::new(folder.join("nvidia/cu13/bin").join(program)))
+}
+
+/// Compiles the text `ptx` for a chip such as `sm_90a`.
+pub fn ptxas(chip: &str, ptx: impl AsRef<[u8]>, cubin: &Path) -> Result<()> {
+    let (source, mut ptxas) = (scratch_file(ptx)?, cuda("nvcc", "ptxas")?);
+    run(ptxas.args(["-arch", chip, "-o"]).arg(cubin).arg(source.path())).map(drop)
+}
+
+/// Tells whether `ptxas` knows a chip by its name.
+pub fn known_to_ptxas() -> Result<impl Fn(&str) -> bool> {
+    let help = String::from_utf8(run(cuda("nvcc", "ptxas")?.arg("--help"))?)?;
+    Ok(move |chip: &str| help.contains(&format!("'{chip}'")))
 }
 
 /// The folder in which a PyPI package is installed.
@@ -81,8 +98,7 @@ pub fn pypi(package: &str, version: &str) -> Result<PathBuf> {
 
 /// The program or library that gcc makes of `source` with these flags.
 pub fn compiled_c(name: &str, source: &str, flags: &[&str]) -> Result<PathBuf> {
-    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(source);
-    cached(&format!("{name}-{hash:x}"), |output| {
+    cached(&format!("{name}-{:x}", hash(source)), |output| {
         let source = scratch_file(source)?;
         let mut compiler = Command::new(debian_file("gcc", "/usr/bin/gcc")?);
         compiler.args(["-O2", "-Wall", "-Wextra", "-Werror", "-xc"]).arg(source.path());
@@ -115,6 +131,18 @@ pub fn scratch_file(contents: impl AsRef<[u8]>) -> io::Result<tempfile::NamedTem
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, contents)?;
     Ok(file)
+}
+
+/// What `folder` holds, in the order of the names.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?.map(|it| Ok(it?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// A hash that is the same in every run.
+pub fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 #[cfg(test)]

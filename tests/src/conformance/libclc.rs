@@ -12,7 +12,7 @@ use gpuisa_tests::dialect::Dialect;
 use gpuisa_tests::{chips, corpus};
 
 use crate::Options;
-use crate::tally::{Class, Comparison, Tally};
+use crate::tally::{Class, Comparison, REFUSED, Tally};
 
 /// One instruction, as llvm-objdump lists it.
 struct Row {
@@ -64,8 +64,6 @@ fn disassembly(target: Target, rows: &[Row]) -> [Tally; 2] {
     }
     [vendor, exact]
 }
-
-const REFUSED: &str = "refused";
 
 const CORRECTED: Class = Class {
     name: "corrected",

@@ -1,5 +1,6 @@
 //! The vendors' tools read patched files, and must show the intended change and no other.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
@@ -18,10 +19,7 @@ pub fn check(_: &Options) -> Result<Vec<Tally>> {
     let mut tallies = vec![code_object(&gpuisa, &kernels.join("saxpy.hsaco"))?];
     for target in ARCHITECTURES {
         let cubin = scratch_file([])?;
-        run(cuda("nvcc", "ptxas")?
-            .args(["-arch", target.name(), "-o"])
-            .arg(cubin.path())
-            .arg(kernels.join("ratio.ptx")))?;
+        tools::ptxas(target.name(), fs::read(kernels.join("ratio.ptx"))?, cubin.path())?;
         tallies.push(tuned_cubin(&gpuisa, target, cubin.path())?);
     }
     Ok(tallies)

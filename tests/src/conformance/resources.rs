@@ -88,7 +88,7 @@ fn compiled(
           ret void
         }}"#
     ))?;
-    let lanes = if target.wave_size() == WaveSize::Wave32 { 32 } else { 64 };
+    let lanes = target.wave_size().lanes();
     let mut llc = llvm("llc")?;
     llc.args(["-mtriple=amdgcn-amd-amdhsa", "-filetype=obj", "-o", "-", "-mcpu", target.name()]);
     let output = llc.arg(format!("-mattr=+wavefrontsize{lanes}")).arg(source.path()).output()?;

@@ -8,7 +8,7 @@ use gpuisa_tests::chips::{self, Llvm};
 use gpuisa_tests::dialect::Dialect;
 
 use crate::Options;
-use crate::tally::{Class, Comparison, Tally};
+use crate::tally::{Class, Comparison, REFUSED, Tally};
 
 /// An instruction, and the first bit and the width of its symbolic field. It serves every target on
 /// which llvm-mc assembles it.
@@ -32,8 +32,6 @@ const FIELDS: &[(&str, u32, u32)] = &[
     ("v_interp_mov_f32 v0, p10, attr0.x",           0, 16),
     ("lds_param_load v0, attr0.x",                  8, 8),
 ];
-
-const REFUSED: &str = "refused";
 
 struct Case {
     texts: Comparison,

@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
+/// The answer of a side that gives no instruction.
+pub const REFUSED: &str = "refused";
+
 /// A documented way to differ from an oracle: a case is in it if the two answers are equal once it has
 /// rewritten them. What is not implemented is never a class.
 pub struct Class<Case = Comparison> {
@@ -70,11 +73,23 @@ impl Tally {
     /// Counts a case in which we must give exactly the oracle's answer.
     pub fn compare(&mut self, input: impl Display, ours: anyhow::Result<String>, theirs: &str) {
         let ours = ours.unwrap_or_else(|error| format!("error: {error}"));
+        self.compare_within(&[], input, &ours, theirs);
+    }
+
+    /// The same where one of `classes` may hold a difference.
+    pub fn compare_within(
+        &mut self,
+        classes: &[Class],
+        input: impl Display,
+        ours: &str,
+        theirs: &str,
+    ) {
         if ours == theirs {
-            self.agree();
-        } else {
-            self.differ(&Comparison { input: input.to_string(), ours, theirs: theirs.into() }, &[]);
+            return self.agree();
         }
+        let case =
+            Comparison { input: input.to_string(), ours: ours.into(), theirs: theirs.into() };
+        self.differ(&case, classes);
     }
 
     pub fn in_classes(&self) -> usize {

@@ -2,7 +2,6 @@
 //! workspace needs LLVM to compile.
 
 use std::ffi::{CStr, CString, c_char, c_void};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
 use std::process::Command;
 
@@ -15,9 +14,7 @@ const SOURCE: &str = include_str!("layer.cpp");
 
 /// Builds the shim if need be, and loads it.
 pub fn load() -> Result<Library> {
-    let mut hasher = DefaultHasher::new();
-    SOURCE.hash(&mut hasher);
-    let shim = tools::cached(&format!("llvm_mc-{:x}.so", hasher.finish()), |shim| {
+    let shim = tools::cached(&format!("llvm_mc-{:x}.so", tools::hash(SOURCE)), |shim| {
         tools::debian_file("llvm-22-dev", format!("{LLVM_ROOT}/include/llvm/MC/MCInst.h"))?;
         let source = tools::scratch_file(SOURCE)?;
         let mut compiler = Command::new(tools::debian_file("g++", "/usr/bin/g++")?);

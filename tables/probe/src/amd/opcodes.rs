@@ -7,7 +7,7 @@ use gpuisa_probe::llvm_mc::Disassembled;
 use gpuisa_spec_compiler::amd::Format;
 
 use super::Verdicts;
-use super::subject::{Form, Subject, bytes, each_bit, hex};
+use super::subject::{Form, Subject, bytes, each_bit};
 
 /// No format's prefix is longer.
 const PREFIX_BITS: u32 = 9;
@@ -45,9 +45,9 @@ pub fn free(subject: &Subject) -> Result<Verdicts> {
                 again.bytes().is_none_or(|again| top_byte(again) == top_byte(input))
             });
         let first = own.next().map(|(known, _)| known);
-        verdicts.push(
-            first.map(|(input, answer)| format!("no row has {}, but got {answer:?}", hex(input))),
-        );
+        verdicts.push(first.map(|(input, answer)| {
+            format!("no row has {}, but got {answer:?}", hex::encode(input))
+        }));
     }
     Ok(verdicts)
 }

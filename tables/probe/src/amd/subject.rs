@@ -65,16 +65,17 @@ impl Form<'_> {
 
     /// Its row and its sample, to start a report.
     pub fn describe(&self) -> String {
-        format!("{}: {} as {}", self.entry.place(), self.entry.mnemonic, hex(&self.flipped(0)))
+        format!(
+            "{}: {} as {}",
+            self.entry.place(),
+            self.entry.mnemonic,
+            hex::encode(self.flipped(0))
+        )
     }
 }
 
 pub fn bytes(word: u128, length: usize) -> Vec<u8> {
     word.to_le_bytes().into_iter().chain(std::iter::repeat(0)).take(length).collect()
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 pub fn each_bit(mask: u128) -> impl Iterator<Item = u32> {

@@ -48,9 +48,7 @@ impl Assembled {
 impl fmt::Display for Assembled {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Instruction { bytes, .. } => {
-                bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-            }
+            Self::Instruction { bytes, .. } => f.write_str(&hex::encode(bytes)),
             Self::Error(message) => write!(f, "error: {message}"),
             other => write!(f, "{other:?}"),
         }
@@ -99,8 +97,7 @@ fn answer(encoded: Option<(&str, &str)>, diagnostics: &[&Diagnostic]) -> Result<
     if list.contains(|letter: char| letter.is_ascii_uppercase()) {
         return Ok(Assembled::Unresolved);
     }
-    let digits = list.trim_end_matches(']').split(',').map(|byte| byte.trim_start_matches("0x"));
-    let bytes: Result<_, _> = digits.map(|digits| u8::from_str_radix(digits, 16)).collect();
+    let bytes = hex::decode(list.replace("0x", "").replace([',', ']'], ""));
     Ok(Assembled::Instruction {
         bytes: bytes.with_context(|| format!("llvm-mc printed the encoding [{list}"))?,
         text: normalize(text),

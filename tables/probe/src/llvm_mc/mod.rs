@@ -69,8 +69,6 @@ impl LlvmMc {
     /// The program, with the flags that choose this target.
     pub fn command(&self) -> Result<Command> {
         let mut command = tools::llvm("llvm-mc")?;
-        // A stack trace with names takes far longer than the crash.
-        command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         command.args(["-triple=amdgcn", "-mcpu", &self.cpu]);
         command.args(self.features.iter().map(|feature| format!("-mattr={feature}")));
         Ok(command)

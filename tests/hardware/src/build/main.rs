@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use gpuisa::{Target, Vendor};
 use gpuisa_hardware::{COUNTS, EXPECTED, INPUT};
-use gpuisa_probe::tools::{cuda, run, scratch_file};
+use gpuisa_probe::tools::{cuda, known_to_ptxas, ptxas, run, scratch_file};
 
 use cases::{CASES, Case, Edit, Source};
 use command::Gpuisa;
@@ -27,7 +27,7 @@ struct Options {
 
 fn main() -> Result<()> {
     let Options { python, folder, architectures } = Options::parse();
-    let architectures = if architectures.is_empty() { known_to_ptxas()? } else { architectures };
+    let architectures = if architectures.is_empty() { all_architectures()? } else { architectures };
     let gpuisa = Gpuisa(python);
     for case in CASES {
         let folder = folder.join(case.name);
@@ -56,11 +56,11 @@ fn main() -> Result<()> {
 }
 
 /// Those without a suffix, since a GPU reports only its number.
-fn known_to_ptxas() -> Result<Vec<Target>> {
-    let help = String::from_utf8(run(cuda("nvcc", "ptxas")?.arg("--help"))?)?;
+fn all_architectures() -> Result<Vec<Target>> {
+    let is_known = known_to_ptxas()?;
     let is_plain = |target: &Target| target.name().ends_with(|last: char| last.is_ascii_digit());
     let nvidia = Target::all().filter(|target| target.vendor() == Vendor::Nvidia).filter(is_plain);
-    Ok(nvidia.filter(|target| help.contains(&format!("'{target}'"))).collect())
+    Ok(nvidia.filter(|target| is_known(target.name())).collect())
 }
 
 fn build(case: &Case, target: Target, gpuisa: &Gpuisa, cubin: &Path) -> Result<()> {
@@ -90,9 +90,8 @@ fn compile_and_edit(
     gpuisa: &Gpuisa,
     cubin: &Path,
 ) -> Result<()> {
-    let (source, compiled) = (scratch_file(ptx)?, scratch_file([])?);
-    let mut ptxas = cuda("nvcc", "ptxas")?;
-    run(ptxas.args(["-arch", target.name(), "-o"]).arg(compiled.path()).arg(source.path()))?;
+    let compiled = scratch_file([])?;
+    ptxas(target.name(), ptx, compiled.path())?;
 
     let listing = gpuisa.list(compiled.path())?;
     let edited = edit(&listing)?;

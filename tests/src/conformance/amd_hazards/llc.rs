@@ -2,15 +2,15 @@
 
 use std::fmt::Write;
 use std::fs::File;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use gpuisa::{Flow, Instruction, Target, WaveSize, amd::op, build};
+use gpuisa::{Flow, Instruction, Target, amd::op, build};
 use gpuisa_probe::tools::{self, LLVM_ROOT, debian_file, llvm, run, scratch_file};
 use gpuisa_program::flow::{Exit, Graph};
 use gpuisa_program::model::spell;
+use gpuisa_tests::chips::wave_attribute;
 
 const PASSES: &str = "si-insert-waitcnts,post-RA-hazard-rec,amdgpu-wait-sgpr-hazards";
 /// Workgroup barriers, and what flushes or invalidates a cache. llc waits before them for all memory, or all loads.
@@ -89,7 +89,7 @@ pub fn gaps(target: Target, bodies: &[Body]) -> Result<Vec<Vec<Gap>>> {
     if bodies.is_empty() {
         return Ok(Vec::new());
     }
-    let wave = wave(target);
+    let wave = wave_attribute(target);
     let replay = if target.may_replay() { "" } else { ",-xnack" };
     let mir = scratch_file(mir(target, bodies)?)?;
     let [before, after] = ["none", PASSES].map(|passes| {
@@ -142,16 +142,12 @@ pub fn known(target: Target, code: Vec<Instruction>) -> Result<Vec<Instruction>>
     Ok(code.into_iter().zip(lifted.lines()).filter(|it| !it.1.is_empty()).map(|it| it.0).collect())
 }
 
-fn wave(target: Target) -> &'static str {
-    if target.wave_size() == WaveSize::Wave64 { "+wavefrontsize64" } else { "" }
-}
-
 /// A line of MIR for each, which is empty if LLVM does not decode it.
 fn lift<'a>(target: Target, code: impl Iterator<Item = &'a Instruction>) -> Result<String> {
     let hex =
         code.map(|it| Ok(hex::encode(spell::bytes(it)?) + "\n")).collect::<Result<String>>()?;
     let lifted = run(Command::new(lifter()?)
-        .args([target.name(), wave(target)])
+        .args([target.name(), wave_attribute(target)])
         .stdin(File::open(scratch_file(hex)?.path())?))?;
     Ok(String::from_utf8(lifted)?)
 }
@@ -206,8 +202,7 @@ fn mir(target: Target, bodies: &[Body]) -> Result<String> {
 }
 
 fn lifter() -> Result<PathBuf> {
-    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(LIFTER);
-    tools::cached(&format!("lift-{hash:x}"), |program| {
+    tools::cached(&format!("lift-{:x}", tools::hash(LIFTER)), |program| {
         debian_file("llvm-22-dev", format!("{LLVM_ROOT}/lib/libLLVMAMDGPUUtils.a"))?;
         let parts = ["amdgpudisassembler", "amdgpudesc", "amdgpuinfo", "amdgpuutils"];
         let libraries =

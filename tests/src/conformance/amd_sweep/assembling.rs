@@ -10,10 +10,7 @@ use gpuisa_tests::dialect::{Dialect, encode};
 
 use super::assembling_classes::classes;
 use super::witness::Witness;
-use crate::tally::Tally;
-
-/// The answer of a side that gives no instruction.
-pub const REFUSED: &str = "refused";
+use crate::tally::{REFUSED, Tally};
 
 /// A line that we assemble otherwise than `llvm` does.
 pub struct Case<'a> {

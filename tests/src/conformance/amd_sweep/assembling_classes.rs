@@ -5,10 +5,10 @@ use gpuisa_probe::llvm_mc::Assembled;
 use gpuisa_tests::chips::{self, Llvm};
 use gpuisa_tests::dialect::Dialect;
 
-use super::assembling::{Case, REFUSED};
+use super::assembling::Case;
 use super::line::Line;
 use super::respelling::{self, Respelling, with_vgprs};
-use crate::tally::Class;
+use crate::tally::{Class, REFUSED};
 
 type Answers = Option<[String; 2]>;
 

@@ -43,11 +43,11 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
 
 /// A chip as it is by default, in its other wave size, and in its other 16-bit spelling.
 fn dialects(target: Target) -> Vec<Dialect> {
-    let usual = Dialect::new(target);
+    let plain = Dialect::new(target);
     let wide = target.with_wave_size(WaveSize::Wave64).ok().filter(|&wide| wide != target);
     let other_spelling =
-        usual.names_halves().map(|names| Dialect { true16: Some(!names), ..usual });
-    [Some(usual), wide.map(Dialect::new), other_spelling].into_iter().flatten().collect()
+        plain.names_halves().map(|names| Dialect { true16: Some(!names), ..plain });
+    [Some(plain), wide.map(Dialect::new), other_spelling].into_iter().flatten().collect()
 }
 
 /// Sweeps one form in `stride` in both directions, and as large a share of the random words.

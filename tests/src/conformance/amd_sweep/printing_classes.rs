@@ -7,11 +7,10 @@ use gpuisa_probe::llvm_mc::Disassembled;
 use gpuisa_tests::chips::Llvm;
 use gpuisa_tests::dialect::{Dialect, encode};
 
-use super::assembling::REFUSED;
 use super::line::Line;
 use super::printing::Case;
 use super::respelling::{readable_op_sel, with_vgprs};
-use crate::tally::Class;
+use crate::tally::{Class, REFUSED};
 
 type Answers = Option<[String; 2]>;
 

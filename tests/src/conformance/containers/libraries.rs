@@ -6,11 +6,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use gpuisa_probe::cubins::{CURAND, CUSPARSELT};
-use gpuisa_probe::tools::{cuda, llvm, run};
+use gpuisa_probe::tools::{cuda, files_in, llvm, run};
 use gpuisa_program::object::{self, Choice};
 
 use super::members::{altered, in_order, mark, ours};
-use super::vendors::{files_in, rocsparse};
+use super::vendors::rocsparse;
 use crate::tally::Tally;
 
 pub fn check() -> Result<Vec<Tally>> {

@@ -1,8 +1,7 @@
 //! The code objects of a container, in a form that can be compared.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use anyhow::Result;
+use gpuisa_probe::tools;
 use gpuisa_program::object::Choice;
 
 use super::vendors::Bytes;
@@ -25,7 +24,7 @@ pub fn digest(members: &[Bytes]) -> String {
 
 /// Tells one code object from another.
 pub fn mark(bytes: &[u8]) -> String {
-    format!("{}:{:x}", bytes.len(), BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes))
+    format!("{}:{:x}", bytes.len(), tools::hash(bytes))
 }
 
 pub fn in_order(mut marks: Vec<String>) -> String {

@@ -2,14 +2,14 @@
 
 mod libraries;
 mod members;
-pub mod vendors;
+mod vendors;
 
 pub use vendors::rocsparse;
 
 use std::fs;
 
 use anyhow::Result;
-use gpuisa_probe::tools::{self, cuda, llvm};
+use gpuisa_probe::tools::{self, cuda, llvm, llvm_from};
 use gpuisa_program::object;
 
 use crate::Options;
@@ -129,7 +129,7 @@ fn in_hosts(amd: &[Bytes; 2], nvidia: &[Bytes; 2]) -> Result<Tally> {
         let container = pack([&members[0], &members[1]])?;
         let object = host_object(LINUX, &format!("{section},\"a\""), alignment, &container)?;
         let library =
-            out(tool("lld-22", "ld.lld")?.args(["-shared", "0", "-o", "out"]), &[&object])?;
+            out(llvm_from("lld-22", "ld.lld")?.args(["-shared", "0", "-o", "out"]), &[&object])?;
         let archive = out(llvm("llvm-ar")?.args(["rc", "out", "0"]), &[&object])?;
         let coff = host_object(
             "x86_64-windows-msvc",
@@ -138,7 +138,7 @@ fn in_hosts(amd: &[Bytes; 2], nvidia: &[Bytes; 2]) -> Result<Tally> {
             &container,
         )?;
         let dll = out(
-            tool("lld-22", "lld-link")?.args(["/dll", "/noentry", "/out:out.dll", "0"]),
+            llvm_from("lld-22", "lld-link")?.args(["/dll", "/noentry", "/out:out.dll", "0"]),
             &[&coff],
         )?;
 

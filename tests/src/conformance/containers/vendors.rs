@@ -1,21 +1,17 @@
 //! The vendors' tools that make containers and take them apart.
 
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use gpuisa_probe::tools::{self, LLVM_ROOT, cuda, llvm, run};
+use gpuisa_probe::tools::{self, cuda, files_in, llvm, llvm_from, run};
 
 pub type Bytes = Vec<u8>;
 
 /// The chips of the two members of each container.
 pub const AMD_CHIPS: [&str; 2] = ["gfx1100", "gfx90a"];
 pub const SM_NUMBERS: [&str; 2] = ["86", "90a"];
-
-pub fn tool(package: &str, program: &str) -> Result<Command> {
-    Ok(Command::new(tools::debian_file(package, format!("{LLVM_ROOT}/bin/{program}"))?))
-}
 
 /// Runs `command` in a folder that has `inputs` as `0`, `1` and so on, and gives the ELF files or the
 /// `out` that it makes there, in the order of their names.
@@ -40,19 +36,13 @@ fn made_by(command: &mut Command, inputs: &[&[u8]]) -> Result<Vec<Bytes>> {
     Ok(all)
 }
 
-pub fn files_in(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|it| Ok(it?.path())).collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
-}
-
 /// The one file that `command` makes of `inputs`.
 pub fn out(command: &mut Command, inputs: &[&[u8]]) -> Result<Bytes> {
     Ok(made_by(command, inputs)?.concat())
 }
 
 fn bundler() -> Result<Command> {
-    let mut bundler = tool("clang-tools-22", "clang-offload-bundler")?;
+    let mut bundler = llvm_from("clang-tools-22", "clang-offload-bundler")?;
     let ids = AMD_CHIPS.map(|chip| format!("hipv4-amdgcn-amd-amdhsa--{chip}")).join(",");
     bundler.args(["--type=o", &format!("--targets=host-x86_64-unknown-linux-gnu,{ids}")]);
     Ok(bundler)
@@ -113,7 +103,7 @@ pub fn host_object(triple: &str, section: &str, alignment: u32, container: &[u8]
 }
 
 /// Unpacks Debian's package of rocSPARSE, without installing what it depends on.
-pub fn rocsparse() -> Result<std::path::PathBuf> {
+pub fn rocsparse() -> Result<PathBuf> {
     let root = tools::cached("librocsparse0", |root| {
         let folder = tempfile::tempdir()?;
         run(Command::new("apt-get").args(["download", "librocsparse0"]).current_dir(&folder))?;

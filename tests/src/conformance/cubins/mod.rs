@@ -9,23 +9,23 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::{Context, Result, bail};
+use gpuisa::Target;
 use gpuisa::sass::op;
-use gpuisa::{Target, Vendor};
-use gpuisa_probe::tools::{self, cuda, run, scratch_file};
+use gpuisa_probe::tools::{self, scratch_file};
 use gpuisa_program::model::{Declaration, Module, Unit};
 use rayon::prelude::*;
 
 use crate::Options;
-use crate::tally::{Comparison, Tally};
+use crate::tally::Tally;
 
 /// One of each layout.
 const QUICK: [Target; 2] = [Target::SM_86, Target::SM_120];
 
 pub fn check(options: &Options) -> Result<Vec<Tally>> {
-    let help = String::from_utf8(run(cuda("nvcc", "ptxas")?.arg("--help"))?)?;
+    let is_known = tools::known_to_ptxas()?;
     let targets = Vec::from_iter(Target::all().filter(|&it| {
         let is_wanted = options.wants(it) && (!options.quick || QUICK.contains(&it));
-        is_wanted && it.vendor() == Vendor::Nvidia && help.contains(&format!("'{it}'"))
+        is_wanted && is_known(it.name())
     }));
     let tallies = targets.par_iter().map(|&it| Ok([check_files(it)?, start::check(it)?]));
     Ok(tallies.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
@@ -50,22 +50,16 @@ fn check_files(target: Target) -> Result<Tally> {
         let (ours, theirs) = (ours?, theirs?);
         for subject in BTreeSet::from_iter(ours.keys().chain(theirs.keys())) {
             let [ours, theirs] =
-                [&ours, &theirs].map(|it| it.get(subject).cloned().unwrap_or_default());
-            match ours == theirs {
-                true => tally.agree(),
-                false => {
-                    tally.differ(&Comparison { input: subject.clone(), ours, theirs }, classes::ALL)
-                }
-            }
+                [&ours, &theirs].map(|it| it.get(subject).map_or("", String::as_str));
+            tally.compare_within(classes::ALL, subject, ours, theirs);
         }
     }
     Ok(tally)
 }
 
 fn compile(target: Target, ptx: &str) -> Result<Vec<u8>> {
-    let (source, cubin) = (scratch_file(ptx)?, scratch_file([])?);
-    let mut ptxas = cuda("nvcc", "ptxas")?;
-    run(ptxas.args(["-arch", target.name(), "-o"]).arg(cubin.path()).arg(source.path()))?;
+    let cubin = scratch_file([])?;
+    tools::ptxas(target.name(), ptx, cubin.path())?;
     Ok(fs::read(cubin)?)
 }
 

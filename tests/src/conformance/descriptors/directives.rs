@@ -10,7 +10,6 @@ use gpuisa_tests::chips;
 use object::{Object, ObjectSection};
 use rayon::prelude::*;
 
-use super::limits::wave_attribute;
 use crate::Options;
 use crate::tally::Tally;
 
@@ -193,7 +192,7 @@ fn theirs(Case { target, system, text }: &Case) -> Result<String> {
     let (mut llvm_mc, source) = (tools::llvm("llvm-mc")?, tools::scratch_file(text)?);
     llvm_mc.arg(format!("-triple=amdgcn-amd-{system}"));
     llvm_mc.args(["-filetype=obj", "-o=-", "-mcpu", target.name()]);
-    llvm_mc.arg(format!("-mattr={}", wave_attribute(*target))).arg(source.path());
+    llvm_mc.arg(format!("-mattr={}", chips::wave_attribute(*target))).arg(source.path());
     tools::run(&mut llvm_mc).map_or(Ok("error".into()), |object| contents(&object))
 }
 

@@ -1,11 +1,12 @@
 //! The most that a descriptor takes, against what llc says of kernels that want too much.
 
 use anyhow::{Context, Result};
+use gpuisa::Target;
 use gpuisa::amd::kernel::field::*;
 use gpuisa::amd::kernel::{Descriptor, Field, Registers};
 use gpuisa::amd::op::S_SET_VGPR_MSB;
-use gpuisa::{Target, WaveSize};
 use gpuisa_probe::tools;
+use gpuisa_tests::chips::wave_attribute;
 
 use crate::tally::Tally;
 
@@ -26,10 +27,6 @@ const BARE: &str = r#"
 define amdgpu_kernel void @bare() #0 { ret void }
 attributes #0 = { "amdgpu-no-dispatch-ptr" "amdgpu-no-queue-ptr" "amdgpu-no-dispatch-id"
   "amdgpu-no-implicitarg-ptr" "amdgpu-no-flat-scratch-init" }"#;
-
-pub fn wave_attribute(target: Target) -> &'static str {
-    if target.wave_size() == WaveSize::Wave64 { "+wavefrontsize64" } else { "" }
-}
 
 pub fn compare(target: Target, tally: &mut Tally) -> Result<()> {
     let mut compare = |what: &str, ours: u32, theirs: u32| {

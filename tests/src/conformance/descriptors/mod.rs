@@ -138,7 +138,7 @@ fn assemble(target: Target, kernels: &[(Descriptor, String)]) -> Result<Vec<u8>>
     for (index, (_, directives)) in kernels.iter().enumerate() {
         writeln!(text, ".amdhsa_kernel kernel{index}\n{directives}.end_amdhsa_kernel")?;
     }
-    let bytes = object(target, limits::wave_attribute(target), &text)?;
+    let bytes = object(target, chips::wave_attribute(target), &text)?;
     let file = object::File::parse(&*bytes)?;
     Ok(file.section_by_name(".rodata").context("no descriptors")?.data()?.to_vec())
 }

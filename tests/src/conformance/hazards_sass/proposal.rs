@@ -131,9 +131,9 @@ fn write_spans(row: &Row, otherwise: [u32; COLUMNS.len()], most: u32) -> Option<
     let spans: Spans = std::array::from_fn(|column| {
         let guess = otherwise[column].max(longest);
         let Some(Cell { least, forced, .. }) = row[column] else { return [1, guess] };
-        let is_usual = least.count >= SUPPORT;
-        let low = if is_usual && least.is_forced { least.cycles } else { 1 };
-        let high = match Some(least.cycles).filter(|&cycles| is_usual && cycles <= most) {
+        let is_common = least.count >= SUPPORT;
+        let low = if is_common && least.is_forced { least.cycles } else { 1 };
+        let high = match Some(least.cycles).filter(|&cycles| is_common && cycles <= most) {
             // A load may follow a matrix instruction at once.
             Some(cycles)
                 if cycles < guess && COLUMNS[column] == "queued" && most == LATEST_READ =>

@@ -1,13 +1,13 @@
 //! Compiled SASS, of which a third is kept out of the mining.
 
 use std::fs;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use anyhow::Result;
 use gpuisa::sass::op;
 use gpuisa::{Flow, Target};
 use gpuisa_probe::chains;
 use gpuisa_probe::cubins::{self, CURAND, CUSPARSELT};
+use gpuisa_probe::tools::hash;
 use gpuisa_program::flow::Graph;
 use gpuisa_program::model::Module;
 use gpuisa_program::object::{self, Content, Options};
@@ -77,7 +77,6 @@ fn functions(
     visit: &mut impl FnMut(Sample) -> Result<()>,
 ) -> Result<()> {
     let graphs = module.graphs()?;
-    let hash = |name: Option<&str>| BuildHasherDefault::<DefaultHasher>::default().hash_one(name);
     let mut all = graphs.functions().to_vec();
     all.sort_by_cached_key(|function| hash(function.name));
     for function in all {
@@ -106,7 +105,7 @@ fn functions(
             graph: &graph,
             code,
             is_from_library,
-            is_held_out: is_from_library && hash(function.name) % 3 == 0,
+            is_held_out: is_from_library && hash(function.name).is_multiple_of(3),
         })?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use gpuisa::inspect::AddressSpace;
-use gpuisa::{Flow, Instruction, Register, Target, WaveSize};
+use gpuisa::{Flow, Instruction, Register, Target};
 use gpuisa_probe::llvm_mc::Disassembled;
 use gpuisa_tests::chips;
 use gpuisa_tests::dialect::{Dialect, encode};
@@ -118,7 +118,7 @@ fn safe_for_llvm(target: Target, instructions: &[Instruction]) -> Result<Vec<&In
 pub fn check(target: Target, instructions: &[Instruction]) -> Result<Tally> {
     let shim = llvm::load()?;
     let layer = Layer::new(&shim, target, &[])?;
-    let wave = if target.wave_size() == WaveSize::Wave64 { 64 } else { 32 };
+    let wave = target.wave_size().lanes();
     let mut tally = Tally::new(format!("amd-inspect {target} wave{wave}"));
     for instruction in safe_for_llvm(target, instructions)? {
         let Some(description) =

@@ -96,8 +96,9 @@ fn ours(instruction: &Instruction) -> Uses {
 }
 
 fn has_target(instruction: &Instruction) -> bool {
-    (0..)
-        .map_while(|index| instruction.operand(index))
+    instruction
+        .operands()
+        .iter()
         .any(|operand| matches!(operand.value(), Value::Branch(_) | Value::Wide))
 }
 

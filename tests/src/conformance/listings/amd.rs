@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use gpuisa_probe::tools::{self, LLVM_ROOT, debian_file, llvm, run, scratch_file};
+use gpuisa_probe::tools::{self, llvm, run, scratch_file};
 use gpuisa_tests::{chips, corpus};
 
 use super::{add_words, assemble, compare_words};
@@ -41,7 +41,7 @@ pub fn check(gpuisa: &Path, options: &Options) -> Result<Vec<Tally>> {
         if is_wide && wide.is_err() | (wide == Ok(target)) {
             continue;
         }
-        let mut clang = tool("clang-22", "clang")?;
+        let mut clang = tools::llvm_from("clang-22", "clang")?;
         clang.args([
             "--target=amdgcn-amd-amdhsa",
             "-nogpulib",
@@ -51,7 +51,7 @@ pub fn check(gpuisa: &Path, options: &Options) -> Result<Vec<Tally>> {
             &format!("-mcpu={target}"),
         ]);
         let text = run(clang.args(flags).arg(tools::workspace().join("tests/kernels/calls.cl")))?;
-        let (source, object, linked) = (scratch_file(&text)?, scratch_file([])?, scratch_file([])?);
+        let (source, object) = (scratch_file(&text)?, scratch_file([])?);
         let llvm_mc = || -> Result<Command> {
             let mut command = llvm("llvm-mc")?;
             command.args(["-triple=amdgcn-amd-amdhsa", "-mcpu", target.name()]).arg(source.path());
@@ -59,12 +59,8 @@ pub fn check(gpuisa: &Path, options: &Options) -> Result<Vec<Tally>> {
             Ok(command)
         };
         run(llvm_mc()?.args(["-filetype=obj", "-o"]).arg(object.path()))?;
-        run(tool("lld-22", "ld.lld")?
-            .arg("-shared")
-            .arg(object.path())
-            .arg("-o")
-            .arg(linked.path()))?;
-        let theirs = corpus::code(linked.path())?;
+        let linked = corpus::linked(object.path())?;
+        let theirs = corpus::code(&linked)?;
         add_words(&mut compiled, &assemble(gpuisa, &[], &text)?, &theirs);
         add_words(
             &mut encoded,
@@ -72,15 +68,11 @@ pub fn check(gpuisa: &Path, options: &Options) -> Result<Vec<Tally>> {
             &theirs,
         );
         for flags in OBJDUMP_FLAGS.iter().filter(|_| chips::llvm_disassembles(target)) {
-            let listing = run(llvm("llvm-objdump")?.args(*flags).arg(linked.path()))?;
+            let listing = run(llvm("llvm-objdump")?.args(*flags).arg(&linked))?;
             let ours = assemble(gpuisa, &["--target", target.name()], &listing)?;
             add_words(&mut dumped, &ours, &theirs);
         }
     }
     tallies.extend([compiled, encoded, dumped]);
     Ok(tallies)
-}
-
-fn tool(package: &str, program: &str) -> Result<Command> {
-    Ok(Command::new(debian_file(package, format!("{LLVM_ROOT}/bin/{program}"))?))
 }

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use gpuisa::{Target, Vendor};
+use gpuisa::Target;
 use gpuisa_probe::cubins;
 use gpuisa_probe::tools::{self, cuda, run};
+use gpuisa_tests::chips;
 use rayon::prelude::*;
 
 use super::{add_words, assemble};
@@ -19,9 +20,7 @@ const COMMITTED: [&str; 2] = ["examples/kernels/ratio.cubin", "cli/tests/files/p
 
 pub fn check(gpuisa: &Path, options: &Options) -> Result<Vec<Tally>> {
     let mut files = Vec::from(COMMITTED.map(|name| tools::workspace().join(name)));
-    for target in
-        Target::all().filter(|it| it.vendor() == Vendor::Nvidia && !it.name().ends_with(['a', 'f']))
-    {
+    for target in chips::architectures() {
         if !options.quick || QUICK.contains(&target) {
             files.extend(cubins::kernels(target.name())?);
         }

@@ -99,8 +99,5 @@ fn llvm_mc_code(target: Target, listing: &str) -> Result<Vec<u8>> {
     // lld reads only the explicit addends that this system has.
     llvm_mc.arg("-triple=amdgcn-amd-amdhsa");
     run(llvm_mc.arg("-filetype=obj").arg(text.path()).arg("-o").arg(object.path()))?;
-    let (linked, lld) = (scratch_file([])?, format!("{}/bin/ld.lld", tools::LLVM_ROOT));
-    let mut lld = Command::new(tools::debian_file("lld-22", lld)?);
-    run(lld.arg("-shared").arg(object.path()).arg("-o").arg(linked.path()))?;
-    corpus::code(linked.path())
+    corpus::code(&corpus::linked(object.path())?)
 }

@@ -10,10 +10,9 @@ use gpuisa::Target;
 use gpuisa_probe::tools::{self, run, scratch_file};
 use gpuisa_program::model::{Declaration, Unit, spell};
 use gpuisa_program::source::{Output, Setting, assemble};
-use gpuisa_tests::chips;
+use gpuisa_tests::{chips, corpus};
 
 use crate::Options;
-use crate::containers::vendors::tool;
 use crate::tally::Tally;
 use comgr::Comgr;
 
@@ -55,7 +54,7 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
             .skip(if options.quick { number % count } else { 0 })
             .take(if options.quick { 1 } else { count })
         {
-            let mut clang = tool("clang-22", "clang")?;
+            let mut clang = tools::llvm_from("clang-22", "clang")?;
             clang.args(["-S", "-o-", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-cl-std=CL2.0"]);
             clang.arg(format!("-mcpu={chip}")).args(flags.split(' ')).arg(kernels.join(name));
             let text = String::from_utf8(run(&mut clang)?)?;
@@ -82,12 +81,11 @@ fn compare(
     comgr: &Comgr,
     tallies: &mut [Tally; 2],
 ) -> Result<()> {
-    let (source, object, linked) = (scratch_file(text)?, scratch_file([])?, scratch_file([])?);
+    let (source, object) = (scratch_file(text)?, scratch_file([])?);
     let mut llvm_mc = tools::llvm("llvm-mc")?;
     llvm_mc.args(["-triple=amdgcn-amd-amdhsa", "-filetype=obj", "-mcpu", chip.name()]);
     run(llvm_mc.arg(source.path()).arg("-o").arg(object.path()))?;
-    run(tool("lld-22", "ld.lld")?.arg("-shared").arg(object.path()).arg("-o").arg(linked.path()))?;
-    let (object, theirs) = (fs::read(object)?, fs::read(linked)?);
+    let (theirs, object) = (fs::read(corpus::linked(object.path())?)?, fs::read(object)?);
 
     let readers: [Reader; 2] = [&|file| outline::outline(file, &object), &|file| comgr.read(file)];
     for (read, tally) in readers.into_iter().zip(tallies) {

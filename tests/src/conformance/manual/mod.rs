@@ -13,7 +13,7 @@ use gpuisa_tests::dialect::{Dialect, encode};
 use gpuisa_tests::entropy::Entropy;
 
 use crate::Options;
-use crate::tally::{Class, Comparison, Tally};
+use crate::tally::{Class, Tally};
 use tables::{Format, Manual, Opcode};
 
 const MANUALS: [(&str, Target); 3] =
@@ -104,29 +104,15 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
         for key in BTreeSet::from_iter(names.keys().chain(manual.opcodes.keys())) {
             let ours = names.get(key).map_or(ABSENT, String::as_str);
             let theirs = manual.opcodes.get(key).map_or(ABSENT, |opcode| &opcode.name);
-            compare(&mut opcodes, format!("{key:?}"), ours, theirs, OPCODE_CLASSES);
+            opcodes.compare_within(OPCODE_CLASSES, format_args!("{key:?}"), ours, theirs);
         }
         for ((name, field), [ours, theirs]) in widths {
-            compare(
-                &mut fields,
-                format!("the width of {field} of {name}"),
-                &ours.to_string(),
-                &theirs.to_string(),
-                WIDTH_CLASSES,
-            );
+            let input = format!("the width of {field} of {name}");
+            fields.compare_within(WIDTH_CLASSES, input, &ours.to_string(), &theirs.to_string());
         }
         tallies.extend([opcodes, fields, effects]);
     }
     Ok(tallies)
-}
-
-fn compare(tally: &mut Tally, input: String, ours: &str, theirs: &str, classes: &[Class]) {
-    match ours == theirs {
-        true => tally.agree(),
-        false => {
-            tally.differ(&Comparison { input, ours: ours.into(), theirs: theirs.into() }, classes)
-        }
-    }
 }
 
 /// Each bit that an operand or a modifier sets is in a field of the format, and an operand's value is within
@@ -203,6 +189,6 @@ fn compare_effects(tally: &mut Tally, instruction: &Instruction, format: &Format
         format.name.starts_with('V') && Dialect::new(instruction.target()).names_halves().is_some();
     for fact in pseudocode::effects(&opcode.pseudocode, keeps_half) {
         let said = if ours.contains(&fact) { &fact } else { "nothing of that" };
-        compare(tally, instruction.to_string(), said, &fact, &[]);
+        tally.compare(instruction, Ok(said.into()), &fact);
     }
 }

@@ -4,11 +4,10 @@ mod shape;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::Result;
 use gpuisa::{Target, WaveSize};
-use gpuisa_probe::tools::{self, LLVM_ROOT, debian_file, llvm, run, scratch_file};
+use gpuisa_probe::tools::{self, llvm, run, scratch_file};
 use gpuisa_program::object;
 use gpuisa_program::source::text::Source;
 use gpuisa_program::source::{Output, Setting, assemble};
@@ -55,8 +54,7 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
                 continue;
             };
             for program in PROGRAMS {
-                let mut clang =
-                    Command::new(debian_file("clang-22", format!("{LLVM_ROOT}/bin/clang"))?);
+                let mut clang = tools::llvm_from("clang-22", "clang")?;
                 clang.args(["-target", HSA, "-nogpulib", "-cl-std=CL2.0", "-S", "-o", "-", &cpu]);
                 let text = run(clang.args(flags).arg(kernels.join(program)))?;
                 compare(&mut compiled, &format!("{program} {flags:?}"), &text, HSA, target)?;

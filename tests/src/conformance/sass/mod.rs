@@ -8,8 +8,9 @@ mod sweep;
 
 use anyhow::Result;
 use gpuisa::text::Style;
-use gpuisa::{Error, Target, Vendor};
+use gpuisa::{Error, Target};
 use gpuisa_probe::nvdisasm::Word;
+use gpuisa_tests::chips;
 use gpuisa_tests::dialect::Dialect;
 
 pub use control::check as control;
@@ -20,15 +21,9 @@ pub use sweep::check as sweep;
 use crate::Options;
 use reassembling::reassemble;
 
-const REFUSED: &str = "refused";
-
-/// The architectures to check. A chip such as `sm_90a` has the instructions of its architecture.
+/// The architectures to check.
 fn architectures(options: &Options) -> impl Iterator<Item = Target> {
-    let is_architecture =
-        |target: &Target| target.name().ends_with(|letter: char| letter.is_ascii_digit());
-    let all =
-        Target::all().filter(|target| target.vendor() == Vendor::Nvidia).filter(is_architecture);
-    all.filter(|target| options.target.is_empty() || options.target.contains(target))
+    chips::architectures().filter(|&target| options.wants(target))
 }
 
 /// The same, of which a quick run takes one for each generation.

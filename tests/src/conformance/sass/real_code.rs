@@ -13,10 +13,10 @@ use gpuisa_probe::ptx;
 use gpuisa_probe::tools::{run, scratch_file};
 use gpuisa_tests::command;
 
-use super::{REFUSED, generations, print, reassemble};
+use super::{generations, print, reassemble};
 use crate::Options;
 use crate::listings::without_comments;
-use crate::tally::Tally;
+use crate::tally::{REFUSED, Tally};
 
 /// A quick run takes this many instructions of cuRAND, for each architecture.
 const QUICK: usize = 30_000;

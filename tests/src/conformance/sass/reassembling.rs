@@ -9,8 +9,8 @@ use gpuisa::{Error, Instruction, Target};
 use gpuisa_probe::nvdisasm::{self, Word};
 use gpuisa_tests::dialect::encode;
 
-use super::{REFUSED, is_misaligned, print};
-use crate::tally::{Class, Tally};
+use super::{is_misaligned, print};
+use crate::tally::{Class, REFUSED, Tally};
 
 struct Case {
     text: String,
@@ -21,7 +21,7 @@ struct Case {
 }
 
 impl Case {
-    /// nvdisasm prints an `LDL` or `STL` that hides a descriptor with `RZ+`, and the usual form without
+    /// nvdisasm prints an `LDL` or `STL` that hides a descriptor with `RZ+`, and the plain form without
     /// it and without a sign.
     fn texts(&self) -> [String; 2] {
         [&self.again, &self.text].map(|text| {

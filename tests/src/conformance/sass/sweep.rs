@@ -10,9 +10,9 @@ use gpuisa_spec_compiler::sass::is_reserved;
 use gpuisa_tests::dialect::encode;
 use gpuisa_tests::entropy::Entropy;
 
-use super::{REFUSED, architectures, print, reassemble};
+use super::{architectures, print, reassemble};
 use crate::Options;
-use crate::tally::{Comparison, Tally};
+use crate::tally::{Comparison, REFUSED, Tally};
 
 /// The shares that must be reached, in percent.
 const IDENTICAL: f64 = 99.0;

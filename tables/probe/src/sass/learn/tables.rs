@@ -200,7 +200,7 @@ async fn read_tables(subject: &Subject<'_>, draft: &Draft) -> Vec<Table> {
 }
 
 /// `table` where the bit at `index` is as in `word`, and without that bit.
-pub fn without_bit(table: &Table, index: usize, word: u128) -> Table {
+fn without_bit(table: &Table, index: usize, word: u128) -> Table {
     let mut bits = table.bits.clone();
     let kept = word & 1 << bits.0.remove(index);
     let entry = |value| table.get(kept | bits.place(value)).map(str::to_owned);
