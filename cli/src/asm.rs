@@ -5,10 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use gpuisa::Vendor;
-use gpuisa_program::hazards;
 use gpuisa_program::model::Module;
-use gpuisa_program::rewrite::{OnHazards, Rewriter};
-use gpuisa_program::source::text::Source;
 use gpuisa_program::source::{Assembly, Output, Setting, assemble};
 
 use crate::assembling::TextOptions;
@@ -113,37 +110,15 @@ pub fn run(options: &Options) -> Result<()> {
     if path.is_none() && !options.fix {
         return print_hex(&assembly);
     }
-    let (target, cannot) = (assembly.target, || source.name.clone());
-    let mut bytes = assembly.into_bytes().with_context(cannot)?;
-    if options.fix || setting.output == Output::Loadable {
-        let module = setting.module(&bytes, target).with_context(cannot)?;
-        if options.fix {
-            bytes = Rewriter::new(&module)?
-                .on_hazards(OnHazards::Mend)
-                .finish()
-                .with_context(cannot)?
-                .bytes;
-        } else {
-            warn_of_hazards(&source, setting, &module)?;
-        }
-    }
+    let cannot = || source.name.clone();
+    let mut built = assembly.build(&source, setting).with_context(cannot)?;
+    let (hazards, more) = built.mend_or_warn(options.fix).with_context(cannot)?;
+    diagnostic::report(&source, hazards)?;
+    more.into_iter().for_each(diagnostic::warning);
     match path {
-        Some(path) => output::to_file(path, &bytes).map(drop),
-        None => print_instructions(&setting.module(&bytes, target)?),
+        Some(path) => output::to_file(path, &built.bytes).map(drop),
+        None => print_instructions(&built.module()?),
     }
-}
-
-fn warn_of_hazards(source: &Source, setting: Setting, module: &Module) -> Result<()> {
-    let mut findings = module.hazards().unwrap_or_else(|why| {
-        diagnostic::warning(format_args!("hazards are not looked for: {why}"));
-        Vec::new()
-    });
-    let hidden = findings.drain(diagnostic::WARNINGS.min(findings.len())..).count();
-    diagnostic::report(source, hazards::locate(source, setting, &findings)?)?;
-    if hidden > 0 {
-        diagnostic::warning(format_args!("`gpuisa hazards` shows {hidden} more hazards"));
-    }
-    Ok(())
 }
 
 fn print_instructions(module: &Module) -> Result<()> {

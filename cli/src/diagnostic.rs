@@ -14,7 +14,7 @@ use crate::failure::Failure;
 use crate::terminal::{masked, printable};
 
 /// The warnings that are shown.
-pub const WARNINGS: usize = 100;
+const WARNINGS: usize = 100;
 
 /// Shows an error that has no place in text.
 pub fn error(message: impl Display) {

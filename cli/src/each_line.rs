@@ -37,7 +37,7 @@ pub fn assemble(source: &Source, target: Target) -> Result<()> {
         if let Some(warning) = parsed.warning {
             let is_default_control = warning == Warning::DefaultControl;
             if !(is_default_control && told_of_default_control) {
-                warnings.push(Diagnostic::warning(line, warning.message()));
+                warnings.push(Diagnostic::of_warning(line, warning));
             }
             told_of_default_control |= is_default_control;
         }

@@ -13,7 +13,7 @@ use crate::input::CodeOptions;
 use crate::options::TargetName;
 use crate::progress::Progress;
 use crate::terminal::printable;
-use crate::{diagnostic, output};
+use crate::{info, output};
 
 /// Leaves room for the rest of a name, which file systems keep within 255 bytes.
 const LONGEST_STEM: usize = 150;
@@ -51,7 +51,7 @@ pub fn run(options: &Options) -> Result<()> {
         anyhow::Ok(())
     })?;
     progress.clear();
-    choice.passed_over().inspect(|others| diagnostic::note(format_args!("passed over {others}")));
+    info::note_passed_over(&choice);
     output::to_stdout(|out| Ok(writeln!(out, "{}", paths.join("\n"))?))
 }
 

@@ -16,7 +16,7 @@ use crate::input::{CodeOptions, File, modules};
 use crate::options::TargetOptions;
 use crate::progress::Progress;
 use crate::terminal::{self, printable};
-use crate::{diagnostic, output};
+use crate::{diagnostic, output, spell};
 
 #[derive(clap::Args)]
 #[command(after_long_help = "\
@@ -59,8 +59,7 @@ pub fn run(options: &Options) -> Result<()> {
             (true, 0, _) => writeln!(out, "[]"),
             (true, ..) => writeln!(out, "\n]"),
             (false, 0, name) => writeln!(out, "{name}: no hazards"),
-            (false, 1, name) => writeln!(out, "{name}: 1 hazard"),
-            (false, count, name) => writeln!(out, "{name}: {count} hazards"),
+            (false, count, name) => writeln!(out, "{name}: {}", spell::count(count, "hazard")),
         }?)
     });
     match outcome {
@@ -95,27 +94,24 @@ fn check_text(options: &Options, source: &Source, report: &mut Report) -> Result
     setting.includer = Some(&includer);
     setting.definitions = &options.text.definitions;
     // A file tells kernels from other functions, but not every text makes one.
-    let made = [Output::Object, Output::Loadable].into_iter().find_map(|output| {
+    let file = [Output::Object, Output::Loadable].into_iter().find_map(|output| {
         let mut setting = setting;
         setting.output = output;
-        let assembly = assemble(source, setting).ok()?;
-        Some((setting, assembly.target, assembly.into_bytes().ok()?))
+        assemble(source, setting).ok()?.build(source, setting).ok()
     });
-    let (setting, target, bytes) = match made {
-        Some(made) => made,
+    let built = match file {
+        Some(file) => file,
         None => {
             let mut assembly = assemble(source, setting)?;
             assembly.diagnostics.retain(|it| it.is_error);
             diagnostic::report(source, std::mem::take(&mut assembly.diagnostics))?;
-            (setting, assembly.target, assembly.into_bytes()?)
+            assembly.build(source, setting)?
         }
     };
-    let findings = setting
-        .module(&bytes, target)?
-        .hazards()
-        .with_context(|| format!("cannot check {}", source.name))?;
+    let findings =
+        built.module()?.hazards().with_context(|| format!("cannot check {}", source.name))?;
     let mut located =
-        Vec::from_iter(hazards::locate(source, setting, &findings)?.into_iter().zip(&findings));
+        Vec::from_iter(hazards::locate(&built, &findings)?.into_iter().zip(&findings));
     located.sort_by_key(|(remark, _)| remark.place.start);
     let (mut remarks, findings): (Vec<Diagnostic>, Vec<&Finding>) = located.into_iter().unzip();
     remarks.iter_mut().for_each(|it| it.is_error = true);

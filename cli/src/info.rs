@@ -56,8 +56,13 @@ pub fn run(options: &Options) -> Result<()> {
         progress.clear();
         Ok(write!(out, "{}", if options.json { "\n]\n" } else { "" })?)
     })?;
-    choice.passed_over().inspect(|others| diagnostic::note(format_args!("passed over {others}")));
+    note_passed_over(&choice);
     Ok(())
+}
+
+/// Tells what else the file holds.
+pub fn note_passed_over(choice: &Choice) {
+    choice.passed_over().inspect(|others| diagnostic::note(format_args!("passed over {others}")));
 }
 
 /// Names a member in one line.

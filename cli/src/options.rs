@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 
 use clap::builder::{PossibleValue, TypedValueParser};
+use gpuisa::Target;
 use gpuisa::text::{Printer, Style};
-use gpuisa::{Target, WaveSize};
 use gpuisa_program::object::Options;
 use gpuisa_program::source::{Listing, target_named};
 
@@ -27,7 +27,7 @@ pub struct TargetOptions {
     no_true16: bool,
 }
 
-/// Reads any spelling of a target, and gives shell completions the usual ones.
+/// Reads any spelling of a target, and gives shell completions each chip's own name.
 #[derive(Clone)]
 pub struct TargetName;
 
@@ -60,9 +60,13 @@ pub fn number(text: &str) -> Result<u64, String> {
 impl TargetOptions {
     /// What the library needs of them.
     pub fn library(&self) -> Result<Options, Failure> {
+        self.target.map(|target| self.in_wave_size(target)).transpose().map(|_| self.unchecked())
+    }
+
+    fn unchecked(&self) -> Options {
         let mut options = Options::of(self.target);
         options.wave64 = self.wave64;
-        self.target.map(|target| self.in_wave_size(target)).transpose().map(|_| options)
+        options
     }
 
     /// The target, for input that does not state one.
@@ -72,8 +76,9 @@ impl TargetOptions {
 
     /// `target` in the wave size that the command line asks for.
     pub fn in_wave_size(&self, target: Target) -> Result<Target, Failure> {
-        let size = if self.wave64 { WaveSize::Wave64 } else { target.wave_size() };
-        target.with_wave_size(size).map_err(|error| Failure::Usage(format!("--wave64: {error}")))
+        self.unchecked()
+            .in_wave_size(target)
+            .map_err(|error| Failure::Usage(format!("--wave64: {error}")))
     }
 
     pub fn listing(&self, style: Style) -> Listing {

@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 use std::sync::Arc;
 
+use gpuisa::text::Warning;
+
 /// What this crate's functions give.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -35,6 +37,21 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     diagnostics: Vec<Diagnostic>,
+    position: Option<Box<Position>>,
+}
+
+/// Where an error is in a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Position {
+    /// The name of the text, or of a file that it includes.
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// In characters, from 1.
+    pub column: usize,
+    /// What is at fault there.
+    pub text: String,
 }
 
 /// A remark on some bytes of a [`Source`](crate::source::text::Source).
@@ -43,6 +60,8 @@ pub struct Error {
 pub struct Diagnostic {
     /// If not, it is a warning.
     pub is_error: bool,
+    /// Which of the parser's warnings it is, if any.
+    pub kind: Option<Warning>,
     /// What is wrong.
     pub message: String,
     /// The bytes.
@@ -70,7 +89,8 @@ pub struct Origin {
 impl Diagnostic {
     /// An error in these bytes.
     pub fn at(place: Range<usize>, message: impl Display) -> Self {
-        Self { is_error: true, message: message.to_string(), place, within: None, note: None }
+        let message = message.to_string();
+        Self { is_error: true, kind: None, message, place, within: None, note: None }
     }
 
     /// The same, as a warning.
@@ -89,11 +109,21 @@ impl Origin {
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
         let prefix = if kind == ErrorKind::Damaged { "it is damaged: " } else { "" };
-        Self { kind, message: format!("{prefix}{message}"), diagnostics: Vec::new() }
+        Self {
+            kind,
+            message: format!("{prefix}{message}"),
+            diagnostics: Vec::new(),
+            position: None,
+        }
     }
 
-    pub(crate) fn in_text(message: impl Display, diagnostics: Vec<Diagnostic>) -> Self {
-        Self { diagnostics, ..Self::new(ErrorKind::BadText, message) }
+    pub(crate) fn in_text(position: Position, message: &str) -> Self {
+        let message = format!("{}:{}: {message}", position.file, position.line);
+        Self { position: Some(position.into()), ..Self::new(ErrorKind::BadText, message) }
+    }
+
+    pub(crate) fn with_diagnostics(self, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { diagnostics, ..self }
     }
 
     /// The same, with `context: ` before its message.
@@ -109,6 +139,11 @@ impl Error {
     /// For [`ErrorKind::BadText`], each error and warning with its place in the text.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// For [`ErrorKind::BadText`], that of the first error, which is the one in its message.
+    pub fn position(&self) -> Option<&Position> {
+        self.position.as_deref()
     }
 }
 

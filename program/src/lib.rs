@@ -37,4 +37,4 @@ pub mod rewrite;
 mod schedule;
 pub mod source;
 
-pub use error::{Diagnostic, Error, ErrorKind, Origin, Result};
+pub use error::{Diagnostic, Error, ErrorKind, Origin, Position, Result};

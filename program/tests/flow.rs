@@ -222,3 +222,33 @@ fn what_a_warpgroup_matrix_may_still_read_is_not_free() {
         assert_eq!(Vec::from_iter(free.take(4)), [0, 2, 3, 8]);
     });
 }
+
+#[test]
+fn free_registers_end_with_the_last_that_the_chip_has() {
+    use RegisterFile as File;
+    for (chip, file, last) in [
+        ("gfx900", File::V, Some(255)),
+        ("gfx1250", File::V, Some(1023)),
+        ("gfx900", File::A, None),
+        ("gfx90a", File::A, Some(255)),
+        ("gfx900", File::S, Some(101)),
+        ("gfx1100", File::S, Some(105)),
+        ("gfx803", File::TTMP, Some(11)),
+        ("gfx900", File::R, None),
+        ("sm_90", File::V, None),
+        ("sm_90", File::R, Some(254)),
+        ("sm_90", File::UR, Some(62)),
+    ] {
+        let end = if chip.starts_with("sm") { "EXIT" } else { "s_endpgm" };
+        let free = with_graph(chip, end, |graph| graph.live().unwrap().free(0, file).last());
+        assert_eq!(free.map(|it| it.first()), last, "{} on {chip}", file.name());
+    }
+}
+
+#[test]
+fn a_lane_mask_overlaps_its_live_registers() {
+    with_graph("gfx900", "v_cndmask_b32 v0, v1, v2, vcc | s_endpgm", |graph| {
+        let live = graph.live().unwrap();
+        assert_eq!([0, 1].map(|at| live.before(at).overlaps(gpuisa::amd::VCC)), [true, false]);
+    });
+}

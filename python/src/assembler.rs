@@ -3,16 +3,14 @@
 use gpuisa::LabelSlot;
 use gpuisa::amd::{Counter, WaitCounts};
 use gpuisa::hazard::{Start, Tracker};
-use gpuisa::text::Warning;
 use pyo3::exceptions::{PyAttributeError, PyMemoryError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use crate::build::{Label, Scope};
-use crate::fault::{Fault, Result, warn};
+use crate::fault::{Fault, Result, warn_of};
 use crate::input;
 use crate::instruction::Instruction;
-use crate::store::Identity;
 use crate::target::Target;
 
 /// The bytes that are kept free for each instruction with its waits and no-ops, and for each call.
@@ -26,7 +24,6 @@ const ROOM: usize = 1024;
 #[pyclass(module = "gpuisa")]
 pub struct Assembler {
     scope: Scope,
-    identity: Identity,
     code: Vec<u8>,
     length: usize,
     slots: Vec<LabelSlot>,
@@ -73,10 +70,6 @@ impl Assembler {
         self.reserve(bytes, 1)?;
         Ok(self.run(step).map_err(Box::<Fault>::from)?)
     }
-
-    fn own(&self, label: Label) -> Result<gpuisa::Label> {
-        label.of(Some(self.identity))
-    }
 }
 
 #[pymethods]
@@ -84,12 +77,10 @@ impl Assembler {
     #[new]
     #[pyo3(signature = (target, *, fix = false, is_kernel = true))]
     fn new(target: Target, fix: bool, is_kernel: bool) -> Result<Self> {
-        let (identity, start) =
-            (Identity::unique(), if is_kernel { Start::Kernel } else { Start::Function });
+        let start = if is_kernel { Start::Kernel } else { Start::Function };
         let tracker = fix.then(|| Tracker::new(target.0, start).map(Box::new)).transpose()?;
-        let (scope, (code, length, slots, history)) =
-            (Scope::new(target.0, Some(identity)), Default::default());
-        Ok(Self { scope, identity, code, length, slots, history, tracker })
+        let (code, length, slots, history) = Default::default();
+        Ok(Self { scope: Scope::new(target.0), code, length, slots, history, tracker })
     }
 
     /// The chip that it writes for.
@@ -124,7 +115,7 @@ impl Assembler {
         let named = labels
             .into_iter()
             .flatten()
-            .map(|(name, label)| Ok((name.extract()?, self.own(label.extract()?)?)));
+            .map(|(name, label)| Ok((name.extract()?, self.scope.own(label.extract()?)?)));
         let named: Vec<(String, _)> = named.collect::<PyResult<_>>()?;
         let (named, count) = (
             Vec::from_iter(named.iter().map(|(name, label)| (&name[..], *label))),
@@ -133,7 +124,7 @@ impl Assembler {
         self.reserve(count * ROOM / 4, count)?;
         let warning =
             self.run(|it| it.emit_text(lines, &named)).map_err(|it| Fault::in_lines(it, lines))?;
-        warn(py, warning.map(Warning::message))
+        warn_of(py, warning)
     }
 
     /// Appends an instruction, whose branch keeps its distance, or bytes. With `fix`, bytes may stand only where the code does not run on.
@@ -177,17 +168,17 @@ impl Assembler {
 
     /// A new label, to `bind` later.
     fn label(&mut self) -> PyResult<Label> {
-        Ok(Label { label: self.append(0, |it| it.label())?, assembler: self.identity })
+        Ok(Label { label: self.append(0, |it| it.label())?, assembler: self.scope.identity })
     }
 
     /// A new label at the next instruction.
     fn label_here(&mut self) -> PyResult<Label> {
-        Ok(Label { label: self.append(0, |it| it.label_here())?, assembler: self.identity })
+        Ok(Label { label: self.append(0, |it| it.label_here())?, assembler: self.scope.identity })
     }
 
     /// Puts `label` at the next instruction.
     fn bind(&mut self, label: Label) -> PyResult<()> {
-        let label = self.own(label)?;
+        let label = self.scope.own(label)?;
         self.append(0, |it| it.bind(label))
     }
 

@@ -22,14 +22,6 @@ pub struct Label {
     pub assembler: Identity,
 }
 
-impl Label {
-    pub fn of(self, assembler: Option<Identity>) -> Result<gpuisa::Label> {
-        let foreign =
-            || Fault::new(ErrorKind::BadLabel, "a label serves only the assembler that made it");
-        (Some(self.assembler) == assembler).then_some(self.label).ok_or_else(foreign)
-    }
-}
-
 #[pymethods]
 impl Label {
     fn __repr__(&self) -> String {
@@ -41,7 +33,8 @@ impl Label {
 pub struct Scope {
     pub target: gpuisa::Target,
     opcodes: Opcodes,
-    pub assembler: Option<Identity>,
+    /// That of the labels which it takes.
+    pub identity: Identity,
 }
 
 /// All that is asked of one instruction.
@@ -57,8 +50,14 @@ pub struct Request {
 }
 
 impl Scope {
-    pub fn new(target: gpuisa::Target, assembler: Option<Identity>) -> Self {
-        Self { target, opcodes: Opcodes::of(target), assembler }
+    pub fn new(target: gpuisa::Target) -> Self {
+        Self { target, opcodes: Opcodes::of(target), identity: Identity::unique() }
+    }
+
+    pub fn own(&self, label: Label) -> Result<gpuisa::Label> {
+        let foreign =
+            || Fault::new(ErrorKind::BadLabel, "a label serves only the assembler that made it");
+        (label.assembler == self.identity).then_some(label.label).ok_or_else(foreign)
     }
 
     pub fn has(&self, mnemonic: &str) -> bool {
@@ -117,7 +116,7 @@ impl Scope {
         } else if let Ok(operand) = object.cast::<Operand>() {
             operand.get().argument(self.target, index)?
         } else if let Ok(label) = object.cast::<Label>() {
-            label.get().of(self.assembler)?.into()
+            self.own(*label.get())?.into()
         } else if let (Ok(name), Vendor::Nvidia) = (object.cast::<PyString>(), self.target.vendor())
         {
             KEYWORDS.get(&name.to_cow()?)?.into()
@@ -176,7 +175,7 @@ pub fn build(
     operands: &Bound<PyTuple>,
     keywords: Option<&Bound<PyDict>>,
 ) -> PyResult<Instruction> {
-    let request = Scope::new(target.0, None).request(mnemonic, operands, keywords)?;
+    let request = Scope::new(target.0).request(mnemonic, operands, keywords)?;
     let built = request.builder().build(&request.operands[..]);
     Ok(Instruction::alone(built.map_err(Box::<Fault>::from)?, 0))
 }

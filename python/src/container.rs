@@ -3,9 +3,9 @@
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
+use gpuisa_program::ErrorKind;
 use gpuisa_program::object::{self, Choice, Options};
 use gpuisa_program::source::text::is_text;
-use gpuisa_program::{ErrorKind, model};
 use pyo3::prelude::*;
 
 use crate::fault::{Fault, Result, warn};
@@ -30,7 +30,7 @@ fn each(
     let File { name, bytes } = file;
     let visit = || {
         // A target overrules no file that states one which gpuisa knows.
-        let states_target = || model::Module::read(&bytes, Options::default()).is_ok();
+        let states_target = || Choice::new(&bytes, None).is_ok();
         if !object::is_container(&bytes) && (options.target.is_none() || !states_target()) {
             return take(Module::new(Store::read(bytes, options)?, 0, String::new()));
         }

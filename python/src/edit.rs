@@ -99,9 +99,7 @@ impl<'a> Edits<'a> {
         let (module, mut warnings) = (self.store.module(), Vec::new());
         let mut rewriter = Rewriter::new(module)?.on_hazards(on_hazards);
         if let Some(listing) = self.listing.as_ref().map(File::source) {
-            let outcome = rewriter.replace_functions(&listing);
-            warnings
-                .extend(remarks(&listing, &outcome.map_err(|it| Fault::in_source(it, &listing))?));
+            warnings.extend(remarks(&listing, &rewriter.replace_functions(&listing)?));
         }
         for (verb, place, code) in &self.spots {
             let place = match place {
@@ -121,7 +119,7 @@ impl<'a> Edits<'a> {
                 Verb::Before => rewriter.insert_before(place, code),
                 Verb::After => rewriter.insert_after(place, code),
             };
-            let fault = |error| Fault::in_source(error, &source).with_address(place.address);
+            let fault = |error| Box::<Fault>::from(error).with_address(place.address);
             warnings.extend(remarks(&source, &outcome.map_err(fault)?));
         }
         Ok((rewriter.finish()?, warnings))

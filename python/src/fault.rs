@@ -2,7 +2,6 @@
 
 use std::ffi::CString;
 use std::fmt::{Debug, Display};
-use std::ops::Range;
 
 use gpuisa::text::Warning;
 use gpuisa_program::Diagnostic;
@@ -15,7 +14,7 @@ pyo3::import_exception!(gpuisa._errors, Error);
 pyo3::import_exception!(gpuisa._errors, CodeWarning);
 
 /// More than these are only counted.
-pub const WARNINGS: usize = 100;
+const WARNINGS: usize = 100;
 
 pub type Result<T, E = Box<Fault>> = std::result::Result<T, E>;
 
@@ -68,33 +67,21 @@ impl Fault {
             let lines = text[..text.floor_char_boundary(span.start)].split('\n').zip(1..);
             let (before, line) = lines.last().unwrap_or(("", 1));
             let column = before.chars().count() + 1;
-            fault.message = format!("line {line}, column {column}: {error}{}", quoted(text, span));
+            let words = quoted(text.get(span).unwrap_or_default());
+            fault.message = format!("line {line}, column {column}: {error}{words}");
             (fault.line, fault.column) = (Some(line), Some(column));
-        }
-        fault
-    }
-
-    /// For a text with macros. The message has the first error's line already.
-    pub fn in_source(error: gpuisa_program::Error, source: &Source) -> Box<Self> {
-        let mut fault = Self::new(error.kind(), &error);
-        let errors = error.diagnostics().iter().filter(|it| it.is_error);
-        if let Some(first) = errors.min_by_key(|it| it.place.start) {
-            let (file, line, column) = source.position(first);
-            (fault.file, fault.line, fault.column) = (Some(file.into()), Some(line), Some(column));
-            fault.message += &match &first.within {
-                Some((origin, bytes)) => quoted(&origin.text, bytes.clone()),
-                None => quoted(source.whole().text, first.place.clone()),
-            };
         }
         fault
     }
 }
 
 /// The words at fault, to end a message with, since a traceback draws no caret under them.
-fn quoted(text: &str, bytes: Range<usize>) -> String {
+fn quoted(words: &str) -> String {
     const LONGEST: usize = 80;
-    let words = text.get(bytes).filter(|words| (1..=LONGEST).contains(&words.len()));
-    words.map_or(String::new(), |words| format!(" (at `{}`)", words.escape_debug()))
+    match words.len() {
+        1..=LONGEST => format!(" (at `{}`)", words.escape_debug()),
+        _ => String::new(),
+    }
 }
 
 impl From<gpuisa::Error> for Box<Fault> {
@@ -107,7 +94,13 @@ impl From<gpuisa::Error> for Box<Fault> {
 
 impl From<gpuisa_program::Error> for Box<Fault> {
     fn from(error: gpuisa_program::Error) -> Self {
-        Fault::new(error.kind(), error)
+        let mut fault = Fault::new(error.kind(), &error);
+        if let Some(at) = error.position() {
+            fault.file = Some(at.file.clone());
+            (fault.line, fault.column) = (Some(at.line), Some(at.column));
+            fault.message += &quoted(&at.text);
+        }
+        fault
     }
 }
 
@@ -120,24 +113,32 @@ impl From<Box<Fault>> for PyErr {
 
 /// Each warning about `source`, behind its file and line.
 pub fn remarks(source: &Source, diagnostics: &[Diagnostic]) -> Vec<String> {
-    let remark = |diagnostic: &Diagnostic| {
+    let told = Vec::from_iter(diagnostics.iter().filter(|it| is_worth_telling(it.kind)));
+    limited(&told, |diagnostic| {
         let (file, line, _) = source.position(diagnostic);
         format!("{file}:{line}: {}", diagnostic.message)
-    };
-    let mut all = diagnostics.iter().filter(|it| is_worth_telling(&it.message));
-    let mut remarks = Vec::from_iter(all.by_ref().take(WARNINGS).map(remark));
-    let hidden = all.count();
-    remarks.extend((hidden != 0).then(|| format!("{hidden} more warnings are not shown")));
-    remarks
+    })
+}
+
+/// The messages of the first of `warnings`, and one that counts the others.
+pub fn limited<T>(warnings: &[T], message: impl Fn(&T) -> String) -> Vec<String> {
+    let hidden = warnings.len().saturating_sub(WARNINGS);
+    let count = (hidden != 0).then(|| format!("{hidden} more warnings are not shown"));
+    warnings.iter().take(WARNINGS).map(message).chain(count).collect()
 }
 
 /// A program that writes SASS without control bits means to.
-fn is_worth_telling(message: &str) -> bool {
-    message != Warning::DefaultControl.message()
+fn is_worth_telling(kind: Option<Warning>) -> bool {
+    kind != Some(Warning::DefaultControl)
+}
+
+/// Passes on what the core's parser has to say.
+pub fn warn_of(py: Python, warning: Option<Warning>) -> PyResult<()> {
+    warn(py, warning.filter(|_| is_worth_telling(warning)).map(Warning::message))
 }
 
 pub fn warn(py: Python, messages: impl IntoIterator<Item = impl AsRef<str>>) -> PyResult<()> {
-    messages.into_iter().filter(|it| is_worth_telling(it.as_ref())).try_for_each(|message| {
+    messages.into_iter().try_for_each(|message| {
         let message = CString::new(message.as_ref().replace('\0', "\\0"))?;
         PyErr::warn(py, &CodeWarning::type_object(py), &message, 1)
     })

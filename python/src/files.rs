@@ -5,14 +5,12 @@ use std::path::PathBuf;
 
 use gpuisa::text::Symbol;
 use gpuisa_program::model::{self, Module, Unit};
-use gpuisa_program::rewrite::{OnHazards, Rewriter};
 use gpuisa_program::source::{self, Output, Setting};
-use gpuisa_program::{ErrorKind, hazards};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
 
-use crate::fault::{Fault, Result, WARNINGS, remarks, warn};
+use crate::fault::{Result, limited, remarks, warn};
 use crate::input::{self, File};
 use crate::operand::Register;
 use crate::target::Target;
@@ -44,7 +42,7 @@ pub fn assemble(
     include: Option<Vec<PathBuf>>,
 ) -> PyResult<Vec<u8>> {
     let (file, output) = (File::of_text(text)?, output(format)?);
-    let (bytes, warnings) = text.py().detach(|| {
+    let (bytes, warnings) = text.py().detach(|| -> Result<_> {
         let (source, definitions) = (file.source(), Vec::from_iter(symbols.into_iter().flatten()));
         let includer = |name: &str, from: &str| {
             let folders = include.as_deref().or(file.name.as_ref().map(|_| &[][..]));
@@ -59,22 +57,12 @@ pub fn assemble(
         let mut setting = Setting::for_file(Target::options(target), output);
         setting.includer = Some(&includer);
         setting.definitions = &definitions;
-        let make = || {
-            let mut assembly = source::assemble(&source, setting)?.judged()?;
-            let (target, mut warnings) =
-                (assembly.target, std::mem::take(&mut assembly.diagnostics));
-            let mut bytes = assembly.into_bytes()?;
-            if fix {
-                let module = setting.module(&bytes, target)?;
-                bytes = Rewriter::new(&module)?.on_hazards(OnHazards::Mend).finish()?.bytes;
-            } else if output == Output::Loadable {
-                let mut findings = setting.module(&bytes, target)?.hazards()?;
-                findings.truncate(WARNINGS);
-                warnings.extend(hazards::locate(&source, setting, &findings)?);
-            }
-            Ok((bytes, remarks(&source, &warnings)))
-        };
-        make().map_err(|error| Fault::in_source(error, &source))
+        let mut assembly = source::assemble(&source, setting)?.judged()?;
+        let mut warnings = remarks(&source, &std::mem::take(&mut assembly.diagnostics));
+        let mut built = assembly.build(&source, setting)?;
+        let (hazards, more) = built.mend_or_warn(fix)?;
+        warnings.extend(remarks(&source, &hazards).into_iter().chain(more));
+        Ok((built.bytes, warnings))
     })?;
     warn(text.py(), warnings)?;
     Ok(bytes)
@@ -125,19 +113,11 @@ impl Declaration {
 
     /// The register or the number that a name of text stands for in it: ".kernarg_ptr", ".param.0", ".workitem_id.x".
     fn start(&self, target: Target, name: &str) -> Result<Start> {
-        self.0.validate(target.0)?;
-        match source::start_symbol(target.0, &self.0, name) {
-            Some(Symbol::Register(register)) => Ok(Start::Register(Register(register))),
-            Some(Symbol::Constant(number)) => Ok(Start::Number(number)),
-            _ => {
-                let message = format!(
-                    "on {}, this kernel starts with no `{}`",
-                    target.0,
-                    name.escape_debug()
-                );
-                Err(Fault::new(ErrorKind::NotFound, message))
-            }
-        }
+        Ok(match self.0.start(target.0, name)? {
+            Symbol::Register(register) => Start::Register(Register(register)),
+            Symbol::Constant(number) => Start::Number(number),
+            _ => unreachable!("a kernel starts with no address"),
+        })
     }
 
     fn __repr__(&self) -> String {
@@ -164,6 +144,6 @@ pub fn make_file(target: Target, kernels: &Bound<PyMapping>, format: &str) -> Py
         let findings = Module::read(&file, Target::options(Some(target)))?.hazards()?;
         Ok((file, findings))
     })?;
-    warn(py, findings.iter().take(WARNINGS).map(ToString::to_string))?;
+    warn(py, limited(&findings, ToString::to_string))?;
     Ok(file)
 }

@@ -141,7 +141,7 @@ impl Function {
 
     /// The registers of `file` that code before an instruction, a block or an address may overwrite, lowest first.
     ///
-    /// They go on past those that the kernel declares, and that the chip has. An edit that names such a one raises that count, or is refused.
+    /// They go on past those that the kernel declares, up to the chip's last. An edit that names such a one raises that count, or is refused.
     fn free_registers(&self, place: &Bound<PyAny>, file: &str) -> PyResult<Registers> {
         let (analysis, index) = self.analysis_at(place)?;
         Ok(Registers(Box::new(analysis.live().free(index, register_file(file)?))))

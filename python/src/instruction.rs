@@ -2,12 +2,12 @@
 
 use gpuisa::Vendor;
 use gpuisa::sass::Guard;
-use gpuisa::text::{Parser, Printer, Style, Warning};
+use gpuisa::text::{Parser, Printer, Style};
 use gpuisa_program::model::spell;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 
-use crate::fault::{Fault, Result, snake_case, warn};
+use crate::fault::{Fault, Result, snake_case, warn_of};
 use crate::input;
 use crate::operand::{Operand, Register};
 use crate::records;
@@ -182,6 +182,6 @@ pub fn decode(target: Target, code: &Bound<PyAny>, address: u64) -> PyResult<Ins
 pub fn parse(py: Python, target: Target, line: &str, address: u64) -> PyResult<Instruction> {
     let parsed = Parser::new(target.0).address(address).parse(line.trim_end());
     let parsed = parsed.map_err(|error| Fault::in_lines(error, line))?;
-    warn(py, parsed.warning.map(Warning::message))?;
+    warn_of(py, parsed.warning)?;
     Ok(Instruction::alone(parsed.instruction, address))
 }

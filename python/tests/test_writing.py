@@ -90,6 +90,15 @@ def test_a_loadable_file_with_a_race_is_warned_of():
         gpuisa.assemble("gfx1100", f".kernel race\nrace:\n{RACE}", format="loadable")
 
 
+def test_hazards_past_the_first_hundred_are_counted():
+    text = "ds_load_b32 v0, v1\nv_mov_b32 v2, v0\n" * 103 + "s_endpgm"
+    with pytest.warns(gpuisa.CodeWarning) as caught:
+        gpuisa.make_file("gfx1100", {Declaration("race"): gpuisa.assemble("gfx1100", text)})
+        gpuisa.assemble("gfx1100", f".kernel race\nrace:\n{text}", format="loadable")
+    counts = [str(caught[index].message) for index in (100, 201)]
+    assert counts == ["3 more warnings are not shown", "`gpuisa hazards` shows 3 more hazards"]
+
+
 def test_a_source_tree_assembles_and_its_errors_have_their_file(tmp_path):
     (tmp_path / "macros.inc").write_text(".macro pause\n  s_sleep TIME\n.endm\n")
     source = tmp_path / "kernel.s"

@@ -25,7 +25,7 @@ pub fn each(
     choice.visit(|member| {
         visit(&read(member, options).with_context(cannot_use)?, Some(&info::title(member)))
     })?;
-    choice.passed_over().inspect(|others| diagnostic::note(format_args!("passed over {others}")));
+    info::note_passed_over(&choice);
     Ok(())
 }
 

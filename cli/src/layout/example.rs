@@ -48,7 +48,7 @@ pub fn example(form: Form) -> Result<Instruction> {
             }
         }
     }
-    Ok(with_usual_masks(with_telling_constants(example)))
+    Ok(with_full_masks(with_telling_constants(example)))
 }
 
 fn patched(
@@ -102,7 +102,7 @@ fn with_telling_constants(example: Instruction) -> Instruction {
 }
 
 /// With these masks clear, the instruction would do nothing.
-fn with_usual_masks(example: Instruction) -> Instruction {
+fn with_full_masks(example: Instruction) -> Instruction {
     [amd::modifier::ROW_MASK, amd::modifier::BANK_MASK]
         .into_iter()
         .fold(example, |example, mask| {

@@ -50,7 +50,7 @@ pub fn operand_use(instruction: &Instruction, index: usize) -> Option<(&'static 
         Access::Write => "written",
         _ => "read and written",
     };
-    Some((direction, if info.width == 1 { "1 bit".into() } else { format!("{} bits", info.width) }))
+    Some((direction, spell::count(info.width.into(), "bit")))
 }
 
 /// Each once, between commas.
@@ -167,8 +167,7 @@ pub fn meaning(printer: Printer, instruction: &Instruction, bytes: &[u8], field:
             Some(format!("runs where it is {}", !guard.is_negated()))
         }
         (Role::Control(part), Some(control), _) => Some(match part {
-            ControlField::Stall if value == 1 => "1 cycle".into(),
-            ControlField::Stall => format!("{value} cycles"),
+            ControlField::Stall => spell::count(value as usize, "cycle"),
             ControlField::Yield => {
                 if control.yields() { "yields" } else { "does not yield" }.into()
             }

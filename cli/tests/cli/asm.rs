@@ -142,7 +142,7 @@ fn directives_choose_the_target_and_the_wave_size() {
     let text =
         ".target gfx1100\nv_cmp_eq_u32 vcc_lo, v1, v1\n.wave_size 64\nv_cmp_eq_u32 vcc, v1, v1";
     assert_eq!(gpuisa("asm", text).output(), "0103947c\n0103947c\n");
-    asm(".target gfx1100").says(1, &["for gfx1100, but --target is gfx803"]);
+    asm(".target gfx1100").says(1, &["for gfx1100, but the given target is gfx803"]);
     let mistaken = asm(".target gfx1100\ns_delay_alu 0");
     assert_eq!(mistaken.stderr.matches("error:").count(), 1);
     asm(".wave_size 32").says(1, &["gfx803", ":1:12"]);

@@ -159,7 +159,7 @@ fn a_fault_in_a_block_is_shown_at_its_line() {
 #[test]
 fn a_file_never_drops_a_feature_that_the_flag_states() {
     let text = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a\"\ns_endpgm";
-    asm("--target gfx90a:xnack-", "k.o", text).0.says(1, &["--target is gfx90a:xnack-"]);
+    asm("--target gfx90a:xnack-", "k.o", text).0.says(1, &["the given target is gfx90a:xnack-"]);
 }
 
 #[test]

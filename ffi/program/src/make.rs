@@ -11,7 +11,7 @@ use gpuisa_program::object::Options;
 use gpuisa_program::source::{self, Output, Setting};
 
 use crate::buffer::{give, gpuisa_buffer};
-use crate::status::{Fault, Result, given, guard};
+use crate::status::{Result, given, guard};
 
 /// A kind of file.
 pub type gpuisa_file_format = u32;
@@ -83,17 +83,10 @@ pub unsafe extern "C" fn gpuisa_kernel_start(
         guard(error, || {
             let (target, kernel) = (Target::from_number(target)?, required(kernel)?.declaration()?);
             let (name, none) = (string(name, GPUISA_NUL_TERMINATED)?, gpuisa_register::default());
-            kernel.validate(target)?;
-            let (kind, reg, integer) = match source::start_symbol(target, &kernel, name) {
-                Some(Symbol::Register(register)) => (GPUISA_OPERAND_REGISTER, register.into(), 0),
-                Some(Symbol::Constant(value)) => (GPUISA_OPERAND_INTEGER, none, value),
-                _ => {
-                    let message = format!(
-                        "on {target}, this kernel starts with no `{}`",
-                        name.escape_debug()
-                    );
-                    return Err(Fault::new(GPUISA_ERROR_NOT_FOUND, &message));
-                }
+            let (kind, reg, integer) = match kernel.start(target, name)? {
+                Symbol::Register(register) => (GPUISA_OPERAND_REGISTER, register.into(), 0),
+                Symbol::Constant(value) => (GPUISA_OPERAND_INTEGER, none, value),
+                _ => unreachable!("a kernel starts with no address"),
             };
             let value = gpuisa_value { integer };
             Ok(put(operand, gpuisa_operand { kind, detail: 0, flags: 0, reg, index: none, value })?)

@@ -14,11 +14,11 @@ use super::registers::{Registers, bits, file_bits};
 use super::solve::{Join, Pass};
 use crate::Result;
 use crate::model::spell;
+use crate::object::amd::needs::{BANK, chosen_banks};
+use crate::object::cubin::needs::STACK_POINTER;
 
 /// The files that have a value for each of AMD's lanes.
 pub(super) const LANE_FILES: [RegisterFile; 2] = [RegisterFile::V, RegisterFile::A];
-/// How many VGPRs an instruction can name.
-const BANK: u16 = 256;
 /// A bit for each bank.
 const ANY_BANK: u8 = 15;
 /// An instruction with any of these in its mnemonic can see lanes that are off.
@@ -74,7 +74,7 @@ pub(super) struct Effects {
     pub written: Vec<Registers>,
     /// Those that the code names, or may mean.
     pub named: Registers,
-    /// Those of warpgroup matrices, which use them until a wait that does not name them.
+    /// SASS's stack pointer, and those of warpgroup matrices, which use them until a wait that does not name them.
     pub held: Registers,
 }
 
@@ -85,6 +85,7 @@ impl Effects {
             (vec![0..0; graph.code().len()], vec![Registers::ALL; graph.blocks().len()]);
         let mut this =
             Self { all: Vec::new(), own, written, named: Registers::NONE, held: Registers::NONE };
+        this.held.add(bits(STACK_POINTER));
         let has = |opcode| graph.code().iter().any(|it| it.instruction.opcode() == opcode);
         let modes = (has(op::S_SET_GPR_IDX_ON), if has(op::S_SET_VGPR_MSB) { ANY_BANK } else { 1 });
         let start = |entry| {
@@ -210,13 +211,9 @@ fn only_narrows(instruction: &Instruction, mnemonic: &str) -> bool {
 }
 
 fn set_modes(instruction: &Instruction, past: &mut Past) {
-    match (instruction.opcode(), instruction.operand(0).map(|it| it.value())) {
-        (op::S_SET_GPR_IDX_ON, _) => past.is_indexing = true,
-        (op::S_SET_GPR_IDX_OFF, _) => past.is_indexing = false,
-        // Two bits for each of four operands.
-        (op::S_SET_VGPR_MSB, Some(Value::Immediate(mode))) => {
-            past.banks = (0..4).fold(0, |all, operand| all | 1 << (mode >> (2 * operand) & 3));
-        }
-        _ => {}
+    match instruction.opcode() {
+        op::S_SET_GPR_IDX_ON => past.is_indexing = true,
+        op::S_SET_GPR_IDX_OFF => past.is_indexing = false,
+        _ => past.banks = chosen_banks(instruction).unwrap_or(past.banks),
     }
 }

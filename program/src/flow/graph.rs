@@ -9,10 +9,8 @@ use super::code::{Code, Located};
 use super::jumps::{self, Jump, Jumps, Surroundings};
 use super::subroutines;
 use crate::model::{Function, Place};
-
-/// Where an ELF file names its system, and HSA's number there.
-const OS_ABI: usize = 7;
-const HSA: u8 = 64;
+use crate::object::amd::OS_HSA;
+use crate::object::elf;
 
 /// The flow graph of a function with its subroutines, from [`Graphs::of`](super::Graphs::of). Instructions and
 /// blocks go by their indices, which are in the order of their addresses.
@@ -101,7 +99,8 @@ impl<'a> Graph<'a> {
         let reversed = edges.iter().map(|&(from, to)| (to, from)).collect();
         let [successors, predecessors] = [edges, reversed].map(|it| Lists::new(blocks.len(), it));
         blocks.shrink_to_fit();
-        let is_for_hsa = around.module.bytes.get(OS_ABI) == Some(&HSA);
+        let is_for_hsa =
+            elf::header(around.module.bytes).is_ok_and(|it| it.e_ident.os_abi == OS_HSA);
         let mut graph = Self {
             function,
             code,

@@ -59,8 +59,7 @@ impl<'a> Module<'a> {
         if field.is_relative && field.bits.shift == 0 {
             return None;
         }
-        let held = || field.bits.get(self.bytes_at(relocation.site, field.bits.length())?);
-        Some(relocation.symbol.place?.plus(relocation.addend.or_else(held)?))
+        Some(relocation.symbol.place?.plus(self.addend(relocation)?))
     }
 }
 
@@ -73,9 +72,8 @@ impl<'a> Graphs<'a> {
 
     /// The one of [`functions`](Self::functions) that takes in `function`, which must be of the same module.
     pub fn around(&self, function: Function) -> Function<'a> {
-        let key = |it: &Function| (it.section, it.address());
-        self.functions
-            [self.functions.partition_point(|it| key(it) <= key(&function)).saturating_sub(1)]
+        let begun = self.functions.partition_point(|it| it.start() <= function.start());
+        self.functions[begun.saturating_sub(1)]
     }
 
     /// The graph that has `function`.

@@ -7,9 +7,8 @@ use gpuisa::{Register, RegisterFile};
 use super::block::Exit;
 use super::effects::{Effect, Effects, LANE_FILES};
 use super::graph::Graph;
-use super::registers::{Registers, file_bits};
+use super::registers::{Registers, each, exists, file_bits};
 use crate::Result;
-use crate::object::cubin::needs::STACK_POINTER;
 
 /// The live registers of a [`Graph`]. Where it cannot know, a register counts as live: all are before a call of
 /// another function, a return and an unknown branch. A write under a guard or under `exec` leaves the old value alive
@@ -136,7 +135,7 @@ impl Live<'_> {
     }
 
     /// The registers of `file` that code before this instruction may overwrite, lowest first. The list goes on past
-    /// those that the kernel declares, and that the chip has. A load may still be on its way to one, which is a hazard.
+    /// those that the kernel declares, up to the chip's last. A load may still be on its way to one, which is a hazard.
     /// SASS's stack pointer and the registers of its warpgroup matrices are never free.
     pub fn free(&self, index: usize, file: RegisterFile) -> impl Iterator<Item = Register> + use<> {
         let mut taken = self.before(index);
@@ -145,9 +144,8 @@ impl Live<'_> {
         if [RegisterFile::UR, RegisterFile::UP, RegisterFile::B].contains(&file) {
             taken.add_all(self.named());
         }
-        let all =
-            (0..file_bits(file).len() as u16).map(move |number| Register::new(file, number, 1));
-        all.filter(move |&register| !taken.overlaps(register) && register != STACK_POINTER)
+        let target = self.graph.function().target();
+        each(file).filter(move |&register| !taken.overlaps(register) && exists(target, register))
     }
 
     /// Fills in what is live behind each block, and gives what is before it. `known` has the results of earlier

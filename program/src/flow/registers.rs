@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use gpuisa::{Register, RegisterFile};
+use gpuisa::amd::kernel::{self, Descriptor};
+use gpuisa::{Register, RegisterFile, Target, Vendor, amd, build, sass};
 
 /// The files that hold a value, and how many registers each can have.
 const FILES: [(RegisterFile, u16); 14] = {
@@ -49,6 +50,26 @@ pub(super) fn bits(register: Register) -> Range<u16> {
     start..(start + u16::from(register.count())).min(file.end)
 }
 
+/// Each register that a set can have of `file`.
+pub(super) fn each(file: RegisterFile) -> impl Iterator<Item = Register> {
+    (0..file_bits(file).len() as u16).map(move |number| Register::new(file, number, 1))
+}
+
+/// Whether the chip has one of those: a kernel can be granted it, or an instruction can write it.
+pub(super) fn exists(target: Target, register: Register) -> bool {
+    use RegisterFile as File;
+    let mut used = kernel::Registers::default();
+    match register.file() {
+        File::V => used.vgprs = register.first() + 1,
+        File::A => used.agprs = register.first() + 1,
+        File::SRC_SCC => return target.vendor() == Vendor::Amd,
+        File::R | File::P | File::UP | File::B => return target.vendor() == Vendor::Nvidia,
+        File::UR => return build(target, sass::op::UMOV, (register, 0)).is_ok(),
+        _ => return build(target, amd::op::S_MOV_B32, (register, 0)).is_ok(),
+    }
+    Descriptor::new(target).and_then(|mut it| it.grant(used)).is_ok()
+}
+
 /// Each word that has any of `bits`, with those.
 fn masks(bits: Range<u16>) -> impl Iterator<Item = (usize, u64)> {
     let below = |end: u16, word: u16| !u64::MAX.unbounded_shl(end.saturating_sub(64 * word).into());
@@ -60,9 +81,9 @@ impl Registers {
     pub(super) const NONE: Self = Self([0; WORDS]);
     pub(super) const ALL: Self = Self([u64::MAX; WORDS]);
 
-    /// Whether it has any of `register`.
+    /// Whether it has any of `register`. A lane mask counts as two.
     pub fn overlaps(&self, register: Register) -> bool {
-        self.has_any(bits(register))
+        self.has_any(bits(if register.count() == 0 { register.span(2) } else { register }))
     }
 
     /// How many it has of `file`.
@@ -72,9 +93,7 @@ impl Registers {
 
     /// Those that it has of `file`, one by one.
     pub fn of(&self, file: RegisterFile) -> impl Iterator<Item = Register> {
-        let all =
-            (0..file_bits(file).len() as u16).map(move |number| Register::new(file, number, 1));
-        all.filter(|&register| self.overlaps(register))
+        each(file).filter(|&register| self.overlaps(register))
     }
 
     /// Those that `other` has too.

@@ -3,23 +3,22 @@
 use std::collections::{HashMap, HashSet};
 
 use super::finding::{Finding, Site};
-use crate::source::text::Source;
-use crate::source::{Setting, assemble};
+use crate::source::{Built, Setting, assemble};
 use crate::{Diagnostic, Result};
 
-/// Turns each of the `findings` in the code that `source` came to with `setting` into a warning on its line, with
-/// a note on the line of the earlier instruction.
-pub fn locate(source: &Source, setting: Setting, findings: &[Finding]) -> Result<Vec<Diagnostic>> {
+/// Turns each of the `findings` in `built` into a warning on its line, with a note on the line of the earlier
+/// instruction.
+pub fn locate(built: &Built, findings: &[Finding]) -> Result<Vec<Diagnostic>> {
     if findings.is_empty() {
         return Ok(Vec::new());
     }
-    // Nothing keeps the calls that led to each line, so the text is read again for the few that matter.
-    let homes = assemble(source, setting)?.homes()?;
+    let homes = built.homes.as_ref().map_err(Clone::clone)?;
     let spot = |site: &Site| homes.find(site.function.as_deref(), site.offset);
     let sites = findings.iter().flat_map(|it| it.producer.iter().chain([&it.consumer]));
     let wanted = HashSet::from_iter(sites.filter_map(spot));
-    let setting = Setting { wanted: Some(&wanted), ..setting };
-    let lines = HashMap::<_, _>::from_iter(assemble(source, setting)?.wanted);
+    // Nothing keeps the calls that led to each line, so the text is read again for the few that matter.
+    let setting = Setting { wanted: Some(&wanted), ..built.setting };
+    let lines = HashMap::<_, _>::from_iter(assemble(built.source, setting)?.wanted);
     let remark =
         |site: &Site, message| Some(Diagnostic { message, ..lines.get(&spot(site)?)?.clone() });
     let locate = |finding: &Finding| {

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use gpuisa::{Instruction, Scan, Target};
 
+use super::reference::Place;
+
 const DATA_ROW: usize = 16;
 
 /// The bytes from one symbol to the next. Decoding starts afresh at each part.
@@ -168,6 +170,11 @@ impl<'a> Function<'a> {
     /// Where it starts.
     pub fn address(&self) -> u64 {
         self.parts[0].address
+    }
+
+    /// The same, with its section.
+    pub(crate) fn start(&self) -> Place {
+        Place { section: self.section, address: self.address() }
     }
 
     /// The address behind it and its padding.

@@ -224,7 +224,7 @@ impl<'a> Section<'a> {
         self.header.sh_type.get(LittleEndian)
     }
 
-    fn has_flag(&self, flag: u32) -> bool {
+    pub(crate) fn has_flag(&self, flag: u32) -> bool {
         self.header.sh_flags.get(LittleEndian) & u64::from(flag) != 0
     }
 }

@@ -122,6 +122,16 @@ impl Unit {
     }
 }
 
+impl Section {
+    pub fn has_flag(&self, flag: u32) -> bool {
+        self.flags & u64::from(flag) != 0
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.has_flag(object::elf::SHF_EXECINSTR)
+    }
+}
+
 impl System {
     pub const NEWEST_VERSION: u8 = 6;
     /// As llvm-mc has it.

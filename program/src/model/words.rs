@@ -36,11 +36,13 @@ impl Words {
     /// Those within `range`, in order. The time is linear in its size.
     #[inline]
     pub fn within(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = u64> {
-        let word = |address: u64| {
-            (address.saturating_sub(self.start).div_ceil(WORD) as usize).min(self.bits.len())
-        };
-        let words = (word(range.start)..word(range.end)).filter(|&word| self.bits.contains(word));
+        let words = self.words(range).filter(|&word| self.bits.contains(word));
         words.map(|word| self.start + word as u64 * WORD)
+    }
+
+    /// How many it has within `range`.
+    pub(crate) fn count(&self, range: Range<u64>) -> usize {
+        self.bits.count_ones(self.words(range))
     }
 
     /// The first of the few words behind `address` that it has.
@@ -51,6 +53,14 @@ impl Words {
         let block = |index| self.bits.as_slice().get(index).map_or(0, |&bits| bits as u128);
         let ahead = (block(word / BLOCK + 1) << BLOCK | block(word / BLOCK)) >> (word % BLOCK);
         (ahead != 0).then(|| self.start + (word as u64 + u64::from(ahead.trailing_zeros())) * WORD)
+    }
+
+    #[inline]
+    fn words(&self, range: Range<u64>) -> Range<usize> {
+        let word = |address: u64| {
+            (address.saturating_sub(self.start).div_ceil(WORD) as usize).min(self.bits.len())
+        };
+        word(range.start)..word(range.end)
     }
 
     #[inline]

@@ -45,6 +45,14 @@ impl Module<'_> {
         }
     }
 
+    /// Its own, or else what its bits hold.
+    pub(crate) fn addend(&self, relocation: &Relocation) -> Option<i64> {
+        relocation.addend.or_else(|| {
+            let bits = self.relocation_field(relocation)?.bits;
+            bits.get(self.bytes_at(relocation.site, bits.length())?)
+        })
+    }
+
     fn lift(&self, section: &Section, relocated: &HashSet<u64>) -> References {
         let starts = Words::new(section.address..section.end());
         let mut found =

@@ -83,9 +83,8 @@ pub fn finish<'a>(
     if module.format == Format::Cubin && !edited.is_empty() {
         cubin::ensure_calls_return(module, &references, &bytes)?;
     }
-    let edited =
-        edited.iter().map(|it| module.sections[it.function.section].place(it.function.address()));
-    Ok(Finished { rewritten: Rewritten { bytes, changes, notes }, edited: edited.collect(), moves })
+    let edited = edited.iter().map(|it| it.function.start()).collect();
+    Ok(Finished { rewritten: Rewritten { bytes, changes, notes }, edited, moves })
 }
 
 /// By section. In a linked file, code that is not edited can branch to code that is.
@@ -139,10 +138,7 @@ fn edited<'a>(
                 .chain(lines.iter().filter(|it| !it.is_kept).map(|it| (it.near, Some(it))))
             {
                 let Some(function) = section.function_at(near) else { continue };
-                if all.last().is_none_or(|it| {
-                    (it.function.section, it.function.address())
-                        != (section.index, function.address())
-                }) {
+                if all.last().is_none_or(|it| it.function.start() != function.start()) {
                     all.push(Edited { function, added: Vec::new() });
                 }
                 let added = line

@@ -97,9 +97,7 @@ fn near_edits(old: &Module, moves: &Moves) -> [Range<u64>; 2] {
 pub fn mend(old: &Module, finished: Finished, reach: Reach) -> Result<Rewritten> {
     let Finished { mut rewritten, edited, moves } = finished;
     let mut starts = match reach == Reach::Whole {
-        true => Vec::from_iter(
-            old.functions().map(|it| Place { section: it.section, address: it.address() }),
-        ),
+        true => Vec::from_iter(old.functions().map(|it| it.start())),
         false => moved(&edited, &moves),
     };
     for round in 0..=MOST_ROUNDS {
@@ -160,10 +158,7 @@ fn moved(places: &[Place], moves: &Moves) -> Vec<Place> {
 /// The functions of the graphs that have these places, each once.
 fn graphs_at<'a>(checker: &Checker<'a>, places: &[Place]) -> Vec<Function<'a>> {
     let all = checker.graphs.functions();
-    let index = |&place: &Place| {
-        all.partition_point(|it| Place { section: it.section, address: it.address() } <= place)
-            .checked_sub(1)
-    };
+    let index = |&place: &Place| all.partition_point(|it| it.start() <= place).checked_sub(1);
     let mut indices = Vec::from_iter(places.iter().filter_map(index));
     indices.sort_unstable();
     indices.dedup();
@@ -214,7 +209,9 @@ fn cures(module: &Module, mended: &Rewritten) -> Vec<String> {
         added.into_iter().map(|(address, instruction)| {
             let text =
                 spell::instruction(Printer::new(Style::Exact).address(address), &instruction);
-            format!("mended at {}: {text}", module.describe(change.place))
+            // A hint is no cure: it only counts those in.
+            let verb = if instruction.hint().is_some() { "adjusted" } else { "mended" };
+            format!("{verb} at {}: {text}", module.describe(change.place))
         })
     });
     let mut notes = Vec::from_iter(all.by_ref().take(CURES_SHOWN));

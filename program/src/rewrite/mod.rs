@@ -4,6 +4,7 @@
 //! which layout spaces out. Then every reference and table follows, or the whole is refused.
 
 mod amd;
+mod built;
 mod cubin;
 mod draft;
 mod dwarf;

@@ -71,12 +71,7 @@ impl<'a> Follower<'a> {
                     .then(|| old.site.plus(-ENTRY_OFFSET).on(Side::Label)),
             };
             let mut new = Relocation { site: section.place(address), ..old.clone() };
-            let held = module.relocation_field(old).and_then(|it| {
-                it.bits.get(module.bytes_at(old.site, 0).map(|_| {
-                    section.bytes_in(old.site.address..section.address + section.bytes.len() as u64)
-                })?)
-            });
-            if let Some(addend) = old.addend.or(held) {
+            if let Some(addend) = module.addend(old) {
                 let growth = self.growth(old, addend, base, holder);
                 if growth != 0 {
                     self.set_addend(&mut new, addend.wrapping_add(growth), image);

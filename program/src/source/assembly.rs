@@ -27,8 +27,8 @@ pub struct Assembly {
     pub printed: String,
     /// Whether it has SASS that got the default control bits.
     pub(crate) has_default_control: bool,
-    /// The first error, with its file and line.
-    pub(crate) failure: Option<String>,
+    /// The first error.
+    pub(crate) failure: Option<Error>,
     pub(crate) transcript: Vec<(Step, String)>,
     pub(crate) output: Output,
     /// The lines that the setting has asked for.
@@ -127,7 +127,7 @@ impl Assembly {
     /// Fails with the first error, if there is any.
     pub fn judged(self) -> Result<Self> {
         match self.failure {
-            Some(message) => Err(Error::in_text(message, self.diagnostics)),
+            Some(error) => Err(error.with_diagnostics(self.diagnostics)),
             None => Ok(self),
         }
     }

@@ -35,7 +35,7 @@ impl ControlRule {
             (false, true) => mixed("this has control bits, but its function began without them"),
             (false, false) if !self.told_of_default => {
                 self.told_of_default = true;
-                Some(Diagnostic::warning(span, Warning::DefaultControl.message()))
+                Some(Diagnostic::of_warning(span, Warning::DefaultControl))
             }
             _ => None,
         }

@@ -128,7 +128,10 @@ impl Filler {
                 let pattern = match (second, target) {
                     (None, Some(target)) if is_in_code => spell::padding(target),
                     (None, None) if is_in_code && length > 0 => {
-                        return fault(first, "padding needs a target: give --target");
+                        return fault(
+                            first,
+                            "padding needs a target: give one, or state it with `.target`",
+                        );
                     }
                     _ => pattern(second, size)?,
                 };

@@ -2,13 +2,13 @@
 
 mod assembler;
 mod assembly;
+mod built;
 mod control;
 mod data;
 mod directive;
 mod header;
 #[doc(hidden)]
 pub mod hex;
-mod homes;
 mod instruction;
 #[doc(hidden)]
 pub mod limits;
@@ -36,6 +36,7 @@ pub mod text;
 mod value;
 
 pub use assembly::Assembly;
+pub use built::Built;
 pub(crate) use listed::Listed;
 pub(crate) use listing::is_label;
 pub use listing::{Listing, Undecoded};

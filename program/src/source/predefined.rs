@@ -4,6 +4,7 @@ use gpuisa::text::{Parsed, Parser, Symbol, Symbols};
 use gpuisa::{Error, Instruction, Register, RegisterFile, Target, Value, Vendor};
 
 use crate::object::amd::directives::function;
+use crate::object::amd::version;
 use crate::object::cubin::sm_number;
 
 #[derive(Clone, Copy)]
@@ -49,7 +50,7 @@ impl Predefined {
                 (target.vendor() == Vendor::Nvidia).then(|| sm_number(target).into())
             }
             _ if target.vendor() != Vendor::Amd => None,
-            Self::Version(part) => version(target, part),
+            Self::Version(part) => version(target.name())?[part],
             Self::Count(file) => Some(counts[file]),
             Self::VectorCount => function(target, "totalnumvgprs", &[counts[2], counts[0]]),
         }
@@ -96,20 +97,4 @@ pub fn parse_instruction(
     parser
         .symbols(&|name: &str| symbols.resolve(name).or_else(|| own(name).map(Symbol::Constant)))
         .parse(text)
-}
-
-/// gfx90a is 9.0.10 and gfx9-4-generic is 9.4. A generic target has no stepping.
-fn version(target: Target, part: usize) -> Option<i64> {
-    let name = target.name().strip_prefix("gfx")?;
-    let parts = match name.strip_suffix("-generic") {
-        Some(family) => {
-            let (major, minor) = family.split_once('-').unwrap_or((family, "0"));
-            [major, minor, ""]
-        }
-        None => {
-            let (major, rest) = name.split_at(name.len() - 2);
-            [major, &rest[..1], &rest[1..]]
-        }
-    };
-    i64::from_str_radix(parts[part], if part == 0 { 10 } else { 16 }).ok()
 }

@@ -70,10 +70,6 @@ impl SectionHeader {
         self
     }
 
-    pub fn has(&self, flag: u32) -> bool {
-        self.section.flags & u64::from(flag) != 0
-    }
-
     /// Takes what follows the name in `name, "flags", @type, entry size, group, comdat, unique, 1`, as far
     /// as it is right.
     pub fn state<'a>(
@@ -100,12 +96,12 @@ impl SectionHeader {
             self.section.kind =
                 found.ok_or_else(|| expected(kind, "@progbits, @nobits or @note"))?.1;
         }
-        if self.has(SHF_MERGE) {
+        if self.section.has_flag(SHF_MERGE) {
             let size = parts.next().unwrap_or(end);
             let number = size.text.parse().ok().filter(|&it| it > 0);
             self.section.entry_size = number.ok_or_else(|| expected(size, "an entry's size"))?;
         }
-        if self.has(SHF_GROUP) {
+        if self.section.has_flag(SHF_GROUP) {
             let (group, linkage) = (parts.next().unwrap_or(end), parts.next().unwrap_or(end));
             self.group = Some(group.unquoted().text.into());
             if !linkage.text.eq_ignore_ascii_case("comdat") {

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use gpuisa::Instruction;
-use object::elf::SHF_EXECINSTR;
 
 use super::assembly::Chunk;
 use super::section_header::SectionHeader;
@@ -63,7 +62,7 @@ impl Sections {
 
     #[inline]
     pub fn is_in_code(&self) -> bool {
-        self.header().has(SHF_EXECINSTR)
+        self.header().section.is_code()
     }
 
     pub fn is_left_out(&self) -> bool {

@@ -5,8 +5,21 @@ use gpuisa::amd::kernel::{Descriptor, Id, field};
 use gpuisa::text::Symbol;
 use gpuisa::{Axis, Target, Vendor};
 
+use crate::Result;
+use crate::error::error;
 use crate::model::Declaration;
 use crate::object::cubin::Arguments;
+
+impl Declaration {
+    /// As [`start_symbol`], which gives a register or a constant. It fails if the kernel is not
+    /// [valid](Self::validate), or starts with no such thing.
+    pub fn start(&self, target: Target, name: &str) -> Result<Symbol> {
+        self.validate(target)?;
+        start_symbol(target, self, name).ok_or_else(|| {
+            error!(NotFound, "on {target}, this kernel starts with no `{}`", name.escape_debug())
+        })
+    }
+}
 
 /// What `name`, such as `.param.0`, stands for in the code of `kernel`. The `target` has its wave size.
 pub fn start_symbol(target: Target, kernel: &Declaration, name: &str) -> Option<Symbol> {

@@ -11,6 +11,10 @@ use crate::model::Section;
 use crate::object::elf::Header;
 use crate::object::field::{Field, field};
 
+/// The systems in `EI_OSABI`.
+pub const OS_HSA: u8 = 64;
+pub const OS_PAL: u8 = 65;
+pub const OS_MESA: u8 = 66;
 /// From this version of AMD's ABI on, the flags state the settings of a target ID.
 const TARGET_ID_ABI: u8 = 2;
 /// The mask and the value of each setting that a target's name can state.
@@ -66,6 +70,22 @@ pub fn chip_name(header: &Header, sections: &[Section]) -> String {
         in_metadata().or_else(in_note).and_then(behind_triple).or_else(|| numbered_name(sections));
     let number = header.e_flags.get(LittleEndian) as u8;
     name.filter(is_its_own).unwrap_or_else(|| format!("number {number} in ELF"))
+}
+
+/// The major, the minor and the stepping in a chip's name. gfx90a is 9.0.10, and gfx9-4-generic is 9.4.
+pub fn version(name: &str) -> Option<[Option<i64>; 3]> {
+    let name = name.strip_prefix("gfx")?;
+    let [major, minor, stepping] = match name.strip_suffix("-generic") {
+        Some(family) => {
+            let (major, minor) = family.split_once('-').unwrap_or((family, "0"));
+            [major, minor, ""]
+        }
+        None => {
+            let (major, rest) = name.split_at(name.len() - 2);
+            [major, &rest[..1], &rest[1..]]
+        }
+    };
+    Some([major.parse().ok(), minor.parse().ok(), i64::from_str_radix(stepping, 16).ok()])
 }
 
 /// The first code objects have no chip in their flags, only in a note.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::chip::OS_PAL;
 use super::launch::Launch;
 use super::metadata::Metadata;
 use super::{descriptors, hsa, kernel_code, shaders};
@@ -10,7 +11,6 @@ use crate::error::ensure;
 use crate::model::{Entry, Module};
 use crate::object::elf;
 
-const ELFOSABI_AMDGPU_PAL: u8 = 65;
 /// The code is read once for each.
 const MOST_AT_ONE_PLACE: usize = 64;
 
@@ -18,7 +18,7 @@ const MOST_AT_ONE_PLACE: usize = 64;
 pub fn entries(module: &Module) -> Result<HashMap<usize, Entry>> {
     // Only PAL has no other word on its kernels, and HSA's metadata can be large.
     let metadata = match elf::header(module.bytes)?.e_ident.os_abi {
-        ELFOSABI_AMDGPU_PAL => Metadata::read(&module.sections)?,
+        OS_PAL => Metadata::read(&module.sections)?,
         _ => Metadata::default(),
     };
     let entry =

@@ -3,15 +3,13 @@
 use std::collections::HashMap;
 
 use gpuisa::amd::kernel::{Descriptor, field};
+use gpuisa_tables::amd::ACCUM_BLOCK;
 
 use super::entries::launches;
 use super::launch::{Launch, stated_count};
 use super::metadata::Metadata;
 use crate::Result;
 use crate::model::{Function, Kernel, Module};
-
-/// Where AGPRs share the file of the VGPRs, they start at a multiple of this.
-pub const ACCUM_BLOCK: u32 = 4;
 
 pub fn kernels(module: &Module) -> Result<Vec<Kernel>> {
     let launches = launches(module, &Metadata::read(&module.sections)?)?;
@@ -28,12 +26,11 @@ pub fn with_functions<'m>(
 ) -> Vec<(Function<'m>, Launch)> {
     // Of several kernels at one place, the last has the code.
     let functions = module.functions().filter(Function::is_kernel);
-    let functions =
-        HashMap::<_, _>::from_iter(functions.map(|it| ((it.section, it.address()), it)));
+    let functions = HashMap::<_, _>::from_iter(functions.map(|it| (it.start(), it)));
     launches.sort_by_key(|launch| module.symbols[launch.symbol].place);
     let with_function = |launch: Launch| {
         let symbol = &module.symbols[launch.symbol];
-        let function = *functions.get(&symbol.place.map(|it| (it.section, it.address))?)?;
+        let function = *functions.get(&symbol.place?)?;
         Some((Function { name: Some(&symbol.name), ..function }, launch))
     };
     launches.into_iter().filter_map(with_function).collect()

@@ -19,7 +19,7 @@ pub(crate) mod sums;
 pub(crate) mod write;
 mod yaml;
 
-pub use chip::{chip, chip_name};
+pub use chip::{OS_HSA, chip, chip_name, version};
 pub use entries::{entries, launches};
 pub use references::Lifter;
 pub use relocations::RelocationKind;

@@ -31,6 +31,14 @@ pub enum Reach {
     Anything,
 }
 
+/// For `s_set_vgpr_msb`: a bit for each bank that it chooses for any operand.
+pub fn chosen_banks(instruction: &Instruction) -> Option<u8> {
+    (instruction.opcode() == S_SET_VGPR_MSB).then_some(())?;
+    let Value::Immediate(mode) = instruction.operand(0)?.value() else { return None };
+    // Two bits for each of four operands.
+    Some((0..4).fold(0, |all, operand| all | 1 << (mode >> (2 * operand) & 3)))
+}
+
 impl Needs {
     pub fn of(instruction: &Instruction) -> Self {
         let mut needs = Self::default();
@@ -41,12 +49,7 @@ impl Needs {
         needs.scratch = spaces.contains(&Some(AddressSpace::Private));
         needs.calls = matches!(instruction.flow(), Flow::Call | Flow::IndirectCall);
         needs.named_barriers = [S_BARRIER_INIT, S_BARRIER_JOIN].contains(&instruction.opcode());
-        if instruction.opcode() == S_SET_VGPR_MSB
-            && let Some(Value::Immediate(mode)) = instruction.operand(0).map(|it| it.value())
-        {
-            // Two bits for each of four operands.
-            needs.bank = (0..4).map(|operand| mode as u16 >> (2 * operand) & 3).max().unwrap_or(0);
-        }
+        needs.bank = chosen_banks(instruction).map_or(0, |banks| banks.ilog2() as u16);
         needs
     }
 

@@ -41,9 +41,9 @@ pub fn pal(
             let Some(stage) = stages.as_ref().and_then(|it| it.get(format!(".{name}"))) else {
                 continue;
             };
-            let usual = format!("_amdgpu_{name}_main");
+            let default = format!("_amdgpu_{name}_main");
             let names =
-                [stage.text(".entry_point_symbol"), stage.text(".entry_point"), Some(&usual)];
+                [stage.text(".entry_point_symbol"), stage.text(".entry_point"), Some(&default)];
             let Some(&symbol) = names.into_iter().find_map(|name| named.get(name?)) else {
                 continue;
             };

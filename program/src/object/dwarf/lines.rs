@@ -4,16 +4,13 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use gimli::{Dwarf, LineProgramHeader};
-use object::LittleEndian;
 use object::elf::SHF_COMPRESSED;
 
 use super::sections::{DebugSections, Reader, line_programs};
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::model::{Module, Place};
-
-/// The names of files may share their bytes, but not take more than this many times the module's size.
-const SHARING: usize = 16;
+use crate::object::elf::SHARING;
 
 /// A module's `.debug_line`.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +49,7 @@ impl Module<'_> {
     pub fn lines(&self) -> Result<Lines> {
         let Some(section) = self.section_named(".debug_line") else { return Ok(Lines::default()) };
         ensure!(
-            section.header.sh_flags.get(LittleEndian) & u64::from(SHF_COMPRESSED) == 0,
+            !section.has_flag(SHF_COMPRESSED),
             Unsupported,
             "its .debug_line is compressed: run `llvm-objcopy --decompress-debug-sections` on it"
         );

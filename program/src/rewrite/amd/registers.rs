@@ -2,12 +2,11 @@
 
 use gpuisa::Target;
 use gpuisa::amd::kernel::{Descriptor, Field, Registers, field};
+use gpuisa_tables::amd::SGPR_BLOCK;
 
 use crate::object::amd::kernels::{first_agpr, vector_counts};
 use crate::object::amd::launch::{Launch, Number, Output};
 use crate::object::amd::occupancy::most_vgprs;
-
-const SGPR_BLOCK: u32 = 8;
 
 pub struct Raise<'r, 'a> {
     pub launch: &'r Launch,

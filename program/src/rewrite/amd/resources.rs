@@ -8,7 +8,7 @@ use object::elf::{STV_DEFAULT, STV_PROTECTED};
 
 use super::demand::{Demand, refusal};
 use super::registers::Raise;
-use crate::model::{Edited, Format, Function, Module, Place};
+use crate::model::{Edited, Format, Module, Place};
 use crate::object::amd::kernels::with_functions;
 use crate::object::amd::launch::{Launch, Output};
 use crate::object::amd::launches;
@@ -36,9 +36,9 @@ pub(crate) fn grant(module: &Module, edited: &[Edited], image: &mut Image) -> Re
         let Some((demand, old)) = Demand::new(edit) else { continue };
         of_all.extend(&demand);
         if edit.function.is_kernel() {
-            own.insert(start(edit.function), demand);
+            own.insert(edit.function.start(), demand);
         } else {
-            let has_callers_elsewhere = !*has_kernels || exported.contains(&start(edit.function));
+            let has_callers_elsewhere = !*has_kernels || exported.contains(&edit.function.start());
             demand.ensure_callable(module, old, has_callers_elsewhere)?;
             of_functions.extend(&demand);
         }
@@ -53,7 +53,7 @@ pub(crate) fn grant(module: &Module, edited: &[Edited], image: &mut Image) -> Re
     let (of_callees, nothing) = (LazyCell::new(|| of_callees(module)), Demand::default());
     for (function, launch) in &kernels {
         let (old, reach) = Needs::of_function(*function);
-        let own = own.get(&start(*function)).unwrap_or(&nothing);
+        let own = own.get(&function.start()).unwrap_or(&nothing);
         let others = match reach {
             Reach::Anything => &of_all,
             _ if reach == Reach::Functions || own.needs.calls => &of_functions,
@@ -69,10 +69,6 @@ pub(crate) fn grant(module: &Module, edited: &[Edited], image: &mut Image) -> Re
     }
     out.metadata.write(image)?;
     Ok(Granted { report, fields: out.fields })
-}
-
-fn start(function: Function) -> Place {
-    Place { section: function.section, address: function.address() }
 }
 
 /// The places that another file can call.

@@ -164,8 +164,7 @@ impl Resources<'_, '_> {
         let grown = |old: u32| {
             old.checked_add(growth).filter(|&new| new <= MOST_STACK).ok_or_else(too_deep)
         };
-        let function =
-            Place { section: change.function.section, address: change.function.address() };
+        let function = change.function.start();
         let unstated =
             || change.refusal("needs more stack, but .nv.info states no frame to enlarge");
         let frame = self.stated(FRAME_SIZE, function).ok_or_else(unstated)?;

@@ -1,6 +1,5 @@
 //! What each debug section needs.
 
-use object::LittleEndian;
 use object::elf::SHF_COMPRESSED;
 
 use super::plan::Plan;
@@ -45,8 +44,7 @@ pub(crate) fn follow(module: &Module, moves: &Moves, image: &mut Image) -> Resul
 
 fn plan_for(section: &Section, plan: &mut Plan) -> Result<()> {
     let (module, name) = (plan.sections.module, section.name.as_deref().unwrap_or_default());
-    let is_compressed = section.header.sh_flags.get(LittleEndian) & u64::from(SHF_COMPRESSED) != 0;
-    ensure!(!is_compressed, Refused, "it is compressed");
+    ensure!(!section.has_flag(SHF_COMPRESSED), Refused, "it is compressed");
     if UNAFFECTED.iter().any(|start| name.starts_with(start)) {
         return Ok(());
     }

@@ -36,13 +36,7 @@ pub fn passages<'a>(
         .functions()
         .next()
         .ok_or_else(|| error!(NotFound, "the file holds no code"))?;
-    let assembly = assembled(
-        known,
-        source,
-        Place { section: first.section, address: first.address() },
-        true,
-        None,
-    )?;
+    let assembly = assembled(known, source, first.start(), true, None)?;
     known.has_default_control.update(|has| has | assembly.has_default_control);
     let chunks = &assembly.chunks;
     ensure!(

@@ -12,6 +12,7 @@ use crate::model::unit::System;
 use crate::object::amd::RelocationKind;
 use crate::object::amd::descriptors::ENTRY_OFFSET;
 use crate::object::amd::directives::{Fault, descriptor, kernel_code, metadata_note};
+use crate::object::amd::kernel_code;
 use crate::source::directive::Block;
 use crate::source::scope::Unknown;
 use crate::source::setting::Output;
@@ -21,7 +22,6 @@ use crate::source::text::{Line, Span};
 use crate::source::value::{Reference, Value};
 
 const WAVE_SIZE_FIELD: &str = "wavefront_size32";
-const KERNEL_CODE_LENGTH: usize = 256;
 
 impl Assembler<'_> {
     pub(super) fn open_block(
@@ -130,13 +130,11 @@ impl Assembler<'_> {
             }
             Block::KernelCode => {
                 self.expect_mesa();
-                KERNEL_CODE_LENGTH
+                kernel_code::LENGTH
             }
             _ => {
-                if block == Block::PalMetadata {
-                    self.system = System::Pal;
-                }
                 let system = if block == Block::PalMetadata {
+                    self.system = System::Pal;
                     System::Pal
                 } else {
                     System::Hsa(self.version)

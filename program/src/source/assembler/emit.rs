@@ -52,7 +52,8 @@ impl Assembler<'_> {
                 (None, 0)
             }
             Made::Unchecked => {
-                self.warn(line, text, "this is not valid, so it has the bytes of its comment, and an edit would be lost");
+                let message = "this is not valid, so it has the bytes of its comment, and an edit would be lost";
+                self.warn(line, Diagnostic::warning(text, message));
                 (None, 0)
             }
         };
@@ -75,7 +76,7 @@ impl Assembler<'_> {
             self.needs.bare.push((site(), self.sections.chunk().code.len()));
         }
         if let Some(warning) = warning.filter(|_| gives_bits) {
-            self.warn(line, text, warning.message());
+            self.warn(line, Diagnostic::of_warning(text, warning));
         }
         match is_sass.then(|| self.control.instruction(text, gives_bits)).flatten() {
             Some(remark) if remark.is_error => return Err(remark),

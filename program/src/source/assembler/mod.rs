@@ -250,15 +250,15 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn warn(&mut self, line: &Line, place: Span, message: impl std::fmt::Display) {
+    fn warn(&mut self, line: &Line, warning: Diagnostic) {
         if self.diagnostics.len().saturating_sub(self.error_count) <= self.setting.most_errors {
-            self.diagnostics.push(line.locate(Diagnostic::warning(place, message)));
+            self.diagnostics.push(line.locate(warning));
         }
     }
 
     fn warn_once(&mut self, line: &Line, place: Span, message: &'static str) {
         if self.told.insert(message) {
-            self.warn(line, place, message);
+            self.warn(line, Diagnostic::warning(place, message));
         }
     }
 

@@ -138,7 +138,7 @@ impl Assembler<'_> {
         let earlier = self.symbols.target.filter(|_| self.setting.output != Output::Raw);
         let whose = [
             (in_file, "the file is for"),
-            (self.setting.options.target, "--target is"),
+            (self.setting.options.target, "the given target is"),
             (earlier, "it began for"),
         ];
         if let Some((Some(given), what)) = whose.into_iter().find(|(target, _)| target.is_some())

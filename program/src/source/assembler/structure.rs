@@ -196,7 +196,7 @@ impl Assembler<'_> {
         };
         match message {
             Message::Error => return Err(Diagnostic::error(name, words)),
-            Message::Warning => self.warn(line, name, words),
+            Message::Warning => self.warn(line, Diagnostic::warning(name, words)),
             Message::Print if self.printed.len() > PRINTED => {
                 let message =
                     format_args!("this is past the limit of {} MiB for `.print`", PRINTED >> 20);
@@ -256,7 +256,7 @@ impl Assembler<'_> {
         place: Range<usize>,
     ) -> Result<(), Diagnostic> {
         let is_left_out = match self.setting.output {
-            Output::Raw => !header.has(SHF_EXECINSTR),
+            Output::Raw => !header.section.is_code(),
             _ => header.section.name.starts_with(".debug_") && self.told.contains(NO_DEBUG),
         };
         match self.sections.resume(&header) {
@@ -273,7 +273,7 @@ impl Assembler<'_> {
         place: Range<usize>,
     ) -> Result<(), Diagnostic> {
         let name = header.section.name.clone();
-        if header.has(SHF_EXECINSTR) {
+        if header.section.is_code() {
             self.control.start_function();
         }
         self.sections.start(header, Some(place.clone()));

@@ -153,7 +153,7 @@ impl Assembler<'_> {
         let symbol = match anchor {
             Anchor::Label(place, number) => {
                 let section = making.sections[&place.section];
-                let is_merged = making.unit.sections[section].flags & u64::from(SHF_MERGE) != 0;
+                let is_merged = making.unit.sections[section].has_flag(SHF_MERGE);
                 let is_needed = |&number: &usize| {
                     self.symbols.entries[number]
                         .attributes

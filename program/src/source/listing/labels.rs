@@ -3,23 +3,20 @@
 
 use std::ops::Range;
 
-use fixedbitset::FixedBitSet;
-
-use crate::model::References;
+use crate::model::{References, Words};
 use crate::source::statement::is_name;
 
 /// What the name of every such label starts with.
 pub const PREFIX: &str = ".L";
 
-const WORD: u64 = 4;
-/// How many words share an entry of [`Labels::before`].
-const BLOCK: usize = 512;
+/// How many bytes of code share an entry of [`Labels::before`].
+const BLOCK: u64 = 2048;
 
 /// The addresses that get a label.
 pub struct Labels {
+    /// That of the first block.
     start: u64,
-    /// A bit for each word from `start`.
-    words: FixedBitSet,
+    words: Words,
     /// The number of the first label in each block.
     before: Vec<usize>,
     /// The number behind the last.
@@ -35,24 +32,21 @@ impl Labels {
         others: &[u64],
         first_number: usize,
     ) -> Self {
-        let start = range.start - range.start % WORD;
-        let words = FixedBitSet::with_capacity((range.end - start).div_ceil(WORD) as usize);
-        let mut labels = Self { start, words, before: Vec::new(), end: first_number };
-        for target in references.branch_targets.within(range).chain(others.iter().copied()) {
-            if let Some(word) = labels.word(target).filter(|_| references.starts.contains(target)) {
-                labels.words.insert(word);
-            }
+        let blocks = range.start - range.start % BLOCK..range.end;
+        let mut words = Words::new(blocks.clone());
+        let targets = references.branch_targets.within(range).chain(others.iter().copied());
+        targets.filter(|&it| references.starts.contains(it)).for_each(|it| words.insert(it));
+        let (mut before, mut end) = (Vec::new(), first_number);
+        for start in blocks.clone().step_by(BLOCK as usize) {
+            before.push(end);
+            end += words.count(start..start.saturating_add(BLOCK));
         }
-        for start in (0..labels.words.len()).step_by(BLOCK) {
-            labels.before.push(labels.end);
-            labels.end += labels.words.count_ones(start..labels.words.len().min(start + BLOCK));
-        }
-        labels
+        Self { start: blocks.start, words, before, end }
     }
 
     #[inline]
     pub fn has(&self, address: u64) -> bool {
-        self.word(address).is_some_and(|word| self.words.contains(word))
+        self.words.contains(address)
     }
 
     pub fn number_at(&self, address: u64) -> Option<usize> {
@@ -61,14 +55,8 @@ impl Labels {
 
     /// For an address up to the last label's.
     pub fn count_before(&self, address: u64) -> usize {
-        let word = (address - self.start).div_ceil(WORD) as usize;
-        self.before[word / BLOCK] + self.words.count_ones(word - word % BLOCK..word)
-    }
-
-    #[inline]
-    fn word(&self, address: u64) -> Option<usize> {
-        let offset = Some(address.wrapping_sub(self.start)).filter(|it| it.is_multiple_of(WORD))?;
-        usize::try_from(offset / WORD).ok().filter(|&word| word < self.words.len())
+        let block = (address - self.start) / BLOCK;
+        self.before[block as usize] + self.words.count(address - address % BLOCK..address)
     }
 }
 

@@ -177,10 +177,7 @@ impl<'a> Mentioner<'a> {
     fn of_relocation(&self, relocation: &Relocation) -> Mention {
         let module = self.module;
         let field = module.relocation_field(relocation);
-        let section = &module.sections[relocation.site.section];
-        let bytes = section.bytes_in(relocation.site.address..section.end());
-        let held = field.and_then(|field| field.bits.get(bytes));
-        let addend = relocation.addend.or(held).unwrap_or(0);
+        let addend = module.addend(relocation).unwrap_or(0);
         let (name, addend) =
             self.local_symbol(relocation, addend).unwrap_or((&relocation.symbol.name, addend));
         let shown = if is_name(name) {

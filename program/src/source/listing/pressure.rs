@@ -32,7 +32,7 @@ impl Pressure {
         let (mut lines, mut seen) = (Vec::new(), HashSet::new());
         for &function in functions.unwrap_or(graphs.functions()) {
             let outer = graphs.around(function);
-            if !seen.insert((outer.section, outer.address())) {
+            if !seen.insert(outer.start()) {
                 continue;
             }
             let graph = graphs.of(outer);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::pasted;
 use super::span::{Span, blanked};
-use crate::{Diagnostic, Error, Result};
+use crate::{Diagnostic, Error, Position, Result};
 
 /// A file, as text.
 #[derive(Clone, Debug)]
@@ -47,16 +47,21 @@ impl<'a> Source<'a> {
     /// Gives `diagnostics` back if they are all warnings, and otherwise the first error with its line.
     pub(crate) fn judge(&self, diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
         match self.first_error(&diagnostics) {
-            Some(message) => Err(Error::in_text(message, diagnostics)),
+            Some(error) => Err(error.with_diagnostics(diagnostics)),
             None => Ok(diagnostics),
         }
     }
 
-    pub(crate) fn first_error(&self, diagnostics: &[Diagnostic]) -> Option<String> {
+    pub(crate) fn first_error(&self, diagnostics: &[Diagnostic]) -> Option<Error> {
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error);
         let first = errors.min_by_key(|error| error.place.start)?;
-        let (file, line, _) = self.position(first);
-        Some(format!("{file}:{line}: {}", first.message))
+        let (file, line, column) = self.position(first);
+        let text = match &first.within {
+            Some((origin, bytes)) => origin.text.get(bytes.clone()),
+            None => self.text.get(first.place.clone()),
+        };
+        let (file, text) = (file.into(), text.unwrap_or_default().into());
+        Some(Error::in_text(Position { file, line, column, text }, &first.message))
     }
 
     /// The file, the line and the column at which `diagnostic` starts, counted from 1. In a macro's line, the

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use gpuisa::text::Warning;
+
 use crate::Diagnostic;
 
 /// A piece of a [`Source`](super::Source). Its methods mirror those of `str`.
@@ -169,6 +171,11 @@ impl Diagnostic {
     /// A warning about the text of `span`.
     pub fn warning(span: Span, message: impl std::fmt::Display) -> Self {
         Self::error(span, message).into_warning()
+    }
+
+    /// From the parser's warning about the text of `span`.
+    pub fn of_warning(span: Span, warning: Warning) -> Self {
+        Self { kind: Some(warning), ..Self::warning(span, warning.message()) }
     }
 
     /// From the core's complaint about the text of `span`.

@@ -4,10 +4,10 @@ use gpuisa::amd::kernel::field::*;
 use gpuisa::amd::kernel::{Descriptor, Field, Registers};
 use gpuisa::amd::op::FLAT_LOAD_B32;
 use gpuisa::{Target, WaveSize};
+use gpuisa_tables::amd::ACCUM_BLOCK;
 
 use super::fault::Fault;
 use crate::model::unit::System;
-use crate::object::amd::kernels::ACCUM_BLOCK;
 
 /// No directive sets these: they follow from the counts.
 const BLOCKS: [Field; 3] = [VGPR_BLOCKS, SGPR_BLOCKS, ACCUM_OFFSET_BLOCKS];

@@ -2,8 +2,9 @@
 
 use gpuisa::Target;
 use gpuisa::amd::kernel::{Descriptor, Registers};
+use gpuisa_tables::amd::ACCUM_BLOCK;
 
-use crate::object::amd::kernels::{ACCUM_BLOCK, first_agpr};
+use crate::object::amd::kernels::first_agpr;
 
 pub const FUNCTIONS: &[&str] = &["extrasgprs", "occupancy", "totalnumvgprs"];
 

@@ -6,6 +6,7 @@ use gpuisa::{Target, WaveSize};
 use super::fault::Fault;
 use super::kernel_code_fields::{FIELDS, Row};
 use crate::object::amd::kernel_code::LENGTH;
+use crate::object::amd::version;
 
 const DEFAULTS: [(&str, i64); 8] = [
     ("amd_code_version_major", 1),
@@ -42,7 +43,7 @@ pub fn kernel_code(target: Target, fields: &[(&str, i64)]) -> Result<[u8; LENGTH
     let log_of_lanes = if target.wave_size() == WaveSize::Wave32 { 5 } else { 6 };
     let mut header = [0; LENGTH];
     let modes = MODES.map(|(name, field)| (name, blank.get(field).unwrap_or(0).into()));
-    let of_chip = version(target).into_iter().chain([("wavefront_size", log_of_lanes)]);
+    let of_chip = version_fields(target).chain([("wavefront_size", log_of_lanes)]);
     for (name, value) in DEFAULTS.into_iter().chain(modes).chain(of_chip) {
         row(name).into_iter().for_each(|row| put(&mut header, row, value));
     }
@@ -87,19 +88,9 @@ fn put(header: &mut [u8; LENGTH], &(.., offset, shift, width): &Row, value: i64)
     *word = (u64::from_le_bytes(*word) & !mask | (value as u64) << shift & mask).to_le_bytes();
 }
 
-/// `gfx90a` is 9.0.10, and `gfx10-3-generic` is 10.3.0.
-fn version(target: Target) -> [(&'static str, i64); 3] {
+/// A generic target has the stepping 0.
+fn version_fields(target: Target) -> impl Iterator<Item = (&'static str, i64)> {
     let name = VERSIONS.iter().find(|it| it.0 == target.name()).map_or(target.name(), |it| it.1);
-    let mut parts = name.trim_start_matches("gfx").split('-');
-    let first = parts.next().unwrap_or_default();
-    let (major, minor, stepping) = match first.len() {
-        ..3 => (first, parts.next().unwrap_or_default(), ""),
-        length => (&first[..length - 2], &first[length - 2..length - 1], &first[length - 1..]),
-    };
-    let number = |digits, radix| i64::from_str_radix(digits, radix).unwrap_or(0);
-    [
-        ("amd_machine_version_major", number(major, 10)),
-        ("amd_machine_version_minor", number(minor, 10)),
-        ("amd_machine_version_stepping", number(stepping, 16)),
-    ]
+    let fields = ["machine_version_major", "machine_version_minor", "machine_version_stepping"];
+    fields.into_iter().zip(version(name).unwrap_or_default().map(Option::unwrap_or_default))
 }

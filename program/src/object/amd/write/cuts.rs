@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use gpuisa::Target;
-use object::elf::{SHF_EXECINSTR, STT_FUNC};
+use object::elf::STT_FUNC;
 
-use crate::model::unit::{Home, Relocation, Section};
+use crate::model::unit::{Home, Relocation};
 use crate::model::{Half, Part, Unit};
 use crate::object::amd::RelocationKind;
 
@@ -41,17 +41,13 @@ pub struct Cuts<'u> {
     relocations: HashMap<Point, &'u Relocation>,
 }
 
-pub fn is_code(section: &Section) -> bool {
-    section.flags & u64::from(SHF_EXECINSTR) != 0
-}
-
 impl<'u> Cuts<'u> {
     pub fn new(unit: &'u Unit, kernels: &[Kernel], target: Target) -> Self {
         let mut functions = HashSet::from_iter(kernels.iter().map(|it| it.extent().start));
         let mut labels = Vec::from_iter(functions.iter().copied());
         for symbol in &unit.symbols {
             if let Home::Section(section) = symbol.home
-                && is_code(&unit.sections[section])
+                && unit.sections[section].is_code()
             {
                 labels.push((section, symbol.value as usize));
                 functions.extend(labels.last().filter(|_| symbol.kind == STT_FUNC));
@@ -59,7 +55,7 @@ impl<'u> Cuts<'u> {
         }
         let (mut all, mut relocations) = (labels.clone(), HashMap::new());
         all.extend(kernels.iter().map(|it| it.extent().end));
-        for (index, section) in unit.sections.iter().enumerate().filter(|(_, it)| is_code(it)) {
+        for (index, section) in unit.sections.iter().enumerate().filter(|(_, it)| it.is_code()) {
             relocations
                 .extend(section.relocations.iter().map(|it| ((index, it.offset as usize), it)));
             let starts = [0].into_iter().chain(section.data.iter().map(|it| it.end));
@@ -90,7 +86,7 @@ impl<'u> Cuts<'u> {
     /// All but what lies within a kernel, unless data holds an address of code.
     pub fn callable(&self, kernels: &[Kernel]) -> Vec<Point> {
         let data =
-            self.unit.sections.iter().filter(|it| !is_code(it)).flat_map(|it| &it.relocations);
+            self.unit.sections.iter().filter(|it| !it.is_code()).flat_map(|it| &it.relocations);
         let is_address = |it: &&Relocation| {
             RelocationKind::numbered(it.kind).is_some_and(|kind| !kind.is_distance())
         };

@@ -38,9 +38,7 @@ impl<'u> Merged<'u> {
     pub fn new(unit: &'u Unit, alignments: &HashMap<usize, u64>) -> Result<Self> {
         let mut merged = Self { starts: vec![None; unit.sections.len()], ..Self::default() };
         let mut order = Vec::from_iter(unit.sections.iter().enumerate());
-        order.retain(|(_, it)| {
-            it.flags & u64::from(elf::SHF_EXCLUDE) == 0 && it.name != ".note.GNU-stack"
-        });
+        order.retain(|(_, it)| !it.has_flag(elf::SHF_EXCLUDE) && it.name != ".note.GNU-stack");
         order.sort_by_key(|(_, section)| priority(section));
         for (index, symbol) in
             unit.symbols.iter().enumerate().filter(|it| it.1.home == Home::Common)

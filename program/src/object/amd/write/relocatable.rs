@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use gimli::leb128::write::Leb128;
 use object::elf::{self, Rela64, Sym64};
 use object::{LittleEndian as LE, U32};
 
@@ -35,7 +36,9 @@ pub fn relocatable(unit: &Unit) -> Result<Vec<u8>> {
     let (indices, groups) = layout.add_sections(unit, &numbers)?;
     let mut significant = Vec::new();
     if let Some(symbols) = &unit.significant {
-        symbols.iter().for_each(|&index| push_uleb128(&mut significant, numbers[index]));
+        for &index in symbols {
+            significant.extend(Leb128::unsigned(numbers[index] as u64).bytes());
+        }
         let table = Planned::bytes(SHT_LLVM_ADDRSIG, &significant);
         layout.add(".llvm_addrsig", Planned { flags: elf::SHF_EXCLUDE.into(), ..table })?;
     }
@@ -135,12 +138,4 @@ impl Layout {
             end = section.offset + section.size_in_file();
         }
     }
-}
-
-fn push_uleb128(bytes: &mut Vec<u8>, mut value: usize) {
-    while value >= 0x80 {
-        bytes.push(value as u8 | 0x80);
-        value >>= 7;
-    }
-    bytes.push(value as u8);
 }

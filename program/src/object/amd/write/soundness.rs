@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use gpuisa::amd::kernel::{Descriptor, field};
 use object::elf::{STB_LOCAL, STV_DEFAULT, STV_PROTECTED};
 
-use super::cuts::{Kernel, Point, is_code};
+use super::cuts::{Kernel, Point};
 use super::declared::{ENTRY_ALIGNMENT, metadata_notes};
 use super::header::{FIRST_WITH_GENERICS, GENERIC_VERSION};
 use super::reach::{self, Bound};
@@ -112,7 +112,7 @@ fn describe<'u>(
         None => (symbol.home, symbol.value.wrapping_add_signed(descriptor.entry_offset())),
     };
     let has_code = |index: usize| {
-        is_code(&unit.sections[index]) && start < unit.sections[index].bytes.len() as u64
+        unit.sections[index].is_code() && start < unit.sections[index].bytes.len() as u64
     };
     let entry = match home {
         Home::Section(index) if has_code(index) => (index, start as usize),

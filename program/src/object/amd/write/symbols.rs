@@ -52,7 +52,7 @@ fn linked(unit: &Unit, merged: &Merged, dynamic: usize, index: usize) -> Result<
         Home::Absolute => Meaning::Number(symbol.value),
         Home::Common => Meaning::Place(merged.commons[&index]),
         Home::Section(section) => {
-            let is_pooled = unit.sections[section].flags & u64::from(elf::SHF_MERGE) != 0;
+            let is_pooled = unit.sections[section].has_flag(elf::SHF_MERGE);
             is_listed &=
                 merged.starts[section].is_some() && !(is_pooled && symbol.name.starts_with(".L"));
             let at =

@@ -16,7 +16,6 @@ use crate::object::cubin::without_mercury;
 /// CUDA 13's.
 const OS_ABI: u8 = 0x41;
 const ABI_VERSION: u8 = 8;
-const EM_CUDA: u16 = 190;
 const SHT_CUDA_CALLGRAPH: u32 = SHT_LOPROC + 1;
 const SHT_CUDA_RELOCINFO: u32 = SHT_LOPROC + 0xb;
 const SHT_CUDA_COMPAT_INFO: u32 = SHT_LOPROC + 0x86;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use object::elf::{SHF_EXECINSTR, SHN_LORESERVE};
+use object::elf::SHN_LORESERVE;
 
 use super::file;
 use super::kernel::Kernel;
@@ -53,13 +53,12 @@ pub fn write(unit: &Unit) -> Result<Vec<u8>> {
     }
     for (index, section) in unit.sections.iter().enumerate() {
         let is_empty = section.bytes.is_empty() && section.reserved == 0;
-        let is_code = section.flags & u64::from(SHF_EXECINSTR) != 0;
         ensure!(
             is_empty || owned.contains(&index),
             Refused,
             "the section `{}` has {}, and gpuisa writes only kernels into a cubin",
             section.name.escape_debug(),
-            if is_code { "code outside any kernel" } else { "data" }
+            if section.is_code() { "code outside any kernel" } else { "data" }
         );
     }
     file::write(&Plan::new(unit.target, facts, &kernels))

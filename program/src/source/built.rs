@@ -1,4 +1,4 @@
-//! From the code that a text came to back to its chunks.
+//! The bytes that a text has come to, and the way from their code back to its chunks.
 
 use std::collections::HashMap;
 
@@ -6,10 +6,22 @@ use gpuisa::Target;
 
 use super::assembly::Assembly;
 use super::setting::{Output, Setting, Spot};
+use super::text::Source;
 use crate::Result;
 use crate::error::error;
 use crate::model::Module;
 use crate::model::unit::Home;
+
+/// The raw code or the file of a text, which can [name the lines](crate::hazards::locate) of its hazards.
+pub struct Built<'a> {
+    /// All of it.
+    pub bytes: Vec<u8>,
+    target: Option<Target>,
+    pub(crate) source: &'a Source<'a>,
+    pub(crate) setting: Setting<'a>,
+    /// An error here matters only once a line is asked for.
+    pub(crate) homes: Result<Homes>,
+}
 
 /// Where each symbol is, and where code without one is.
 pub(crate) struct Homes {
@@ -30,8 +42,21 @@ impl Setting<'_> {
     }
 }
 
+impl Built<'_> {
+    /// Reads its bytes.
+    pub fn module(&self) -> Result<Module<'_>> {
+        self.setting.module(&self.bytes, self.target)
+    }
+}
+
 impl Assembly {
-    pub(crate) fn homes(self) -> Result<Homes> {
+    /// As [`into_bytes`](Self::into_bytes), for a caller that goes on to the hazards. It must be made of `source` with `setting`.
+    pub fn build<'a>(self, source: &'a Source, setting: Setting<'a>) -> Result<Built<'a>> {
+        let (target, homes) = (self.target, self.homes());
+        Ok(Built { bytes: self.into_bytes()?, target, source, setting, homes })
+    }
+
+    fn homes(&self) -> Result<Homes> {
         let (mut chunks, mut end) = (Vec::new(), 0);
         let full = (0..self.chunks.len()).filter(|&index| !self.chunks[index].code.is_empty());
         for (index, (gap, chunk)) in full.zip(self.aligned()?) {
@@ -39,10 +64,11 @@ impl Assembly {
             end += gap + chunk.code.len();
         }
         let mut symbols = HashMap::new();
-        if let Some((unit, by_section)) = self.unit {
-            for symbol in unit.symbols {
+        if let Some((unit, by_section)) = &self.unit {
+            for symbol in &unit.symbols {
                 if let Home::Section(section) = symbol.home {
-                    symbols.insert(symbol.name, (by_section[section], symbol.value as usize));
+                    symbols
+                        .insert(symbol.name.clone(), (by_section[section], symbol.value as usize));
                 }
             }
         }
