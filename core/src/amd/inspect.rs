@@ -1,7 +1,7 @@
 //! What the tables say of an instruction's operands, registers, memory and bits.
 
 use gpuisa_tables::amd::{
-    Bits, Classes, Codec, Effects, Isa, Number, Shape, Slot, SlotTraits, Space, Width, Words,
+    Bits, Classes, Codec, Effects, Isa, Number, Shape, Slot, Space, Width, Words,
 };
 use gpuisa_tables::feature;
 
@@ -45,7 +45,7 @@ const DERIVED: [(RegisterFile, Effects); 3] = [
     (RegisterFile::SRC_LDS_DIRECT, Effects::READS_M0),
 ];
 
-pub(crate) fn names(instruction: &Instruction, file: RegisterFile) -> bool {
+fn names(instruction: &Instruction, file: RegisterFile) -> bool {
     instruction.operands().iter().any(|it| it.register().is_some_and(|it| it.file == file))
 }
 
@@ -66,44 +66,43 @@ pub(crate) struct Named {
     pub access: Access,
     /// Whether `m0` is added to its number.
     pub is_relative: bool,
+    /// Whether the bytes do not tell how many registers it has, so that it counts as the most that it can have.
+    pub is_upper_bound: bool,
     shape: Shape,
-    slot: Slot,
+    /// Its index in that.
+    place: usize,
 }
 
-#[cfg(feature = "hazard")]
 impl Named {
-    /// Whether the bytes do not tell how many registers it has, so that it counts as the most that it can have.
-    pub fn is_upper_bound(self) -> bool {
-        self.slot.width == Width::Unstated
+    fn width(self, instruction: &Instruction) -> u16 {
+        self.shape.operand(self.place).map_or(0, |slot| width(instruction, self.shape, slot))
     }
 }
 
 #[inline]
 fn each_operand(isa: &Isa, instruction: &Instruction, mut visit: impl FnMut(Named)) {
     for (shape, first) in operations(isa, instruction) {
-        let (effects, mut sources) = (shape.effects(), 0u8..u8::MAX);
-        for (slot, index) in shape.operands().zip(first..usize::MAX) {
-            let source = (!slot.is(SlotTraits::RESULT)).then(|| sources.next()).flatten();
-            let (access, is_updated, relative) = match source {
-                None if index == first => {
-                    let keeps = keeps_old_result(instruction, shape, slot);
-                    (Access::Write, keeps, Effects::RELATIVE_RESULT)
-                }
-                None => (Access::Write, false, Effects::empty()),
-                Some(0) => {
-                    (Access::Read, writes_source(isa, instruction, shape), Effects::RELATIVE_SOURCE)
-                }
-                Some(_) => (Access::Read, false, Effects::empty()),
+        let (effects, results) = (shape.effects(), modifiers::result_count(shape));
+        let keeps = results != 0 && keeps_old_result(instruction, shape);
+        // Each pair is for the first result and the first source.
+        let updated = [keeps, writes_source(isa, instruction, shape)];
+        let relative =
+            [Effects::RELATIVE_RESULT, Effects::RELATIVE_SOURCE].map(|it| effects.contains(it));
+        let has_address = shape.behaviour().space != Space::None;
+        for place in 0..shape.operand_count() {
+            let source = place.checked_sub(results).map(|source| source as u8);
+            let holds = |[of_result, of_source]: [bool; 2]| {
+                (place == 0) & (results != 0) & of_result | (place == results) & of_source
             };
-            let access = if is_updated { Access::ReadWrite } else { access };
-            visit(Named {
-                index,
-                source,
-                access,
-                is_relative: effects.intersects(relative),
-                shape,
-                slot,
-            });
+            let access = match source {
+                _ if holds(updated) => Access::ReadWrite,
+                Some(_) => Access::Read,
+                None => Access::Write,
+            };
+            let is_upper_bound =
+                has_address && shape.operand(place).is_some_and(|it| it.width == Width::Unstated);
+            let (index, is_relative) = (first + place, holds(relative));
+            visit(Named { index, source, access, is_relative, is_upper_bound, shape, place });
         }
     }
 }
@@ -113,9 +112,9 @@ pub(crate) fn operand(isa: &Isa, instruction: &Instruction, index: usize) -> Opt
     each_operand(isa, instruction, |named| {
         found = found.or((named.index == index).then_some(named))
     });
-    let named @ Named { access, shape, slot, .. } = found?;
+    let named @ Named { access, .. } = found?;
     let is_redirectable = is_redirectable(instruction, named);
-    Some(OperandInfo { access, width: width(instruction, shape, slot), is_redirectable })
+    Some(OperandInfo { access, width: named.width(instruction), is_redirectable })
 }
 
 fn is_redirectable(instruction: &Instruction, named: Named) -> bool {
@@ -129,7 +128,8 @@ fn is_redirectable(instruction: &Instruction, named: Named) -> bool {
 }
 
 /// Whether the first result's old value is read, or partly kept.
-fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool {
+#[inline]
+fn keeps_old_result(instruction: &Instruction, shape: Shape) -> bool {
     const PRESERVE: i32 = 2;
     let values = Values::of(instruction);
     let may_keep = shape.kind().is_extended || !shape.effects().contains(Effects::VALU);
@@ -137,7 +137,9 @@ fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool
         || may_keep
             && shape.modifiers().map(modifiers::name).any(|name| match name {
                 // DPP leaves the lanes that it does not write as they are.
-                DPP_CTRL | DPP8 => slot.accepts.contains(Classes::VGPR),
+                DPP_CTRL | DPP8 => {
+                    shape.operand(0).is_some_and(|it| it.accepts.contains(Classes::VGPR))
+                }
                 DST_UNUSED => values.get(DST_UNUSED) == PRESERVE && values.get(DST_SEL) != DWORD,
                 TFE | LWE | D16 => values.is_set(name),
                 _ => false,
@@ -145,10 +147,11 @@ fn keeps_old_result(instruction: &Instruction, shape: Shape, slot: Slot) -> bool
 }
 
 /// A buffer or image atomic that returns a value puts it where its data was.
+#[inline]
 fn writes_source(isa: &Isa, instruction: &Instruction, shape: Shape) -> bool {
     let is_odd = |name| form::modifier_value(isa, instruction, name).is_some_and(|it| it & 1 == 1);
     let returns = || [GLC, SC0, TH].into_iter().any(is_odd);
-    let has_result = || shape.operands().any(|slot| slot.is(SlotTraits::RESULT));
+    let has_result = || modifiers::result_count(shape) != 0;
     let is_in_place =
         matches!(shape.behaviour().space, Space::Buffer | Space::Image | Space::Constant);
     shape.effects().contains(Effects::WRITES_SOURCE)
@@ -188,23 +191,22 @@ pub(crate) fn each_register(
     mut visit: impl FnMut(Register, Access, Option<Named>),
 ) {
     let mut effects = Effects::empty();
-    each_operand(isa, instruction, |named @ Named { access, shape, slot, .. }| {
+    each_operand(isa, instruction, |named| {
         let Some(given) = instruction.operands.get(named.index) else { return };
         match given.register() {
             Some(register) if register.file == RegisterFile::NULL => {}
-            Some(register) if slot.width == Width::Unstated => {
-                let room = 256u16.saturating_sub(register.first);
-                let count = (width(instruction, shape, slot) / REGISTER_BITS).min(room);
-                visit(register.span(count as u8), access, Some(named));
-            }
-            Some(register) => {
+            Some(mut register) => {
+                if named.is_upper_bound {
+                    let room = 256u16.saturating_sub(register.first);
+                    register.count = (named.width(instruction) / REGISTER_BITS).min(room) as u8;
+                }
                 let derived = DERIVED.iter().find(|(file, _)| *file == register.file);
                 effects |= derived.map_or(Effects::empty(), |(_, effect)| *effect);
-                visit(register, access, Some(named));
+                visit(register, named.access, Some(named));
             }
             None if given.tag() == tag::ADDRESSES => {
                 let list = instruction.addresses().unwrap_or_default();
-                list.registers().for_each(|entry| visit(entry, access, Some(named)));
+                list.registers().for_each(|entry| visit(entry, named.access, Some(named)));
             }
             None => {}
         }
@@ -214,7 +216,7 @@ pub(crate) fn each_register(
     // It bounds GDS, and holds an export's row.
     let is_set =
         |name| Values::of(instruction).is_set(name) && modifiers::find(modified, name).is_some();
-    if is_set(GDS) || is_set(ROW_EN) {
+    if !effects.contains(Effects::VALU) && (is_set(GDS) || is_set(ROW_EN)) {
         effects |= Effects::READS_M0;
     }
     let lane_mask = width::widths(instruction, modified).lane_mask();

@@ -35,7 +35,7 @@ mod constant;
 mod fault;
 mod ignored;
 mod later_rules;
-mod modifiers;
+pub(crate) mod modifiers;
 mod registers;
 pub(crate) mod symbolic;
 pub(crate) mod width;

@@ -9,7 +9,7 @@ use super::symbolic;
 use crate::{Instruction, Modifier, OperandFlags};
 
 /// The SDWA select of a whole register.
-pub(super) const DWORD: i32 = 6;
+pub(crate) const DWORD: i32 = 6;
 
 /// Modifier values, each in its place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,8 +85,10 @@ pub(super) fn op_sel_length(shape: Shape) -> usize {
         + usize::from(result_count(shape) != 0 && !shape.has(Rules::NO_RESULT_IN_OP_SEL))
 }
 
-fn result_count(shape: Shape) -> usize {
-    shape.operands().filter(|slot| slot.is(SlotTraits::RESULT)).count()
+/// Results come before sources.
+#[inline]
+pub(super) fn result_count(shape: Shape) -> usize {
+    shape.operands().take_while(|slot| slot.is(SlotTraits::RESULT)).count()
 }
 
 fn result_entry(shape: Shape) -> usize {

@@ -42,8 +42,8 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         is_bare: bool,
         label: Option<Label>,
     ) -> Result<(), Error> {
-        let (ByVendor::Sass(tracker), Some(mut step)) =
-            (vendor, Step::of_encoded(instruction, &bytes))
+        let (ByVendor::Sass(tracker), Some(step)) =
+            (vendor, &mut Step::of_encoded(instruction, &bytes))
         else {
             return Err(crate::sass::NOT_SASS);
         };

@@ -3,7 +3,8 @@
 use super::Assembler;
 use super::slot::State;
 use crate::amd::op;
-use crate::hazard::{ByVendor, Tracker, amd};
+use crate::hazard::amd::{CLAUSE_LENGTHS, Piece};
+use crate::hazard::{ByVendor, Tracker};
 use crate::verbs::output::Output;
 use crate::{Error, ErrorKind, Flow, Instruction, Value, build, decode};
 
@@ -83,15 +84,20 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         let is_ahead =
             matches!(label, Some(State::Unused | State::Awaited(_))) && flow != Flow::Call;
         let leaves_sight = !is_ahead
-            && (label.is_some() || instruction.needs_fixed_addresses() && flow != Flow::Next);
+            && (label.is_some() || flow != Flow::Next && instruction.needs_fixed_addresses());
         match vendor {
             ByVendor::Amd(tracker) => {
-                tracker.emit(instruction, leaves_sight, |cures| {
-                    cures
-                        .iter()
-                        .try_for_each(|it| it.each(&mut |cure| self.output.instruction(cure)))?;
-                    write(self)?;
-                    cures.map_or(Ok(()), |cures| self.end_clause(stream.clause, &cures))
+                let start = self.length();
+                tracker.emit(instruction, leaves_sight, |piece| match piece {
+                    Piece::Start => {
+                        self.output.length = start;
+                        Ok(())
+                    }
+                    Piece::Cure(cure) => self.output.instruction(cure),
+                    Piece::Itself { cut_off: 0 } => write(self),
+                    Piece::Itself { cut_off } => {
+                        write(self).and_then(|()| self.end_clause(stream.clause, cut_off))
+                    }
                 })?;
                 if instruction.opcode() == op::S_CLAUSE {
                     stream.clause = self.length().wrapping_sub(instruction.length());
@@ -107,19 +113,19 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         Ok(())
     }
 
-    /// No cure may stand in a clause, so the one that starts at `offset` ends before them.
-    fn end_clause(&mut self, offset: usize, cures: &amd::Pending) -> Result<(), Error> {
+    /// No cure may stand in a clause, so the one that starts at `offset` loses its last instructions.
+    fn end_clause(&mut self, offset: usize, cut_off: u8) -> Result<(), Error> {
         let target = self.target();
-        let Some(code) = self.output.code.as_deref_mut().filter(|_| cures.clause != 0) else {
+        let Some(code) = self.output.code.as_deref_mut() else {
             return Ok(());
         };
         let clause = decode(target, code.get(offset..).unwrap_or_default())?;
         let Some(Value::Immediate(bits)) = clause.operand(0).map(|it| it.value()) else {
             return Ok(());
         };
-        let shorter = match (bits % 64).saturating_sub(cures.clause.into()) {
+        let shorter = match (bits as u8 % CLAUSE_LENGTHS).saturating_sub(cut_off) {
             0 => build(target, op::S_NOP, 0),
-            _ => build(target, op::S_CLAUSE, bits.wrapping_sub(cures.clause.into())),
+            _ => build(target, op::S_CLAUSE, bits.wrapping_sub(cut_off.into())),
         };
         Output { target, code: Some(code), length: offset, address: 0 }.instruction(&shorter?)
     }

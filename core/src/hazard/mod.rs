@@ -21,6 +21,7 @@
 #[doc(hidden)]
 pub mod amd;
 mod finding;
+mod list;
 #[doc(hidden)]
 pub mod sass;
 mod tracker;

@@ -224,9 +224,7 @@ fn parts(slot: Slot) -> impl Iterator<Item = (OperandPart, Field)> {
 
 pub(crate) fn flow(isa: &'static Isa, instruction: &Instruction) -> Option<Flow> {
     let row = form::row(isa, instruction)?;
-    let mut word = Word::ZERO;
-    if row.traits() & (traits::BRANCH | traits::END) != 0 {
-        encode::assemble(row, instruction, &mut word).ok();
-    }
-    Some(form::flow_of(row, &word))
+    let goes_elsewhere =
+        row.traits() & (traits::BRANCH | traits::END | traits::CALL | traits::TRAP) != 0;
+    Some(if goes_elsewhere { form::flow_of(row, &word(row, instruction)) } else { Flow::Next })
 }

@@ -5,7 +5,7 @@ use gpuisa_tables::sass::{Isa, Row, Word, common, traits};
 
 use super::{Control, decode, form, op, register};
 use crate::types::error::Detail;
-use crate::{Error, ErrorKind, Instruction, Target, Value};
+use crate::{Error, ErrorKind, Instruction, Operand, Target};
 
 const EVERY_BARRIER: u8 = common::WAIT_MASK.maximum() as u8;
 const LONGEST_STALL: u8 = common::STALL.maximum() as u8;
@@ -41,22 +41,20 @@ pub(super) fn barriers_left(word: &Word) -> u8 {
     }
 }
 
-/// The cycles until any instruction can use the results of this one.
-fn latency(row: Row, instruction: &Instruction) -> u8 {
-    let of_file = |index| match form::operand(instruction, index).value() {
-        Value::Register(it) if it.first != register::unchanging(it.file).0 => {
-            row.isa.file_latency(it.file.0)
-        }
-        _ => 0,
-    };
-    (0..row.results()).map(of_file).fold(row.latency().0, u8::max)
+/// The cycles until any instruction can use the results among these operands.
+pub(super) fn latency(row: Row, operands: impl Iterator<Item = Operand>) -> u8 {
+    let results = operands.take(row.results()).filter_map(Operand::register);
+    let changing = results.filter(|it| it.first != register::unchanging(it.file).0);
+    changing.map(|it| row.isa.file_latency(it.file.0)).fold(row.latency().0, u8::max)
 }
 
 /// How many of [`no_op`] must follow an instruction that has the default control bits. Only a stream has
 /// room for any.
 pub(super) fn no_ops(row: Row, instruction: &Instruction, is_in_stream: bool) -> Result<u8, Error> {
-    let (cycles, stall) =
-        (latency(row, instruction), instruction.control().map_or(0, Control::stall));
+    let (cycles, stall) = (
+        latency(row, instruction.operands().iter().copied()),
+        instruction.control().map_or(0, Control::stall),
+    );
     if cycles <= stall || is_in_stream {
         return Ok(cycles.saturating_sub(stall).div_ceil(LONGEST_STALL));
     }

@@ -13,6 +13,8 @@ pub struct Hazards {
     pub cases: &'static [Case],
     /// The cases whose [`Outcome`] is a hazard.
     pub reported: u128,
+    /// The rules whose debts are on no registers.
+    pub bare: u64,
     /// For each kind in [`KINDS`]: where its list starts in `term_lists`, and its length.
     pub kinds: &'static [[u16; 2]],
     /// Indices in `terms`.
@@ -25,8 +27,8 @@ pub struct Hazards {
 
 /// A part of an instruction's involvement, if some [`TESTS`] hold and others fail.
 pub struct Term {
-    pub holding: u32,
-    pub failing: u32,
+    /// A bit for each test that must hold, and 32 higher for each that must fail.
+    pub answers: u64,
     pub involvement: Involvement,
 }
 
@@ -42,6 +44,10 @@ pub struct Involvement {
     pub ends: u64,
     /// Those whose debts it can meet without sharing a register.
     pub reaches: u64,
+    /// Those of which it meets a case whose outcome is a hazard.
+    pub risks: u64,
+    /// Those of which it meets any other case.
+    pub leads: u64,
     pub effects: Effects,
     /// The lowest bit picks one of four distances for its debts.
     pub paces: u8,
@@ -58,6 +64,8 @@ impl Involvement {
             counts: self.counts | other.counts,
             ends: self.ends | other.ends,
             reaches: self.reaches | other.reaches,
+            risks: self.risks | other.risks,
+            leads: self.leads | other.leads,
             effects: self.effects.union(other.effects),
             paces: self.paces | other.paces,
             waits: self.waits | other.waits,
@@ -97,6 +105,39 @@ pub const FOR_EVER: u8 = u8::MAX;
 pub struct Side {
     pub parts: Parts,
     pub within: Span,
+    /// It has a bit in common with the [`Parts::marks`] of any registers on this side.
+    pub marks: u64,
+}
+
+impl Side {
+    pub const fn new(parts: Parts, within: Span) -> Self {
+        let (mut marks, mut region) = (parts.marks(within.start), 0);
+        while region < REGIONS.len() {
+            if within.start < REGIONS[region] && REGIONS[region] < within.end {
+                marks |= parts.marks(REGIONS[region]);
+            }
+            region += 1;
+        }
+        Self { parts, within, marks }
+    }
+}
+
+/// They cut the line into four regions, and no operand lies in two.
+const REGIONS: [u16; 3] = [registers::SGPR.end, registers::V.start, registers::A.start];
+
+/// The number of the region that `place` is in.
+#[inline]
+pub const fn region(place: u16) -> usize {
+    let [second, third, fourth] = REGIONS;
+    (place >= second) as usize + (place >= third) as usize + (place >= fourth) as usize
+}
+
+impl Parts {
+    /// Its bits, in the quarter that is for the region of `place`.
+    #[inline]
+    pub const fn marks(self, place: u16) -> u64 {
+        (self.bits() as u64) << (u16::BITS as usize * region(place))
+    }
 }
 
 /// Places on the line that all registers have. The end is not among them.
@@ -192,6 +233,8 @@ pub struct Wait {
     pub opcode: Option<u16>,
     /// Each counter's number, and the bits of the first word that hold its count.
     pub counts: &'static [(u8, u32)],
+    /// A bit for each of those counters.
+    pub counters: u32,
     /// Whether it is a cure only for all of its counters together.
     pub is_joint: bool,
 }

@@ -175,8 +175,16 @@ impl Slot {
     }
 
     /// How many registers its value covers in `word`, or with an index of 1 or 2, its terms.
+    #[inline]
     pub fn width(self, index: usize, word: &Word) -> u8 {
-        let atoms = list_at(self.isa.atoms, self.detail(Detail::Widths as usize + index));
+        match self.detail(Detail::Widths as usize + index) {
+            0 => 1,
+            at => self.listed_width(at, word),
+        }
+    }
+
+    fn listed_width(self, at: u16, word: &Word) -> u8 {
+        let atoms = list_at(self.isa.atoms, at);
         let value = Field::new(self.isa, atoms.at(0).unwrap_or(0)).get(word);
         atoms.at((value as usize).wrapping_add(1)).unwrap_or(1) as u8
     }

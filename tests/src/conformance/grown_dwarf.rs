@@ -2,10 +2,9 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::Result;
-use gpuisa_probe::tools::{self, LLVM_ROOT, debian_file, llvm, run, scratch_file};
+use gpuisa_probe::tools::{self, llvm, run, scratch_file};
 use gpuisa_program::model::Module;
 use gpuisa_program::object;
 use gpuisa_program::rewrite::Rewriter;
@@ -23,11 +22,9 @@ const BUILDS: [&[&str]; 4] = [
 const NO_OPS: usize = 70;
 
 pub fn check(_: &Options) -> Result<Vec<Tally>> {
-    let tool =
-        |package, name| debian_file(package, format!("{LLVM_ROOT}/bin/{name}")).map(Command::new);
     let link = |object: &Path| -> Result<_> {
         let linked = scratch_file([])?;
-        run(tool("lld-22", "ld.lld")?
+        run(tools::llvm_from("lld-22", "ld.lld")?
             .args(["-shared", "--eh-frame-hdr"])
             .arg(object)
             .arg("-o")
@@ -36,7 +33,7 @@ pub fn check(_: &Options) -> Result<Vec<Tally>> {
     };
     let mut tally = Tally::new("grown-dwarf: lines of llvm-dwarfdump's");
     for flags in BUILDS {
-        let (object, mut clang) = (scratch_file([])?, tool("clang-22", "clang")?);
+        let (object, mut clang) = (scratch_file([])?, tools::llvm_from("clang-22", "clang")?);
         clang
             .args([
                 "--target=amdgcn-amd-amdhsa",

@@ -1,33 +1,81 @@
 //! The answers to the spec's tests: what an opcode does not tell of an instruction.
 
-use gpuisa_tables::amd::hazard::{Parts, Span, Test, registers};
+use gpuisa_tables::amd::hazard::{Parts, Side, TESTS, Term, Test, registers};
 
 use super::setting::Setting;
-use crate::amd::inspect::names;
+use super::uses::Uses;
 use crate::amd::modifier::*;
+use crate::amd::modifiers::DWORD;
 use crate::amd::{Counter, encoding, msg, s, sendmsg};
 use crate::inspect::AddressSpace;
 use crate::{Instruction, OperandFlags, Register, RegisterFile, Value, WaveSize};
 
 const RETURN_ADDRESS: Register = s(30).span(2);
 const VGPR_BLOCK: u16 = 8;
-const SDWA_DWORD: i32 = 6;
+/// How many the number in a `hwreg` tells apart.
+pub const HARDWARE_REGISTERS: u32 = 64;
 /// The first matrix format of under 8 bits.
 const FP6: i32 = 2;
 /// Each is a hardware register's number, and a bit of it.
 const VSKIP: (u32, u32) = (1, 28);
 const EXPERT_SCHEDULING: (u32, u32) = (26, 1);
 
-/// Some registers of an instruction, and what they are to it.
-#[derive(Clone, Copy)]
-pub struct Use {
-    pub parts: Parts,
-    pub span: Span,
+const RESULTS: Side = Side::new(Parts::RESULT, registers::ALL);
+const SCALAR_RESULTS: Side = Side::new(Parts::WRITTEN, registers::SCALAR);
+const SCALAR_SOURCES: Side = Side::new(Parts::READ, registers::SGPR);
+
+/// What is known so far of one instruction.
+pub struct Answers<'a> {
+    instruction: &'a Instruction,
+    uses: &'a Uses,
+    setting: &'a Setting,
+    /// As in a [`Term`].
+    known: u64,
 }
 
-pub fn holds(test: Test, instruction: &Instruction, uses: &[Use], setting: &Setting) -> bool {
-    let those = |parts| uses.iter().filter(move |it| it.parts.intersects(parts)).map(|it| it.span);
-    let has = |parts, within: Span| those(parts).any(|span| span.overlaps(within));
+impl<'a> Answers<'a> {
+    /// With those that cost less to give every time than to ask for.
+    #[inline]
+    pub fn new(instruction: &'a Instruction, uses: &'a Uses, setting: &'a Setting) -> Self {
+        let this = Self { instruction, uses, setting, known: 0 };
+        let of_wave = this.to(Test::Wave64) | this.to(Test::Replays) | this.to(Test::Expert);
+        let of_caller = this.to(Test::Mending) | this.to(Test::Parameters);
+        let of_operands = this.to(Test::ZeroFlag) | this.to(Test::LdsDirect);
+        Self { known: of_wave | of_caller | of_operands, ..this }
+    }
+
+    /// Whether they are those that `term` needs. It asks no further than it must.
+    #[inline]
+    pub fn meet(&mut self, term: &Term) -> bool {
+        while term.answers & self.known.rotate_left(u32::BITS) == 0 {
+            let open = term.answers & !self.known;
+            match TESTS.get((open.trailing_zeros() % u32::BITS) as usize) {
+                Some(&test) if open != 0 => self.known |= self.ask(test),
+                _ => return true,
+            }
+        }
+        false
+    }
+
+    #[inline(never)]
+    fn ask(&self, test: Test) -> u64 {
+        self.to(test)
+    }
+
+    #[inline(always)]
+    fn to(&self, test: Test) -> u64 {
+        let holds = holds(test, self.instruction, self.uses, self.setting);
+        1 << (test as u32 + if holds { 0 } else { u32::BITS })
+    }
+}
+
+#[inline(always)]
+fn holds(test: Test, instruction: &Instruction, uses: &Uses, setting: &Setting) -> bool {
+    let those =
+        |parts| uses.list.iter().filter(move |it| it.parts.intersects(parts)).map(|it| it.span);
+    let has = |side| uses.on(side).next().is_some();
+    let is_encoded_as =
+        |encoding| instruction.length() > 4 && instruction.form().encoding() == encoding;
     let value = |modifier| instruction.modifier(modifier).unwrap_or(0);
     match test {
         Test::Mending => setting.is_mending,
@@ -37,23 +85,22 @@ pub fn holds(test: Test, instruction: &Instruction, uses: &[Use], setting: &Sett
         Test::Expert => setting.is_expert,
         Test::Parameters => setting.may_load_parameters,
         Test::InClause => setting.clause != 0,
-        Test::Dpp => instruction.length() > 4 && instruction.form().encoding() == encoding::DPP16,
-        Test::Gives => has(Parts::RESULT, registers::ALL),
-        Test::GivesScalar => has(Parts::WRITTEN, registers::SCALAR),
-        Test::ReadsScalar => has(Parts::READ, registers::SGPR) || instruction.literal().is_some(),
+        Test::Dpp => is_encoded_as(encoding::DPP16),
+        Test::Gives => has(RESULTS),
+        Test::GivesScalar => has(SCALAR_RESULTS),
+        Test::ReadsScalar => has(SCALAR_SOURCES) || instruction.literal().is_some(),
         Test::OverwritesSource => {
-            let only_sources = uses.iter().filter(|it| !it.parts.contains(Parts::RESULT));
-            only_sources.clone().any(|source| has(Parts::RESULT, source.span))
+            let mut only_sources = uses.list.iter().filter(|it| !it.parts.contains(Parts::RESULT));
+            only_sources.any(|source| those(Parts::RESULT).any(|it| it.overlaps(source.span)))
         }
         Test::ZeroFlag => {
-            names(instruction, RegisterFile::SRC_VCCZ)
-                || names(instruction, RegisterFile::SRC_EXECZ)
+            uses.has_file(RegisterFile::SRC_VCCZ) || uses.has_file(RegisterFile::SRC_EXECZ)
         }
-        Test::LdsDirect => names(instruction, RegisterFile::SRC_LDS_DIRECT),
+        Test::LdsDirect => uses.has_file(RegisterFile::SRC_LDS_DIRECT),
         Test::ShiftsResult => {
             instruction.operand(0).is_some_and(|it| it.flags().contains(OperandFlags::HIGH))
-                || instruction.form().encoding() == encoding::SDWA
-                    && instruction.modifier(DST_SEL).is_some_and(|it| it != SDWA_DWORD)
+                || is_encoded_as(encoding::SDWA)
+                    && instruction.modifier(DST_SEL).is_some_and(|it| it != DWORD)
         }
         Test::PicksHigh => value(OP_SEL) & 0b1100 != 0,
         Test::PicksForHigh => value(OP_SEL_HI) & 1 != 0,
@@ -105,7 +152,7 @@ pub fn holds(test: Test, instruction: &Instruction, uses: &[Use], setting: &Sett
 /// Which bit of its value an `s_setreg` writes to this bit of this register.
 fn bit_set(instruction: &Instruction, (register, bit): (u32, u32)) -> Option<u32> {
     let word = word(instruction, 0);
-    let (number, offset, last) = (word % 64, (word >> 6) % 32, (word >> 11) % 32);
+    let (number, offset, last) = (word % HARDWARE_REGISTERS, (word >> 6) % 32, (word >> 11) % 32);
     bit.checked_sub(offset).filter(|&bit| number == register && bit <= last)
 }
 

@@ -3,10 +3,62 @@
 use gpuisa_tables::amd::hazard::{Cure, Hazards, MOST_COUNTERS, Wait};
 
 use crate::amd::{NULL, op};
-use crate::{Error, Instruction, Opcode, build};
+use crate::{Argument, Error, Instruction, Opcode, Value, build};
 
-/// For each counter, the count to wait for.
-pub type Counts = [Option<u8>; MOST_COUNTERS];
+/// The counts to wait for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// A bit for each counter that has one.
+    pub given: u32,
+    values: [u8; MOST_COUNTERS],
+}
+
+impl Counts {
+    /// Those that `wait` has in its first word.
+    pub fn in_word(wait: &Wait, word: u32) -> Self {
+        let mut counts = Self::default();
+        // A field of ones waits for nothing.
+        for &(counter, mask) in
+            wait.counts.iter().filter(|&&(_, mask)| mask == 0 || word & mask != mask)
+        {
+            let places = bits(mask).zip(0..u8::BITS);
+            counts.lower(
+                counter,
+                places.fold(0, |all, (from, to)| all | (word >> from & 1) << to) as u8,
+            );
+        }
+        counts
+    }
+
+    #[inline]
+    pub fn get(&self, counter: u8) -> Option<u8> {
+        let is_given = self.given.wrapping_shr(counter.into()) & 1 != 0;
+        self.values.get(usize::from(counter)).copied().filter(|_| is_given)
+    }
+
+    /// Waits for this count too.
+    pub fn lower(&mut self, counter: u8, count: u8) {
+        let count = self.get(counter).map_or(count, |earlier| earlier.min(count));
+        self.values.get_mut(usize::from(counter)).into_iter().for_each(|value| *value = count);
+        self.given |= 1u32.wrapping_shl(counter.into());
+    }
+
+    /// The operand of `wait`, if it is the one for some of them. Those are taken out.
+    #[inline]
+    fn serve(&mut self, wait: &Wait) -> Option<u32> {
+        let served = self.given & wait.counters;
+        (served != 0 && (served == wait.counters || !wait.is_joint)).then_some(())?;
+        let field = |&(counter, mask): &(u8, u32)| {
+            let Some(count) = self.get(counter) else { return mask };
+            bits(mask)
+                .zip(0..u8::BITS)
+                .fold(0, |all, (to, from)| all | u32::from(count >> from & 1) << to)
+        };
+        let operand = wait.counts.iter().map(field).fold(0, |all, field| all | field);
+        self.given ^= served;
+        Some(operand)
+    }
+}
 
 /// All that one instruction needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,11 +76,7 @@ impl Cures {
     /// Tells whether there is such a cure.
     pub(super) fn add(&mut self, cure: Cure, amount: u8) -> bool {
         match cure {
-            Cure::Wait(counter) => {
-                self.counts.get_mut(usize::from(counter)).into_iter().for_each(|count| {
-                    *count = Some(count.map_or(amount, |earlier| earlier.min(amount)));
-                })
-            }
+            Cure::Wait(counter) => self.counts.lower(counter, amount),
             Cure::SMovNull => self.has_scalar_move = true,
             Cure::VMovInPlace => self.has_vector_move = true,
             Cure::VNop => self.vector_no_ops = self.vector_no_ops.saturating_add(amount),
@@ -52,11 +100,18 @@ impl Cures {
         each: &mut dyn FnMut(&Instruction) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (target, mut counts) = (consumer.target(), self.counts);
-        let waits = if counts == Counts::default() { &[] } else { hazards.waits };
-        for wait in waits {
-            if let Some((opcode, bits)) = wait.opcode.map(Opcode).zip(serve(wait, &mut counts)) {
+        for wait in hazards.waits {
+            if let Some(opcode) = wait.opcode.map(Opcode)
+                && let Some(bits) = counts.serve(wait)
+            {
+                // The fast build needs no help with an immediate, which `s_waitcnt` alone does not take.
+                let operand = if opcode == op::S_WAITCNT {
+                    Argument::from(bits)
+                } else {
+                    Value::Immediate(bits).into()
+                };
                 let built =
-                    build(target, opcode, bits).or_else(|_| build(target, opcode, (NULL, bits)));
+                    build(target, opcode, operand).or_else(|_| build(target, opcode, (NULL, bits)));
                 each(&built.or_else(|_| build(target, opcode, ()))?)?;
             }
         }
@@ -73,39 +128,11 @@ impl Cures {
         }
         let mut left = self.wait_states;
         while let Some(more) = left.min(hazards.longest_pause).checked_sub(1) {
-            each(&build(target, op::S_NOP, u32::from(more))?)?;
+            each(&build(target, op::S_NOP, Value::Immediate(more.into()))?)?;
             left -= more + 1;
         }
         Ok(())
     }
-}
-
-/// The operand of `wait`, if it is the one for some of `counts`. Those are taken out.
-fn serve(wait: &Wait, counts: &mut Counts) -> Option<u32> {
-    let is_needed =
-        |&(counter, _): &(u8, u32)| matches!(counts.get(usize::from(counter)), Some(Some(_)));
-    let serves = if wait.is_joint {
-        wait.counts.iter().all(is_needed)
-    } else {
-        wait.counts.iter().any(is_needed)
-    };
-    serves.then(|| {
-        wait.counts.iter().fold(0, |all, &(counter, mask)| {
-            let count = counts.get_mut(usize::from(counter)).and_then(Option::take);
-            all | count.map_or(mask, |count| {
-                bits(mask).enumerate().fold(0, |all, (from, to)| {
-                    all | (u32::from(count).wrapping_shr(from as u32) & 1) << to
-                })
-            })
-        })
-    })
-}
-
-/// The count that `word` has in the bits of `mask`. `None` if that waits for nothing.
-pub fn count_in(word: u32, mask: u32) -> Option<u8> {
-    let count =
-        || bits(mask).zip(0..u8::BITS).fold(0, |all, (from, to)| all | (word >> from & 1) << to);
-    (mask == 0 || word & mask != mask).then(|| count() as u8)
 }
 
 /// The numbers of the bits that are set, from the lowest.

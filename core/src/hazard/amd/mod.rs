@@ -7,7 +7,9 @@ mod setting;
 mod state;
 mod subject;
 mod tracker;
+mod uses;
 
 pub use cures::Cures;
-pub(crate) use tracker::Pending;
+pub(crate) use setting::CLAUSE_LENGTHS;
+pub(crate) use tracker::Piece;
 pub use tracker::Tracker;

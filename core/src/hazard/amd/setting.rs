@@ -2,6 +2,9 @@
 
 use gpuisa_tables::amd::hazard::Effects;
 
+/// How many the operand of `s_clause` tells apart.
+pub const CLAUSE_LENGTHS: u8 = 64;
+
 #[derive(Clone, Copy)]
 pub struct Setting {
     pub is_mending: bool,
@@ -35,7 +38,6 @@ impl Setting {
 
     /// Takes it past an instruction, whose `first_word` is only asked for where it matters.
     pub fn pass(&mut self, effects: Effects, first_word: impl FnOnce() -> u32) {
-        const CLAUSE_LENGTHS: u8 = 64;
         self.clause = self.clause.saturating_sub(1);
         let switched =
             |is_on: bool, on, off| is_on && !effects.contains(off) || effects.contains(on);

@@ -8,9 +8,10 @@ use gpuisa_tables::amd::hazard::{
 
 use super::answers::word;
 use super::cures::{Counts, bits};
-use super::debts::{ANY_NOTE, Debt, Debts, ELSEWHERE, Few};
+use super::debts::{ANY_NOTE, Debt, Debts, ELSEWHERE, Few, has};
 use super::setting::Setting;
-use super::subject::{Subject, has, register};
+use super::subject::Subject;
+use super::uses::register;
 use crate::Value;
 use crate::hazard::finding::{Hazard, Kind};
 
@@ -74,6 +75,17 @@ impl Lack {
 }
 
 impl State {
+    /// Room for a [copy](Self::copy_from).
+    #[inline]
+    pub fn room(&self) -> Self {
+        Self { debts: self.debts.room(), ..*self }
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.setting = other.setting;
+        self.debts.copy_from(&other.debts);
+    }
+
     /// Adds a debt on all registers for each rule that has one of these traits.
     pub fn assume(&mut self, traits: RuleTraits) {
         for (rule, number) in self.hazards.rules.iter().zip(0..u8::MAX) {
@@ -89,11 +101,12 @@ impl State {
     #[inline]
     pub fn lack(&self, subject: &Subject) -> Option<Lack> {
         let (met, mut worst) = (subject.involvement.meets & self.hazards.reported, None);
-        let near = self.debts.0.iter().filter(|debt| subject.may_meet(debt));
+        let risks = subject.involvement.risks;
+        let near = self.debts.near(risks).iter().filter(|debt| subject.may_meet(risks, debt));
         for (debt, rule) in near.filter_map(|debt| Some((debt, self.rule(debt)?))) {
             for (number, case) in cases(self.hazards, rule, met) {
                 if let Some(shared) = shared(case, debt, subject)
-                    && !subject.counts.as_ref().is_some_and(|it| is_awaited(debt, rule, it))
+                    && !is_awaited(debt, rule, &subject.counts)
                 {
                     worst = worse(worst, Lack::new(*debt, rule, (number, case), shared));
                 }
@@ -105,7 +118,8 @@ impl State {
     /// The same for unknown code behind `branch`, which may meet any case.
     pub fn worst_debt(&self, branch: &Subject) -> Option<Lack> {
         let Involvement { counts, ends, .. } = branch.involvement;
-        let rules = self.debts.0.iter().filter_map(|debt| Some((debt, self.rule(debt)?)));
+        let rules =
+            self.debts.near(u64::MAX).iter().filter_map(|debt| Some((debt, self.rule(debt)?)));
         let open = rules.filter(|(debt, rule)| {
             !rule.traits.contains(RuleTraits::ASSUMED)
                 && rule.cure != Cure::None
@@ -126,12 +140,9 @@ impl State {
     pub fn forgive(&mut self, lack: &Lack) {
         let (mut counts, hazards) = (Counts::default(), self.hazards);
         if let Cure::Wait(counter) = lack.cure {
-            counts
-                .get_mut(usize::from(counter))
-                .into_iter()
-                .for_each(|count| *count = Some(lack.amount));
+            counts.lower(counter, lack.amount);
         }
-        self.debts.retain(|debt| {
+        self.debts.retain(u64::MAX, |debt| {
             let Some(rule) = hazards.rules.get(usize::from(debt.rule)) else { return false };
             if rule.cure == lack.cure && matches!(lack.cure, Cure::SNop | Cure::VNop) {
                 debt.age = debt.age.saturating_add(lack.amount).min(FOR_EVER - 1);
@@ -144,55 +155,79 @@ impl State {
 
     /// Takes it past `subject`.
     pub fn advance(&mut self, subject: &Subject, place: u32) {
-        let (hazards, involvement, counts) = (self.hazards, &subject.involvement, &subject.counts);
-        let (led, is_mending) = (involvement.meets & !hazards.reported, self.setting.is_mending);
-        let states = match subject.instruction.operand(0).map(|it| it.value()) {
-            Some(Value::Immediate(more)) if subject.has(Effects::PAUSES) => {
-                (more as u8 & hazards.longest_pause.wrapping_sub(1)).saturating_add(1)
-            }
-            _ => 1,
-        };
-        let (mut new, mut all_ended) = (Few::new(), 0);
-        let affected =
-            if counts.is_some() { u64::MAX } else { involvement.counts | involvement.ends };
-        self.debts.retain(|debt| {
-            let is_near = led != 0 && subject.may_meet(debt);
-            if !is_near && !has(affected, debt.rule) {
-                return true;
-            }
-            let Some(rule) = hazards.rules.get(usize::from(debt.rule)) else { return false };
-            if counts.as_ref().is_some_and(|counts| is_awaited(debt, rule, counts)) {
-                return false;
-            }
-            let mut lasts = !has(involvement.ends, debt.rule);
-            for (_, case) in cases(hazards, rule, if is_near { led } else { 0 }) {
-                let Some(shared) = shared(case, debt, subject) else { continue };
-                match case.outcome {
-                    Outcome::Ends => lasts &= !shared.covers(debt.span),
-                    Outcome::EndsAll(rule) => all_ended |= 1u64.wrapping_shl(rule.into()),
-                    _ => _ = successor(case, debt, shared, subject, place).map(|it| new.add(it)),
-                }
-            }
-            if has(involvement.counts, debt.rule) {
-                debt.age = debt.age.saturating_add(states).min(FOR_EVER - 1);
-            }
-            // A counter never passes its highest value, so what lies further back has finished.
-            let has_left =
-                !is_mending && rule.traits.contains(RuleTraits::IN_ORDER) && debt.age >= rule.most;
-            lasts && !has_left && debt.age < of_pace(rule.reach, debt.pace)
-        });
-        if all_ended != 0 {
-            self.debts.retain(|debt| !has(all_ended, debt.rule));
+        let (rules, involvement) = (self.hazards.rules, &subject.involvement);
+        if subject.counts.given != 0 {
+            self.debts.retain(u64::MAX, |debt| {
+                rules
+                    .get(usize::from(debt.rule))
+                    .is_some_and(|rule| !is_awaited(debt, rule, &subject.counts))
+            });
         }
-        self.debts.add_all(&new);
+        let mut successors = None;
+        self.lead_on(subject, place, &mut successors);
+        self.age(subject);
+        successors.as_ref().map(|all| self.debts.add_all(all));
         bits(involvement.starts).for_each(|rule| self.start(rule as u8, subject, place));
         if subject.has(Effects::CALLS) {
-            self.debts.0.clear();
+            self.debts.retain(u64::MAX, |_| false);
             self.assume(RuleTraits::OUTLASTS_CALLS);
         }
         self.setting.pass(involvement.effects, || word(subject.instruction, 0));
     }
 
+    /// Follows the cases that `subject` meets and that are no hazard: they end debts, or start others.
+    #[inline]
+    fn lead_on(&mut self, subject: &Subject, place: u32, successors: &mut Option<Few>) {
+        let (hazards, Involvement { meets, leads, .. }) = (self.hazards, subject.involvement);
+        let (met, mut all_ended) = (meets & !hazards.reported, 0);
+        let mut lasts = |debt: &Debt, rule| {
+            let mut lasts = true;
+            for (_, case) in cases(hazards, rule, met) {
+                let Some(shared) = shared(case, debt, subject) else { continue };
+                match case.outcome {
+                    Outcome::Ends => lasts &= !shared.covers(debt.span),
+                    Outcome::EndsAll(rule) => all_ended |= 1u64.wrapping_shl(rule.into()),
+                    _ => {
+                        _ = successor(case, debt, shared, subject, place)
+                            .map(|it| successors.get_or_insert_with(Few::new).add(it))
+                    }
+                }
+            }
+            lasts
+        };
+        self.debts.retain(leads, |debt| {
+            let rule =
+                hazards.rules.get(usize::from(debt.rule)).filter(|_| subject.may_meet(leads, debt));
+            rule.is_none_or(|rule| lasts(debt, rule))
+        });
+        self.debts.retain(all_ended, |_| false);
+    }
+
+    /// Makes the debts that count `subject` older, and drops those that it or their age pays.
+    #[inline]
+    fn age(&mut self, subject: &Subject) {
+        let (hazards, Involvement { starts, counts, ends, .. }) =
+            (self.hazards, subject.involvement);
+        let is_mending = self.setting.is_mending;
+        let pause = subject.instruction.operand(0).filter(|_| subject.has(Effects::PAUSES));
+        let states = match pause.map(|it| it.value()) {
+            Some(Value::Immediate(more)) => {
+                (more as u8 & hazards.longest_pause.wrapping_sub(1)).saturating_add(1)
+            }
+            _ => 1,
+        };
+        // What it is about to renew can stay.
+        self.debts.retain((counts | ends) & !(starts & hazards.bare), |debt| {
+            let Some(rule) = hazards.rules.get(usize::from(debt.rule)) else { return false };
+            debt.age = debt.age.saturating_add(states).min(FOR_EVER - 1);
+            // A counter never passes its highest value, so what lies further back has finished.
+            let has_left =
+                !is_mending && rule.traits.contains(RuleTraits::IN_ORDER) && debt.age >= rule.most;
+            !has(ends, debt.rule) & !has_left & (debt.age < of_pace(rule.reach, debt.pace))
+        });
+    }
+
+    #[inline]
     fn start(&mut self, number: u8, subject: &Subject, place: u32) {
         let Some(rule) = self.hazards.rules.get(usize::from(number)) else { return };
         let note = if rule.traits.contains(RuleTraits::NOTES_OPCODE) {
@@ -204,7 +239,7 @@ impl State {
         if rule.side.parts.is_empty() {
             return self.debts.renew(debt);
         }
-        for span in subject.on(rule.side) {
+        for span in subject.uses.on(rule.side) {
             if !rule.traits.contains(RuleTraits::PAIRS) {
                 self.debts.add(Debt { span, ..debt });
                 continue;
@@ -235,10 +270,10 @@ fn worse(one: Option<Lack>, other: Option<Lack>) -> Option<Lack> {
     if other.map(|it| it.urgency()) > one.map(|it| it.urgency()) { other } else { one }
 }
 
+#[inline]
 fn is_awaited(debt: &Debt, rule: &Rule, counts: &Counts) -> bool {
     let most = if rule.traits.contains(RuleTraits::IN_ORDER) { debt.age } else { 0 };
-    bits(rule.counters)
-        .any(|counter| matches!(counts.get(counter as usize), Some(&Some(count)) if count <= most))
+    bits(rule.counters & counts.given).any(|counter| counts.get(counter as u8) <= Some(most))
 }
 
 /// Those of the cases of `rule` that are among `met`, with their numbers.
@@ -261,7 +296,7 @@ fn shared(case: &Case, debt: &Debt, subject: &Subject) -> Option<Span> {
         return (debt.span.is_empty() || debt.span.overlaps(case.side.within)).then_some(debt.span);
     }
     let is_noted = |note: u16| note == debt.note;
-    subject.on(case.side).find(|&span| match case.relation {
+    subject.uses.on(case.side).find(|&span| match case.relation {
         _ if debt.span.is_empty() => true,
         Relation::Beside => true,
         Relation::Noting => !span.overlaps(debt.span),
@@ -271,7 +306,7 @@ fn shared(case: &Case, debt: &Debt, subject: &Subject) -> Option<Span> {
         Relation::NotChained => (span, subject.pace()) != (debt.span, debt.pace),
         Relation::OtherOpcode => !is_noted(subject.instruction.opcode().0),
         Relation::WithNoted => {
-            let mut sources = subject.on(Side { parts: Parts::SOURCE, within: registers::ALL });
+            let mut sources = subject.uses.on(const { Side::new(Parts::SOURCE, registers::ALL) });
             sources.any(|other| other != span && (other.start..other.end).any(is_noted))
         }
     })

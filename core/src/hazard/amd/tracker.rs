@@ -87,7 +87,9 @@ impl Tracker {
         let subject = &mut Subject::new(instruction);
         study(&self.state, subject);
         if !cures.is_empty() || self.state.lack(subject).is_some() {
-            self.state = cured(&self.state, subject, cures, false)?;
+            let mut cured = self.state.room();
+            cure(&self.state, &mut cured, (subject, false), cures, &mut |_| {})?;
+            self.state.copy_from(&cured);
         }
         self.state.advance(subject, place);
         Ok(())
@@ -114,7 +116,7 @@ impl Tracker {
         &mut self,
         instruction: &Instruction,
         pays_all: bool,
-        write: impl FnOnce(Option<Pending>) -> Result<(), Error>,
+        mut write: impl FnMut(Piece) -> Result<(), Error>,
     ) -> Result<(), Error> {
         const INCURABLE: Error = Error::new(
             ErrorKind::BrokenRule,
@@ -132,12 +134,14 @@ impl Tracker {
         } else if pays_all || lack.is_some() {
             let mut cures = Cures::default();
             lack.map(|it| cures.add(it.cure, it.amount));
-            let state = cured(&self.state, subject, &mut cures, pays_all).or(Err(INCURABLE))?;
-            let clause = self.state.setting.clause;
-            write(Some(Pending { tracker: self, cures, consumer: instruction, clause }))?;
-            self.state = state;
+            let (mut cured, mut written) = (self.state.room(), Ok(()));
+            let write_cure = &mut |piece: Piece| written = written.and_then(|()| write(piece));
+            cure(&self.state, &mut cured, (subject, pays_all), &mut cures, write_cure)
+                .or(Err(INCURABLE))?;
+            written.and_then(|()| write(Piece::Itself { cut_off: self.state.setting.clause }))?;
+            self.state.copy_from(&cured);
         } else {
-            write(None)?;
+            write(Piece::Itself { cut_off: 0 })?;
         }
         self.state.advance(subject, ELSEWHERE);
         Ok(())
@@ -162,38 +166,38 @@ impl Tracker {
     }
 }
 
-/// Cures that are to be written.
-pub(crate) struct Pending<'a> {
-    tracker: &'a Tracker,
-    cures: Cures,
-    consumer: &'a Instruction,
-    /// How many instructions of an open clause they cut off.
-    pub clause: u8,
-}
-
-impl Pending<'_> {
-    pub fn each(&self, each: Sink) -> Result<(), Error> {
-        self.tracker.spell(&self.cures, self.consumer, each)
-    }
+/// What a stream gets for one instruction.
+pub(crate) enum Piece<'a> {
+    /// Its cures start here, in place of any that were not enough.
+    Start,
+    Cure(&'a Instruction),
+    /// Its cures have cut so many instructions off an open clause.
+    Itself {
+        cut_off: u8,
+    },
 }
 
 fn study(state: &State, subject: &mut Subject) {
     subject.study(state.isa, state.hazards, &state.setting);
 }
 
-/// The state behind `cures`, once they are enough for `subject`, or for anything.
-fn cured(
+/// Adds to `cures` until they are enough for `subject`, or with `pays_all` for anything, and makes `state` that
+/// behind them.
+fn cure(
     before: &State,
-    subject: &Subject,
+    state: &mut State,
+    (subject, pays_all): (&Subject, bool),
     cures: &mut Cures,
-    pays_all: bool,
-) -> Result<State, Hazard> {
+    write: &mut dyn FnMut(Piece),
+) -> Result<(), Hazard> {
     let mut rounds = 0..MOST_ROUNDS;
     loop {
-        let mut state = before.clone();
+        state.copy_from(before);
+        write(Piece::Start);
         let spelled = cures.each(before.hazards, subject.instruction, &mut |cure| {
+            write(Piece::Cure(cure));
             let cure = &mut Subject::new(cure);
-            study(&state, cure);
+            study(state, cure);
             state.advance(cure, ELSEWHERE);
             state.setting.clause = 0;
             Ok(())
@@ -202,7 +206,7 @@ fn cured(
         let lack = state.lack(subject).filter(is_open);
         let Some(lack) = lack.or_else(|| pays_all.then(|| state.worst_debt(subject)).flatten())
         else {
-            return Ok(state);
+            return Ok(());
         };
         if spelled.is_err() || rounds.next().is_none() || !cures.add(lack.cure, lack.amount) {
             return Err(lack.hazard());

@@ -7,10 +7,12 @@ use gpuisa_tables::sass::timing::traits;
 
 use super::step::{B, Condition, EVERY, NO_SOURCE, R, Run, Sequel, Step, UR};
 use crate::hazard::finding::{Hazard, Kind};
+use crate::hazard::list;
 
 /// A matrix kernel keeps up to about a hundred in flight.
 const ROOM: usize = 160;
 
+#[inline]
 pub(super) fn bit(barrier: Option<u8>) -> u8 {
     barrier.map_or(0, |number| 1u8.unbounded_shl(number.into()) & EVERY)
 }
@@ -119,7 +121,7 @@ impl Barriers {
 
     fn keep(&mut self, stays: impl Fn(&Pending) -> bool) {
         let (mut sketches, mut held) = ([0; 2], 0);
-        self.pending.retain(|it| {
+        list::retain(&mut self.pending, |it| {
             stays(it) && {
                 sketches[usize::from(it.is_result)] |= it.run.sketch();
                 held |= it.covers;
@@ -225,7 +227,7 @@ impl Barriers {
                         || old.barrier != 0 && old.covers == new.covers)
                     && [Condition::ALWAYS, old.condition].contains(&new.condition)
             };
-            self.pending.retain(|old| !outlasts(old));
+            list::retain(&mut self.pending, |old| !outlasts(old));
         }
         self.push(new);
     }

@@ -43,11 +43,15 @@ impl Cache {
         is_cautious: bool,
         report: &mut dyn FnMut(Hazard),
     ) {
-        if self.is_empty() && !step.uses.iter().any(|used| used.is_reused) {
+        if self.is_empty() && (step.reused == 0 || step.control.yields()) {
             return;
         }
         self.stale(step).for_each(report);
         for (source, slot) in (0..CACHED_SOURCES as u8).zip(&mut self.0) {
+            let is_reused = step.reused >> source & 1 != 0;
+            if slot.is_none() && !is_reused {
+                continue;
+            }
             let own = step.uses.iter().find(|used| used.source == source);
             // A source's place in the text is not always its place in the cache, so any read may have used it up.
             let is_read = |kept: &Kept| {
@@ -56,9 +60,7 @@ impl Cache {
             // An instruction that yields keeps nothing.
             *slot = match own {
                 _ if step.control.yields() => None,
-                Some(used) => {
-                    used.is_reused.then_some(Kept { place, run: used.run, is_stale: false })
-                }
+                Some(used) => is_reused.then_some(Kept { place, run: used.run, is_stale: false }),
                 None => slot.filter(|kept| !is_read(kept)),
             };
             if let Some(kept) =

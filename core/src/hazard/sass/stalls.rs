@@ -4,6 +4,7 @@ use gpuisa_tables::sass::timing::{Order, traits};
 
 use super::step::{Condition, Run, Step};
 use crate::hazard::finding::{Hazard, Kind};
+use crate::hazard::list;
 
 /// One instruction issues in a cycle, and few of its registers matter for more than 14.
 const ROOM: usize = 64;
@@ -48,9 +49,9 @@ impl Stalls {
     #[inline]
     pub fn pass(&mut self, cycles: u8) {
         self.lost.0 = self.lost.0.saturating_sub(cycles);
-        self.recent.retain_mut(|it| {
+        list::retain(&mut self.recent, |it| {
             it.age = it.age.saturating_add(cycles);
-            it.age < it.reach && it.intact != 0
+            (it.age < it.reach) & (it.intact != 0)
         });
     }
 
@@ -86,14 +87,16 @@ impl Stalls {
         (worst.amount != 0).then_some(worst)
     }
 
+    /// Goes past `step`, and so many `cycles` behind it.
     #[inline]
-    pub fn issue(&mut self, step: &Step, place: u32, is_cautious: bool) {
+    pub fn issue(&mut self, step: &Step, place: u32, cycles: u8, is_cautious: bool) {
         if !is_cautious || step.condition == Condition::ALWAYS {
             for recent in self.recent.iter_mut().filter(|it| it.sketch & step.sketches[1] != 0) {
                 let written = step.uses.iter().filter(|used| used.writes);
                 written.for_each(|used| recent.intact &= !recent.run.shared(used.run));
             }
         }
+        self.pass(cycles);
         let has_barrier = step.has(traits::VARIABLE) || step.control.write_barrier().is_some();
         for used in step.uses(is_cautious).filter(|used| !(used.writes && has_barrier)) {
             let (run, is_result) = (used.run, used.writes);
@@ -105,7 +108,7 @@ impl Stalls {
                 row.map_or((0, 0), |(index, it)| (index, it.reach[usize::from(is_cautious)]))
             });
             let (distances, reach) = ([to_read.0, to_write.0], to_read.1.max(to_write.1));
-            if reach > 1 {
+            if reach > cycles {
                 let (intact, condition) = (run.shared(run), step.condition);
                 self.push(Recent {
                     sketch: run.sketch(),
@@ -115,7 +118,7 @@ impl Stalls {
                     is_result,
                     condition,
                     distances,
-                    age: 0,
+                    age: cycles,
                     reach,
                 });
             }
@@ -123,6 +126,7 @@ impl Stalls {
     }
 
     /// Tells whether that has changed anything.
+    #[inline]
     fn push(&mut self, new: Recent) -> bool {
         self.recent.push(new).is_ok() || self.lose((new.reach.saturating_sub(new.age), new.place))
     }

@@ -45,8 +45,8 @@ impl State {
     /// Whether `step` would get an old value that a `.reuse` has kept, or leads to unseen code that could.
     #[inline]
     pub(super) fn reads_stale(&self, step: &Step) -> bool {
-        self.cache.stale(step).next().is_some()
-            || step.sequel != Sequel::Seen && !self.cache.is_empty()
+        !self.cache.is_empty()
+            && (step.sequel != Sequel::Seen || self.cache.stale(step).next().is_some())
     }
 
     /// Reports what `instruction` lacks, and goes on as if that had been cured. Later findings name it by `place`.
@@ -160,20 +160,19 @@ impl State {
         }
         self.cache.step(step, place, is_cautious, report);
         self.barriers.issue(step, place, is_cautious);
-        self.stalls.issue(step, place, is_cautious);
-        if step.class.again > 1 && is_cautious {
-            self.busy = (step.class.again, place, step.class_index);
-        }
         // ptxas gives the stall 0 to what waits for everything.
-        self.pass(match control.stall() {
+        let cycles = match control.stall() {
             0 if is_cautious => 1,
             0 => u8::MAX,
             stall => stall,
-        });
-        let set = bit(control.read_barrier()) | bit(control.write_barrier());
-        if control.stall() == 1 {
-            self.young = (set, place);
+        };
+        self.stalls.issue(step, place, cycles, is_cautious);
+        if step.class.again > 1 && is_cautious {
+            self.busy = (step.class.again, place, step.class_index);
         }
+        self.busy.0 = self.busy.0.saturating_sub(cycles);
+        let set = bit(control.read_barrier()) | bit(control.write_barrier());
+        self.young = (if control.stall() == 1 { set } else { 0 }, place);
         if is_cautious && set != 0 && !step.is_alone() && step.uses.iter().all(|it| it.is_guard) {
             self.reserved |= set;
         }

@@ -86,7 +86,6 @@ pub(super) struct Use {
     pub is_sure: bool,
     /// Which of the [`CACHED_SOURCES`] it is, if it is less than that.
     pub source: u8,
-    pub is_reused: bool,
 }
 
 /// A guard in one byte.
@@ -123,6 +122,30 @@ impl Condition {
     }
 }
 
+/// What decides how long an instruction can stall.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    rules: &'static gpuisa_tables::sass::Control,
+    is_reusing: bool,
+}
+
+impl Limits {
+    /// `control` with a stall that is longer by as many of `cycles` as it can be, and the rest of those.
+    #[inline]
+    pub fn lengthened(self, control: Control, cycles: u8) -> (Control, u8) {
+        let (stall, yields) = (control.stall(), control.yields());
+        // Yielding would void `.reuse`, and the stall 0 is not the shortest.
+        let may_yield = yields || !self.is_reusing;
+        let longest = |stalls: u16| stalls.checked_ilog2().unwrap_or(0) as u8;
+        let most =
+            longest(if may_yield { self.rules.stalls_with_yield } else { self.rules.stalls });
+        let more = if stall == 0 { 0 } else { cycles.min(most.saturating_sub(stall)) };
+        let stall = stall.saturating_add(more);
+        let yields = yields || stall > longest(self.rules.stalls);
+        (control.with_stall(stall).with_yield(yields), cycles.saturating_sub(more))
+    }
+}
+
 /// The code that runs behind an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -151,6 +174,8 @@ pub struct Step {
     pub(super) uses: heapless::Vec<Use, 14>,
     /// The sketches of what it reads, and of what it writes.
     pub(super) sketches: [u64; 2],
+    /// A bit for each of the [`CACHED_SOURCES`] that has `.reuse`, and the next for any other operand.
+    pub(super) reused: u8,
     /// `DEPBAR`: the barriers that it waits for, and one of which it lets so many uses stay in flight.
     pub(super) awaited: u8,
     pub(super) counted: Option<(u8, u8)>,
@@ -185,6 +210,7 @@ impl Step {
             condition: instruction.guard().map_or(Condition::ALWAYS, Condition::new),
             uses: heapless::Vec::new(),
             sketches: [0; 2],
+            reused: 0,
             awaited: 0,
             counted: None,
             rules: row.control()?,
@@ -223,7 +249,8 @@ impl Step {
             let is_reused = operand.is_some_and(|it| it.1.flags().contains(OperandFlags::REUSE));
             let is_sure = run.file != B && (writes || !is_bounded || run.count == 1);
             let is_guard = operand.is_none();
-            self.uses.push(Use { run, reads, writes, is_guard, is_sure, source, is_reused }).ok();
+            self.uses.push(Use { run, reads, writes, is_guard, is_sure, source }).ok();
+            self.reused |= u8::from(is_reused) << source.min(CACHED_SOURCES as u8);
             self.sketches[usize::from(writes)] |= run.sketch();
         }
     }
@@ -288,17 +315,14 @@ impl Step {
     /// Makes its stall longer by as many of `cycles` as it can, and gives the rest.
     #[inline]
     pub fn lengthen(&mut self, cycles: u8) -> u8 {
-        let (stall, yields) = (self.control.stall(), self.control.yields());
-        // Yielding would void `.reuse`, and the stall 0 is not the shortest.
-        let may_yield = yields || !self.uses.iter().any(|it| it.is_reused);
-        let longest = |stalls: u16| stalls.checked_ilog2().unwrap_or(0) as u8;
-        let most =
-            longest(if may_yield { self.rules.stalls_with_yield } else { self.rules.stalls });
-        let more = if stall == 0 { 0 } else { cycles.min(most.saturating_sub(stall)) };
-        let stall = stall.saturating_add(more);
-        self.control =
-            self.control.with_stall(stall).with_yield(yields || stall > longest(self.rules.stalls));
-        cycles.saturating_sub(more)
+        let left;
+        (self.control, left) = self.limits().lengthened(self.control, cycles);
+        left
+    }
+
+    #[inline]
+    pub(super) fn limits(&self) -> Limits {
+        Limits { rules: self.rules, is_reusing: self.reused != 0 }
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Control bits for instructions that come one by one, with no way back but to the last.
 
 use super::state::State;
-use super::step::{Sequel, Step};
+use super::step::{Limits, Sequel, Step};
 use crate::hazard::finding::Start;
 use crate::sass::{Control, op};
 use crate::{Builder, Error, ErrorKind, Instruction, Target};
@@ -36,8 +36,8 @@ pub struct Tracker {
     /// What is in flight.
     pub state: State,
     is_called: bool,
-    /// The last instruction and its offset.
-    last: Option<(Step, usize)>,
+    /// The last instruction's offset and control bits.
+    last: Option<(usize, Control, Limits)>,
 }
 
 impl Tracker {
@@ -53,29 +53,29 @@ impl Tracker {
     #[inline]
     pub(crate) fn emit(
         &mut self,
-        mut step: Step,
+        step: &mut Step,
         write: impl FnOnce(Plan) -> Result<usize, Error>,
     ) -> Result<(), Error> {
-        self.state.add_waits(&mut step, &mut |_| {});
-        self.state.add_barriers(&mut step);
+        self.state.add_waits(step, &mut |_| {});
+        self.state.add_barriers(step);
         if step.sequel != Sequel::Seen {
             step.lengthen(step.reach().saturating_sub(step.control.stall()));
         }
-        let (cycles, _) = self.state.missing_cycles(&step);
-        let (earlier, padding) = match self.last.as_ref().filter(|_| cycles != 0).cloned() {
-            Some((mut last, offset)) => {
-                let left = last.lengthen(cycles);
-                (Some((offset, last.control)), left)
+        let (cycles, _) = self.state.missing_cycles(step);
+        let (earlier, padding) = match self.last.filter(|_| cycles != 0) {
+            Some((offset, control, limits)) => {
+                let (longer, left) = limits.lengthened(control, cycles);
+                (Some((offset, longer)), left)
             }
             None => (None, cycles),
         };
-        if self.state.reads_stale(&step) {
+        if self.state.reads_stale(step) {
             return Err(STALE);
         }
         let offset = write(Plan { earlier, padding, control: step.control })?;
         self.state.pass(cycles);
-        self.state.issue(&step, offset as u32, &mut |_| {});
-        self.last = Some((step, offset));
+        self.state.issue(step, offset as u32, &mut |_| {});
+        self.last = Some((offset, step.control, step.limits()));
         Ok(())
     }
 }

@@ -4,10 +4,8 @@ use gpuisa_tables::fast::{Encoded, Miss, Operands};
 use gpuisa_tables::sass::fast::{Candidate, Index, Plan, Schedule, Signature, members};
 use gpuisa_tables::sass::{Row, Word};
 
-use super::codec::decode;
 use crate::sass::build::{operand, select::is_bare_uniform};
-use crate::sass::{Control, Guard, encode, form, schedule, validate};
-use crate::types::instruction::Decoding;
+use crate::sass::{Control, Guard, form, schedule, validate};
 use crate::{Argument, Builder, Operand};
 
 /// The operands, and the arguments that they come from if some may not be settled.
@@ -24,23 +22,20 @@ pub(crate) fn build(index: &Index, builder: &Builder, arguments: &[Argument]) ->
     let write = |candidate: &_, plan: &_, start| write(index, (candidate, plan), given, start);
     index.build(builder.opcode.0, (&operands, signature), builder.settings(), write, |row, word| {
         let Control { stall, yields, write_barrier, read_barrier, wait_mask } =
-            builder.control.or_else(|| default_control(index, builder, row, word))?;
+            builder.control.or_else(|| default_control(index, row, &operands, word))?;
         let control = Schedule::control(stall, yields, [write_barrier, read_barrier], wait_mask);
         let Guard { predicate: it, negated } = builder.guard.unwrap_or(Guard::ALWAYS);
         Some(Schedule::new([it.file.0, it.count], it.first, negated.into(), control))
     })
 }
 
-/// Unless it needs no-ops behind it.
+/// Unless it may need no-ops behind it. Where a result is left out, a source counts in its place.
 #[inline(never)]
-fn default_control(index: &Index, builder: &Builder, row: u16, bits: u128) -> Option<Control> {
-    let (row, mut word) = (index.isa.row(row.into())?, Word::from(bits));
-    encode::write_guard(row, builder.guard.unwrap_or(Guard::ALWAYS), &mut word).then_some(())?;
-    let control = schedule::default_control(row, &word, false);
-    encode::write_control(control, &mut word).ok()?;
-    let call = &mut Decoding::new(builder.target);
-    let built = decode(index, &u128::from(word).to_le_bytes(), call).ok()?;
-    schedule::no_ops(row, &built, false).is_ok().then_some(control)
+fn default_control(index: &Index, row: u16, operands: &Operands, bits: u128) -> Option<Control> {
+    let row = index.isa.row(row.into())?;
+    let control = schedule::default_control(row, &bits.into(), false);
+    (schedule::latency(row, operands.iter().copied().map(Operand::from_bits)) <= control.stall)
+        .then_some(control)
 }
 
 /// Adds the operands to `start`, with a default for each that is left out.

@@ -6,12 +6,11 @@ mod shape;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
 use gpuisa::Target;
 use gpuisa::inspect::MemoryOperation;
-use gpuisa_probe::tools::{self, LLVM_ROOT, debian_file, run, scratch_file};
+use gpuisa_probe::tools::{self, run, scratch_file};
 use gpuisa_program::model::{Function, Module, Place};
 use gpuisa_program::object::{self, Content};
 use gpuisa_program::rewrite::{OnHazards, Rewriter};
@@ -179,10 +178,7 @@ fn loads(function: Function) -> impl Iterator<Item = Place> {
 
 /// `data.cl`, before and after linking.
 fn compiled(target: Target, flags: &[&str]) -> Result<[Vec<u8>; 2]> {
-    let tool =
-        |package, name| debian_file(package, format!("{LLVM_ROOT}/bin/{name}")).map(Command::new);
-    let (object, linked) = (scratch_file([])?, scratch_file([])?);
-    let mut clang = tool("clang-22", "clang")?;
+    let (object, mut clang) = (scratch_file([])?, tools::llvm_from("clang-22", "clang")?);
     clang
         .args([
             "--target=amdgcn-amd-amdhsa",
@@ -193,8 +189,7 @@ fn compiled(target: Target, flags: &[&str]) -> Result<[Vec<u8>; 2]> {
         ])
         .args(flags);
     run(clang.arg(tools::workspace().join("tests/kernels/data.cl")).arg("-o").arg(object.path()))?;
-    run(tool("lld-22", "ld.lld")?.arg("-shared").arg(object.path()).arg("-o").arg(linked.path()))?;
-    Ok([fs::read(object.path())?, fs::read(linked.path())?])
+    Ok([fs::read(object.path())?, fs::read(corpus::linked(object.path())?)?])
 }
 
 fn code_objects_in(folder: &Path) -> Result<Vec<PathBuf>> {

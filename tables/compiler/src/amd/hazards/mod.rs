@@ -13,7 +13,7 @@ use super::isa::Isa;
 use crate::Shared;
 use crate::emit::{intern, list, union};
 use crate::source::{Error, Result};
-use class::{Atoms, Class, Classes};
+use class::{Atoms, Class, Classes, Condition};
 use rules::{Reader, Rules, camel_case};
 use spans::Spans;
 
@@ -87,7 +87,8 @@ fn emit(rules: &Rules, kinds: &[Option<&[bool]>]) -> Result<String> {
     ];
     let (mut by_kind, mut runs, mut terms) = (Vec::new(), Vec::<Vec<usize>>::new(), Vec::new());
     for atoms in kinds {
-        let mut by_condition = BTreeMap::<_, [u128; 8]>::new();
+        // The first term has no condition.
+        let mut by_condition = BTreeMap::from([((0, 0), [0u128; 8])]);
         for (group, classes) in groups.iter().enumerate() {
             for (bit, class) in classes.iter().enumerate() {
                 for condition in atoms.iter().flat_map(|atoms| class.conditions(atoms, true)) {
@@ -99,27 +100,39 @@ fn emit(rules: &Rules, kinds: &[Option<&[bool]>]) -> Result<String> {
             intern(&mut runs, by_condition.into_iter().map(|it| intern(&mut terms, it)).collect());
         by_kind.push([runs[..run].iter().map(Vec::len).sum::<usize>(), runs[run].len()]);
     }
-    let terms = terms.iter().map(|((holding, failing), [meets, starts, counts, ends, reaches, effects, paces, waits])| {
-        let effects = rules.effects.iter().zip(0..).filter(|(_, bit)| effects >> bit & 1 == 1);
-        format!(
-            "Term {{ holding: {holding}, failing: {failing}, involvement: Involvement {{ meets: {meets}, starts: {starts}, \
-             counts: {counts}, ends: {ends}, reaches: {reaches}, effects: {}, paces: {paces}, waits: {waits} }} }}",
-            union("Effects", effects.map(|((name, _), _)| name)),
-        )
-    });
+    let terms = terms.iter().map(|&(condition, sets)| term(rules, condition, sets));
     Ok(format!(
-        "Hazards {{ rules: &{}, cases: &{}, reported: {}, kinds: &{by_kind:?}, term_lists: &{:?}, terms: &{}, \
+        "Hazards {{ rules: &{}, cases: &{}, reported: {}, bare: {}, kinds: &{by_kind:?}, term_lists: &{:?}, terms: &{}, \
          waits: &{}, longest_pause: {} }}",
         list(rules.rules.iter().map(|it| &it.code)),
         list(rules.cases.iter().map(|it| &it.code)),
-        rules
-            .cases
-            .iter()
-            .zip(0..)
-            .fold(0, |all, (case, bit)| all | u128::from(case.is_reported) << bit),
+        set(rules.cases.iter().map(|case| case.is_reported)),
+        set(rules.rules.iter().map(|rule| rule.is_bare)),
         runs.concat(),
         list(terms),
         list(rules.waits.waits.iter().map(|(_, code)| code)),
         rules.longest_pause,
     ))
+}
+
+fn set(members: impl Iterator<Item = bool>) -> u128 {
+    members.zip(0..).fold(0, |all, (is_member, bit)| all | u128::from(is_member) << bit)
+}
+
+/// The `Term` for one set of each group.
+fn term(rules: &Rules, (holding, failing): Condition, sets: [u128; 8]) -> String {
+    let [meets, starts, counts, ends, reaches, effects, paces, waits] = sets;
+    let effects = rules.effects.iter().zip(0..).filter(|(_, bit)| effects >> bit & 1 == 1);
+    let [risks, leads] = [true, false].map(|is_reported| {
+        let met = rules.cases.iter().zip(0..).filter(|(_, bit)| meets >> bit & 1 == 1);
+        met.filter(|(case, _)| case.is_reported == is_reported)
+            .fold(0u64, |all, (case, _)| all | 1 << case.rule)
+    });
+    format!(
+        "Term {{ answers: {}, involvement: Involvement {{ meets: {meets}, starts: {starts}, counts: {counts}, \
+         ends: {ends}, reaches: {reaches}, risks: {risks}, leads: {leads}, effects: {}, paces: {paces}, \
+         waits: {waits} }} }}",
+        u64::from(failing) << u32::BITS | u64::from(holding),
+        union("Effects", effects.map(|((name, _), _)| name)),
+    )
 }

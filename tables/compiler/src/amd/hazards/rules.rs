@@ -15,11 +15,13 @@ pub struct Rule {
     pub counts: Class,
     pub ends: Class,
     pub reaches: Class,
+    pub is_bare: bool,
     pub code: String,
 }
 
 pub struct Case {
     pub meets: Class,
+    pub rule: usize,
     pub is_reported: bool,
     /// Whether it holds only for registers that overlap those of the debt.
     needs_overlap: bool,
@@ -171,7 +173,7 @@ impl Reader<'_> {
         let counts = counts.unwrap_or(Class::Fixed(counts_states));
         let apart = self.read.cases[first..].iter().filter(|it| is_bare || !it.needs_overlap);
         let reaches = Class::Any(apart.map(|it| it.meets.clone()).collect());
-        self.read.rules.push(Rule { starts, counts, ends, reaches, code });
+        self.read.rules.push(Rule { starts, counts, ends, reaches, is_bare, code });
         Ok(())
     }
 
@@ -205,7 +207,13 @@ impl Reader<'_> {
         let needs_overlap = !line.word(2)?.starts_with('-')
             && !relation.is_some_and(|it| it == "beside" || it == "noting");
         let is_reported = outcome.starts_with("Hazard");
-        self.read.cases.push(Case { meets, is_reported, needs_overlap, code });
+        self.read.cases.push(Case {
+            meets,
+            rule: self.read.rules.len(),
+            is_reported,
+            needs_overlap,
+            code,
+        });
         Ok(if outcome.starts_with("Ends") { [0; 4] } else { distance })
     }
 }

@@ -47,7 +47,7 @@ impl Spans {
     pub fn side(&self, word: &str, line: &Line) -> Result<String> {
         let (parts, registers) = word.split_once(':').unwrap_or((word, "all"));
         let parts = union("Parts", parts.split('|').filter(|&it| it != "-"));
-        Ok(format!("Side {{ parts: {parts}, within: {} }}", span(self.read(registers, line)?)))
+        Ok(format!("Side::new({parts}, {})", span(self.read(registers, line)?)))
     }
 
     pub fn emit(&self, shared: &Shared) -> String {
@@ -59,7 +59,7 @@ impl Spans {
         format!(
             "pub mod registers {{ use super::Span; {} }}\n\
              /// By the number of each register file. One that holds nothing has no places.\n\
-             pub static FILES: &[Span] = &{files};\n",
+             pub const FILES: &[Span] = &{files};\n",
             String::from_iter(named)
         )
     }

@@ -32,9 +32,11 @@ impl Waits {
             counts.push((self.find(name, line)?, mask));
         }
         let opcode = classes.facts.shared.numbers.amd.opcodes.find(subject);
+        let counters = counts.iter().fold(0u32, |all, (counter, _)| all | 1 << counter);
         let counts = list(counts.iter().map(|count| format!("{count:?}")));
-        let wait =
-            format!("Wait {{ opcode: {opcode:?}, counts: &{counts}, is_joint: {is_joint} }}");
+        let wait = format!(
+            "Wait {{ opcode: {opcode:?}, counts: &{counts}, counters: {counters}, is_joint: {is_joint} }}"
+        );
         self.waits.push((classes.parse(&words[1..2], line)?, wait));
         Ok(())
     }
@@ -62,8 +64,7 @@ fn symbolic_mask(classes: &Classes, counter: &str, line: &Line) -> Result<u32> {
 /// That of `0..3,14..15`.
 fn mask(bits: &str, line: &Line) -> Result<u32> {
     bits.split(',').try_fold(0, |mask, run| {
-        let (first, last) = run.split_once("..").unwrap_or((run, run));
-        Ok((line.number::<u32>(first)?..=line.number(last)?)
-            .fold(mask, |mask, bit| mask | 1 << bit))
+        let (first, last) = line.ends::<u32>(run)?;
+        Ok((first..=last).fold(mask, |mask, bit| mask | 1 << bit))
     })
 }
