@@ -161,6 +161,20 @@ fn a_tracked_wait_ends_the_clause_that_it_would_stand_in() {
 }
 
 #[test]
+fn a_wait_that_is_taken_back_for_lack_of_room_is_still_owed() {
+    use gpuisa::amd::{op::*, v};
+    let (target, mut room) = (Target::GFX1201, [0; 28]);
+    let mut tracker = Tracker::new(target, Start::Kernel).unwrap();
+    let mut asm = Assembler::<0>::new(target, &mut room).tracking(&mut tracker).unwrap();
+    asm.emit_text("global_load_b32 v0, v[4:5], off\nds_load_b32 v1, v2", &[]).unwrap();
+    let too_long = asm.emit(V_FMA_F32, (v(3), v(0), v(1), v(1)));
+    assert_eq!(too_long.unwrap_err().kind(), gpuisa::ErrorKind::BufferTooSmall);
+    asm.emit(V_ADD_F32, (v(3), v(0), v(1))).unwrap();
+    let lines = listed(target, asm.finish().unwrap());
+    assert_eq!(lines[2..], ["s_wait_loadcnt_dscnt 0x0", "v_add_f32_e32 v3, v0, v1"]);
+}
+
+#[test]
 fn more_loads_than_a_tracker_has_room_for_are_all_awaited() {
     let loads = String::from_iter((0..250).map(|it| {
         format!(

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::Result;
 use gpuisa_probe::tools::{self, llvm, run, scratch_file};
