@@ -92,10 +92,12 @@ def test_a_loadable_file_with_a_race_is_warned_of():
 
 def test_hazards_past_the_first_hundred_are_counted():
     text = "ds_load_b32 v0, v1\nv_mov_b32 v2, v0\n" * 103 + "s_endpgm"
-    with pytest.warns(gpuisa.CodeWarning) as caught:
-        gpuisa.make_file("gfx1100", {Declaration("race"): gpuisa.assemble("gfx1100", text)})
+    code = gpuisa.assemble("gfx1100", text)
+    with pytest.warns(gpuisa.CodeWarning) as of_code:
+        gpuisa.make_file("gfx1100", {Declaration("race"): code})
+    with pytest.warns(gpuisa.CodeWarning) as of_text:
         gpuisa.assemble("gfx1100", f".kernel race\nrace:\n{text}", format="loadable")
-    counts = [str(caught[index].message) for index in (100, 201)]
+    counts = [str(caught[100].message) for caught in (of_code, of_text)]
     assert counts == ["3 more warnings are not shown", "`gpuisa hazards` shows 3 more hazards"]
 
 
