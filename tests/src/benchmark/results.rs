@@ -23,7 +23,7 @@ impl Results {
     /// Prints a row of it.
     pub fn add(&mut self, target: Target, job: Job, count: usize, Times { ours, theirs }: Times) {
         let (name, title, ratio) = (target.name(), job.title(), job.scale().slowdown(ours, theirs));
-        println!("{name:10}{title:20}{count:12}{ours:11.1}{theirs:11.1}{ratio:8.2}");
+        println!("{name:10}{title:20}{count:12} {ours:10.1} {theirs:10.1}{ratio:8.2}");
         self.ratios.push((job, target.vendor(), ratio));
     }
 
