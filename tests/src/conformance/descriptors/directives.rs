@@ -1,5 +1,7 @@
 //! AMD's directives against llvm-mc: each text gives the same bytes, or both refuse it.
 
+use std::fmt::{self, Display};
+
 use anyhow::Result;
 use fastrand::Rng;
 use gpuisa::amd::kernel::Descriptor;
@@ -11,7 +13,7 @@ use object::{Object, ObjectSection};
 use rayon::prelude::*;
 
 use crate::Options;
-use crate::tally::Tally;
+use crate::tally::{Class, Comparison, Tally};
 
 const COUNTS: [(&str, i64); 7] = [
     ("next_free_vgpr", 300),
@@ -67,6 +69,31 @@ struct Case {
     text: String,
 }
 
+struct Difference {
+    case: Case,
+    answers: Comparison,
+}
+
+impl Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.answers.fmt(f)
+    }
+}
+
+const CLASSES: &[Class<Difference>] = &[Class {
+    name: "stated wave size",
+    reason: "an amd_kernel_code_t overrules our flag, and llvm-mc must be given the size that it states",
+    rewrite: |Difference { case, answers }| {
+        let (size, line) = match case.target.wave_size() {
+            WaveSize::Wave32 => (WaveSize::Wave64, "\nwavefront_size = 6\n"),
+            _ => (WaveSize::Wave32, "\nwavefront_size = 5\n"),
+        };
+        let target = case.target.with_wave_size(size).ok().filter(|_| case.text.contains(line))?;
+        let again = theirs(&Case { target, system: case.system, text: case.text.clone() }).ok()?;
+        Some([answers.ours.clone(), again])
+    },
+}];
+
 pub fn compare(options: &Options) -> Result<Tally> {
     let (mut random, mut cases) = (Rng::with_seed(options.seed), Vec::new());
     let chips = chips::all().filter(|chip| !options.quick || chips::FAMILIES.contains(chip));
@@ -87,9 +114,13 @@ pub fn compare(options: &Options) -> Result<Tally> {
 
     let mut tally = Tally::new("amd-kernel: directives");
     let answers: Vec<_> = cases.par_iter().map(theirs).collect::<Result<_>>()?;
-    for (case, theirs) in cases.iter().zip(answers) {
+    for (case, theirs) in cases.into_iter().zip(answers) {
         let input = format!("{:?} {}", case.target, case.text.replace('\n', " | "));
-        tally.compare(input, Ok(ours(case).unwrap_or("error".into())), &theirs);
+        match ours(&case).unwrap_or("error".into()) {
+            ours if ours == theirs => tally.agree(),
+            ours => tally
+                .differ(&Difference { case, answers: Comparison { input, ours, theirs } }, CLASSES),
+        }
     }
     Ok(tally)
 }
