@@ -13,9 +13,6 @@ use gpuisa_program::source::text::{Source, Span};
 use crate::failure::Failure;
 use crate::terminal::{masked, printable};
 
-/// The warnings that are shown.
-const WARNINGS: usize = 100;
-
 /// Shows an error that has no place in text.
 pub fn error(message: impl Display) {
     show(&[Group::with_title(Level::ERROR.primary_title(printable(&message.to_string())))], "");
@@ -38,12 +35,15 @@ pub fn report(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Result<(), F
     diagnostics.retain(|diagnostic| {
         let count = &mut counts[usize::from(diagnostic.is_error)];
         *count += 1;
-        *count <= if diagnostic.is_error { ERRORS } else { WARNINGS }
+        *count <= if diagnostic.is_error { ERRORS } else { Diagnostic::MOST_WARNINGS }
     });
     draw(source, &diagnostics, |groups| show(groups, "\n"));
     let [warnings, errors] = counts;
-    if warnings > WARNINGS {
-        warning(format_args!("{} more warnings are not shown", warnings - WARNINGS));
+    if warnings > Diagnostic::MOST_WARNINGS {
+        warning(format_args!(
+            "{} more warnings are not shown",
+            warnings - Diagnostic::MOST_WARNINGS
+        ));
     }
     if errors > ERRORS {
         error(format_args!("there are more errors than these {ERRORS}"));

@@ -87,6 +87,10 @@ pub struct Origin {
 }
 
 impl Diagnostic {
+    /// Past so many, warnings are only counted.
+    #[doc(hidden)]
+    pub const MOST_WARNINGS: usize = 100;
+
     /// An error in these bytes.
     pub fn at(place: Range<usize>, message: impl Display) -> Self {
         let message = message.to_string();

@@ -13,9 +13,6 @@ use pyo3::prelude::*;
 pyo3::import_exception!(gpuisa._errors, Error);
 pyo3::import_exception!(gpuisa._errors, CodeWarning);
 
-/// More than these are only counted.
-const WARNINGS: usize = 100;
-
 pub type Result<T, E = Box<Fault>> = std::result::Result<T, E>;
 
 /// A `gpuisa.Error` that is made without the interpreter.
@@ -122,9 +119,9 @@ pub fn remarks(source: &Source, diagnostics: &[Diagnostic]) -> Vec<String> {
 
 /// The messages of the first of `warnings`, and one that counts the others.
 pub fn limited<T>(warnings: &[T], message: impl Fn(&T) -> String) -> Vec<String> {
-    let hidden = warnings.len().saturating_sub(WARNINGS);
+    let hidden = warnings.len().saturating_sub(Diagnostic::MOST_WARNINGS);
     let count = (hidden != 0).then(|| format!("{hidden} more warnings are not shown"));
-    warnings.iter().take(WARNINGS).map(message).chain(count).collect()
+    warnings.iter().take(Diagnostic::MOST_WARNINGS).map(message).chain(count).collect()
 }
 
 /// A program that writes SASS without control bits means to.

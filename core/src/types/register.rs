@@ -93,8 +93,14 @@ impl Register {
             && (other.first as u32) < self.end()
     }
 
-    /// The number behind its last register, in any wave size.
+    /// All that it has in any wave size.
+    #[doc(hidden)]
+    pub const fn widest(self) -> Self {
+        if self.count == 0 { self.span(2) } else { self }
+    }
+
+    /// The number behind the last of those.
     const fn end(self) -> u32 {
-        self.first as u32 + if self.count == 0 { 2 } else { self.count as u32 }
+        self.first as u32 + self.widest().count as u32
     }
 }

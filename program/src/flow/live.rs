@@ -7,7 +7,7 @@ use gpuisa::{Register, RegisterFile};
 use super::block::Exit;
 use super::effects::{Effect, Effects, LANE_FILES};
 use super::graph::Graph;
-use super::registers::{Registers, each, exists, file_bits};
+use super::registers::{Registers, existing, file_bits};
 use crate::Result;
 
 /// The live registers of a [`Graph`]. Where it cannot know, a register counts as live: all are before a call of
@@ -145,7 +145,7 @@ impl Live<'_> {
             taken.add_all(self.named());
         }
         let target = self.graph.function().target();
-        each(file).filter(move |&register| !taken.overlaps(register) && exists(target, register))
+        existing(target, file).filter(move |&register| !taken.overlaps(register))
     }
 
     /// Fills in what is live behind each block, and gives what is before it. `known` has the results of earlier

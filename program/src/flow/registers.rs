@@ -51,12 +51,17 @@ pub(super) fn bits(register: Register) -> Range<u16> {
 }
 
 /// Each register that a set can have of `file`.
-pub(super) fn each(file: RegisterFile) -> impl Iterator<Item = Register> {
+fn each(file: RegisterFile) -> impl Iterator<Item = Register> {
     (0..file_bits(file).len() as u16).map(move |number| Register::new(file, number, 1))
 }
 
-/// Whether the chip has one of those: a kernel can be granted it, or an instruction can write it.
-pub(super) fn exists(target: Target, register: Register) -> bool {
+/// Those of them that the chip has, which come first.
+pub(super) fn existing(target: Target, file: RegisterFile) -> impl Iterator<Item = Register> {
+    each(file).take(Vec::from_iter(each(file)).partition_point(|&it| exists(target, it)))
+}
+
+/// Whether a kernel can be granted it, or an instruction can write it.
+fn exists(target: Target, register: Register) -> bool {
     use RegisterFile as File;
     let mut used = kernel::Registers::default();
     match register.file() {
@@ -83,7 +88,7 @@ impl Registers {
 
     /// Whether it has any of `register`. A lane mask counts as two.
     pub fn overlaps(&self, register: Register) -> bool {
-        self.has_any(bits(if register.count() == 0 { register.span(2) } else { register }))
+        self.has_any(bits(register.widest()))
     }
 
     /// How many it has of `file`.

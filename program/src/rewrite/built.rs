@@ -6,8 +6,6 @@ use crate::hazards::locate;
 use crate::source::{Built, Output};
 use crate::{Diagnostic, Result};
 
-const MOST_WARNINGS: usize = 100;
-
 impl Built<'_> {
     /// Adds the waits, no-ops and control bits that the code lacks if it `mends`. If not, a loadable file gets a
     /// warning on each of its first hazards, and one without a place if those are not all.
@@ -25,7 +23,7 @@ impl Built<'_> {
                 return Ok((Vec::new(), Some(format!("hazards are not looked for: {why}"))));
             }
         };
-        let (shown, hidden) = findings.split_at(findings.len().min(MOST_WARNINGS));
+        let (shown, hidden) = findings.split_at(findings.len().min(Diagnostic::MOST_WARNINGS));
         let more = (!hidden.is_empty())
             .then(|| format!("`gpuisa hazards` shows {} more hazards", hidden.len()));
         Ok((locate(self, shown)?, more))

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::{cubins, ptx, tools};
+use crate::{ptx, tools};
 
 const START: &str = ".reg .pred c, d; .reg .b16 h; .reg .b32 x, y, z, t, s, u, m<4>; .reg .b64 v, w, own; \
     ld.param.u64 own, [data]; ld.param.u32 u, [same]; cvta.to.global.u64 own, own; mov.u32 t, %tid.x; \
@@ -31,6 +31,6 @@ pub fn compiled(architecture: &str) -> Result<Option<PathBuf>> {
         let head = format!(".visible .entry k{index}(.param .u64 data, .param .u32 same)");
         writeln!(source, "{head} {{\n{START}\n{step}\n{chain}{END}\n}}")?;
     }
-    let name = format!("chains-{chip}-{:08x}.cubin", cubins::hash(&source));
+    let name = format!("chains-{chip}-{:x}.cubin", tools::hash(&source));
     tools::cached(&name, |cubin| tools::ptxas(&chip, &source, cubin)).map(Some)
 }

@@ -125,18 +125,13 @@ pub fn kernels(architecture: &str) -> Result<Vec<PathBuf>> {
         };
         let Some(chip) = chip.filter(|_| !RENAMED.contains(&architecture)) else { continue };
         let text = text.replace(&format!(".target {first}"), &format!(".target {chip}"));
-        let hash = hash(&text);
+        let hash = tools::hash(&text);
         let name = source.file_stem().unwrap_or_default().to_string_lossy();
-        cubins.push(tools::cached(&format!("kernel-{name}-{chip}-{hash:08x}.cubin"), |path| {
+        cubins.push(tools::cached(&format!("kernel-{name}-{chip}-{hash:x}.cubin"), |path| {
             tools::ptxas(chip, &text, path)
         })?);
     }
     Ok(cubins)
-}
-
-/// Tells the cached files of one text from those of another.
-pub(crate) fn hash(text: &str) -> u32 {
-    text.bytes().fold(0, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
 }
 
 /// The architectures that nvdisasm still reads, though `ptxas` now knows them by another name.

@@ -102,8 +102,8 @@ fn compile_once(chip: &str, instructions: &[String]) -> Result<Vec<PathBuf>> {
         let bodies = BTreeSet::from_iter(KERNELS.map(|(from, to)| body(instruction, from, to)));
         kernels.extend(bodies.into_iter().map(|body| Kernel { instruction, body }));
     }
-    let hash = cubins::hash(&String::from_iter(kernels.iter().map(|it| it.body.as_str())));
-    let folder = tools::cached(&format!("instructions-{chip}-{hash:08x}"), |folder| {
+    let hash = tools::hash(String::from_iter(kernels.iter().map(|it| it.body.as_str())));
+    let folder = tools::cached(&format!("instructions-{chip}-{hash:x}"), |folder| {
         fs::create_dir(folder)?;
         let taken = compile(chip, Vec::from_iter(&kernels), folder)?;
         let refused = instructions.iter().filter(|it| !taken.contains(it.as_str()));
