@@ -161,6 +161,15 @@ fn a_tracked_wait_ends_the_clause_that_it_would_stand_in() {
 }
 
 #[test]
+fn a_branch_that_needs_no_wait_leaves_a_clause_as_it_is() {
+    let (target, mut room) = (Target::GFX1100, [0; 64]);
+    let mut tracker = Tracker::new(target, Start::Kernel).unwrap();
+    let mut asm = Assembler::<1>::new(target, &mut room).tracking(&mut tracker).unwrap();
+    asm.emit_text("again: s_clause 2\ns_mov_b32 s0, 0\ns_cbranch_scc0 again", &[]).unwrap();
+    assert_eq!(listed(target, asm.finish().unwrap())[0], "s_clause 0x2");
+}
+
+#[test]
 fn a_wait_that_is_taken_back_for_lack_of_room_is_still_owed() {
     use gpuisa::amd::{op::*, v};
     let (target, mut room) = (Target::GFX1201, [0; 28]);

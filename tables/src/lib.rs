@@ -12,7 +12,10 @@ pub mod fast;
 pub mod names;
 pub mod reference;
 pub mod sass;
+mod sets;
 pub mod symbols;
+
+pub use sets::members;
 
 /// The low byte of an operand, which says what its payload means.
 pub mod tag {

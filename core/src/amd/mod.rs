@@ -36,6 +36,7 @@ mod fault;
 mod ignored;
 mod later_rules;
 pub(crate) mod modifiers;
+pub(crate) mod operation;
 mod registers;
 pub(crate) mod symbolic;
 pub(crate) mod width;

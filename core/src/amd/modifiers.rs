@@ -1,8 +1,7 @@
 //! The values of an instruction's modifiers, and the numbers that fit a field.
 
 use gpuisa_tables::amd::{
-    Bits, Immediate, Isa, ModifierField, PLACES, Reading, Rules, Shape, Sign, SlotTraits, Style,
-    ones,
+    Bits, Immediate, Isa, ModifierField, PLACES, Reading, Rules, Shape, Sign, Style, ones,
 };
 
 use super::symbolic;
@@ -41,6 +40,14 @@ impl Values {
         self.get(modifier) != 0
     }
 
+    /// The bits that hold these modifiers. Those of other encodings may share them.
+    #[allow(clippy::indexing_slicing, reason = "it runs at compile time")]
+    pub const fn mask(modifiers: &[Modifier]) -> u64 {
+        let [first, rest @ ..] = modifiers else { return 0 };
+        let place = &PLACES[first.0 as usize];
+        (ones(place.width as u32) as u64) << place.start | Self::mask(rest)
+    }
+
     pub fn set(&mut self, modifier: Modifier, value: i32) {
         if let Some(place) = PLACES.get(usize::from(modifier.0)) {
             let mask = u64::from(ones(place.width.into())).wrapping_shl(place.start.into());
@@ -74,7 +81,7 @@ pub(super) fn value(instruction: &Instruction, shape: Shape, field: &ModifierFie
 
 /// For each operand, its entry in `op_sel`: the sources come first, and then the result.
 pub(super) fn op_sel_entries(shape: Shape) -> impl Iterator<Item = usize> {
-    let (results, last) = (result_count(shape), result_entry(shape));
+    let (results, last) = (shape.result_count(), result_entry(shape));
     (0..shape.operand_count()).map(move |index| index.checked_sub(results).unwrap_or(last))
 }
 
@@ -82,17 +89,11 @@ pub(super) fn op_sel_entries(shape: Shape) -> impl Iterator<Item = usize> {
 #[cfg(feature = "text")]
 pub(super) fn op_sel_length(shape: Shape) -> usize {
     result_entry(shape)
-        + usize::from(result_count(shape) != 0 && !shape.has(Rules::NO_RESULT_IN_OP_SEL))
-}
-
-/// Results come before sources.
-#[inline]
-pub(super) fn result_count(shape: Shape) -> usize {
-    shape.operands().take_while(|slot| slot.is(SlotTraits::RESULT)).count()
+        + usize::from(shape.result_count() != 0 && !shape.has(Rules::NO_RESULT_IN_OP_SEL))
 }
 
 fn result_entry(shape: Shape) -> usize {
-    shape.operand_count() - result_count(shape) + usize::from(shape.has(Rules::ACCUMULATES))
+    shape.operand_count() - shape.result_count() + usize::from(shape.has(Rules::ACCUMULATES))
 }
 
 fn sign_extend(bits: u32, width: u32) -> i32 {

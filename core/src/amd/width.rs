@@ -12,6 +12,7 @@ use super::modifier::{
 use super::modifiers::{self, Values};
 use crate::Instruction;
 
+pub(super) const REGISTER_BITS: u16 = 32;
 const RAY_VECTORS: u8 = 5;
 
 /// The one of these, for wave32 and for wave64, that holds.
@@ -229,4 +230,21 @@ impl Widths {
 
 pub(super) fn widths(instruction: &Instruction, shape: Shape) -> Widths {
     Widths { shape, conditions: instruction.target().conditions(), values: Values::of(instruction) }
+}
+
+/// The bits of the operand in `slot`, or the most that it can have.
+pub(super) fn bits(instruction: &Instruction, shape: Shape, slot: Slot) -> u16 {
+    let widths = widths(instruction, shape);
+    let registers = match (slot.codec, slot.width) {
+        (Codec::Immediate(_) | Codec::Branch | Codec::Wait | Codec::Off, _) => {
+            return slot.field.bits.total_width() as u16;
+        }
+        (Codec::Addresses(bytes), _) => widths.list_counts(bytes).fold(0, u8::wrapping_add),
+        (_, Width::Unstated) => *widths.unstated_range().end(),
+        _ => widths.count(slot),
+    };
+    match slot.ty.number {
+        Number::I16 | Number::F16 | Number::Bf16 | Number::K16 if registers == 1 => 16,
+        _ => u16::from(registers) * REGISTER_BITS,
+    }
 }

@@ -138,10 +138,14 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     pub fn emit_with(&mut self, builder: Builder, operands: impl Arguments) -> Result<(), Error> {
         operands.with_slice(builder.target, |operands| {
             #[cfg(feature = "fast")]
-            if builder.target == self.target()
-                && let Some(encoded) = &crate::fast::build(&builder, operands)
-            {
-                return self.append_encoded(encoded, builder.control.is_none());
+            match self.tracker {
+                _ if builder.target != self.target() => {}
+                #[cfg(feature = "hazard")]
+                Some(_) => return self.emit_tracked(&builder, operands),
+                _ if let Some(encoded) = &crate::fast::build(&builder, operands) => {
+                    return self.emit_encoded(encoded);
+                }
+                _ => {}
             }
             self.emit_any(&builder, operands)
         })

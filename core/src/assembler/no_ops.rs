@@ -44,29 +44,11 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         self.append_sass(instruction, target, no_ops.unwrap_or(0))
     }
 
-    /// The same for what the fast build made.
+    /// The same for what the fast build made, where there is no tracker.
     #[cfg(feature = "fast")]
     #[doc(hidden)]
     #[inline]
     pub fn emit_encoded(&mut self, encoded: &Encoded) -> Result<(), Error> {
-        self.append_encoded(encoded, false)
-    }
-
-    /// If it `is_bare`, any control bits are the default ones.
-    #[cfg(feature = "fast")]
-    #[cfg_attr(not(feature = "hazard"), allow(unused_variables))]
-    #[inline]
-    pub(super) fn append_encoded(&mut self, encoded: &Encoded, is_bare: bool) -> Result<(), Error> {
-        #[cfg(feature = "hazard")]
-        if self.tracker.is_some() {
-            let bytes = encoded.bits.to_le_bytes();
-            let instruction = crate::decode(self.target(), &bytes);
-            let instruction = instruction.as_ref().map_err(|error| *error)?;
-            return match instruction.control() {
-                Some(_) => self.schedule_encoded((instruction, bytes), is_bare, None),
-                None => self.track(instruction, None, &mut |this| this.output.encoded(encoded)),
-            };
-        }
         match encoded.aim {
             Aim::Nowhere => self.output.encoded(encoded),
             Aim::By(distance) => {

@@ -2,10 +2,12 @@
 
 use super::Assembler;
 use super::slot::State;
-use crate::amd::op;
-use crate::hazard::amd::{CLAUSE_LENGTHS, Piece};
+use crate::amd::{op, patch::CLAUSE_LENGTH};
+use crate::hazard::amd::{Lack, Piece, Subject};
 use crate::hazard::{ByVendor, Tracker};
 use crate::verbs::output::Output;
+#[cfg(feature = "fast")]
+use crate::{Argument, Builder};
 use crate::{Error, ErrorKind, Flow, Instruction, Value, build, decode};
 
 pub(super) const NUMBERED: Error = Error::new(
@@ -55,7 +57,31 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         Ok(self)
     }
 
-    /// Has `write` append `instruction`, behind its cures. `label` is the state of the one that it aims at.
+    /// Appends an instruction for its own target, by the fast build if that can.
+    #[cfg(feature = "fast")]
+    #[inline(never)]
+    pub(super) fn emit_tracked(
+        &mut self,
+        builder: &Builder,
+        operands: &[Argument],
+    ) -> Result<(), Error> {
+        if let Some(Tracker { vendor: ByVendor::Sass(_), .. }) = self.tracker {
+            return self.emit_scheduled(builder, operands);
+        }
+        let instruction = &mut Instruction::unread(builder.target);
+        let Some(encoded) = &crate::fast::build_in(builder, operands, instruction) else {
+            return self.emit_any(builder, operands);
+        };
+        let subject = &mut Subject::new(instruction, Some(encoded.bits as u32));
+        self.track_subject(
+            subject,
+            None,
+            #[inline(always)]
+            |this| this.output.encoded(encoded),
+        )
+    }
+
+    /// Has `write` append an AMD `instruction`, behind its cures. `label` is the state of the one that it aims at.
     #[inline]
     pub(super) fn track(
         &mut self,
@@ -63,9 +89,41 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         label: Option<State>,
         write: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let Some(tracker) = self.tracker.take() else { return write(self) };
+        self.track_subject(&mut Subject::new(instruction, None), label, write)
+    }
+
+    #[inline(always)]
+    fn track_subject(
+        &mut self,
+        subject: &mut Subject,
+        label: Option<State>,
+        mut write: impl FnMut(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Some(Tracker { vendor: ByVendor::Amd(tracker), .. }) = self.tracker else {
+            return write(self);
+        };
+        let lack = tracker.examine(subject);
+        if lack.is_some() || label.is_some() || !subject.is_plain() {
+            return self.track_slowly((subject, lack), label, &mut write);
+        }
+        write(self)?;
+        if let Some(Tracker { vendor: ByVendor::Amd(tracker), stream, .. }) = self.tracker {
+            tracker.pass(subject);
+            stream.has_ended = false;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn track_slowly(
+        &mut self,
+        examined: (&Subject, Option<Lack>),
+        label: Option<State>,
+        write: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Some(tracker) = self.tracker.take() else { return Ok(()) };
         let length = self.length();
-        let outcome = self.track_with(tracker, instruction, label, write);
+        let outcome = self.track_with(tracker, examined, label, write);
         self.tracker = Some(tracker);
         outcome.inspect_err(|_| self.output.length = length)
     }
@@ -73,11 +131,14 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     fn track_with(
         &mut self,
         Tracker { vendor, stream, .. }: &mut Tracker,
-        instruction: &Instruction,
+        examined @ (subject, _): (&Subject, Option<Lack>),
         label: Option<State>,
         write: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let flow = instruction.flow();
+        let (ByVendor::Amd(tracker), instruction) = (vendor, subject.instruction) else {
+            return Ok(());
+        };
+        let flow = crate::amd::form::flow(subject.flow);
         if flow != Flow::Next && label.is_none() && instruction.branch_target(0).is_some() {
             return Err(NUMBERED);
         }
@@ -85,27 +146,22 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
             matches!(label, Some(State::Unused | State::Awaited(_))) && flow != Flow::Call;
         let leaves_sight = !is_ahead
             && (label.is_some() || flow != Flow::Next && instruction.needs_fixed_addresses());
-        match vendor {
-            ByVendor::Amd(tracker) => {
-                let start = self.length();
-                tracker.emit(instruction, leaves_sight, |piece| match piece {
-                    Piece::Start => {
-                        self.output.length = start;
-                        Ok(())
-                    }
-                    Piece::Cure(cure) => self.output.instruction(cure),
-                    Piece::Itself { cut_off: 0 } => write(self),
-                    Piece::Itself { cut_off } => {
-                        write(self).and_then(|()| self.end_clause(stream.clause, cut_off))
-                    }
-                })?;
-                if instruction.opcode() == op::S_CLAUSE {
-                    stream.clause = self.length().wrapping_sub(instruction.length());
-                } else if is_ahead {
-                    tracker.carry();
-                }
+        let start = self.length();
+        tracker.emit(examined, leaves_sight, &mut |piece| match piece {
+            Piece::Start => {
+                self.output.length = start;
+                Ok(())
             }
-            ByVendor::Sass(_) => write(self)?,
+            Piece::Cure(word) => self.output.bytes(&word.to_le_bytes()),
+            Piece::Itself { cut_off: 0 } => write(self),
+            Piece::Itself { cut_off } => {
+                write(self).and_then(|()| self.end_clause(stream.clause, cut_off))
+            }
+        })?;
+        if instruction.opcode() == op::S_CLAUSE {
+            stream.clause = self.length().wrapping_sub(instruction.length());
+        } else if is_ahead {
+            tracker.carry();
         }
         stream.awaited_labels =
             stream.awaited_labels.saturating_add((label == Some(State::Unused)).into());
@@ -123,7 +179,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         let Some(Value::Immediate(bits)) = clause.operand(0).map(|it| it.value()) else {
             return Ok(());
         };
-        let shorter = match (bits as u8 % CLAUSE_LENGTHS).saturating_sub(cut_off) {
+        let shorter = match (bits & CLAUSE_LENGTH).saturating_sub(cut_off.into()) {
             0 => build(target, op::S_NOP, 0),
             _ => build(target, op::S_CLAUSE, bits.wrapping_sub(cut_off.into())),
         };

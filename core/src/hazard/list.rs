@@ -8,8 +8,8 @@ pub fn retain<T: Copy, const ROOM: usize>(
 ) {
     let (items, mut kept) = (list.as_mut_slice(), 0);
     for index in 0..items.len() {
-        let Some(item) = items.get_mut(index) else { break };
-        let (is_kept, item) = (stays(item), *item);
+        let Some(mut item) = items.get(index).copied() else { break };
+        let is_kept = stays(&mut item);
         // Storing it in any case saves a branch that nothing predicts.
         items.get_mut(kept).into_iter().for_each(|place| *place = item);
         kept += usize::from(is_kept);

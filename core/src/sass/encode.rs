@@ -99,7 +99,8 @@ pub(super) fn bad_guard(row: Row) -> Error {
     })
 }
 
-pub(super) fn write_control(control: Control, word: &mut Word) -> Result<(), Error> {
+#[cfg_attr(feature = "fast", inline(always))]
+pub(crate) fn write_control(control: Control, word: &mut Word) -> Result<(), Error> {
     // All ones stands for no barrier.
     let barrier = |run: Run, barrier: Option<u8>| {
         barrier.map_or((run.maximum(), 0), |number| (number.into(), 1))

@@ -36,20 +36,20 @@ pub(crate) fn operand(
         Kind::Keyword => slot.names().map_or(0, |names| names.field().reach() as u16),
         _ => slot.value().reach() as u16,
     };
-    Some(OperandInfo { access: access(row, index, slot, &word), width, is_redirectable: false })
-}
-
-fn access(row: Row, index: usize, slot: Slot, word: &Word) -> Access {
     let is_named = matches!(slot.kind(), Kind::Register(_) | Kind::Keyword);
-    access_by(row.effect(Some(index), word), is_named && index < row.results())
+    let is_plain = !is_named && row.effect(Some(index), &word).is_none();
+    let access = if is_plain { Access::Read } else { accesses(row, &word)(index) };
+    Some(OperandInfo { access, width, is_redirectable: false })
 }
 
-#[inline]
-fn access_by(effect: Option<[u8; 3]>, is_result: bool) -> Access {
-    match effect {
+/// What the instruction does with the operand at an index, if that is a register or names some.
+#[inline(always)]
+pub(crate) fn accesses(row: Row, word: &Word) -> impl Fn(usize) -> Access {
+    let (results, has_effects) = (row.results(), row.has_operand_effects());
+    move |index| match has_effects.then(|| row.effect(Some(index), word)).flatten() {
         Some([number, ..]) if number == Access::ReadWrite as u8 => Access::ReadWrite,
         Some([number, ..]) if number == Access::Write as u8 => Access::Write,
-        None if is_result => Access::Write,
+        None if index < results => Access::Write,
         _ => Access::Read,
     }
 }
@@ -60,16 +60,10 @@ const BARRIERS: [Keyword; 16] = {
     [B0, B1, B2, B3, B4, B5, B6, B7, B8, B9, B10, B11, B12, B13, B14, B15]
 };
 
-/// Adds the registers that a name stands for. `PR` and `UPR` are the predicates in the last operand's mask.
-fn add_named(
-    instruction: &Instruction,
-    index: usize,
-    name: Keyword,
-    access: Access,
-    uses: &mut RegisterUses,
-) {
+/// Visits the registers that a name stands for. `PR` and `UPR` are the predicates in the last operand's mask.
+fn each_named(instruction: &Instruction, name: Keyword, access: Access, visit: Visit) {
     if let Some(number) = BARRIERS.iter().position(|&barrier| barrier == name) {
-        return uses.add(Register::new(RegisterFile::B, number as u16, 1), access, Some(index));
+        return visit(Register::new(RegisterFile::B, number as u16, 1), access);
     }
     let all = match name {
         keyword::PR => p(0).span(PT.first as u8),
@@ -79,64 +73,63 @@ fn add_named(
     match instruction.operands().last().map(|last| last.value()) {
         Some(Value::Immediate(mask)) => (0..PT.first)
             .filter(|number| mask >> number & 1 != 0)
-            .for_each(|number| uses.add(Register::new(all.file, number, 1), access, Some(index))),
-        _ if access.writes() => uses.add(all, Access::ReadWrite, Some(index)),
-        _ => uses.add(all, access, Some(index)),
+            .for_each(|number| visit(Register::new(all.file, number, 1), access)),
+        _ if access.writes() => visit(all, Access::ReadWrite),
+        _ => visit(all, access),
     }
 }
+
+type Visit<'a> = &'a mut dyn FnMut(Register, Access);
 
 pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut RegisterUses) {
-    if let Some(row) = form::row(isa, instruction) {
-        registers_in(row, instruction, word(row, instruction), uses);
+    let Some(row) = form::row(isa, instruction) else { return };
+    let word = &word(row, instruction);
+    for (index, slot) in row.slots().enumerate() {
+        let add = &mut |register, access| uses.add(register, access, Some(index));
+        let access = accesses(row, word)(index);
+        match form::operand(instruction, index).register() {
+            Some(first) => whole(first, (slot, 0), word).into_iter().for_each(|it| add(it, access)),
+            None => each_within(instruction, (index, slot), word, access, add),
+        }
     }
+    guard(instruction).into_iter().for_each(|predicate| uses.add(predicate, Access::Read, None));
 }
 
-/// The same for a caller that has its form and its word.
+/// The predicate of its guard, if that can change.
 #[inline]
-pub(crate) fn registers_in(
-    row: Row,
+pub(crate) fn guard(instruction: &Instruction) -> Option<Register> {
+    instruction.guard().map(|it| it.predicate).filter(|it| it.first < PT.first)
+}
+
+/// All the registers of a slot's value or of one of its terms, from the `first`. They stop before the one that never
+/// changes.
+#[inline(always)]
+pub(crate) fn whole(first: Register, (slot, term): (Slot, usize), word: &Word) -> Option<Register> {
+    let room = register::zero_code(slot.isa, first.file).checked_sub(first.first)?;
+    (room != 0).then(|| first.span(u16::from(slot.width(term, word)).min(room) as u8))
+}
+
+/// Visits the registers of an operand that is not just a register.
+pub(crate) fn each_within(
     instruction: &Instruction,
-    word: Word,
-    uses: &mut RegisterUses,
+    (index, slot): (usize, Slot),
+    word: &Word,
+    access: Access,
+    visit: Visit,
 ) {
-    let (isa, results, has_effects) = (row.isa, row.results(), row.has_operand_effects());
-    let access = |index| {
-        access_by(has_effects.then(|| row.effect(Some(index), &word)).flatten(), index < results)
+    let terms = match form::operand(instruction, index).value() {
+        Value::Keyword(name) => return each_named(instruction, name, access, visit),
+        Value::Constant(constant) => [Some(constant.handle()), None, None],
+        Value::Address(address) => [
+            address.bank().map(|_| address.handle()),
+            address.base().map(Some),
+            address.uniform().map(Some),
+        ],
+        _ => return,
     };
-    let add = |uses: &mut RegisterUses, named: Register, count: u8, access, index| {
-        // A range stops before the register that never changes.
-        let room = register::zero_code(isa, named.file).saturating_sub(named.first);
-        let count = count.min(room.try_into().unwrap_or(u8::MAX));
-        if count != 0 {
-            uses.add(named.span(count), access, index);
-        }
-    };
-    for (index, slot) in row.slots().enumerate() {
-        let terms = match form::operand(instruction, index).value() {
-            Value::Register(named) => {
-                add(uses, named, slot.width(0, &word), access(index), Some(index));
-                continue;
-            }
-            Value::Keyword(name) => {
-                add_named(instruction, index, name, access(index), uses);
-                continue;
-            }
-            Value::Constant(constant) => [Some(constant.handle()), None, None],
-            Value::Address(address) => [
-                address.bank().map(|_| address.handle()),
-                address.base().map(Some),
-                address.uniform().map(Some),
-            ],
-            _ => continue,
-        };
-        for (named, term) in terms.into_iter().flatten().zip(1..) {
-            named.into_iter().for_each(|named| {
-                add(uses, named, slot.width(term, &word), Access::Read, Some(index))
-            });
-        }
-    }
-    if let Some(guard) = instruction.guard() {
-        add(uses, guard.predicate, 1, Access::Read, None);
+    for (named, term) in terms.into_iter().flatten().zip(1..) {
+        let all = named.and_then(|first| whole(first, (slot, term), word));
+        all.into_iter().for_each(|it| visit(it, Access::Read));
     }
 }
 

@@ -65,17 +65,6 @@ pub(super) fn no_ops(row: Row, instruction: &Instruction, is_in_stream: bool) ->
         .with(u32::from(stall)))
 }
 
-/// The form of `instruction`, and how long those of its architecture take.
-#[cfg(feature = "hazard")]
-pub(crate) fn timing(
-    instruction: &Instruction,
-) -> Option<(&'static gpuisa_tables::sass::timing::Timing, Row)> {
-    let crate::types::target::Isa::Sass(isa) = instruction.target().isa()? else { return None };
-    let (_, timing) =
-        gpuisa_tables::sass::timing::ALL.iter().find(|it| core::ptr::eq(it.0, isa))?;
-    Some((timing, form::row(isa, instruction)?))
-}
-
 /// A `NOP` with the default control bits.
 pub(crate) fn no_op(isa: &'static Isa, target: Target) -> Result<Instruction, Error> {
     let control = Control::stalling(LONGEST_STALL).with_yield(true).with_wait_mask(EVERY_BARRIER);

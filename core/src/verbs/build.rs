@@ -20,8 +20,10 @@ impl Builder<'_> {
 
     fn build_from(&self, operands: &[Argument]) -> Result<Instruction, Error> {
         #[cfg(feature = "fast")]
-        if let Some(encoded) = super::fast::build(self, operands) {
-            return crate::decode(self.target, &encoded.bits.to_le_bytes());
+        if let mut built = Instruction::unread(self.target)
+            && super::fast::build_in(self, operands, &mut built).is_some()
+        {
+            return Ok(built);
         }
         if (self.guard.is_some() || self.control.is_some())
             && self.target.vendor() != Vendor::Nvidia

@@ -14,6 +14,17 @@ pub fn build(builder: &Builder, arguments: &[Argument]) -> Option<Encoded> {
     None
 }
 
+/// The same, and then `instruction` is what those bytes decode to.
+#[inline(never)]
+pub(crate) fn build_in(
+    builder: &Builder,
+    arguments: &[Argument],
+    instruction: &mut Instruction,
+) -> Option<Encoded> {
+    try_fast!(builder.target, build_in(builder, arguments, instruction));
+    None
+}
+
 /// The same for encoding. It takes the instructions that it can decode.
 #[inline(always)]
 pub fn encode(instruction: &Instruction) -> Option<Encoded> {

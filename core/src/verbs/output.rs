@@ -37,11 +37,14 @@ impl Output<'_> {
         }
     }
 
+    #[inline]
     pub fn bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let end = self.end_after(bytes.len())?;
-        if let Some(code) = &mut self.code {
-            code.iter_mut().skip(self.length).zip(bytes).for_each(|(to, &byte)| *to = byte);
-        }
+        let place = self.code.as_mut().and_then(|code| code.get_mut(self.length..end));
+        place
+            .into_iter()
+            .filter(|it| it.len() == bytes.len())
+            .for_each(|it| it.copy_from_slice(bytes));
         self.length = end;
         Ok(())
     }

@@ -109,7 +109,7 @@ pub unsafe fn emit_amd(
         let settings = options.map_or(Some(&[][..]), |it| unsafe { settings(it, 0) })?;
         let write = |plan: &_| fast::write_amd(&all, literal, plan, index);
         let operation = (opcode.try_into().ok()?, count);
-        unsafe { append(state, index.build(operation, settings.iter().map(numbers), write)?) }
+        unsafe { append(state, index.build(operation, settings.iter().map(numbers), write)?.0) }
     };
     emit().unwrap_or_else(|| unsafe {
         emit_any(state, &Request { opcode, operands, count, options })
@@ -158,7 +158,7 @@ unsafe fn try_sass(
         Some(Schedule::new([file, count], first, negated, control))
     };
     let opcode = request.opcode.try_into().ok()?;
-    match index.build(opcode, (&operands, signature), settings, write, schedule)? {
+    match index.build(opcode, (&operands, signature), settings, write, schedule)?.0 {
         encoded @ Encoded { aim: Aim::Nowhere, .. } => unsafe { append(state, encoded) },
         encoded => Some(unsafe { assembler::emit_encoded(state, &{ encoded }) }),
     }

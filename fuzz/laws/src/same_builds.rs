@@ -1,6 +1,7 @@
 //! Law 6: the fast build and the compact build give the same answer, errors included.
 
 use gpuisa::amd::{self, WaitCounts};
+use gpuisa::hazard::{Start, Tracker};
 use gpuisa::sass::{self, Control, Guard};
 use gpuisa::text::{Parser, Printer, Style};
 use gpuisa::{
@@ -204,10 +205,15 @@ fn same_building(instruction: &Instruction, donor: &Instruction, choices: &mut C
             let builder = request.builder(target);
             let builder =
                 encoding.into_iter().fold(builder, |it, of| it.encoding(of.form().encoding()));
-            let mut code = vec![0xaa; room];
-            let emitted =
-                Assembler::<0>::new(target, &mut code).emit_with(builder, &request.arguments[..]);
-            (builder.build(&request.arguments[..]), emitted, code)
+            let ([mut code, mut tracked], arguments) =
+                ([(); 2].map(|()| vec![0xaa; room]), &request.arguments[..]);
+            let emitted = Assembler::<0>::new(target, &mut code).emit_with(builder, arguments);
+            // The second may have to wait for the first.
+            let mended = Tracker::new(target, Start::Kernel).and_then(|mut tracker| {
+                let mut asm = Assembler::<0>::new(target, &mut tracked).tracking(&mut tracker)?;
+                (0..2).try_for_each(|_| asm.emit_with(builder, arguments))
+            });
+            (builder.build(arguments), emitted, code, mended, tracked)
         });
         assert_eq!(fast, compact, "{target:?} builds {request:?} as {encoding:?}");
         request.change(instruction, donor, choices);

@@ -51,3 +51,8 @@ pub fn intern<T: PartialEq>(table: &mut Vec<T>, item: T) -> usize {
         table.len() - 1
     })
 }
+
+/// The number that has a bit for each that is a member.
+pub fn bit_set(members: impl Iterator<Item = bool>) -> u128 {
+    members.zip(0..).fold(0, |set, (is_member, bit)| set | u128::from(is_member) << bit)
+}

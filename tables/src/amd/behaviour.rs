@@ -6,6 +6,8 @@ use bitflags::bitflags;
 pub struct Behaviour {
     /// Its index in [`Family::rule_sets`](super::Family::rule_sets).
     pub(super) rules: u8,
+    /// How many of its first operands are results.
+    pub results: u8,
     /// What it does besides reading its sources and writing its results.
     pub effects: Effects,
     /// The memory that it reaches.
@@ -18,10 +20,11 @@ pub struct Behaviour {
 
 impl Behaviour {
     pub(super) const NONE: Self =
-        Self::new(u8::MAX, Effects::empty(), Space::None, Flow::Next, 0, 0);
+        Self::new(u8::MAX, 0, Effects::empty(), Space::None, Flow::Next, 0, 0);
 
     pub(super) const fn new(
         rules: u8,
+        results: u8,
         effects: Effects,
         space: Space,
         flow: Flow,
@@ -29,7 +32,7 @@ impl Behaviour {
         implicit_scalar: u8,
     ) -> Self {
         assert!(implicit_scalar < 64);
-        Self { rules, effects, space, flow, scalars: scalar_limit * 64 + implicit_scalar }
+        Self { rules, results, effects, space, flow, scalars: scalar_limit * 64 + implicit_scalar }
     }
 
     /// How many scalar values it may read, or 0 for any number.

@@ -21,6 +21,8 @@ pub struct Hazards {
     pub term_lists: &'static [u8],
     pub terms: &'static [Term],
     pub waits: &'static [Wait],
+    /// The word of `s_nop 0`.
+    pub pause: u32,
     /// The most wait states of one `s_nop`.
     pub longest_pause: u8,
 }
@@ -103,40 +105,41 @@ pub const FOR_EVER: u8 = u8::MAX;
 /// Some of an instruction's registers.
 #[derive(Clone, Copy)]
 pub struct Side {
-    pub parts: Parts,
-    pub within: Span,
-    /// It has a bit in common with the [`Parts::marks`] of any registers on this side.
+    /// It has a bit in common with the [`Parts::marks`] of any registers on this side. It is 0 for none.
     pub marks: u64,
+    pub within: Span,
 }
 
 impl Side {
     pub const fn new(parts: Parts, within: Span) -> Self {
-        let (mut marks, mut region) = (parts.marks(within.start), 0);
-        while region < REGIONS.len() {
-            if within.start < REGIONS[region] && REGIONS[region] < within.end {
-                marks |= parts.marks(REGIONS[region]);
-            }
-            region += 1;
+        let (mut marks, mut own) = (0, region(within.start));
+        while own <= region(within.end - 1) {
+            (marks, own) = (marks | parts.marks(own), own + PARTS);
         }
-        Self { parts, within, marks }
+        Self { marks, within }
     }
 }
 
-/// They cut the line into four regions, and no operand lies in two.
-const REGIONS: [u16; 3] = [registers::SGPR.end, registers::V.start, registers::A.start];
+/// They cut the line into five regions, and no operand lies in two.
+const REGIONS: [u16; 4] =
+    [registers::SGPR.end, registers::SCALAR.end, registers::V.start, registers::A.start];
+/// How many bits of marks each region has.
+const PARTS: u8 = 12;
+/// The marks from this bit on are of no region.
+pub const NOWHERE: u8 = PARTS * (REGIONS.len() as u8 + 1);
 
-/// The number of the region that `place` is in.
+/// The first bit of the marks of the region that `place` is in.
 #[inline]
-pub const fn region(place: u16) -> usize {
-    let [second, third, fourth] = REGIONS;
-    (place >= second) as usize + (place >= third) as usize + (place >= fourth) as usize
+pub const fn region(place: u16) -> u8 {
+    let [a, b, c, d] = REGIONS;
+    PARTS * ((place >= a) as u8 + (place >= b) as u8 + (place >= c) as u8 + (place >= d) as u8)
 }
 
 impl Parts {
-    /// Its bits, in the quarter that is for the region of `place`.
+    /// Its bits, among those of a [`region`].
     #[inline]
-    pub const fn marks(self, place: u16) -> u64 {
-        (self.bits() as u64) << (u16::BITS as usize * region(place))
+    pub const fn marks(self, region: u8) -> u64 {
+        (self.bits() as u64).wrapping_shl(region as u32)
     }
 }
 
@@ -165,16 +168,23 @@ impl Span {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 
+    /// For two that are not empty.
     #[inline]
-    pub fn overlaps(self, other: Self) -> bool {
-        !self.and(other).is_empty()
+    pub const fn overlaps(self, other: Self) -> bool {
+        (self.start < other.end) & (other.start < self.end)
     }
 
     /// Spans that overlap have a bit in common here, so most need no closer look.
     #[inline]
-    pub fn sketch(self) -> u64 {
+    pub const fn sketch(self) -> u64 {
         let length = self.end.wrapping_sub(self.start);
-        (!u64::MAX.unbounded_shl(length.into())).rotate_left(self.start.into())
+        (!u64::MAX.unbounded_shl(length as u32)).rotate_left(self.start as u32)
+    }
+
+    /// The same for fewer than 64 places.
+    #[inline]
+    pub const fn short_sketch(start: u16, count: u8) -> u64 {
+        (!u64::MAX.wrapping_shl(count as u32)).rotate_left(start as u32)
     }
 
     #[inline]
@@ -229,8 +239,8 @@ pub enum Cure {
 
 /// An instruction that waits.
 pub struct Wait {
-    /// `None` if it does more than that.
-    pub opcode: Option<u16>,
+    /// Its word where each count is 0. `None` if it does more than wait.
+    pub word: Option<u32>,
     /// Each counter's number, and the bits of the first word that hold its count.
     pub counts: &'static [(u8, u32)],
     /// A bit for each of those counters.

@@ -94,6 +94,12 @@ impl Shape {
         self.entry as usize % 8
     }
 
+    /// How many of those are results, which come first.
+    #[inline]
+    pub fn result_count(self) -> usize {
+        self.behaviour().results.into()
+    }
+
     /// Its operands, in the order of the text.
     #[inline]
     pub fn operands(self) -> Slots {

@@ -188,7 +188,7 @@ enum Detail {
     Exceptions,
     Aliases,
     Defaults,
-    /// Their number, plus 256 if an operand is a branch target.
+    /// Their number, plus 256 if an operand is a branch target, and 512 if one can have an effect.
     Results,
 }
 
@@ -233,23 +233,19 @@ impl Row {
         TRAITS.get(usize::from(self.opcode() - crate::SASS_BASE)).map_or(0, |&it| it.into())
     }
 
-    #[inline]
-    fn effects(self) -> impl Iterator<Item = &'static [u16; 4]> {
-        let first = self.isa.effects.partition_point(|it| it[0] < self.opcode());
-        let rest = self.isa.effects.get(first..).unwrap_or_default();
-        rest.iter().take_while(move |it| it[0] == self.opcode())
-    }
-
     /// Whether any of its operands can have an [`effect`](Self::effect).
+    #[inline]
     pub fn has_operand_effects(self) -> bool {
-        self.effects().any(|[.., numbers]| numbers >> 12 != 0)
+        self.detail(Detail::Results) & 512 != 0
     }
 
     /// What `word` does to the operand with this index, or for `None` to memory, if the spec says: the
     /// access or the operation, the space, and the other end of a copy. Each counts from 1.
     pub fn effect(self, operand: Option<usize>, word: &Word) -> Option<[u8; 3]> {
         let subject = operand.map_or(0, |index| index.wrapping_add(1));
-        let &[.., numbers] = self.effects().find(|&&[_, mask, value, numbers]| {
+        let first = self.isa.effects.partition_point(|it| it[0] < self.opcode());
+        let mut own = self.isa.effects.iter().skip(first).take_while(|it| it[0] == self.opcode());
+        let &[.., numbers] = own.find(|&&[_, mask, value, numbers]| {
             usize::from(numbers >> 12) == subject
                 && word.and(self.isa.mask(mask)) == self.isa.mask(value)
         })?;
@@ -292,6 +288,7 @@ impl Row {
     }
 
     /// How many of the first operands it writes.
+    #[inline]
     pub fn results(self) -> usize {
         usize::from(self.detail(Detail::Results) & 0xff)
     }
@@ -299,7 +296,7 @@ impl Row {
     /// Whether an operand is a branch target.
     #[inline]
     pub fn has_target(self) -> bool {
-        self.detail(Detail::Results) > 0xff
+        self.detail(Detail::Results) & 256 != 0
     }
 
     /// The bits that nvdisasm accepts and does not print: those that nothing else owns. Storing them would

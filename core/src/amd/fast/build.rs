@@ -1,6 +1,6 @@
 //! From a request straight to bytes, trying the forms in the compact build's order.
 
-use gpuisa_tables::amd::fast::{Check, Entry, Index, Plan};
+use gpuisa_tables::amd::fast::{Check, Entry, Found, Index, Plan};
 use gpuisa_tables::amd::{SlotTraits, Suffix, Words};
 use gpuisa_tables::fast::{Encoded, Miss};
 
@@ -17,9 +17,50 @@ use crate::{Argument, Builder, Instruction, Modifier, Operand, Value};
 
 #[inline(always)]
 pub(crate) fn build(index: &Index, builder: &Builder, arguments: &[Argument]) -> Option<Encoded> {
+    let request = Request { index, builder, arguments, suffix: None, address: None };
+    let built = by_tables(index, builder, arguments, &mut [Operand::OFF; _]);
+    built.map(|(encoded, ..)| encoded).or_else(|| request.build())
+}
+
+#[inline(always)]
+pub(crate) fn build_in(
+    index: &Index,
+    builder: &Builder,
+    arguments: &[Argument],
+    instruction: &mut Instruction,
+) -> Option<Encoded> {
+    let mut operands = [Operand::OFF; _];
+    let request = Request { index, builder, arguments, suffix: None, address: None };
+    let encoded = match by_tables(index, builder, arguments, &mut operands) {
+        // It has just the operands that were given, so nothing need be decoded.
+        Some((encoded, (entry, plan), literal))
+            if !plan.omits
+                && let Some(values) = plan.read_values(encoded.bits) =>
+        {
+            let (operand_count, length) = (plan.operand_count, encoded.length);
+            let rest = blank(builder.target, entry, literal.unwrap_or(0), values);
+            *instruction = Instruction { operands, operand_count, length, ..rest };
+            return Some(encoded);
+        }
+        Some((encoded, ..)) => encoded,
+        None => request.build()?,
+    };
+    *instruction = request.decode(encoded)?;
+    Some(encoded)
+}
+
+/// What the tables make with no help, and its literal. It fills in `operands`.
+#[inline(always)]
+fn by_tables(
+    index: &Index,
+    builder: &Builder,
+    arguments: &[Argument],
+    operands: &mut Operands,
+) -> Option<(Encoded, Found, Option<u32>)> {
     const ONE_WORD: Operand = Operand::pack(tag::UNSETTLED, Placement::OneWord as u8, 0);
-    (builder.guard.is_none() && builder.control.is_none()).then_some(())?;
-    let (mut operands, mut literal): (Operands, _) = ([Operand::OFF; _], None);
+    let is_plain = builder.encoding.is_none() && builder.paired.is_none();
+    (is_plain && builder.guard.is_none() && builder.control.is_none()).then_some(())?;
+    let mut literal = None;
     for (place, argument) in operands.iter_mut().zip(arguments) {
         // No form holds any other operand that is not settled.
         *place = argument.operand;
@@ -30,10 +71,10 @@ pub(crate) fn build(index: &Index, builder: &Builder, arguments: &[Argument]) ->
             *place = Value::Literal.into();
         }
     }
-    let write = |plan: &_| write(&operands, literal, plan, index);
-    let by_tables = || index.build((builder.opcode.0, arguments.len()), builder.settings(), write);
-    let built = (builder.encoding.is_none() && builder.paired.is_none()).then(by_tables).flatten();
-    built.or_else(|| Request { index, builder, arguments, suffix: None, address: None }.build())
+    let write = |plan: &_| write(operands, literal, plan, index);
+    let (encoded, found) =
+        index.build((builder.opcode.0, arguments.len()), builder.settings(), write)?;
+    Some((encoded, found, literal))
 }
 
 /// For the parser.
@@ -61,6 +102,7 @@ struct Request<'a> {
 impl Request<'_> {
     #[inline(never)]
     fn build(&self) -> Option<Encoded> {
+        (self.builder.guard.is_none() && self.builder.control.is_none()).then_some(())?;
         let (paired, second) =
             self.builder.paired.map_or((None, &[][..]), |it| (Some(it.0.0), it.1));
         let counts = [self.arguments.len() + second.len(), second.len()];

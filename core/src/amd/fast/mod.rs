@@ -9,9 +9,9 @@ mod encode;
 mod print;
 
 pub use super::form::flow;
-pub(crate) use build::build;
 #[cfg(feature = "text")]
 pub(super) use build::choose;
+pub(crate) use build::{build, build_in};
 #[cfg(feature = "text")]
 pub(crate) use print::print;
 pub(crate) use {decode::decode, decode::scan, encode::encode};

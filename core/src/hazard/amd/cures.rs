@@ -1,9 +1,10 @@
 //! The instructions that go before one that comes too soon.
 
 use gpuisa_tables::amd::hazard::{Cure, Hazards, MOST_COUNTERS, Wait};
+use gpuisa_tables::members;
 
 use crate::amd::{NULL, op};
-use crate::{Argument, Error, Instruction, Opcode, Value, build};
+use crate::{Error, Instruction, build};
 
 /// The counts to wait for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +22,7 @@ impl Counts {
         for &(counter, mask) in
             wait.counts.iter().filter(|&&(_, mask)| mask == 0 || word & mask != mask)
         {
-            let places = bits(mask).zip(0..u8::BITS);
+            let places = members(mask).zip(0..u8::BITS);
             counts.lower(
                 counter,
                 places.fold(0, |all, (from, to)| all | (word >> from & 1) << to) as u8,
@@ -50,7 +51,7 @@ impl Counts {
         (served != 0 && (served == wait.counters || !wait.is_joint)).then_some(())?;
         let field = |&(counter, mask): &(u8, u32)| {
             let Some(count) = self.get(counter) else { return mask };
-            bits(mask)
+            members(mask)
                 .zip(0..u8::BITS)
                 .fold(0, |all, (to, from)| all | u32::from(count >> from & 1) << to)
         };
@@ -92,56 +93,45 @@ impl Cures {
         *self == Self::default()
     }
 
-    /// Gives `each` what goes before `consumer`, in order.
+    /// Gives `each` the words that go before `consumer`, in order.
     pub(super) fn each(
         &self,
         hazards: &Hazards,
         consumer: &Instruction,
-        each: &mut dyn FnMut(&Instruction) -> Result<(), Error>,
+        each: &mut dyn FnMut(u32) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (target, mut counts) = (consumer.target(), self.counts);
         for wait in hazards.waits {
-            if let Some(opcode) = wait.opcode.map(Opcode)
+            if counts.given == 0 {
+                break;
+            } else if let Some(word) = wait.word
                 && let Some(bits) = counts.serve(wait)
             {
-                // The fast build needs no help with an immediate, which `s_waitcnt` alone does not take.
-                let operand = if opcode == op::S_WAITCNT {
-                    Argument::from(bits)
-                } else {
-                    Value::Immediate(bits).into()
-                };
-                let built =
-                    build(target, opcode, operand).or_else(|_| build(target, opcode, (NULL, bits)));
-                each(&built.or_else(|_| build(target, opcode, ()))?)?;
+                each(word | bits)?;
             }
         }
         if self.has_scalar_move {
-            each(&build(target, op::S_MOV_B32, (NULL, 0))?)?;
+            each(first_word(&build(target, op::S_MOV_B32, (NULL, 0))?))?;
         }
-        if let (true, Some(source)) =
-            (self.has_vector_move, consumer.operand(1).and_then(|it| it.register()))
+        if self.has_vector_move
+            && let Some(source) = consumer.operand(1).and_then(|it| it.register())
         {
-            each(&build(target, op::V_MOV_B32, (source.span(1), source.span(1)))?)?;
+            each(first_word(&build(target, op::V_MOV_B32, (source.span(1), source.span(1)))?))?;
         }
         for _ in 0..self.vector_no_ops {
-            each(&build(target, op::V_NOP, ())?)?;
+            each(first_word(&build(target, op::V_NOP, ())?))?;
         }
         let mut left = self.wait_states;
         while let Some(more) = left.min(hazards.longest_pause).checked_sub(1) {
-            each(&build(target, op::S_NOP, Value::Immediate(more.into()))?)?;
+            each(hazards.pause | u32::from(more))?;
             left -= more + 1;
         }
         Ok(())
     }
 }
 
-/// The numbers of the bits that are set, from the lowest.
-#[inline]
-pub fn bits(mask: impl Into<u64>) -> impl Iterator<Item = u32> {
-    let mut rest = mask.into();
-    core::iter::from_fn(move || {
-        let lowest = (rest != 0).then(|| rest.trailing_zeros() % 64)?;
-        rest &= rest - 1;
-        Some(lowest)
-    })
+pub fn first_word(instruction: &Instruction) -> u32 {
+    let mut bytes = [0; Instruction::MAX_LENGTH];
+    instruction.encode(&mut bytes).ok();
+    bytes.first_chunk().copied().map_or(0, u32::from_le_bytes)
 }

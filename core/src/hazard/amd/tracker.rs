@@ -1,15 +1,18 @@
 //! Checking and mending, which drive the state machine.
 
-use gpuisa_tables::amd::hazard::{Cure, Effects, HAZARDS, NAMES, Outcome, RuleTraits, Term};
+use gpuisa_tables::amd::hazard::{
+    Cure, Effects, HAZARDS, MOST_RULES, NAMES, Outcome, RuleTraits, Term, Test,
+};
 
 use super::cures::Cures;
-use super::debts::{Debts, ELSEWHERE, Few};
+use super::debts::{Debts, ELSEWHERE};
+use super::lack::Lack;
 use super::setting::Setting;
-use super::state::{Lack, State};
+use super::state::State;
 use super::subject::{Subject, terms};
 use crate::hazard::finding::Hazard;
 use crate::types::target::Isa;
-use crate::{Error, ErrorKind, Instruction, Opcode, Target};
+use crate::{Error, ErrorKind, Instruction, Opcode, Target, decode};
 
 /// Each round adds one kind of cure, or a wait for one counter.
 const MOST_ROUNDS: usize = 32;
@@ -22,7 +25,7 @@ pub type Sink<'a> = &'a mut dyn FnMut(&Instruction) -> Result<(), Error>;
 pub struct Tracker {
     state: State,
     /// The debts at the forward branches of a stream, until their labels are bound.
-    carried: Few,
+    carried: Debts<{ MOST_RULES + 48 }>,
     carried_setting: Setting,
 }
 
@@ -30,9 +33,9 @@ impl Tracker {
     /// With nothing in flight. `None` if there are no rules of AMD's for `target`.
     pub fn new(target: Target) -> Option<Self> {
         let Isa::Amd(isa) = target.isa()? else { return None };
-        let (hazards, setting) = ((*HAZARDS.get(usize::from(isa.number))?)?, Setting::new(false));
+        let (hazards, setting) = ((*HAZARDS.get(usize::from(isa.number))?)?, Setting::new(target));
         let state = State { isa, hazards, setting, debts: Debts::new() };
-        Some(Self { state, carried: Few::new(), carried_setting: Setting::new(true) })
+        Some(Self { state, carried: Debts::new(), carried_setting: Setting::plain() })
     }
 
     /// Takes in what a caller may have left in flight.
@@ -43,27 +46,30 @@ impl Tracker {
     /// From here on it keeps what only the mender cures.
     pub fn start_mending(&mut self) {
         let setting = &mut self.state.setting;
-        (setting.is_mending, setting.may_load_parameters) =
-            (true, setting.is_mending && setting.may_load_parameters);
+        if !setting.is_mending() {
+            setting.set(Test::Mending, true);
+            setting.set(Test::Parameters, false);
+        }
     }
 
     /// Whether the caller follows the next call or return to where it goes, so that no convention is needed.
     pub fn set_followed(&mut self, is_followed: bool) {
-        self.state.setting.is_followed = is_followed;
+        self.state.setting.set(Test::Followed, is_followed);
     }
 
     /// Tells it the opcodes of all the code, and how many VGPRs the wave has if that is known.
     pub fn foresee(&mut self, mut opcodes: impl Iterator<Item = Opcode>, vgprs: Option<u16>) {
         let State { hazards, setting, .. } = &mut self.state;
         let loads = |term: &Term| term.involvement.effects.contains(Effects::LOADS_PARAMETERS);
-        setting.may_load_parameters = hazards.terms.iter().any(loads)
+        let may_load = hazards.terms.iter().any(loads)
             && opcodes.any(|opcode| terms(hazards, opcode.0).next().is_some_and(loads));
+        setting.set(Test::Parameters, may_load);
         setting.vgprs = vgprs.map_or(setting.vgprs, |count| count.min(setting.vgprs));
     }
 
     /// Reports what `instruction` lacks, and goes past it as if that were there.
     pub fn step(&mut self, instruction: &Instruction, place: u32, report: &mut dyn FnMut(Hazard)) {
-        let subject = &mut Subject::new(instruction);
+        let subject = &mut Subject::new(instruction, None);
         study(&self.state, subject);
         while let Some(lack) = self.state.lack(subject) {
             report(lack.hazard());
@@ -84,12 +90,11 @@ impl Tracker {
         place: u32,
         cures: &mut Cures,
     ) -> Result<(), Hazard> {
-        let subject = &mut Subject::new(instruction);
+        let subject = &mut Subject::new(instruction, None);
         study(&self.state, subject);
         if !cures.is_empty() || self.state.lack(subject).is_some() {
-            let mut cured = self.state.room();
-            cure(&self.state, &mut cured, (subject, false), cures, &mut |_| {})?;
-            self.state.copy_from(&cured);
+            let before = self.state;
+            cure(&before, &mut self.state, (subject, false), cures, &mut |_| {})?;
         }
         self.state.advance(subject, place);
         Ok(())
@@ -97,7 +102,8 @@ impl Tracker {
 
     /// Gives `each` the instructions of `cures`, which go before `consumer`.
     pub fn spell(&self, cures: &Cures, consumer: &Instruction, each: Sink) -> Result<(), Error> {
-        cures.each(self.state.hazards, consumer, each)
+        let mut spell = |word: u32| each(&decode(consumer.target(), &word.to_le_bytes())?);
+        cures.each(self.state.hazards, consumer, &mut spell)
     }
 
     /// The name of the rule behind one of its hazards, where that comes from, and its cure if there is one.
@@ -109,14 +115,26 @@ impl Tracker {
         Some((*NAMES.get(usize::from(name))?, cures.add(rule.cure, hazard.amount).then_some(cures)))
     }
 
-    /// Has `write` append the cures for `instruction`, and then that. With `pays_all` they leave no debt,
-    /// for code that is out of sight. If `write` fails, nothing has changed here.
+    /// Fills in `subject`, and tells what it lacks.
     #[inline]
+    pub(crate) fn examine(&self, subject: &mut Subject) -> Option<Lack> {
+        study(&self.state, subject);
+        self.state.lack(subject)
+    }
+
+    /// Goes past a subject that lacks nothing.
+    #[inline]
+    pub(crate) fn pass(&mut self, subject: &Subject) {
+        self.state.advance(subject, ELSEWHERE);
+    }
+
+    /// Has `write` append the cures for `subject`, of which `lack` is the first, and then that. With `pays_all` they
+    /// leave no debt, for code that is out of sight. If `write` fails, nothing has changed here.
     pub(crate) fn emit(
         &mut self,
-        instruction: &Instruction,
+        (subject, lack): (&Subject, Option<Lack>),
         pays_all: bool,
-        mut write: impl FnMut(Piece) -> Result<(), Error>,
+        write: &mut dyn FnMut(Piece) -> Result<(), Error>,
     ) -> Result<(), Error> {
         const INCURABLE: Error = Error::new(
             ErrorKind::BrokenRule,
@@ -126,25 +144,17 @@ impl Tracker {
             ErrorKind::BrokenRule,
             "a tracker cannot follow a loop or a call in index mode",
         );
-        let subject = &mut Subject::new(instruction);
-        study(&self.state, subject);
-        let lack = self.state.lack(subject);
         if pays_all && self.state.setting.is_indexing {
             return Err(INDEXING);
-        } else if pays_all || lack.is_some() {
-            let mut cures = Cures::default();
-            lack.map(|it| cures.add(it.cure, it.amount));
-            let (mut cured, mut written) = (self.state.room(), Ok(()));
-            let write_cure = &mut |piece: Piece| written = written.and_then(|()| write(piece));
-            cure(&self.state, &mut cured, (subject, pays_all), &mut cures, write_cure)
-                .or(Err(INCURABLE))?;
-            written.and_then(|()| write(Piece::Itself { cut_off: self.state.setting.clause }))?;
-            self.state.copy_from(&cured);
-        } else {
-            write(Piece::Itself { cut_off: 0 })?;
         }
-        self.state.advance(subject, ELSEWHERE);
-        Ok(())
+        let (before, mut cures, mut written) = (self.state, Cures::default(), Ok(()));
+        lack.map(|it| cures.add(it.cure, it.amount));
+        let write_cure = &mut |piece: Piece| written = written.and_then(|()| write(piece));
+        let cured = cure(&before, &mut self.state, (subject, pays_all), &mut cures, write_cure);
+        let cut_off = if cures.is_empty() { 0 } else { before.setting.clause };
+        let outcome = cured.or(Err(INCURABLE)).and(written);
+        let outcome = outcome.and_then(|()| write(Piece::Itself { cut_off }));
+        outcome.map(|()| self.pass(subject)).inspect_err(|_| self.state = before)
     }
 
     /// Keeps the debts so far for a label that is yet to come.
@@ -160,17 +170,18 @@ impl Tracker {
             self.state.setting.join(&self.carried_setting);
         }
         if is_last {
-            (self.carried, self.carried_setting) = (Few::new(), Setting::new(true));
+            self.carried.clear(u64::MAX);
+            self.carried_setting = Setting::plain();
         }
         self.state.assume(RuleTraits::ASSUMED);
     }
 }
 
 /// What a stream gets for one instruction.
-pub(crate) enum Piece<'a> {
+pub(crate) enum Piece {
     /// Its cures start here, in place of any that were not enough.
     Start,
-    Cure(&'a Instruction),
+    Cure(u32),
     /// Its cures have cut so many instructions off an open clause.
     Itself {
         cut_off: u8,
@@ -181,8 +192,8 @@ fn study(state: &State, subject: &mut Subject) {
     subject.study(state.isa, state.hazards, &state.setting);
 }
 
-/// Adds to `cures` until they are enough for `subject`, or with `pays_all` for anything, and makes `state` that
-/// behind them.
+/// Adds to `cures` until they are enough for `subject`, or with `pays_all` for anything, and takes `state` from
+/// `before` to behind them.
 fn cure(
     before: &State,
     state: &mut State,
@@ -192,11 +203,11 @@ fn cure(
 ) -> Result<(), Hazard> {
     let mut rounds = 0..MOST_ROUNDS;
     loop {
-        state.copy_from(before);
         write(Piece::Start);
-        let spelled = cures.each(before.hazards, subject.instruction, &mut |cure| {
-            write(Piece::Cure(cure));
-            let cure = &mut Subject::new(cure);
+        let spelled = cures.each(before.hazards, subject.instruction, &mut |word| {
+            write(Piece::Cure(word));
+            let cure = decode(subject.instruction.target(), &u128::from(word).to_le_bytes());
+            let cure = &mut Subject::new(cure.as_ref().map_err(|error| *error)?, Some(word));
             study(state, cure);
             state.advance(cure, ELSEWHERE);
             state.setting.clause = 0;
@@ -211,5 +222,6 @@ fn cure(
         if spelled.is_err() || rounds.next().is_none() || !cures.add(lack.cure, lack.amount) {
             return Err(lack.hazard());
         }
+        *state = *before;
     }
 }

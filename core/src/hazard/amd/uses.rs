@@ -1,96 +1,159 @@
 //! An instruction's registers, on the line that the rules speak of.
 
-use gpuisa_tables::amd::Isa;
-use gpuisa_tables::amd::hazard::{Effects, FILES, Parts, Side, Span, region, registers};
+use gpuisa_tables::amd::hazard::{Effects, FILES, NOWHERE, Parts, Side, Span, region, registers};
+use gpuisa_tables::amd::{self as tables, Space};
 
+use super::parts;
 use super::setting::Setting;
-use crate::amd::inspect::{Named, each_register};
-use crate::inspect::Access;
-use crate::{Instruction, Register, RegisterFile};
+use crate::amd::operation::{Operation, Tags, each_implied};
+use crate::types::operand::tag;
+use crate::{Operand, Register, RegisterFile};
 
 /// Each value of an operand's high bits is a bank of so many VGPRs.
 const BANK: u16 = 256;
+/// Few instructions have more operands.
+const USUAL_OPERANDS: usize = 4;
+
+/// By an operand's tag: the first place of its register file, and the region of that.
+#[allow(clippy::indexing_slicing, reason = "it runs at compile time")]
+static BY_TAG: [(u16, u8); 64] = {
+    let (mut all, mut file) = ([(0, NOWHERE); 64], 0);
+    while file < FILES.len() {
+        let span @ Span { start, .. } = FILES[file];
+        if !span.is_empty() {
+            all[tag::register(file as u8) as usize] = (start, region(start));
+        }
+        file += 1;
+    }
+    all
+};
 
 /// Some registers of an instruction, and what they are to it.
 #[derive(Clone, Copy)]
-pub struct Use {
-    pub parts: Parts,
-    pub span: Span,
+struct Use {
+    marks: u64,
+    span: Span,
 }
 
+impl Use {
+    /// An operand that is no register has no marks that count.
+    #[inline(always)]
+    fn new(parts: Parts, operand: Operand) -> Self {
+        let (first, region) =
+            BY_TAG.get(usize::from(operand.tag() % 64)).copied().unwrap_or_default();
+        let start = first.wrapping_add(operand.payload() as u16);
+        let span = Span { start, end: start.wrapping_add(operand.count().into()) };
+        Self { marks: parts.marks(region), span }
+    }
+}
+
+/// With the list last, making one does not clear its room.
 #[derive(Default)]
+#[repr(C)]
 pub struct Uses {
-    pub list: heapless::Vec<Use, 24>,
-    /// For each region, it takes in the sketch of each span.
-    sketches: [u64; 4],
-    /// It takes in each one's [`Parts::marks`].
+    /// It takes in the sketch of each span.
+    pub sketch: u64,
+    /// It takes in each one's marks.
     marks: u64,
-    /// A bit for each register file.
-    files: u64,
+    pub tags: Tags,
+    list: heapless::Vec<Use, 24>,
 }
 
 impl Uses {
-    /// Adds those of `instruction`, whose opcode has these `effects`.
-    #[inline]
-    pub fn find(
-        &mut self,
-        isa: &Isa,
-        instruction: &Instruction,
-        effects: Effects,
-        setting: &Setting,
-    ) {
-        let is_direct = !setting.is_indexing && setting.banks == 0;
-        each_register(
-            isa,
+    /// Makes it those of the instruction that starts with `operation`, whose opcode has these `effects`.
+    #[inline(always)]
+    pub fn find(&mut self, operation: &Operation, effects: Effects, setting: &Setting) {
+        const RELATIVE: tables::Effects =
+            tables::Effects::RELATIVE_RESULT.union(tables::Effects::RELATIVE_SOURCE);
+        let (instruction, mut all) = (operation.instruction, operation.effects());
+        // Once it knows that the list is empty, the optimiser leaves out the checks for room.
+        self.list.clear();
+        if setting.redirects()
+            | all.intersects(RELATIVE)
+            | (operation.shape.behaviour().space == Space::Image)
+            | instruction.paired_id().is_some()
+            | (operation.shape.operand_count() > USUAL_OPERANDS)
+        {
+            all = self.add_any(operation, effects, setting);
+        } else {
+            // The same work for each instruction is the quickest.
+            let parts = parts::by_place(operation.shape.result_count(), all, effects);
+            let (mut sketch, mut marks, mut tags) = (0, 0, Tags::default());
+            for (&operand, parts) in instruction.operands.iter().zip(parts).take(USUAL_OPERANDS) {
+                let used = Use::new(parts, operand);
+                sketch |= Span::short_sketch(used.span.start, operand.count());
+                (marks, tags) = (marks | used.marks, tags.and(operand));
+                self.list.push(used).ok();
+            }
+            (self.sketch, self.marks, self.tags) = (sketch, marks, tags);
+        }
+        each_implied(
             instruction,
+            self.tags,
+            all,
             #[cfg_attr(feature = "fast", inline(always))]
-            |register, access, named| {
-                self.files |= 1u64.wrapping_shl(register.file.0.into());
-                let span = match named {
-                    Some(named) if !is_direct || named.is_relative || named.is_upper_bound => {
-                        meant(instruction, register, named, effects, setting)
-                    }
-                    _ => span(register),
-                };
-                self.add(parts(effects, access, named), span);
+            |register, access| {
+                let used = Use::new(parts::implied(access), register.into());
+                self.sketch |= Span::short_sketch(used.span.start, register.count);
+                self.marks |= used.marks;
+                self.list.push(used).ok();
             },
         );
     }
 
-    #[inline]
+    /// Adds the registers that the operands of any instruction stand for, and gives the effects of its operations.
+    #[inline(never)]
+    fn add_any(
+        &mut self,
+        first: &Operation,
+        effects: Effects,
+        setting: &Setting,
+    ) -> tables::Effects {
+        self.tags = Tags::of(first.instruction);
+        let mut all = tables::Effects::empty();
+        for operation in first.and_second() {
+            let own = operation.effects();
+            let parts = parts::by_place(operation.shape.result_count(), own, effects);
+            operation.each_register(|place, register| {
+                let span = meant(&operation, place, register, effects, setting);
+                if let Some(&parts) = parts.get(place).filter(|_| !span.is_empty()) {
+                    self.add(parts, span);
+                }
+            });
+            all |= own;
+        }
+        all
+    }
+
     pub fn add(&mut self, parts: Parts, span: Span) {
-        self.sketches.get_mut(region(span.start)).into_iter().for_each(|all| *all |= span.sketch());
-        self.marks |= parts.marks(span.start);
-        self.list.push(Use { parts, span }).ok();
+        let marks = parts.marks(region(span.start));
+        (self.sketch, self.marks) = (self.sketch | span.sketch(), self.marks | marks);
+        self.list.push(Use { marks, span }).ok();
     }
 
-    /// If not, none of them overlaps `span`.
-    #[inline]
-    pub fn may_overlap(&self, span: Span) -> bool {
-        let own = region(span.start);
-        (own != region(span.end.wrapping_sub(1)))
-            | (self.sketches.get(own).copied().unwrap_or(0) & span.sketch() != 0)
+    /// Those that are on the one side and not on the other.
+    pub fn on_only(&self, side: Side, other: Side) -> impl Iterator<Item = Span> {
+        let is_own = move |it: &&Use| it.marks & side.marks != 0 && it.marks & other.marks == 0;
+        self.list.iter().filter(is_own).map(|it| it.span)
     }
 
+    /// If not, none is on `side`. For whole regions it tells just whether any is.
     #[inline]
-    pub fn has_file(&self, file: RegisterFile) -> bool {
-        self.files.wrapping_shr(file.0.into()) & 1 != 0
+    pub fn may_have(&self, side: Side) -> bool {
+        self.marks & side.marks != 0
     }
 
     /// Those on one side of a rule.
     #[inline]
     pub fn on(&self, side: Side) -> impl Iterator<Item = Span> {
-        let all = if self.marks & side.marks == 0 { &[] } else { self.list.as_slice() };
-        let uses = all.iter().filter(move |it| it.parts.intersects(side.parts));
+        let uses = self.list.iter().filter(move |it| it.marks & side.marks != 0);
         uses.map(move |it| it.span.and(side.within)).filter(|span| !span.is_empty())
     }
 }
 
-#[inline]
 fn span(register: Register) -> Span {
     let file = FILES.get(usize::from(register.file.0)).copied().unwrap_or_default();
-    let start = file.start.saturating_add(register.first);
-    Span { start, end: start.saturating_add(register.count.into()).min(file.end) }
+    Use::new(Parts::empty(), register.into()).span.and(file)
 }
 
 /// The registers that `span` starts with.
@@ -101,52 +164,31 @@ pub fn register(span: Span) -> Option<Register> {
     Some(Register::new(RegisterFile(number), span.start - file.start, count))
 }
 
-#[inline]
-fn parts(effects: Effects, access: Access, named: Option<Named>) -> Parts {
-    let when = |holds: bool, parts: Parts| if holds { parts } else { Parts::empty() };
-    let Some(Named { index, source, .. }) = named else {
-        return when(access.reads(), Parts::IMPLIED) | when(access.writes(), Parts::IMPLIED_RESULT);
-    };
-    let (sums_in_place, is_data_first) =
-        (effects.contains(Effects::SUMS_IN_PLACE), effects.contains(Effects::DATA_FIRST));
-    let Some(source) = source else {
-        let is_kept = access.reads() && !effects.contains(Effects::REACHES_MEMORY);
-        return Parts::RESULT | when(is_kept, Parts::KEPT) | when(sums_in_place, Parts::ADDEND);
-    };
-    Parts::SOURCE
-        | when(source < 3, Parts::from_bits_retain(1u16.wrapping_shl(source.into())))
-        | when(access.writes(), Parts::RESULT)
-        | when(if is_data_first { index == 0 } else { source == 1 }, Parts::DATA)
-        | if source == 2 && !sums_in_place { Parts::ADDEND } else { Parts::FACTOR }
-}
-
 /// The registers that an operand stands for. The mender takes all that it could, and every bank for the first.
-#[cold]
 fn meant(
-    instruction: &Instruction,
-    named_as: Register,
-    named: Named,
+    operation: &Operation,
+    place: usize,
+    most: Register,
     effects: Effects,
     setting: &Setting,
 ) -> Span {
     // The checker counts only the words that an image's address surely has.
-    let stated =
-        instruction.operand(named.index).filter(|_| named.is_upper_bound && !setting.is_mending);
-    let span = span(stated.and_then(|it| it.register()).unwrap_or(named_as));
+    let stated = operation.operands().get(place).and_then(|it| it.register());
+    let span = span(stated.filter(|_| !setting.is_mending()).unwrap_or(most));
     let is_vgpr = registers::V.covers(span);
-    if setting.is_mending {
+    if setting.is_mending() {
         let is_indexed =
             is_vgpr && setting.is_indexing && !effects.contains(Effects::REACHES_MEMORY);
         let end = if is_vgpr { registers::V.start + BANK } else { registers::SGPR.end };
-        return if named.is_relative || is_indexed {
+        return if !span.is_empty() && operation.is_relative(place) || is_indexed {
             Span { end: end.max(span.end), ..span }
         } else {
             span
         };
     }
-    let field = match named.source {
+    let field = match place.checked_sub(operation.shape.result_count()) {
         _ if !is_vgpr || setting.banks == 0 => return span,
-        Some(_) if effects.contains(Effects::DATA_FIRST) => 3 * u8::from(named.index == 0),
+        Some(_) if effects.contains(Effects::DATA_FIRST) => 3 * usize::from(place == 0),
         Some(source @ 0..3) => source,
         Some(_) => return span,
         None => 3,

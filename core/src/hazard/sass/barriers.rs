@@ -5,7 +5,8 @@
 
 use gpuisa_tables::sass::timing::traits;
 
-use super::step::{B, Condition, EVERY, NO_SOURCE, R, Run, Sequel, Step, UR};
+use super::run::{B, R, Run, UR};
+use super::step::{Condition, EVERY, NO_SOURCE, Sequel, Step};
 use crate::hazard::finding::{Hazard, Kind};
 use crate::hazard::list;
 
@@ -79,7 +80,7 @@ impl Pending {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Barriers {
     pending: heapless::Vec<Pending, ROOM>,
-    /// They take in the sketches of the pending sources, and of the pending results.
+    /// They take in the coarse sketches of the pending sources, and of the pending results.
     sketches: [u64; 2],
     /// It takes in what covers any of them.
     held: u8,
@@ -123,7 +124,7 @@ impl Barriers {
         let (mut sketches, mut held) = ([0; 2], 0);
         list::retain(&mut self.pending, |it| {
             stays(it) && {
-                sketches[usize::from(it.is_result)] |= it.run.sketch();
+                sketches[usize::from(it.is_result)] |= it.run.coarse_sketch();
                 held |= it.covers;
                 true
             }
@@ -132,8 +133,23 @@ impl Barriers {
     }
 
     /// Reports what `step` must wait for beside the barriers in `mask`, and gives all that it needs.
-    #[inline]
+    #[inline(always)]
     pub fn check(
+        &self,
+        step: &Step,
+        mask: u8,
+        is_cautious: bool,
+        report: &mut dyn FnMut(Hazard),
+    ) -> u8 {
+        let ([read, written], [sources, results]) = (step.coarse_sketches, self.sketches);
+        let is_near = (read | written) & results | written & sources != 0;
+        match is_near || step.drains() || self.lost.is_some() {
+            true => self.check_each(step, mask, is_cautious, report),
+            false => mask,
+        }
+    }
+
+    fn check_each(
         &self,
         step: &Step,
         mut mask: u8,
@@ -143,16 +159,13 @@ impl Barriers {
         if let Some(lost) = self.lost.filter(|_| is_cautious) {
             report(lost.hazard(lost.run));
         }
-        let ([read, written], [sources, results]) = (step.sketches, self.sketches);
-        if step.drains() || (read | written) & results | written & sources != 0 {
-            // The latest comes first, since its barrier may cover the others.
-            for pending in self.pending.iter().rev() {
-                if pending.covers & mask == 0
-                    && let Some(shared) = pending.clash(step, is_cautious)
-                {
-                    report(pending.hazard(shared));
-                    mask |= pending.barrier;
-                }
+        // The latest comes first, since its barrier may cover the others.
+        for pending in self.pending.iter().rev() {
+            if pending.covers & mask == 0
+                && let Some(shared) = pending.clash(step, is_cautious)
+            {
+                report(pending.hazard(shared));
+                mask |= pending.barrier;
             }
         }
         mask
@@ -164,14 +177,11 @@ impl Barriers {
         self.keep(|it| it.barrier != 0 || it.clash(step, is_cautious).is_none());
     }
 
-    /// Notes what `step` starts.
-    #[inline]
+    /// Notes what `step` starts, which has a barrier or a variable latency.
     pub fn issue(&mut self, step: &Step, place: u32, is_cautious: bool) {
         let [read, write] = [step.control.read_barrier(), step.control.write_barrier()].map(bit);
         let (is_variable, queues) = (step.has(traits::VARIABLE), step.class.queues);
-        if read | write == 0 && !is_variable {
-            return;
-        } else if step.has(traits::FLUSHES) && !is_cautious {
+        if step.has(traits::FLUSHES) && !is_cautious {
             self.keep(|it| it.is_result || it.queue != queues[0] || it.barrier != 0);
         }
         // What writes its result has read its sources.
@@ -193,8 +203,10 @@ impl Barriers {
         for used in step.uses(is_cautious) {
             let (run, is_result, side) = (used.run, used.writes, usize::from(used.writes));
             let is_late = match is_result {
-                true => run.file != B,
-                false => run.file == R || run.file == UR && (is_cautious || step.has(traits::LATE)),
+                true => run.file() != B,
+                false => {
+                    run.file() == R || run.file() == UR && (is_cautious || step.has(traits::LATE))
+                }
             };
             // An access of memory gives its predicate as soon as it has read the address.
             let is_early = run.is_predicate() && queues[1] == 0 && !is_cautious;
@@ -202,7 +214,7 @@ impl Barriers {
             if is_late && (is_variable || [read, write][side] != 0) {
                 let (queue, condition) = (queues[side], step.condition);
                 // ptxas lets such a load overwrite the address of another like it, and no other source.
-                let is_overtaken = run.file == R && (queues[1] != 0 || used.source != NO_SOURCE);
+                let is_overtaken = run.file() == R && (queues[1] != 0 || used.source != NO_SOURCE);
                 let new = Pending {
                     place,
                     run,
@@ -220,7 +232,7 @@ impl Barriers {
     }
 
     fn add(&mut self, new: Pending, is_cautious: bool) {
-        if self.sketches[usize::from(new.is_result)] & new.run.sketch() != 0 {
+        if self.sketches[usize::from(new.is_result)] & new.run.coarse_sketch() != 0 {
             let outlasts = |old: &Pending| {
                 (old.run, old.is_result, old.queue) == (new.run, new.is_result, new.queue)
                     && (new.queue != 0 && !is_cautious
@@ -234,7 +246,7 @@ impl Barriers {
 
     /// Tells whether that has changed anything. Where there is no room, a mender must wait at once.
     fn push(&mut self, new: Pending) -> bool {
-        self.sketches[usize::from(new.is_result)] |= new.run.sketch();
+        self.sketches[usize::from(new.is_result)] |= new.run.coarse_sketch();
         self.held |= new.covers;
         match self.pending.push(new) {
             Ok(()) => true,

@@ -4,6 +4,7 @@
 
 mod barriers;
 mod reuse;
+mod run;
 mod stalls;
 mod state;
 mod step;

@@ -1,6 +1,7 @@
 //! The values that `.reuse` keeps for the next instruction that has a register as the same source.
 
-use super::step::{CACHED_SOURCES, Condition, Run, Step};
+use super::run::Run;
+use super::step::{CACHED_SOURCES, Condition, Step};
 use crate::hazard::finding::{Hazard, Kind};
 
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +16,7 @@ struct Kept {
 pub(super) struct Cache([Option<Kept>; CACHED_SOURCES]);
 
 impl Cache {
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.iter().all(Option::is_none)
     }
@@ -35,7 +37,6 @@ impl Cache {
         })
     }
 
-    #[inline]
     pub fn step(
         &mut self,
         step: &Step,
@@ -43,9 +44,6 @@ impl Cache {
         is_cautious: bool,
         report: &mut dyn FnMut(Hazard),
     ) {
-        if self.is_empty() && (step.reused == 0 || step.control.yields()) {
-            return;
-        }
         self.stale(step).for_each(report);
         for (source, slot) in (0..CACHED_SOURCES as u8).zip(&mut self.0) {
             let is_reused = step.reused >> source & 1 != 0;

@@ -2,7 +2,8 @@
 
 use gpuisa_tables::sass::timing::{Order, traits};
 
-use super::step::{Condition, Run, Step};
+use super::run::Run;
+use super::step::{Condition, Step};
 use crate::hazard::finding::{Hazard, Kind};
 use crate::hazard::list;
 
@@ -37,6 +38,25 @@ pub(super) fn too_soon((amount, place): (u8, u32)) -> Hazard {
     Hazard { kind: Kind::Stall, producer: Some(place), register: None, amount, rule: 0 }
 }
 
+/// The cycles that an instruction comes too soon by.
+#[derive(Clone, Copy)]
+pub(super) struct Lack {
+    pub amount: u8,
+    /// How many more the high end of the distance has.
+    margin: u8,
+    /// That of the earlier instruction.
+    pub place: u32,
+    /// The registers of the two.
+    runs: Option<[Run; 2]>,
+}
+
+impl Lack {
+    pub fn hazard(self) -> Hazard {
+        let register = self.runs.and_then(|[earlier, later]| earlier.register(later));
+        Hazard { register, rule: self.margin, ..too_soon((self.amount, self.place)) }
+    }
+}
+
 impl Stalls {
     /// The cycles until any instruction can issue, and the place of what takes so long.
     pub fn longest(&self) -> (u8, u32) {
@@ -51,35 +71,41 @@ impl Stalls {
         self.lost.0 = self.lost.0.saturating_sub(cycles);
         list::retain(&mut self.recent, |it| {
             it.age = it.age.saturating_add(cycles);
-            (it.age < it.reach) & (it.intact != 0)
+            it.age < it.reach
         });
     }
 
     /// The longest wait that `step` lacks.
-    #[inline]
-    pub fn check(&self, step: &Step, is_cautious: bool) -> Option<Hazard> {
-        let mut worst = too_soon(if is_cautious { self.lost } else { (0, 0) });
+    #[inline(always)]
+    pub fn check(&self, step: &Step, is_cautious: bool) -> Option<Lack> {
+        let (amount, place) = if is_cautious { self.lost } else { (0, 0) };
+        let mut worst = Lack { amount, margin: 0, place, runs: None };
         let [read, written] = step.sketches;
-        let near = |it: &&Recent| it.sketch & (written | if it.is_result { read } else { 0 }) != 0;
-        for recent in self.recent.iter().filter(near) {
+        let concerns = [written, read | written];
+        for recent in
+            self.recent.iter().filter(|it| it.sketch & concerns[usize::from(it.is_result)] != 0)
+        {
+            if !is_cautious && !recent.condition.may_meet(step.condition) {
+                continue;
+            }
             for used in step.uses(is_cautious).filter(|used| used.run.overlaps(recent.run)) {
-                if recent.run.shared(used.run) & recent.intact == 0
-                    || !is_cautious && !recent.condition.may_meet(step.condition)
-                {
+                if recent.run.shared(used.run) & recent.intact == 0 {
                     continue;
                 }
                 for (happens, index) in [used.reads, used.writes].into_iter().zip(recent.distances)
                 {
                     let distances =
                         step.timing.distances.get(usize::from(index)).filter(|_| happens);
-                    let cycles = distances.and_then(|it| it.cycles.get(step.column(used)));
-                    let span = cycles.copied().unwrap_or_default();
+                    let Some(span) = distances.and_then(|it| it.cycles.get(step.column(used)))
+                    else {
+                        continue;
+                    };
                     let cycles = span[usize::from(is_cautious)];
                     let amount = cycles.saturating_sub(recent.age);
                     if amount > worst.amount {
-                        let register = recent.run.register(used.run);
-                        let rule = span[1].saturating_sub(cycles);
-                        worst = Hazard { register, rule, ..too_soon((amount, recent.place)) };
+                        let (margin, runs) =
+                            (span[1].saturating_sub(cycles), Some([recent.run, used.run]));
+                        worst = Lack { amount, margin, place: recent.place, runs };
                     }
                 }
             }
@@ -88,30 +114,34 @@ impl Stalls {
     }
 
     /// Goes past `step`, and so many `cycles` behind it.
-    #[inline]
+    #[inline(always)]
     pub fn issue(&mut self, step: &Step, place: u32, cycles: u8, is_cautious: bool) {
-        if !is_cautious || step.condition == Condition::ALWAYS {
-            for recent in self.recent.iter_mut().filter(|it| it.sketch & step.sketches[1] != 0) {
+        let is_sure = !is_cautious || step.condition == Condition::ALWAYS;
+        let overwritten = if is_sure { step.sketches[1] } else { 0 };
+        self.lost.0 = self.lost.0.saturating_sub(cycles);
+        list::retain(&mut self.recent, |it| {
+            it.age = it.age.saturating_add(cycles);
+            if it.sketch & overwritten != 0 && it.age < it.reach {
                 let written = step.uses.iter().filter(|used| used.writes);
-                written.for_each(|used| recent.intact &= !recent.run.shared(used.run));
+                written.for_each(|used| it.intact &= !it.run.shared(used.run));
+                return it.intact != 0;
             }
-        }
-        self.pass(cycles);
+            it.age < it.reach
+        });
         let has_barrier = step.has(traits::VARIABLE) || step.control.write_barrier().is_some();
-        for used in step.uses(is_cautious).filter(|used| !(used.writes && has_barrier)) {
+        for used in step.uses(is_cautious).filter(|used| !(used.writes & has_barrier)) {
             let (run, is_result) = (used.run, used.writes);
-            let rows = match is_result {
-                true => [Order::Read, Order::Rewrite].map(|order| step.distances(order, run)),
-                false => [None, step.distances(Order::Overwrite, run)],
+            let row = |order| step.distances(order, run, is_cautious);
+            let (to_read, to_write) = match is_result {
+                true => (row(Order::Read), row(Order::Rewrite)),
+                false => ((0, 0), row(Order::Overwrite)),
             };
-            let [to_read, to_write] = rows.map(|row| {
-                row.map_or((0, 0), |(index, it)| (index, it.reach[usize::from(is_cautious)]))
-            });
             let (distances, reach) = ([to_read.0, to_write.0], to_read.1.max(to_write.1));
             if reach > cycles {
-                let (intact, condition) = (run.shared(run), step.condition);
+                let (sketch, condition) = (run.sketch(), step.condition);
+                let intact = !u8::MAX.unbounded_shl(run.count().into());
                 self.push(Recent {
-                    sketch: run.sketch(),
+                    sketch,
                     place,
                     run,
                     intact,

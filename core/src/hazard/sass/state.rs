@@ -4,7 +4,7 @@ use gpuisa_tables::sass::timing::traits;
 
 use super::barriers::{Barriers, bit};
 use super::reuse::Cache;
-use super::stalls::{Stalls, too_soon};
+use super::stalls::{Lack, Stalls, too_soon};
 use super::step::{BARRIERS, EVERY, Sequel, Step};
 use crate::Instruction;
 use crate::hazard::finding::{Hazard, Kind, Start};
@@ -101,13 +101,20 @@ impl State {
     }
 
     /// How many more cycles must pass before `step`, once it has its waits, and the place of what they are for.
-    #[inline]
+    #[inline(always)]
     pub fn missing_cycles(&self, step: &Step) -> (u8, u32) {
-        let own =
-            self.missing_stall(step).map_or((0, 0), |it| (it.amount, it.producer.unwrap_or(0)));
+        let is_early = step.control.wait_mask() & self.young.0 != 0;
+        let own = match self.stalls.check(step, self.is_cautious) {
+            Some(lack) => (lack.amount, lack.place),
+            None if is_early => (1, self.young.1),
+            None => (0, 0),
+        };
         let unit =
             if self.busy.2 == step.class_index { (self.busy.0, self.busy.1) } else { (0, 0) };
-        let (all, slowest) = if step.drains() { self.stalls.longest() } else { (0, 0) };
+        if !step.drains() {
+            return own.max(unit);
+        }
+        let (all, slowest) = self.stalls.longest();
         let all = all.saturating_sub(if step.is_alone() { 0 } else { step.control.stall() });
         own.max(unit).max((all, slowest))
     }
@@ -158,8 +165,14 @@ impl State {
         if let Some((barrier, count)) = step.counted {
             self.barriers.wait_for_count(barrier, count);
         }
-        self.cache.step(step, place, is_cautious, report);
-        self.barriers.issue(step, place, is_cautious);
+        if step.reused != 0 || !self.cache.is_empty() {
+            self.cache.step(step, place, is_cautious, report);
+        }
+        self.young.0 = 0;
+        let has_barrier = control.read_barrier().is_some() | control.write_barrier().is_some();
+        if has_barrier | step.has(traits::VARIABLE) {
+            self.set_barriers(step, place);
+        }
         // ptxas gives the stall 0 to what waits for everything.
         let cycles = match control.stall() {
             0 if is_cautious => 1,
@@ -171,16 +184,22 @@ impl State {
             self.busy = (step.class.again, place, step.class_index);
         }
         self.busy.0 = self.busy.0.saturating_sub(cycles);
-        let set = bit(control.read_barrier()) | bit(control.write_barrier());
-        self.young = (if control.stall() == 1 { set } else { 0 }, place);
-        if is_cautious && set != 0 && !step.is_alone() && step.uses.iter().all(|it| it.is_guard) {
-            self.reserved |= set;
-        }
         match step.sequel {
             Sequel::Call if is_cautious => self.barriers.unknown = EVERY,
             Sequel::Call => *self = Self::default(),
-            _ if step.is_alone() => self.barriers.unknown |= set,
             _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn set_barriers(&mut self, step: &Step, place: u32) {
+        self.barriers.issue(step, place, self.is_cautious);
+        let set = bit(step.control.read_barrier()) | bit(step.control.write_barrier());
+        self.young = (if step.control.stall() == 1 { set } else { 0 }, place);
+        if step.is_alone() {
+            self.barriers.unknown |= set;
+        } else if self.is_cautious && step.uses.iter().all(|it| it.is_guard) {
+            self.reserved |= set;
         }
     }
 
@@ -188,6 +207,6 @@ impl State {
     fn missing_stall(&self, step: &Step) -> Option<Hazard> {
         let early =
             (step.control.wait_mask() & self.young.0 != 0).then(|| too_soon((1, self.young.1)));
-        self.stalls.check(step, self.is_cautious).or(early)
+        self.stalls.check(step, self.is_cautious).map(Lack::hazard).or(early)
     }
 }

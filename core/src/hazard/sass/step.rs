@@ -1,18 +1,15 @@
 //! What matters of one instruction to those around it.
 
-use gpuisa_tables::sass::timing::{Class, Distances, FILES, GUARD, Order, Timing, traits};
-use gpuisa_tables::sass::traits::BOUNDED_SOURCES;
-use gpuisa_tables::sass::{Row, Word};
+use gpuisa_tables::sass::timing::{BY_CHIP, Class, GUARD, Order, Timing, traits};
+use gpuisa_tables::sass::{Row, Word, traits as opcode_traits};
 
-use crate::sass::{Control, Guard, LENGTH, modifier, op};
-use crate::types::inspect::RegisterUses;
-use crate::{Instruction, Operand, OperandFlags, Register, RegisterFile};
+use super::run::{B, Run};
+use crate::inspect::Access;
+use crate::sass::{Control, Guard, LENGTH, form, inspect, modifier, op};
+use crate::types::operand::tag;
+use crate::types::target::Isa;
+use crate::{Instruction, OperandFlags, Register, RegisterFile};
 
-const REGISTER_FILES: [RegisterFile; FILES.len()] =
-    [RegisterFile::R, RegisterFile::UR, RegisterFile::P, RegisterFile::UP, RegisterFile::B];
-pub(super) const R: u8 = 0;
-pub(super) const UR: u8 = 1;
-pub(super) const B: u8 = 4;
 /// A bit for each barrier.
 pub(super) const EVERY: u8 = (1 << BARRIERS) - 1;
 pub(super) const BARRIERS: u8 = 6;
@@ -20,60 +17,6 @@ pub(super) const BARRIERS: u8 = 6;
 pub(super) const CACHED_SOURCES: usize = 3;
 /// The place among the sources of a result, a part of an address, or any register but an `R`.
 pub(super) const NO_SOURCE: u8 = u8::MAX;
-
-/// Consecutive registers. The file is an index in [`FILES`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Run {
-    pub file: u8,
-    pub first: u8,
-    pub count: u8,
-}
-
-impl Run {
-    fn end(self) -> u16 {
-        u16::from(self.first) + u16::from(self.count)
-    }
-
-    #[inline]
-    pub fn overlaps(self, other: Self) -> bool {
-        self.file == other.file
-            && u16::from(self.first) < other.end()
-            && u16::from(other.first) < self.end()
-    }
-
-    /// A bit for each of its first eight registers that `other` has too.
-    #[inline]
-    pub fn shared(self, other: Self) -> u8 {
-        let below = |end: u16| !u8::MAX.unbounded_shl(end.saturating_sub(self.first.into()).into());
-        let bits = below(self.end().min(other.end())) & !below(other.first.into());
-        if self.file == other.file { bits } else { 0 }
-    }
-
-    /// What it has in common with `other`.
-    pub fn register(self, other: Self) -> Option<Register> {
-        let (file, first) =
-            (REGISTER_FILES.get(usize::from(self.file))?, self.first.max(other.first));
-        let count = self.end().min(other.end()).saturating_sub(first.into());
-        Some(Register::new(*file, first.into(), count as u8))
-    }
-
-    /// Runs that overlap have a bit in common here, so most instructions need no closer look.
-    #[inline]
-    pub fn sketch(self) -> u64 {
-        let groups = (self.first % 4).saturating_add(self.count).div_ceil(4);
-        let place = (self.first / 4).wrapping_sub(self.file.wrapping_mul(13));
-        (!u64::MAX.unbounded_shl(groups.into())).rotate_left(place.into())
-    }
-
-    pub fn is_predicate(self) -> bool {
-        !matches!(self.file, R | UR | B)
-    }
-
-    /// Whether an instruction of variable latency reads it later than it issues.
-    pub fn is_read_late(self) -> bool {
-        matches!(self.file, R | UR)
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Use {
@@ -95,6 +38,7 @@ pub(super) struct Condition(u8);
 impl Condition {
     pub const ALWAYS: Self = Self(u8::MAX);
 
+    #[inline]
     fn new(guard: Guard) -> Self {
         let predicate = guard.predicate();
         let file = u8::from(predicate.file() == RegisterFile::UP);
@@ -172,8 +116,11 @@ pub struct Step {
     pub(super) class_index: u8,
     pub(super) condition: Condition,
     pub(super) uses: heapless::Vec<Use, 14>,
-    /// The sketches of what it reads, and of what it writes.
+    /// The sketches of what it only reads, and of what it writes.
     pub(super) sketches: [u64; 2],
+    pub(super) coarse_sketches: [u64; 2],
+    /// Whether execution goes on behind it, and it holds no address of code.
+    pub(crate) is_straight: bool,
     /// A bit for each of the [`CACHED_SOURCES`] that has `.reuse`, and the next for any other operand.
     pub(super) reused: u8,
     /// `DEPBAR`: the barriers that it waits for, and one of which it lets so many uses stay in flight.
@@ -192,11 +139,23 @@ impl Step {
 
     /// The same for a caller that has the `code` that starts with it.
     pub fn of_encoded(instruction: &Instruction, code: &[u8]) -> Option<Self> {
-        let (timing, row) = crate::sass::schedule::timing(instruction)?;
+        let (mut step, row) = Self::outline(instruction)?;
+        step.fill(instruction, row, &u128::from_le_bytes(*code.first_chunk()?).into());
+        Some(step)
+    }
+
+    /// What its opcode and its form tell, and that form. The caller then [fills](Self::fill) it in.
+    #[inline(always)]
+    pub(crate) fn outline(instruction: &Instruction) -> Option<(Self, Row)> {
+        use opcode_traits::{BRANCH, CALL, END, READS_PC, TRAP};
+        let target = instruction.target();
+        let Isa::Sass(isa) = target.isa()? else { return None };
+        let timing = (*BY_CHIP.get(usize::from(target.chip_number()))?)?;
+        let row = form::row(isa, instruction)?;
         let opcode = instruction.opcode();
         let number = opcode.number().wrapping_sub(gpuisa_tables::SASS_BASE);
         let class_index = *timing.class_of.get(usize::from(number))?;
-        let mut step = Self {
+        let step = Self {
             control: instruction.control()?,
             sequel: match opcode {
                 op::CALL => Sequel::Call,
@@ -210,59 +169,75 @@ impl Step {
             condition: instruction.guard().map_or(Condition::ALWAYS, Condition::new),
             uses: heapless::Vec::new(),
             sketches: [0; 2],
+            coarse_sketches: [0; 2],
+            is_straight: row.traits() & (BRANCH | CALL | END | READS_PC | TRAP) == 0
+                && !row.has_target(),
             reused: 0,
             awaited: 0,
             counted: None,
             rules: row.control()?,
         };
-        let word = Word::from(u128::from_le_bytes(*code.first_chunk()?));
-        step.add_uses(instruction, row, word);
-        step.choose_size(instruction);
-        if opcode == op::DEPBAR {
-            step.add_waits(instruction, row, &word);
-        }
-        Some(step)
+        Some((step, row))
     }
 
-    fn add_uses(&mut self, instruction: &Instruction, row: Row, word: Word) {
-        let (operands, results) = (instruction.operands(), row.results());
-        let is_bounded = row.traits() & BOUNDED_SOURCES != 0;
-        let is_predicate =
-            |it: &Operand| it.register().is_some_and(|it| it.file() == RegisterFile::P);
-        let mut all = RegisterUses::default();
-        crate::sass::inspect::registers_in(row, instruction, word, &mut all);
-        for used in &all.0 {
-            let register = used.register;
-            let Some(file) = REGISTER_FILES.iter().position(|&it| it == register.file()) else {
-                continue;
-            };
-            let run =
-                Run { file: file as u8, first: register.first() as u8, count: register.count() };
-            let (reads, writes) = (used.access.reads(), used.access.writes());
-            let operand = used.operand().and_then(|index| Some((index, operands.get(index)?)));
-            let is_plain =
-                |(_, it): &(usize, &Operand)| !writes && run.file == R && it.register().is_some();
-            let source = operand.filter(is_plain).map_or(NO_SOURCE, |(index, _)| {
-                operands.iter().take(index).skip(results).filter(|it| !is_predicate(it)).count()
-                    as u8
-            });
-            let is_reused = operand.is_some_and(|it| it.1.flags().contains(OperandFlags::REUSE));
-            let is_sure = run.file != B && (writes || !is_bounded || run.count == 1);
-            let is_guard = operand.is_none();
-            self.uses.push(Use { run, reads, writes, is_guard, is_sure, source }).ok();
-            self.reused |= u8::from(is_reused) << source.min(CACHED_SOURCES as u8);
-            self.sketches[usize::from(writes)] |= run.sketch();
+    /// Adds what its operands tell, where it stands: it is too large to move.
+    pub(crate) fn fill(&mut self, instruction: &Instruction, row: Row, word: &Word) {
+        let is_bounded = row.traits() & opcode_traits::BOUNDED_SOURCES != 0;
+        let (accesses, results, mut sources) = (inspect::accesses(row, word), row.results(), 0);
+        for (index, (&operand, slot)) in instruction.operands().iter().zip(row.slots()).enumerate()
+        {
+            let (access, source) = (accesses(index), sources);
+            sources +=
+                u8::from((index >= results) & (operand.tag() != tag::register(RegisterFile::P.0)));
+            let is_reused = operand.flags().contains(OperandFlags::REUSE);
+            if let Some(first) = operand.register() {
+                let Some(register) = inspect::whole(first, (slot, 0), word) else { continue };
+                let is_plain = !access.writes() & (first.file == RegisterFile::R);
+                let source = if is_plain { source } else { NO_SOURCE };
+                self.add(register, access, source, is_bounded);
+                self.reused |= u8::from(is_reused) << source.min(CACHED_SOURCES as u8);
+            } else if operand.tag() >= tag::CONSTANT {
+                inspect::each_within(
+                    instruction,
+                    (index, slot),
+                    word,
+                    access,
+                    &mut |register, access| {
+                        self.add(register, access, NO_SOURCE, is_bounded);
+                        self.reused |= u8::from(is_reused) << CACHED_SOURCES;
+                    },
+                );
+            }
         }
+        if let Some(predicate) = inspect::guard(instruction) {
+            self.add(predicate, Access::Read, NO_SOURCE, false);
+            self.uses.last_mut().into_iter().for_each(|it| it.is_guard = true);
+        }
+        if self.class.wider != [self.class_index; 2] {
+            self.choose_size(instruction);
+        }
+        if instruction.opcode() == op::DEPBAR {
+            self.add_waits(instruction, row, word);
+        }
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn add(&mut self, register: Register, access: Access, source: u8, is_bounded: bool) {
+        let (run, reads, writes) = (Run::new(register), access.reads(), access.writes());
+        let is_sure = (run.file() != B) & (writes | !is_bounded | (register.count == 1));
+        self.uses.push(Use { run, reads, writes, is_guard: false, is_sure, source }).ok();
+        self.sketches[usize::from(writes)] |= run.sketch();
+        self.coarse_sketches[usize::from(writes)] |= run.coarse_sketch();
     }
 
     fn choose_size(&mut self, instruction: &Instruction) {
         let mut sizes = self.uses.iter().filter(|it| it.run.is_read_late());
         let size = match self.has(traits::MATRIX) {
-            true => sizes.find(|it| it.source == 0).map_or(u8::MAX, |it| it.run.count),
+            true => sizes.find(|it| it.source == 0).map_or(u8::MAX, |it| it.run.count()),
             false if instruction.opcode() == op::HFMA2 => {
                 1 + u8::from(instruction.modifier(modifier::MMA) == Some(1))
             }
-            false => sizes.map(|it| it.run.count).max().unwrap_or(0),
+            false => sizes.map(|it| it.run.count()).max().unwrap_or(0),
         };
         let index = self.class.wider[usize::from(size > 2)];
         if let Some(class) = self.timing.classes.get(usize::from(index)).filter(|_| size > 1) {
@@ -296,11 +271,20 @@ impl Step {
         self.has(traits::ALONE) && (self.control.wait_mask() == EVERY || !self.rules.wait)
     }
 
-    /// Takes the least control bits in place of the default ones, unless it must run alone.
+    /// Whether it must run alone, or cannot stall.
+    #[inline]
+    pub(crate) fn keeps_default_control(&self) -> bool {
+        self.has(traits::ALONE) || self.rules.stalls == 0
+    }
+
+    /// Takes the least control bits in place of the default ones, if it can.
+    #[inline]
     pub fn clear_control(&mut self) {
-        if !self.has(traits::ALONE) && self.rules.stalls != 0 {
+        if !self.keeps_default_control() {
             self.control = Control::stalling(1);
-            self.lengthen(self.class.stall.saturating_sub(1));
+            if let more @ 1.. = self.class.stall.saturating_sub(1) {
+                self.lengthen(more);
+            }
         }
     }
 
@@ -335,17 +319,19 @@ impl Step {
         usize::from(if used.is_guard { GUARD } else { self.class.column })
     }
 
-    /// The index and the row of its distances to what comes later, if any is more than one cycle.
+    /// The index of its distances to what comes later, and the greatest of their low or of their high ends.
     #[inline]
-    pub(super) fn distances(&self, order: Order, run: Run) -> Option<(u8, &'static Distances)> {
-        let index = *self.class.distances.get(order as usize)?.get(usize::from(run.file))?;
-        Some((index, self.timing.distances.get(usize::from(index)).filter(|_| index != 0)?))
+    pub(super) fn distances(&self, order: Order, run: Run, is_high: bool) -> (u8, u8) {
+        let by_file = self.class.distances.get(order as usize);
+        let index = by_file.and_then(|it| it.get(usize::from(run.file()))).copied().unwrap_or(0);
+        let row = self.timing.distances.get(usize::from(index));
+        (index, row.map_or(0, |it| it.reach[usize::from(is_high)]))
     }
 
     /// The cycles from it until any instruction can write its sources.
     pub(super) fn reach(&self) -> u8 {
-        let rows = self.uses.iter().filter_map(|used| self.distances(Order::Overwrite, used.run));
-        rows.map(|(_, row)| row.reach[1]).max().unwrap_or(0)
+        let each = self.uses.iter().map(|used| self.distances(Order::Overwrite, used.run, true).1);
+        each.max().unwrap_or(0)
     }
 
     /// The index of its class, and all classes, for the check that measures the distances.

@@ -27,7 +27,8 @@ pub(crate) struct Plan {
     pub earlier: Option<(usize, Control)>,
     /// The cycles of the no-ops before it.
     pub padding: u8,
-    pub control: Control,
+    /// Those and the longer stall of the earlier one together.
+    cycles: u8,
 }
 
 /// A state, and what an assembler needs beside it.
@@ -49,13 +50,9 @@ impl Tracker {
         self.state.start_mending(core::mem::take(&mut self.is_called));
     }
 
-    /// Has `write` carry out a plan for `step`, and tell the offset at which it stands. If that fails, nothing changes.
-    #[inline]
-    pub(crate) fn emit(
-        &mut self,
-        step: &mut Step,
-        write: impl FnOnce(Plan) -> Result<usize, Error>,
-    ) -> Result<(), Error> {
+    /// Gives `step` its control bits, and tells what else it needs.
+    #[inline(always)]
+    pub(crate) fn plan(&self, step: &mut Step) -> Result<Plan, Error> {
         self.state.add_waits(step, &mut |_| {});
         self.state.add_barriers(step);
         if step.sequel != Sequel::Seen {
@@ -70,12 +67,16 @@ impl Tracker {
             None => (None, cycles),
         };
         if self.state.reads_stale(step) {
-            return Err(STALE);
+            Err(STALE)
+        } else {
+            Ok(Plan { earlier, padding, cycles })
         }
-        let offset = write(Plan { earlier, padding, control: step.control })?;
-        self.state.pass(cycles);
+    }
+
+    /// Goes past `step`, which stands at `offset` as it was planned.
+    pub(crate) fn pass(&mut self, step: &Step, plan: &Plan, offset: usize) {
+        self.state.pass(plan.cycles);
         self.state.issue(step, offset as u32, &mut |_| {});
         self.last = Some((offset, step.control, step.limits()));
-        Ok(())
     }
 }

@@ -1,28 +1,58 @@
 //! From a request straight to bytes. The compact build fits the operands that a layout cannot.
 
 use gpuisa_tables::fast::{Encoded, Miss, Operands};
-use gpuisa_tables::sass::fast::{Candidate, Index, Plan, Schedule, Signature, members};
+use gpuisa_tables::members;
+use gpuisa_tables::sass::fast::{Candidate, Index, Plan, Schedule, Signature};
 use gpuisa_tables::sass::{Row, Word};
 
+use super::codec::{assembled, decode};
 use crate::sass::build::{operand, select::is_bare_uniform};
 use crate::sass::{Control, Guard, form, schedule, validate};
-use crate::{Argument, Builder, Operand};
+use crate::types::instruction::Decoding;
+use crate::{Argument, Builder, Instruction, Operand};
 
 /// The operands, and the arguments that they come from if some may not be settled.
 type Given<'a> = (&'a Operands, Option<&'a [Argument]>);
 
 #[inline(always)]
 pub(crate) fn build(index: &Index, builder: &Builder, arguments: &[Argument]) -> Option<Encoded> {
+    Some(choose(index, builder, arguments, &mut Operands::default())?.0)
+}
+
+#[inline(always)]
+pub(crate) fn build_in(
+    index: &Index,
+    builder: &Builder,
+    arguments: &[Argument],
+    instruction: &mut Instruction,
+) -> Option<Encoded> {
+    let (target, mut operands) = (builder.target, Operands::default());
+    let (encoded @ Encoded { bits, .. }, form) = choose(index, builder, arguments, &mut operands)?;
+    *instruction = match form.filter(|(_, plan)| plan.is_straight) {
+        Some(form) => assembled(target, form, bits, operands),
+        None => decode(index, &bits.to_le_bytes(), &mut Decoding::new(target)).ok()?,
+    };
+    Some(encoded)
+}
+
+/// It fills in `operands`, and gives the row and the plan too if the instruction has just those.
+#[inline(always)]
+fn choose(
+    index: &Index,
+    builder: &Builder,
+    arguments: &[Argument],
+    operands: &mut Operands,
+) -> Option<(Encoded, Option<(u16, &'static Plan)>)> {
     (builder.paired.is_none() && builder.encoding.is_none()).then_some(())?;
-    let (mut operands, mut signature) = (Operands::default(), Signature::EMPTY);
+    let mut signature = Signature::EMPTY;
     for (place, argument) in operands.get_mut(..arguments.len())?.iter_mut().zip(arguments) {
         (*place, signature) = (argument.operand.bits(), signature.and(argument.operand.bits()));
     }
-    let given = (&operands, Some(arguments));
+    let given @ (operands, _) = (&*operands, Some(arguments));
     let write = |candidate: &_, plan: &_, start| write(index, (candidate, plan), given, start);
-    index.build(builder.opcode.0, (&operands, signature), builder.settings(), write, |row, word| {
+    index.build(builder.opcode.0, (operands, signature), builder.settings(), write, |row, word| {
         let Control { stall, yields, write_barrier, read_barrier, wait_mask } =
-            builder.control.or_else(|| default_control(index, row, &operands, word))?;
+            builder.control.or_else(|| default_control(index, row, operands, word))?;
         let control = Schedule::control(stall, yields, [write_barrier, read_barrier], wait_mask);
         let Guard { predicate: it, negated } = builder.guard.unwrap_or(Guard::ALWAYS);
         Some(Schedule::new([it.file.0, it.count], it.first, negated.into(), control))
@@ -56,8 +86,11 @@ pub fn write(
         _ => row.slot(at).and_then(form::default).map_or(0, Operand::bits),
     }))?;
     let mut word = Word::from(start | bits);
-    let each =
-        || members(left).map(|at| Some((at, row.slot(at)?, argument(row, given, omitted, at)?)));
+    let each = || {
+        members(left)
+            .map(usize::from)
+            .map(|at| Some((at, row.slot(at)?, argument(row, given, omitted, at)?)))
+    };
     for found in each() {
         let (_, slot, argument) = found.ok_or(Miss::Unsure)?;
         operand::is_of_kind(slot, &argument.given()).then_some(()).ok_or(Miss::Refused)?;

@@ -1,13 +1,14 @@
 //! Between bytes and an instruction, by a plan.
 
 use gpuisa_tables::fast::{Aim, Encoded, Operands};
+use gpuisa_tables::members;
 use gpuisa_tables::sass::Word;
-use gpuisa_tables::sass::fast::{Index, Plan, REFUSED, members};
+use gpuisa_tables::sass::fast::{Index, Plan, REFUSED};
 
 use crate::sass::{LENGTH, codec, decode, encode, form};
 use crate::types::instruction::{Decoded, Decoding, Extra};
 use crate::types::{form::FormId, operand::tag};
-use crate::{Flow, Form, Instruction, Opcode, Operand, Scan};
+use crate::{Flow, Form, Instruction, Opcode, Operand, Scan, Target};
 
 #[inline(always)]
 pub(crate) fn scan(index: &Index, code: &[u8]) -> Option<Scan> {
@@ -29,7 +30,7 @@ pub fn flow(index: &Index, row: u16, bits: u128) -> Option<(Flow, bool)> {
 #[inline(never)]
 pub fn read(index: &Index, row: u16, plan: &Plan, bits: u128) -> Option<Operands> {
     let (row, mut operands) = (index.isa.row(row.into())?, plan.reader()?(bits));
-    for at in members(plan.intricate) {
+    for at in members(plan.intricate).map(usize::from) {
         *operands.get_mut(at)? = codec::read(row.slot(at)?, &bits.into()).bits();
     }
     operands.iter().all(|&it| it & REFUSED == 0 && it as u8 != tag::WIDE).then_some(operands)
@@ -43,15 +44,26 @@ pub(crate) fn decode(index: &Index, code: &[u8], call: &mut Decoding) -> Decoded
         && let Some(operands) =
             plan.whole_reader().map_or_else(|| read(index, row, plan, bits), |it| Some(it(bits)))
     {
-        let ([modifiers, ignored], word) = (plan.held(bits), &bits.into());
-        let (guard, control) = (form::guard_of(plan.guard, word), decode::control(word));
-        let form = Form { target, opcode: Opcode(plan.opcode), id: FormId { row, shape: 0 } };
-        let rest = Instruction::blank(form, LENGTH as u8, Extra::Sass { guard, control });
-        let (operands, operand_count) = (operands.map(Operand::from_bits), plan.operand_count);
         call.length = LENGTH;
-        return Ok(Instruction { operands, operand_count, modifiers, ignored, ..rest });
+        return Ok(assembled(target, (row, plan), bits, operands));
     }
     call.measure(decode::decode(index.isa, target, code))
+}
+
+/// The instruction that has these bits, which hold `operands`.
+#[inline(always)]
+pub(super) fn assembled(
+    target: Target,
+    (row, plan): (u16, &Plan),
+    bits: u128,
+    operands: Operands,
+) -> Instruction {
+    let ([modifiers, ignored], word) = (plan.held(bits), &bits.into());
+    let (guard, control) = (form::guard_of(plan.guard, word), decode::control(word));
+    let form = Form { target, opcode: Opcode(plan.opcode), id: FormId { row, shape: 0 } };
+    let rest = Instruction::blank(form, LENGTH as u8, Extra::Sass { guard, control });
+    let (operands, operand_count) = (operands.map(Operand::from_bits), plan.operand_count);
+    Instruction { operands, operand_count, modifiers, ignored, ..rest }
 }
 
 pub(crate) fn encode(index: &Index, instruction: &Instruction) -> Option<Encoded> {
@@ -59,7 +71,7 @@ pub(crate) fn encode(index: &Index, instruction: &Instruction) -> Option<Encoded
     let start = plan.holding(form::held(instruction).into(), instruction.ignored_bits())?;
     let (bits, left) = plan.write(&instruction.operands.map(Operand::bits)).ok()?;
     let (mut word, (guard, control)) = (Word::from(start | bits), instruction.scheduling()?);
-    for at in members(left) {
+    for at in members(left).map(usize::from) {
         codec::write(row.slot(at)?, instruction.operand(at)?, &mut word).ok()?;
     }
     encode::write_control(control, &mut word).ok()?;

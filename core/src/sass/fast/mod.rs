@@ -7,5 +7,10 @@ mod print;
 
 #[cfg(feature = "text")]
 pub(crate) use print::print;
-pub(crate) use {build::build, codec::decode, codec::encode, codec::scan};
 pub use {build::write, codec::flow, codec::read};
+pub(crate) use {
+    build::{build, build_in},
+    codec::decode,
+    codec::encode,
+    codec::scan,
+};

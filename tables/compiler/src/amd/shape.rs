@@ -91,6 +91,10 @@ pub struct Slot {
 }
 
 impl Slot {
+    pub fn is_result(&self) -> bool {
+        self.traits.contains(&"RESULT")
+    }
+
     /// Whether a code in its field can stand for the literal.
     pub fn may_call_for_literal(&self) -> bool {
         matches!(self.codec, Codec::Code | Codec::HalfCode)

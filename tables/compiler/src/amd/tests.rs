@@ -129,6 +129,16 @@ fn a_bit_cannot_have_two_owners() {
 }
 
 #[test]
+fn a_result_cannot_follow_a_source() {
+    let mut sources = real_spec();
+    let [result, source] = ["operand dst  sdst   scalar\n", "operand src  ssrc0  scalar_source\n"];
+    let forms = sources.0.get_mut(SCALAR).unwrap();
+    *forms = forms.replace(&format!("{result}  {source}"), &format!("{source}  {result}"));
+    let message = fault(sources);
+    assert!(message.ends_with(": a result must come before the sources"), "{message}");
+}
+
+#[test]
 fn an_operand_needs_a_field() {
     let message = fault(with_new_row("b32 <- b32, imm=u16 - 0xf0"));
     let form = place(SCALAR, "form SOP1");

@@ -44,7 +44,7 @@ impl Iterator for Entries {
     }
 }
 
-type Found = (&'static Entry, &'static Plan);
+pub type Found = (&'static Entry, &'static Plan);
 
 impl Index {
     /// What the top bits of a first word tell, and the entries from the first that has its opcode fields.
@@ -99,7 +99,7 @@ impl Index {
         (opcode, count): (u16, usize),
         settings: impl Iterator<Item = (u32, i32)> + Clone,
         write: impl Fn(&Plan) -> Written,
-    ) -> Option<Encoded> {
+    ) -> Option<(Encoded, Found)> {
         for (entry, plan) in self.by_opcode(opcode.into())? {
             let start = match count == plan.single_count.into() {
                 true => plan.write_settings(settings.clone(), |_, _| Err(Miss::Unsure)),
@@ -107,7 +107,8 @@ impl Index {
             };
             match start.and_then(|start| Ok((start, write(plan).get()?))) {
                 Ok((start, built)) => {
-                    return plan.complete(entry, Built { bits: start | built.bits, ..built });
+                    let encoded = plan.complete(entry, Built { bits: start | built.bits, ..built });
+                    return Some((encoded?, (entry, plan)));
                 }
                 Err(Miss::Unsure) => return None,
                 Err(Miss::Refused) => cold_path(),

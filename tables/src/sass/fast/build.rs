@@ -119,7 +119,7 @@ impl Plan {
 
 impl Index {
     /// The first form that takes all this. `write` gets each form whose layout does not do, with its modifiers
-    /// written. `schedule` gets the row and the word that are chosen.
+    /// written. `schedule` gets the row and the word that are chosen. It gives the row and the plan too, if the layout did.
     #[inline(always)]
     pub fn build(
         &self,
@@ -128,8 +128,9 @@ impl Index {
         settings: impl Iterator<Item = (u32, i32)> + Clone,
         write: impl Fn(&Candidate, &Plan, u128) -> Result<u128, Miss>,
         schedule: impl FnOnce(u16, u128) -> Option<Schedule>,
-    ) -> Option<Encoded> {
+    ) -> Option<(Encoded, Option<(u16, &'static Plan)>)> {
         for (candidate, plan) in self.by_opcode(opcode, signature) {
+            let mut form = Some((candidate.row, plan));
             let written = plan.with_modifiers(settings.clone()).and_then(|start| {
                 if candidate.omitted == 0
                     && let (bits, 0) = plan.write(operands)?
@@ -137,6 +138,7 @@ impl Index {
                     return Ok(start | bits);
                 }
                 cold_path();
+                form = None;
                 write(candidate, plan, start)
             });
             match written {
@@ -145,11 +147,8 @@ impl Index {
                         word,
                         schedule(candidate.row, word).filter(|_| plan.aligns(word))?,
                     )?;
-                    return Some(Encoded {
-                        bits,
-                        length: size_of::<u128>() as u8,
-                        aim: plan.aim(operands),
-                    });
+                    let (length, aim) = (size_of::<u128>() as u8, plan.aim(operands));
+                    return Some((Encoded { bits, length, aim }, form));
                 }
                 Err(Miss::Unsure) => return None,
                 _ => cold_path(),

@@ -40,13 +40,6 @@ fn run<T>(items: &'static [T], [start, end]: [u16; 2]) -> &'static [T] {
     })
 }
 
-/// The indices of the bits that are set.
-#[inline]
-pub fn members(set: u16) -> impl Iterator<Item = usize> {
-    let sets = core::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)));
-    sets.take_while(|&set| set != 0).map(|set| set.trailing_zeros() as usize)
-}
-
 /// The mask with this index.
 #[inline]
 fn mask(index: u16) -> u128 {

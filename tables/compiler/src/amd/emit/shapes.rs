@@ -152,7 +152,8 @@ fn kind(grid: &Grid, shape: &Shape) -> String {
 
 fn behaviour(shape: &Shape, rules: usize) -> String {
     format!(
-        "Behaviour::new({rules}, {}, Space::{}, Flow::{}, {}, {})",
+        "Behaviour::new({rules}, {}, {}, Space::{}, Flow::{}, {}, {})",
+        shape.slots.iter().filter(|slot| slot.is_result()).count(),
         union("Effects", &shape.effects),
         shape.space.as_deref().unwrap_or("None"),
         shape.flow.as_deref().unwrap_or("Next"),

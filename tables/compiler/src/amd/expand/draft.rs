@@ -218,6 +218,9 @@ impl<'a> Draft<'a> {
         ];
         slot.traits =
             traits.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect();
+        if is_result && !self.shape.slots.iter().all(Slot::is_result) {
+            return Err(line.error("a result must come before the sources"));
+        }
         self.shape.slots.push(Slot { ty, ..slot });
         options.finish()
     }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use super::condition::{Facts, known_words};
 use super::isa::Isa;
 use crate::Shared;
-use crate::emit::{intern, list, union};
+use crate::emit::{bit_set, intern, list, union};
 use crate::source::{Error, Result};
 use class::{Atoms, Class, Classes, Condition};
 use rules::{Reader, Rules, camel_case};
@@ -25,7 +25,8 @@ pub fn compile(shared: &Shared, isas: &[Isa], features: &[&str]) -> Result<Strin
     for isa in isas {
         let facts = Facts::new(shared, isa.index, &known);
         let classes = Classes { facts: &facts, atoms: &mut atoms, named: BTreeMap::new() };
-        let reader = Reader { classes, spans: &spans, names: &mut names, read: Rules::default() };
+        let reader =
+            Reader { isa, classes, spans: &spans, names: &mut names, read: Rules::default() };
         let is_built = features.contains(&&shared.targets.isas[isa.index].family[..]);
         read.push(Some(reader.read(&paragraphs)?).filter(|_| is_built));
     }
@@ -103,20 +104,17 @@ fn emit(rules: &Rules, kinds: &[Option<&[bool]>]) -> Result<String> {
     let terms = terms.iter().map(|&(condition, sets)| term(rules, condition, sets));
     Ok(format!(
         "Hazards {{ rules: &{}, cases: &{}, reported: {}, bare: {}, kinds: &{by_kind:?}, term_lists: &{:?}, terms: &{}, \
-         waits: &{}, longest_pause: {} }}",
+         waits: &{}, pause: {}, longest_pause: {} }}",
         list(rules.rules.iter().map(|it| &it.code)),
         list(rules.cases.iter().map(|it| &it.code)),
-        set(rules.cases.iter().map(|case| case.is_reported)),
-        set(rules.rules.iter().map(|rule| rule.is_bare)),
+        bit_set(rules.cases.iter().map(|case| case.is_reported)),
+        bit_set(rules.rules.iter().map(|rule| rule.is_bare)),
         runs.concat(),
         list(terms),
         list(rules.waits.waits.iter().map(|(_, code)| code)),
+        rules.pause,
         rules.longest_pause,
     ))
-}
-
-fn set(members: impl Iterator<Item = bool>) -> u128 {
-    members.zip(0..).fold(0, |all, (is_member, bit)| all | u128::from(is_member) << bit)
 }
 
 /// The `Term` for one set of each group.

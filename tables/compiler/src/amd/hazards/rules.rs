@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::class::{Class, Classes};
 use super::spans::Spans;
-use super::waits::Waits;
+use super::waits::{Waits, blank_word};
+use crate::amd::Isa;
 use crate::emit::{intern, union};
 use crate::source::{Line, Result};
 
@@ -35,10 +36,12 @@ pub struct Rules {
     pub waits: Waits,
     pub effects: Vec<(String, Class)>,
     pub paces: Vec<Class>,
+    pub pause: u32,
     pub longest_pause: u8,
 }
 
 pub struct Reader<'a> {
+    pub isa: &'a Isa,
     pub classes: Classes<'a>,
     pub spans: &'a Spans,
     /// Each hazard's name and source, over all instruction sets.
@@ -74,8 +77,12 @@ impl Reader<'_> {
                     let paces = words[1..].chunks(1).map(|word| self.classes.parse(word, line));
                     self.read.paces = paces.collect::<Result<_>>()?;
                 }
-                "pause" => self.read.longest_pause = line.number(line.word(1)?)?,
-                "wait" => self.read.waits.add(&mut self.classes, words, line)?,
+                "pause" => {
+                    let word = blank_word(self.isa, &self.classes, "s_nop");
+                    self.read.pause = word.ok_or_else(|| line.error("there is no s_nop"))?;
+                    self.read.longest_pause = line.number(line.word(1)?)?;
+                }
+                "wait" => self.read.waits.add(self.isa, &mut self.classes, words, line)?,
                 "block" => drop(blocks.insert(line.word(1)?, &body[..])),
                 "after" | "then" => {
                     rules.push((Line { words: words.into(), ..line.clone() }, body))

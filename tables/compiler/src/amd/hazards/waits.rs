@@ -1,6 +1,8 @@
 //! The instructions that wait, and their counters.
 
 use super::class::{Class, Classes};
+use crate::amd::Isa;
+use crate::amd::shape::Codec;
 use crate::emit::list;
 use crate::source::{Line, Result};
 
@@ -14,7 +16,13 @@ pub struct Waits {
 
 impl Waits {
     /// Adds the wait that `words` describe.
-    pub fn add(&mut self, classes: &mut Classes, words: &[String], line: &Line) -> Result<()> {
+    pub fn add(
+        &mut self,
+        isa: &Isa,
+        classes: &mut Classes,
+        words: &[String],
+        line: &Line,
+    ) -> Result<()> {
         let (subject, is_joint) = (line.word(1)?, words.iter().any(|word| word == "joint"));
         let mut counts = Vec::new();
         for word in words[2..].iter().filter(|&word| word != "joint") {
@@ -31,11 +39,11 @@ impl Waits {
             }
             counts.push((self.find(name, line)?, mask));
         }
-        let opcode = classes.facts.shared.numbers.amd.opcodes.find(subject);
+        let word = blank_word(isa, classes, subject);
         let counters = counts.iter().fold(0u32, |all, (counter, _)| all | 1 << counter);
         let counts = list(counts.iter().map(|count| format!("{count:?}")));
         let wait = format!(
-            "Wait {{ opcode: {opcode:?}, counts: &{counts}, counters: {counters}, is_joint: {is_joint} }}"
+            "Wait {{ word: {word:?}, counts: &{counts}, counters: {counters}, is_joint: {is_joint} }}"
         );
         self.waits.push((classes.parse(&words[1..2], line)?, wait));
         Ok(())
@@ -45,6 +53,16 @@ impl Waits {
         let found = self.counters.iter().position(|(name, _)| name == counter);
         found.ok_or_else(|| line.error(format!("nothing waits for `{counter}`")))
     }
+}
+
+/// The word of the opcode with this name, with 0 for a number and `null` for a register.
+pub fn blank_word(isa: &Isa, classes: &Classes, name: &str) -> Option<u32> {
+    let opcode = classes.facts.shared.numbers.amd.opcodes.find(name)?;
+    let (&op, entry) = isa.formats.values().flatten().find(|(_, it)| it.opcode == opcode)?;
+    let (shape, null) = (entry.shapes.first()?, isa.vocabulary.first_code("null"));
+    let registers = shape.slots.iter().filter(|slot| matches!(slot.codec, Codec::Code));
+    let nulls = registers.flat_map(|slot| Some(slot.field.place(null?)));
+    Some(nulls.fold(shape.blank_word() | shape.format.op.place(op), |all, bits| all | bits) as u32)
 }
 
 fn symbolic_mask(classes: &Classes, counter: &str, line: &Line) -> Result<u32> {

@@ -30,7 +30,7 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 3]> 
         most_operands =
             architecture.forms.iter().map(operand_count).fold(most_operands, usize::max);
         fast.iter_mut().for_each(|fast| fast.add(index, &architecture));
-        timing.add(shared, &spec, index, &architecture, &name)?;
+        timing.add(shared, &spec, index, &architecture)?;
         if has_text {
             reference.add(&architecture);
         }
@@ -44,7 +44,7 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 3]> 
     code += &format!("pub(crate) const MOST_OPERANDS: usize = {most_operands};\n");
     let first = isas().next().ok_or(Error("targets.txt has no SASS architecture".into()))?.0;
     let first = read_unchecked((&spec, &shared.targets, first), &[])?;
-    code += &timing.source();
+    code += &timing.source(shared);
     code += &constants(shared, &first)?;
     code += &traits(shared, &spec);
     code += &vocabularies(shared, has_text && !packed.is_empty())?;

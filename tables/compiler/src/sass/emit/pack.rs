@@ -212,13 +212,16 @@ impl Packer<'_> {
         }
         let exceptions = form.exceptions.iter().flat_map(|pattern| [pattern.mask, pattern.value]);
         let exceptions = exceptions.map(|mask| self.mask(mask)).collect();
+        let mut effects = self.architecture.effects.iter();
+        let has_effects = effects.any(|it| it.mnemonic == form.mnemonic && it.operand.is_some());
         let details = vec![
             self.records.list(partial),
             self.records.list(exceptions),
             self.records.list(aliases),
             self.mask(self.architecture.default_bits(form, u128::MAX)),
             form.results as u16
-                | u16::from(form.slots.iter().any(|slot| slot.kind == Kind::Branch)) << 8,
+                | u16::from(form.slots.iter().any(|slot| slot.kind == Kind::Branch)) << 8
+                | u16::from(has_effects) << 9,
         ];
         let head = vec![
             self.mask(form.fixed.mask & !code),

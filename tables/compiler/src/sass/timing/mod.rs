@@ -5,9 +5,11 @@ mod records {
     include!("records.rs");
 }
 
+use std::collections::BTreeMap;
+
 use super::{Architecture, Spec};
 use crate::Shared;
-use crate::emit::intern;
+use crate::emit::{intern, list};
 use crate::source::{Error, Line, Result};
 use records::{COLUMNS, Class, Distances, FILES, ORDERS, Order, traits};
 
@@ -32,9 +34,10 @@ pub(super) struct Tables {
     /// The same for all.
     names: Vec<String>,
     distances: Vec<Vec<Cycles>>,
-    /// The source of each distinct table, and of each entry that refers to one.
+    /// The source of each distinct table.
     tables: Vec<String>,
-    entries: Vec<String>,
+    /// The index of each instruction set's.
+    by_isa: BTreeMap<usize, usize>,
 }
 
 fn position(line: &Line, all: &[impl AsRef<str>], word: &str) -> Result<usize> {
@@ -45,14 +48,12 @@ fn position(line: &Line, all: &[impl AsRef<str>], word: &str) -> Result<usize> {
 }
 
 impl Tables {
-    /// `constant` is the name of the instruction set `isa` in the tables.
     pub fn add(
         &mut self,
         shared: &Shared,
         spec: &Spec,
         isa: usize,
         architecture: &Architecture,
-        constant: &str,
     ) -> Result<()> {
         let mut classes;
         (self.names, classes) = read_classes(shared, spec, isa)?;
@@ -84,12 +85,11 @@ impl Tables {
         let table = format!(
             "Timing {{ class_of: &{class_of:?}, classes: &{classes:?}, distances: &DISTANCES_{distances} }}"
         );
-        self.entries
-            .push(format!("(&super::{constant}, &TIMING_{})", intern(&mut self.tables, table)));
+        self.by_isa.insert(isa, intern(&mut self.tables, table));
         Ok(())
     }
 
-    pub fn source(&self) -> String {
+    pub fn source(&self, shared: &Shared) -> String {
         let mut code = format!(
             "/// How long instructions take.\npub mod timing {{\n{}",
             include_str!("records.rs")
@@ -106,11 +106,15 @@ impl Tables {
         for (index, table) in self.tables.iter().enumerate() {
             code += &format!("static TIMING_{index}: Timing = {table};\n");
         }
+        let by_chip = shared.targets.chips.iter().map(|chip| match self.by_isa.get(&chip.isa) {
+            Some(index) => format!("Some(&TIMING_{index})"),
+            None => "None".into(),
+        });
         code + &format!(
             "/// The names of the classes.\npub static NAMES: &[&str] = &{:?};\n\
-             /// Each architecture that is built in.\npub static ALL: &[(&super::Isa, &Timing)] = &[{}];\n}}\n",
+             /// By the number of each chip.\npub static BY_CHIP: &[Option<&Timing>] = &{};\n}}\n",
             self.names,
-            self.entries.join(", ")
+            list(by_chip)
         )
     }
 }

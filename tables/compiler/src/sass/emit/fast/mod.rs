@@ -30,7 +30,7 @@ mod records {
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::order;
-use crate::emit::constant_name;
+use crate::emit::{bit_set, constant_name};
 use crate::fast::{self, Layouts, Pool, Statics, Texts};
 use crate::sass::{
     Architecture, File, Form, Kind, Layout, Pattern, Slot, Space, Table, ZeroBase, is_far,
@@ -81,10 +81,6 @@ fn is_optional(slot: &Slot) -> bool {
     } else {
         slot.omit.is_some()
     }
-}
-
-fn bit_set(members: impl Iterator<Item = bool>) -> u16 {
-    members.zip(0..).fold(0, |set, (is_member, index)| set | u16::from(is_member) << index)
 }
 
 /// Few patterns that between them match just those values of some bits that `is_member` picks.
@@ -200,7 +196,8 @@ impl<'a> Tables<'a> {
                 is_far(slot).then(|| BTreeSet::from([class(tag::IMMEDIATE, files).into()])),
             );
         }
-        let optional = bit_set(operands(form).map(|(slot, is_far)| !is_far && is_optional(slot)));
+        let optional =
+            bit_set(operands(form).map(|(slot, is_far)| !is_far && is_optional(slot))) as u16;
         let sets = (0..=optional).rev().filter(|omitted| omitted & !optional == 0);
         let candidates = sets.flat_map(|omitted| {
             let given = classes.iter().zip(0..).filter(|(_, index)| omitted >> index & 1 == 0);
@@ -273,7 +270,7 @@ impl<'a> Tables<'a> {
             low_bits: self.masks.index(low_bits),
             alignments: self.alignments.span(alignments),
             intricate,
-            shown: bit_set(operands(form).map(|(slot, _)| slot.omit.is_none())),
+            shown: bit_set(operands(form).map(|(slot, _)| slot.omit.is_none())) as u16,
             state: self.automaton.start(form, numbers, &mut self.masks),
             opcode: numbers.sass.opcodes.find(&form.mnemonic).unwrap_or_default(),
             operand_count: operands(form).count() as u8,
