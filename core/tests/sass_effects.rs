@@ -139,3 +139,9 @@ fn text_without_a_note_gives_the_compilers_bits() {
         assert_eq!(parse(target, &text), instruction);
     }
 }
+
+#[test]
+fn an_operand_without_registers_is_not_listed() {
+    let compress = parse(Target::SM_107, "__HIR0X1C0.4.U4.2TO4.X16 R0, R32, R64, UR4");
+    assert!(compress.registers().all(|it| it.register.count() != 0));
+}

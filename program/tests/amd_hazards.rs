@@ -203,6 +203,17 @@ fn more_loads_than_a_tracker_has_room_for_are_all_awaited() {
 }
 
 #[test]
+fn a_long_run_of_loads_from_the_same_registers_keeps_its_counts_exact() {
+    let load = |number| format!("buffer_load_dword v{number}, v0, s[0:3], s4 offen\n");
+    let loads = String::from_iter((10..70).map(load));
+    let code =
+        code(Target::GFX950, &format!("{loads}s_waitcnt vmcnt(59)\nv_mov_b32 v1, v10\ns_endpgm"));
+    let module = Module::raw(&code, Target::GFX950);
+    assert_eq!(findings(&module), [""; 0]);
+    assert_eq!(mended(&module).unwrap(), code);
+}
+
+#[test]
 fn a_function_starts_with_loads_in_flight_and_a_kernel_with_none() {
     let text = ".kernel k\nk: v_mov_b32 v1, v0\ns_endpgm\n.type f,@function\nf: v_mov_b32 v1, v0\ns_setpc_b64 s[30:31]";
     let setting = Setting::for_file(Options::of(Target::GFX90A), Output::Object);

@@ -233,6 +233,18 @@ fn a_tracked_call_that_fails_changes_nothing() {
 }
 
 #[test]
+fn a_tracker_that_is_lent_on_puts_its_stalls_in_the_new_code() {
+    let (mut rooms, mut tracker) = ([[0; 64]; 2], Tracker::new(TARGET, Start::Kernel).unwrap());
+    let [first, second] = rooms.each_mut().map(|room| {
+        let mut asm = Assembler::<0>::new(TARGET, room).tracking(&mut tracker).unwrap();
+        asm.emit(op::FADD, (r(0), r(0), r(1))).unwrap();
+        let length = asm.length();
+        room[..length].to_vec()
+    });
+    assert_eq!(found(&[first, second].concat()), []);
+}
+
+#[test]
 fn random_code_is_clean_as_text_from_a_tracker_and_once_mended() {
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..60 {

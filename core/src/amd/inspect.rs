@@ -13,20 +13,22 @@ use crate::types::inspect::{
 use crate::{Flow, Instruction, OperandFlags, RegisterFile};
 
 pub(crate) fn operand(isa: &Isa, instruction: &Instruction, index: usize) -> Option<OperandInfo> {
-    let operation =
-        Operation::first(isa, instruction).and_second().filter(|it| it.first <= index).last()?;
-    let place = index - operation.first;
+    let operation = Operation::first(isa, instruction)
+        .and_second()
+        .filter(|it| it.first_operand <= index)
+        .last()?;
+    let own = index - operation.first_operand;
     Some(OperandInfo {
-        access: operation.access(place),
-        width: width::bits(instruction, operation.shape, operation.shape.operand(place)?),
-        is_redirectable: is_redirectable(&operation, place),
+        access: operation.access(own),
+        width: width::bits(instruction, operation.shape, operation.shape.operand(own)?),
+        is_redirectable: is_redirectable(&operation, own),
     })
 }
 
-fn is_redirectable(operation: &Operation, place: usize) -> bool {
-    let is_vgpr = operation.operands().get(place).is_some_and(|it| it.tag() == VGPR_TAG);
+fn is_redirectable(operation: &Operation, own: usize) -> bool {
+    let is_vgpr = operation.operands().get(own).is_some_and(|it| it.tag() == VGPR_TAG);
     let (target, effects) = (operation.instruction.target(), operation.shape.effects());
-    operation.is_relative(place)
+    operation.is_relative(own)
         || is_vgpr && target.has(feature::INDEX_MODE) && effects.contains(Effects::VALU)
         || is_vgpr && target.has(feature::VGPR_MSB)
 }
@@ -36,11 +38,11 @@ pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut Registe
     let mut effects = Effects::empty();
     for operation in Operation::first(isa, instruction).and_second() {
         effects |= operation.effects();
-        operation.each_register(|place, register| {
+        operation.each_register(|own, register| {
             let may_skip = is_masked && matches!(register.file, RegisterFile::V | RegisterFile::A)
-                || is_redirectable(&operation, place);
-            let index = Some(operation.first + place);
-            uses.add_unless(may_skip, register, operation.access(place), index);
+                || is_redirectable(&operation, own);
+            let index = Some(operation.first_operand + own);
+            uses.add_unless(may_skip, register, operation.access(own), index);
         });
     }
     each_implied(instruction, Tags::of(instruction), effects, |register, access| {
@@ -83,7 +85,7 @@ pub(crate) fn bit(isa: &Isa, instruction: &Instruction, bit: usize) -> (Role, us
         return (Role::Literal, place);
     }
     let owned = Operation::first(isa, instruction).and_second().find_map(
-        |Operation { shape, first: first_operand, .. }| {
+        |Operation { shape, first_operand, .. }| {
             let opcode = if first_operand == 0 { Role::Opcode } else { Role::PairedOpcode };
             let mut operands = shape.operands().zip(first_operand..);
             let mut fields = shape.modifiers();

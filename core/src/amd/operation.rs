@@ -50,27 +50,27 @@ impl Tags {
     }
 }
 
-/// An instruction, or one half of VOPD. A *place* counts among its own operands.
+/// An instruction, or one half of VOPD. An index counts among its own operands.
 #[derive(Clone, Copy)]
 pub(crate) struct Operation<'a> {
     isa: &'a Isa,
     pub instruction: &'a Instruction,
     pub shape: Shape,
-    /// The index of its first operand.
-    pub first: usize,
+    /// Where its operands start among the instruction's.
+    pub first_operand: usize,
 }
 
 impl<'a> Operation<'a> {
     #[inline]
     pub fn first(isa: &'a Isa, instruction: &'a Instruction) -> Self {
-        Self { isa, instruction, shape: form::shape(isa, instruction.form.id), first: 0 }
+        Self { isa, instruction, shape: form::shape(isa, instruction.form.id), first_operand: 0 }
     }
 
     /// The first, and then any that is paired with it.
     pub fn and_second(self) -> impl Iterator<Item = Self> {
         let second = |id| Self {
             shape: form::shape(self.isa, id),
-            first: self.shape.operand_count(),
+            first_operand: self.shape.operand_count(),
             ..self
         };
         core::iter::once(self).chain(self.instruction.paired_id().map(second))
@@ -78,7 +78,7 @@ impl<'a> Operation<'a> {
 
     #[inline]
     pub fn operands(&self) -> &'a [Operand] {
-        let all = self.instruction.operands.get(self.first..).unwrap_or_default();
+        let all = self.instruction.operands.get(self.first_operand..).unwrap_or_default();
         all.get(..self.shape.operand_count()).unwrap_or_default()
     }
 
@@ -137,18 +137,18 @@ impl<'a> Operation<'a> {
                 .any(|name| self.modifier(name).is_some_and(|it| it & 1 == 1))
     }
 
-    /// Whether it has the first of these effects and `place` is its first result, or the second and its first source.
+    /// Whether it has the first of these effects and `index` is its first result, or the second and its first source.
     #[inline]
-    fn affects(&self, [result, source]: [Effects; 2], place: usize) -> bool {
-        match place.checked_sub(self.shape.result_count()) {
-            None => place == 0 && self.effects().contains(result),
-            Some(index) => index == 0 && self.effects().contains(source),
+    fn affects(&self, [result, source]: [Effects; 2], index: usize) -> bool {
+        match index.checked_sub(self.shape.result_count()) {
+            None => index == 0 && self.effects().contains(result),
+            Some(source_index) => source_index == 0 && self.effects().contains(source),
         }
     }
 
-    pub fn access(&self, place: usize) -> Access {
-        match place < self.shape.result_count() {
-            _ if self.affects([Effects::READS_RESULT, Effects::WRITES_SOURCE], place) => {
+    pub fn access(&self, index: usize) -> Access {
+        match index < self.shape.result_count() {
+            _ if self.affects([Effects::READS_RESULT, Effects::WRITES_SOURCE], index) => {
                 Access::ReadWrite
             }
             true => Access::Write,
@@ -157,29 +157,29 @@ impl<'a> Operation<'a> {
     }
 
     /// Whether `m0` is added to the operand's number.
-    pub fn is_relative(&self, place: usize) -> bool {
-        self.affects([Effects::RELATIVE_RESULT, Effects::RELATIVE_SOURCE], place)
+    pub fn is_relative(&self, index: usize) -> bool {
+        self.affects([Effects::RELATIVE_RESULT, Effects::RELATIVE_SOURCE], index)
     }
 
     /// The most registers that an operand can have, if the bytes do not tell how many it has.
-    pub fn upper_bound(&self, place: usize) -> Option<u16> {
-        let slot = self.shape.operand(place).filter(|it| it.width == Width::Unstated)?;
+    pub fn upper_bound(&self, index: usize) -> Option<u16> {
+        let slot = self.shape.operand(index).filter(|it| it.width == Width::Unstated)?;
         Some(width::bits(self.instruction, self.shape, slot) / REGISTER_BITS)
     }
 
-    /// The registers of its operands in order, each with its place.
+    /// The registers of its operands in order, each with its index.
     pub fn each_register(&self, mut visit: impl FnMut(usize, Register)) {
-        for (place, operand) in self.operands().iter().enumerate() {
-            match (operand.register(), self.upper_bound(place)) {
+        for (index, operand) in self.operands().iter().enumerate() {
+            match (operand.register(), self.upper_bound(index)) {
                 (Some(register), _) if register.file == RegisterFile::NULL => {}
                 (Some(register), Some(most)) => {
                     let room = 256u16.saturating_sub(register.first);
-                    visit(place, register.span(most.min(room) as u8));
+                    visit(index, register.span(most.min(room) as u8));
                 }
-                (Some(register), None) => visit(place, register),
+                (Some(register), None) => visit(index, register),
                 (None, _) if operand.tag() == tag::ADDRESSES => {
                     let list = self.instruction.addresses().unwrap_or_default();
-                    list.registers().for_each(|entry| visit(place, entry));
+                    list.registers().for_each(|entry| visit(index, entry));
                 }
                 (None, _) => {}
             }
@@ -199,7 +199,7 @@ pub(crate) fn each_implied(
         core::hint::cold_path();
         effects.extend(DERIVED.iter().filter(|(file, _)| tags.has(*file)).map(|it| it.1));
     }
-    let lane_mask = width::for_wave(&[1, 2], instruction.target().conditions());
+    let lane_mask = width::lane_mask(instruction.target().conditions());
     let (none, stack) = (Effects::empty(), Effects::USES_BRANCH_STACK);
     let visit = &mut visit;
     imply(EXEC.span(lane_mask), [Effects::READS_EXEC, Effects::WRITES_EXEC], effects, visit);

@@ -20,6 +20,12 @@ pub(crate) fn for_wave<T: Copy>([narrow, wide]: &[T; 2], conditions: u16) -> T {
     *(if conditions & feature::WAVE32 == 0 { wide } else { narrow })
 }
 
+/// The registers of a lane mask.
+#[inline]
+pub(super) fn lane_mask(conditions: u16) -> u8 {
+    for_wave(&[1, 2], conditions)
+}
+
 /// The registers of a matrix in this format, where one of bytes has `count`.
 fn matrix(count: u8, format: i32) -> u8 {
     let element_bits = match format {
@@ -39,11 +45,6 @@ pub(super) struct Widths {
 }
 
 impl Widths {
-    /// The registers of a lane mask.
-    pub fn lane_mask(&self) -> u8 {
-        for_wave(&[1, 2], self.conditions)
-    }
-
     /// The registers that `slot` takes. None means `off`.
     pub fn count(&self, slot: Slot) -> u8 {
         let count = for_wave(&slot.ty.counts, self.conditions);

@@ -89,7 +89,7 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         let Some(Tracker { vendor: ByVendor::Sass(tracker), .. }) = self.tracker else {
             return Err(NOT_SASS);
         };
-        let plan = tracker.plan(step)?;
+        let plan = tracker.plan(step, self.output.length)?;
         write_control(step.control, &mut word)?;
         if plan.padding == 0 && label.is_none() && !is_pinned {
             self.output.bytes(&u128::from(word).to_le_bytes())?;

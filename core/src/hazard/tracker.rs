@@ -35,17 +35,19 @@ pub enum ByVendor {
 impl Tracker {
     /// For the first instruction of a kernel or a function.
     pub fn new(target: Target, start: Start) -> Result<Self, Error> {
-        let mut vendor = match target.require_isa()? {
-            Isa::Amd(_) => amd::Tracker::new(target).map(ByVendor::Amd),
-            Isa::Sass(_) => Some(ByVendor::Sass(sass::Tracker::new(start))),
+        let stream = Stream::default();
+        if let Isa::Sass(_) = target.require_isa()? {
+            return Ok(Self { target, vendor: ByVendor::Sass(sass::Tracker::new(start)), stream });
+        }
+        let Some(rules) = amd::Tracker::rules(target) else {
+            let error = Error::new(ErrorKind::UnknownTarget, "there are no hazard rules for {}");
+            return Err(error.with(target));
         };
-        if let (Some(ByVendor::Amd(tracker)), Start::Function) = (&mut vendor, start) {
+        let mut tracker = amd::Tracker::with(target, rules);
+        if start != Start::Kernel {
             tracker.enter_function();
         }
-        let lacking = || {
-            Error::new(ErrorKind::UnknownTarget, "there are no hazard rules for {}").with(target)
-        };
-        Ok(Self { target, vendor: vendor.ok_or_else(lacking)?, stream: Stream::default() })
+        Ok(Self { target, vendor: ByVendor::Amd(tracker), stream })
     }
 
     /// The target whose rules it follows.

@@ -106,7 +106,8 @@ pub(crate) fn guard(instruction: &Instruction) -> Option<Register> {
 #[inline(always)]
 pub(crate) fn whole(first: Register, (slot, term): (Slot, usize), word: &Word) -> Option<Register> {
     let room = register::zero_code(slot.isa, first.file).checked_sub(first.first)?;
-    (room != 0).then(|| first.span(u16::from(slot.width(term, word)).min(room) as u8))
+    let count = if room == 0 { 0 } else { u16::from(slot.width(term, word)).min(room) as u8 };
+    (count != 0).then(|| first.span(count))
 }
 
 /// Visits the registers of an operand that is not just a register.

@@ -7,7 +7,7 @@ use super::Attempt;
 use crate::amd::constant::{self, Placed};
 use crate::amd::scan::WORD;
 use crate::amd::symbolic::wait;
-use crate::amd::width::Widths;
+use crate::amd::width::{Widths, lane_mask};
 use crate::amd::{fault, form, modifiers};
 use crate::types::argument::{Given, Placement};
 use crate::types::error::Detail;
@@ -167,7 +167,7 @@ fn as_held(register: Register, widths: &Widths, &slot: &Slot) -> Register {
     let is_odd = first & 1 == 1 && count > 1 && widths.conditions & feature::EVEN_VGPRS != 0;
     let exists = u32::from(first) + u32::from(count) <= 256 && !is_odd;
     match count {
-        0 => register.span(widths.lane_mask()),
+        0 => register.span(lane_mask(widths.conditions)),
         _ if exists && widths.stands_for_address(slot, count) => register.span(widths.count(slot)),
         _ => register,
     }

@@ -84,19 +84,22 @@ pub struct Debts<const ROOM: usize> {
     sketches: [u64; MOST_RULES],
     /// The set of the rules that have any.
     rules: u64,
-    /// The first in the chain of unused links.
+    /// The first in the chain of links that are no longer used.
     free: u8,
+    /// The first of those that never were.
+    untouched: u8,
 }
 
 /// All that is in flight at one place.
 pub type Owed = Debts<{ MOST_RULES + 144 }>;
 
 impl<const ROOM: usize> Debts<ROOM> {
+    /// Nearly all its bytes are 0, so that it is made in place and takes no stack.
+    #[inline(always)]
     pub fn new() -> Self {
         const { assert!(MOST_RULES < ROOM && ROOM < END as usize) };
-        let link = |index| Link { debt: Debt::new(Span::default(), 0), next: index as u8 + 1 };
-        let links = core::array::from_fn(link);
-        Self { links, sketches: [0; _], rules: 0, free: MOST_RULES as u8 }
+        let links = const { [Link { debt: Debt::new(Span { start: 0, end: 0 }, 0), next: 0 }; _] };
+        Self { links, sketches: [0; _], rules: 0, free: END, untouched: MOST_RULES as u8 }
     }
 
     /// Those of these rules that have debts.
@@ -130,8 +133,8 @@ impl<const ROOM: usize> Debts<ROOM> {
     pub fn push(&mut self, rule: u8, debt: Debt) {
         let (mut next, mut sketch) = (END, debt.span.sketch());
         if self.among(only(rule)) != 0 {
-            if usize::from(self.free) >= ROOM {
-                self.merge_two();
+            if self.free == END {
+                self.make_room();
             }
             let latest = self.links.get(usize::from(rule)).copied();
             let free = self.links.get_mut(usize::from(self.free));
@@ -211,8 +214,16 @@ impl<const ROOM: usize> Debts<ROOM> {
         members(self.among(rules)).for_each(|rule| self.retain(rule, |_| false));
     }
 
-    /// Makes one debt of the two neighbours in a chain whose registers are nearest.
+    /// Frees a link.
     #[cold]
+    fn make_room(&mut self) {
+        let Some(link) = self.links.get_mut(usize::from(self.untouched)) else {
+            return self.merge_two();
+        };
+        (link.next, self.free, self.untouched) = (END, self.untouched, self.untouched + 1);
+    }
+
+    /// Makes one debt of the two neighbours in a chain whose registers are nearest.
     fn merge_two(&mut self) {
         let chains = members(self.rules).flat_map(|rule| {
             let pairs = self.chain(rule).zip(self.chain(rule).skip(1));

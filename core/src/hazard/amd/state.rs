@@ -12,6 +12,8 @@ use super::setting::{SWITCHES, Setting};
 use super::subject::Subject;
 use crate::Value;
 
+/// A debt that lasts for no more instructions is not worth comparing with the others.
+const BRIEF: u8 = 6;
 /// Past this many that one instruction leads to, those of one rule become one.
 const MANY_SUCCESSORS: usize = 16;
 
@@ -75,7 +77,7 @@ impl State {
     }
 
     /// Follows the cases of these rules that `subject` meets and that are no hazard: they end debts, or start
-    /// others. All but those then [age](Self::age).
+    /// others. Then it [ages](Self::age) the debts, and adds the new ones.
     #[inline(never)]
     fn lead_on(&mut self, rules: u64, subject: &Subject, place: u32) {
         let (met, successors) =
@@ -139,14 +141,16 @@ impl State {
         }
         let is_noted = rule.traits.contains(RuleTraits::NOTES_OPCODE);
         let note = if is_noted { subject.instruction.opcode().0 } else { 0 };
+        // Then the debts that a new one covers are gone before they can pile up.
+        let is_brief = subject.involvement.counts & only(number) != 0
+            && rule.reach.iter().all(|&it| it <= BRIEF);
         for debt in subject.uses.on(rule.side).map(|span| Debt { span, note, ..debt }) {
             if rule.traits.contains(RuleTraits::PAIRS) {
                 self.start_on_pairs((number, rule), subject, debt);
-            } else if rule.reach == [FOR_EVER; 4] {
-                self.debts.add(number, debt);
-            } else {
-                // Those that it covers will soon be gone anyway.
+            } else if is_brief {
                 self.debts.push(number, debt);
+            } else {
+                self.debts.add(number, debt);
             }
         }
     }

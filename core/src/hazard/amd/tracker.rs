@@ -1,7 +1,7 @@
 //! Checking and mending, which drive the state machine.
 
 use gpuisa_tables::amd::hazard::{
-    Cure, Effects, HAZARDS, MOST_RULES, NAMES, Outcome, RuleTraits, Term, Test,
+    Cure, Effects, HAZARDS, Hazards, MOST_RULES, NAMES, Outcome, RuleTraits, Term, Test,
 };
 
 use super::cures::Cures;
@@ -16,6 +16,8 @@ use crate::{Error, ErrorKind, Instruction, Opcode, Target, decode};
 
 /// Each round adds one kind of cure, or a wait for one counter.
 const MOST_ROUNDS: usize = 32;
+
+type Rules = (&'static gpuisa_tables::amd::Isa, &'static Hazards);
 
 /// Takes an instruction that is put in.
 pub type Sink<'a> = &'a mut dyn FnMut(&Instruction) -> Result<(), Error>;
@@ -32,10 +34,19 @@ pub struct Tracker {
 impl Tracker {
     /// With nothing in flight. `None` if there are no rules of AMD's for `target`.
     pub fn new(target: Target) -> Option<Self> {
+        Some(Self::with(target, Self::rules(target)?))
+    }
+
+    pub(crate) fn rules(target: Target) -> Option<Rules> {
         let Isa::Amd(isa) = target.isa()? else { return None };
-        let (hazards, setting) = ((*HAZARDS.get(usize::from(isa.number))?)?, Setting::new(target));
-        let state = State { isa, hazards, setting, debts: Debts::new() };
-        Some(Self { state, carried: Debts::new(), carried_setting: Setting::plain() })
+        Some((isa, (*HAZARDS.get(usize::from(isa.number))?)?))
+    }
+
+    /// Each `Option` around it would take a copy on the stack.
+    #[inline(always)]
+    pub(crate) fn with(target: Target, (isa, hazards): Rules) -> Self {
+        let state = State { isa, hazards, setting: Setting::new(target), debts: Debts::new() };
+        Self { state, carried: Debts::new(), carried_setting: Setting::plain() }
     }
 
     /// Takes in what a caller may have left in flight.
@@ -94,7 +105,8 @@ impl Tracker {
         study(&self.state, subject);
         if !cures.is_empty() || self.state.lack(subject).is_some() {
             let before = self.state;
-            cure(&before, &mut self.state, (subject, false), cures, &mut |_| {})?;
+            let cured = cure(&before, &mut self.state, (subject, false), cures, &mut |_| {});
+            cured.inspect_err(|_| self.state = before)?;
         }
         self.state.advance(subject, place);
         Ok(())

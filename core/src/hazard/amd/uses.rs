@@ -11,8 +11,8 @@ use crate::{Operand, Register, RegisterFile};
 
 /// Each value of an operand's high bits is a bank of so many VGPRs.
 const BANK: u16 = 256;
-/// Few instructions have more operands.
-const USUAL_OPERANDS: usize = 4;
+/// Nearly all instructions have no more.
+const FEW_OPERANDS: usize = 4;
 
 /// By an operand's tag: the first place of its register file, and the region of that.
 #[allow(clippy::indexing_slicing, reason = "it runs at compile time")]
@@ -72,14 +72,14 @@ impl Uses {
             | all.intersects(RELATIVE)
             | (operation.shape.behaviour().space == Space::Image)
             | instruction.paired_id().is_some()
-            | (operation.shape.operand_count() > USUAL_OPERANDS)
+            | (operation.shape.operand_count() > FEW_OPERANDS)
         {
             all = self.add_any(operation, effects, setting);
         } else {
             // The same work for each instruction is the quickest.
-            let parts = parts::by_place(operation.shape.result_count(), all, effects);
+            let parts = parts::by_operand(operation.shape.result_count(), all, effects);
             let (mut sketch, mut marks, mut tags) = (0, 0, Tags::default());
-            for (&operand, parts) in instruction.operands.iter().zip(parts).take(USUAL_OPERANDS) {
+            for (&operand, parts) in instruction.operands.iter().zip(parts).take(FEW_OPERANDS) {
                 let used = Use::new(parts, operand);
                 sketch |= Span::short_sketch(used.span.start, operand.count());
                 (marks, tags) = (marks | used.marks, tags.and(operand));
@@ -113,10 +113,10 @@ impl Uses {
         let mut all = tables::Effects::empty();
         for operation in first.and_second() {
             let own = operation.effects();
-            let parts = parts::by_place(operation.shape.result_count(), own, effects);
-            operation.each_register(|place, register| {
-                let span = meant(&operation, place, register, effects, setting);
-                if let Some(&parts) = parts.get(place).filter(|_| !span.is_empty()) {
+            let parts = parts::by_operand(operation.shape.result_count(), own, effects);
+            operation.each_register(|index, register| {
+                let span = meant(&operation, index, register, effects, setting);
+                if let Some(&parts) = parts.get(index).filter(|_| !span.is_empty()) {
                     self.add(parts, span);
                 }
             });
@@ -167,28 +167,28 @@ pub fn register(span: Span) -> Option<Register> {
 /// The registers that an operand stands for. The mender takes all that it could, and every bank for the first.
 fn meant(
     operation: &Operation,
-    place: usize,
+    index: usize,
     most: Register,
     effects: Effects,
     setting: &Setting,
 ) -> Span {
     // The checker counts only the words that an image's address surely has.
-    let stated = operation.operands().get(place).and_then(|it| it.register());
+    let stated = operation.operands().get(index).and_then(|it| it.register());
     let span = span(stated.filter(|_| !setting.is_mending()).unwrap_or(most));
     let is_vgpr = registers::V.covers(span);
     if setting.is_mending() {
         let is_indexed =
             is_vgpr && setting.is_indexing && !effects.contains(Effects::REACHES_MEMORY);
         let end = if is_vgpr { registers::V.start + BANK } else { registers::SGPR.end };
-        return if !span.is_empty() && operation.is_relative(place) || is_indexed {
+        return if !span.is_empty() && operation.is_relative(index) || is_indexed {
             Span { end: end.max(span.end), ..span }
         } else {
             span
         };
     }
-    let field = match place.checked_sub(operation.shape.result_count()) {
+    let field = match index.checked_sub(operation.shape.result_count()) {
         _ if !is_vgpr || setting.banks == 0 => return span,
-        Some(_) if effects.contains(Effects::DATA_FIRST) => 3 * usize::from(place == 0),
+        Some(_) if effects.contains(Effects::DATA_FIRST) => 3 * usize::from(index == 0),
         Some(source @ 0..3) => source,
         Some(_) => return span,
         None => 3,

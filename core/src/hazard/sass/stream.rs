@@ -3,7 +3,7 @@
 use super::state::State;
 use super::step::{Limits, Sequel, Step};
 use crate::hazard::finding::Start;
-use crate::sass::{Control, op};
+use crate::sass::{Control, LENGTH, op};
 use crate::{Builder, Error, ErrorKind, Instruction, Target};
 
 const LONGEST_STALL: u8 = 15;
@@ -50,16 +50,18 @@ impl Tracker {
         self.state.start_mending(core::mem::take(&mut self.is_called));
     }
 
-    /// Gives `step` its control bits, and tells what else it needs.
+    /// Gives `step` its control bits, and tells what else it needs if the code so far ends at `end`.
     #[inline(always)]
-    pub(crate) fn plan(&self, step: &mut Step) -> Result<Plan, Error> {
+    pub(crate) fn plan(&self, step: &mut Step, end: usize) -> Result<Plan, Error> {
         self.state.add_waits(step, &mut |_| {});
         self.state.add_barriers(step);
         if step.sequel != Sequel::Seen {
             step.lengthen(step.reach().saturating_sub(step.control.stall()));
         }
         let (cycles, _) = self.state.missing_cycles(step);
-        let (earlier, padding) = match self.last.filter(|_| cycles != 0) {
+        // The last one is elsewhere if the tracker has been lent on.
+        let last = self.last.filter(|&(offset, ..)| end.wrapping_sub(offset) == LENGTH);
+        let (earlier, padding) = match last.filter(|_| cycles != 0) {
             Some((offset, control, limits)) => {
                 let (longer, left) = limits.lengthened(control, cycles);
                 (Some((offset, longer)), left)

@@ -204,6 +204,9 @@ impl Reader<'_> {
             name => format!("Hazard({})", intern(self.names, [name.into(), line.word(5)?.into()])),
         };
         let relation = line.words.iter().skip(6).find(|&word| word != "mend");
+        if outcome == "Ends" && line.word(2)?.starts_with('-') {
+            return Err(line.error("a line that ends debts must say on which registers"));
+        }
         let code = format!(
             "Case {{ rule: {}, side: {}, distance: {distance:?}, relation: Relation::{}, outcome: Outcome::{outcome} }}",
             self.read.rules.len(),
