@@ -110,7 +110,8 @@ impl Workload {
         }
     }
 
-    #[inline]
+    // As a call it would add a quarter to the time of a plain emit.
+    #[inline(always)]
     fn arguments(&self, call: &Call) -> (Builder<'_>, &[Argument]) {
         let modifiers = &self.modifiers[call.modifiers.clone()];
         let mut builder = Builder::new(self.target, call.opcode).modifiers(modifiers);
