@@ -170,6 +170,19 @@ fn a_branch_that_needs_no_wait_leaves_a_clause_as_it_is() {
 }
 
 #[test]
+fn a_tracker_that_is_lent_on_within_a_clause_changes_no_other_instruction() {
+    let (target, mut rooms) = (Target::GFX1100, [[0; 64]; 2]);
+    let ([first, second], mut tracker) = (&mut rooms, Tracker::new(target, Start::Kernel).unwrap());
+    let mut asm = Assembler::<0>::new(target, first).tracking(&mut tracker).unwrap();
+    asm.emit_text("s_clause 3\ns_load_b64 s[0:1], s[4:5], 0", &[]).unwrap();
+    let mut asm = Assembler::<0>::new(target, second).tracking(&mut tracker).unwrap();
+    asm.emit_text("s_sleep 5", &[]).unwrap();
+    let refusal = asm.emit_text("s_load_b32 s3, s[0:1], 0", &[]).unwrap_err();
+    assert_eq!(refusal.kind(), gpuisa::ErrorKind::BrokenRule);
+    assert_eq!(listed(target, asm.finish().unwrap()), ["s_sleep 5"]);
+}
+
+#[test]
 fn a_wait_that_is_taken_back_for_lack_of_room_is_still_owed() {
     use gpuisa::amd::{op::*, v};
     let (target, mut room) = (Target::GFX1201, [0; 28]);

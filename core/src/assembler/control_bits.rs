@@ -24,19 +24,14 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
             (&mut Instruction::unread(builder.target), builder.control.is_none());
         // The default control bits take long to find, and few instructions keep them.
         let least = Builder { control: Some(Control::stalling(1)), ..*builder };
-        for (builder, is_least) in
-            [(&least, true), (builder, false)].into_iter().skip((!is_bare).into())
-        {
+        let tries = [(&least, true), (builder, false)];
+        for (builder, is_least) in tries.into_iter().skip((!is_bare).into()) {
             if let Some(encoded) = crate::fast::build_in(builder, operands, instruction)
                 && let Some((step, row)) = &mut Step::outline(instruction)
                 && !(is_least && step.keeps_default_control())
             {
-                return self.schedule_step(
-                    (step, *row),
-                    (instruction, encoded.bits.into()),
-                    is_bare,
-                    None,
-                );
+                let word = encoded.bits.into();
+                return self.schedule_step((step, *row), (instruction, word), is_bare, None);
             }
         }
         self.emit_any(builder, operands)
@@ -52,12 +47,8 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         let mut bytes = [0; LENGTH];
         instruction.encode(&mut bytes)?;
         let (step, row) = &mut Step::outline(instruction).ok_or(NOT_SASS)?;
-        self.schedule_step(
-            (step, *row),
-            (instruction, u128::from_le_bytes(bytes).into()),
-            is_bare,
-            label,
-        )
+        let word = u128::from_le_bytes(bytes).into();
+        self.schedule_step((step, *row), (instruction, word), is_bare, label)
     }
 
     /// The same for a caller that has the outline of its step, and its word.

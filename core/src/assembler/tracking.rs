@@ -14,6 +14,10 @@ pub(super) const NUMBERED: Error = Error::new(
     ErrorKind::BadLabel,
     "a tracker puts instructions in, so a branch needs a label and not a number",
 );
+const CLAUSE_ELSEWHERE: Error = Error::new(
+    ErrorKind::BrokenRule,
+    "the instruction needs a wait within a clause that the tracker saw start in other code",
+);
 const UNSEEN: Error = Error::new(
     ErrorKind::BrokenRule,
     "a tracker cannot follow bytes: give them as instructions, or put them where the code does not run on",
@@ -92,6 +96,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         self.track_subject(&mut Subject::new(instruction, None), label, write)
     }
 
+    /// Most instructions need no cure and go straight on, and take the short way here.
     #[inline(always)]
     fn track_subject(
         &mut self,
@@ -171,13 +176,15 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
 
     /// No cure may stand in a clause, so the one that starts at `offset` loses its last instructions.
     fn end_clause(&mut self, offset: usize, cut_off: u8) -> Result<(), Error> {
-        let target = self.target();
+        let (target, end) = (self.target(), self.length());
         let Some(code) = self.output.code.as_deref_mut() else {
             return Ok(());
         };
-        let clause = decode(target, code.get(offset..).unwrap_or_default())?;
-        let Some(Value::Immediate(bits)) = clause.operand(0).map(|it| it.value()) else {
-            return Ok(());
+        let clause = decode(target, code.get(offset..end).unwrap_or_default());
+        let Ok((op::S_CLAUSE, Some(Value::Immediate(bits)))) =
+            clause.map(|it| (it.opcode(), it.operand(0).map(|it| it.value())))
+        else {
+            return Err(CLAUSE_ELSEWHERE);
         };
         let shorter = match (bits & CLAUSE_LENGTH).saturating_sub(cut_off.into()) {
             0 => build(target, op::S_NOP, 0),
