@@ -62,7 +62,7 @@ pub fn check(options: &Options) -> Result<Vec<Tally>> {
     let stride = options.stride.map_or(1, usize::from);
     let mut aiter = Trial::new("aiter");
     for (index, path) in
-        code_objects_in(&tools::pypi("amd-aiter", "0.1.7.*")?)?.into_iter().enumerate()
+        code_objects_in(&tools::pypi("amd-aiter", "0.1.7.post2.dev18")?)?.into_iter().enumerate()
     {
         aiter.grow(&path.display().to_string(), &fs::read(&path)?, 1, index % stride == 0)?;
     }
