@@ -61,7 +61,12 @@ const BARRIERS: [Keyword; 16] = {
 };
 
 /// Visits the registers that a name stands for. `PR` and `UPR` are the predicates in the last operand's mask.
-fn each_named(instruction: &Instruction, name: Keyword, access: Access, visit: Visit) {
+fn each_named(
+    instruction: &Instruction,
+    name: Keyword,
+    access: Access,
+    visit: &mut impl FnMut(Register, Access),
+) {
     if let Some(number) = BARRIERS.iter().position(|&barrier| barrier == name) {
         return visit(Register::new(RegisterFile::B, number as u16, 1), access);
     }
@@ -78,8 +83,6 @@ fn each_named(instruction: &Instruction, name: Keyword, access: Access, visit: V
         _ => visit(all, access),
     }
 }
-
-type Visit<'a> = &'a mut dyn FnMut(Register, Access);
 
 pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut RegisterUses) {
     let Some(row) = form::row(isa, instruction) else { return };
@@ -116,7 +119,7 @@ pub(crate) fn each_within(
     (index, slot): (usize, Slot),
     word: &Word,
     access: Access,
-    visit: Visit,
+    visit: &mut impl FnMut(Register, Access),
 ) {
     let terms = match form::operand(instruction, index).value() {
         Value::Keyword(name) => return each_named(instruction, name, access, visit),

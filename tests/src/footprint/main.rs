@@ -57,6 +57,8 @@ impl Case {
             (true, "text") => Some(2048),
             (false, "") => Some(1168),
             (false, "text") => Some(2864),
+            // Room for two trackers, since making one takes a copy.
+            (_, "hazard") => Some(12 * KIB),
             _ => None,
         }
     }

@@ -139,7 +139,7 @@ impl Barriers {
         step: &Step,
         mask: u8,
         is_cautious: bool,
-        report: &mut dyn FnMut(Hazard),
+        report: &mut impl FnMut(Hazard),
     ) -> u8 {
         let ([read, written], [sources, results]) = (step.coarse_sketches, self.sketches);
         let is_near = (read | written) & results | written & sources != 0;
@@ -154,7 +154,7 @@ impl Barriers {
         step: &Step,
         mut mask: u8,
         is_cautious: bool,
-        report: &mut dyn FnMut(Hazard),
+        report: &mut impl FnMut(Hazard),
     ) -> u8 {
         if let Some(lost) = self.lost.filter(|_| is_cautious) {
             report(lost.hazard(lost.run));

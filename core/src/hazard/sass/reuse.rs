@@ -42,7 +42,7 @@ impl Cache {
         step: &Step,
         place: u32,
         is_cautious: bool,
-        report: &mut dyn FnMut(Hazard),
+        report: &mut impl FnMut(Hazard),
     ) {
         self.stale(step).for_each(report);
         for (source, slot) in (0..CACHED_SOURCES as u8).zip(&mut self.0) {

@@ -50,7 +50,7 @@ impl State {
     }
 
     /// Reports what `instruction` lacks, and goes on as if that had been cured. Later findings name it by `place`.
-    pub fn step(&mut self, instruction: &Instruction, place: u32, report: &mut dyn FnMut(Hazard)) {
+    pub fn step(&mut self, instruction: &Instruction, place: u32, report: &mut impl FnMut(Hazard)) {
         if let Some(step) = Step::new(instruction) {
             self.check(&step, place, report);
         }
@@ -58,7 +58,7 @@ impl State {
 
     /// The same for a [`Step`].
     #[inline]
-    pub fn check(&mut self, step: &Step, place: u32, report: &mut dyn FnMut(Hazard)) {
+    pub fn check(&mut self, step: &Step, place: u32, report: &mut impl FnMut(Hazard)) {
         let mut lacks_barrier = false;
         let mask =
             self.barriers.check(step, step.control.wait_mask(), self.is_cautious, &mut |hazard| {
@@ -89,7 +89,7 @@ impl State {
 
     /// Adds the waits that `step` lacks to its control bits. `report` gets each earlier instruction that needs a barrier.
     #[inline]
-    pub fn add_waits(&self, step: &mut Step, report: &mut dyn FnMut(Hazard)) {
+    pub fn add_waits(&self, step: &mut Step, report: &mut impl FnMut(Hazard)) {
         let mask = step.control.wait_mask() | self.barriers.unknown;
         let mut report = |hazard: Hazard| {
             if hazard.kind == Kind::NoBarrier {
@@ -159,7 +159,7 @@ impl State {
 
     /// Goes past `step`, which has all that it needs, and its stall. `report` gets each `.reuse` that has gone stale.
     #[inline]
-    pub fn issue(&mut self, step: &Step, place: u32, report: &mut dyn FnMut(Hazard)) {
+    pub fn issue(&mut self, step: &Step, place: u32, report: &mut impl FnMut(Hazard)) {
         let (control, is_cautious) = (step.control, self.is_cautious);
         self.barriers.wait(control.wait_mask() | step.awaited);
         if let Some((barrier, count)) = step.counted {
