@@ -141,7 +141,13 @@ fn text_without_a_note_gives_the_compilers_bits() {
 }
 
 #[test]
-fn an_operand_without_registers_is_not_listed() {
-    let compress = parse(Target::SM_107, "__HIR0X1C0.4.U4.2TO4.X16 R0, R32, R64, UR4");
-    assert!(compress.registers().all(|it| it.register.count() != 0));
+fn sparse_vectors_are_as_wide_as_their_elements_and_indices() {
+    for (text, counts) in [
+        ("__HIR0X1C0.4.U4.2TO4.X16 R0, R32, R64, UR4", &[16, 16, 32, 1][..]),
+        ("__HIR0X1C0.8.U2.2TO4.X64 R0, R32, R96, URZ", &[16, 64, 128]),
+        ("__HIR0X1D0.16.U4.N2.M4.X16 R0, R32, R64", &[32, 16, 4]),
+    ] {
+        let found = parse(Target::SM_107, text).registers().map(|it| it.register.count());
+        assert_eq!(Vec::from_iter(found), counts, "{text}");
+    }
 }

@@ -26,12 +26,11 @@ impl std::fmt::Display for Case {
     }
 }
 
-/// More bits decide these widths than a table of the spec can have. For a texture's sources it gives the
-/// widest, which must still leave out none.
+/// The spec gives upper bounds for the widths of these sources, which must still leave out none.
 fn has_inexact_widths(Case { instruction, ours, theirs }: &Case) -> bool {
-    let is_upper_bound = ours.reads.is_superset(&theirs.reads) && ours.writes == theirs.writes;
-    let is_texture = [op::TEX, op::TLD, op::TLD4, op::FOOTPRINT].contains(&instruction.opcode());
-    is_texture && is_upper_bound || [op::__HIR0X1C0, op::__HIR0X1D0].contains(&instruction.opcode())
+    [op::TEX, op::TLD, op::TLD4, op::FOOTPRINT, op::__HIR0X1D0].contains(&instruction.opcode())
+        && ours.reads.is_superset(&theirs.reads)
+        && ours.writes == theirs.writes
 }
 
 const LOAD_PREDICATE: Class<Case> = Class {
