@@ -1,12 +1,11 @@
 //! Which cases of which rules an instruction meets, and with which debts.
 
-use gpuisa_tables::amd::hazard::{
-    Case, Hazards, Outcome, Parts, Relation, Rule, Side, Span, registers,
-};
+use gpuisa_tables::amd::hazard::{Case, Hazards, Outcome, Relation, Rule, Span};
 use gpuisa_tables::members;
 
 use super::debts::{ANY_NOTE, Debt, Owed, only};
 use super::subject::Subject;
+use super::uses::SOURCES;
 
 /// The rules in a set, with their numbers.
 #[inline]
@@ -68,7 +67,7 @@ fn meets(case: &Case, debt: &Debt, span: Span, subject: &Subject) -> bool {
         Relation::NotChained => (span, subject.pace()) != (debt.span, debt.pace),
         Relation::OtherOpcode => !is_noted(subject.instruction.opcode().0),
         Relation::WithNoted => {
-            let mut sources = subject.uses.on(const { Side::new(Parts::SOURCE, registers::ALL) });
+            let mut sources = subject.uses.on(SOURCES);
             sources.any(|other| other != span && (other.start..other.end).any(is_noted))
         }
     }

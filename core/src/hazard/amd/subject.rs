@@ -1,18 +1,16 @@
 //! An instruction, as the rules see it.
 
 use gpuisa_tables::amd::hazard::{
-    Effects, Hazards, Involvement, KINDS, Parts, Side, Span, Term, registers,
+    Effects, Hazards, Involvement, KINDS, Parts, Span, Term, registers,
 };
 use gpuisa_tables::amd::{Flow, Isa};
 
 use super::answers::{Answers, HARDWARE_REGISTERS};
 use super::cures::{Counts, first_word};
 use super::setting::Setting;
-use super::uses::Uses;
+use super::uses::{SOURCES, Uses};
 use crate::Instruction;
 use crate::amd::operation::Operation;
-
-const SOURCES: Side = Side::new(Parts::SOURCE, registers::ALL);
 
 /// Its uses are last for the reason that their list is.
 #[repr(C)]

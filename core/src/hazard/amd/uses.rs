@@ -9,6 +9,8 @@ use crate::amd::operation::{Operation, Tags, each_implied};
 use crate::types::operand::tag;
 use crate::{Operand, Register, RegisterFile};
 
+pub const SOURCES: Side = Side::new(Parts::SOURCE, registers::ALL);
+
 /// Each value of an operand's high bits is a bank of so many VGPRs.
 const BANK: u16 = 256;
 /// Nearly all instructions have no more.
