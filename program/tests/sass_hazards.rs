@@ -83,6 +83,15 @@ const CASES: &[(&str, &[(Kind, u8)])] = &[
     ("> @P0 MOV R0, RZ | > @!P0 MOV R1, R0", &[]),
     ("S11> HMMA.16816.F32 R8, R4, R4, R8 | > FADD R0, R11, R0", &[(Kind::Stall, 13)]),
     ("S4> IADD3 R0, R0.reuse, R2, RZ | > IADD3 R3, R0, R2, RZ", &[(Kind::Reuse, 0)]),
+    // The tracker has one cell for R0 and R128.
+    ("> MOV R0, RZ | > MOV R128, RZ | > MOV R1, R128", &[(Kind::Stall, 3)]),
+    ("> MOV R0, RZ | > MOV R128, RZ | > MOV R1, R0", &[(Kind::Stall, 2)]),
+    ("> MOV R0, RZ | > MOV R1, R128", &[]),
+    ("> MOV R0, RZ | > MOV R128, RZ | W0:S2> LDS R128, [R4] | B0> MOV R1, R128", &[]),
+    (
+        "> @P0 BRA .La | > HMMA.16816.F32 R8, R4, R4, R8 | S5> BRA .Lb | .La: | > MOV R136, RZ | .Lb: | > MOV R1, R8",
+        &[(Kind::Stall, 18)],
+    ),
     // Round a loop, and out of a subroutine.
     (
         ".La: | > MOV R1, R0 | W0:S2> LDS R0, [R4] | S5> @P0 BRA .La | S5> EXIT",
@@ -286,4 +295,39 @@ fn the_other_pipeline_for_halves_takes_longer() {
         gpuisa::decode(Target::SM_80, &code).unwrap().control().unwrap().stall()
     };
     assert_eq!([stall(""), stall(".MMA")], [5, 10]);
+}
+
+#[test]
+fn a_result_does_not_come_round_again_in_a_long_stream() {
+    let decoded = |lines| gpuisa::decode(TARGET, &code(lines)).unwrap();
+    let [write, pause, read] = ["> MOV R0, RZ", "> NOP", "> MOV R1, R0"].map(decoded);
+    let mut tracker = Tracker::new(TARGET, Start::Kernel).unwrap();
+    let stream = [write].into_iter().chain([pause].repeat(usize::from(u16::MAX))).chain([read]);
+    stream.for_each(|it| tracker.step(&it, 0, |hazard| panic!("{hazard:?}")));
+}
+
+#[test]
+fn each_register_of_a_wide_result_is_followed() {
+    let parse = |line| gpuisa::text::Parser::new(Target::SM_90).parse(line).unwrap().instruction;
+    let (mut tracker, mut found) = (Tracker::new(Target::SM_90, Start::Kernel).unwrap(), None);
+    for line in [
+        "[B------:R-:W-:-:S01] HGMMA.64x128x16.F32 R24, gdesc[UR4], RZ, !UPT",
+        "[B------:R-:W-:-:S01] HGMMA.64x128x16.F32 R152, gdesc[UR4], RZ, !UPT",
+        "[B------:R-:W-:-:S01] MOV R0, R215",
+    ] {
+        tracker.step(&parse(line), 0, |hazard| found = hazard.register);
+    }
+    assert_eq!(found, Some(r(215)));
+}
+
+#[test]
+fn a_branch_waits_for_what_the_tracker_saw_before_it_was_lent() {
+    let (mut tracker, mut buffer) = (Tracker::new(TARGET, Start::Kernel).unwrap(), [0; 64]);
+    tracker.step(&gpuisa::decode(TARGET, &code(&format!("> {HMMA}"))).unwrap(), 0, |_| {});
+    let mut asm = Assembler::<1>::new(TARGET, &mut buffer).tracking(&mut tracker).unwrap();
+    let label = asm.label().unwrap();
+    asm.emit(op::BRA, label).unwrap();
+    asm.bind(label).unwrap();
+    let stalls = instructions(TARGET, asm.finish().unwrap());
+    assert!(stalls.map(|(_, it)| it.unwrap().control().unwrap().stall()).sum::<u8>() >= 23);
 }

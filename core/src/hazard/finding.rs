@@ -12,7 +12,7 @@ pub struct Hazard {
     /// The place that the earlier instruction was given. `None` if it is not in this code: a caller's, or
     /// one that an unknown branch comes from.
     pub producer: Option<u32>,
-    /// The registers that the two share, if it is about any.
+    /// The registers that the two share, or for a stall the first of them, if it is about any.
     pub register: Option<Register>,
     /// How much: see each [`Kind`].
     pub amount: u8,

@@ -1,6 +1,6 @@
 //! From an instruction to bytes.
 
-use gpuisa_tables::sass::{Isa, Row, Run, Slot, Word, common};
+use gpuisa_tables::sass::{Isa, Row, Slot, Word, common};
 
 use super::fault::refuse;
 use super::{Control, Guard, NOT_SASS, codec, form};
@@ -102,26 +102,28 @@ pub(super) fn bad_guard(row: Row) -> Error {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn write_control(control: Control, word: &mut Word) -> Result<(), Error> {
     // All ones stands for no barrier.
-    let barrier = |run: Run, barrier: Option<u8>| {
-        barrier.map_or((run.maximum(), 0), |number| (number.into(), 1))
-    };
-    let fields: [(&'static &str, Run, (u32, u32)); 4] = [
-        (&"the stall", common::STALL, (control.stall.into(), 0)),
-        (&"the wait mask", common::WAIT_MASK, (control.wait_mask.into(), 0)),
-        (
-            &"a barrier",
-            common::WRITE_BARRIER,
-            barrier(common::WRITE_BARRIER, control.write_barrier),
-        ),
-        (&"a barrier", common::READ_BARRIER, barrier(common::READ_BARRIER, control.read_barrier)),
+    let limits: [(&'static &str, u8, u32); 4] = [
+        (&"the stall", control.stall, common::STALL.maximum()),
+        (&"the wait mask", control.wait_mask, common::WAIT_MASK.maximum()),
+        (&"a barrier", control.write_barrier.unwrap_or(0), common::WRITE_BARRIER.maximum() - 1),
+        (&"a barrier", control.read_barrier.unwrap_or(0), common::READ_BARRIER.maximum() - 1),
     ];
-    for (what, run, (value, reserved)) in fields {
-        if value + reserved > run.maximum() {
-            let error = Error::new(ErrorKind::BadModifier, "{} must be from 0 to {}");
-            return Err(error.with(what).with(run.maximum() - reserved));
-        }
-        run.set(word, value);
+    if let Some((what, _, most)) = limits.into_iter().find(|&(_, value, most)| most < value.into())
+    {
+        let error = Error::new(ErrorKind::BadModifier, "{} must be from 0 to {}");
+        return Err(error.with(what).with(most));
     }
-    common::NO_YIELD.set(word, (!control.yields).into());
+    put_control(control, word);
     Ok(())
+}
+
+/// The same for control bits that are known to fit.
+#[inline]
+pub(crate) fn put_control(control: Control, word: &mut Word) {
+    let barrier = |barrier: Option<u8>| barrier.unwrap_or(u8::MAX).into();
+    common::STALL.set(word, control.stall.into());
+    common::NO_YIELD.set(word, (!control.yields).into());
+    common::WRITE_BARRIER.set(word, barrier(control.write_barrier));
+    common::READ_BARRIER.set(word, barrier(control.read_barrier));
+    common::WAIT_MASK.set(word, control.wait_mask.into());
 }

@@ -68,7 +68,7 @@ pub(super) fn flow_of(row: Row, word: &Word) -> Flow {
     let has = |traits| row.traits() & traits != 0;
     let is_direct = || {
         let is_address = |slot: Slot| slot.has(style::JOINED);
-        row.has_target() && !row.slots().any(is_address)
+        row.roles().has_target() && !row.slots().any(is_address)
     };
     let has_no_guard = || guard(row, word) == Guard::ALWAYS;
     let holds = |slot: Slot| is_default(slot, codec::read(slot, word));
@@ -231,6 +231,7 @@ pub(crate) fn wide_value(instruction: &Instruction, index: usize, slot: Slot) ->
         .then(|| slot.value().get(&held(instruction)))
 }
 
+#[inline]
 pub(super) fn guard(row: Row, word: &Word) -> Guard {
     guard_of(row.guard(), word)
 }

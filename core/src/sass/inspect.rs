@@ -2,12 +2,13 @@
 
 use gpuisa_tables::sass::{Field, Isa, Kind, Row, Run, Slot, Word, common, entry, traits};
 
-use super::{Keyword, PT, Space, UPT, codec, encode, form, keyword, p, register, up};
+use super::coded::{Coded, access, single};
+use super::{Space, codec, encode, form};
 use crate::types::inspect::{
     Access, AddressSpace, ControlField, MemoryAccess, MemoryOperation, OperandInfo, OperandPart,
     RegisterUses, Role,
 };
-use crate::{Flow, Instruction, Modifier, OperandFlags, Register, RegisterFile, Value};
+use crate::{Flow, Instruction, Modifier, OperandFlags, RegisterFile};
 
 /// The word of an instruction, or as much of it as encodes.
 fn word(row: Row, instruction: &Instruction) -> Word {
@@ -38,103 +39,23 @@ pub(crate) fn operand(
     };
     let is_named = matches!(slot.kind(), Kind::Register(_) | Kind::Keyword);
     let is_plain = !is_named && row.effect(Some(index), &word).is_none();
-    let access = if is_plain { Access::Read } else { accesses(row, &word)(index) };
+    let access = if is_plain { Access::Read } else { access((row, row.roles()), &word, index) };
     Some(OperandInfo { access, width, is_redirectable: false })
-}
-
-/// What the instruction does with the operand at an index, if that is a register or names some.
-#[inline(always)]
-pub(crate) fn accesses(row: Row, word: &Word) -> impl Fn(usize) -> Access {
-    let (results, has_effects) = (row.results(), row.has_operand_effects());
-    move |index| match has_effects.then(|| row.effect(Some(index), word)).flatten() {
-        Some([number, ..]) if number == Access::ReadWrite as u8 => Access::ReadWrite,
-        Some([number, ..]) if number == Access::Write as u8 => Access::Write,
-        None if index < results => Access::Write,
-        _ => Access::Read,
-    }
-}
-
-/// The convergence barriers, by their numbers.
-const BARRIERS: [Keyword; 16] = {
-    use keyword::*;
-    [B0, B1, B2, B3, B4, B5, B6, B7, B8, B9, B10, B11, B12, B13, B14, B15]
-};
-
-/// Visits the registers that a name stands for. `PR` and `UPR` are the predicates in the last operand's mask.
-fn each_named(
-    instruction: &Instruction,
-    name: Keyword,
-    access: Access,
-    visit: &mut impl FnMut(Register, Access),
-) {
-    if let Some(number) = BARRIERS.iter().position(|&barrier| barrier == name) {
-        return visit(Register::new(RegisterFile::B, number as u16, 1), access);
-    }
-    let all = match name {
-        keyword::PR => p(0).span(PT.first as u8),
-        keyword::UPR => up(0).span(UPT.first as u8),
-        _ => return,
-    };
-    match instruction.operands().last().map(|last| last.value()) {
-        Some(Value::Immediate(mask)) => (0..PT.first)
-            .filter(|number| mask >> number & 1 != 0)
-            .for_each(|number| visit(Register::new(all.file, number, 1), access)),
-        _ if access.writes() => visit(all, Access::ReadWrite),
-        _ => visit(all, access),
-    }
 }
 
 pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut RegisterUses) {
     let Some(row) = form::row(isa, instruction) else { return };
-    let word = &word(row, instruction);
-    for (index, slot) in row.slots().enumerate() {
+    let coded = Coded { row, word: word(row, instruction), operands: instruction.operands() };
+    let roles = row.roles();
+    for (index, &operand) in coded.operands.iter().enumerate() {
         let add = &mut |register, access| uses.add(register, access, Some(index));
-        let access = accesses(row, word)(index);
-        match form::operand(instruction, index).register() {
-            Some(first) => whole(first, (slot, 0), word).into_iter().for_each(|it| add(it, access)),
-            None => each_within(instruction, (index, slot), word, access, add),
+        if !roles.is_plain(index) {
+            coded.each_intricate(roles, (index, operand), add);
+        } else if let Some(register) = single(operand) {
+            add(register, access((row, roles), &coded.word, index));
         }
     }
-    guard(instruction).into_iter().for_each(|predicate| uses.add(predicate, Access::Read, None));
-}
-
-/// The predicate of its guard, if that can change.
-#[inline]
-pub(crate) fn guard(instruction: &Instruction) -> Option<Register> {
-    instruction.guard().map(|it| it.predicate).filter(|it| it.first < PT.first)
-}
-
-/// All the registers of a slot's value or of one of its terms, from the `first`. They stop before the one that never
-/// changes.
-#[inline(always)]
-pub(crate) fn whole(first: Register, (slot, term): (Slot, usize), word: &Word) -> Option<Register> {
-    let room = register::zero_code(slot.isa, first.file).checked_sub(first.first)?;
-    let count = if room == 0 { 0 } else { u16::from(slot.width(term, word)).min(room) as u8 };
-    (count != 0).then(|| first.span(count))
-}
-
-/// Visits the registers of an operand that is not just a register.
-pub(crate) fn each_within(
-    instruction: &Instruction,
-    (index, slot): (usize, Slot),
-    word: &Word,
-    access: Access,
-    visit: &mut impl FnMut(Register, Access),
-) {
-    let terms = match form::operand(instruction, index).value() {
-        Value::Keyword(name) => return each_named(instruction, name, access, visit),
-        Value::Constant(constant) => [Some(constant.handle()), None, None],
-        Value::Address(address) => [
-            address.bank().map(|_| address.handle()),
-            address.base().map(Some),
-            address.uniform().map(Some),
-        ],
-        _ => return,
-    };
-    for (named, term) in terms.into_iter().flatten().zip(1..) {
-        let all = named.and_then(|first| whole(first, (slot, term), word));
-        all.into_iter().for_each(|it| visit(it, Access::Read));
-    }
+    coded.guard().into_iter().for_each(|guard| uses.add(guard.predicate, Access::Read, None));
 }
 
 pub(crate) fn reads_pc(isa: &'static Isa, instruction: &Instruction) -> bool {

@@ -18,6 +18,7 @@
 
 pub(crate) mod build;
 mod codec;
+pub(crate) mod coded;
 pub(crate) mod decode;
 pub(crate) mod encode;
 #[cfg(feature = "fast")]

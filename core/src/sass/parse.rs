@@ -161,7 +161,7 @@ impl Line<'_> {
     fn ends_in_label(&self, isa: &'static Isa, mut cursor: Cursor) -> bool {
         let name = cursor.word();
         cursor.at_end()
-            && form::rows_of(isa, self.builder.opcode).any(|(_, row)| row.has_target())
+            && form::rows_of(isa, self.builder.opcode).any(|(_, row)| row.roles().has_target())
             && cursor.resolve(name).is_some()
     }
 

@@ -102,13 +102,6 @@ pub(crate) fn control(code: &[u8]) -> Result<Control, Error> {
     Ok(decode::control(&scan::require_word(code)?))
 }
 
-/// As [`set_control`], for control bits that need no check.
-#[cfg(feature = "hazard")]
-pub(crate) fn put_control(code: &mut [u8], control: Control) -> Result<(), Error> {
-    let mut word = scan::require_word(code)?;
-    encode::write_control(control, &mut word).map(|()| encode::store(&word, code))
-}
-
 pub(crate) fn set_control(
     isa: &'static Isa,
     code: &mut [u8],
@@ -140,7 +133,7 @@ pub(crate) fn check_site(
 ) -> Result<(), Error> {
     let word = scan::require_word(code.get(change.offset..).unwrap_or(&[]))?;
     let is_pinned =
-        |(_, row): (usize, Row)| row.traits() & traits::READS_PC != 0 && !row.has_target();
+        |(_, row): (usize, Row)| row.traits() & traits::READS_PC != 0 && !row.roles().has_target();
     let first = scan::require_word(change.detour.after).ok().filter(|_| change.is_in_place);
     let cannot_wait = |first: Word| {
         scan::identify(isa, &first).and_then(|(_, row)| row.control()).is_some_and(|it| !it.wait)

@@ -11,15 +11,17 @@ pub(crate) fn scan(isa: &'static Isa, target: Target, code: &[u8]) -> Result<Sca
     let mut rows = siblings(isa, &word).map(|(_, row)| row);
     // Forms that would all give the same answer need not be told apart.
     let is_plain = |row: Row| {
-        !row.has_target() && row.traits() & (traits::BRANCH | traits::CALL | traits::END) == 0
+        !row.roles().has_target()
+            && row.traits() & (traits::BRANCH | traits::CALL | traits::END) == 0
     };
     let first = rows.next().filter(|&first| {
-        is_plain(first) && rows.all(|row| row.opcode() == first.opcode() && !row.has_target())
+        is_plain(first)
+            && rows.all(|row| row.opcode() == first.opcode() && !row.roles().has_target())
     });
     let row = first.or_else(|| Some(identify(isa, &word)?.1));
     let row = row.ok_or_else(|| unknown(isa, target, &word))?;
     let (opcode, flow) = (Opcode(row.opcode()), form::flow_of(row, &word));
-    Ok(Scan { length: LENGTH, opcode, flow, may_have_target: row.has_target() })
+    Ok(Scan { length: LENGTH, opcode, flow, may_have_target: row.roles().has_target() })
 }
 
 pub(super) fn require_word(code: &[u8]) -> Result<Word, Error> {

@@ -12,7 +12,7 @@ const LONGEST_STALL: u8 = common::STALL.maximum() as u8;
 
 /// The longest stall, a wait for every barrier, and barriers of its own if it can finish at any time.
 /// Yielding would void `.reuse`, and a stall without it is shorter.
-pub(super) fn default_control(row: Row, word: &Word, is_version_1: bool) -> Control {
+pub(crate) fn default_control(row: Row, word: &Word, is_version_1: bool) -> Control {
     let Some(rules) = row.control() else { return Control::stalling(0) };
     let has_reuse = |word: &Word| common::REUSE.get(word) != 0;
     let is_reusing = has_reuse(word) && has_reuse(&word.without(row.ignored()));
@@ -43,7 +43,7 @@ pub(super) fn barriers_left(word: &Word) -> u8 {
 
 /// The cycles until any instruction can use the results among these operands.
 pub(super) fn latency(row: Row, operands: impl Iterator<Item = Operand>) -> u8 {
-    let results = operands.take(row.results()).filter_map(Operand::register);
+    let results = operands.take(row.roles().results()).filter_map(Operand::register);
     let changing = results.filter(|it| it.first != register::unchanging(it.file).0);
     changing.map(|it| row.isa.file_latency(it.file.0)).fold(row.latency().0, u8::max)
 }

@@ -28,7 +28,7 @@ pub(super) fn alignment(count: u8) -> u16 {
 
 /// Checks the registers that the operand at `index` has in `word`.
 pub(super) fn check_alignment(row: Row, index: usize, word: &Word) -> Result<(), Error> {
-    let has_width = index < row.results() || row.traits() & traits::BOUNDED_SOURCES == 0;
+    let has_width = index < row.roles().results() || row.traits() & traits::BOUNDED_SOURCES == 0;
     let Some(slot) = row.slot(index).filter(|_| has_width) else { return Ok(()) };
     let files = match slot.kind() {
         Kind::Register(file) => [Some(RegisterFile(file)), None, None],

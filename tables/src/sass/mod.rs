@@ -188,8 +188,38 @@ enum Detail {
     Exceptions,
     Aliases,
     Defaults,
-    /// Their number, plus 256 if an operand is a branch target, and 512 if one can have an effect.
-    Results,
+    Roles,
+}
+
+/// What a form's operands are to it.
+#[derive(Clone, Copy)]
+pub struct Roles(u16);
+
+impl Roles {
+    /// How many of the first it writes.
+    #[inline]
+    pub fn results(self) -> usize {
+        usize::from(self.0 & 15)
+    }
+
+    /// Whether one is a branch target.
+    #[inline]
+    pub fn has_target(self) -> bool {
+        self.0 & 1 << 4 != 0
+    }
+
+    /// Whether one can have an [`effect`](Row::effect).
+    #[inline]
+    pub fn has_effects(self) -> bool {
+        self.0 & 1 << 5 != 0
+    }
+
+    /// If so, the one at `index` is a single register or has none, and has no [`effect`](Row::effect). Only the fast
+    /// build knows any.
+    #[inline]
+    pub fn is_plain(self, index: usize) -> bool {
+        u32::from(self.0 >> 6).wrapping_shr(index as u32) & 1 == 0
+    }
 }
 
 impl Row {
@@ -231,12 +261,6 @@ impl Row {
     #[inline]
     pub fn traits(self) -> u32 {
         TRAITS.get(usize::from(self.opcode() - crate::SASS_BASE)).map_or(0, |&it| it.into())
-    }
-
-    /// Whether any of its operands can have an [`effect`](Self::effect).
-    #[inline]
-    pub fn has_operand_effects(self) -> bool {
-        self.detail(Detail::Results) & 512 != 0
     }
 
     /// What `word` does to the operand with this index, or for `None` to memory, if the spec says: the
@@ -287,16 +311,10 @@ impl Row {
         self.list(u16::from_le_bytes(self.words[3]))
     }
 
-    /// How many of the first operands it writes.
+    /// What its operands are to it.
     #[inline]
-    pub fn results(self) -> usize {
-        usize::from(self.detail(Detail::Results) & 0xff)
-    }
-
-    /// Whether an operand is a branch target.
-    #[inline]
-    pub fn has_target(self) -> bool {
-        self.detail(Detail::Results) & 256 != 0
+    pub fn roles(self) -> Roles {
+        Roles(self.detail(Detail::Roles))
     }
 
     /// The bits that nvdisasm accepts and does not print: those that nothing else owns. Storing them would

@@ -80,7 +80,7 @@ impl Pending {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Barriers {
     pending: heapless::Vec<Pending, ROOM>,
-    /// They take in the coarse sketches of the pending sources, and of the pending results.
+    /// They take in the sketches of the pending sources, and of the pending results.
     sketches: [u64; 2],
     /// It takes in what covers any of them.
     held: u8,
@@ -124,7 +124,7 @@ impl Barriers {
         let (mut sketches, mut held) = ([0; 2], 0);
         list::retain(&mut self.pending, |it| {
             stays(it) && {
-                sketches[usize::from(it.is_result)] |= it.run.coarse_sketch();
+                sketches[usize::from(it.is_result)] |= it.run.sketch();
                 held |= it.covers;
                 true
             }
@@ -141,7 +141,7 @@ impl Barriers {
         is_cautious: bool,
         report: &mut impl FnMut(Hazard),
     ) -> u8 {
-        let ([read, written], [sources, results]) = (step.coarse_sketches, self.sketches);
+        let ([read, written], [sources, results]) = (step.sketches, self.sketches);
         let is_near = (read | written) & results | written & sources != 0;
         match is_near || step.drains() || self.lost.is_some() {
             true => self.check_each(step, mask, is_cautious, report),
@@ -203,10 +203,8 @@ impl Barriers {
         for used in step.uses(is_cautious) {
             let (run, is_result, side) = (used.run, used.writes, usize::from(used.writes));
             let is_late = match is_result {
-                true => run.file() != B,
-                false => {
-                    run.file() == R || run.file() == UR && (is_cautious || step.has(traits::LATE))
-                }
+                true => run.file != B,
+                false => run.file == R || run.file == UR && (is_cautious || step.has(traits::LATE)),
             };
             // An access of memory gives its predicate as soon as it has read the address.
             let is_early = run.is_predicate() && queues[1] == 0 && !is_cautious;
@@ -214,7 +212,7 @@ impl Barriers {
             if is_late && (is_variable || [read, write][side] != 0) {
                 let (queue, condition) = (queues[side], step.condition);
                 // ptxas lets such a load overwrite the address of another like it, and no other source.
-                let is_overtaken = run.file() == R && (queues[1] != 0 || used.source != NO_SOURCE);
+                let is_overtaken = run.file == R && (queues[1] != 0 || used.source != NO_SOURCE);
                 let new = Pending {
                     place,
                     run,
@@ -232,7 +230,7 @@ impl Barriers {
     }
 
     fn add(&mut self, new: Pending, is_cautious: bool) {
-        if self.sketches[usize::from(new.is_result)] & new.run.coarse_sketch() != 0 {
+        if self.sketches[usize::from(new.is_result)] & new.run.sketch() != 0 {
             let outlasts = |old: &Pending| {
                 (old.run, old.is_result, old.queue) == (new.run, new.is_result, new.queue)
                     && (new.queue != 0 && !is_cautious
@@ -246,7 +244,7 @@ impl Barriers {
 
     /// Tells whether that has changed anything. Where there is no room, a mender must wait at once.
     fn push(&mut self, new: Pending) -> bool {
-        self.sketches[usize::from(new.is_result)] |= new.run.coarse_sketch();
+        self.sketches[usize::from(new.is_result)] |= new.run.sketch();
         self.held |= new.covers;
         match self.pending.push(new) {
             Ok(()) => true,

@@ -1,185 +1,342 @@
-//! The registers that recent instructions of fixed latency use.
+//! The registers that recent instructions of fixed latency use. Each has a cell by its place on the line, so that an
+//! instruction looks only at its own.
 
-use gpuisa_tables::sass::timing::{Order, traits};
+use core::hint::select_unpredictable;
 
-use super::run::Run;
-use super::step::{Condition, Step};
+use gpuisa_tables::sass::timing::{Latency, traits};
+
+use super::run::{Run, register_at};
+use super::step::{Condition, Step, Use};
 use crate::hazard::finding::{Hazard, Kind};
 use crate::hazard::list;
 
-/// One instruction issues in a cycle, and few of its registers matter for more than 14.
-const ROOM: usize = 64;
+/// Sources matter for fewer cycles than results do.
+const RESULT_CELLS: usize = 128;
+const SOURCE_CELLS: usize = 64;
+const MOST_SPILLED: usize = 32;
+/// A run of more registers is spilled whole.
+const WIDEST: u8 = 8;
+/// An age at which nothing matters.
+const OLD: u16 = 256;
+/// Each time that this bit of the clock changes, what is over becomes just [`OLD`], so that it never comes round again.
+const SWEEP: u16 = 1 << 15;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// One register of an instruction.
+#[derive(Clone, Copy, Debug, Default)]
 struct Recent {
-    /// That of its run.
-    sketch: u64,
     place: u32,
-    run: Run,
-    /// A bit for each register of the run that nothing has written since.
-    intact: u8,
-    is_result: bool,
-    condition: Condition,
+    issued: u16,
+    register: u16,
     /// The indices of its distances to a later read, and to a later write.
     distances: [u8; 2],
-    age: u8,
+    condition: Condition,
     /// The age from which it no longer matters.
     reach: u8,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Stalls {
-    recent: heapless::Vec<Recent, ROOM>,
-    /// The cycles until all that there was no room for is done, and the place of the slowest. Only a mender heeds it.
-    lost: (u8, u32),
+impl Recent {
+    /// How many of these cycles have yet to pass since it.
+    #[inline]
+    fn short_of(&self, cycles: u8, now: u16) -> u8 {
+        u16::from(cycles).saturating_sub(now.wrapping_sub(self.issued)) as u8
+    }
+
+    #[inline]
+    fn left(&self, now: u16) -> u8 {
+        self.short_of(self.reach, now)
+    }
+
+    #[inline]
+    fn lasts(&self, now: u16) -> bool {
+        now.wrapping_sub(self.issued) < self.reach.into()
+    }
+
+    /// Whether the two differ only in which instruction they are of, so that the later can stand for both.
+    #[inline]
+    fn is_like(&self, other: &Self) -> bool {
+        (self.register == other.register)
+            & (self.distances == other.distances)
+            & (self.condition == other.condition)
+    }
+
+    /// Becomes `other` if that lasts longer, and tells whether it does.
+    #[inline]
+    fn extend(&mut self, other: Self, now: u16) -> bool {
+        let is_longer = other.left(now) > self.left(now);
+        *self = if is_longer { other } else { *self };
+        is_longer
+    }
 }
 
-pub(super) fn too_soon((amount, place): (u8, u32)) -> Hazard {
-    Hazard { kind: Kind::Stall, producer: Some(place), register: None, amount, rule: 0 }
+/// The same for the registers from its own up to `end`.
+#[derive(Clone, Copy, Debug)]
+struct Spilled {
+    recent: Recent,
+    end: u16,
 }
 
-/// The cycles that an instruction comes too soon by.
-#[derive(Clone, Copy)]
+impl Spilled {
+    fn single(recent: Recent) -> Self {
+        Self { recent, end: recent.register.wrapping_add(1) }
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        self.recent.is_like(&other.recent) && self.end == other.end
+    }
+}
+
+/// The cycles that an instruction comes too soon by, which may be none.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Lack {
     pub amount: u8,
-    /// How many more the high end of the distance has.
-    margin: u8,
     /// That of the earlier instruction.
     pub place: u32,
-    /// The registers of the two.
-    runs: Option<[Run; 2]>,
+    /// How many more the high end of the distance has.
+    margin: u8,
+    register: Option<u16>,
 }
 
 impl Lack {
-    pub fn hazard(self) -> Hazard {
-        let register = self.runs.and_then(|[earlier, later]| earlier.register(later));
-        Hazard { register, rule: self.margin, ..too_soon((self.amount, self.place)) }
+    #[inline]
+    pub fn new(amount: u8, place: u32) -> Self {
+        Self { amount, place, margin: 0, register: None }
     }
+
+    /// Becomes the greater of the two. The optimiser leaves out each field that the caller does not read.
+    #[inline(always)]
+    pub fn raise(&mut self, other: Self) {
+        let is_greater = other.amount > self.amount;
+        self.amount = self.amount.max(other.amount);
+        self.place = if is_greater { other.place } else { self.place };
+        self.margin = if is_greater { other.margin } else { self.margin };
+        self.register = if is_greater { other.register } else { self.register };
+    }
+
+    pub fn hazard(self) -> Hazard {
+        let Self { amount, place, margin: rule, register } = self;
+        let register = register.and_then(register_at);
+        Hazard { kind: Kind::Stall, producer: Some(place), register, amount, rule }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Stalls {
+    now: u16,
+    cells: [Recent; RESULT_CELLS + SOURCE_CELLS],
+    /// Those whose cell was taken, and those that would take too many.
+    spilled: heapless::Vec<Spilled, MOST_SPILLED>,
+    /// What lasts longest of all, and of those that there was no room for. Only a mender heeds them.
+    slowest: Recent,
+    lost: Recent,
+}
+
+impl Default for Stalls {
+    #[inline(always)]
+    fn default() -> Self {
+        let (none, spilled) = Default::default();
+        Self { now: OLD, cells: [none; _], spilled, slowest: none, lost: none }
+    }
+}
+
+#[inline]
+fn cell(register: usize, is_result: bool) -> usize {
+    if is_result { register % RESULT_CELLS } else { RESULT_CELLS + register % SOURCE_CELLS }
 }
 
 impl Stalls {
     /// The cycles until any instruction can issue, and the place of what takes so long.
     pub fn longest(&self) -> (u8, u32) {
-        self.recent
-            .iter()
-            .map(|it| (it.reach.saturating_sub(it.age), it.place))
-            .fold(self.lost, Ord::max)
+        (self.slowest.left(self.now), self.slowest.place)
     }
 
     #[inline]
     pub fn pass(&mut self, cycles: u8) {
-        self.lost.0 = self.lost.0.saturating_sub(cycles);
-        list::retain(&mut self.recent, |it| {
-            it.age = it.age.saturating_add(cycles);
-            it.age < it.reach
-        });
+        let (before, now) = (self.now, self.now.wrapping_add(cycles.into()));
+        self.now = now;
+        if !self.spilled.is_empty() || (before ^ now) & SWEEP != 0 {
+            self.sweep((before ^ now) & SWEEP != 0);
+        }
+    }
+
+    #[inline(never)]
+    fn sweep(&mut self, is_thorough: bool) {
+        let now = self.now;
+        list::retain(&mut self.spilled, |it| it.recent.lasts(now));
+        if is_thorough {
+            let all = self.cells.iter_mut().chain([&mut self.slowest, &mut self.lost]);
+            all.filter(|it| !it.lasts(now)).for_each(|it| it.issued = now.wrapping_sub(OLD));
+        }
     }
 
     /// The longest wait that `step` lacks.
     #[inline(always)]
-    pub fn check(&self, step: &Step, is_cautious: bool) -> Option<Lack> {
-        let (amount, place) = if is_cautious { self.lost } else { (0, 0) };
-        let mut worst = Lack { amount, margin: 0, place, runs: None };
-        let [read, written] = step.sketches;
-        let concerns = [written, read | written];
-        for recent in
-            self.recent.iter().filter(|it| it.sketch & concerns[usize::from(it.is_result)] != 0)
-        {
-            if !is_cautious && !recent.condition.may_meet(step.condition) {
-                continue;
-            }
-            for used in step.uses(is_cautious).filter(|used| used.run.overlaps(recent.run)) {
-                if recent.run.shared(used.run) & recent.intact == 0 {
-                    continue;
+    pub fn check(&self, step: &Step, is_cautious: bool) -> Lack {
+        let lost = if is_cautious { self.lost.left(self.now) } else { 0 };
+        let mut worst = Lack::new(lost, self.lost.place);
+        let lack = self.lacks(step, is_cautious);
+        for used in step.uses(is_cautious) {
+            for register in used.run.places() {
+                let [source, result] = [false, true].map(|it| &self.cells[cell(register, it)]);
+                if used.reads {
+                    worst.raise(lack(result, used, register, false));
                 }
-                for (happens, index) in [used.reads, used.writes].into_iter().zip(recent.distances)
-                {
-                    let distances =
-                        step.timing.distances.get(usize::from(index)).filter(|_| happens);
-                    let Some(span) = distances.and_then(|it| it.cycles.get(step.column(used)))
-                    else {
-                        continue;
-                    };
-                    let cycles = span[usize::from(is_cautious)];
-                    let amount = cycles.saturating_sub(recent.age);
-                    if amount > worst.amount {
-                        let (margin, runs) =
-                            (span[1].saturating_sub(cycles), Some([recent.run, used.run]));
-                        worst = Lack { amount, margin, place: recent.place, runs };
-                    }
+                if used.writes {
+                    worst.raise(lack(result, used, register, true));
+                    worst.raise(lack(source, used, register, true));
                 }
             }
         }
-        (worst.amount != 0).then_some(worst)
+        if !self.spilled.is_empty() {
+            worst.raise(self.check_spilled(step, is_cautious));
+        }
+        worst
+    }
+
+    #[inline(never)]
+    fn check_spilled(&self, step: &Step, is_cautious: bool) -> Lack {
+        let (mut worst, lack) = (Lack::default(), self.lacks(step, is_cautious));
+        for used in step.uses(is_cautious) {
+            for &Spilled { recent, end } in &self.spilled {
+                let register = recent.register.max(used.run.start());
+                let ways = [(used.reads, false), (used.writes, true)].into_iter();
+                for (_, is_write) in
+                    ways.filter(|way| way.0 && register < end && used.run.has(register))
+                {
+                    worst.raise(lack(
+                        &Recent { register, ..recent },
+                        used,
+                        register.into(),
+                        is_write,
+                    ));
+                }
+            }
+        }
+        worst
+    }
+
+    /// What a read or a write of one register of a use lacks for the sake of a recent one. That does not branch,
+    /// since nothing would predict it.
+    #[inline(always)]
+    fn lacks(&self, step: &Step, is_cautious: bool) -> impl Fn(&Recent, &Use, usize, bool) -> Lack {
+        let (columns, condition, now) = (step.columns(), step.condition, self.now);
+        #[inline(always)]
+        move |recent, used, register, is_write| {
+            let index = usize::from(recent.distances[usize::from(is_write)]);
+            let ends = columns[usize::from(used.is_guard)].get(index).copied().unwrap_or_default();
+            let cycles = ends[usize::from(is_cautious)];
+            let is_met = (usize::from(recent.register) == register)
+                & (is_cautious || recent.condition.may_meet(condition));
+            Lack {
+                amount: select_unpredictable(is_met, recent.short_of(cycles, now), 0),
+                place: recent.place,
+                margin: ends[1].saturating_sub(cycles),
+                register: Some(recent.register),
+            }
+        }
     }
 
     /// Goes past `step`, and so many `cycles` behind it.
     #[inline(always)]
     pub fn issue(&mut self, step: &Step, place: u32, cycles: u8, is_cautious: bool) {
+        let condition = if is_cautious { Condition::ALWAYS } else { step.condition };
+        let (whole, mut reach) =
+            (Recent { place, issued: self.now, condition, ..Recent::default() }, 0);
+        self.pass(cycles);
         let is_sure = !is_cautious || step.condition == Condition::ALWAYS;
-        let overwritten = if is_sure { step.sketches[1] } else { 0 };
-        self.lost.0 = self.lost.0.saturating_sub(cycles);
-        list::retain(&mut self.recent, |it| {
-            it.age = it.age.saturating_add(cycles);
-            if it.sketch & overwritten != 0 && it.age < it.reach {
-                let written = step.uses.iter().filter(|used| used.writes);
-                written.for_each(|used| it.intact &= !it.run.shared(used.run));
-                return it.intact != 0;
-            }
-            it.age < it.reach
-        });
         let has_barrier = step.has(traits::VARIABLE) || step.control.write_barrier().is_some();
-        for used in step.uses(is_cautious).filter(|used| !(used.writes & has_barrier)) {
-            let (run, is_result) = (used.run, used.writes);
-            let row = |order| step.distances(order, run, is_cautious);
-            let (to_read, to_write) = match is_result {
-                true => (row(Order::Read), row(Order::Rewrite)),
-                false => ((0, 0), row(Order::Overwrite)),
+        for &Use { run, writes, .. } in step.uses(is_cautious) {
+            let own = |Latency { distances, reach }| Recent {
+                distances,
+                reach: reach[usize::from(is_cautious)],
+                ..whole
             };
-            let (distances, reach) = ([to_read.0, to_write.0], to_read.1.max(to_write.1));
-            if reach > cycles {
-                let (sketch, condition) = (run.sketch(), step.condition);
-                let intact = !u8::MAX.unbounded_shl(run.count().into());
-                self.push(Recent {
-                    sketch,
-                    place,
-                    run,
-                    intact,
-                    is_result,
-                    condition,
-                    distances,
-                    age: cycles,
-                    reach,
-                });
+            if !writes {
+                reach = reach.max(self.add_run(run, false, own(step.latency(run, false))));
+                continue;
             }
+            if is_sure {
+                self.forget(run);
+            }
+            if !has_barrier {
+                reach = reach.max(self.add_run(run, true, own(step.latency(run, true))));
+            }
+        }
+        self.slowest.extend(Recent { reach, ..whole }, self.now);
+    }
+
+    /// Adds `new` for each register of `run`, and gives its reach.
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn add_run(&mut self, run: Run, is_result: bool, new: Recent) -> u8 {
+        if run.count() > WIDEST {
+            self.spill(Spilled {
+                recent: Recent { register: run.start(), ..new },
+                end: run.places().end as u16,
+            });
+        } else {
+            for register in run.places() {
+                self.add(cell(register, is_result), Recent { register: register as u16, ..new });
+            }
+        }
+        new.reach
+    }
+
+    /// Ends all that was on registers which have been written again.
+    #[inline(always)]
+    fn forget(&mut self, written: Run) {
+        let old = self.now.wrapping_sub(OLD);
+        for register in written.places() {
+            for is_result in [false, true] {
+                let it = &mut self.cells[cell(register, is_result)];
+                it.issued =
+                    select_unpredictable(usize::from(it.register) == register, old, it.issued);
+            }
+        }
+        if !self.spilled.is_empty() {
+            core::hint::cold_path();
+            let has = |register| written.has(register);
+            list::retain(&mut self.spilled, |it| {
+                !has(it.recent.register) || !has(it.end.wrapping_sub(1))
+            });
         }
     }
 
     /// Tells whether that has changed anything.
-    #[inline]
-    fn push(&mut self, new: Recent) -> bool {
-        self.recent.push(new).is_ok() || self.lose((new.reach.saturating_sub(new.age), new.place))
+    #[inline(always)]
+    fn add(&mut self, cell: usize, new: Recent) -> bool {
+        match self.cells.get_mut(cell) {
+            Some(old) if !old.lasts(self.now) || old.is_like(&new) => {
+                *old = new;
+                true
+            }
+            _ => self.spill(Spilled::single(new)),
+        }
     }
 
-    fn lose(&mut self, new: (u8, u32)) -> bool {
-        let is_longer = new.0 > self.lost.0;
-        self.lost = if is_longer { new } else { self.lost };
-        is_longer
+    #[cold]
+    fn spill(&mut self, new: Spilled) -> bool {
+        list::retain(&mut self.spilled, |old| !old.is_like(&new));
+        self.spilled.push(new).is_ok() || self.lost.extend(new.recent, self.now)
+    }
+
+    /// Whether it has one like `new` that lasts as long.
+    fn covers(&self, new: &Spilled) -> bool {
+        let own =
+            |is_result| Spilled::single(self.cells[cell(new.recent.register.into(), is_result)]);
+        let mut all = [own(false), own(true)].into_iter().chain(self.spilled.iter().copied());
+        all.any(|old| old.is_like(new) && old.recent.left(self.now) >= new.recent.left(self.now))
     }
 
     pub fn join(&mut self, other: &Self) -> bool {
-        let mut has_changed = self.lose(other.lost);
-        let key = |it: &Recent| (it.run, it.is_result, it.distances);
-        for new in &other.recent {
-            let alike = self.recent.iter_mut().filter(|old| key(old) == key(new));
-            let Some(old) = alike.min_by_key(|old| old.age) else {
-                has_changed |= self.push(*new);
-                continue;
-            };
-            let (intact, condition) = (old.intact | new.intact, old.condition.or(new.condition));
-            let joined =
-                Recent { intact, condition, ..if new.age < old.age { *new } else { *old } };
-            has_changed |= core::mem::replace(old, joined) != joined;
+        let (now, ahead) = (self.now, self.now.wrapping_sub(other.now));
+        let own = |it: &Recent| Recent { issued: it.issued.wrapping_add(ahead), ..*it };
+        let mut has_changed =
+            self.slowest.extend(own(&other.slowest), now) | self.lost.extend(own(&other.lost), now);
+        for (cell, new) in other.cells.iter().enumerate().filter(|(_, it)| it.lasts(other.now)) {
+            has_changed |= !self.covers(&Spilled::single(own(new))) && self.add(cell, own(new));
+        }
+        for new in other.spilled.iter().filter(|it| it.recent.lasts(other.now)) {
+            let new = Spilled { recent: own(&new.recent), ..*new };
+            has_changed |= !self.covers(&new) && self.spill(new);
         }
         has_changed
     }

@@ -4,7 +4,7 @@ use gpuisa_tables::sass::timing::traits;
 
 use super::barriers::{Barriers, bit};
 use super::reuse::Cache;
-use super::stalls::{Lack, Stalls, too_soon};
+use super::stalls::{Lack, Stalls};
 use super::step::{BARRIERS, EVERY, Sequel, Step};
 use crate::Instruction;
 use crate::hazard::finding::{Hazard, Kind, Start};
@@ -69,11 +69,11 @@ impl State {
         if lacks_barrier {
             self.barriers.excuse(step, self.is_cautious);
         }
-        if let Some(hazard) = self.missing_stall(step) {
-            report(hazard);
-            self.pass(hazard.amount);
+        if let lack @ Lack { amount: 1.., .. } = self.lack(step, self.is_cautious) {
+            report(lack.hazard());
+            self.pass(lack.amount);
         }
-        self.issue(step, place, report);
+        self.go_past(step, place, self.is_cautious, report);
     }
 
     /// Makes it cover `other` too, as where two paths meet. Tells whether that has changed it.
@@ -103,20 +103,15 @@ impl State {
     /// How many more cycles must pass before `step`, once it has its waits, and the place of what they are for.
     #[inline(always)]
     pub fn missing_cycles(&self, step: &Step) -> (u8, u32) {
-        let is_early = step.control.wait_mask() & self.young.0 != 0;
-        let own = match self.stalls.check(step, self.is_cautious) {
-            Some(lack) => (lack.amount, lack.place),
-            None if is_early => (1, self.young.1),
-            None => (0, 0),
-        };
-        let unit =
-            if self.busy.2 == step.class_index { (self.busy.0, self.busy.1) } else { (0, 0) };
-        if !step.drains() {
-            return own.max(unit);
+        let busy = if self.busy.2 == step.class_index { self.busy.0 } else { 0 };
+        let mut lack = self.lack(step, true);
+        lack.raise(Lack::new(busy, self.busy.1));
+        if step.drains() {
+            let (all, slowest) = self.stalls.longest();
+            let own = if step.is_alone() { 0 } else { step.control.stall() };
+            lack.raise(Lack::new(all.saturating_sub(own), slowest));
         }
-        let (all, slowest) = self.stalls.longest();
-        let all = all.saturating_sub(if step.is_alone() { 0 } else { step.control.stall() });
-        own.max(unit).max((all, slowest))
+        (lack.amount, lack.place)
     }
 
     /// The same before any instruction at all, apart from its waits.
@@ -157,10 +152,22 @@ impl State {
         }
     }
 
-    /// Goes past `step`, which has all that it needs, and its stall. `report` gets each `.reuse` that has gone stale.
+    /// Takes a mender past `step`, which has all that it needs, and its stall. `report` gets each `.reuse` that has
+    /// gone stale.
     #[inline]
     pub fn issue(&mut self, step: &Step, place: u32, report: &mut impl FnMut(Hazard)) {
-        let (control, is_cautious) = (step.control, self.is_cautious);
+        self.go_past(step, place, true, report);
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn go_past(
+        &mut self,
+        step: &Step,
+        place: u32,
+        is_cautious: bool,
+        report: &mut impl FnMut(Hazard),
+    ) {
+        let control = step.control;
         self.barriers.wait(control.wait_mask() | step.awaited);
         if let Some((barrier, count)) = step.counted {
             self.barriers.wait_for_count(barrier, count);
@@ -171,7 +178,7 @@ impl State {
         self.young.0 = 0;
         let has_barrier = control.read_barrier().is_some() | control.write_barrier().is_some();
         if has_barrier | step.has(traits::VARIABLE) {
-            self.set_barriers(step, place);
+            self.set_barriers(step, place, is_cautious);
         }
         // ptxas gives the stall 0 to what waits for everything.
         let cycles = match control.stall() {
@@ -192,21 +199,22 @@ impl State {
     }
 
     #[inline(never)]
-    fn set_barriers(&mut self, step: &Step, place: u32) {
-        self.barriers.issue(step, place, self.is_cautious);
+    fn set_barriers(&mut self, step: &Step, place: u32, is_cautious: bool) {
+        self.barriers.issue(step, place, is_cautious);
         let set = bit(step.control.read_barrier()) | bit(step.control.write_barrier());
         self.young = (if step.control.stall() == 1 { set } else { 0 }, place);
         if step.is_alone() {
             self.barriers.unknown |= set;
-        } else if self.is_cautious && step.uses.iter().all(|it| it.is_guard) {
+        } else if is_cautious && step.uses.iter().all(|it| it.is_guard) {
             self.reserved |= set;
         }
     }
 
-    #[inline]
-    fn missing_stall(&self, step: &Step) -> Option<Hazard> {
-        let early =
-            (step.control.wait_mask() & self.young.0 != 0).then(|| too_soon((1, self.young.1)));
-        self.stalls.check(step, self.is_cautious).map(Lack::hazard).or(early)
+    #[inline(always)]
+    fn lack(&self, step: &Step, is_cautious: bool) -> Lack {
+        let is_early = step.control.wait_mask() & self.young.0 != 0;
+        let mut lack = self.stalls.check(step, is_cautious);
+        lack.raise(Lack::new(is_early.into(), self.young.1));
+        lack
     }
 }

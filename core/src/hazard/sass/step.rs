@@ -1,14 +1,14 @@
 //! What matters of one instruction to those around it.
 
-use gpuisa_tables::sass::timing::{BY_CHIP, Class, GUARD, Order, Timing, traits};
-use gpuisa_tables::sass::{Row, Word, traits as opcode_traits};
+use gpuisa_tables::sass::timing::{BY_CHIP, Class, GUARD, Latency, Timing, traits};
+use gpuisa_tables::sass::{Roles, Row, traits as opcode_traits};
 
 use super::run::{B, Run};
 use crate::inspect::Access;
-use crate::sass::{Control, Guard, LENGTH, form, inspect, modifier, op};
+use crate::sass::coded::{self, Coded};
+use crate::sass::{Control, Guard, LENGTH, modifier, op};
 use crate::types::operand::tag;
-use crate::types::target::Isa;
-use crate::{Instruction, OperandFlags, Register, RegisterFile};
+use crate::{Instruction, Opcode, Operand, OperandFlags, Register, RegisterFile, Target, Value};
 
 /// A bit for each barrier.
 pub(super) const EVERY: u8 = (1 << BARRIERS) - 1;
@@ -24,15 +24,12 @@ pub(super) struct Use {
     pub reads: bool,
     pub writes: bool,
     pub is_guard: bool,
-    /// Whether a checker counts it. The width of a texture's source is only an upper bound, and a convergence barrier
-    /// has no distance that ptxas always keeps.
-    pub is_sure: bool,
     /// Which of the [`CACHED_SOURCES`] it is, if it is less than that.
     pub source: u8,
 }
 
 /// A guard in one byte.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Condition(u8);
 
 impl Condition {
@@ -42,10 +39,7 @@ impl Condition {
     fn new(guard: Guard) -> Self {
         let predicate = guard.predicate();
         let file = u8::from(predicate.file() == RegisterFile::UP);
-        match predicate.first() as u8 & 7 {
-            7 => Self::ALWAYS,
-            number => Self(file << 4 | number << 1 | u8::from(guard.is_negated())),
-        }
+        Self(file << 4 | (predicate.first() as u8 & 7) << 1 | u8::from(guard.is_negated()))
     }
 
     /// Whether one is the negation of the other.
@@ -118,9 +112,8 @@ pub struct Step {
     pub(super) uses: heapless::Vec<Use, 14>,
     /// The sketches of what it only reads, and of what it writes.
     pub(super) sketches: [u64; 2],
-    pub(super) coarse_sketches: [u64; 2],
-    /// Whether execution goes on behind it, and it holds no address of code.
-    pub(crate) is_straight: bool,
+    /// Whether the width of a source is only an upper bound, as in a texture instruction.
+    is_bounded: bool,
     /// A bit for each of the [`CACHED_SOURCES`] that has `.reuse`, and the next for any other operand.
     pub(super) reused: u8,
     /// `DEPBAR`: the barriers that it waits for, and one of which it lets so many uses stay in flight.
@@ -139,106 +132,100 @@ impl Step {
 
     /// The same for a caller that has the `code` that starts with it.
     pub fn of_encoded(instruction: &Instruction, code: &[u8]) -> Option<Self> {
-        let (mut step, row) = Self::outline(instruction)?;
-        step.fill(instruction, row, &u128::from_le_bytes(*code.first_chunk()?).into());
+        let coded = &Coded::new(instruction, code)?;
+        let mut step = Self::outline(instruction.target(), coded.row, instruction.control()?)?;
+        step.fill(coded);
         Some(step)
     }
 
-    /// What its opcode and its form tell, and that form. The caller then [fills](Self::fill) it in.
+    /// What its form tells. The caller then [fills](Self::fill) it in.
     #[inline(always)]
-    pub(crate) fn outline(instruction: &Instruction) -> Option<(Self, Row)> {
-        use opcode_traits::{BRANCH, CALL, END, READS_PC, TRAP};
-        let target = instruction.target();
-        let Isa::Sass(isa) = target.isa()? else { return None };
+    pub(crate) fn outline(target: Target, row: Row, control: Control) -> Option<Self> {
         let timing = (*BY_CHIP.get(usize::from(target.chip_number()))?)?;
-        let row = form::row(isa, instruction)?;
-        let opcode = instruction.opcode();
-        let number = opcode.number().wrapping_sub(gpuisa_tables::SASS_BASE);
+        let number = row.opcode().wrapping_sub(gpuisa_tables::SASS_BASE);
         let class_index = *timing.class_of.get(usize::from(number))?;
-        let step = Self {
-            control: instruction.control()?,
-            sequel: match opcode {
-                op::CALL => Sequel::Call,
-                // A compiler knows what the callers of any other function wait for.
-                op::RET if instruction.modifier(modifier::ABS) == Some(1) => Sequel::Return,
-                _ => Sequel::Seen,
-            },
+        Some(Self {
+            control,
+            sequel: Sequel::Seen,
             timing,
             class: timing.classes.get(usize::from(class_index))?,
             class_index,
-            condition: instruction.guard().map_or(Condition::ALWAYS, Condition::new),
+            condition: Condition::ALWAYS,
             uses: heapless::Vec::new(),
             sketches: [0; 2],
-            coarse_sketches: [0; 2],
-            is_straight: row.traits() & (BRANCH | CALL | END | READS_PC | TRAP) == 0
-                && !row.has_target(),
+            is_bounded: row.traits() & opcode_traits::BOUNDED_SOURCES != 0,
             reused: 0,
             awaited: 0,
             counted: None,
             rules: row.control()?,
-        };
-        Some((step, row))
+        })
     }
 
-    /// Adds what its operands tell, where it stands: it is too large to move.
-    pub(crate) fn fill(&mut self, instruction: &Instruction, row: Row, word: &Word) {
-        let is_bounded = row.traits() & opcode_traits::BOUNDED_SOURCES != 0;
-        let (accesses, results, mut sources) = (inspect::accesses(row, word), row.results(), 0);
-        for (index, (&operand, slot)) in instruction.operands().iter().zip(row.slots()).enumerate()
-        {
-            let (access, source) = (accesses(index), sources);
-            sources +=
-                u8::from((index >= results) & (operand.tag() != tag::register(RegisterFile::P.0)));
-            let is_reused = operand.flags().contains(OperandFlags::REUSE);
-            if let Some(first) = operand.register() {
-                let Some(register) = inspect::whole(first, (slot, 0), word) else { continue };
-                let is_plain = !access.writes() & (first.file == RegisterFile::R);
-                let source = if is_plain { source } else { NO_SOURCE };
-                self.add(register, access, source, is_bounded);
-                self.reused |= u8::from(is_reused) << source.min(CACHED_SOURCES as u8);
-            } else if operand.tag() >= tag::CONSTANT {
-                inspect::each_within(
-                    instruction,
-                    (index, slot),
-                    word,
-                    access,
-                    &mut |register, access| {
-                        self.add(register, access, NO_SOURCE, is_bounded);
-                        self.reused |= u8::from(is_reused) << CACHED_SOURCES;
-                    },
-                );
+    /// Adds what its word tells, where it stands: it is too large to move.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub(crate) fn fill(&mut self, coded: &Coded) {
+        let (roles, mut sources, mut may_be_wide) =
+            (coded.row.roles(), 0, self.has(traits::MATRIX));
+        for (index, &operand) in coded.operands.iter().enumerate() {
+            let is_result = index < roles.results();
+            if !roles.is_plain(index) {
+                self.add_intricate(coded, (roles, index), (operand, sources));
+                may_be_wide = true;
+            } else if let Some(register) = coded::single(operand) {
+                match is_result {
+                    true => self.add(register, Access::Write, (operand, sources)),
+                    false => self.add(register, Access::Read, (operand, sources)),
+                }
             }
+            sources += u8::from(!is_result & (operand.tag() != tag::register(RegisterFile::P.0)));
         }
-        if let Some(predicate) = inspect::guard(instruction) {
-            self.add(predicate, Access::Read, NO_SOURCE, false);
+        if let Some(guard) = coded.guard() {
+            self.condition = Condition::new(guard);
+            self.add(guard.predicate(), Access::Read, (Operand::OFF, NO_SOURCE));
             self.uses.last_mut().into_iter().for_each(|it| it.is_guard = true);
         }
-        if self.class.wider != [self.class_index; 2] {
-            self.choose_size(instruction);
+        match Opcode(coded.row.opcode()) {
+            op::CALL => self.sequel = Sequel::Call,
+            // A compiler knows what the callers of any other function wait for.
+            op::RET if coded.has(modifier::ABS) => self.sequel = Sequel::Return,
+            op::DEPBAR => self.add_waits(coded),
+            op::HFMA2 => return self.set_size(1 + u8::from(coded.has(modifier::MMA))),
+            _ => {}
         }
-        if instruction.opcode() == op::DEPBAR {
-            self.add_waits(instruction, row, word);
+        if may_be_wide && self.class.wider != [self.class_index; 2] {
+            self.choose_size();
         }
     }
 
+    #[inline(never)]
+    fn add_intricate(&mut self, coded: &Coded, (roles, index): (Roles, usize), own: (Operand, u8)) {
+        coded.each_intricate(roles, (index, own.0), &mut |register, access| {
+            self.add(register, access, own)
+        });
+    }
+
+    /// Adds registers of an operand that has so many sources before it.
     #[cfg_attr(feature = "fast", inline(always))]
-    fn add(&mut self, register: Register, access: Access, source: u8, is_bounded: bool) {
+    fn add(&mut self, register: Register, access: Access, (operand, sources): (Operand, u8)) {
         let (run, reads, writes) = (Run::new(register), access.reads(), access.writes());
-        let is_sure = (run.file() != B) & (writes | !is_bounded | (register.count == 1));
-        self.uses.push(Use { run, reads, writes, is_guard: false, is_sure, source }).ok();
+        let is_cached = !writes & (operand.tag() == tag::register(RegisterFile::R.0));
+        let source = if is_cached { sources } else { NO_SOURCE };
+        self.uses.push(Use { run, reads, writes, is_guard: false, source }).ok();
         self.sketches[usize::from(writes)] |= run.sketch();
-        self.coarse_sketches[usize::from(writes)] |= run.coarse_sketch();
+        if operand.flags().contains(OperandFlags::REUSE) {
+            self.reused |= 1 << source.min(CACHED_SOURCES as u8);
+        }
     }
 
-    fn choose_size(&mut self, instruction: &Instruction) {
+    fn choose_size(&mut self) {
         let mut sizes = self.uses.iter().filter(|it| it.run.is_read_late());
-        let size = match self.has(traits::MATRIX) {
+        self.set_size(match self.has(traits::MATRIX) {
             true => sizes.find(|it| it.source == 0).map_or(u8::MAX, |it| it.run.count()),
-            false if instruction.opcode() == op::HFMA2 => {
-                1 + u8::from(instruction.modifier(modifier::MMA) == Some(1))
-            }
             false => sizes.map(|it| it.run.count()).max().unwrap_or(0),
-        };
+        });
+    }
+
+    fn set_size(&mut self, size: u8) {
         let index = self.class.wider[usize::from(size > 2)];
         if let Some(class) = self.timing.classes.get(usize::from(index)).filter(|_| size > 1) {
             (self.class, self.class_index) = (class, index);
@@ -246,17 +233,21 @@ impl Step {
     }
 
     /// `DEPBAR.LE SB0, 0x2, {1,3}` ends with a set of barriers, which text may leave out.
-    fn add_waits(&mut self, depbar: &Instruction, row: Row, word: &Word) {
+    fn add_waits(&mut self, Coded { row, word, operands }: &Coded) {
         let bits = |index| Some(row.slot(index)?.names()?.field().get(word) as u8);
         self.awaited = bits(row.slot_count().wrapping_sub(1)).unwrap_or(0);
-        if let Some(crate::Value::Immediate(count)) = depbar.operand(1).map(|it| it.value()) {
+        if let Some(Value::Immediate(count)) = operands.get(1).map(|it| it.value()) {
             self.counted = bits(0).map(|barrier| (barrier, count as u8));
         }
     }
 
+    /// A checker leaves out a source whose width is not known, and a convergence barrier, which has no distance that
+    /// ptxas always keeps.
     #[inline]
     pub(super) fn uses(&self, is_cautious: bool) -> impl Iterator<Item = &Use> {
-        self.uses.iter().filter(move |used| used.is_sure | is_cautious)
+        self.uses.iter().filter(move |Use { run, writes, .. }| {
+            is_cautious || (run.file != B) & (*writes | !self.is_bounded | (run.count() == 1))
+        })
     }
 
     /// Whether a mender lets all that is in flight finish before it.
@@ -314,24 +305,24 @@ impl Step {
         self.class.traits & traits != 0
     }
 
+    /// The distances from earlier instructions to its operands, and to its guard.
     #[inline]
-    pub(super) fn column(&self, used: &Use) -> usize {
-        usize::from(if used.is_guard { GUARD } else { self.class.column })
+    pub(super) fn columns(&self) -> [&'static [[u8; 2]]; 2] {
+        let column =
+            |at: u8| self.timing.distances.get(usize::from(at)).copied().unwrap_or_default();
+        [column(self.class.column), column(GUARD)]
     }
 
-    /// The index of its distances to what comes later, and the greatest of their low or of their high ends.
+    /// That of a source or a result.
     #[inline]
-    pub(super) fn distances(&self, order: Order, run: Run, is_high: bool) -> (u8, u8) {
-        let by_file = self.class.distances.get(order as usize);
-        let index = by_file.and_then(|it| it.get(usize::from(run.file()))).copied().unwrap_or(0);
-        let row = self.timing.distances.get(usize::from(index));
-        (index, row.map_or(0, |it| it.reach[usize::from(is_high)]))
+    pub(super) fn latency(&self, run: Run, is_result: bool) -> Latency {
+        let of_file = self.class.latencies.get(usize::from(run.file));
+        of_file.map(|it| it[usize::from(is_result)]).unwrap_or_default()
     }
 
     /// The cycles from it until any instruction can write its sources.
     pub(super) fn reach(&self) -> u8 {
-        let each = self.uses.iter().map(|used| self.distances(Order::Overwrite, used.run, true).1);
-        each.max().unwrap_or(0)
+        self.uses.iter().map(|used| self.latency(used.run, false).reach[1]).max().unwrap_or(0)
     }
 
     /// The index of its class, and all classes, for the check that measures the distances.

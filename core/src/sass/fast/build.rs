@@ -10,13 +10,15 @@ use crate::sass::build::{operand, select::is_bare_uniform};
 use crate::sass::{Control, Guard, form, schedule, validate};
 use crate::types::instruction::Decoding;
 use crate::{Argument, Builder, Instruction, Operand};
+#[cfg(feature = "hazard")]
+use {super::codec::read, crate::sass::coded::Coded, gpuisa_tables::sass::fast::INDEXES};
 
 /// The operands, and the arguments that they come from if some may not be settled.
 type Given<'a> = (&'a Operands, Option<&'a [Argument]>);
 
 #[inline(always)]
 pub(crate) fn build(index: &Index, builder: &Builder, arguments: &[Argument]) -> Option<Encoded> {
-    Some(choose(index, builder, arguments, &mut Operands::default())?.0)
+    Some(choose(index, builder, arguments, &mut Operands::default(), None)?.0)
 }
 
 #[inline(always)]
@@ -27,12 +29,35 @@ pub(crate) fn build_in(
     instruction: &mut Instruction,
 ) -> Option<Encoded> {
     let (target, mut operands) = (builder.target, Operands::default());
-    let (encoded @ Encoded { bits, .. }, form) = choose(index, builder, arguments, &mut operands)?;
+    let (encoded @ Encoded { bits, .. }, form) =
+        choose(index, builder, arguments, &mut operands, None)?;
     *instruction = match form.filter(|(_, plan)| plan.is_straight) {
         Some(form) => assembled(target, form, bits, operands),
         None => decode(index, &bits.to_le_bytes(), &mut Decoding::new(target)).ok()?,
     };
     Some(encoded)
+}
+
+/// For a tracker: an instruction that goes straight on, with `control` in place of the default control bits, which
+/// take long to find. It fills in `operands`.
+#[cfg(feature = "hazard")]
+#[inline(always)]
+pub(crate) fn build_straight<'a>(
+    builder: &Builder,
+    arguments: &[Argument],
+    control: Control,
+    operands: &'a mut [Operand; gpuisa_tables::MOST_OPERANDS],
+) -> Option<Coded<'a>> {
+    let (index, mut given) = ((*INDEXES.get(builder.target.fast_number())?)?, Operands::default());
+    let (Encoded { bits, .. }, form) =
+        choose(index, builder, arguments, &mut given, Some(control))?;
+    let (row, plan) = form.or_else(|| index.by_word(bits)).filter(|(_, plan)| plan.is_straight)?;
+    if form.is_none() {
+        given = read(index, row, plan, bits)?;
+    }
+    *operands = given.map(Operand::from_bits);
+    let operands = operands.get(..plan.operand_count.into())?;
+    Some(Coded { row: index.isa.row(row.into())?, word: bits.into(), operands })
 }
 
 /// It fills in `operands`, and gives the row and the plan too if the instruction has just those.
@@ -42,6 +67,7 @@ fn choose(
     builder: &Builder,
     arguments: &[Argument],
     operands: &mut Operands,
+    default: Option<Control>,
 ) -> Option<(Encoded, Option<(u16, &'static Plan)>)> {
     (builder.paired.is_none() && builder.encoding.is_none()).then_some(())?;
     let mut signature = Signature::EMPTY;
@@ -50,13 +76,27 @@ fn choose(
     }
     let given @ (operands, _) = (&*operands, Some(arguments));
     let write = |candidate: &_, plan: &_, start| write(index, (candidate, plan), given, start);
-    index.build(builder.opcode.0, (operands, signature), builder.settings(), write, |row, word| {
-        let Control { stall, yields, write_barrier, read_barrier, wait_mask } =
-            builder.control.or_else(|| default_control(index, row, operands, word))?;
-        let control = Schedule::control(stall, yields, [write_barrier, read_barrier], wait_mask);
-        let Guard { predicate: it, negated } = builder.guard.unwrap_or(Guard::ALWAYS);
-        Some(Schedule::new([it.file.0, it.count], it.first, negated.into(), control))
-    })
+    index.build(
+        builder.opcode.0,
+        (operands, signature),
+        builder.settings(),
+        write,
+        #[inline(always)]
+        |row, word| {
+            let control = match (builder.control, default) {
+                (Some(given), _) => bytes(given),
+                (None, Some(default)) => bytes(default),
+                (None, None) => bytes(default_control(index, row, operands, word)?),
+            };
+            let Guard { predicate: it, negated } = builder.guard.unwrap_or(Guard::ALWAYS);
+            Some(Schedule::new([it.file.0, it.count], it.first, negated.into(), control))
+        },
+    )
+}
+
+#[inline(always)]
+fn bytes(Control { stall, yields, write_barrier, read_barrier, wait_mask }: Control) -> u64 {
+    Schedule::control(stall, yields, [write_barrier, read_barrier], wait_mask)
 }
 
 /// Unless it may need no-ops behind it. Where a result is left out, a source counts in its place.

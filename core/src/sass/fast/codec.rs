@@ -23,7 +23,7 @@ pub(crate) fn scan(index: &Index, code: &[u8]) -> Option<Scan> {
 #[inline(never)]
 pub fn flow(index: &Index, row: u16, bits: u128) -> Option<(Flow, bool)> {
     let row = index.isa.row(row.into())?;
-    Some((form::flow_of(row, &bits.into()), row.has_target()))
+    Some((form::flow_of(row, &bits.into()), row.roles().has_target()))
 }
 
 /// The operands, unless one is wide. The compact build reads those that the layout leaves out.

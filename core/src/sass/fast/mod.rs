@@ -5,6 +5,8 @@ mod codec;
 #[cfg(feature = "text")]
 mod print;
 
+#[cfg(feature = "hazard")]
+pub(crate) use build::build_straight;
 #[cfg(feature = "text")]
 pub(crate) use print::print;
 pub use {build::write, codec::flow, codec::read};

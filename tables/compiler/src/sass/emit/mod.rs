@@ -26,7 +26,8 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 3]> 
     let mut packed: Vec<(String, String)> = Vec::new();
     for (index, isa) in isas().filter(|(_, isa)| features.contains(&isa.family.as_str())) {
         let architecture = Architecture::read(shared, &spec, index)?;
-        let (name, tables) = (constant_name(&isa.name), pack::isa(&architecture, &shared.numbers)?);
+        let (name, tables) =
+            (constant_name(&isa.name), pack::isa(&architecture, &shared.numbers, fast.is_some())?);
         most_operands =
             architecture.forms.iter().map(operand_count).fold(most_operands, usize::max);
         fast.iter_mut().for_each(|fast| fast.add(index, &architecture));

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use super::super::vocabulary::List;
 use super::super::{
     Architecture, Bits, Control, Field, File, Form, Kind, Mode, Part, Slot, Space, Table, Width,
-    is_far, mode,
+    is_far, mode, operand_count,
 };
 use super::order;
-use crate::emit::intern;
+use crate::emit::{bit_set, intern};
 use crate::numbers::Numbers;
 use crate::source::{Error, Line, Result};
 
@@ -18,6 +18,10 @@ const COMPOUND: u16 = 1 << 15;
 const ECHO: u16 = 1 << 13;
 const TERM_ECHO: u16 = 1 << 14;
 const FAR_OFFSET: u16 = 1 << 15;
+/// The places in the word of a form's roles, above the number of its results.
+const HAS_TARGET: u32 = 4;
+const HAS_EFFECTS: u32 = 5;
+const INTRICATE: u32 = 6;
 /// The bit above says that a latency varies.
 const LONGEST_LATENCY: u8 = 0x7f;
 
@@ -51,6 +55,7 @@ impl Pool {
 struct Packer<'a> {
     architecture: &'a Architecture,
     numbers: &'a Numbers,
+    is_fast: bool,
     records: Pool,
     atoms: Pool,
     masks: HashMap<u128, u16>,
@@ -61,12 +66,12 @@ struct Packer<'a> {
 }
 
 /// The Rust expression of an architecture's `Isa`.
-pub fn isa(architecture: &Architecture, numbers: &Numbers) -> Result<String> {
+pub fn isa(architecture: &Architecture, numbers: &Numbers, is_fast: bool) -> Result<String> {
     let Architecture { name, layout, .. } = architecture;
     let (records, atoms, masks) = (Pool::new(), Pool::new(), HashMap::from([(0, 0)]));
     let (controls, tables, slots) = Default::default();
     let mut packer =
-        Packer { architecture, numbers, records, atoms, masks, controls, tables, slots };
+        Packer { architecture, numbers, is_fast, records, atoms, masks, controls, tables, slots };
     let sorted = order::rows(architecture);
     let rows =
         sorted.iter().map(|(form, line)| packer.row(form, line)).collect::<Result<Vec<_>>>()?;
@@ -212,16 +217,12 @@ impl Packer<'_> {
         }
         let exceptions = form.exceptions.iter().flat_map(|pattern| [pattern.mask, pattern.value]);
         let exceptions = exceptions.map(|mask| self.mask(mask)).collect();
-        let mut effects = self.architecture.effects.iter();
-        let has_effects = effects.any(|it| it.mnemonic == form.mnemonic && it.operand.is_some());
         let details = vec![
             self.records.list(partial),
             self.records.list(exceptions),
             self.records.list(aliases),
             self.mask(self.architecture.default_bits(form, u128::MAX)),
-            form.results as u16
-                | u16::from(form.slots.iter().any(|slot| slot.kind == Kind::Branch)) << 8
-                | u16::from(has_effects) << 9,
+            self.roles(form, line)?,
         ];
         let head = vec![
             self.mask(form.fixed.mask & !code),
@@ -231,6 +232,30 @@ impl Packer<'_> {
             self.records.record(details),
         ];
         Ok(self.records.record(head))
+    }
+
+    /// The word of the tables' `Roles`.
+    fn roles(&self, form: &Form, line: &Line) -> Result<u16> {
+        if operand_count(form) > (u16::BITS - INTRICATE) as usize {
+            return Err(line.error("the tables have no room for so many operands"));
+        }
+        let effects = self.architecture.effects.iter().filter(|it| it.mnemonic == form.mnemonic);
+        let affected = effects.filter_map(|it| it.operand).fold(0, |all, index| all | 1 << index);
+        let needs_slot = |slot: &Rc<Slot>| match slot.kind {
+            Kind::Register(_) => !slot.widths.is_empty(),
+            Kind::Keyword => true,
+            kind => slot.parts.keys().any(|&part| kind.file(part).is_some()),
+        };
+        // Firmware has no room to tell them apart. A far address is two operands, which moves those behind it.
+        let intricate = match !self.is_fast || form.slots.iter().any(|slot| is_far(slot)) {
+            true => u16::MAX,
+            false => affected | bit_set(form.slots.iter().map(needs_slot)) as u16,
+        };
+        let has_target = form.slots.iter().any(|slot| slot.kind == Kind::Branch);
+        Ok(form.results as u16
+            | u16::from(has_target) << HAS_TARGET
+            | u16::from(affected != 0) << HAS_EFFECTS
+            | intricate << INTRICATE)
     }
 
     fn effects(&mut self) -> Result<Vec<[u16; 4]>> {

@@ -11,7 +11,7 @@ use super::{Architecture, Spec};
 use crate::Shared;
 use crate::emit::{intern, list};
 use crate::source::{Error, Line, Result};
-use records::{COLUMNS, Class, Distances, FILES, ORDERS, Order, traits};
+use records::{COLUMNS, Class, FILES, Latency, ORDERS, Order, traits};
 
 const TRAITS: [(&str, u8); 5] = [
     ("variable", traits::VARIABLE),
@@ -22,7 +22,6 @@ const TRAITS: [(&str, u8); 5] = [
 ];
 /// What the names of a class's sizes end with.
 const SIZES: [&str; 3] = ["", "*2", "*4"];
-const EACH_ORDER: [Order; 3] = [Order::Read, Order::Rewrite, Order::Overwrite];
 
 type Cycles = [[u8; 2]; COLUMNS.len()];
 /// The indices of an order, a class and a file, with their cycles.
@@ -60,21 +59,24 @@ impl Tables {
         let rows = read_rows(shared, spec, isa, &self.names, &mut classes)?;
         let mut distances = vec![[[1; 2]; COLUMNS.len()]];
         for (index, class) in classes.iter_mut().enumerate() {
-            for (order, file) in EACH_ORDER
-                .into_iter()
-                .flat_map(|order| (0..FILES.len()).map(move |file| (order, file)))
-            {
+            for (file, name) in FILES.iter().enumerate() {
                 let row = |order: Order| {
                     rows.iter().find(|row| row.0 == (order as usize, index, file)).map(|row| row.1)
                 };
-                let reads = row(Order::Read).filter(|_| order == Order::Rewrite);
-                let cycles = row(order).or(reads.map(|cycles| cycles.map(|[_, high]| [1, high])));
-                let cycles = cycles.unwrap_or([[1, class.unmeasured(order, FILES[file])]; _]);
-                let too_many =
-                    |_| Error(format!("{} has too many rows of distances", architecture.name));
-                class.distances[order as usize][file] =
-                    intern(&mut distances, cycles).try_into().map_err(too_many)?;
+                let or_unmeasured = |order, row: Option<Cycles>| {
+                    row.unwrap_or([[1, class.unmeasured(order, name)]; _])
+                };
+                let as_read = row(Order::Read).map(|cycles| cycles.map(|[_, high]| [1, high]));
+                let source = [distances[0], or_unmeasured(Order::Overwrite, row(Order::Overwrite))];
+                let result = [
+                    or_unmeasured(Order::Read, row(Order::Read)),
+                    or_unmeasured(Order::Rewrite, row(Order::Rewrite).or(as_read)),
+                ];
+                class.latencies[file] = [source, result].map(|it| latency(it, &mut distances));
             }
+        }
+        if distances.len() > 256 {
+            return Err(Error(format!("{} has too many rows of distances", architecture.name)));
         }
         let class_of = |mnemonic: &String| {
             let class = architecture.facts.get(mnemonic).map(|facts| &facts.latency);
@@ -83,7 +85,7 @@ impl Tables {
         let class_of = Vec::from_iter(shared.numbers.sass.opcodes.names.iter().map(class_of));
         let distances = intern(&mut self.distances, distances);
         let table = format!(
-            "Timing {{ class_of: &{class_of:?}, classes: &{classes:?}, distances: &DISTANCES_{distances} }}"
+            "Timing {{ class_of: &{class_of:?}, classes: &{classes:?}, distances: DISTANCES_{distances} }}"
         );
         self.by_isa.insert(isa, intern(&mut self.tables, table));
         Ok(())
@@ -95,13 +97,10 @@ impl Tables {
             include_str!("records.rs")
         );
         for (index, rows) in self.distances.iter().enumerate() {
-            let reach = |cycles: &Cycles| {
-                [0, 1].map(|end| cycles.iter().map(|it| it[end]).max().unwrap_or(1))
-            };
-            let rows = Vec::from_iter(
-                rows.iter().map(|&cycles| Distances { cycles, reach: reach(&cycles) }),
-            );
-            code += &format!("static DISTANCES_{index}: [Distances; {}] = {rows:?};\n", rows.len());
+            let column = |at: usize| format!("&{:?}", Vec::from_iter(rows.iter().map(|it| it[at])));
+            let columns = list((0..COLUMNS.len()).map(column));
+            code +=
+                &format!("static DISTANCES_{index}: [&[[u8; 2]]; COLUMNS.len()] = {columns};\n");
         }
         for (index, table) in self.tables.iter().enumerate() {
             code += &format!("static TIMING_{index}: Timing = {table};\n");
@@ -117,6 +116,13 @@ impl Tables {
             list(by_chip)
         )
     }
+}
+
+/// For these cycles to a read and to a write, which join `distances`.
+fn latency(cycles: [Cycles; 2], distances: &mut Vec<Cycles>) -> Latency {
+    let reach =
+        [0, 1].map(|end| cycles.as_flattened().iter().fold(1, |most, it| it[end].max(most)));
+    Latency { distances: cycles.map(|it| intern(distances, it) as u8), reach }
 }
 
 /// Each size of each class. A class's first line has its units, and later ones add traits.

@@ -51,8 +51,8 @@ pub struct Class {
     pub again: u8,
     /// The indices of the classes for its instructions of size 2, and of a greater one.
     pub wider: [u8; 2],
-    /// By [`Order`] and file, the index of its distances. Those at 0 are all 1.
-    pub distances: [[u8; FILES.len()]; ORDERS.len()],
+    /// By file, that of a source and that of a result.
+    pub latencies: [[Latency; 2]; FILES.len()],
 }
 
 impl Class {
@@ -67,13 +67,12 @@ impl Class {
     }
 }
 
-/// Cycles from one instruction to the next. Each pair has the least that ptxas leaves for any instructions of the two
-/// classes, and the most that it insists on for some.
-#[derive(Clone, Copy, Debug)]
-pub struct Distances {
-    /// By the later instruction's column.
-    pub cycles: [[u8; 2]; COLUMNS.len()],
-    /// The greatest of those.
+/// How long a register matters to later instructions.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Latency {
+    /// The indices of its distances to a read, and to a write. Those at 0 are all 1.
+    pub distances: [u8; 2],
+    /// The greatest of their low ends, and of their high ends.
     pub reach: [u8; 2],
 }
 
@@ -84,6 +83,7 @@ pub struct Timing {
     pub class_of: &'static [u8],
     /// The classes.
     pub classes: &'static [Class],
-    /// What they refer to.
-    pub distances: &'static [Distances],
+    /// By the later instruction's column, the cycles from one instruction to the next. Each pair has the least that
+    /// ptxas leaves for any instructions of the two classes, and the most that it insists on for some.
+    pub distances: [&'static [[u8; 2]]; COLUMNS.len()],
 }
