@@ -87,6 +87,7 @@ fn a_bad_declaration_is_refused_at_its_line() {
         &["between a `.kernel` and its label", ":3:1"],
     );
     assert_refused("k.hsaco", ".kernel a\n.param 8, 3\na: s_endpgm", &["power of 2", ":1:9"]);
+    assert_refused("k.hsaco", ".kernel a\n.kernel a\na: s_endpgm", &["already declared", ":2:9"]);
 }
 
 #[test]

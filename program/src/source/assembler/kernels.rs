@@ -26,9 +26,10 @@ impl Assembler<'_> {
             let kernel = symbol_name(arguments)?;
             if self.scope().defines(kernel.text) {
                 return Err(Diagnostic::error(kernel, "`.kernel` must come before this label"));
-            } else if self.kernel_names.insert(kernel.text.into(), self.kernels.len()).is_some() {
+            } else if self.kernel_names.contains_key(kernel.text) {
                 return Err(Diagnostic::error(kernel, "this kernel is already declared"));
             }
+            self.kernel_names.insert(kernel.text.into(), self.kernels.len());
             let declaration = Declaration::new(kernel.text);
             self.kernels.push(ShortKernel {
                 name: line.keep(kernel),
