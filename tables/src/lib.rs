@@ -15,7 +15,7 @@ pub mod sass;
 mod sets;
 pub mod symbols;
 
-pub use sets::members;
+pub use sets::{members, picked};
 
 /// The low byte of an operand, which says what its payload means.
 pub mod tag {

@@ -10,3 +10,9 @@ pub fn members(set: impl Into<u64>) -> impl Iterator<Item = u8> + Clone {
         Some(lowest)
     })
 }
+
+/// The items whose indices are in a set.
+#[inline]
+pub fn picked<T>(items: &[T], set: impl Into<u64>) -> impl Iterator<Item = &T> + Clone {
+    members(set).map_while(|index| items.get(usize::from(index)))
+}

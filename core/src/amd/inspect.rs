@@ -45,7 +45,7 @@ pub(crate) fn registers(isa: &Isa, instruction: &Instruction, uses: &mut Registe
             uses.add_unless(may_skip, register, operation.access(own), index);
         });
     }
-    each_implied(instruction, Tags::of(instruction), effects, |register, access| {
+    each_implied(instruction.target(), Tags::of(instruction), effects, |register, access| {
         uses.add_unless(register == BRANCH_STACK, register, access, None)
     });
 }

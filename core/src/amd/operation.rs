@@ -1,6 +1,6 @@
 //! The registers of an instruction: those that each of its operations names, and those that it implies.
 
-use gpuisa_tables::amd::{Classes, Effects, Isa, Shape, Space, Width};
+use gpuisa_tables::amd::{Behaviour, Classes, Effects, Isa, Shape, Space, Width};
 
 use super::modifier::{
     D16, DPP_CTRL, DPP8, DST_SEL, DST_UNUSED, GDS, GLC, LWE, ROW_EN, SC0, TFE, TH,
@@ -10,7 +10,7 @@ use super::width::{self, REGISTER_BITS};
 use super::{EXEC, M0, SCC, VCC, form, s};
 use crate::types::inspect::Access;
 use crate::types::operand::tag;
-use crate::{Instruction, Modifier, Operand, Register, RegisterFile};
+use crate::{Instruction, Modifier, Operand, Register, RegisterFile, Target};
 
 /// Forks and joins keep a stack of eight entries of four SGPRs, from `s0` on.
 pub(super) const BRANCH_STACK: Register = s(0).span(32);
@@ -18,7 +18,7 @@ pub(super) const BRANCH_STACK: Register = s(0).span(32);
 const FLAT_SCRATCH: Register = Register::new(RegisterFile::FLAT_SCRATCH, 0, 2);
 
 /// The sources that stand for something about other registers, and what reading each also does.
-const DERIVED: [(RegisterFile, Effects); 3] = [
+pub(crate) const DERIVED: [(RegisterFile, Effects); 3] = [
     (RegisterFile::SRC_VCCZ, Effects::READS_VCC),
     (RegisterFile::SRC_EXECZ, Effects::READS_EXEC),
     (RegisterFile::SRC_LDS_DIRECT, Effects::READS_M0),
@@ -30,12 +30,7 @@ pub(crate) struct Tags(u64);
 
 impl Tags {
     pub fn of(instruction: &Instruction) -> Self {
-        instruction.operands().iter().fold(Self(0), |all, &operand| all.and(operand))
-    }
-
-    #[inline]
-    pub fn and(self, operand: Operand) -> Self {
-        Self(self.0 | 1 << (operand.tag() % 64))
+        Self(instruction.operands().iter().fold(0, |all, it| all | 1 << (it.tag() % 64)))
     }
 
     #[inline]
@@ -48,6 +43,46 @@ impl Tags {
     pub fn has_derived(self) -> bool {
         self.0 & DERIVED.iter().fold(0, |all, (file, _)| all | 1 << tag::register(file.0)) != 0
     }
+}
+
+/// The modifiers that may add effects.
+const ADDING: u64 = Values::mask(&[GDS, ROW_EN, TFE, LWE, D16]);
+
+/// An instruction of one operation with no SDWA, DPP or address word, whose modifiers add no effects.
+#[cfg(all(feature = "fast", feature = "hazard"))]
+#[derive(Clone, Copy)]
+pub(crate) struct Simple<'a> {
+    pub opcode: u16,
+    pub behaviour: &'static Behaviour,
+    pub operands: &'a [Operand],
+}
+
+#[cfg(all(feature = "fast", feature = "hazard"))]
+impl<'a> Simple<'a> {
+    /// `None` if these `values` of its modifiers may add effects.
+    #[inline(always)]
+    pub(super) fn new(
+        opcode: u16,
+        behaviour: &'static Behaviour,
+        operands: &'a [Operand],
+        values: Values,
+    ) -> Option<Self> {
+        (!may_add(behaviour, values)).then_some(Self { opcode, behaviour, operands })
+    }
+}
+
+/// Whether modifiers with these `values` may add to the effects of a form with no extension.
+#[inline(always)]
+fn may_add(behaviour: &Behaviour, values: Values) -> bool {
+    values.0 & ADDING != 0 || may_return_in_place(behaviour)
+}
+
+/// A buffer or image atomic that returns a value puts it where its data was.
+#[inline(always)]
+fn may_return_in_place(behaviour: &Behaviour) -> bool {
+    behaviour.effects.contains(Effects::ATOMIC)
+        && matches!(behaviour.space, Space::Buffer | Space::Image | Space::Constant)
+        && behaviour.results == 0
 }
 
 /// An instruction, or one half of VOPD. An index counts among its own operands.
@@ -66,14 +101,16 @@ impl<'a> Operation<'a> {
         Self { isa, instruction, shape: form::shape(isa, instruction.form.id), first_operand: 0 }
     }
 
-    /// The first, and then any that is paired with it.
+    /// The one that is paired with the first.
+    #[inline]
+    pub fn second(&self) -> Option<Self> {
+        let shape = form::shape(self.isa, self.instruction.paired_id()?);
+        Some(Self { shape, first_operand: self.shape.operand_count(), ..*self })
+    }
+
+    /// The first, and then that.
     pub fn and_second(self) -> impl Iterator<Item = Self> {
-        let second = |id| Self {
-            shape: form::shape(self.isa, id),
-            first_operand: self.shape.operand_count(),
-            ..self
-        };
-        core::iter::once(self).chain(self.instruction.paired_id().map(second))
+        core::iter::once(self).chain(self.second())
     }
 
     #[inline]
@@ -90,11 +127,9 @@ impl<'a> Operation<'a> {
     /// Those of its shape, and those that its modifiers add.
     #[inline(always)]
     pub fn effects(&self) -> Effects {
-        const ADDING: u64 = Values::mask(&[GDS, ROW_EN, TFE, LWE, D16]);
         let effects = self.shape.effects();
         let may_add = self.shape.kind().is_extended
-            || effects.contains(Effects::ATOMIC)
-            || Values::of(self.instruction).0 & ADDING != 0;
+            || may_add(self.shape.behaviour(), Values::of(self.instruction));
         if may_add { effects | self.added_effects() } else { effects }
     }
 
@@ -109,7 +144,9 @@ impl<'a> Operation<'a> {
             // It bounds GDS, and holds an export's row.
             added.set(Effects::READS_M0, is_set(GDS) || is_set(ROW_EN));
             added.set(Effects::READS_RESULT, is_set(TFE) || is_set(LWE) || is_set(D16));
-            let returns = effects.contains(Effects::ATOMIC) && self.returns_in_place();
+            let is_odd = |name| self.modifier(name).is_some_and(|it| it & 1 == 1);
+            let returns = may_return_in_place(self.shape.behaviour())
+                && [GLC, SC0, TH].into_iter().any(is_odd);
             added.set(Effects::WRITES_SOURCE, returns);
         }
         added
@@ -126,15 +163,6 @@ impl<'a> Operation<'a> {
             DST_UNUSED => values.get(DST_UNUSED) == PRESERVE && values.get(DST_SEL) != DWORD,
             _ => false,
         })
-    }
-
-    /// A buffer or image atomic that returns a value puts it where its data was.
-    fn returns_in_place(&self) -> bool {
-        matches!(self.shape.behaviour().space, Space::Buffer | Space::Image | Space::Constant)
-            && self.shape.result_count() == 0
-            && [GLC, SC0, TH]
-                .into_iter()
-                .any(|name| self.modifier(name).is_some_and(|it| it & 1 == 1))
     }
 
     /// Whether it has the first of these effects and `index` is its first result, or the second and its first source.
@@ -190,7 +218,7 @@ impl<'a> Operation<'a> {
 /// The registers that no operand names, for an instruction with such operands and the `effects` of all its operations.
 #[inline(always)]
 pub(crate) fn each_implied(
-    instruction: &Instruction,
+    target: Target,
     tags: Tags,
     mut effects: Effects,
     mut visit: impl FnMut(Register, Access),
@@ -199,7 +227,7 @@ pub(crate) fn each_implied(
         core::hint::cold_path();
         effects.extend(DERIVED.iter().filter(|(file, _)| tags.has(*file)).map(|it| it.1));
     }
-    let lane_mask = width::lane_mask(instruction.target().conditions());
+    let lane_mask = width::lane_mask(target.conditions());
     let (none, stack) = (Effects::empty(), Effects::USES_BRANCH_STACK);
     let visit = &mut visit;
     imply(EXEC.span(lane_mask), [Effects::READS_EXEC, Effects::WRITES_EXEC], effects, visit);

@@ -1,12 +1,13 @@
 //! With a tracker: the control bits that each SASS instruction needs.
 
-use gpuisa_tables::sass::Word;
+#[cfg(feature = "fast")]
+use gpuisa_tables::fast::Operands;
 
 use super::Assembler;
 use super::tracking::NUMBERED;
 use crate::hazard::sass::{Sequel, Step, no_ops};
 use crate::hazard::{ByVendor, Tracker};
-use crate::sass::{LENGTH, NOT_SASS, encode::put_control};
+use crate::sass::{LENGTH, NOT_SASS, encode::replace_control};
 #[cfg(feature = "fast")]
 use crate::{Argument, Builder, Operand, sass};
 use crate::{Error, Flow, Instruction, Label, decode};
@@ -30,21 +31,28 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
         builder: &Builder,
         arguments: &[Argument],
     ) -> Result<(), Error> {
-        let (least, operands) = (sass::Control::stalling(1), &mut [Operand::OFF; _]);
-        let Some(coded) = &sass::fast::build_straight(builder, arguments, least, operands) else {
+        let (least, operands) = (sass::Control::stalling(1), &mut Operands::default());
+        let is_legal =
+            builder.control.is_none() || crate::fast::build(builder, arguments).is_some();
+        if !is_legal {
+            return self.emit_any(builder, arguments);
+        }
+        let Some((coded, operands)) =
+            &sass::fast::build_straight(builder, arguments, least, operands)
+        else {
             return self.emit_any(builder, arguments);
         };
-        let mut step = Step::outline(builder.target, coded.row, builder.control.unwrap_or(least));
+        let mut step = Step::outline(builder.target, coded.row, least);
         let step = step.as_mut().ok_or(NOT_SASS)?;
-        step.fill(coded);
-        match builder.control {
+        step.fill(coded, operands.iter().copied().map(Operand::from_bits));
+        match &builder.control {
             None if step.keeps_default_control() => {
                 step.control = sass::schedule::default_control(coded.row, &coded.word, false);
             }
             None => step.clear_control(),
-            Some(_) => {}
+            Some(given) => step.control = *given,
         }
-        self.schedule_step(step, coded.word, Way::default())
+        self.schedule_step(step, u128::from(coded.word).to_le_bytes(), Way::default())
     }
 
     /// Appends `instruction`, aimed at any `label`. If it `is_bare`, its control bits are only the default ones.
@@ -71,49 +79,54 @@ impl<const LABELS: usize> Assembler<'_, LABELS> {
             step.sequel = Sequel::Unknown;
         }
         let way = Way { label, is_pinned, ends: !flow.goes_on() };
-        self.schedule_step(step, u128::from_le_bytes(bytes).into(), way)
+        self.schedule_step(step, bytes, way)
     }
 
-    /// The same for a caller that has its step and its word.
+    /// The same for a caller that has its step and its bytes.
     #[inline(always)]
-    fn schedule_step(&mut self, step: &mut Step, mut word: Word, way: Way) -> Result<(), Error> {
+    fn schedule_step(
+        &mut self,
+        step: &mut Step,
+        mut bytes: [u8; LENGTH],
+        way: Way,
+    ) -> Result<(), Error> {
         let Way { label, is_pinned, ends } = way;
         let Some(Tracker { vendor: ByVendor::Sass(tracker), .. }) = self.tracker else {
             return Err(NOT_SASS);
         };
-        let plan = tracker.plan(step, self.output.length)?;
-        put_control(step.control, &mut word);
-        if plan.padding == 0 && label.is_none() && !is_pinned {
-            self.output.bytes(&u128::from(word).to_le_bytes())?;
+        let cycles = tracker.plan(step)?;
+        replace_control(&step.control, &mut bytes);
+        let (earlier, padding) = tracker.share(cycles, self.output.length);
+        if padding == 0 && label.is_none() && !is_pinned {
+            self.output.bytes(&bytes)?;
         } else {
             let (length, history) = (self.length(), self.history);
-            let outcome = self.write_padded(plan.padding, word, is_pinned, label);
+            let outcome = self.write_padded(padding, bytes, is_pinned, label);
             outcome.inspect_err(|_| (self.output.length, self.history) = (length, history))?;
         }
-        if let Some(((earlier, control), code)) = plan.earlier.zip(self.output.code.as_mut())
-            && let Some(bytes) = code.get_mut(earlier..).and_then(<[_]>::first_chunk_mut)
+        if let Some((offset, control)) = &earlier
+            && let Some(code) = self.output.code.as_mut().and_then(|code| code.get_mut(*offset..))
+            && let Some(bytes) = code.first_chunk_mut()
         {
-            let mut word = u128::from_le_bytes(*bytes).into();
-            put_control(control, &mut word);
-            *bytes = u128::from(word).to_le_bytes();
+            replace_control(control, bytes);
         }
         if let Some(Tracker { vendor: ByVendor::Sass(tracker), stream, .. }) = self.tracker {
-            tracker.pass(step, &plan, self.output.length.wrapping_sub(LENGTH));
+            tracker.pass(step, cycles, self.output.length.wrapping_sub(LENGTH));
             stream.has_ended = ends;
         }
         Ok(())
     }
 
-    /// Appends the no-ops for so many `cycles`, and then `word`.
+    /// Appends the no-ops for so many `cycles`, and then `bytes`.
     #[inline(never)]
     fn write_padded(
         &mut self,
         cycles: u8,
-        word: Word,
+        bytes: [u8; LENGTH],
         is_pinned: bool,
         label: Option<Label>,
     ) -> Result<(), Error> {
-        let (target, bytes) = (self.target(), u128::from(word).to_le_bytes());
+        let target = self.target();
         for no_op in no_ops(target, cycles) {
             self.pad(&no_op?)?;
         }

@@ -1,13 +1,16 @@
 //! With a tracker: the waits and no-ops that each instruction needs.
 
+#[cfg(feature = "fast")]
+use gpuisa_tables::fast::Encoded;
+
 use super::Assembler;
 use super::slot::State;
 use crate::amd::{op, patch::CLAUSE_LENGTH};
-use crate::hazard::amd::{Lack, Piece, Subject};
+use crate::hazard::amd::{Consumer, Piece, Subject, Waits};
 use crate::hazard::{ByVendor, Tracker};
 use crate::verbs::output::Output;
 #[cfg(feature = "fast")]
-use crate::{Argument, Builder};
+use crate::{Argument, Builder, Operand, amd::fast::build_simple};
 use crate::{Error, ErrorKind, Flow, Instruction, Value, build, decode};
 
 pub(super) const NUMBERED: Error = Error::new(
@@ -63,26 +66,52 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
 
     /// Appends an instruction for its own target, by the fast build if that can.
     #[cfg(feature = "fast")]
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn emit_tracked(
         &mut self,
         builder: &Builder,
         operands: &[Argument],
     ) -> Result<(), Error> {
-        if let Some(Tracker { vendor: ByVendor::Sass(_), .. }) = self.tracker {
-            return self.emit_scheduled(builder, operands);
+        match self.tracker {
+            Some(Tracker { vendor: ByVendor::Sass(_), .. }) => {
+                self.emit_scheduled(builder, operands)
+            }
+            _ => self.emit_cured(builder, operands),
         }
-        let instruction = &mut Instruction::unread(builder.target);
-        let Some(encoded) = &crate::fast::build_in(builder, operands, instruction) else {
+    }
+
+    #[cfg(feature = "fast")]
+    #[inline(never)]
+    fn emit_cured(&mut self, builder: &Builder, operands: &[Argument]) -> Result<(), Error> {
+        let (named, waits) = (&mut [Operand::OFF; _], &mut None);
+        let Some((encoded, simple)) = build_simple(builder, operands, named) else {
             return self.emit_any(builder, operands);
         };
-        let subject = &mut Subject::new(instruction, Some(encoded.bits as u32));
-        self.track_subject(
-            subject,
-            None,
-            #[inline(always)]
-            |this| this.output.encoded(encoded),
-        )
+        if let Some(simple) = simple
+            && let Some(Tracker { vendor: ByVendor::Amd(tracker), .. }) = self.tracker
+            && let (hazards, setting) = tracker.rules_in_force()
+            && let Some(subject) = &mut Subject::outline(simple, hazards, setting)
+            && subject.fill(simple, builder.target, (hazards, setting)).is_some()
+            && tracker.needs_only_waits(subject, waits)
+        {
+            return self.append_behind(
+                waits,
+                subject,
+                #[inline(always)]
+                |this| this.output.encoded(&encoded),
+            );
+        }
+        self.track_encoded(&{ encoded })
+    }
+
+    #[cfg(feature = "fast")]
+    #[inline(never)]
+    fn track_encoded(&mut self, encoded: &Encoded) -> Result<(), Error> {
+        let instruction = decode(self.target(), &encoded.bits.to_le_bytes());
+        let instruction = instruction.as_ref().map_err(|error| *error)?;
+        self.track_word((instruction, Some(encoded.bits as u32)), None, &mut |this| {
+            this.output.encoded(encoded)
+        })
     }
 
     /// Has `write` append an AMD `instruction`, behind its cures. `label` is the state of the one that it aims at.
@@ -93,27 +122,44 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         label: Option<State>,
         write: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        self.track_subject(&mut Subject::new(instruction, None), label, write)
+        self.track_word((instruction, None), label, write)
     }
 
-    /// Most instructions need no cure and go straight on, and take the short way here.
+    /// The same for a caller that may have its first word at hand.
     #[inline(always)]
-    fn track_subject(
+    fn track_word(
         &mut self,
-        subject: &mut Subject,
+        (instruction, word): (&Instruction, Option<u32>),
         label: Option<State>,
-        mut write: impl FnMut(&mut Self) -> Result<(), Error>,
+        write: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let Some(Tracker { vendor: ByVendor::Amd(tracker), .. }) = self.tracker else {
             return write(self);
         };
-        let lack = tracker.examine(subject);
-        if lack.is_some() || label.is_some() || !subject.is_plain() {
-            return self.track_slowly((subject, lack), label, &mut write);
+        let (subject, waits) = (&mut Subject::default(), &mut None);
+        tracker.study(subject, instruction, word);
+        match label.is_none() && subject.is_plain() && tracker.needs_only_waits(subject, waits) {
+            true => self.append_behind(waits, subject, write),
+            false => self.track_slowly((instruction, subject), label, write),
         }
-        write(self)?;
+    }
+
+    /// Has `write` append an instruction that goes straight on, behind the `waits` that are all that it needs.
+    #[inline(always)]
+    fn append_behind(
+        &mut self,
+        waits: &Option<Waits>,
+        subject: &Subject,
+        mut write: impl FnMut(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let length = self.length();
+        if let Some(waits) = waits {
+            let written = waits.words().try_for_each(|word| self.output.bytes(&word.to_le_bytes()));
+            written.inspect_err(|_| self.output.length = length)?;
+        }
+        write(self).inspect_err(|_| self.output.length = length)?;
         if let Some(Tracker { vendor: ByVendor::Amd(tracker), stream, .. }) = self.tracker {
-            tracker.pass(subject);
+            tracker.pass(waits, subject);
             stream.has_ended = false;
         }
         Ok(())
@@ -122,7 +168,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     #[inline(never)]
     fn track_slowly(
         &mut self,
-        examined: (&Subject, Option<Lack>),
+        examined: (&Instruction, &Subject),
         label: Option<State>,
         write: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
@@ -136,13 +182,11 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     fn track_with(
         &mut self,
         Tracker { vendor, stream, .. }: &mut Tracker,
-        examined @ (subject, _): (&Subject, Option<Lack>),
+        (instruction, subject): (&Instruction, &Subject),
         label: Option<State>,
         write: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (ByVendor::Amd(tracker), instruction) = (vendor, subject.instruction) else {
-            return Ok(());
-        };
+        let ByVendor::Amd(tracker) = vendor else { return Ok(()) };
         let flow = crate::amd::form::flow(subject.flow);
         if flow != Flow::Next && label.is_none() && instruction.branch_target(0).is_some() {
             return Err(NUMBERED);
@@ -152,7 +196,8 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         let leaves_sight = !is_ahead
             && (label.is_some() || flow != Flow::Next && instruction.needs_fixed_addresses());
         let start = self.length();
-        tracker.emit(examined, leaves_sight, &mut |piece| match piece {
+        let consumer = Consumer { instruction, subject, pays_all: leaves_sight };
+        tracker.emit(consumer, &mut |piece| match piece {
             Piece::Start => {
                 self.output.length = start;
                 Ok(())

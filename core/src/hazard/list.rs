@@ -4,14 +4,17 @@
 #[inline(always)]
 pub fn retain<T: Copy, const ROOM: usize>(
     list: &mut heapless::Vec<T, ROOM>,
-    mut stays: impl FnMut(&mut T) -> bool,
+    mut stays: impl FnMut(&T) -> bool,
 ) {
     let (items, mut kept) = (list.as_mut_slice(), 0);
     for index in 0..items.len() {
-        let Some(mut item) = items.get(index).copied() else { break };
-        let is_kept = stays(&mut item);
+        let is_kept = items.get(index).is_some_and(&mut stays);
         // Storing it in any case saves a branch that nothing predicts.
-        items.get_mut(kept).into_iter().for_each(|place| *place = item);
+        if let Some(&item) = items.get(index)
+            && let Some(place) = items.get_mut(kept)
+        {
+            *place = item;
+        }
         kept += usize::from(is_kept);
     }
     list.truncate(kept);

@@ -1,6 +1,6 @@
-//! The registers of an instruction, from its form, its word and its operands.
+//! The registers of an instruction's operands, from its form and its word.
 
-use gpuisa_tables::sass::{Roles, Row, Slot, Word};
+use gpuisa_tables::sass::{Kind, Roles, Row, Slot, Word, common};
 
 use super::{Guard, Keyword, PT, UPT, form, keyword, p, register, up};
 use crate::types::inspect::Access;
@@ -12,11 +12,10 @@ const BARRIERS: [Keyword; 16] = {
     [B0, B1, B2, B3, B4, B5, B6, B7, B8, B9, B10, B11, B12, B13, B14, B15]
 };
 
-/// All that its registers depend on. The fast build has this without making an `Instruction`.
-pub(crate) struct Coded<'a> {
+/// All that the registers of its operands depend on. The fast build has this without making an `Instruction`.
+pub(crate) struct Coded {
     pub row: Row,
     pub word: Word,
-    pub operands: &'a [Operand],
 }
 
 /// What an instruction does with the operand at `index`, if that is a register or names some.
@@ -31,18 +30,23 @@ pub(super) fn access((row, roles): (Row, Roles), word: &Word, index: usize) -> A
 }
 
 /// The register of a [plain](Roles::is_plain) operand, unless that never changes.
-#[inline]
-pub(crate) fn single(operand: Operand) -> Option<Register> {
+pub(super) fn single(operand: Operand) -> Option<Register> {
     operand.register().filter(|it| it.first != register::unchanging(it.file).0).map(|it| it.span(1))
 }
 
 #[cfg(feature = "hazard")]
-impl<'a> Coded<'a> {
+impl Coded {
     /// For `code` that starts with `instruction`. `None` if that is not SASS.
-    pub fn new(instruction: &'a crate::Instruction, code: &[u8]) -> Option<Self> {
+    pub fn new(instruction: &crate::Instruction, code: &[u8]) -> Option<Self> {
         let crate::types::target::Isa::Sass(isa) = instruction.target().isa()? else { return None };
         let word = u128::from_le_bytes(*code.first_chunk()?).into();
-        Some(Self { row: form::row(isa, instruction)?, word, operands: instruction.operands() })
+        Some(Self { row: form::row(isa, instruction)?, word })
+    }
+
+    /// All the registers of the operand at `index`, which names the `first`.
+    #[inline(never)]
+    pub fn wide(&self, index: usize, first: Register) -> Option<Register> {
+        self.whole(first, self.row.slot(index)?, 0)
     }
 
     pub fn has(&self, modifier: crate::Modifier) -> bool {
@@ -50,11 +54,18 @@ impl<'a> Coded<'a> {
     }
 }
 
-impl Coded<'_> {
+impl Coded {
     /// Its guard, if that can change.
     #[inline]
     pub fn guard(&self) -> Option<Guard> {
+        (common::GUARD.get(&self.word) < PT.first.into()).then_some(())?;
         Some(form::guard(self.row, &self.word)).filter(|it| it.predicate.first < PT.first)
+    }
+
+    /// The operand at `index`, if it is an integer.
+    pub fn integer(&self, index: usize) -> Option<i64> {
+        let slot = self.row.slot(index).filter(|slot| slot.kind() == Kind::Integer)?;
+        Some(slot.value().get(&self.word))
     }
 
     /// Visits the registers of an operand that is not [plain](Roles::is_plain).
@@ -109,8 +120,8 @@ impl Coded<'_> {
             keyword::UPR => up(0).span(UPT.first as u8),
             _ => return,
         };
-        match self.operands.last().map(|last| last.value()) {
-            Some(Value::Immediate(mask)) => (0..PT.first)
+        match self.integer(self.row.slot_count().wrapping_sub(1)) {
+            Some(mask) => (0..PT.first)
                 .filter(|number| mask >> number & 1 != 0)
                 .for_each(|number| visit(Register::new(all.file, number, 1), access)),
             _ if access.writes() => visit(all, Access::ReadWrite),

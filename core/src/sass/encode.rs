@@ -113,13 +113,21 @@ pub(crate) fn write_control(control: Control, word: &mut Word) -> Result<(), Err
         let error = Error::new(ErrorKind::BadModifier, "{} must be from 0 to {}");
         return Err(error.with(what).with(most));
     }
-    put_control(control, word);
+    put_control(&control, word);
     Ok(())
 }
 
-/// The same for control bits that are known to fit.
-#[inline]
-pub(crate) fn put_control(control: Control, word: &mut Word) {
+/// Gives an instruction's `bytes` other control bits, which are known to fit.
+#[cfg(feature = "hazard")]
+#[inline(always)]
+pub(crate) fn replace_control(control: &Control, bytes: &mut [u8; super::LENGTH]) {
+    let mut word = u128::from_le_bytes(*bytes).into();
+    put_control(control, &mut word);
+    *bytes = u128::from(word).to_le_bytes();
+}
+
+#[inline(always)]
+fn put_control(control: &Control, word: &mut Word) {
     let barrier = |barrier: Option<u8>| barrier.unwrap_or(u8::MAX).into();
     common::STALL.set(word, control.stall.into());
     common::NO_YIELD.set(word, (!control.yields).into());

@@ -45,14 +45,14 @@ pub(crate) fn operand(
 
 pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut RegisterUses) {
     let Some(row) = form::row(isa, instruction) else { return };
-    let coded = Coded { row, word: word(row, instruction), operands: instruction.operands() };
+    let coded = Coded { row, word: word(row, instruction) };
     let roles = row.roles();
-    for (index, &operand) in coded.operands.iter().enumerate() {
+    for (index, &operand) in instruction.operands().iter().enumerate() {
         let add = &mut |register, access| uses.add(register, access, Some(index));
         if !roles.is_plain(index) {
             coded.each_intricate(roles, (index, operand), add);
         } else if let Some(register) = single(operand) {
-            add(register, access((row, roles), &coded.word, index));
+            add(register, if index < roles.results() { Access::Write } else { Access::Read });
         }
     }
     coded.guard().into_iter().for_each(|guard| uses.add(guard.predicate, Access::Read, None));

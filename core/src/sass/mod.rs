@@ -35,7 +35,7 @@ pub(crate) mod parse_edit;
 pub(crate) mod patch;
 #[cfg(feature = "text")]
 pub(crate) mod print;
-mod register;
+pub(crate) mod register;
 pub(crate) mod scan;
 pub(crate) mod schedule;
 #[cfg(feature = "text")]

@@ -6,7 +6,7 @@ use super::{PT, RZ, URZ};
 use crate::RegisterFile;
 
 /// The number of the register of `file` whose value never changes, and the letter that spells it.
-pub(super) fn unchanging(file: RegisterFile) -> (u16, u8) {
+pub(crate) const fn unchanging(file: RegisterFile) -> (u16, u8) {
     match file {
         RegisterFile::P | RegisterFile::UP => (PT.first, b'T'),
         _ => (RZ.first, b'Z'),

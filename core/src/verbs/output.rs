@@ -39,13 +39,15 @@ impl Output<'_> {
 
     #[inline]
     pub fn bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let end = self.end_after(bytes.len())?;
-        let place = self.code.as_mut().and_then(|code| code.get_mut(self.length..end));
-        place
-            .into_iter()
-            .filter(|it| it.len() == bytes.len())
-            .for_each(|it| it.copy_from_slice(bytes));
-        self.length = end;
+        let room =
+            self.code.as_mut().and_then(|code| code.get_mut(self.length..)?.get_mut(..bytes.len()));
+        self.length = match room {
+            Some(room) => {
+                room.copy_from_slice(bytes);
+                self.length.wrapping_add(bytes.len())
+            }
+            None => self.end_after(bytes.len())?,
+        };
         Ok(())
     }
 
@@ -59,7 +61,7 @@ impl Output<'_> {
     }
 
     #[cfg(feature = "fast")]
-    #[inline]
+    #[inline(always)]
     pub fn encoded(&mut self, encoded: &gpuisa_tables::fast::Encoded) -> Result<(), Error> {
         let end = self.end_after(encoded.length.into())?;
         let place = self.code.as_mut().and_then(|code| code.get_mut(self.length..end));

@@ -1,7 +1,8 @@
 //! AMD's hazard rules, from `spec/amd/hazards`.
 //!
 //! An instruction that *starts* a [`Rule`] leaves a debt. A later one that *meets* one of the rule's
-//! [`Case`]s must not come until that debt is paid. Sets of rules and of cases are bits, by their index.
+//! [`Case`]s must not come until that debt is paid. Its age is read off the rule's *clock*, which each instruction
+//! that the rule counts *ticks*. Sets of rules, cases, clocks and tests are bits, by their index.
 
 #![allow(missing_docs, reason = "the spec and its notation explain the plain names")]
 
@@ -10,16 +11,21 @@ use bitflags::bitflags;
 /// The rules of one instruction set.
 pub struct Hazards {
     pub rules: &'static [Rule],
+    /// The cases whose [`Outcome`] is a hazard, and the others.
     pub cases: &'static [Case],
-    /// The cases whose [`Outcome`] is a hazard.
-    pub reported: u128,
+    pub leads: &'static [Case],
     /// The rules whose debts are on no registers.
     pub bare: u64,
-    /// For each kind in [`KINDS`]: where its list starts in `term_lists`, and its length.
-    pub kinds: &'static [[u16; 2]],
+    /// Those whose clock never ticks.
+    pub ageless: u64,
+    pub counters: &'static [Counter],
+    /// By the numbers in [`KINDS`].
+    pub kinds: &'static [Kind],
     /// Indices in `terms`.
     pub term_lists: &'static [u8],
     pub terms: &'static [Term],
+    /// What any instruction can be involved in under some [`SETTINGS`]. No other term repeats these conditions.
+    pub gates: &'static [Term],
     pub waits: &'static [Wait],
     /// The word of `s_nop 0`.
     pub pause: u32,
@@ -27,61 +33,109 @@ pub struct Hazards {
     pub longest_pause: u8,
 }
 
+impl Hazards {
+    /// What an opcode is involved in if no test holds.
+    #[inline]
+    pub fn plain(&self, opcode: u16) -> Option<&'static Involvement> {
+        Some(&self.terms.get(usize::from(self.kind(opcode)?.plain))?.involvement)
+    }
+
+    /// All that it may be involved in.
+    #[inline]
+    pub fn terms_of(&self, opcode: u16) -> impl Iterator<Item = &'static Term> {
+        let list = self.kind(opcode).and_then(|Kind { first, count, .. }| {
+            self.term_lists.get(usize::from(*first)..)?.get(..usize::from(*count))
+        });
+        list.unwrap_or_default().iter().map_while(|&term| self.terms.get(usize::from(term)))
+    }
+
+    #[inline]
+    fn kind(&self, opcode: u16) -> Option<&'static Kind> {
+        self.kinds.get(usize::from(*KINDS.get(usize::from(opcode))?))
+    }
+}
+
+/// Opcodes that no rule tells apart.
+pub struct Kind {
+    /// Where its list starts in [`Hazards::term_lists`], and its length.
+    first: u16,
+    count: u8,
+    /// The index of a term that sums up those for which no test need hold.
+    plain: u8,
+}
+
 /// A part of an instruction's involvement, if some [`TESTS`] hold and others fail.
 pub struct Term {
-    /// A bit for each test that must hold, and 32 higher for each that must fail.
-    pub answers: u64,
-    pub involvement: Involvement,
+    holding: u32,
+    failing: u32,
+    involvement: Involvement,
 }
 
 /// What an instruction has to do with the rules.
 #[derive(Clone, Copy, Default)]
-#[repr(Rust, packed(8))]
+#[repr(C, packed(8))]
 pub struct Involvement {
+    /// Which of [`Hazards::cases`] it meets.
     pub meets: u128,
-    pub starts: u64,
-    /// The rules whose debts it makes older.
-    pub counts: u64,
-    /// Those whose debts it pays.
-    pub ends: u64,
-    /// Those whose debts it can meet without sharing a register.
-    pub reaches: u64,
-    /// Those of which it meets a case whose outcome is a hazard.
+    /// The rules of those.
     pub risks: u64,
-    /// Those of which it meets any other case.
-    pub leads: u64,
+    /// Those of them whose debts it can meet without sharing a register.
+    pub reaches: u64,
+    pub starts: u64,
+    /// The rules whose debts it pays.
+    pub ends: u64,
+    /// The tests on which the rest depends.
+    pub asks: u32,
+    /// Which of [`Hazards::leads`] it meets.
+    pub leads: u16,
+    pub ticks: u16,
+    /// Which of [`Hazards::waits`] it is.
+    pub waits: u16,
     pub effects: Effects,
     /// The lowest bit picks one of four distances for its debts.
-    pub paces: u8,
-    /// Which of [`Hazards::waits`] it is.
-    pub waits: u32,
+    pub paces: u32,
+}
+
+macro_rules! field_by_field {
+    ($one:ident $operator:tt $other:ident) => {
+        field_by_field!($one $operator $other:
+            meets risks reaches starts ends asks leads ticks waits effects paces)
+    };
+    ($one:ident $operator:tt $other:ident: $($field:ident)*) => {
+        Involvement { $($field: { $one.$field } $operator { $other.$field }),* }
+    };
 }
 
 impl Involvement {
+    /// The sum of those `terms` for which just these tests are `holding`.
+    pub fn of<'a>(terms: impl IntoIterator<Item = &'a Term>, holding: u32) -> Self {
+        let is_met = |term: &&Term| term.holding & !holding | term.failing & holding == 0;
+        let met = terms.into_iter().filter(is_met).map(|term| &term.involvement);
+        met.fold(Self::default(), |all, more| field_by_field!(all | more))
+    }
+
+    /// What the two have in common.
+    #[inline(always)]
+    pub fn and(&self, other: &Self) -> Self {
+        field_by_field!(self & other)
+    }
+
+    /// Whether it makes the debts of `rule` older.
     #[inline]
-    pub fn add(&mut self, other: &Self) {
-        *self = Self {
-            meets: self.meets | other.meets,
-            starts: self.starts | other.starts,
-            counts: self.counts | other.counts,
-            ends: self.ends | other.ends,
-            reaches: self.reaches | other.reaches,
-            risks: self.risks | other.risks,
-            leads: self.leads | other.leads,
-            effects: self.effects.union(other.effects),
-            paces: self.paces | other.paces,
-            waits: self.waits | other.waits,
-        };
+    pub fn counts_for(&self, rule: &Rule) -> bool {
+        self.ticks.wrapping_shr(rule.clock.into()) & 1 != 0
     }
 }
 
 pub struct Rule {
+    pub number: u8,
     /// Where its debts are.
     pub side: Side,
-    /// Its first case, and how many it has.
+    /// Its first in [`Hazards::cases`], and how many it has there.
     pub cases: [u8; 2],
-    /// For each pace, the age at which a debt is paid.
-    pub reach: [u8; 4],
+    pub clock: u8,
+    /// The age from which no debt matters to a checker, and to a mender.
+    pub lives: [u32; 2],
     /// A bit for each counter that can be waited for.
     pub counters: u32,
     /// The highest value of the one that its cure waits for.
@@ -96,6 +150,8 @@ pub struct Case {
     /// For each pace, the age from which a debt no longer matters.
     pub distance: [u8; 4],
     pub relation: Relation,
+    /// Whether it can be met without sharing a register.
+    pub reaches: bool,
     pub outcome: Outcome,
 }
 
@@ -117,6 +173,13 @@ impl Side {
             (marks, own) = (marks | parts.marks(own), own + PARTS);
         }
         Self { marks, within }
+    }
+
+    /// Its part in the regions that `other` reaches.
+    pub const fn beside(self, other: Self) -> Self {
+        let marks = self.marks & Self::new(Parts::all(), other.within).marks;
+        assert!(marks != 0, "a line's registers are never those of its rule");
+        Self { marks, ..self }
     }
 }
 
@@ -237,16 +300,55 @@ pub enum Cure {
     None,
 }
 
+pub struct Counter {
+    /// The rules whose debts a wait for it may pay.
+    pub rules: u64,
+    /// Those of [`Hazards::waits`] that can be its cure.
+    pub cures: u16,
+}
+
 /// An instruction that waits.
 pub struct Wait {
-    /// Its word where each count is 0. `None` if it does more than wait.
-    pub word: Option<u32>,
-    /// Each counter's number, and the bits of the first word that hold its count.
-    pub counts: &'static [(u8, u32)],
-    /// A bit for each of those counters.
-    pub counters: u32,
-    /// Whether it is a cure only for all of its counters together.
-    pub is_joint: bool,
+    /// Its opcode, and its word where each count is 0. `None` if it does more than wait.
+    pub cure: Option<(u16, u32)>,
+    pub fields: &'static [CountField],
+    /// It is the cure for any of these counters,
+    pub serves: u32,
+    /// if all of these are to be waited for.
+    pub needs: u32,
+}
+
+/// The bits of a first word that hold a count, in at most two runs.
+pub struct CountField {
+    pub counter: u8,
+    pub mask: u32,
+    /// The first run.
+    low: u32,
+    /// How far each run's bits lie from their place in the count.
+    shifts: [u8; 2],
+}
+
+impl CountField {
+    #[allow(dead_code, reason = "there is none without an AMD family")]
+    const fn new(counter: u8, mask: u32) -> Self {
+        let high = mask & mask.wrapping_add(mask & mask.wrapping_neg());
+        let low = mask ^ high;
+        let shifts = [low.trailing_zeros() as u8, (high.trailing_zeros() - low.count_ones()) as u8];
+        Self { counter, mask, low, shifts }
+    }
+
+    #[inline]
+    pub fn get(&self, word: u32) -> u8 {
+        let [low, high] = self.shifts.map(u32::from);
+        ((word & self.low).wrapping_shr(low) | (word & self.mask & !self.low).wrapping_shr(high))
+            as u8
+    }
+
+    #[inline]
+    pub fn place(&self, count: u8) -> u32 {
+        let [low, high] = self.shifts.map(|shift| u32::from(count).wrapping_shl(shift.into()));
+        low & self.low | high & self.mask & !self.low
+    }
 }
 
 bitflags! {
@@ -286,20 +388,22 @@ bitflags! {
         /// They are on aligned pairs, and concern the results of the instruction that starts them too.
         const PAIRS = 1 << 4;
         const NOTES_OPCODE = 1 << 5;
+        /// It counts wait states, so its debts are gone before they can pile up.
+        const FLEETING = 1 << 6;
     }
 
     #[derive(Clone, Copy, Default)]
     pub struct Effects: u16 {
-        /// Its operand is one less than its wait states.
-        const PAUSES = 1;
-        const CALLS = 1 << 1;
-        const STARTS_CLAUSE = 1 << 2;
+        /// Its result is its addend.
+        const SUMS_IN_PLACE = 1;
+        /// Its first operand is its data, and not its address.
+        const DATA_FIRST = 1 << 1;
+        /// It is a load, a store or an atomic, which passes on old values without reading them.
+        const REACHES_MEMORY = 1 << 2;
         const GETS_HWREG = 1 << 3;
         const SETS_HWREG = 1 << 4;
-        /// Its result is its addend.
-        const SUMS_IN_PLACE = 1 << 5;
-        /// Its first operand is its data, and not its address.
-        const DATA_FIRST = 1 << 6;
+        const CALLS = 1 << 5;
+        const STARTS_CLAUSE = 1 << 6;
         /// It sets the high bits of the numbers of VGPRs.
         const PICKS_BANKS = 1 << 7;
         const STARTS_INDEXING = 1 << 8;
@@ -307,8 +411,8 @@ bitflags! {
         const STARTS_EXPERT = 1 << 10;
         const ENDS_EXPERT = 1 << 11;
         const LOADS_PARAMETERS = 1 << 12;
-        /// It is a load, a store or an atomic, which passes on old values without reading them.
-        const REACHES_MEMORY = 1 << 13;
+        /// Its operand is one less than its wait states.
+        const PAUSES = 1 << 13;
     }
 }
 

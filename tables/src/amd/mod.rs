@@ -229,7 +229,10 @@ struct OpcodeBlock {
 /// The item at `index`. Every index comes from the tables, so the fallback is never taken.
 #[inline]
 fn item<T>(items: &'static [T], index: impl Into<usize>, fallback: &'static T) -> &'static T {
-    items.get(index.into()).unwrap_or(fallback)
+    items.get(index.into()).unwrap_or_else(|| {
+        core::hint::cold_path();
+        fallback
+    })
 }
 
 /// The same for plain numbers.

@@ -220,6 +220,12 @@ impl Roles {
     pub fn is_plain(self, index: usize) -> bool {
         u32::from(self.0 >> 6).wrapping_shr(index as u32) & 1 == 0
     }
+
+    /// Whether each is.
+    #[inline]
+    pub fn are_all_plain(self) -> bool {
+        self.0 >> 6 == 0
+    }
 }
 
 impl Row {

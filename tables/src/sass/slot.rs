@@ -183,6 +183,7 @@ impl Slot {
         }
     }
 
+    #[inline]
     fn listed_width(self, at: u16, word: &Word) -> u8 {
         let atoms = list_at(self.isa.atoms, at);
         let value = Field::new(self.isa, atoms.at(0).unwrap_or(0)).get(word);

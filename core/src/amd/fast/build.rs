@@ -1,5 +1,7 @@
 //! From a request straight to bytes, trying the forms in the compact build's order.
 
+#[cfg(any(feature = "hazard", feature = "text"))]
+use gpuisa_tables::amd::fast::INDEXES;
 use gpuisa_tables::amd::fast::{Check, Entry, Found, Index, Plan};
 use gpuisa_tables::amd::{SlotTraits, Suffix, Words};
 use gpuisa_tables::fast::{Encoded, Miss};
@@ -10,6 +12,8 @@ use super::encode::{Operands, write};
 use crate::amd::build::Request as Line;
 use crate::amd::build::{Attempt, fit};
 use crate::amd::{form, modifiers, validate, width::widths};
+#[cfg(feature = "hazard")]
+use crate::amd::{modifiers::Values, operation::Simple};
 use crate::types::argument::{Given, Placement};
 use crate::types::instruction::Decoding;
 use crate::types::operand::{NAMED_HALF, tag};
@@ -49,6 +53,34 @@ pub(crate) fn build_in(
     Some(encoded)
 }
 
+/// For a tracker, which needs no `Instruction` of one that is simple. It fills in `operands`.
+#[cfg(feature = "hazard")]
+#[inline(always)]
+pub(crate) fn build_simple<'a>(
+    builder: &Builder,
+    arguments: &[Argument],
+    operands: &'a mut Operands,
+) -> Option<(Encoded, Option<Simple<'a>>)> {
+    let index = (*INDEXES.get(builder.target.fast_number())?)?;
+    let Some((encoded, (entry, plan), _)) = by_tables(index, builder, arguments, operands) else {
+        return Some((
+            Request { index, builder, arguments, suffix: None, address: None }.build()?,
+            None,
+        ));
+    };
+    let simple = || {
+        (!plan.omits && matches!(plan.suffix, Suffix::E32 | Suffix::E64)).then_some(())?;
+        let values = if builder.modifiers.is_empty() {
+            plan.values
+        } else {
+            plan.read_values(encoded.bits)?
+        };
+        let behaviour = form::shape(index.isa, entry.first.id.into()).behaviour();
+        Simple::new(entry.first.opcode, behaviour, operands.get(..arguments.len())?, Values(values))
+    };
+    Some((encoded, simple()))
+}
+
 /// What the tables make with no help, and its literal. It fills in `operands`.
 #[inline(always)]
 fn by_tables(
@@ -81,7 +113,7 @@ fn by_tables(
 #[cfg(feature = "text")]
 pub(in crate::amd) fn choose(line: &Line, attempt: &mut Attempt) -> Option<()> {
     let Line { builder, operands: arguments, suffix, .. } = line;
-    let index = gpuisa_tables::amd::fast::INDEXES.get(builder.target.fast_number())?;
+    let index = INDEXES.get(builder.target.fast_number())?;
     let index = index.filter(|_| attempt.is_current && !line.alternative)?;
     let address = Some(attempt.text_address?);
     let request = Request { index, builder, arguments, suffix: *suffix, address };

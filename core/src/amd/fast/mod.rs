@@ -9,6 +9,8 @@ mod encode;
 mod print;
 
 pub use super::form::flow;
+#[cfg(feature = "hazard")]
+pub(crate) use build::build_simple;
 #[cfg(feature = "text")]
 pub(super) use build::choose;
 pub(crate) use build::{build, build_in};

@@ -1,16 +1,19 @@
 //! The answers to the spec's tests: what an opcode does not tell of an instruction.
 
-use gpuisa_tables::amd::hazard::{Parts, Side, TESTS, Term, Test, registers};
+use gpuisa_tables::amd::hazard::{Parts, SETTINGS, Side, TESTS, Test, registers};
 use gpuisa_tables::amd::{Effects, Space};
+use gpuisa_tables::members;
 
 use super::cures::first_word;
 use super::setting::{Setting, answer};
 use super::uses::Uses;
 use crate::amd::modifier::*;
 use crate::amd::modifiers::DWORD;
-use crate::amd::operation::Operation;
+#[cfg(feature = "fast")]
+use crate::amd::operation::Simple;
+use crate::amd::operation::{Operation, Tags};
 use crate::amd::{Counter, encoding, msg, s, sendmsg};
-use crate::{Encoding, Instruction, OperandFlags, Register, RegisterFile, Value};
+use crate::{Encoding, Instruction, Operand, OperandFlags, Register, RegisterFile, Value};
 
 const RETURN_ADDRESS: Register = s(30).span(2);
 const VGPR_BLOCK: u16 = 8;
@@ -29,55 +32,75 @@ const DATA: Side = Side::new(Parts::DATA, registers::VGPR);
 const SCALAR_RESULTS: Side = Side::new(Parts::WRITTEN, registers::SCALAR);
 const SCALAR_SOURCES: Side = Side::new(Parts::READ, registers::SGPR);
 
-/// What is known so far of one instruction.
-pub struct Answers<'a> {
-    operation: &'a Operation<'a>,
-    uses: &'a Uses,
-    setting: &'a Setting,
-    /// As in a [`Term`].
-    known: u64,
+/// The tests that fail unless there is an extension word, a derived source or a high half for a result.
+const RARE: u32 = answer(Test::ZeroFlag, true)
+    | answer(Test::LdsDirect, true)
+    | answer(Test::Dpp, true)
+    | answer(Test::ShiftsResult, true);
+
+/// Those of the tests that `asks` has which hold.
+#[inline(always)]
+pub fn holding(asks: u32, operation: &Operation, uses: &Uses, setting: &Setting) -> u32 {
+    let may_be_rare = operation.shape.kind().is_extended
+        || uses.may_have_derived()
+        || is_result_high(&operation.instruction.operands);
+    let answer = |test| {
+        Some(
+            by_registers(test, operation.shape.effects(), uses)
+                .unwrap_or_else(|| by_whole(test, operation, uses, setting)),
+        )
+    };
+    ask(if may_be_rare { asks } else { asks & !RARE }, setting, answer).unwrap_or(0)
 }
 
-impl<'a> Answers<'a> {
-    /// With those that cost less to give every time than to ask for.
-    #[inline(always)]
-    pub fn new(operation: &'a Operation<'a>, uses: &'a Uses, setting: &'a Setting) -> Self {
-        const RARE: u64 = answer(Test::ZeroFlag, false)
-            | answer(Test::LdsDirect, false)
-            | answer(Test::Dpp, false)
-            | answer(Test::ShiftsResult, false);
-        let is_plain = !uses.tags.has_derived()
-            & !operation.shape.kind().is_extended
-            & !is_result_high(operation.instruction);
-        Self { operation, uses, setting, known: setting.answers | if is_plain { RARE } else { 0 } }
-    }
+/// The same for a simple instruction, if its registers tell.
+#[cfg(feature = "fast")]
+#[inline(always)]
+pub fn holding_for_simple(
+    asks: u32,
+    simple: Simple,
+    uses: &Uses,
+    setting: &Setting,
+) -> Option<u32> {
+    (!uses.may_have_derived() && !is_result_high(simple.operands)).then_some(())?;
+    ask(asks & !RARE, setting, |test| by_registers(test, simple.behaviour.effects, uses))
+}
 
-    /// Whether they are those that `term` needs. It asks no further than it must.
-    #[inline]
-    pub fn meet(&mut self, term: &Term) -> bool {
-        while term.answers & self.known.rotate_left(u32::BITS) == 0 {
-            let open = term.answers & !self.known;
-            match TESTS.get((open.trailing_zeros() % u32::BITS) as usize) {
-                Some(&test) if open != 0 => {
-                    let holds = holds(test, self.operation, self.uses, self.setting);
-                    self.known |= answer(test, holds);
-                }
-                _ => return true,
-            }
-        }
-        false
+#[inline(always)]
+fn ask(asks: u32, setting: &Setting, holds: impl Fn(Test) -> Option<bool>) -> Option<u32> {
+    let mut holding = asks & setting.holding();
+    for bit in members(asks & !SETTINGS) {
+        holding |= u32::from(holds(*TESTS.get(usize::from(bit))?)?) << (bit % 32);
+    }
+    Some(holding)
+}
+
+/// The answer, if it takes no more than an instruction's registers and its form's `effects`.
+#[inline(never)]
+fn by_registers(test: Test, effects: Effects, uses: &Uses) -> Option<bool> {
+    match test {
+        Test::Gives => Some(uses.may_have(RESULTS)),
+        Test::GivesScalar => Some(uses.may_have(SCALAR_RESULTS)),
+        Test::OverwritesSource => Some(
+            uses.on(RESULTS).any(|result| uses.on_only(ANY, RESULTS).any(|it| it.overlaps(result))),
+        ),
+        Test::Copies => Some(effects.contains(Effects::COPIES_LDS)),
+        Test::ReadsScalar if uses.may_have(SCALAR_SOURCES) => Some(true),
+        Test::WideData if uses.on(DATA).all(|span| span.end - span.start <= 2) => Some(false),
+        _ => None,
     }
 }
 
 #[inline]
-fn is_result_high(instruction: &Instruction) -> bool {
-    let [result, ..] = instruction.operands;
-    result.flags().contains(OperandFlags::HIGH)
+fn is_result_high(operands: &[Operand]) -> bool {
+    operands.first().is_some_and(|result| result.flags().contains(OperandFlags::HIGH))
 }
 
+/// The answer where [`by_registers`] has none.
 #[inline(never)]
-fn holds(test: Test, operation: &Operation, uses: &Uses, setting: &Setting) -> bool {
-    let (instruction, effects) = (operation.instruction, operation.shape.effects());
+fn by_whole(test: Test, operation: &Operation, uses: &Uses, setting: &Setting) -> bool {
+    let instruction = operation.instruction;
+    let names = |file| Tags::of(instruction).has(file);
     let is_encoded_as = |Encoding(number)| u16::from(operation.shape.kind().encoding) == number;
     let value = |modifier| operation.modifier(modifier).unwrap_or(0);
     match test {
@@ -86,23 +109,18 @@ fn holds(test: Test, operation: &Operation, uses: &Uses, setting: &Setting) -> b
         | Test::Wave64
         | Test::Replays
         | Test::Expert
-        | Test::Parameters => setting.holds(test),
+        | Test::Parameters
+        | Test::Gives
+        | Test::GivesScalar
+        | Test::OverwritesSource
+        | Test::Copies => false,
         Test::InClause => setting.clause != 0,
         Test::Dpp => is_encoded_as(encoding::DPP16),
-        Test::Gives => uses.may_have(RESULTS),
-        Test::GivesScalar => uses.may_have(SCALAR_RESULTS),
-        Test::ReadsScalar => uses.may_have(SCALAR_SOURCES) || instruction.literal().is_some(),
-        Test::OverwritesSource => {
-            let mut only_sources = uses.on_only(ANY, RESULTS);
-            uses.may_have(RESULTS)
-                && only_sources.any(|source| uses.on(RESULTS).any(|it| it.overlaps(source)))
-        }
-        Test::ZeroFlag => {
-            uses.tags.has(RegisterFile::SRC_VCCZ) || uses.tags.has(RegisterFile::SRC_EXECZ)
-        }
-        Test::LdsDirect => uses.tags.has(RegisterFile::SRC_LDS_DIRECT),
+        Test::ReadsScalar => instruction.literal().is_some(),
+        Test::ZeroFlag => names(RegisterFile::SRC_VCCZ) || names(RegisterFile::SRC_EXECZ),
+        Test::LdsDirect => names(RegisterFile::SRC_LDS_DIRECT),
         Test::ShiftsResult => {
-            is_result_high(instruction)
+            is_result_high(&instruction.operands)
                 || is_encoded_as(encoding::SDWA)
                     && operation.modifier(DST_SEL).is_some_and(|it| it != DWORD)
         }
@@ -116,18 +134,12 @@ fn holds(test: Test, operation: &Operation, uses: &Uses, setting: &Setting) -> b
             let behind = span.end - registers::V.start;
             behind.is_multiple_of(VGPR_BLOCK) && behind >= setting.vgprs
         }),
-        Test::Copies => effects.contains(Effects::COPIES_LDS),
         Test::OnGds => value(GDS) != 0,
-        Test::WideData => {
-            let is_spared = || match operation.shape.behaviour().space {
-                Space::Buffer => {
-                    instruction.operands().last().is_some_and(|it| it.register().is_some())
-                }
-                Space::Image => value(R128) == 0,
-                _ => false,
-            };
-            uses.on(DATA).any(|span| span.end - span.start > 2) && !is_spared()
-        }
+        Test::WideData => match operation.shape.behaviour().space {
+            Space::Buffer => instruction.operands().last().is_none_or(|it| it.register().is_none()),
+            Space::Image => value(R128) != 0,
+            _ => true,
+        },
         Test::OddOffset => value(OFFSET) & 0b110 != 0,
         Test::Listed => instruction.addresses().is_some(),
         Test::LongList => instruction.length() > 12,

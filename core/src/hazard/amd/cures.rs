@@ -1,7 +1,9 @@
 //! The instructions that go before one that comes too soon.
 
-use gpuisa_tables::amd::hazard::{Cure, Hazards, MOST_COUNTERS, Wait};
-use gpuisa_tables::members;
+use gpuisa_tables::amd::hazard::{
+    CountField, Cure, FOR_EVER, Hazards, MOST_COUNTERS, Rule, RuleTraits, Wait,
+};
+use gpuisa_tables::picked;
 
 use crate::amd::{NULL, op};
 use crate::{Error, Instruction, build};
@@ -19,22 +21,26 @@ impl Counts {
     pub fn in_word(wait: &Wait, word: u32) -> Self {
         let mut counts = Self::default();
         // A field of ones waits for nothing.
-        for &(counter, mask) in
-            wait.counts.iter().filter(|&&(_, mask)| mask == 0 || word & mask != mask)
-        {
-            let places = members(mask).zip(0..u8::BITS);
-            counts.lower(
-                counter,
-                places.fold(0, |all, (from, to)| all | (word >> from & 1) << to) as u8,
-            );
+        for field in wait.fields.iter().filter(|it| !word & it.mask != 0 || it.mask == 0) {
+            counts.lower(field.counter, field.get(word));
         }
         counts
     }
 
     #[inline]
-    pub fn get(&self, counter: u8) -> Option<u8> {
+    fn get(&self, counter: u8) -> Option<u8> {
         let is_given = self.given.wrapping_shr(counter.into()) & 1 != 0;
         self.values.get(usize::from(counter)).copied().filter(|_| is_given)
+    }
+
+    /// The age from which they pay a debt of `rule`.
+    #[inline]
+    pub fn youngest_paid(&self, rule: &Rule) -> u8 {
+        let own = picked(&self.values, rule.counters & self.given);
+        match own.fold(FOR_EVER, |least, &count| least.min(count)) {
+            1.. if !rule.traits.contains(RuleTraits::IN_ORDER) => FOR_EVER,
+            least => least,
+        }
     }
 
     /// Waits for this count too.
@@ -44,20 +50,28 @@ impl Counts {
         self.given |= 1u32.wrapping_shl(counter.into());
     }
 
-    /// The operand of `wait`, if it is the one for some of them. Those are taken out.
+    /// The opcode and the word of each instruction that waits for them.
     #[inline]
-    fn serve(&mut self, wait: &Wait) -> Option<u32> {
-        let served = self.given & wait.counters;
-        (served != 0 && (served == wait.counters || !wait.is_joint)).then_some(())?;
-        let field = |&(counter, mask): &(u8, u32)| {
-            let Some(count) = self.get(counter) else { return mask };
-            members(mask)
-                .zip(0..u8::BITS)
-                .fold(0, |all, (to, from)| all | u32::from(count >> from & 1) << to)
-        };
-        let operand = wait.counts.iter().map(field).fold(0, |all, field| all | field);
+    pub fn cures(mut self, hazards: &Hazards) -> impl Iterator<Item = (u16, u32)> + use<> {
+        let cures = picked(hazards.counters, self.given).fold(0, |all, it| all | it.cures);
+        let mut waits = picked(hazards.waits, cures);
+        core::iter::from_fn(move || {
+            (self.given != 0).then_some(())?;
+            waits.find_map(|wait| self.serve(wait))
+        })
+    }
+
+    /// The same for `wait`, if it is the cure for some of them. Those are taken out.
+    #[inline]
+    fn serve(&mut self, wait: &Wait) -> Option<(u16, u32)> {
+        let served = self.given & wait.serves;
+        (served != 0 && wait.needs & !served == 0).then_some(())?;
+        let bits =
+            |field: &CountField| self.get(field.counter).map_or(field.mask, |it| field.place(it));
+        let (opcode, blank) = wait.cure?;
+        let word = wait.fields.iter().map(bits).fold(blank, |all, bits| all | bits);
         self.given ^= served;
-        Some(operand)
+        Some((opcode, word))
     }
 }
 
@@ -100,16 +114,8 @@ impl Cures {
         consumer: &Instruction,
         each: &mut dyn FnMut(u32) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (target, mut counts) = (consumer.target(), self.counts);
-        for wait in hazards.waits {
-            if counts.given == 0 {
-                break;
-            } else if let Some(word) = wait.word
-                && let Some(bits) = counts.serve(wait)
-            {
-                each(word | bits)?;
-            }
-        }
+        let target = consumer.target();
+        self.counts.cures(hazards).try_for_each(|(_, word)| each(word))?;
         if self.has_scalar_move {
             each(first_word(&build(target, op::S_MOV_B32, (NULL, 0))?))?;
         }

@@ -1,10 +1,9 @@
 //! What an instruction comes too soon for.
 
-use gpuisa_tables::amd::hazard::{
-    Case, Cure, FOR_EVER, Involvement, Outcome, Rule, RuleTraits, Span,
-};
+use gpuisa_tables::amd::hazard::{Case, Cure, FOR_EVER, Hazards, Outcome, Rule, RuleTraits, Span};
+use gpuisa_tables::{members, picked};
 
-use super::cases::{cases, each_meeting, each_rule, near};
+use super::cases::each_meeting;
 use super::cures::Counts;
 use super::debts::{Debt, ELSEWHERE, only};
 use super::state::State;
@@ -24,6 +23,7 @@ pub struct Lack {
 }
 
 impl Lack {
+    #[inline(always)]
     fn new(debt: Debt, rule: &Rule, (number, case): (u8, &Case), shared: Span) -> Option<Self> {
         let distance = debt.at_pace(case.distance);
         let missing = distance.checked_sub(debt.age).filter(|&it| it != 0)?;
@@ -67,39 +67,80 @@ impl State {
     /// The most urgent thing that `subject` lacks.
     #[inline]
     pub fn lack(&self, subject: &Subject) -> Option<Lack> {
-        match near(&self.debts, subject, subject.involvement.risks) {
+        match self.at_risk(subject) {
             0 => None,
-            rules => self.lack_among(rules, subject),
+            rules => self.worst_lack(rules, subject),
         }
     }
 
-    fn lack_among(&self, rules: u64, subject: &Subject) -> Option<Lack> {
-        let (met, mut worst) = (subject.involvement.meets & self.hazards.reported, None);
-        for (number, rule) in each_rule(self.hazards, rules) {
-            for case in cases(self.hazards, rule, met) {
-                each_meeting(&self.debts, (number, case.1), subject, |debt, shared| {
-                    if !debt.is_awaited(rule, &subject.counts) {
-                        worst = worse(worst, Lack::new(*debt, rule, case, shared));
+    #[inline(never)]
+    fn worst_lack(&self, rules: u64, subject: &Subject) -> Option<Lack> {
+        let mut worst = None;
+        self.each_lack(rules, subject, |_, lack| worst = worse(worst, Some(lack)));
+        worst
+    }
+
+    /// The rules by which `subject` may lack something.
+    #[inline]
+    pub fn at_risk(&self, subject: &Subject) -> u64 {
+        let (rules, reaches) =
+            (self.debts.among(subject.involvement.risks), subject.involvement.reaches);
+        let is_near = |&rule: &u8| self.debts.sketch(rule) & subject.uses.sketch != 0;
+        members(rules & !reaches).filter(is_near).fold(rules & reaches, |all, it| all | only(it))
+    }
+
+    /// Adds the waits that `subject` lacks by these rules to `counts`, and tells whether it lacks nothing else.
+    #[inline]
+    pub fn lacks_only_waits(&self, rules: u64, subject: &Subject, counts: &mut Counts) -> bool {
+        let mut is_all = true;
+        self.each_lack(rules, subject, |rule, lack| match lack.cure {
+            Cure::Wait(_) if lack.debt.is_awaited(rule, counts) => {}
+            Cure::Wait(counter) => counts.lower(counter, lack.amount),
+            _ => is_all = false,
+        });
+        is_all
+    }
+
+    /// Gives `visit` each lack by these rules.
+    #[inline(always)]
+    fn each_lack(&self, rules: u64, subject: &Subject, mut visit: impl FnMut(&Rule, Lack)) {
+        for rule in picked(self.hazards.rules, rules) {
+            for (number, case) in self.cases(rule, subject.involvement.meets) {
+                each_meeting(&self.debts, (rule, case), subject, &mut |debt, shared| {
+                    if !debt.is_awaited(rule, &subject.counts)
+                        && let Some(lack) = Lack::new(*debt, rule, (number, case), shared)
+                    {
+                        visit(rule, lack);
                     }
                 });
             }
         }
-        worst
+    }
+
+    /// Those of the cases of `rule` that are among `met`, with their numbers.
+    #[inline]
+    fn cases(&self, rule: &Rule, met: u128) -> impl Iterator<Item = (u8, &'static Case)> + use<> {
+        let ([first, count], all) = (rule.cases, self.hazards.cases);
+        let own = met.wrapping_shr(first.into()) as u64 & !u64::MAX.wrapping_shl(count.into());
+        let numbers = members(own).map(move |bit| first.wrapping_add(bit));
+        numbers.map_while(move |number| Some((number, all.get(usize::from(number))?)))
     }
 
     /// The most urgent thing for unknown code behind `branch`, which may meet any case.
-    pub fn worst_debt(&self, branch: &Subject) -> Option<Lack> {
-        let (Involvement { counts, ends, .. }, mut worst) = (branch.involvement, None);
-        for (number, rule) in each_rule(self.hazards, self.debts.among(!ends)) {
-            if rule.traits.contains(RuleTraits::ASSUMED) || rule.cure == Cure::None {
-                continue;
-            }
-            for case in cases(self.hazards, rule, u128::MAX) {
-                let is_open = matches!(case.1.outcome, Outcome::Hazard(_) | Outcome::Starts(_));
-                for debt in self.debts.of(number).filter(|_| is_open) {
-                    let age = debt.age.saturating_add((counts & only(number) != 0).into());
-                    worst = worse(worst, Lack::new(Debt { age, ..*debt }, rule, case, debt.span));
-                }
+    pub fn worst_debt(&self, Subject { involvement: branch, .. }: &Subject) -> Option<Lack> {
+        let (Hazards { rules, cases, leads, .. }, mut worst) = (self.hazards, None);
+        let starting = leads.iter().filter(|it| matches!(it.outcome, Outcome::Starts(_)));
+        for case in cases
+            .iter()
+            .chain(starting)
+            .filter(|it| self.debts.among(only(it.rule) & !branch.ends) != 0)
+        {
+            let rule = rules.get(usize::from(case.rule))?;
+            let is_open = !rule.traits.contains(RuleTraits::ASSUMED) && rule.cure != Cure::None;
+            for debt in self.debts.of(rule).filter(|_| is_open) {
+                let debt =
+                    Debt { age: debt.age.saturating_add(branch.counts_for(rule).into()), ..debt };
+                worst = worse(worst, Lack::new(debt, rule, (u8::MAX, case), debt.span));
             }
         }
         worst
@@ -112,12 +153,12 @@ impl State {
             counts.lower(counter, lack.amount);
         }
         let lacked = self.hazards.cases.get(usize::from(lack.case)).map(|case| case.rule);
-        for (number, rule) in each_rule(self.hazards, self.debts.among(u64::MAX)) {
-            self.debts.retain(number, |debt| {
-                if rule.cure == lack.cure && matches!(lack.cure, Cure::SNop | Cure::VNop) {
-                    debt.age = debt.age.saturating_add(lack.amount).min(FOR_EVER - 1);
-                }
-                let is_lacked = (Some(number), debt.span, debt.producer)
+        for rule in picked(self.hazards.rules, self.debts.among(u64::MAX)) {
+            if rule.cure == lack.cure && matches!(lack.cure, Cure::SNop | Cure::VNop) {
+                self.debts.age(rule, lack.amount);
+            }
+            self.debts.retain(rule, |debt| {
+                let is_lacked = (Some(rule.number), debt.span, debt.producer)
                     == (lacked, lack.debt.span, lack.debt.producer);
                 !is_lacked && !debt.is_awaited(rule, &counts)
             });

@@ -5,14 +5,16 @@ mod cases;
 mod cures;
 mod debts;
 mod lack;
+mod leads;
+mod mending;
 mod parts;
 mod setting;
 mod state;
+mod stream;
 mod subject;
 mod tracker;
 mod uses;
 
 pub use cures::Cures;
-pub(crate) use tracker::Piece;
 pub use tracker::Tracker;
-pub(crate) use {lack::Lack, subject::Subject};
+pub(crate) use {mending::Consumer, mending::Piece, stream::Waits, subject::Subject};

@@ -1,13 +1,9 @@
 //! The modes of a wave, and what else decides which rules hold.
 
-use gpuisa_tables::amd::hazard::{Effects, Test};
+use gpuisa_tables::amd::hazard::{Effects, Hazards, Involvement, Term, Test};
 
 use crate::amd::patch::CLAUSE_LENGTH;
 use crate::{Target, WaveSize};
-
-/// The tests that a setting answers.
-const OWN_TESTS: [Test; 6] =
-    [Test::Mending, Test::Followed, Test::Wave64, Test::Replays, Test::Expert, Test::Parameters];
 
 /// The effects that change it.
 pub const SWITCHES: Effects = Effects::STARTS_CLAUSE
@@ -18,16 +14,19 @@ pub const SWITCHES: Effects = Effects::STARTS_CLAUSE
     .union(Effects::ENDS_EXPERT)
     .union(Effects::LOADS_PARAMETERS);
 
-/// The bit of an answer, as in a term.
+/// The set that has `test` if it `holds`.
 #[inline(always)]
-pub const fn answer(test: Test, holds: bool) -> u64 {
-    1 << (test as u32 + if holds { 0 } else { u32::BITS })
+pub const fn answer(test: Test, holds: bool) -> u32 {
+    (holds as u32) << test as u32
 }
 
 #[derive(Clone, Copy)]
 pub struct Setting {
-    /// One for each of its own tests.
-    pub answers: u64,
+    /// All that an instruction can be involved in here.
+    pub allowed: Involvement,
+    gates: &'static [Term],
+    /// The spec's settings that hold.
+    holding: u32,
     pub is_indexing: bool,
     /// The high bits of the VGPRs of three sources and the result.
     pub banks: u8,
@@ -38,29 +37,31 @@ pub struct Setting {
 }
 
 impl Setting {
-    /// With no mode on, and no test that holds.
-    pub fn plain() -> Self {
-        let answers = OWN_TESTS.iter().fold(0, |all, &test| all | answer(test, false));
-        Self { answers, is_indexing: false, banks: 0, clause: 0, vgprs: 256 }
+    /// For a checker, which takes any code to load parameters.
+    pub fn new(target: Target, &Hazards { gates, .. }: &Hazards) -> Self {
+        let holding = answer(Test::Wave64, target.wave_size() == WaveSize::Wave64)
+            | answer(Test::Replays, target.may_replay())
+            | answer(Test::Parameters, true);
+        let allowed = Involvement::of(gates, holding);
+        Self { allowed, gates, holding, is_indexing: false, banks: 0, clause: 0, vgprs: 256 }
     }
 
-    /// For a checker, which takes any code to load parameters.
-    pub fn new(target: Target) -> Self {
-        let mut setting = Self::plain();
-        setting.set(Test::Wave64, target.wave_size() == WaveSize::Wave64);
-        setting.set(Test::Replays, target.may_replay());
-        setting.set(Test::Parameters, true);
-        setting
+    #[inline]
+    pub fn holding(&self) -> u32 {
+        self.holding
     }
 
     #[inline]
     pub fn holds(&self, test: Test) -> bool {
-        self.answers & answer(test, true) != 0
+        self.holding & answer(test, true) != 0
     }
 
     #[inline]
     pub fn set(&mut self, test: Test, holds: bool) {
-        self.answers = self.answers & !answer(test, !holds) | answer(test, holds);
+        if self.holds(test) != holds {
+            self.holding ^= answer(test, true);
+            self.allowed = Involvement::of(self.gates, self.holding);
+        }
     }
 
     #[inline]

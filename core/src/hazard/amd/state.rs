@@ -1,24 +1,16 @@
 //! The state machine: what each instruction pays and leaves.
 
 use gpuisa_tables::amd::Isa;
-use gpuisa_tables::amd::hazard::{
-    Effects, FOR_EVER, Hazards, Involvement, MOST_RULES, Outcome, Rule, RuleTraits, Span,
-};
+use gpuisa_tables::amd::hazard::{Effects, Hazards, Involvement, Rule, RuleTraits, Span};
+use gpuisa_tables::picked;
 
-use super::cases::{cases, each_meeting, each_rule, near, successor};
+use super::cases::may_meet;
 use super::cures::Counts;
 use super::debts::{Debt, ELSEWHERE, Owed, only};
+use super::leads::{Successors, follow, successor};
 use super::setting::{SWITCHES, Setting};
 use super::subject::Subject;
-use crate::Value;
-
-/// A debt that lasts for no more instructions is not worth comparing with the others.
-const BRIEF: u8 = 6;
-/// Past this many that one instruction leads to, those of one rule become one.
-const MANY_SUCCESSORS: usize = 16;
-
-/// Debts that wait to be added, with their rules.
-type Successors = heapless::Vec<(u8, Debt), { MANY_SUCCESSORS + MOST_RULES }>;
+use crate::Instruction;
 
 #[derive(Clone, Copy)]
 pub struct State {
@@ -31,31 +23,53 @@ pub struct State {
 impl State {
     /// Adds a debt on all registers for each rule that has one of these traits.
     pub fn assume(&mut self, traits: RuleTraits) {
-        for (rule, number) in self.hazards.rules.iter().zip(0..u8::MAX) {
-            if rule.traits.intersects(traits) {
-                let span = if rule.side.marks == 0 { Span::default() } else { rule.side.within };
-                self.debts.add(number, Debt::new(span, ELSEWHERE));
-            }
+        for rule in self.hazards.rules.iter().filter(|rule| rule.traits.intersects(traits)) {
+            let span = if rule.side.marks == 0 { Span::default() } else { rule.side.within };
+            self.debts.add(rule, Debt::new(span, ELSEWHERE));
         }
     }
 
+    /// Fills in a default `subject` for an instruction, whose first `word` the caller may have at hand.
+    #[inline(never)]
+    pub fn study(&self, subject: &mut Subject, instruction: &Instruction, word: Option<u32>) {
+        subject.study((instruction, word), (self.isa, self.hazards), &self.setting);
+    }
+
     /// Takes it past `subject`.
+    #[inline(never)]
     pub fn advance(&mut self, subject: &Subject, place: u32) {
         let involvement = &subject.involvement;
         if subject.counts.given != 0 {
             self.wait(&subject.counts);
         }
-        match near(&self.debts, subject, involvement.leads) {
-            0 => self.age(subject),
-            rules => self.lead_on(rules, subject, place),
+        let successors = &mut Successors::new();
+        for lead in picked(self.hazards.leads, involvement.leads) {
+            if may_meet(&self.debts, lead, subject)
+                && let Some(rule) = self.hazards.rules.get(usize::from(lead.rule))
+            {
+                follow(&mut self.debts, (rule, lead), (subject, place), successors);
+            }
         }
-        for rule in each_rule(self.hazards, involvement.starts) {
-            self.start(rule, subject, place);
+        self.age(involvement, subject.pause);
+        successors.iter().for_each(|it| self.add_successor(it));
+        self.start_bare(involvement, place);
+        for rule in picked(self.hazards.rules, involvement.starts & !self.hazards.bare) {
+            if subject.uses.may_have(rule.side) {
+                subject.uses.on(rule.side).for_each(|span| self.start(rule, span, subject, place));
+            }
         }
         self.setting.clause = self.setting.clause.saturating_sub(1);
         if subject.has(SWITCHES | Effects::CALLS) {
             self.switch(subject);
         }
+    }
+
+    /// Takes it past an instruction that does nothing but [wait](Self::wait).
+    #[inline]
+    pub fn pass_wait(&mut self, plain: &Involvement) {
+        let involvement = &plain.and(&self.setting.allowed);
+        self.age(involvement, 0);
+        self.start_bare(involvement, ELSEWHERE);
     }
 
     #[cold]
@@ -64,118 +78,70 @@ impl State {
             self.debts.clear(u64::MAX);
             self.assume(RuleTraits::OUTLASTS_CALLS);
         }
-        self.setting.switch(subject.involvement.effects, subject.first_word());
+        self.setting.switch(subject.involvement.effects, subject.first_word);
     }
 
+    /// Drops the debts that a wait for `counts` pays.
     #[inline(never)]
-    fn wait(&mut self, counts: &Counts) {
-        for (number, rule) in each_rule(self.hazards, self.debts.among(u64::MAX)) {
-            if rule.counters & counts.given != 0 {
-                self.debts.retain(number, |debt| !debt.is_awaited(rule, counts));
+    pub fn wait(&mut self, counts: &Counts) {
+        let rules = picked(self.hazards.counters, counts.given).fold(0, |all, it| all | it.rules);
+        for rule in picked(self.hazards.rules, self.debts.among(rules)) {
+            match counts.youngest_paid(rule) {
+                0 => self.debts.clear(only(rule.number)),
+                youngest => self.debts.retain(rule, |debt| debt.age < youngest),
             }
         }
     }
 
-    /// Follows the cases of these rules that `subject` meets and that are no hazard: they end debts, or start
-    /// others. Then it [ages](Self::age) the debts, and adds the new ones.
     #[inline(never)]
-    fn lead_on(&mut self, rules: u64, subject: &Subject, place: u32) {
-        let (met, successors) =
-            (subject.involvement.meets & !self.hazards.reported, &mut Successors::new());
-        for (number, rule) in each_rule(self.hazards, rules) {
-            for (_, case) in cases(self.hazards, rule, met) {
-                let mut is_met = false;
-                if self.debts.among(only(number)) != 0 {
-                    each_meeting(&self.debts, (number, case), subject, |debt, shared| {
-                        is_met = true;
-                        gather(successors, successor(case, debt, shared, subject, place));
-                    });
-                }
-                match case.outcome {
-                    Outcome::EndsAll(rule) if is_met => self.debts.clear(only(rule)),
-                    Outcome::Ends if is_met => self.debts.retain(number, |debt| {
-                        !subject.uses.on(case.side).any(|span| span.covers(debt.span))
-                    }),
-                    _ => {}
-                }
-            }
+    fn add_successor(&mut self, &(rule, debt): &(u8, Debt)) {
+        match self.hazards.rules.get(usize::from(rule)) {
+            Some(rule) if debt.age == 0 && !debt.span.is_empty() => self.debts.start(rule, debt),
+            Some(rule) => _ = self.debts.add(rule, debt),
+            None => {}
         }
-        self.age(subject);
-        successors.iter().for_each(|&(rule, debt)| _ = self.debts.add(rule, debt));
     }
 
-    /// Makes the debts that count `subject` older, and drops those that it or their age pays.
+    /// Drops the debts that an instruction pays, and makes those that count it older.
     #[inline(always)]
-    fn age(&mut self, subject: &Subject) {
-        let (hazards, Involvement { starts, counts, ends, .. }) =
-            (self.hazards, subject.involvement);
-        self.debts.clear(ends);
-        let pause = subject.instruction.operand(0).filter(|_| subject.has(Effects::PAUSES));
-        let states = match pause.map(|it| it.value()) {
-            Some(Value::Immediate(more)) => {
-                (more as u8 & hazards.longest_pause.wrapping_sub(1)).saturating_add(1)
-            }
-            _ => 1,
-        };
-        // What it is about to renew can stay.
-        let counting = self.debts.among(counts & !(starts & hazards.bare));
-        for (number, rule) in each_rule(hazards, counting) {
-            // A counter never passes its highest value, so what lies further back has finished.
-            let leaves = !self.setting.is_mending() && rule.traits.contains(RuleTraits::IN_ORDER);
-            let oldest = if leaves { rule.most } else { FOR_EVER };
-            self.debts.retain(number, |debt| {
-                debt.age = debt.age.saturating_add(states).min(FOR_EVER - 1);
-                debt.age < debt.at_pace(rule.reach).min(oldest)
-            });
+    fn age(&mut self, involvement: &Involvement, pause: u8) {
+        self.debts.clear(involvement.ends);
+        self.debts.tick(involvement.ticks, pause.wrapping_add(1));
+    }
+
+    /// Starts its debts that are on no registers.
+    #[inline(always)]
+    fn start_bare(&mut self, involvement: &Involvement, place: u32) {
+        // Without an age or a place, a new debt would be just as the old one.
+        let lasting = if place == ELSEWHERE { self.debts.among(self.hazards.ageless) } else { 0 };
+        for rule in picked(self.hazards.rules, involvement.starts & self.hazards.bare & !lasting) {
+            self.debts.renew(rule, place);
         }
     }
 
-    #[inline(always)]
-    fn start(&mut self, (number, rule): (u8, &Rule), subject: &Subject, place: u32) {
-        let debt = Debt { pace: subject.pace(), ..Debt::new(Span::default(), place) };
-        if rule.side.marks == 0 {
-            self.debts.clear(only(number));
-            return self.debts.push(number, debt);
-        } else if !subject.uses.may_have(rule.side) {
-            return;
+    /// Within its caller's loops, the optimiser would prepare for it in vain.
+    #[inline(never)]
+    fn start(&mut self, rule: &Rule, span: Span, subject: &Subject, place: u32) {
+        if rule.traits.contains(RuleTraits::PAIRS) {
+            return self.start_on_pairs(rule, span, subject, place);
         }
-        let is_noted = rule.traits.contains(RuleTraits::NOTES_OPCODE);
-        let note = if is_noted { subject.instruction.opcode().0 } else { 0 };
-        // Then the debts that a new one covers are gone before they can pile up.
-        let is_brief = subject.involvement.counts & only(number) != 0
-            && rule.reach.iter().all(|&it| it <= BRIEF);
-        for debt in subject.uses.on(rule.side).map(|span| Debt { span, note, ..debt }) {
-            if rule.traits.contains(RuleTraits::PAIRS) {
-                self.start_on_pairs((number, rule), subject, debt);
-            } else if is_brief {
-                self.debts.push(number, debt);
-            } else {
-                self.debts.add(number, debt);
-            }
-        }
+        let note = if rule.traits.contains(RuleTraits::NOTES_OPCODE) { subject.opcode } else { 0 };
+        self.debts.start(rule, Debt { note, pace: subject.pace, ..Debt::new(span, place) });
     }
 
     #[inline(never)]
-    fn start_on_pairs(&mut self, (number, rule): (u8, &Rule), subject: &Subject, debt: Debt) {
-        let Span { start, end } = debt.span;
+    fn start_on_pairs(&mut self, rule: &Rule, span: Span, subject: &Subject, place: u32) {
         let pairs =
-            Debt { span: Span { start: start & !1, end: end.saturating_add(1) & !1 }, ..debt };
-        self.debts.extend(number, pairs);
-        let cases = cases(self.hazards, rule, subject.involvement.meets);
-        for (_, case) in cases.filter(|(_, case)| subject.uses.may_have(case.side)) {
-            for shared in subject.uses.on(case.side).filter(|it| it.overlaps(pairs.span)) {
-                let next = successor(case, &pairs, shared, subject, debt.producer);
-                next.map(|(rule, debt)| self.debts.add(rule, debt));
+            Debt::new(Span { start: span.start & !1, end: span.end.saturating_add(1) & !1 }, place);
+        self.debts.extend(rule, pairs);
+        let own = picked(self.hazards.leads, subject.involvement.leads)
+            .filter(|it| it.rule == rule.number);
+        for lead in own.filter(|it| subject.uses.may_have(it.side)) {
+            for shared in subject.uses.on(lead.side).filter(|it| it.overlaps(pairs.span)) {
+                successor((rule, lead), (pairs, shared), subject, place)
+                    .iter()
+                    .for_each(|it| self.add_successor(it));
             }
         }
-    }
-}
-
-fn gather(successors: &mut Successors, new: Option<(u8, Debt)>) {
-    let Some((rule, debt)) = new else { return };
-    let is_crowded = successors.len() >= MANY_SUCCESSORS;
-    match successors.iter_mut().rfind(|(other, _)| is_crowded && *other == rule) {
-        Some((_, earlier)) => *earlier = debt.or(*earlier),
-        None => _ = successors.push((rule, debt)),
     }
 }

@@ -1,81 +1,124 @@
 //! An instruction, as the rules see it.
 
-use gpuisa_tables::amd::hazard::{
-    Effects, Hazards, Involvement, KINDS, Parts, Span, Term, registers,
-};
+use gpuisa_tables::amd::hazard::{Effects, Hazards, Involvement, Parts, Span, registers};
 use gpuisa_tables::amd::{Flow, Isa};
+use gpuisa_tables::picked;
 
-use super::answers::{Answers, HARDWARE_REGISTERS};
+use super::answers::{HARDWARE_REGISTERS, holding};
 use super::cures::{Counts, first_word};
-use super::setting::Setting;
+use super::setting::{SWITCHES, Setting};
 use super::uses::{SOURCES, Uses};
-use crate::Instruction;
 use crate::amd::operation::Operation;
+use crate::{Instruction, Value};
+#[cfg(feature = "fast")]
+use {super::answers::holding_for_simple, crate::Target, crate::amd::operation::Simple};
 
 /// Its uses are last for the reason that their list is.
+#[derive(Default)]
 #[repr(C)]
-pub struct Subject<'a> {
-    pub instruction: &'a Instruction,
-    /// Its first word, if the caller has that at hand.
-    first_word: Option<u32>,
-    pub flow: Flow,
+pub struct Subject {
     pub involvement: Involvement,
+    pub opcode: u16,
+    pub flow: Flow,
+    /// It picks one of four distances for its debts.
+    pub pace: u8,
+    /// Its wait states beyond the one of any instruction.
+    pub pause: u8,
+    /// Its first word, if it switches a mode.
+    pub first_word: u32,
     /// What it waits for.
     pub counts: Counts,
     pub uses: Uses,
 }
 
-/// What an opcode may be involved in. The first has no condition.
-#[inline]
-pub fn terms(
-    hazards: &'static Hazards,
-    opcode: u16,
-) -> impl Iterator<Item = &'static Term> + Clone {
-    let kind =
-        KINDS.get(usize::from(opcode)).and_then(|&kind| hazards.kinds.get(usize::from(kind)));
-    let [first, count] = kind.copied().unwrap_or_default().map(usize::from);
-    let list = hazards.term_lists.get(first..first + count).unwrap_or_default();
-    list.iter().map_while(|&term| hazards.terms.get(usize::from(term)))
-}
-
-impl<'a> Subject<'a> {
-    #[inline]
-    pub fn new(instruction: &'a Instruction, first_word: Option<u32>) -> Self {
-        let (flow, involvement, uses, counts) = Default::default();
-        Self { instruction, first_word, flow, involvement, uses, counts }
+impl Subject {
+    /// Fills in a default one, where it stands: it is too large to move. A caller may have the first `word` at hand.
+    #[inline(always)]
+    pub fn study(
+        &mut self,
+        (instruction, word): (&Instruction, Option<u32>),
+        (isa, hazards): (&Isa, &Hazards),
+        setting: &Setting,
+    ) {
+        let (opcode, operation) = (instruction.opcode().0, &Operation::first(isa, instruction));
+        let Some(plain) = hazards.plain(opcode) else { return };
+        self.involvement = plain.and(&setting.allowed);
+        (self.opcode, self.flow, self.pace) =
+            (opcode, operation.shape.behaviour().flow, pace(plain));
+        self.uses.find(operation, plain.effects, setting);
+        let holding = holding(self.involvement.asks, operation, &self.uses, setting);
+        if holding != 0 {
+            self.involve(hazards, holding, setting);
+        }
+        if needs_word(&self.involvement) {
+            self.read_word(hazards, instruction, word);
+        }
     }
 
-    /// Fills it in, where it stands: it is too large to move.
-    pub fn study(&mut self, isa: &Isa, hazards: &'static Hazards, setting: &Setting) {
-        let mut terms = terms(hazards, self.instruction.opcode().0);
-        let Some(Term { involvement: always, .. }) = terms.next() else { return };
-        let operation = Operation::first(isa, self.instruction);
-        self.flow = operation.shape.behaviour().flow;
-        self.uses.find(&operation, always.effects, setting);
-        if always.effects.intersects(Effects::GETS_HWREG | Effects::SETS_HWREG) {
-            self.add_hardware_register(always.effects.contains(Effects::GETS_HWREG));
+    /// What the opcode tells of a simple instruction, if that goes straight on. The caller then [fills](Self::fill) it in.
+    #[cfg(feature = "fast")]
+    #[inline(always)]
+    pub fn outline(
+        Simple { opcode, behaviour, .. }: Simple,
+        hazards: &Hazards,
+        setting: &Setting,
+    ) -> Option<Self> {
+        let plain = hazards
+            .plain(opcode)
+            .filter(|plain| behaviour.flow == Flow::Next && !needs_word(plain))?;
+        let (involvement, pace, flow) = (plain.and(&setting.allowed), pace(plain), Flow::Next);
+        let (counts, uses) = (Counts::default(), Uses::default());
+        Some(Self { involvement, opcode, flow, pace, pause: 0, first_word: 0, counts, uses })
+    }
+
+    /// `None` if it takes the whole instruction.
+    #[cfg(feature = "fast")]
+    #[inline(always)]
+    pub fn fill(
+        &mut self,
+        simple: Simple,
+        target: Target,
+        (hazards, setting): (&Hazards, &Setting),
+    ) -> Option<()> {
+        self.uses.find_simple((simple, target), self.involvement.effects, setting).then_some(())?;
+        match holding_for_simple(self.involvement.asks, simple, &self.uses, setting)? {
+            0 => Some(()),
+            holding => {
+                self.involve(hazards, holding, setting);
+                (!needs_word(&self.involvement)).then_some(())
+            }
         }
-        let mut answers = Answers::new(&operation, &self.uses, setting);
-        let involvement = &mut self.involvement;
-        *involvement = *always;
-        terms.filter(|term| answers.meet(term)).for_each(|term| involvement.add(&term.involvement));
+    }
+
+    /// Takes what it is involved in where these tests are `holding`.
+    #[inline(never)]
+    fn involve(&mut self, hazards: &Hazards, holding: u32, setting: &Setting) {
+        self.involvement =
+            Involvement::of(hazards.terms_of(self.opcode), holding).and(&setting.allowed);
+        self.pace = pace(&self.involvement);
+    }
+
+    #[inline(never)]
+    fn read_word(&mut self, hazards: &Hazards, instruction: &Instruction, word: Option<u32>) {
+        if self.has(Effects::PAUSES) {
+            if let Some(Value::Immediate(more)) = instruction.operand(0).map(|it| it.value()) {
+                self.pause = more as u8 & hazards.longest_pause.wrapping_sub(1);
+            }
+            return;
+        }
+        self.first_word = word.unwrap_or_else(|| first_word(instruction));
+        if self.has(Effects::GETS_HWREG | Effects::SETS_HWREG) {
+            let start = registers::HWREG.start + (self.first_word % HARDWARE_REGISTERS) as u16;
+            let parts =
+                if self.has(Effects::GETS_HWREG) { Parts::IMPLIED } else { Parts::IMPLIED_RESULT };
+            self.uses.add(parts, Span { start, end: start + 1 });
+        }
         // A register adds to the count.
-        if let Some(wait) = hazards.waits.get(involvement.waits.trailing_zeros() as usize)
-            && (wait.word.is_none() || !self.uses.may_have(SOURCES))
+        if let Some(wait) = picked(hazards.waits, self.involvement.waits).next()
+            && (wait.cure.is_none() || !self.uses.may_have(SOURCES))
         {
-            self.counts = Counts::in_word(wait, self.first_word());
+            self.counts = Counts::in_word(wait, self.first_word);
         }
-    }
-
-    #[cold]
-    fn add_hardware_register(&mut self, is_read: bool) {
-        let start = registers::HWREG.start + (self.first_word() % HARDWARE_REGISTERS) as u16;
-        let parts = if is_read { Parts::IMPLIED } else { Parts::IMPLIED_RESULT };
-        self.uses.add(parts, Span { start, end: start + 1 });
-    }
-
-    pub fn first_word(&self) -> u32 {
-        self.first_word.unwrap_or_else(|| first_word(self.instruction))
     }
 
     /// Whether a stream needs to keep nothing of it but its debts.
@@ -88,9 +131,16 @@ impl<'a> Subject<'a> {
     pub fn has(&self, effects: Effects) -> bool {
         self.involvement.effects.intersects(effects)
     }
+}
 
-    #[inline]
-    pub fn pace(&self) -> u8 {
-        self.involvement.paces.trailing_zeros() as u8 % 4
-    }
+#[inline(always)]
+fn needs_word(involvement: &Involvement) -> bool {
+    const IN_WORD: Effects =
+        SWITCHES.union(Effects::PAUSES).union(Effects::GETS_HWREG).union(Effects::SETS_HWREG);
+    involvement.effects.intersects(IN_WORD) || involvement.waits != 0
+}
+
+#[inline(always)]
+fn pace(involvement: &Involvement) -> u8 {
+    involvement.paces.trailing_zeros() as u8 % 4
 }

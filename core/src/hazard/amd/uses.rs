@@ -1,39 +1,48 @@
 //! An instruction's registers, on the line that the rules speak of.
 
 use gpuisa_tables::amd::hazard::{Effects, FILES, NOWHERE, Parts, Side, Span, region, registers};
-use gpuisa_tables::amd::{self as tables, Space};
+use gpuisa_tables::amd::{self as tables, Behaviour, Space};
 
 use super::parts;
 use super::setting::Setting;
-use crate::amd::operation::{Operation, Tags, each_implied};
+#[cfg(feature = "fast")]
+use crate::amd::operation::Simple;
+use crate::amd::operation::{DERIVED, Operation, Tags, each_implied};
 use crate::types::operand::tag;
-use crate::{Operand, Register, RegisterFile};
+use crate::{Operand, Register, RegisterFile, Target};
 
 pub const SOURCES: Side = Side::new(Parts::SOURCE, registers::ALL);
 
 /// Each value of an operand's high bits is a bank of so many VGPRs.
 const BANK: u16 = 256;
-/// Nearly all instructions have no more.
-const FEW_OPERANDS: usize = 4;
 
-/// By an operand's tag: the first place of its register file, and the region of that.
+/// The marks of a source that stands for something about other registers.
+const DERIVED_SOURCE: u64 = Parts::SOURCE.marks(NOWHERE);
+
+/// By an operand's tag: the first place of its register file, and the lowest mark of that region.
 #[allow(clippy::indexing_slicing, reason = "it runs at compile time")]
-static BY_TAG: [(u16, u8); 64] = {
-    let (mut all, mut file) = ([(0, NOWHERE); 64], 0);
-    while file < FILES.len() {
-        let span @ Span { start, .. } = FILES[file];
+static BY_TAG: ([u16; 64], [u64; 64]) = {
+    let (mut starts, mut units, mut index) = ([0; 64], [0; 64], 0);
+    while index < FILES.len() {
+        let (span @ Span { start, .. }, tag) = (FILES[index], tag::register(index as u8) as usize);
         if !span.is_empty() {
-            all[tag::register(file as u8) as usize] = (start, region(start));
+            (starts[tag], units[tag]) = (start, 1 << region(start));
         }
-        file += 1;
+        index += 1;
     }
-    all
+    index = 0;
+    while index < DERIVED.len() {
+        units[tag::register(DERIVED[index].0.0) as usize] = 1 << NOWHERE;
+        index += 1;
+    }
+    (starts, units)
 };
 
 /// Some registers of an instruction, and what they are to it.
 #[derive(Clone, Copy)]
 struct Use {
     marks: u64,
+    sketch: u64,
     span: Span,
 }
 
@@ -41,11 +50,28 @@ impl Use {
     /// An operand that is no register has no marks that count.
     #[inline(always)]
     fn new(parts: Parts, operand: Operand) -> Self {
-        let (first, region) =
-            BY_TAG.get(usize::from(operand.tag() % 64)).copied().unwrap_or_default();
+        let tag = usize::from(operand.tag() % 64);
+        let (first, unit) = BY_TAG.0.get(tag).zip(BY_TAG.1.get(tag)).unwrap_or((&0, &0));
         let start = first.wrapping_add(operand.payload() as u16);
         let span = Span { start, end: start.wrapping_add(operand.count().into()) };
-        Self { marks: parts.marks(region), span }
+        Self {
+            marks: unit.wrapping_mul(parts.marks(0)),
+            sketch: Span::short_sketch(start, operand.count()),
+            span,
+        }
+    }
+
+    #[inline(always)]
+    fn of_span(parts: Parts, span: Span) -> Self {
+        Self { marks: parts.marks(region(span.start)), sketch: span.sketch(), span }
+    }
+
+    /// Those of them that are on one side of a rule.
+    #[inline(always)]
+    fn on(&self, side: Side) -> Option<Span> {
+        (self.marks & side.marks != 0)
+            .then(|| self.span.and(side.within))
+            .filter(|span| !span.is_empty())
     }
 }
 
@@ -55,82 +81,116 @@ impl Use {
 pub struct Uses {
     /// It takes in the sketch of each span.
     pub sketch: u64,
-    /// It takes in each one's marks.
-    marks: u64,
-    pub tags: Tags,
+    /// It takes in each one's marks, and [`NOWHERE`].
+    pub marks: u64,
     list: heapless::Vec<Use, 24>,
 }
 
 impl Uses {
-    /// Makes it those of the instruction that starts with `operation`, whose opcode has these `effects`.
+    /// Adds those of the instruction that starts with `first`, whose opcode has these `effects`.
     #[inline(always)]
-    pub fn find(&mut self, operation: &Operation, effects: Effects, setting: &Setting) {
-        const RELATIVE: tables::Effects =
-            tables::Effects::RELATIVE_RESULT.union(tables::Effects::RELATIVE_SOURCE);
-        let (instruction, mut all) = (operation.instruction, operation.effects());
-        // Once it knows that the list is empty, the optimiser leaves out the checks for room.
-        self.list.clear();
-        if setting.redirects()
-            | all.intersects(RELATIVE)
-            | (operation.shape.behaviour().space == Space::Image)
-            | instruction.paired_id().is_some()
-            | (operation.shape.operand_count() > FEW_OPERANDS)
-        {
-            all = self.add_any(operation, effects, setting);
-        } else {
-            // The same work for each instruction is the quickest.
-            let parts = parts::by_operand(operation.shape.result_count(), all, effects);
-            let (mut sketch, mut marks, mut tags) = (0, 0, Tags::default());
-            for (&operand, parts) in instruction.operands.iter().zip(parts).take(FEW_OPERANDS) {
-                let used = Use::new(parts, operand);
-                sketch |= Span::short_sketch(used.span.start, operand.count());
-                (marks, tags) = (marks | used.marks, tags.and(operand));
-                self.list.push(used).ok();
-            }
-            (self.sketch, self.marks, self.tags) = (sketch, marks, tags);
+    pub fn find(&mut self, first: &Operation, effects: Effects, setting: &Setting) {
+        let mut all = self.add_operation(first, effects, setting);
+        if let Some(second) = &first.second() {
+            all |= self.add_operation(second, effects, setting);
         }
-        each_implied(
-            instruction,
-            self.tags,
-            all,
-            #[cfg_attr(feature = "fast", inline(always))]
-            |register, access| {
-                let used = Use::new(parts::implied(access), register.into());
-                self.sketch |= Span::short_sketch(used.span.start, register.count);
-                self.marks |= used.marks;
-                self.list.push(used).ok();
-            },
-        );
+        let tags =
+            if self.may_have_derived() { Tags::of(first.instruction) } else { Tags::default() };
+        self.add_implied(first.instruction.target(), tags, all);
     }
 
-    /// Adds the registers that the operands of any instruction stand for, and gives the effects of its operations.
-    #[inline(never)]
-    fn add_any(
+    /// The same for a simple instruction, unless it tells that it cannot. It leaves out what a derived source reads.
+    #[cfg(feature = "fast")]
+    #[inline(always)]
+    pub fn find_simple(
         &mut self,
-        first: &Operation,
+        (simple, target): (Simple, Target),
+        effects: Effects,
+        setting: &Setting,
+    ) -> bool {
+        let Simple { behaviour, operands, .. } = simple;
+        if may_mean_others(behaviour, setting) {
+            return false;
+        }
+        self.add_named(
+            operands,
+            parts::by_operand(behaviour.results.into(), behaviour.effects, effects),
+        );
+        self.add_implied(target, Tags::default(), behaviour.effects);
+        true
+    }
+
+    /// Adds those that the operands of `operation` stand for, and gives its effects.
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn add_operation(
+        &mut self,
+        operation: &Operation,
         effects: Effects,
         setting: &Setting,
     ) -> tables::Effects {
-        self.tags = Tags::of(first.instruction);
-        let mut all = tables::Effects::empty();
-        for operation in first.and_second() {
-            let own = operation.effects();
-            let parts = parts::by_operand(operation.shape.result_count(), own, effects);
-            operation.each_register(|index, register| {
-                let span = meant(&operation, index, register, effects, setting);
-                if let Some(&parts) = parts.get(index).filter(|_| !span.is_empty()) {
-                    self.add(parts, span);
-                }
-            });
-            all |= own;
+        let own = operation.effects();
+        let parts = parts::by_operand(operation.shape.result_count(), own, effects);
+        match may_mean_others(operation.shape.behaviour(), setting) {
+            true => self.add_meant(operation, (parts, effects), setting),
+            false => self.add_named(operation.operands(), parts),
         }
-        all
+        own
+    }
+
+    #[inline(always)]
+    fn add_named(&mut self, operands: &[Operand], parts: &[Parts; 8]) {
+        let (mut sketch, mut marks) = (self.sketch, self.marks);
+        for (&operand, &parts) in operands.iter().zip(parts) {
+            let used = Use::new(parts, operand);
+            (sketch, marks) = (sketch | used.sketch, marks | used.marks);
+            self.list.push(used).ok();
+        }
+        (self.sketch, self.marks) = (sketch, marks);
+    }
+
+    #[cold]
+    fn add_meant(
+        &mut self,
+        operation: &Operation,
+        (parts, effects): (&[Parts; 8], Effects),
+        setting: &Setting,
+    ) {
+        self.marks |= DERIVED_SOURCE;
+        operation.each_register(|index, register| {
+            let span = meant(operation, index, register, effects, setting);
+            if let Some(&parts) = parts.get(index).filter(|_| !span.is_empty()) {
+                self.add(parts, span);
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn add_implied(&mut self, target: Target, tags: Tags, effects: tables::Effects) {
+        let (mut sketch, mut marks) = (self.sketch, self.marks | 1 << NOWHERE);
+        each_implied(
+            target,
+            tags,
+            effects,
+            #[cfg_attr(feature = "fast", inline(always))]
+            |register, access| {
+                let used = Use::of_span(parts::implied(access), span(register));
+                (sketch, marks) = (sketch | used.sketch, marks | used.marks);
+                self.list.push(used).ok();
+            },
+        );
+        (self.sketch, self.marks) = (sketch, marks);
     }
 
     pub fn add(&mut self, parts: Parts, span: Span) {
-        let marks = parts.marks(region(span.start));
-        (self.sketch, self.marks) = (self.sketch | span.sketch(), self.marks | marks);
-        self.list.push(Use { marks, span }).ok();
+        let used = Use::of_span(parts, span);
+        (self.sketch, self.marks) = (self.sketch | used.sketch, self.marks | used.marks);
+        self.list.push(used).ok();
+    }
+
+    /// If not, no source stands for something about other registers.
+    #[inline]
+    pub fn may_have_derived(&self) -> bool {
+        self.marks & DERIVED_SOURCE != 0
     }
 
     /// Those that are on the one side and not on the other.
@@ -148,14 +208,29 @@ impl Uses {
     /// Those on one side of a rule.
     #[inline]
     pub fn on(&self, side: Side) -> impl Iterator<Item = Span> {
-        let uses = self.list.iter().filter(move |it| it.marks & side.marks != 0);
-        uses.map(move |it| it.span.and(side.within)).filter(|span| !span.is_empty())
+        self.list.iter().filter_map(move |it| it.on(side))
+    }
+
+    /// Those of them that may overlap registers with this sketch.
+    #[inline]
+    pub fn near(&self, sketch: u64, side: Side) -> impl Iterator<Item = Span> {
+        self.list.iter().filter(move |it| it.sketch & sketch != 0).filter_map(move |it| it.on(side))
     }
 }
 
-fn span(register: Register) -> Span {
-    let file = FILES.get(usize::from(register.file.0)).copied().unwrap_or_default();
-    Use::new(Parts::empty(), register.into()).span.and(file)
+/// Whether an operand may stand for other registers than it names.
+#[inline(always)]
+fn may_mean_others(behaviour: &Behaviour, setting: &Setting) -> bool {
+    const RELATIVE: tables::Effects =
+        tables::Effects::RELATIVE_RESULT.union(tables::Effects::RELATIVE_SOURCE);
+    setting.redirects() || behaviour.effects.intersects(RELATIVE) || behaviour.space == Space::Image
+}
+
+#[cfg_attr(feature = "fast", inline(always))]
+fn span(Register { file, first, count }: Register) -> Span {
+    let file = FILES.get(usize::from(file.0)).copied().unwrap_or_default();
+    let start = file.start.wrapping_add(first);
+    Span { start, end: start.wrapping_add(count.into()) }.and(file)
 }
 
 /// The registers that `span` starts with.

@@ -5,7 +5,7 @@
 
 use gpuisa_tables::sass::timing::traits;
 
-use super::run::{B, R, Run, UR};
+use super::run::{File, Run};
 use super::step::{Condition, EVERY, NO_SOURCE, Sequel, Step};
 use crate::hazard::finding::{Hazard, Kind};
 use crate::hazard::list;
@@ -141,8 +141,8 @@ impl Barriers {
         is_cautious: bool,
         report: &mut impl FnMut(Hazard),
     ) -> u8 {
-        let ([read, written], [sources, results]) = (step.sketches, self.sketches);
-        let is_near = (read | written) & results | written & sources != 0;
+        let ([with_sources, with_results], [sources, results]) = (step.clashing(), self.sketches);
+        let is_near = with_sources & sources | with_results & results != 0;
         match is_near || step.drains() || self.lost.is_some() {
             true => self.check_each(step, mask, is_cautious, report),
             false => mask,
@@ -160,8 +160,10 @@ impl Barriers {
             report(lost.hazard(lost.run));
         }
         // The latest comes first, since its barrier may cover the others.
+        let clashing = if step.drains() { [u64::MAX; 2] } else { step.clashing() };
         for pending in self.pending.iter().rev() {
-            if pending.covers & mask == 0
+            if pending.run.sketch() & clashing[usize::from(pending.is_result)] != 0
+                && pending.covers & mask == 0
                 && let Some(shared) = pending.clash(step, is_cautious)
             {
                 report(pending.hazard(shared));
@@ -178,6 +180,7 @@ impl Barriers {
     }
 
     /// Notes what `step` starts, which has a barrier or a variable latency.
+    #[inline(always)]
     pub fn issue(&mut self, step: &Step, place: u32, is_cautious: bool) {
         let [read, write] = [step.control.read_barrier(), step.control.write_barrier()].map(bit);
         let (is_variable, queues) = (step.has(traits::VARIABLE), step.class.queues);
@@ -203,8 +206,11 @@ impl Barriers {
         for used in step.uses(is_cautious) {
             let (run, is_result, side) = (used.run, used.writes, usize::from(used.writes));
             let is_late = match is_result {
-                true => run.file != B,
-                false => run.file == R || run.file == UR && (is_cautious || step.has(traits::LATE)),
+                true => run.file != File::B,
+                false => {
+                    run.file == File::R
+                        || run.file == File::Ur && (is_cautious || step.has(traits::LATE))
+                }
             };
             // An access of memory gives its predicate as soon as it has read the address.
             let is_early = run.is_predicate() && queues[1] == 0 && !is_cautious;
@@ -212,7 +218,8 @@ impl Barriers {
             if is_late && (is_variable || [read, write][side] != 0) {
                 let (queue, condition) = (queues[side], step.condition);
                 // ptxas lets such a load overwrite the address of another like it, and no other source.
-                let is_overtaken = run.file == R && (queues[1] != 0 || used.source != NO_SOURCE);
+                let is_overtaken =
+                    run.file == File::R && (queues[1] != 0 || used.source != NO_SOURCE);
                 let new = Pending {
                     place,
                     run,
@@ -237,7 +244,9 @@ impl Barriers {
                         || old.barrier != 0 && old.covers == new.covers)
                     && [Condition::ALWAYS, old.condition].contains(&new.condition)
             };
-            list::retain(&mut self.pending, |old| !outlasts(old));
+            if self.pending.iter().any(outlasts) {
+                list::retain(&mut self.pending, |old| !outlasts(old));
+            }
         }
         self.push(new);
     }

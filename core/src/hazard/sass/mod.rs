@@ -1,6 +1,6 @@
 //! SASS's barriers, stalls and `.reuse`.
 
-#![allow(clippy::indexing_slicing, reason = "each index is a `bool` into a pair, or a remainder")]
+#![allow(clippy::indexing_slicing, reason = "each index is a `bool`, an enum or a remainder")]
 
 mod barriers;
 mod reuse;

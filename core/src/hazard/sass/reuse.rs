@@ -1,42 +1,41 @@
 //! The values that `.reuse` keeps for the next instruction that has a register as the same source.
 
+use gpuisa_tables::members;
+
 use super::run::Run;
 use super::step::{CACHED_SOURCES, Condition, Step};
 use crate::hazard::finding::{Hazard, Kind};
 
-#[derive(Clone, Copy, Debug)]
-struct Kept {
-    place: u32,
-    run: Run,
-    /// Whether the register has been written since.
-    is_stale: bool,
-}
+/// A bit for each source.
+const ALL: u8 = (1 << CACHED_SOURCES) - 1;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Cache([Option<Kept>; CACHED_SOURCES]);
+pub(super) struct Cache {
+    /// The sources that have a value, and those of them whose register has been written since.
+    kept: u8,
+    stale: u8,
+    /// For each source, the place of its `.reuse` and its registers.
+    values: [(u32, Run); CACHED_SOURCES],
+}
 
 impl Cache {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.iter().all(Option::is_none)
+        self.kept == 0
     }
 
     /// The old values that `step` would get.
     #[inline]
     pub fn stale(&self, step: &Step) -> impl Iterator<Item = Hazard> {
-        (0..CACHED_SOURCES as u8).zip(self.0).filter_map(|(source, kept)| {
-            let Kept { place, run, .. } = kept.filter(|it| it.is_stale)?;
+        members(self.stale).filter_map(|source| {
+            let &(place, run) = self.values.get(usize::from(source))?;
             step.uses.iter().find(|used| (used.source, used.run) == (source, run))?;
-            Some(Hazard {
-                kind: Kind::Reuse,
-                producer: Some(place),
-                register: run.register(run),
-                amount: 0,
-                rule: 0,
-            })
+            let (producer, register) = (Some(place), run.register(run));
+            Some(Hazard { kind: Kind::Reuse, producer, register, amount: 0, rule: 0 })
         })
     }
 
+    #[inline(never)]
     pub fn step(
         &mut self,
         step: &Step,
@@ -45,39 +44,42 @@ impl Cache {
         report: &mut impl FnMut(Hazard),
     ) {
         self.stale(step).for_each(report);
-        for (source, slot) in (0..CACHED_SOURCES as u8).zip(&mut self.0) {
-            let is_reused = step.reused >> source & 1 != 0;
-            if slot.is_none() && !is_reused {
-                continue;
+        // An instruction that yields keeps nothing.
+        let sources = if step.control.yields() { 0 } else { self.kept | step.reused & ALL };
+        let (mut kept, mut stale) = (0, 0);
+        for source in members(sources) {
+            let (Some(value), bit) = (self.values.get_mut(usize::from(source)), 1 << (source % 8))
+            else {
+                break;
+            };
+            let is_used = |run: Run, is_write: bool| {
+                step.uses
+                    .iter()
+                    .any(|it| [it.reads, it.writes][usize::from(is_write)] && it.run.overlaps(run))
+            };
+            match step.uses.iter().find(|used| used.source == source) {
+                Some(used) if step.reused & bit != 0 => *value = (place, used.run),
+                // A source's place in the text is not always its place in the cache, so any read may have used it up.
+                None if self.kept & bit != 0 && !is_used(value.1, false) => {
+                    stale |= self.stale & bit
+                }
+                _ => continue,
             }
-            let own = step.uses.iter().find(|used| used.source == source);
-            // A source's place in the text is not always its place in the cache, so any read may have used it up.
-            let is_read = |kept: &Kept| {
-                step.uses.iter().any(|used| used.reads && used.run.overlaps(kept.run))
-            };
-            // An instruction that yields keeps nothing.
-            *slot = match own {
-                _ if step.control.yields() => None,
-                Some(used) => is_reused.then_some(Kept { place, run: used.run, is_stale: false }),
-                None => slot.filter(|kept| !is_read(kept)),
-            };
-            if let Some(kept) =
-                slot.as_mut().filter(|_| is_cautious || step.condition == Condition::ALWAYS)
-            {
-                kept.is_stale |=
-                    step.uses.iter().any(|used| used.writes && used.run.overlaps(kept.run));
+            kept |= bit;
+            if (is_cautious || step.condition == Condition::ALWAYS) && is_used(value.1, true) {
+                stale |= bit;
             }
         }
+        (self.kept, self.stale) = (kept, stale);
     }
 
     /// Where two paths keep different registers, it follows a stale one.
     pub fn join(&mut self, other: &Self) -> bool {
-        let mut has_changed = false;
-        for (old, new) in self.0.iter_mut().zip(other.0) {
-            if new.map(|it| it.is_stale) > old.map(|it| it.is_stale) {
-                (*old, has_changed) = (new, true);
-            }
+        let taken = other.kept & !self.kept | other.stale & !self.stale;
+        for (source, (own, new)) in self.values.iter_mut().zip(other.values).enumerate() {
+            *own = if taken >> source & 1 != 0 { new } else { *own };
         }
-        has_changed
+        (self.kept, self.stale) = (self.kept | other.kept, self.stale | other.stale);
+        taken != 0
     }
 }

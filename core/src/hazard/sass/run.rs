@@ -4,50 +4,76 @@ use core::ops::Range;
 
 use gpuisa_tables::sass::timing::FILES;
 
-use crate::{Register, RegisterFile};
+use crate::sass::register::unchanging;
+use crate::types::operand::tag;
+use crate::{Operand, Register, RegisterFile};
 
-const REGISTER_FILES: [RegisterFile; FILES.len()] =
-    [RegisterFile::R, RegisterFile::UR, RegisterFile::P, RegisterFile::UP, RegisterFile::B];
-/// Indices in [`FILES`].
-pub const R: u8 = 0;
-pub const UR: u8 = 1;
-pub const B: u8 = 4;
+const REGISTER_FILES: [(RegisterFile, File); FILES.len()] = [
+    (RegisterFile::R, File::R),
+    (RegisterFile::UR, File::Ur),
+    (RegisterFile::P, File::P),
+    (RegisterFile::UP, File::Up),
+    (RegisterFile::B, File::B),
+];
+
+/// As in [`FILES`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum File {
+    #[default]
+    R,
+    Ur,
+    P,
+    Up,
+    B,
+}
 
 /// The places from one file to the next. With 16 short of a round number, the files' first registers differ in their
 /// low bits, which are all that a sketch or a cell has.
 const STRIDE: u16 = 3 * 128 - 16;
 
-/// By the number of a file, its first register.
-static STARTS: [Run; 32] = {
-    let (mut all, mut file) = ([Run { start: 0, more: 0, file: R }; _], 0);
-    while file < FILES.len() {
-        let start = STRIDE * file as u16;
-        all[REGISTER_FILES[file].0 as usize] = Run { start, more: 0, file: file as u8 };
-        file += 1;
+/// By an operand's tag: the first register of its file, and how many can change. Any other operand has none.
+static BY_TAG: [(Run, u32); 64] = {
+    let (mut all, mut index) = ([(Run { start: 0, more: 0, file: File::R }, 0); _], 0);
+    while index < FILES.len() {
+        let (own, file) = REGISTER_FILES[index];
+        let first = Run { start: STRIDE * file as u16, more: 0, file };
+        all[tag::register(own.0) as usize] = (first, unchanging(own).0 as u32);
+        index += 1;
     }
     all
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
 pub struct Run {
     start: u16,
     /// How many follow the first. So the optimiser knows that no run is empty.
     more: u8,
-    /// Its index in [`FILES`].
-    pub file: u8,
+    pub file: File,
 }
 
 /// The register at a place on the line.
 pub fn register_at(place: u16) -> Option<Register> {
-    let file = REGISTER_FILES.get(usize::from(place / STRIDE))?;
+    let (file, _) = REGISTER_FILES.get(usize::from(place / STRIDE))?;
     Some(Register::new(*file, place % STRIDE, 1))
 }
 
 impl Run {
     #[inline]
     pub fn new(Register { file, first, count }: Register) -> Self {
-        let zero = STARTS.get(usize::from(file.0 % 32)).copied().unwrap_or_default();
+        let (zero, _) = BY_TAG[usize::from(tag::register(file.0) % 64)];
         Self { start: zero.start.wrapping_add(first), more: count.wrapping_sub(1), ..zero }
+    }
+
+    /// That of an operand which has one register at most, unless that never changes.
+    #[inline]
+    pub fn single(operand: Operand) -> Option<Self> {
+        let (zero, count) = &BY_TAG[usize::from(operand.tag() % 64)];
+        (operand.payload() < *count).then(|| Self {
+            start: zero.start.wrapping_add(operand.payload() as u16),
+            more: 0,
+            file: zero.file,
+        })
     }
 
     #[inline]
@@ -90,12 +116,12 @@ impl Run {
     }
 
     pub fn is_predicate(self) -> bool {
-        !matches!(self.file, R | UR | B)
+        matches!(self.file, File::P | File::Up)
     }
 
     /// Whether an instruction of variable latency reads it later than it issues.
     #[inline]
     pub fn is_read_late(self) -> bool {
-        matches!(self.file, R | UR)
+        matches!(self.file, File::R | File::Ur)
     }
 }

@@ -35,15 +35,15 @@ struct Recent {
 }
 
 impl Recent {
-    /// How many of these cycles have yet to pass since it.
+    /// How many of these cycles have yet to pass since it. It is below 0 if more have.
     #[inline]
-    fn short_of(&self, cycles: u8, now: u16) -> u8 {
-        u16::from(cycles).saturating_sub(now.wrapping_sub(self.issued)) as u8
+    fn short_of(&self, cycles: u8, now: u16) -> i32 {
+        i32::from(cycles) - i32::from(now.wrapping_sub(self.issued))
     }
 
     #[inline]
     fn left(&self, now: u16) -> u8 {
-        self.short_of(self.reach, now)
+        self.short_of(self.reach, now).max(0) as u8
     }
 
     #[inline]
@@ -62,8 +62,10 @@ impl Recent {
     /// Becomes `other` if that lasts longer, and tells whether it does.
     #[inline]
     fn extend(&mut self, other: Self, now: u16) -> bool {
-        let is_longer = other.left(now) > self.left(now);
-        *self = if is_longer { other } else { *self };
+        let is_longer = other.short_of(other.reach, now) > self.short_of(self.reach, now).max(0);
+        if is_longer {
+            *self = other;
+        }
         is_longer
     }
 }
@@ -88,7 +90,7 @@ impl Spilled {
 /// The cycles that an instruction comes too soon by, which may be none.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Lack {
-    pub amount: u8,
+    amount: i32,
     /// That of the earlier instruction.
     pub place: u32,
     /// How many more the high end of the distance has.
@@ -99,7 +101,12 @@ pub(super) struct Lack {
 impl Lack {
     #[inline]
     pub fn new(amount: u8, place: u32) -> Self {
-        Self { amount, place, margin: 0, register: None }
+        Self { amount: amount.into(), place, margin: 0, register: None }
+    }
+
+    #[inline]
+    pub fn amount(&self) -> u8 {
+        self.amount as u8
     }
 
     /// Becomes the greater of the two. The optimiser leaves out each field that the caller does not read.
@@ -113,9 +120,9 @@ impl Lack {
     }
 
     pub fn hazard(self) -> Hazard {
-        let Self { amount, place, margin: rule, register } = self;
+        let Self { place, margin: rule, register, .. } = self;
         let register = register.and_then(register_at);
-        Hazard { kind: Kind::Stall, producer: Some(place), register, amount, rule }
+        Hazard { kind: Kind::Stall, producer: Some(place), register, amount: self.amount(), rule }
     }
 }
 
@@ -153,19 +160,24 @@ impl Stalls {
     pub fn pass(&mut self, cycles: u8) {
         let (before, now) = (self.now, self.now.wrapping_add(cycles.into()));
         self.now = now;
-        if !self.spilled.is_empty() || (before ^ now) & SWEEP != 0 {
-            self.sweep((before ^ now) & SWEEP != 0);
+        if !self.spilled.is_empty() {
+            self.drop_lapsed();
+        }
+        if (before ^ now) & SWEEP != 0 {
+            self.sweep();
         }
     }
 
     #[inline(never)]
-    fn sweep(&mut self, is_thorough: bool) {
-        let now = self.now;
-        list::retain(&mut self.spilled, |it| it.recent.lasts(now));
-        if is_thorough {
-            let all = self.cells.iter_mut().chain([&mut self.slowest, &mut self.lost]);
-            all.filter(|it| !it.lasts(now)).for_each(|it| it.issued = now.wrapping_sub(OLD));
-        }
+    fn drop_lapsed(&mut self) {
+        list::retain(&mut self.spilled, |it| it.recent.lasts(self.now));
+    }
+
+    #[cold]
+    fn sweep(&mut self) {
+        let (now, all) =
+            (self.now, self.cells.iter_mut().chain([&mut self.slowest, &mut self.lost]));
+        all.filter(|it| !it.lasts(now)).for_each(|it| it.issued = now.wrapping_sub(OLD));
     }
 
     /// The longest wait that `step` lacks.
@@ -195,19 +207,15 @@ impl Stalls {
     #[inline(never)]
     fn check_spilled(&self, step: &Step, is_cautious: bool) -> Lack {
         let (mut worst, lack) = (Lack::default(), self.lacks(step, is_cautious));
-        for used in step.uses(is_cautious) {
-            for &Spilled { recent, end } in &self.spilled {
+        for &Spilled { recent, end } in &self.spilled {
+            for used in step.uses(is_cautious) {
                 let register = recent.register.max(used.run.start());
-                let ways = [(used.reads, false), (used.writes, true)].into_iter();
-                for (_, is_write) in
-                    ways.filter(|way| way.0 && register < end && used.run.has(register))
-                {
-                    worst.raise(lack(
-                        &Recent { register, ..recent },
-                        used,
-                        register.into(),
-                        is_write,
-                    ));
+                if register < end && used.run.has(register) {
+                    let lack = |is_write| {
+                        lack(&Recent { register, ..recent }, used, register.into(), is_write)
+                    };
+                    used.reads.then(|| worst.raise(lack(false)));
+                    used.writes.then(|| worst.raise(lack(true)));
                 }
             }
         }
@@ -239,35 +247,38 @@ impl Stalls {
     #[inline(always)]
     pub fn issue(&mut self, step: &Step, place: u32, cycles: u8, is_cautious: bool) {
         let condition = if is_cautious { Condition::ALWAYS } else { step.condition };
-        let (whole, mut reach) =
+        let (issue, mut reach) =
             (Recent { place, issued: self.now, condition, ..Recent::default() }, 0);
         self.pass(cycles);
         let is_sure = !is_cautious || step.condition == Condition::ALWAYS;
         let has_barrier = step.has(traits::VARIABLE) || step.control.write_barrier().is_some();
-        for &Use { run, writes, .. } in step.uses(is_cautious) {
-            let own = |Latency { distances, reach }| Recent {
-                distances,
-                reach: reach[usize::from(is_cautious)],
-                ..whole
-            };
+        let mut latest = |run: &Run, is_result| {
+            let Latency { distances, reach: ends } = step.latency(*run, is_result);
+            let own = ends[usize::from(is_cautious)];
+            reach = reach.max(own);
+            Recent { distances, reach: own, ..issue }
+        };
+        for Use { run, writes, .. } in step.uses(is_cautious) {
             if !writes {
-                reach = reach.max(self.add_run(run, false, own(step.latency(run, false))));
+                self.add_run(run, false, latest(run, false));
                 continue;
             }
             if is_sure {
-                self.forget(run);
+                self.forget(*run);
             }
             if !has_barrier {
-                reach = reach.max(self.add_run(run, true, own(step.latency(run, true))));
+                self.add_run(run, true, latest(run, true));
             }
         }
-        self.slowest.extend(Recent { reach, ..whole }, self.now);
+        self.slowest.extend(Recent { reach, ..issue }, self.now);
     }
 
-    /// Adds `new` for each register of `run`, and gives its reach.
+    /// Adds `new` for each register of `run`.
     #[cfg_attr(feature = "fast", inline(always))]
-    fn add_run(&mut self, run: Run, is_result: bool, new: Recent) -> u8 {
-        if run.count() > WIDEST {
+    fn add_run(&mut self, run: &Run, is_result: bool, new: Recent) {
+        if run.count() == 1 {
+            self.add(cell(run.start().into(), is_result), Recent { register: run.start(), ..new });
+        } else if run.count() > WIDEST {
             self.spill(Spilled {
                 recent: Recent { register: run.start(), ..new },
                 end: run.places().end as u16,
@@ -277,7 +288,6 @@ impl Stalls {
                 self.add(cell(register, is_result), Recent { register: register as u16, ..new });
             }
         }
-        new.reach
     }
 
     /// Ends all that was on registers which have been written again.

@@ -43,10 +43,10 @@ impl State {
     }
 
     /// Whether `step` would get an old value that a `.reuse` has kept, or leads to unseen code that could.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reads_stale(&self, step: &Step) -> bool {
-        !self.cache.is_empty()
-            && (step.sequel != Sequel::Seen || self.cache.stale(step).next().is_some())
+        !self.cache.is_empty() && step.sequel != Sequel::Seen
+            || self.cache.stale(step).next().is_some()
     }
 
     /// Reports what `instruction` lacks, and goes on as if that had been cured. Later findings name it by `place`.
@@ -69,9 +69,10 @@ impl State {
         if lacks_barrier {
             self.barriers.excuse(step, self.is_cautious);
         }
-        if let lack @ Lack { amount: 1.., .. } = self.lack(step, self.is_cautious) {
+        let lack = self.lack(step, self.is_cautious);
+        if lack.amount() != 0 {
             report(lack.hazard());
-            self.pass(lack.amount);
+            self.pass(lack.amount());
         }
         self.go_past(step, place, self.is_cautious, report);
     }
@@ -111,7 +112,7 @@ impl State {
             let own = if step.is_alone() { 0 } else { step.control.stall() };
             lack.raise(Lack::new(all.saturating_sub(own), slowest));
         }
-        (lack.amount, lack.place)
+        (lack.amount(), lack.place)
     }
 
     /// The same before any instruction at all, apart from its waits.
@@ -144,7 +145,7 @@ impl State {
     }
 
     /// Lets time pass, as a longer stall or a no-op does.
-    #[inline]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn pass(&mut self, cycles: u8) {
         if cycles != 0 {
             self.stalls.pass(cycles);
@@ -154,7 +155,7 @@ impl State {
 
     /// Takes a mender past `step`, which has all that it needs, and its stall. `report` gets each `.reuse` that has
     /// gone stale.
-    #[inline]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn issue(&mut self, step: &Step, place: u32, report: &mut impl FnMut(Hazard)) {
         self.go_past(step, place, true, report);
     }
@@ -178,7 +179,10 @@ impl State {
         self.young.0 = 0;
         let has_barrier = control.read_barrier().is_some() | control.write_barrier().is_some();
         if has_barrier | step.has(traits::VARIABLE) {
-            self.set_barriers(step, place, is_cautious);
+            match is_cautious {
+                true => self.set_barriers::<true>(step, place),
+                false => self.set_barriers::<false>(step, place),
+            }
         }
         // ptxas gives the stall 0 to what waits for everything.
         let cycles = match control.stall() {
@@ -199,13 +203,13 @@ impl State {
     }
 
     #[inline(never)]
-    fn set_barriers(&mut self, step: &Step, place: u32, is_cautious: bool) {
-        self.barriers.issue(step, place, is_cautious);
+    fn set_barriers<const IS_CAUTIOUS: bool>(&mut self, step: &Step, place: u32) {
+        self.barriers.issue(step, place, IS_CAUTIOUS);
         let set = bit(step.control.read_barrier()) | bit(step.control.write_barrier());
         self.young = (if step.control.stall() == 1 { set } else { 0 }, place);
         if step.is_alone() {
             self.barriers.unknown |= set;
-        } else if is_cautious && step.uses.iter().all(|it| it.is_guard) {
+        } else if IS_CAUTIOUS && step.uses.iter().all(|it| it.is_guard) {
             self.reserved |= set;
         }
     }

@@ -1,14 +1,14 @@
 //! What matters of one instruction to those around it.
 
-use gpuisa_tables::sass::timing::{BY_CHIP, Class, GUARD, Latency, Timing, traits};
+use gpuisa_tables::sass::timing::{BY_CHIP, Class, Column, Latency, Timing, traits};
 use gpuisa_tables::sass::{Roles, Row, traits as opcode_traits};
 
-use super::run::{B, Run};
+use super::run::{File, Run};
 use crate::inspect::Access;
-use crate::sass::coded::{self, Coded};
+use crate::sass::coded::Coded;
 use crate::sass::{Control, Guard, LENGTH, modifier, op};
 use crate::types::operand::tag;
-use crate::{Instruction, Opcode, Operand, OperandFlags, Register, RegisterFile, Target, Value};
+use crate::{Instruction, Opcode, Operand, OperandFlags, RegisterFile, Target};
 
 /// A bit for each barrier.
 pub(super) const EVERY: u8 = (1 << BARRIERS) - 1;
@@ -69,7 +69,7 @@ pub(super) struct Limits {
 
 impl Limits {
     /// `control` with a stall that is longer by as many of `cycles` as it can be, and the rest of those.
-    #[inline]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn lengthened(self, control: Control, cycles: u8) -> (Control, u8) {
         let (stall, yields) = (control.stall(), control.yields());
         // Yielding would void `.reuse`, and the stall 0 is not the shortest.
@@ -111,8 +111,8 @@ pub struct Step {
     pub(super) condition: Condition,
     pub(super) uses: heapless::Vec<Use, 14>,
     /// The sketches of what it only reads, and of what it writes.
-    pub(super) sketches: [u64; 2],
-    /// Whether the width of a source is only an upper bound, as in a texture instruction.
+    sketches: [u64; 2],
+    /// Whether the width of a source is only an upper bound, as in a texture instruction. Only a checker asks.
     is_bounded: bool,
     /// A bit for each of the [`CACHED_SOURCES`] that has `.reuse`, and the next for any other operand.
     pub(super) reused: u8,
@@ -134,7 +134,8 @@ impl Step {
     pub fn of_encoded(instruction: &Instruction, code: &[u8]) -> Option<Self> {
         let coded = &Coded::new(instruction, code)?;
         let mut step = Self::outline(instruction.target(), coded.row, instruction.control()?)?;
-        step.fill(coded);
+        step.is_bounded = coded.row.traits() & opcode_traits::BOUNDED_SOURCES != 0;
+        step.fill(coded, instruction.operands().iter().copied());
         Some(step)
     }
 
@@ -153,7 +154,7 @@ impl Step {
             condition: Condition::ALWAYS,
             uses: heapless::Vec::new(),
             sketches: [0; 2],
-            is_bounded: row.traits() & opcode_traits::BOUNDED_SOURCES != 0,
+            is_bounded: false,
             reused: 0,
             awaited: 0,
             counted: None,
@@ -163,25 +164,18 @@ impl Step {
 
     /// Adds what its word tells, where it stands: it is too large to move.
     #[cfg_attr(feature = "fast", inline(always))]
-    pub(crate) fn fill(&mut self, coded: &Coded) {
-        let (roles, mut sources, mut may_be_wide) =
-            (coded.row.roles(), 0, self.has(traits::MATRIX));
-        for (index, &operand) in coded.operands.iter().enumerate() {
-            let is_result = index < roles.results();
-            if !roles.is_plain(index) {
-                self.add_intricate(coded, (roles, index), (operand, sources));
-                may_be_wide = true;
-            } else if let Some(register) = coded::single(operand) {
-                match is_result {
-                    true => self.add(register, Access::Write, (operand, sources)),
-                    false => self.add(register, Access::Read, (operand, sources)),
-                }
-            }
-            sources += u8::from(!is_result & (operand.tag() != tag::register(RegisterFile::P.0)));
+    pub(crate) fn fill(&mut self, coded: &Coded, operands: impl Iterator<Item = Operand>) {
+        let (roles, mut sources, mut operands) = (coded.row.roles(), 0, operands.enumerate());
+        for operand in operands.by_ref().take(roles.results()) {
+            self.add_operand((coded, roles), operand, Access::Write, 0);
+        }
+        for operand @ (_, own) in operands {
+            self.add_operand((coded, roles), operand, Access::Read, sources);
+            sources += u8::from(own.tag() != tag::register(RegisterFile::P.0));
         }
         if let Some(guard) = coded.guard() {
             self.condition = Condition::new(guard);
-            self.add(guard.predicate(), Access::Read, (Operand::OFF, NO_SOURCE));
+            self.add(Run::new(guard.predicate()), Access::Read, (Operand::OFF, NO_SOURCE));
             self.uses.last_mut().into_iter().for_each(|it| it.is_guard = true);
         }
         match Opcode(coded.row.opcode()) {
@@ -192,22 +186,48 @@ impl Step {
             op::HFMA2 => return self.set_size(1 + u8::from(coded.has(modifier::MMA))),
             _ => {}
         }
-        if may_be_wide && self.class.wider != [self.class_index; 2] {
+        if (self.has(traits::MATRIX) || !roles.are_all_plain())
+            && self.class.wider != [self.class_index; 2]
+        {
             self.choose_size();
+        }
+    }
+
+    /// Adds an operand that has so many `sources` before it, and this `access` unless an effect says otherwise.
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn add_operand(
+        &mut self,
+        (coded, roles): (&Coded, Roles),
+        (index, operand): (usize, Operand),
+        access: Access,
+        sources: u8,
+    ) {
+        if roles.is_plain(index) {
+            if let Some(run) = Run::single(operand) {
+                self.add(run, access, (operand, sources));
+            }
+        } else if let Some(first) =
+            operand.register().filter(|_| cfg!(feature = "fast") && !roles.has_effects())
+        {
+            if let Some(all) = coded.wide(index, first) {
+                self.add(Run::new(all), access, (operand, sources));
+            }
+        } else {
+            self.add_intricate(coded, (roles, index), (operand, sources));
         }
     }
 
     #[inline(never)]
     fn add_intricate(&mut self, coded: &Coded, (roles, index): (Roles, usize), own: (Operand, u8)) {
         coded.each_intricate(roles, (index, own.0), &mut |register, access| {
-            self.add(register, access, own)
+            self.add(Run::new(register), access, own)
         });
     }
 
     /// Adds registers of an operand that has so many sources before it.
     #[cfg_attr(feature = "fast", inline(always))]
-    fn add(&mut self, register: Register, access: Access, (operand, sources): (Operand, u8)) {
-        let (run, reads, writes) = (Run::new(register), access.reads(), access.writes());
+    fn add(&mut self, run: Run, access: Access, (operand, sources): (Operand, u8)) {
+        let (reads, writes) = (access.reads(), access.writes());
         let is_cached = !writes & (operand.tag() == tag::register(RegisterFile::R.0));
         let source = if is_cached { sources } else { NO_SOURCE };
         self.uses.push(Use { run, reads, writes, is_guard: false, source }).ok();
@@ -233,12 +253,10 @@ impl Step {
     }
 
     /// `DEPBAR.LE SB0, 0x2, {1,3}` ends with a set of barriers, which text may leave out.
-    fn add_waits(&mut self, Coded { row, word, operands }: &Coded) {
+    fn add_waits(&mut self, coded @ Coded { row, word }: &Coded) {
         let bits = |index| Some(row.slot(index)?.names()?.field().get(word) as u8);
         self.awaited = bits(row.slot_count().wrapping_sub(1)).unwrap_or(0);
-        if let Some(Value::Immediate(count)) = operands.get(1).map(|it| it.value()) {
-            self.counted = bits(0).map(|barrier| (barrier, count as u8));
-        }
+        self.counted = bits(0).zip(coded.integer(1).map(|count| count as u8));
     }
 
     /// A checker leaves out a source whose width is not known, and a convergence barrier, which has no distance that
@@ -246,8 +264,15 @@ impl Step {
     #[inline]
     pub(super) fn uses(&self, is_cautious: bool) -> impl Iterator<Item = &Use> {
         self.uses.iter().filter(move |Use { run, writes, .. }| {
-            is_cautious || (run.file != B) & (*writes | !self.is_bounded | (run.count() == 1))
+            is_cautious || (run.file != File::B) & (*writes | !self.is_bounded | (run.count() == 1))
         })
+    }
+
+    /// The sketches of the registers on which it would clash with a source, and with a result.
+    #[inline]
+    pub(super) fn clashing(&self) -> [u64; 2] {
+        let [read, written] = self.sketches;
+        [written, read | written]
     }
 
     /// Whether a mender lets all that is in flight finish before it.
@@ -307,17 +332,15 @@ impl Step {
 
     /// The distances from earlier instructions to its operands, and to its guard.
     #[inline]
-    pub(super) fn columns(&self) -> [&'static [[u8; 2]]; 2] {
-        let column =
-            |at: u8| self.timing.distances.get(usize::from(at)).copied().unwrap_or_default();
-        [column(self.class.column), column(GUARD)]
+    pub(super) fn columns(&self) -> [&'static Column; 2] {
+        let [.., guard] = self.timing.distances;
+        [self.timing.distances.get(usize::from(self.class.column)).unwrap_or(&guard), guard]
     }
 
     /// That of a source or a result.
     #[inline]
     pub(super) fn latency(&self, run: Run, is_result: bool) -> Latency {
-        let of_file = self.class.latencies.get(usize::from(run.file));
-        of_file.map(|it| it[usize::from(is_result)]).unwrap_or_default()
+        self.class.latencies[run.file as usize][usize::from(is_result)]
     }
 
     /// The cycles from it until any instruction can write its sources.

@@ -21,16 +21,6 @@ pub fn no_ops(target: Target, cycles: u8) -> impl Iterator<Item = Result<Instruc
     })
 }
 
-/// What must be written for one instruction.
-pub(crate) struct Plan {
-    /// The offset of the instruction before it, if that needs these control bits.
-    pub earlier: Option<(usize, Control)>,
-    /// The cycles of the no-ops before it.
-    pub padding: u8,
-    /// Those and the longer stall of the earlier one together.
-    cycles: u8,
-}
-
 /// A state, and what an assembler needs beside it.
 #[derive(Clone, Default)]
 pub struct Tracker {
@@ -50,34 +40,40 @@ impl Tracker {
         self.state.start_mending(core::mem::take(&mut self.is_called));
     }
 
-    /// Gives `step` its control bits, and tells what else it needs if the code so far ends at `end`.
+    /// Gives `step` its control bits, and tells how many more cycles must pass before it.
     #[inline(always)]
-    pub(crate) fn plan(&self, step: &mut Step, end: usize) -> Result<Plan, Error> {
+    pub(crate) fn plan(&self, step: &mut Step) -> Result<u8, Error> {
         self.state.add_waits(step, &mut |_| {});
         self.state.add_barriers(step);
         if step.sequel != Sequel::Seen {
             step.lengthen(step.reach().saturating_sub(step.control.stall()));
         }
-        let (cycles, _) = self.state.missing_cycles(step);
-        // The last one is elsewhere if the tracker has been lent on.
-        let last = self.last.filter(|&(offset, ..)| end.wrapping_sub(offset) == LENGTH);
-        let (earlier, padding) = match last.filter(|_| cycles != 0) {
-            Some((offset, control, limits)) => {
-                let (longer, left) = limits.lengthened(control, cycles);
-                (Some((offset, longer)), left)
-            }
-            None => (None, cycles),
-        };
         if self.state.reads_stale(step) {
             Err(STALE)
         } else {
-            Ok(Plan { earlier, padding, cycles })
+            Ok(self.state.missing_cycles(step).0)
         }
     }
 
-    /// Goes past `step`, which stands at `offset` as it was planned.
-    pub(crate) fn pass(&mut self, step: &Step, plan: &Plan, offset: usize) {
-        self.state.pass(plan.cycles);
+    /// Shares out so many `cycles` in code that ends at `end`. It gives the offset of the last instruction with its new
+    /// control bits if that takes some, and those that are left for no-ops.
+    #[inline(always)]
+    pub(crate) fn share(&self, cycles: u8, end: usize) -> (Option<(usize, Control)>, u8) {
+        match &self.last {
+            _ if cycles == 0 => (None, 0),
+            // The last one is elsewhere if the tracker has been lent on.
+            Some((offset, control, limits)) if end.wrapping_sub(*offset) == LENGTH => {
+                let (longer, left) = limits.lengthened(*control, cycles);
+                (Some((*offset, longer)), left)
+            }
+            _ => (None, cycles),
+        }
+    }
+
+    /// Goes past the `cycles` that were planned for `step`, and past that, which stands at `offset`.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub(crate) fn pass(&mut self, step: &Step, cycles: u8, offset: usize) {
+        self.state.pass(cycles);
         self.state.issue(step, offset as u32, &mut |_| {});
         self.last = Some((offset, step.control, step.limits()));
     }

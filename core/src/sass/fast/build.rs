@@ -18,7 +18,7 @@ type Given<'a> = (&'a Operands, Option<&'a [Argument]>);
 
 #[inline(always)]
 pub(crate) fn build(index: &Index, builder: &Builder, arguments: &[Argument]) -> Option<Encoded> {
-    Some(choose(index, builder, arguments, &mut Operands::default(), None)?.0)
+    Some(choose(index, builder, arguments, &mut Operands::default(), builder.control)?.0)
 }
 
 #[inline(always)]
@@ -30,7 +30,7 @@ pub(crate) fn build_in(
 ) -> Option<Encoded> {
     let (target, mut operands) = (builder.target, Operands::default());
     let (encoded @ Encoded { bits, .. }, form) =
-        choose(index, builder, arguments, &mut operands, None)?;
+        choose(index, builder, arguments, &mut operands, builder.control)?;
     *instruction = match form.filter(|(_, plan)| plan.is_straight) {
         Some(form) => assembled(target, form, bits, operands),
         None => decode(index, &bits.to_le_bytes(), &mut Decoding::new(target)).ok()?,
@@ -38,26 +38,24 @@ pub(crate) fn build_in(
     Some(encoded)
 }
 
-/// For a tracker: an instruction that goes straight on, with `control` in place of the default control bits, which
-/// take long to find. It fills in `operands`.
+/// For a tracker: an instruction that goes straight on, with `control` in place of its own control bits, since the
+/// default ones take long to find. It fills in `operands`, and gives those that the instruction has.
 #[cfg(feature = "hazard")]
 #[inline(always)]
 pub(crate) fn build_straight<'a>(
     builder: &Builder,
     arguments: &[Argument],
     control: Control,
-    operands: &'a mut [Operand; gpuisa_tables::MOST_OPERANDS],
-) -> Option<Coded<'a>> {
-    let (index, mut given) = ((*INDEXES.get(builder.target.fast_number())?)?, Operands::default());
-    let (Encoded { bits, .. }, form) =
-        choose(index, builder, arguments, &mut given, Some(control))?;
+    operands: &'a mut Operands,
+) -> Option<(Coded, &'a [u64])> {
+    let index = (*INDEXES.get(builder.target.fast_number())?)?;
+    let (Encoded { bits, .. }, form) = choose(index, builder, arguments, operands, Some(control))?;
     let (row, plan) = form.or_else(|| index.by_word(bits)).filter(|(_, plan)| plan.is_straight)?;
     if form.is_none() {
-        given = read(index, row, plan, bits)?;
+        *operands = read(index, row, plan, bits)?;
     }
-    *operands = given.map(Operand::from_bits);
-    let operands = operands.get(..plan.operand_count.into())?;
-    Some(Coded { row: index.isa.row(row.into())?, word: bits.into(), operands })
+    let coded = Coded { row: index.isa.row(row.into())?, word: bits.into() };
+    Some((coded, operands.get(..plan.operand_count.into())?))
 }
 
 /// It fills in `operands`, and gives the row and the plan too if the instruction has just those.
@@ -67,7 +65,7 @@ fn choose(
     builder: &Builder,
     arguments: &[Argument],
     operands: &mut Operands,
-    default: Option<Control>,
+    control: Option<Control>,
 ) -> Option<(Encoded, Option<(u16, &'static Plan)>)> {
     (builder.paired.is_none() && builder.encoding.is_none()).then_some(())?;
     let mut signature = Signature::EMPTY;
@@ -83,10 +81,9 @@ fn choose(
         write,
         #[inline(always)]
         |row, word| {
-            let control = match (builder.control, default) {
-                (Some(given), _) => bytes(given),
-                (None, Some(default)) => bytes(default),
-                (None, None) => bytes(default_control(index, row, operands, word)?),
+            let control = match control {
+                Some(given) => bytes(given),
+                None => bytes(default_control(index, row, operands, word)?),
             };
             let Guard { predicate: it, negated } = builder.guard.unwrap_or(Guard::ALWAYS);
             Some(Schedule::new([it.file.0, it.count], it.first, negated.into(), control))

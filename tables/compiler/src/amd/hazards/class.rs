@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::amd::condition::Facts;
 use crate::source::{Line, Result};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Class {
     Fixed(bool),
     /// What the opcode decides, by its index in [`Atoms`].

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::class::{Class, Classes};
 use super::spans::Spans;
-use super::waits::{Waits, blank_word};
+use super::waits::{IDLE, Waits, blank_word};
 use crate::amd::Isa;
 use crate::emit::{intern, union};
 use crate::source::{Line, Result};
@@ -13,26 +13,31 @@ const FOR_EVER: u8 = u8::MAX;
 
 pub struct Rule {
     pub starts: Class,
-    pub counts: Class,
     pub ends: Class,
-    pub reaches: Class,
     pub is_bare: bool,
+    pub is_ageless: bool,
+    pub counters: u32,
     pub code: String,
 }
 
 pub struct Case {
     pub meets: Class,
     pub rule: usize,
-    pub is_reported: bool,
-    /// Whether it holds only for registers that overlap those of the debt.
-    needs_overlap: bool,
+    /// Whether it can be met without sharing a register.
+    pub reaches: bool,
     pub code: String,
 }
 
 #[derive(Default)]
 pub struct Rules {
     pub rules: Vec<Rule>,
+    /// Those whose outcome is a hazard, and the others.
     pub cases: Vec<Case>,
+    pub leads: Vec<Case>,
+    /// What ticks each clock.
+    pub clocks: Vec<Class>,
+    /// The tests that are settings.
+    pub settings: u32,
     pub waits: Waits,
     pub effects: Vec<(String, Class)>,
     pub paces: Vec<Class>,
@@ -56,10 +61,11 @@ impl Reader<'_> {
             let Some(words) = self.classes.facts.filter(line)? else { continue };
             match &words[0][..] {
                 "files" | "registers" => {}
-                "test" => {
+                statement @ ("test" | "setting") => {
                     let bit =
                         tests.next().ok_or_else(|| line.error("there are at most 32 tests"))?;
                     self.classes.named.insert(line.word(1)?.into(), Class::Test(1 << bit));
+                    self.read.settings |= u32::from(statement == "setting") << bit;
                 }
                 "class" => {
                     let (name, more) = (line.word(1)?, self.classes.parse(&words[2..], line)?);
@@ -79,7 +85,7 @@ impl Reader<'_> {
                 }
                 "pause" => {
                     let word = blank_word(self.isa, &self.classes, "s_nop");
-                    self.read.pause = word.ok_or_else(|| line.error("there is no s_nop"))?;
+                    (_, self.read.pause) = word.ok_or_else(|| line.error("there is no s_nop"))?;
                     self.read.longest_pause = line.number(line.word(1)?)?;
                 }
                 "wait" => self.read.waits.add(self.isa, &mut self.classes, words, line)?,
@@ -136,9 +142,10 @@ impl Reader<'_> {
         };
         let (mut counts, mut ends, mut cure, mut traits) =
             (None, Class::Fixed(false), None, Vec::new());
-        let (mut counters, mut most, mut reach, first) = (0u32, 0, [0; 4], self.read.cases.len());
+        let (mut counters, mut most, mut life, first) = (0u32, 0, 0, self.read.cases.len());
         for line in lines {
             match line.word(0)? {
+                "counts" if line.word(1)? == "none" => counts = Some(Class::Fixed(false)),
                 "counts" => counts = Some(self.class(line, 1, &[])?),
                 "ends" => ends = self.class(line, 1, &[])?,
                 "cure" => cure = Some(camel_case(line.word(1)?)),
@@ -147,7 +154,11 @@ impl Reader<'_> {
                     let named =
                         line.word(1)?.split('|').map(|name| self.read.waits.find(name, line));
                     let named = named.collect::<Result<Vec<_>>>()?;
-                    counters = named.iter().fold(0, |all, counter| all | 1 << counter);
+                    if self.read.waits.curable >> named[0] & 1 == 0 {
+                        return Err(line.error("no instruction does nothing but wait for that"));
+                    }
+                    let idle = self.read.waits.find(IDLE, line).ok();
+                    counters = named.iter().chain(&idle).fold(0, |all, counter| all | 1 << counter);
                     most = self.read.waits.counters[named[0]].1;
                     cure = cure.or(Some(format!("Wait({})", named[0])));
                     if line.words.get(2).is_some_and(|word| word == "in_order") {
@@ -156,8 +167,7 @@ impl Reader<'_> {
                     }
                 }
                 "before" => {
-                    let distance = self.case(line, heading, headings)?;
-                    reach = std::array::from_fn(|pace| distance[pace].max(reach[pace]));
+                    life = life.max(self.case(line, heading, headings)?);
                     traits.extend(
                         line.words.iter().any(|it| it == "other_opcode").then_some("notes_opcode"),
                     );
@@ -165,27 +175,33 @@ impl Reader<'_> {
                 other => return Err(line.error(format!("unknown statement `{other}`"))),
             }
         }
-        let counts_states = counts.is_none() && reach[0] != FOR_EVER;
-        let is_silent = self.read.cases[first..].iter().all(|case| !case.is_reported);
+        let counts_states = counts.is_none() && life != FOR_EVER;
+        traits.extend(counts_states.then_some("fleeting"));
+        let counts = counts.unwrap_or(Class::Fixed(counts_states));
+        let (is_ageless, clock) =
+            (counts == Class::Fixed(false), intern(&mut self.read.clocks, counts));
+        // A counter never passes its highest value, so what lies further back has finished.
+        let life = if life == FOR_EVER { u32::MAX } else { life.into() };
+        let lives = [if traits.contains(&"in_order") { most.min(life) } else { life }, life];
+        let is_silent = self.read.cases.len() == first;
         let (is_bare, cure) = (side == "-", cure.unwrap_or("SNop".into()));
         if traits.contains(&"entry") && (is_bare || is_silent) {
             traits.push("outlasts_calls");
         }
         let code = format!(
-            "Rule {{ side: {}, cases: {:?}, reach: {reach:?}, counters: {counters}, most: {most}, cure: Cure::{cure}, traits: {} }}",
+            "Rule {{ number: {}, side: {}, cases: {:?}, clock: {clock}, lives: {lives:?}, counters: {counters}, \
+             most: {most}, cure: Cure::{cure}, traits: {} }}",
+            self.read.rules.len(),
             self.spans.side(side, heading)?,
             [first, self.read.cases.len() - first],
             union("RuleTraits", traits),
         );
-        let counts = counts.unwrap_or(Class::Fixed(counts_states));
-        let apart = self.read.cases[first..].iter().filter(|it| is_bare || !it.needs_overlap);
-        let reaches = Class::Any(apart.map(|it| it.meets.clone()).collect());
-        self.read.rules.push(Rule { starts, counts, ends, reaches, is_bare, code });
+        self.read.rules.push(Rule { starts, ends, is_bare, is_ageless, counters, code });
         Ok(())
     }
 
     /// Gives the distance within which it keeps a debt alive.
-    fn case(&mut self, line: &Line, heading: &Line, headings: &[&Line]) -> Result<[u8; 4]> {
+    fn case(&mut self, line: &Line, heading: &Line, headings: &[&Line]) -> Result<u8> {
         let number = |text| if text == "-" { Ok(FOR_EVER) } else { line.number(text) };
         let distance = match line.word(3)?.split('/').map(number).collect::<Result<Vec<_>>>()?[..] {
             [all] => [all; 4],
@@ -207,24 +223,25 @@ impl Reader<'_> {
         if outcome == "Ends" && line.word(2)?.starts_with('-') {
             return Err(line.error("a line that ends debts must say on which registers"));
         }
+        let (own, owed) =
+            (line.word(2)?, heading.words.get(2).filter(|_| heading.words[0] == "after"));
+        let reaches = own.starts_with('-')
+            || owed.is_some_and(|it| it == "-")
+            || relation.is_some_and(|it| it == "beside" || it == "noting");
+        let mut side = self.spans.side(own, line)?;
+        if let Some(owed) = owed.filter(|_| !reaches) {
+            side += &format!(".beside({})", self.spans.side(owed, heading)?);
+        }
+        let (meets, rule) = (self.class(line, 1, &[line, heading])?, self.read.rules.len());
         let code = format!(
-            "Case {{ rule: {}, side: {}, distance: {distance:?}, relation: Relation::{}, outcome: Outcome::{outcome} }}",
-            self.read.rules.len(),
-            self.spans.side(line.word(2)?, line)?,
+            "Case {{ rule: {rule}, side: {side}, distance: {distance:?}, relation: Relation::{}, reaches: {reaches}, \
+             outcome: Outcome::{outcome} }}",
             camel_case(relation.map_or("overlapping", String::as_str)),
         );
-        let meets = self.class(line, 1, &[line, heading])?;
-        let needs_overlap = !line.word(2)?.starts_with('-')
-            && !relation.is_some_and(|it| it == "beside" || it == "noting");
-        let is_reported = outcome.starts_with("Hazard");
-        self.read.cases.push(Case {
-            meets,
-            rule: self.read.rules.len(),
-            is_reported,
-            needs_overlap,
-            code,
-        });
-        Ok(if outcome.starts_with("Ends") { [0; 4] } else { distance })
+        let all =
+            if outcome.starts_with("Hazard") { &mut self.read.cases } else { &mut self.read.leads };
+        all.push(Case { meets, rule, reaches, code });
+        Ok(if outcome.starts_with("Ends") { 0 } else { distance.into_iter().fold(0, u8::max) })
     }
 }
 

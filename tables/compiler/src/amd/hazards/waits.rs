@@ -6,12 +6,19 @@ use crate::amd::shape::Codec;
 use crate::emit::list;
 use crate::source::{Line, Result};
 
+/// The counter that stands for all.
+pub const IDLE: &str = "idle";
+
 #[derive(Default)]
 pub struct Waits {
     /// Each counter's name, and its highest value.
     pub counters: Vec<(String, u32)>,
     /// Each wait's instructions, and its `Wait`.
     pub waits: Vec<(Class, String)>,
+    /// For each wait, the counters that it can be the cure for.
+    pub serves: Vec<u32>,
+    /// The counters that some instruction waits for alone, and does no more.
+    pub curable: u32,
 }
 
 impl Waits {
@@ -26,12 +33,9 @@ impl Waits {
         let (subject, is_joint) = (line.word(1)?, words.iter().any(|word| word == "joint"));
         let mut counts = Vec::new();
         for word in words[2..].iter().filter(|&word| word != "joint") {
-            if word == "idle" {
-                counts.extend((0..self.counters.len()).map(|counter| (counter, 0)));
-            }
             let (name, mask) = match word.split_once('=') {
                 Some((name, bits)) => (name, mask(bits, line)?),
-                None if word == "idle" => (&word[..], 0),
+                None if word == IDLE => (&word[..], 0),
                 None => (&word[..], symbolic_mask(classes, word, line)?),
             };
             if self.find(name, line).is_err() {
@@ -39,11 +43,18 @@ impl Waits {
             }
             counts.push((self.find(name, line)?, mask));
         }
-        let word = blank_word(isa, classes, subject);
+        let cure = blank_word(isa, classes, subject);
         let counters = counts.iter().fold(0u32, |all, (counter, _)| all | 1 << counter);
-        let counts = list(counts.iter().map(|count| format!("{count:?}")));
+        self.curable |= if cure.is_some() && !is_joint { counters } else { 0 };
+        let is_idle = words.iter().any(|word| word == IDLE);
+        let [serves, needs] = [
+            if is_idle { u32::MAX } else { counters },
+            if is_idle || is_joint { counters } else { 0 },
+        ];
+        self.serves.push(if cure.is_some() { counters } else { 0 });
+        let fields = list(counts.iter().map(|count| format!("CountField::new{count:?}")));
         let wait = format!(
-            "Wait {{ word: {word:?}, counts: &{counts}, counters: {counters}, is_joint: {is_joint} }}"
+            "Wait {{ cure: {cure:?}, fields: &{fields}, serves: {serves}, needs: {needs} }}"
         );
         self.waits.push((classes.parse(&words[1..2], line)?, wait));
         Ok(())
@@ -55,14 +66,15 @@ impl Waits {
     }
 }
 
-/// The word of the opcode with this name, with 0 for a number and `null` for a register.
-pub fn blank_word(isa: &Isa, classes: &Classes, name: &str) -> Option<u32> {
+/// The opcode with this name, and its word with 0 for a number and `null` for a register.
+pub fn blank_word(isa: &Isa, classes: &Classes, name: &str) -> Option<(u16, u32)> {
     let opcode = classes.facts.shared.numbers.amd.opcodes.find(name)?;
     let (&op, entry) = isa.formats.values().flatten().find(|(_, it)| it.opcode == opcode)?;
     let (shape, null) = (entry.shapes.first()?, isa.vocabulary.first_code("null"));
     let registers = shape.slots.iter().filter(|slot| matches!(slot.codec, Codec::Code));
     let nulls = registers.flat_map(|slot| Some(slot.field.place(null?)));
-    Some(nulls.fold(shape.blank_word() | shape.format.op.place(op), |all, bits| all | bits) as u32)
+    let word = nulls.fold(shape.blank_word() | shape.format.op.place(op), |all, bits| all | bits);
+    Some((opcode, word as u32))
 }
 
 fn symbolic_mask(classes: &Classes, counter: &str, line: &Line) -> Result<u32> {
@@ -81,6 +93,9 @@ fn symbolic_mask(classes: &Classes, counter: &str, line: &Line) -> Result<u32> {
 
 /// That of `0..3,14..15`.
 fn mask(bits: &str, line: &Line) -> Result<u32> {
+    if bits.split(',').count() > 2 {
+        return Err(line.error("a count has at most two runs of bits"));
+    }
     bits.split(',').try_fold(0, |mask, run| {
         let (first, last) = line.ends::<u32>(run)?;
         Ok((first..=last).fold(mask, |mask, bit| mask | 1 << bit))

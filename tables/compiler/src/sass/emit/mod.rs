@@ -45,7 +45,7 @@ pub(super) fn tables(shared: &Shared, features: &[&str]) -> Result<[String; 3]> 
     code += &format!("pub(crate) const MOST_OPERANDS: usize = {most_operands};\n");
     let first = isas().next().ok_or(Error("targets.txt has no SASS architecture".into()))?.0;
     let first = read_unchecked((&spec, &shared.targets, first), &[])?;
-    code += &timing.source(shared);
+    code += &timing.source(shared, features.contains(&"fast"));
     code += &constants(shared, &first)?;
     code += &traits(shared, &spec);
     code += &vocabularies(shared, has_text && !packed.is_empty())?;

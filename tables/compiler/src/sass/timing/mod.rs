@@ -3,6 +3,7 @@
 #[allow(dead_code, reason = "only `Debug` reads most fields")]
 mod records {
     include!("records.rs");
+    pub const ROWS: usize = 1 << u8::BITS;
 }
 
 use std::collections::BTreeMap;
@@ -11,7 +12,7 @@ use super::{Architecture, Spec};
 use crate::Shared;
 use crate::emit::{intern, list};
 use crate::source::{Error, Line, Result};
-use records::{COLUMNS, Class, FILES, Latency, ORDERS, Order, traits};
+use records::{COLUMNS, Class, FILES, Latency, ORDERS, Order, ROWS, traits};
 
 const TRAITS: [(&str, u8); 5] = [
     ("variable", traits::VARIABLE),
@@ -75,7 +76,7 @@ impl Tables {
                 class.latencies[file] = [source, result].map(|it| latency(it, &mut distances));
             }
         }
-        if distances.len() > 256 {
+        if distances.len() > ROWS {
             return Err(Error(format!("{} has too many rows of distances", architecture.name)));
         }
         let class_of = |mnemonic: &String| {
@@ -91,16 +92,20 @@ impl Tables {
         Ok(())
     }
 
-    pub fn source(&self, shared: &Shared) -> String {
+    pub fn source(&self, shared: &Shared, is_fast: bool) -> String {
+        let most = self.distances.iter().map(Vec::len).max().unwrap_or(0);
+        let height = if is_fast { ROWS } else { most };
         let mut code = format!(
-            "/// How long instructions take.\npub mod timing {{\n{}",
+            "/// How long instructions take.\npub mod timing {{\n{}\n/// How many a column has.\npub const ROWS: usize = {height};\n",
             include_str!("records.rs")
         );
         for (index, rows) in self.distances.iter().enumerate() {
-            let column = |at: usize| format!("&{:?}", Vec::from_iter(rows.iter().map(|it| it[at])));
+            let column = |at: usize| {
+                let cells = (0..height).map(|row| rows.get(row).map_or([0; 2], |it| it[at]));
+                format!("&{:?}", Vec::from_iter(cells))
+            };
             let columns = list((0..COLUMNS.len()).map(column));
-            code +=
-                &format!("static DISTANCES_{index}: [&[[u8; 2]]; COLUMNS.len()] = {columns};\n");
+            code += &format!("static DISTANCES_{index}: [&Column; COLUMNS.len()] = {columns};\n");
         }
         for (index, table) in self.tables.iter().enumerate() {
             code += &format!("static TIMING_{index}: Timing = {table};\n");
@@ -111,8 +116,9 @@ impl Tables {
         });
         code + &format!(
             "/// The names of the classes.\npub static NAMES: &[&str] = &{:?};\n\
-             /// By the number of each chip.\npub static BY_CHIP: &[Option<&Timing>] = &{};\n}}\n",
+             /// By the number of each chip.\npub static BY_CHIP: [Option<&Timing>; {}] = {};\n}}\n",
             self.names,
+            shared.targets.chips.len(),
             list(by_chip)
         )
     }

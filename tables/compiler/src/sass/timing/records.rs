@@ -76,6 +76,9 @@ pub struct Latency {
     pub reach: [u8; 2],
 }
 
+/// The two ends of each distance, by its index. A byte needs no check as an index of [`ROWS`] in the fast build.
+pub type Column = [[u8; 2]; ROWS];
+
 /// All that is known of one architecture.
 #[derive(Debug)]
 pub struct Timing {
@@ -85,5 +88,5 @@ pub struct Timing {
     pub classes: &'static [Class],
     /// By the later instruction's column, the cycles from one instruction to the next. Each pair has the least that
     /// ptxas leaves for any instructions of the two classes, and the most that it insists on for some.
-    pub distances: [&'static [[u8; 2]]; COLUMNS.len()],
+    pub distances: [&'static Column; COLUMNS.len()],
 }
