@@ -48,32 +48,9 @@ impl Tags {
 /// The modifiers that may add effects.
 const ADDING: u64 = Values::mask(&[GDS, ROW_EN, TFE, LWE, D16]);
 
-/// An instruction of one operation with no SDWA, DPP or address word, whose modifiers add no effects.
-#[cfg(all(feature = "fast", feature = "hazard"))]
-#[derive(Clone, Copy)]
-pub(crate) struct Simple<'a> {
-    pub opcode: u16,
-    pub behaviour: &'static Behaviour,
-    pub operands: &'a [Operand],
-}
-
-#[cfg(all(feature = "fast", feature = "hazard"))]
-impl<'a> Simple<'a> {
-    /// `None` if these `values` of its modifiers may add effects.
-    #[inline(always)]
-    pub(super) fn new(
-        opcode: u16,
-        behaviour: &'static Behaviour,
-        operands: &'a [Operand],
-        values: Values,
-    ) -> Option<Self> {
-        (!may_add(behaviour, values)).then_some(Self { opcode, behaviour, operands })
-    }
-}
-
 /// Whether modifiers with these `values` may add to the effects of a form with no extension.
 #[inline(always)]
-fn may_add(behaviour: &Behaviour, values: Values) -> bool {
+pub(super) fn may_add(behaviour: &Behaviour, values: Values) -> bool {
     values.0 & ADDING != 0 || may_return_in_place(behaviour)
 }
 

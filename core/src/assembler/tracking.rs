@@ -80,6 +80,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         }
     }
 
+    /// The same for AMD.
     #[cfg(feature = "fast")]
     #[inline(never)]
     fn emit_cured(&mut self, builder: &Builder, operands: &[Argument]) -> Result<(), Error> {
@@ -89,9 +90,8 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         };
         if let Some(simple) = simple
             && let Some(Tracker { vendor: ByVendor::Amd(tracker), .. }) = self.tracker
-            && let (hazards, setting) = tracker.rules_in_force()
-            && let Some(subject) = &mut Subject::outline(simple, hazards, setting)
-            && subject.fill(simple, builder.target, (hazards, setting)).is_some()
+            && let Some(subject) = &mut tracker.outline(simple)
+            && tracker.fill(subject, simple, builder.target).is_some()
             && tracker.needs_only_waits(subject, waits)
         {
             return self.append_behind(
@@ -101,6 +101,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
                 |this| this.output.encoded(&encoded),
             );
         }
+        // By its own address, it would go to memory on the short way too.
         self.track_encoded(&{ encoded })
     }
 
@@ -154,8 +155,11 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
     ) -> Result<(), Error> {
         let length = self.length();
         if let Some(waits) = waits {
-            let written = waits.words().try_for_each(|word| self.output.bytes(&word.to_le_bytes()));
-            written.inspect_err(|_| self.output.length = length)?;
+            for word in waits.words() {
+                self.output
+                    .bytes(&word.to_le_bytes())
+                    .inspect_err(|_| self.output.length = length)?;
+            }
         }
         write(self).inspect_err(|_| self.output.length = length)?;
         if let Some(Tracker { vendor: ByVendor::Amd(tracker), stream, .. }) = self.tracker {

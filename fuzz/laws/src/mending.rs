@@ -10,6 +10,8 @@ use gpuisa::{
 use gpuisa_program::model::{Module, spell};
 use gpuisa_program::rewrite::{OnHazards, Rewriter};
 
+use crate::same_builds::Request;
+
 const LABELS: usize = 4;
 /// Instructions get so few registers that most have some in common.
 const REGISTERS: u16 = 16;
@@ -20,11 +22,27 @@ enum Line {
     Label(usize),
 }
 
+/// How an assembler gets the lines.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Plain,
+    Tracked,
+    /// With a tracker, and as a JIT's calls.
+    Requested {
+        keeps_control: bool,
+    },
+}
+
 /// Law 9: mended code has no hazards, and has what was written with only cures between. Returns how many those are.
 pub fn mended_code_is_sound(target: Target, input: &mut Unstructured) -> Result<usize> {
-    let (lines, mut room) = (lines(target, input)?, vec![0; 1 << 16]);
-    let plain =
-        assemble(target, &lines, None, &mut room).expect("any instruction can be written").to_vec();
+    let lines = lines(target, input)?;
+    // Law 6: the fast build shows a tracker an instruction in a way of its own.
+    let way = Way::Requested { keeps_control: input.ratio(1, 4)? };
+    let [fast, compact] = [target, target.compact()].map(|target| assemble(target, &lines, way));
+    let shown = |code: Result<Vec<_>, _>| code.map(|code| listing(target, &code));
+    assert!(fast == compact, "{target:?}: {:#?}\nand not {:#?}", shown(fast), shown(compact));
+
+    let plain = assemble(target, &lines, Way::Plain).expect("any instruction can be written");
     let module = Module::raw(&plain, target);
     let mended = match Rewriter::new(&module).and_then(|it| it.on_hazards(OnHazards::Mend).finish())
     {
@@ -38,10 +56,9 @@ pub fn mended_code_is_sound(target: Target, input: &mut Unstructured) -> Result<
     };
     let cures = judge(target, &plain, &mended);
 
-    let mut tracker = Tracker::new(target, Start::Kernel).expect("every target has rules");
-    match assemble(target, &lines, Some(&mut tracker), &mut room) {
+    match assemble(target, &lines, Way::Tracked) {
         Err(why) if why.kind() == ErrorKind::BrokenRule => {}
-        tracked => _ = judge(target, &plain, tracked.expect("only a rule stands in the way")),
+        tracked => _ = judge(target, &plain, &tracked.expect("only a rule stands in the way")),
     }
     Ok(cures)
 }
@@ -157,21 +174,24 @@ fn crowded(mut instruction: Instruction) -> Instruction {
     instruction
 }
 
-fn assemble<'a>(
-    target: Target,
-    lines: &[Line],
-    tracker: Option<&'a mut Tracker>,
-    room: &'a mut [u8],
-) -> Result<&'a mut [u8], Error> {
-    let mut asm = Assembler::<LABELS>::new(target, room);
-    if let Some(tracker) = tracker {
-        asm = asm.tracking(tracker)?;
+fn assemble(target: Target, lines: &[Line], way: Way) -> Result<Vec<u8>, Error> {
+    let (mut room, mut tracker) = (vec![0; 1 << 16], Tracker::new(target, Start::Kernel)?);
+    let mut asm = Assembler::<LABELS>::new(target, &mut room);
+    if way != Way::Plain {
+        asm = asm.tracking(&mut tracker)?;
     }
     let labels = (0..LABELS).map(|_| asm.label()).collect::<Result<Vec<_>, _>>()?;
     let is_amd = target.vendor() == Vendor::Amd;
     let sass = |opcode| Builder::new(target, opcode).control(Control::stalling(5));
     for line in lines {
         match *line {
+            Line::Plain(instruction) if let Way::Requested { keeps_control } = way => {
+                let mut request = Request::of(&instruction);
+                request.control = request.control.filter(|_| keeps_control);
+                // A refusal leaves the code and the tracker as they were.
+                _ = asm.emit_with(request.builder(target), &request.arguments[..]);
+                Ok(())
+            }
             Line::Plain(instruction) => asm.emit_instruction(&instruction),
             Line::Label(label) => asm.bind(labels[label]),
             Line::Branch { to, is_conditional: true } if is_amd => {
@@ -185,5 +205,5 @@ fn assemble<'a>(
         }?;
     }
     if is_amd { asm.emit(amd::op::S_ENDPGM, ()) } else { asm.emit_with(sass(sass::op::EXIT), ()) }?;
-    asm.finish()
+    asm.finish().map(|code| code.to_vec())
 }

@@ -153,7 +153,7 @@ pub struct Request {
     paired: Option<(Opcode, Vec<Argument>)>,
     modifiers: Vec<(Modifier, i32)>,
     guard: Option<Guard>,
-    control: Option<Control>,
+    pub(crate) control: Option<Control>,
 }
 
 impl Request {

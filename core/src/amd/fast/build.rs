@@ -1,7 +1,5 @@
 //! From a request straight to bytes, trying the forms in the compact build's order.
 
-#[cfg(any(feature = "hazard", feature = "text"))]
-use gpuisa_tables::amd::fast::INDEXES;
 use gpuisa_tables::amd::fast::{Check, Entry, Found, Index, Plan};
 use gpuisa_tables::amd::{SlotTraits, Suffix, Words};
 use gpuisa_tables::fast::{Encoded, Miss};
@@ -12,8 +10,6 @@ use super::encode::{Operands, write};
 use crate::amd::build::Request as Line;
 use crate::amd::build::{Attempt, fit};
 use crate::amd::{form, modifiers, validate, width::widths};
-#[cfg(feature = "hazard")]
-use crate::amd::{modifiers::Values, operation::Simple};
 use crate::types::argument::{Given, Placement};
 use crate::types::instruction::Decoding;
 use crate::types::operand::{NAMED_HALF, tag};
@@ -21,7 +17,7 @@ use crate::{Argument, Builder, Instruction, Modifier, Operand, Value};
 
 #[inline(always)]
 pub(crate) fn build(index: &Index, builder: &Builder, arguments: &[Argument]) -> Option<Encoded> {
-    let request = Request { index, builder, arguments, suffix: None, address: None };
+    let request = Request::new(index, builder, arguments);
     let built = by_tables(index, builder, arguments, &mut [Operand::OFF; _]);
     built.map(|(encoded, ..)| encoded).or_else(|| request.build())
 }
@@ -34,7 +30,7 @@ pub(crate) fn build_in(
     instruction: &mut Instruction,
 ) -> Option<Encoded> {
     let mut operands = [Operand::OFF; _];
-    let request = Request { index, builder, arguments, suffix: None, address: None };
+    let request = Request::new(index, builder, arguments);
     let encoded = match by_tables(index, builder, arguments, &mut operands) {
         // It has just the operands that were given, so nothing need be decoded.
         Some((encoded, (entry, plan), literal))
@@ -53,37 +49,9 @@ pub(crate) fn build_in(
     Some(encoded)
 }
 
-/// For a tracker, which needs no `Instruction` of one that is simple. It fills in `operands`.
-#[cfg(feature = "hazard")]
-#[inline(always)]
-pub(crate) fn build_simple<'a>(
-    builder: &Builder,
-    arguments: &[Argument],
-    operands: &'a mut Operands,
-) -> Option<(Encoded, Option<Simple<'a>>)> {
-    let index = (*INDEXES.get(builder.target.fast_number())?)?;
-    let Some((encoded, (entry, plan), _)) = by_tables(index, builder, arguments, operands) else {
-        return Some((
-            Request { index, builder, arguments, suffix: None, address: None }.build()?,
-            None,
-        ));
-    };
-    let simple = || {
-        (!plan.omits && matches!(plan.suffix, Suffix::E32 | Suffix::E64)).then_some(())?;
-        let values = if builder.modifiers.is_empty() {
-            plan.values
-        } else {
-            plan.read_values(encoded.bits)?
-        };
-        let behaviour = form::shape(index.isa, entry.first.id.into()).behaviour();
-        Simple::new(entry.first.opcode, behaviour, operands.get(..arguments.len())?, Values(values))
-    };
-    Some((encoded, simple()))
-}
-
 /// What the tables make with no help, and its literal. It fills in `operands`.
 #[inline(always)]
-fn by_tables(
+pub(super) fn by_tables(
     index: &Index,
     builder: &Builder,
     arguments: &[Argument],
@@ -113,7 +81,7 @@ fn by_tables(
 #[cfg(feature = "text")]
 pub(in crate::amd) fn choose(line: &Line, attempt: &mut Attempt) -> Option<()> {
     let Line { builder, operands: arguments, suffix, .. } = line;
-    let index = INDEXES.get(builder.target.fast_number())?;
+    let index = gpuisa_tables::amd::fast::INDEXES.get(builder.target.fast_number())?;
     let index = index.filter(|_| attempt.is_current && !line.alternative)?;
     let address = Some(attempt.text_address?);
     let request = Request { index, builder, arguments, suffix: *suffix, address };
@@ -122,7 +90,7 @@ pub(in crate::amd) fn choose(line: &Line, attempt: &mut Attempt) -> Option<()> {
 }
 
 /// One that needs some help from the compact build.
-struct Request<'a> {
+pub(super) struct Request<'a> {
     index: &'a Index,
     builder: &'a Builder<'a>,
     arguments: &'a [Argument],
@@ -131,9 +99,14 @@ struct Request<'a> {
     address: Option<&'a u64>,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    #[inline(always)]
+    pub fn new(index: &'a Index, builder: &'a Builder, arguments: &'a [Argument]) -> Self {
+        Self { index, builder, arguments, suffix: None, address: None }
+    }
+
     #[inline(never)]
-    fn build(&self) -> Option<Encoded> {
+    pub fn build(&self) -> Option<Encoded> {
         (self.builder.guard.is_none() && self.builder.control.is_none()).then_some(())?;
         let (paired, second) =
             self.builder.paired.map_or((None, &[][..]), |it| (Some(it.0.0), it.1));

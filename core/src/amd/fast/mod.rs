@@ -7,14 +7,16 @@ mod decode;
 mod encode;
 #[cfg(feature = "text")]
 mod print;
+#[cfg(feature = "hazard")]
+mod simple;
 
 pub use super::form::flow;
-#[cfg(feature = "hazard")]
-pub(crate) use build::build_simple;
 #[cfg(feature = "text")]
 pub(super) use build::choose;
 pub(crate) use build::{build, build_in};
 #[cfg(feature = "text")]
 pub(crate) use print::print;
+#[cfg(feature = "hazard")]
+pub(crate) use simple::{Simple, build_simple};
 pub(crate) use {decode::decode, decode::scan, encode::encode};
 pub use {decode::identify, encode::write};

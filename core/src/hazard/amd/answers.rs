@@ -9,8 +9,6 @@ use super::setting::{Setting, answer};
 use super::uses::Uses;
 use crate::amd::modifier::*;
 use crate::amd::modifiers::DWORD;
-#[cfg(feature = "fast")]
-use crate::amd::operation::Simple;
 use crate::amd::operation::{Operation, Tags};
 use crate::amd::{Counter, encoding, msg, s, sendmsg};
 use crate::{Encoding, Instruction, Operand, OperandFlags, Register, RegisterFile, Value};
@@ -33,7 +31,7 @@ const SCALAR_RESULTS: Side = Side::new(Parts::WRITTEN, registers::SCALAR);
 const SCALAR_SOURCES: Side = Side::new(Parts::READ, registers::SGPR);
 
 /// The tests that fail unless there is an extension word, a derived source or a high half for a result.
-const RARE: u32 = answer(Test::ZeroFlag, true)
+pub const RARE: u32 = answer(Test::ZeroFlag, true)
     | answer(Test::LdsDirect, true)
     | answer(Test::Dpp, true)
     | answer(Test::ShiftsResult, true);
@@ -45,29 +43,15 @@ pub fn holding(asks: u32, operation: &Operation, uses: &Uses, setting: &Setting)
         || uses.may_have_derived()
         || is_result_high(&operation.instruction.operands);
     let answer = |test| {
-        Some(
-            by_registers(test, operation.shape.effects(), uses)
-                .unwrap_or_else(|| by_whole(test, operation, uses, setting)),
-        )
+        by_registers(test, operation.shape.effects(), uses)
+            .or_else(|| Some(by_whole(test, operation, uses, setting)))
     };
     ask(if may_be_rare { asks } else { asks & !RARE }, setting, answer).unwrap_or(0)
 }
 
-/// The same for a simple instruction, if its registers tell.
-#[cfg(feature = "fast")]
+/// The same by any function that may have no answer.
 #[inline(always)]
-pub fn holding_for_simple(
-    asks: u32,
-    simple: Simple,
-    uses: &Uses,
-    setting: &Setting,
-) -> Option<u32> {
-    (!uses.may_have_derived() && !is_result_high(simple.operands)).then_some(())?;
-    ask(asks & !RARE, setting, |test| by_registers(test, simple.behaviour.effects, uses))
-}
-
-#[inline(always)]
-fn ask(asks: u32, setting: &Setting, holds: impl Fn(Test) -> Option<bool>) -> Option<u32> {
+pub fn ask(asks: u32, setting: &Setting, holds: impl Fn(Test) -> Option<bool>) -> Option<u32> {
     let mut holding = asks & setting.holding();
     for bit in members(asks & !SETTINGS) {
         holding |= u32::from(holds(*TESTS.get(usize::from(bit))?)?) << (bit % 32);
@@ -77,7 +61,7 @@ fn ask(asks: u32, setting: &Setting, holds: impl Fn(Test) -> Option<bool>) -> Op
 
 /// The answer, if it takes no more than an instruction's registers and its form's `effects`.
 #[inline(never)]
-fn by_registers(test: Test, effects: Effects, uses: &Uses) -> Option<bool> {
+pub fn by_registers(test: Test, effects: Effects, uses: &Uses) -> Option<bool> {
     match test {
         Test::Gives => Some(uses.may_have(RESULTS)),
         Test::GivesScalar => Some(uses.may_have(SCALAR_RESULTS)),
@@ -92,7 +76,7 @@ fn by_registers(test: Test, effects: Effects, uses: &Uses) -> Option<bool> {
 }
 
 #[inline]
-fn is_result_high(operands: &[Operand]) -> bool {
+pub fn is_result_high(operands: &[Operand]) -> bool {
     operands.first().is_some_and(|result| result.flags().contains(OperandFlags::HIGH))
 }
 
@@ -104,6 +88,7 @@ fn by_whole(test: Test, operation: &Operation, uses: &Uses, setting: &Setting) -
     let is_encoded_as = |Encoding(number)| u16::from(operation.shape.kind().encoding) == number;
     let value = |modifier| operation.modifier(modifier).unwrap_or(0);
     match test {
+        // These are answered before.
         Test::Mending
         | Test::Followed
         | Test::Wave64

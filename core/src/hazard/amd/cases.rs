@@ -2,7 +2,8 @@
 
 use gpuisa_tables::amd::hazard::{Case, Relation, Rule, Span};
 
-use super::debts::{ANY_NOTE, Debt, Owed};
+use super::debt::{ANY_NOTE, Debt};
+use super::debts::Owed;
 use super::subject::Subject;
 use super::uses::SOURCES;
 
@@ -12,12 +13,10 @@ pub type Visit<'a> = &'a mut dyn FnMut(&Debt, Span);
 /// If not, `subject` meets `case` with no debt.
 #[inline(always)]
 pub fn may_meet(debts: &Owed, case: &Case, subject: &Subject) -> bool {
-    match case.reaches {
-        true => debts.may_have(case.rule),
-        false => {
-            subject.uses.may_have(case.side) && debts.sketch(case.rule) & subject.uses.sketch != 0
-        }
-    }
+    debts.may_have(case.rule)
+        && (case.reaches
+            || subject.uses.may_have(case.side)
+                && debts.sketch(case.rule) & subject.uses.sketch != 0)
 }
 
 /// Visits each debt of `rule` with which `subject` meets `case`.
@@ -26,8 +25,9 @@ pub fn each_meeting(debts: &Owed, (rule, case): (&Rule, &Case), subject: &Subjec
     if case.reaches || case.relation != Relation::Overlapping {
         return each_related(debts, (rule, case), subject, visit);
     }
-    for span in subject.uses.near(debts.sketch(rule.number), case.side) {
-        debts.overlapping(rule, span).for_each(|debt| visit(&debt, span));
+    let chain = debts.chain(rule);
+    for span in subject.uses.near(chain.head.sketch, case.side) {
+        chain.overlapping(span).for_each(|debt| visit(&debt, span));
     }
 }
 
@@ -36,11 +36,16 @@ pub fn each_meeting(debts: &Owed, (rule, case): (&Rule, &Case), subject: &Subjec
 fn each_related(debts: &Owed, (rule, case): (&Rule, &Case), subject: &Subject, visit: Visit) {
     if case.side.marks == 0 {
         let is_within = |it: &Debt| it.span.is_empty() || it.span.overlaps(case.side.within);
-        return debts.of(rule).filter(is_within).for_each(|debt| visit(&debt, debt.span));
+        return debts
+            .chain(rule)
+            .debts()
+            .filter(is_within)
+            .for_each(|debt| visit(&debt, debt.span));
     }
     for span in subject.uses.on(case.side) {
         debts
-            .of(rule)
+            .chain(rule)
+            .debts()
             .filter(|debt| meets(case, debt, span, subject))
             .for_each(|debt| visit(&debt, span));
     }

@@ -5,7 +5,8 @@ use gpuisa_tables::{members, picked};
 
 use super::cases::each_meeting;
 use super::cures::Counts;
-use super::debts::{Debt, ELSEWHERE, only};
+use super::debt::{Debt, ELSEWHERE};
+use super::debts::only;
 use super::state::State;
 use super::subject::Subject;
 use super::uses::register;
@@ -137,7 +138,7 @@ impl State {
         {
             let rule = rules.get(usize::from(case.rule))?;
             let is_open = !rule.traits.contains(RuleTraits::ASSUMED) && rule.cure != Cure::None;
-            for debt in self.debts.of(rule).filter(|_| is_open) {
+            for debt in self.debts.chain(rule).debts().filter(|_| is_open) {
                 let debt =
                     Debt { age: debt.age.saturating_add(branch.counts_for(rule).into()), ..debt };
                 worst = worse(worst, Lack::new(debt, rule, (u8::MAX, case), debt.span));

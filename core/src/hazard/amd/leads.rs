@@ -3,7 +3,8 @@
 use gpuisa_tables::amd::hazard::{Case, MOST_RULES, Outcome, Relation, Rule, Span};
 
 use super::cases::each_meeting;
-use super::debts::{Debt, Owed, only};
+use super::debt::Debt;
+use super::debts::{Owed, only};
 use super::subject::Subject;
 
 /// Past this many that one instruction leads to, those of one rule become one.

@@ -3,7 +3,7 @@
 use gpuisa_tables::amd::hazard::Cure;
 
 use super::cures::Cures;
-use super::debts::ELSEWHERE;
+use super::debt::ELSEWHERE;
 use super::lack::Lack;
 use super::state::State;
 use super::subject::Subject;

@@ -3,12 +3,15 @@
 mod answers;
 mod cases;
 mod cures;
+mod debt;
 mod debts;
 mod lack;
 mod leads;
 mod mending;
 mod parts;
 mod setting;
+#[cfg(feature = "fast")]
+mod simple;
 mod state;
 mod stream;
 mod subject;

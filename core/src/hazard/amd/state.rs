@@ -6,7 +6,8 @@ use gpuisa_tables::picked;
 
 use super::cases::may_meet;
 use super::cures::Counts;
-use super::debts::{Debt, ELSEWHERE, Owed, only};
+use super::debt::{Debt, ELSEWHERE};
+use super::debts::{Owed, only};
 use super::leads::{Successors, follow, successor};
 use super::setting::{SWITCHES, Setting};
 use super::subject::Subject;
@@ -95,10 +96,8 @@ impl State {
 
     #[inline(never)]
     fn add_successor(&mut self, &(rule, debt): &(u8, Debt)) {
-        match self.hazards.rules.get(usize::from(rule)) {
-            Some(rule) if debt.age == 0 && !debt.span.is_empty() => self.debts.start(rule, debt),
-            Some(rule) => _ = self.debts.add(rule, debt),
-            None => {}
+        if let Some(rule) = self.hazards.rules.get(usize::from(rule)) {
+            self.debts.start(rule, debt);
         }
     }
 

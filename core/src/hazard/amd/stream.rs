@@ -3,14 +3,12 @@
 use gpuisa_tables::amd::hazard::{Involvement, RuleTraits};
 
 use super::cures::{Counts, Cures};
-use super::debts::ELSEWHERE;
+use super::debt::ELSEWHERE;
 use super::mending::{Consumer, Piece, cure};
 use super::state::State;
 use super::subject::Subject;
 use super::tracker::Tracker;
 use crate::{Error, ErrorKind, Instruction};
-#[cfg(feature = "fast")]
-use {super::setting::Setting, gpuisa_tables::amd::hazard::Hazards};
 
 const INCURABLE: Error = Error::new(
     ErrorKind::BrokenRule,
@@ -45,13 +43,6 @@ impl Tracker {
         word: Option<u32>,
     ) {
         self.state.study(subject, instruction, word);
-    }
-
-    /// What a subject is studied by.
-    #[cfg(feature = "fast")]
-    #[inline(always)]
-    pub(crate) fn rules_in_force(&self) -> (&'static Hazards, &Setting) {
-        (self.state.hazards, &self.state.setting)
     }
 
     /// Whether `subject` needs no cure but any `waits` that it sets. Nearly all do.

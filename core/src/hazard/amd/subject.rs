@@ -10,8 +10,6 @@ use super::setting::{SWITCHES, Setting};
 use super::uses::{SOURCES, Uses};
 use crate::amd::operation::Operation;
 use crate::{Instruction, Value};
-#[cfg(feature = "fast")]
-use {super::answers::holding_for_simple, crate::Target, crate::amd::operation::Simple};
 
 /// Its uses are last for the reason that their list is.
 #[derive(Default)]
@@ -55,44 +53,9 @@ impl Subject {
         }
     }
 
-    /// What the opcode tells of a simple instruction, if that goes straight on. The caller then [fills](Self::fill) it in.
-    #[cfg(feature = "fast")]
-    #[inline(always)]
-    pub fn outline(
-        Simple { opcode, behaviour, .. }: Simple,
-        hazards: &Hazards,
-        setting: &Setting,
-    ) -> Option<Self> {
-        let plain = hazards
-            .plain(opcode)
-            .filter(|plain| behaviour.flow == Flow::Next && !needs_word(plain))?;
-        let (involvement, pace, flow) = (plain.and(&setting.allowed), pace(plain), Flow::Next);
-        let (counts, uses) = (Counts::default(), Uses::default());
-        Some(Self { involvement, opcode, flow, pace, pause: 0, first_word: 0, counts, uses })
-    }
-
-    /// `None` if it takes the whole instruction.
-    #[cfg(feature = "fast")]
-    #[inline(always)]
-    pub fn fill(
-        &mut self,
-        simple: Simple,
-        target: Target,
-        (hazards, setting): (&Hazards, &Setting),
-    ) -> Option<()> {
-        self.uses.find_simple((simple, target), self.involvement.effects, setting).then_some(())?;
-        match holding_for_simple(self.involvement.asks, simple, &self.uses, setting)? {
-            0 => Some(()),
-            holding => {
-                self.involve(hazards, holding, setting);
-                (!needs_word(&self.involvement)).then_some(())
-            }
-        }
-    }
-
     /// Takes what it is involved in where these tests are `holding`.
     #[inline(never)]
-    fn involve(&mut self, hazards: &Hazards, holding: u32, setting: &Setting) {
+    pub fn involve(&mut self, hazards: &Hazards, holding: u32, setting: &Setting) {
         self.involvement =
             Involvement::of(hazards.terms_of(self.opcode), holding).and(&setting.allowed);
         self.pace = pace(&self.involvement);
@@ -133,14 +96,15 @@ impl Subject {
     }
 }
 
+/// Whether the rules need more of such an instruction than its registers.
 #[inline(always)]
-fn needs_word(involvement: &Involvement) -> bool {
+pub fn needs_word(involvement: &Involvement) -> bool {
     const IN_WORD: Effects =
         SWITCHES.union(Effects::PAUSES).union(Effects::GETS_HWREG).union(Effects::SETS_HWREG);
     involvement.effects.intersects(IN_WORD) || involvement.waits != 0
 }
 
 #[inline(always)]
-fn pace(involvement: &Involvement) -> u8 {
+pub fn pace(involvement: &Involvement) -> u8 {
     involvement.paces.trailing_zeros() as u8 % 4
 }

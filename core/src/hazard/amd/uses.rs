@@ -5,8 +5,6 @@ use gpuisa_tables::amd::{self as tables, Behaviour, Space};
 
 use super::parts;
 use super::setting::Setting;
-#[cfg(feature = "fast")]
-use crate::amd::operation::Simple;
 use crate::amd::operation::{DERIVED, Operation, Tags, each_implied};
 use crate::types::operand::tag;
 use crate::{Operand, Register, RegisterFile, Target};
@@ -81,8 +79,8 @@ impl Use {
 pub struct Uses {
     /// It takes in the sketch of each span.
     pub sketch: u64,
-    /// It takes in each one's marks, and [`NOWHERE`].
-    pub marks: u64,
+    /// It takes in each one's marks.
+    marks: u64,
     list: heapless::Vec<Use, 24>,
 }
 
@@ -97,27 +95,6 @@ impl Uses {
         let tags =
             if self.may_have_derived() { Tags::of(first.instruction) } else { Tags::default() };
         self.add_implied(first.instruction.target(), tags, all);
-    }
-
-    /// The same for a simple instruction, unless it tells that it cannot. It leaves out what a derived source reads.
-    #[cfg(feature = "fast")]
-    #[inline(always)]
-    pub fn find_simple(
-        &mut self,
-        (simple, target): (Simple, Target),
-        effects: Effects,
-        setting: &Setting,
-    ) -> bool {
-        let Simple { behaviour, operands, .. } = simple;
-        if may_mean_others(behaviour, setting) {
-            return false;
-        }
-        self.add_named(
-            operands,
-            parts::by_operand(behaviour.results.into(), behaviour.effects, effects),
-        );
-        self.add_implied(target, Tags::default(), behaviour.effects);
-        true
     }
 
     /// Adds those that the operands of `operation` stand for, and gives its effects.
@@ -137,8 +114,9 @@ impl Uses {
         own
     }
 
+    /// Adds operands that stand for just what they name.
     #[inline(always)]
-    fn add_named(&mut self, operands: &[Operand], parts: &[Parts; 8]) {
+    pub fn add_named(&mut self, operands: &[Operand], parts: &[Parts; 8]) {
         let (mut sketch, mut marks) = (self.sketch, self.marks);
         for (&operand, &parts) in operands.iter().zip(parts) {
             let used = Use::new(parts, operand);
@@ -155,6 +133,7 @@ impl Uses {
         (parts, effects): (&[Parts; 8], Effects),
         setting: &Setting,
     ) {
+        // Such a source has no span to tell by.
         self.marks |= DERIVED_SOURCE;
         operation.each_register(|index, register| {
             let span = meant(operation, index, register, effects, setting);
@@ -164,9 +143,10 @@ impl Uses {
         });
     }
 
+    /// Adds those that no operand names, for operands with these `tags`.
     #[inline(always)]
-    fn add_implied(&mut self, target: Target, tags: Tags, effects: tables::Effects) {
-        let (mut sketch, mut marks) = (self.sketch, self.marks | 1 << NOWHERE);
+    pub fn add_implied(&mut self, target: Target, tags: Tags, effects: tables::Effects) {
+        let (mut sketch, mut marks) = (self.sketch, self.marks);
         each_implied(
             target,
             tags,
@@ -220,7 +200,7 @@ impl Uses {
 
 /// Whether an operand may stand for other registers than it names.
 #[inline(always)]
-fn may_mean_others(behaviour: &Behaviour, setting: &Setting) -> bool {
+pub fn may_mean_others(behaviour: &Behaviour, setting: &Setting) -> bool {
     const RELATIVE: tables::Effects =
         tables::Effects::RELATIVE_RESULT.union(tables::Effects::RELATIVE_SOURCE);
     setting.redirects() || behaviour.effects.intersects(RELATIVE) || behaviour.space == Space::Image
