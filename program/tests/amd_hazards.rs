@@ -49,6 +49,7 @@ const CURED: &[(&str, &str, &str)] = &[
     ("gfx1250", "XCnt", "global_store_b32 v[0:1], v2, off | > s_wait_xcnt 0x0 | v_mov_b32 v2, 0"),
     ("gfx1250", "TransCoexecution", "v_rcp_f32 v0, v1 | > v_nop | v_mov_b32 v1, 0"),
     ("gfx1250", "GetRegWaitIdle", "v_nop | > s_wait_idle | s_getreg_b32 s0, hwreg(2)"),
+    ("gfx1250", "GetRegWaitIdle", "global_load_b32 v0, v[2:3], off | > s_wait_idle | s_getreg_b32 s0, hwreg(2) | v_mov_b32 v1, v0"),
     ("gfx1250", "LDS", "s_set_vgpr_msb 0x40 | ds_load_b32 v0, v1 | s_set_vgpr_msb 1 | > s_wait_dscnt 0x0 | v_mov_b32 v2, v0"),
 ];
 
@@ -145,6 +146,40 @@ fn an_assembler_with_a_tracker_leaves_no_finding() {
         assert!(tracked.len() > code(target, &texts(row)[0]).len(), "{row}");
         assert_eq!(findings(&Module::raw(tracked, target)), [""; 0], "{row}");
     }
+}
+
+#[test]
+fn a_wait_for_everything_leaves_no_other_to_add() {
+    for (chip, row) in [
+        (
+            "gfx1010",
+            "exp mrt0 v0, off, off, off | global_load_dword v1, v4, s[0:1] | ds_read_b32 v2, v5 \
+             | > s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0) | global_load_dword v0, v[1:2], off | s_mov_b32 s0, 0",
+        ),
+        ("gfx1250", "s_load_b32 s0, s[4:5], 0 | > s_wait_idle | s_getreg_b32 s0, hwreg(2)"),
+    ] {
+        let (target, [bare, cured], mut room) = (target(chip), texts(row), [0; 512]);
+        let mut tracker = Tracker::new(target, Start::Kernel).unwrap();
+        let mut asm = Assembler::<0>::new(target, &mut room).tracking(&mut tracker).unwrap();
+        asm.emit_text(&bare, &[]).unwrap();
+        let cured = listed(target, &code(target, &cured));
+        assert_eq!(listed(target, asm.finish().unwrap()), cured);
+        assert_eq!(
+            listed(target, &mended(&Module::raw(&code(target, &bare), target)).unwrap()),
+            cured
+        );
+    }
+}
+
+#[test]
+fn a_load_that_only_a_mender_still_counts_is_nothing_new_to_a_checker() {
+    let (target, mut room) = (Target::GFX900, [0; 2048]);
+    let [mut mender, mut checker] = [(); 2].map(|()| Tracker::new(target, Start::Kernel).unwrap());
+    let text = format!("ds_read_b32 v0, v1\n{}", "ds_write_b32 v1, v2\n".repeat(20));
+    let mut asm = Assembler::<0>::new(target, &mut room).tracking(&mut mender).unwrap();
+    asm.emit_text(&text, &[]).unwrap();
+    checker.join(&mender);
+    assert!(!checker.join(&mender));
 }
 
 #[test]
@@ -304,6 +339,11 @@ fn what_is_surely_safe_is_no_finding() {
         (
             "gfx1250",
             "scratch_store_b32 off, v0, s32 | scratch_load_b32 v0, off, s32 | s_wait_loadcnt 0 | v_mov_b32 v0, 0",
+        ),
+        (
+            "gfx90a",
+            "v_mfma_f32_16x16x4f32 a[0:3], v0, v1, 0 | v_mfma_f32_16x16x1f32 a[0:15], v0, v1, 0 \
+             | v_mfma_f32_16x16x1f32 a[0:15], v0, v1, a[0:15]",
         ),
         ("gfx803", "image_load v3, v8, s[0:7] dmask:1 | image_load v9, v0, s[0:7] dmask:1"),
     ] {

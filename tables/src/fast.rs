@@ -47,9 +47,7 @@ impl Encoded {
             code.last_chunk_mut().into_iter().for_each(|it| *it = second);
             code.first_chunk_mut().into_iter().for_each(|it| *it = first);
         };
-        if let Ok(whole) = <&mut Window>::try_from(&mut *code) {
-            *whole = self.bits.to_le_bytes();
-        } else if code.len() <= 8 {
+        if code.len() <= 8 {
             fill(code, self.bits as u64);
         } else if let Some((first, rest)) = code.split_first_chunk_mut() {
             *first = (self.bits as u64).to_le_bytes();

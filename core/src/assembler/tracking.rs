@@ -90,8 +90,8 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
         };
         if let Some(simple) = simple
             && let Some(Tracker { vendor: ByVendor::Amd(tracker), .. }) = self.tracker
-            && let Some(subject) = &mut tracker.outline(simple)
-            && tracker.fill(subject, simple, builder.target).is_some()
+            && let Some(subject) = &mut tracker.state.outline(simple)
+            && tracker.state.fill(subject, simple, builder.target).is_some()
             && tracker.needs_only_waits(subject, waits)
         {
             return self.append_behind(
@@ -101,7 +101,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
                 |this| this.output.encoded(&encoded),
             );
         }
-        // By its own address, it would go to memory on the short way too.
+        // Lending a copy lets `encoded` stay in registers above.
         self.track_encoded(&{ encoded })
     }
 
@@ -138,7 +138,7 @@ impl<'a, const LABELS: usize> Assembler<'a, LABELS> {
             return write(self);
         };
         let (subject, waits) = (&mut Subject::default(), &mut None);
-        tracker.study(subject, instruction, word);
+        tracker.state.study(subject, instruction, word);
         match label.is_none() && subject.is_plain() && tracker.needs_only_waits(subject, waits) {
             true => self.append_behind(waits, subject, write),
             false => self.track_slowly((instruction, subject), label, write),

@@ -1,8 +1,10 @@
 //! AMD's hazard rules, from `spec/amd/hazards`.
 //!
-//! An instruction that *starts* a [`Rule`] leaves a debt. A later one that *meets* one of the rule's
-//! [`Case`]s must not come until that debt is paid. Its age is read off the rule's *clock*, which each instruction
-//! that the rule counts *ticks*. Sets of rules, cases, clocks and tests are bits, by their index.
+//! An instruction that *starts* a [`Rule`] leaves a debt. A later one that *meets* one of the rule's [`Case`]s must not
+//! come until that debt is paid. A case that is no hazard is a *lead*: it ends debts, or leads to those of another rule.
+//! A debt's age is read off its rule's *clock*, which each instruction that the rule counts *ticks*.
+//!
+//! Sets of rules, cases, leads, clocks, waits and tests are bits, by their index.
 
 #![allow(missing_docs, reason = "the spec and its notation explain the plain names")]
 
@@ -16,16 +18,16 @@ pub struct Hazards {
     pub leads: &'static [Case],
     /// The rules whose debts are on no registers.
     pub bare: u64,
-    /// Those whose clock never ticks.
+    /// Those that count nothing, so that their debts never age.
     pub ageless: u64,
-    pub counters: &'static [Counter],
+    pub counters: &'static [WaitCounter],
     /// By the numbers in [`KINDS`].
     pub kinds: &'static [Kind],
     /// Indices in `terms`.
     pub term_lists: &'static [u8],
     pub terms: &'static [Term],
     /// What any instruction can be involved in under some [`SETTINGS`]. No other term repeats these conditions.
-    pub gates: &'static [Term],
+    pub by_settings: &'static [Term],
     pub waits: &'static [Wait],
     /// The word of `s_nop 0`.
     pub pause: u32,
@@ -80,7 +82,7 @@ pub struct Involvement {
     /// The rules of those.
     pub risks: u64,
     /// Those of them whose debts it can meet without sharing a register.
-    pub reaches: u64,
+    pub risks_apart: u64,
     pub starts: u64,
     /// The rules whose debts it pays.
     pub ends: u64,
@@ -99,7 +101,7 @@ pub struct Involvement {
 macro_rules! field_by_field {
     ($one:ident $operator:tt $other:ident) => {
         field_by_field!($one $operator $other:
-            meets risks reaches starts ends asks leads ticks waits effects paces)
+            meets risks risks_apart starts ends asks leads ticks waits effects paces)
     };
     ($one:ident $operator:tt $other:ident: $($field:ident)*) => {
         Involvement { $($field: { $one.$field } $operator { $other.$field }),* }
@@ -108,6 +110,7 @@ macro_rules! field_by_field {
 
 impl Involvement {
     /// The sum of those `terms` for which just these tests are `holding`.
+    #[inline(always)]
     pub fn of<'a>(terms: impl IntoIterator<Item = &'a Term>, holding: u32) -> Self {
         let is_met = |term: &&Term| term.holding & !holding | term.failing & holding == 0;
         let met = terms.into_iter().filter(is_met).map(|term| &term.involvement);
@@ -135,7 +138,7 @@ pub struct Rule {
     pub cases: [u8; 2],
     pub clock: u8,
     /// The age from which no debt matters to a checker, and to a mender.
-    pub lives: [u32; 2],
+    pub lifetimes: [u32; 2],
     /// A bit for each counter that can be waited for.
     pub counters: u32,
     /// The highest value of the one that its cure waits for.
@@ -151,7 +154,7 @@ pub struct Case {
     pub distance: [u8; 4],
     pub relation: Relation,
     /// Whether it can be met without sharing a register.
-    pub reaches: bool,
+    pub may_be_apart: bool,
     pub outcome: Outcome,
 }
 
@@ -300,21 +303,21 @@ pub enum Cure {
     None,
 }
 
-pub struct Counter {
+pub struct WaitCounter {
     /// The rules whose debts a wait for it may pay.
     pub rules: u64,
     /// Those of [`Hazards::waits`] that can be its cure.
-    pub cures: u16,
+    pub waits: u16,
 }
 
 /// An instruction that waits.
 pub struct Wait {
     /// Its opcode, and its word where each count is 0. `None` if it does more than wait.
-    pub cure: Option<(u16, u32)>,
+    pub blank: Option<(u16, u32)>,
     pub fields: &'static [CountField],
-    /// It is the cure for any of these counters,
+    /// The counters that it can be the cure for.
     pub serves: u32,
-    /// if all of these are to be waited for.
+    /// It is a cure only where all of these are to be waited for.
     pub needs: u32,
 }
 
@@ -388,8 +391,8 @@ bitflags! {
         /// They are on aligned pairs, and concern the results of the instruction that starts them too.
         const PAIRS = 1 << 4;
         const NOTES_OPCODE = 1 << 5;
-        /// It counts wait states, so its debts are gone before they can pile up.
-        const FLEETING = 1 << 6;
+        /// Its debts last for a few wait states, and one that another covers does no harm.
+        const BRIEF = 1 << 6;
     }
 
     #[derive(Clone, Copy, Default)]

@@ -9,7 +9,7 @@ use super::encode::Operands;
 use crate::amd::{form, modifiers::Values, operation::may_add};
 use crate::{Argument, Builder, Operand};
 
-/// An instruction of one operation with no SDWA, DPP or address word, whose modifiers add no effects.
+/// An instruction of one operation with no SDWA or DPP word, whose modifiers add no effects.
 #[derive(Clone, Copy)]
 pub(crate) struct Simple<'a> {
     pub opcode: u16,

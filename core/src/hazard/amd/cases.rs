@@ -7,24 +7,38 @@ use super::debts::Owed;
 use super::subject::Subject;
 use super::uses::SOURCES;
 
-/// Takes a debt, and the registers by which it is met. Inlined, it would cost more to prepare for than to call.
-pub type Visit<'a> = &'a mut dyn FnMut(&Debt, Span);
-
 /// If not, `subject` meets `case` with no debt.
 #[inline(always)]
 pub fn may_meet(debts: &Owed, case: &Case, subject: &Subject) -> bool {
     debts.may_have(case.rule)
-        && (case.reaches
+        && (case.may_be_apart
             || subject.uses.may_have(case.side)
                 && debts.sketch(case.rule) & subject.uses.sketch != 0)
 }
 
-/// Visits each debt of `rule` with which `subject` meets `case`.
-#[inline(never)]
-pub fn each_meeting(debts: &Owed, (rule, case): (&Rule, &Case), subject: &Subject, visit: Visit) {
-    if case.reaches || case.relation != Relation::Overlapping {
-        return each_related(debts, (rule, case), subject, visit);
+/// Gives `visit` each debt of `rule` with which `subject` meets `case`, and the registers by which it does.
+#[inline(always)]
+pub fn each_meeting(
+    debts: &Owed,
+    (rule, case): (&Rule, &Case),
+    subject: &Subject,
+    visit: &mut impl FnMut(&Debt, Span),
+) {
+    match cfg!(feature = "fast") && !case.may_be_apart && case.relation == Relation::Overlapping {
+        true => each_overlap(debts, (rule, case), subject, visit),
+        false => each_related(debts, (rule, case), subject, visit),
     }
+}
+
+/// The same for the usual case. To prepare for an inlined `visit` costs more than to call it, but firmware's stack has
+/// no bound with such a call.
+#[inline(never)]
+fn each_overlap(
+    debts: &Owed,
+    (rule, case): (&Rule, &Case),
+    subject: &Subject,
+    visit: &mut dyn FnMut(&Debt, Span),
+) {
     let chain = debts.chain(rule);
     for span in subject.uses.near(chain.head.sketch, case.side) {
         chain.overlapping(span).for_each(|debt| visit(&debt, span));
@@ -33,7 +47,12 @@ pub fn each_meeting(debts: &Owed, (rule, case): (&Rule, &Case), subject: &Subjec
 
 /// The same for any case.
 #[inline(never)]
-fn each_related(debts: &Owed, (rule, case): (&Rule, &Case), subject: &Subject, visit: Visit) {
+fn each_related(
+    debts: &Owed,
+    (rule, case): (&Rule, &Case),
+    subject: &Subject,
+    visit: &mut impl FnMut(&Debt, Span),
+) {
     if case.side.marks == 0 {
         let is_within = |it: &Debt| it.span.is_empty() || it.span.overlaps(case.side.within);
         return debts

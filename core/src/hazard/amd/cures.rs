@@ -50,28 +50,31 @@ impl Counts {
         self.given |= 1u32.wrapping_shl(counter.into());
     }
 
-    /// The opcode and the word of each instruction that waits for them.
+    /// The instructions that wait for them, each with its word.
     #[inline]
-    pub fn cures(mut self, hazards: &Hazards) -> impl Iterator<Item = (u16, u32)> + use<> {
-        let cures = picked(hazards.counters, self.given).fold(0, |all, it| all | it.cures);
-        let mut waits = picked(hazards.waits, cures);
+    pub fn waits(
+        mut self,
+        hazards: &Hazards,
+    ) -> impl Iterator<Item = (&'static Wait, u32)> + use<> {
+        let serving = picked(hazards.counters, self.given).fold(0, |all, it| all | it.waits);
+        let mut waits = picked(hazards.waits, serving);
         core::iter::from_fn(move || {
             (self.given != 0).then_some(())?;
-            waits.find_map(|wait| self.serve(wait))
+            waits.find_map(|wait| Some((wait, self.serve(wait)?)))
         })
     }
 
-    /// The same for `wait`, if it is the cure for some of them. Those are taken out.
+    /// The word of `wait`, if it is the cure for some of them. Those are taken out.
     #[inline]
-    fn serve(&mut self, wait: &Wait) -> Option<(u16, u32)> {
+    fn serve(&mut self, wait: &Wait) -> Option<u32> {
         let served = self.given & wait.serves;
         (served != 0 && wait.needs & !served == 0).then_some(())?;
         let bits =
             |field: &CountField| self.get(field.counter).map_or(field.mask, |it| field.place(it));
-        let (opcode, blank) = wait.cure?;
+        let (_, blank) = wait.blank?;
         let word = wait.fields.iter().map(bits).fold(blank, |all, bits| all | bits);
         self.given ^= served;
-        Some((opcode, word))
+        Some(word)
     }
 }
 
@@ -115,7 +118,7 @@ impl Cures {
         each: &mut dyn FnMut(u32) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let target = consumer.target();
-        self.counts.cures(hazards).try_for_each(|(_, word)| each(word))?;
+        self.counts.waits(hazards).try_for_each(|(_, word)| each(word))?;
         if self.has_scalar_move {
             each(first_word(&build(target, op::S_MOV_B32, (NULL, 0))?))?;
         }

@@ -12,6 +12,9 @@ use super::subject::Subject;
 use super::uses::register;
 use crate::hazard::finding::{Hazard, Kind};
 
+/// For a lack that only a stream cures, and nobody explains.
+const NO_CASE: u8 = u8::MAX;
+
 /// A debt that an instruction comes too soon for.
 #[derive(Clone, Copy)]
 pub struct Lack {
@@ -84,10 +87,10 @@ impl State {
     /// The rules by which `subject` may lack something.
     #[inline]
     pub fn at_risk(&self, subject: &Subject) -> u64 {
-        let (rules, reaches) =
-            (self.debts.among(subject.involvement.risks), subject.involvement.reaches);
+        let (rules, apart) =
+            (self.debts.among(subject.involvement.risks), subject.involvement.risks_apart);
         let is_near = |&rule: &u8| self.debts.sketch(rule) & subject.uses.sketch != 0;
-        members(rules & !reaches).filter(is_near).fold(rules & reaches, |all, it| all | only(it))
+        members(rules & !apart).filter(is_near).fold(rules & apart, |all, it| all | only(it))
     }
 
     /// Adds the waits that `subject` lacks by these rules to `counts`, and tells whether it lacks nothing else.
@@ -141,7 +144,7 @@ impl State {
             for debt in self.debts.chain(rule).debts().filter(|_| is_open) {
                 let debt =
                     Debt { age: debt.age.saturating_add(branch.counts_for(rule).into()), ..debt };
-                worst = worse(worst, Lack::new(debt, rule, (u8::MAX, case), debt.span));
+                worst = worse(worst, Lack::new(debt, rule, (NO_CASE, case), debt.span));
             }
         }
         worst

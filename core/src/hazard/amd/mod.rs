@@ -14,6 +14,7 @@ mod setting;
 mod simple;
 mod state;
 mod stream;
+mod study;
 mod subject;
 mod tracker;
 mod uses;

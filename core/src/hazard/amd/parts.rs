@@ -20,6 +20,8 @@ const OWN_DECIDING: tables::Effects =
 const OWN_SHIFT: u32 = OWN_DECIDING.bits().trailing_zeros() - DECIDING.bits().count_ones();
 const RESULTS_SHIFT: u32 = DECIDING.bits().count_ones() + OWN_DECIDING.bits().count_ones();
 const ROWS: usize = 4 << RESULTS_SHIFT;
+const _: () =
+    assert!(DECIDING.bits() as u32 | OWN_DECIDING.bits() >> OWN_SHIFT == (1 << RESULTS_SHIFT) - 1);
 
 /// What each operand is to an operation with so many `results` and these effects of its `own`.
 #[inline(always)]

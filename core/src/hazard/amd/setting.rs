@@ -24,7 +24,7 @@ pub const fn answer(test: Test, holds: bool) -> u32 {
 pub struct Setting {
     /// All that an instruction can be involved in here.
     pub allowed: Involvement,
-    gates: &'static [Term],
+    terms: &'static [Term],
     /// The spec's settings that hold.
     holding: u32,
     pub is_indexing: bool,
@@ -37,13 +37,14 @@ pub struct Setting {
 }
 
 impl Setting {
-    /// For a checker, which takes any code to load parameters.
-    pub fn new(target: Target, &Hazards { gates, .. }: &Hazards) -> Self {
+    /// For a checker, which takes any code to load parameters. Around a call, a new tracker would be copied on the stack.
+    #[inline(always)]
+    pub fn new(target: Target, &Hazards { by_settings: terms, .. }: &Hazards) -> Self {
         let holding = answer(Test::Wave64, target.wave_size() == WaveSize::Wave64)
             | answer(Test::Replays, target.may_replay())
             | answer(Test::Parameters, true);
-        let allowed = Involvement::of(gates, holding);
-        Self { allowed, gates, holding, is_indexing: false, banks: 0, clause: 0, vgprs: 256 }
+        let allowed = Involvement::of(terms, holding);
+        Self { allowed, terms, holding, is_indexing: false, banks: 0, clause: 0, vgprs: 256 }
     }
 
     #[inline]
@@ -60,7 +61,7 @@ impl Setting {
     pub fn set(&mut self, test: Test, holds: bool) {
         if self.holds(test) != holds {
             self.holding ^= answer(test, true);
-            self.allowed = Involvement::of(self.gates, self.holding);
+            self.allowed = Involvement::of(self.terms, self.holding);
         }
     }
 

@@ -11,7 +11,6 @@ use super::debts::{Owed, only};
 use super::leads::{Successors, follow, successor};
 use super::setting::{SWITCHES, Setting};
 use super::subject::Subject;
-use crate::Instruction;
 
 #[derive(Clone, Copy)]
 pub struct State {
@@ -28,12 +27,6 @@ impl State {
             let span = if rule.side.marks == 0 { Span::default() } else { rule.side.within };
             self.debts.add(rule, Debt::new(span, ELSEWHERE));
         }
-    }
-
-    /// Fills in a default `subject` for an instruction, whose first `word` the caller may have at hand.
-    #[inline(never)]
-    pub fn study(&self, subject: &mut Subject, instruction: &Instruction, word: Option<u32>) {
-        subject.study((instruction, word), (self.isa, self.hazards), &self.setting);
     }
 
     /// Takes it past `subject`.

@@ -1,6 +1,6 @@
 //! Mending instructions that come one by one, with no way back.
 
-use gpuisa_tables::amd::hazard::{Involvement, RuleTraits};
+use gpuisa_tables::amd::hazard::{Involvement, RuleTraits, Wait};
 
 use super::cures::{Counts, Cures};
 use super::debt::ELSEWHERE;
@@ -8,7 +8,7 @@ use super::mending::{Consumer, Piece, cure};
 use super::state::State;
 use super::subject::Subject;
 use super::tracker::Tracker;
-use crate::{Error, ErrorKind, Instruction};
+use crate::{Error, ErrorKind};
 
 const INCURABLE: Error = Error::new(
     ErrorKind::BrokenRule,
@@ -34,17 +34,6 @@ impl Waits {
 }
 
 impl Tracker {
-    /// Fills in a default `subject`. A caller may have the first `word` at hand.
-    #[inline]
-    pub(crate) fn study(
-        &self,
-        subject: &mut Subject,
-        instruction: &Instruction,
-        word: Option<u32>,
-    ) {
-        self.state.study(subject, instruction, word);
-    }
-
     /// Whether `subject` needs no cure but any `waits` that it sets. Nearly all do.
     #[inline(always)]
     pub(crate) fn needs_only_waits(&self, subject: &Subject, waits: &mut Option<Waits>) -> bool {
@@ -55,15 +44,16 @@ impl Tracker {
     #[inline(never)]
     fn find_waits(&self, rules: u64, subject: &Subject, waits: &mut Waits) -> bool {
         let (State { hazards, setting, .. }, Waits { counts, list }) = (&self.state, waits);
-        let is_harmless =
-            |own: &&Involvement| setting.clause == 0 && own.starts & subject.involvement.risks == 0;
+        let mut add = |(wait, word): (&Wait, u32)| {
+            let (opcode, blank) = wait.blank.filter(|_| setting.clause == 0)?;
+            let own = hazards.plain(opcode)?;
+            // Only a wait for all its counters to be 0 passes a test, and may so pay more.
+            let is_told = own.asks == 0 || word != blank;
+            (is_told && own.starts & subject.involvement.risks == 0).then_some(())?;
+            list.push((word, own)).ok()
+        };
         self.state.lacks_only_waits(rules, subject, counts)
-            && counts.cures(hazards).all(|(opcode, word)| {
-                hazards
-                    .plain(opcode)
-                    .filter(is_harmless)
-                    .is_some_and(|own| list.push((word, own)).is_ok())
-            })
+            && counts.waits(hazards).all(|it| add(it).is_some())
     }
 
     /// Goes past a subject that [needs no more](Self::needs_only_waits) than `waits`.
@@ -119,5 +109,22 @@ impl Tracker {
             self.carried_setting = None;
         }
         self.state.assume(RuleTraits::ASSUMED);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gpuisa_tables::amd::hazard::HAZARDS;
+    use gpuisa_tables::picked;
+
+    /// [`State::pass_wait`](super::State::pass_wait) follows none.
+    #[test]
+    fn a_wait_meets_no_lead_without_registers() {
+        for hazards in HAZARDS.iter().flatten() {
+            for (opcode, _) in hazards.waits.iter().filter_map(|wait| wait.blank) {
+                let leads = hazards.plain(opcode).expect("each opcode has a kind").leads;
+                assert!(picked(hazards.leads, leads).all(|lead| lead.side.marks != 0));
+            }
+        }
     }
 }

@@ -1,14 +1,13 @@
 //! An instruction, as the rules see it.
 
+use gpuisa_tables::amd::Flow;
 use gpuisa_tables::amd::hazard::{Effects, Hazards, Involvement, Parts, Span, registers};
-use gpuisa_tables::amd::{Flow, Isa};
 use gpuisa_tables::picked;
 
-use super::answers::{HARDWARE_REGISTERS, holding};
+use super::answers::HARDWARE_REGISTERS;
 use super::cures::{Counts, first_word};
 use super::setting::{SWITCHES, Setting};
 use super::uses::{SOURCES, Uses};
-use crate::amd::operation::Operation;
 use crate::{Instruction, Value};
 
 /// Its uses are last for the reason that their list is.
@@ -30,29 +29,6 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// Fills in a default one, where it stands: it is too large to move. A caller may have the first `word` at hand.
-    #[inline(always)]
-    pub fn study(
-        &mut self,
-        (instruction, word): (&Instruction, Option<u32>),
-        (isa, hazards): (&Isa, &Hazards),
-        setting: &Setting,
-    ) {
-        let (opcode, operation) = (instruction.opcode().0, &Operation::first(isa, instruction));
-        let Some(plain) = hazards.plain(opcode) else { return };
-        self.involvement = plain.and(&setting.allowed);
-        (self.opcode, self.flow, self.pace) =
-            (opcode, operation.shape.behaviour().flow, pace(plain));
-        self.uses.find(operation, plain.effects, setting);
-        let holding = holding(self.involvement.asks, operation, &self.uses, setting);
-        if holding != 0 {
-            self.involve(hazards, holding, setting);
-        }
-        if needs_word(&self.involvement) {
-            self.read_word(hazards, instruction, word);
-        }
-    }
-
     /// Takes what it is involved in where these tests are `holding`.
     #[inline(never)]
     pub fn involve(&mut self, hazards: &Hazards, holding: u32, setting: &Setting) {
@@ -61,8 +37,9 @@ impl Subject {
         self.pace = pace(&self.involvement);
     }
 
+    /// Takes what only its bits tell. A caller may have the first `word` at hand.
     #[inline(never)]
-    fn read_word(&mut self, hazards: &Hazards, instruction: &Instruction, word: Option<u32>) {
+    pub fn read_word(&mut self, hazards: &Hazards, instruction: &Instruction, word: Option<u32>) {
         if self.has(Effects::PAUSES) {
             if let Some(Value::Immediate(more)) = instruction.operand(0).map(|it| it.value()) {
                 self.pause = more as u8 & hazards.longest_pause.wrapping_sub(1);
@@ -78,7 +55,7 @@ impl Subject {
         }
         // A register adds to the count.
         if let Some(wait) = picked(hazards.waits, self.involvement.waits).next()
-            && (wait.cure.is_none() || !self.uses.may_have(SOURCES))
+            && (wait.blank.is_none() || !self.uses.may_have(SOURCES))
         {
             self.counts = Counts::in_word(wait, self.first_word);
         }

@@ -22,7 +22,7 @@ pub type Sink<'a> = &'a mut dyn FnMut(&Instruction) -> Result<(), Error>;
 /// AMD's hazards at one place in the code.
 #[derive(Clone)]
 pub struct Tracker {
-    pub(super) state: State,
+    pub(crate) state: State,
     /// The debts at the forward branches of a stream, until their labels are bound.
     pub(super) carried: Debts<{ MOST_RULES + 40 }>,
     pub(super) carried_setting: Option<Setting>,
@@ -42,9 +42,16 @@ impl Tracker {
     /// Each `Option` around it would take a copy on the stack.
     #[inline(always)]
     pub(crate) fn with(target: Target, (isa, hazards): Rules) -> Self {
-        let (setting, debts) = (Setting::new(target, hazards), Debts::new(hazards, false));
-        let state = State { isa, hazards, setting, debts };
-        Self { state, carried: Debts::new(hazards, true), carried_setting: None }
+        Self {
+            state: State {
+                isa,
+                hazards,
+                setting: Setting::new(target, hazards),
+                debts: Debts::new(hazards, false),
+            },
+            carried: Debts::new(hazards, true),
+            carried_setting: None,
+        }
     }
 
     /// Takes in what a caller may have left in flight.
@@ -56,7 +63,7 @@ impl Tracker {
     pub fn start_mending(&mut self) {
         let State { setting, debts, .. } = &mut self.state;
         if !setting.is_mending() {
-            debts.is_mending = true;
+            debts.start_mending();
             setting.set(Test::Mending, true);
             setting.set(Test::Parameters, false);
         }

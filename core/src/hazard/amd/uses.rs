@@ -117,13 +117,9 @@ impl Uses {
     /// Adds operands that stand for just what they name.
     #[inline(always)]
     pub fn add_named(&mut self, operands: &[Operand], parts: &[Parts; 8]) {
-        let (mut sketch, mut marks) = (self.sketch, self.marks);
         for (&operand, &parts) in operands.iter().zip(parts) {
-            let used = Use::new(parts, operand);
-            (sketch, marks) = (sketch | used.sketch, marks | used.marks);
-            self.list.push(used).ok();
+            self.push(Use::new(parts, operand));
         }
-        (self.sketch, self.marks) = (sketch, marks);
     }
 
     #[cold]
@@ -146,6 +142,7 @@ impl Uses {
     /// Adds those that no operand names, for operands with these `tags`.
     #[inline(always)]
     pub fn add_implied(&mut self, target: Target, tags: Tags, effects: tables::Effects) {
+        // In memory the optimiser would load the two as one, which stalls behind their stores.
         let (mut sketch, mut marks) = (self.sketch, self.marks);
         each_implied(
             target,
@@ -162,7 +159,11 @@ impl Uses {
     }
 
     pub fn add(&mut self, parts: Parts, span: Span) {
-        let used = Use::of_span(parts, span);
+        self.push(Use::of_span(parts, span));
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn push(&mut self, used: Use) {
         (self.sketch, self.marks) = (self.sketch | used.sketch, self.marks | used.marks);
         self.list.push(used).ok();
     }

@@ -5,7 +5,7 @@
 
 use gpuisa_tables::sass::timing::traits;
 
-use super::run::{File, Run};
+use super::run::{File, Run, Sketch};
 use super::step::{Condition, EVERY, NO_SOURCE, Sequel, Step};
 use crate::hazard::finding::{Hazard, Kind};
 use crate::hazard::list;
@@ -81,7 +81,7 @@ impl Pending {
 pub(super) struct Barriers {
     pending: heapless::Vec<Pending, ROOM>,
     /// They take in the sketches of the pending sources, and of the pending results.
-    sketches: [u64; 2],
+    sketches: [Sketch; 2],
     /// It takes in what covers any of them.
     held: u8,
     /// The barriers that may stand for any register. Only a mender waits for them.
@@ -121,10 +121,10 @@ impl Barriers {
     }
 
     fn keep(&mut self, stays: impl Fn(&Pending) -> bool) {
-        let (mut sketches, mut held) = ([0; 2], 0);
+        let (mut sketches, mut held) = ([Sketch::default(); 2], 0);
         list::retain(&mut self.pending, |it| {
             stays(it) && {
-                sketches[usize::from(it.is_result)] |= it.run.sketch();
+                sketches[usize::from(it.is_result)].add(it.run);
                 held |= it.covers;
                 true
             }
@@ -142,7 +142,7 @@ impl Barriers {
         report: &mut impl FnMut(Hazard),
     ) -> u8 {
         let ([with_sources, with_results], [sources, results]) = (step.clashing(), self.sketches);
-        let is_near = with_sources & sources | with_results & results != 0;
+        let is_near = with_sources.may_overlap(sources) || with_results.may_overlap(results);
         match is_near || step.drains() || self.lost.is_some() {
             true => self.check_each(step, mask, is_cautious, report),
             false => mask,
@@ -160,9 +160,10 @@ impl Barriers {
             report(lost.hazard(lost.run));
         }
         // The latest comes first, since its barrier may cover the others.
-        let clashing = if step.drains() { [u64::MAX; 2] } else { step.clashing() };
+        let (drains, clashing) = (step.drains(), step.clashing());
         for pending in self.pending.iter().rev() {
-            if pending.run.sketch() & clashing[usize::from(pending.is_result)] != 0
+            if (drains
+                || clashing[usize::from(pending.is_result)].may_overlap(pending.run.sketch()))
                 && pending.covers & mask == 0
                 && let Some(shared) = pending.clash(step, is_cautious)
             {
@@ -237,7 +238,7 @@ impl Barriers {
     }
 
     fn add(&mut self, new: Pending, is_cautious: bool) {
-        if self.sketches[usize::from(new.is_result)] & new.run.sketch() != 0 {
+        if self.sketches[usize::from(new.is_result)].may_overlap(new.run.sketch()) {
             let outlasts = |old: &Pending| {
                 (old.run, old.is_result, old.queue) == (new.run, new.is_result, new.queue)
                     && (new.queue != 0 && !is_cautious
@@ -253,7 +254,7 @@ impl Barriers {
 
     /// Tells whether that has changed anything. Where there is no room, a mender must wait at once.
     fn push(&mut self, new: Pending) -> bool {
-        self.sketches[usize::from(new.is_result)] |= new.run.sketch();
+        self.sketches[usize::from(new.is_result)].add(new.run);
         self.held |= new.covers;
         match self.pending.push(new) {
             Ok(()) => true,

@@ -1,6 +1,9 @@
 //! SASS's barriers, stalls and `.reuse`.
 
-#![allow(clippy::indexing_slicing, reason = "each index is a `bool`, an enum or a remainder")]
+#![allow(
+    clippy::indexing_slicing,
+    reason = "each index is a `bool`, a constant, an enum or a remainder"
+)]
 
 mod barriers;
 mod reuse;

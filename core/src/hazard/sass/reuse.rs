@@ -52,21 +52,19 @@ impl Cache {
             else {
                 break;
             };
-            let is_used = |run: Run, is_write: bool| {
-                step.uses
-                    .iter()
-                    .any(|it| [it.reads, it.writes][usize::from(is_write)] && it.run.overlaps(run))
-            };
+            let on = |run: Run| step.uses.iter().filter(move |used| used.run.overlaps(run));
             match step.uses.iter().find(|used| used.source == source) {
                 Some(used) if step.reused & bit != 0 => *value = (place, used.run),
                 // A source's place in the text is not always its place in the cache, so any read may have used it up.
-                None if self.kept & bit != 0 && !is_used(value.1, false) => {
+                None if self.kept & bit != 0 && !on(value.1).any(|it| it.reads) => {
                     stale |= self.stale & bit
                 }
                 _ => continue,
             }
             kept |= bit;
-            if (is_cautious || step.condition == Condition::ALWAYS) && is_used(value.1, true) {
+            if (is_cautious || step.condition == Condition::ALWAYS)
+                && on(value.1).any(|it| it.writes)
+            {
                 stale |= bit;
             }
         }

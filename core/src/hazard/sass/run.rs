@@ -52,6 +52,33 @@ pub struct Run {
     pub file: File,
 }
 
+/// Sums up some runs, so that most instructions need no closer look at them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sketch {
+    /// A bit is for four registers, so that a hundred in flight do not fill it.
+    coarse: u64,
+    /// This tells neighbours apart.
+    fine: u64,
+}
+
+impl Sketch {
+    #[inline]
+    pub fn add(&mut self, run: Run) {
+        *self = self.or(run.sketch());
+    }
+
+    #[inline]
+    pub fn or(self, other: Self) -> Self {
+        Self { coarse: self.coarse | other.coarse, fine: self.fine | other.fine }
+    }
+
+    /// If not, no run of the one overlaps one of the other.
+    #[inline]
+    pub fn may_overlap(self, other: Self) -> bool {
+        self.fine & other.fine != 0 && self.coarse & other.coarse != 0
+    }
+}
+
 /// The register at a place on the line.
 pub fn register_at(place: u16) -> Option<Register> {
     let (file, _) = REGISTER_FILES.get(usize::from(place / STRIDE))?;
@@ -107,12 +134,16 @@ impl Run {
         Some(register_at(start)?.span(end.saturating_sub(start.into()) as u8))
     }
 
-    /// Runs that overlap have a bit in common here, so most instructions need no closer look. A bit is for four
-    /// registers, so that a hundred in flight do not fill it.
     #[inline]
-    pub fn sketch(self) -> u64 {
-        let more = (self.start % 4 + u16::from(self.more)) / 4;
-        2u64.wrapping_shl(more.into()).wrapping_sub(1).rotate_left((self.start / 4).into())
+    pub fn sketch(self) -> Sketch {
+        let bits = |first: u16, more: u16| {
+            2u64.wrapping_shl(more.min(63).into()).wrapping_sub(1).rotate_left(first.into())
+        };
+        let more = u16::from(self.more);
+        Sketch {
+            coarse: bits(self.start / 4, (self.start % 4 + more) / 4),
+            fine: bits(self.start, more),
+        }
     }
 
     pub fn is_predicate(self) -> bool {

@@ -128,7 +128,8 @@ impl Lack {
 
 #[derive(Clone, Debug)]
 pub(super) struct Stalls {
-    now: u16,
+    /// Only its low half counts. A whole word is stored, since a wider load would stall behind less.
+    clock: u32,
     cells: [Recent; RESULT_CELLS + SOURCE_CELLS],
     /// Those whose cell was taken, and those that would take too many.
     spilled: heapless::Vec<Spilled, MOST_SPILLED>,
@@ -141,7 +142,7 @@ impl Default for Stalls {
     #[inline(always)]
     fn default() -> Self {
         let (none, spilled) = Default::default();
-        Self { now: OLD, cells: [none; _], spilled, slowest: none, lost: none }
+        Self { clock: OLD.into(), cells: [none; _], spilled, slowest: none, lost: none }
     }
 }
 
@@ -151,15 +152,20 @@ fn cell(register: usize, is_result: bool) -> usize {
 }
 
 impl Stalls {
-    /// The cycles until any instruction can issue, and the place of what takes so long.
-    pub fn longest(&self) -> (u8, u32) {
-        (self.slowest.left(self.now), self.slowest.place)
+    #[inline(always)]
+    fn now(&self) -> u16 {
+        self.clock as u16
     }
 
-    #[inline]
+    /// The cycles until any instruction can issue, and the place of what takes so long.
+    pub fn longest(&self) -> (u8, u32) {
+        (self.slowest.left(self.now()), self.slowest.place)
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn pass(&mut self, cycles: u8) {
-        let (before, now) = (self.now, self.now.wrapping_add(cycles.into()));
-        self.now = now;
+        let (before, now) = (self.now(), self.now().wrapping_add(cycles.into()));
+        self.clock = now.into();
         if !self.spilled.is_empty() {
             self.drop_lapsed();
         }
@@ -170,20 +176,21 @@ impl Stalls {
 
     #[inline(never)]
     fn drop_lapsed(&mut self) {
-        list::retain(&mut self.spilled, |it| it.recent.lasts(self.now));
+        let now = self.now();
+        list::retain(&mut self.spilled, |it| it.recent.lasts(now));
     }
 
     #[cold]
     fn sweep(&mut self) {
         let (now, all) =
-            (self.now, self.cells.iter_mut().chain([&mut self.slowest, &mut self.lost]));
+            (self.now(), self.cells.iter_mut().chain([&mut self.slowest, &mut self.lost]));
         all.filter(|it| !it.lasts(now)).for_each(|it| it.issued = now.wrapping_sub(OLD));
     }
 
     /// The longest wait that `step` lacks.
     #[inline(always)]
     pub fn check(&self, step: &Step, is_cautious: bool) -> Lack {
-        let lost = if is_cautious { self.lost.left(self.now) } else { 0 };
+        let lost = if is_cautious { self.lost.left(self.now()) } else { 0 };
         let mut worst = Lack::new(lost, self.lost.place);
         let lack = self.lacks(step, is_cautious);
         for used in step.uses(is_cautious) {
@@ -214,8 +221,12 @@ impl Stalls {
                     let lack = |is_write| {
                         lack(&Recent { register, ..recent }, used, register.into(), is_write)
                     };
-                    used.reads.then(|| worst.raise(lack(false)));
-                    used.writes.then(|| worst.raise(lack(true)));
+                    if used.reads {
+                        worst.raise(lack(false));
+                    }
+                    if used.writes {
+                        worst.raise(lack(true));
+                    }
                 }
             }
         }
@@ -226,7 +237,7 @@ impl Stalls {
     /// since nothing would predict it.
     #[inline(always)]
     fn lacks(&self, step: &Step, is_cautious: bool) -> impl Fn(&Recent, &Use, usize, bool) -> Lack {
-        let (columns, condition, now) = (step.columns(), step.condition, self.now);
+        let (columns, condition, now) = (step.columns(), step.condition, self.now());
         #[inline(always)]
         move |recent, used, register, is_write| {
             let index = usize::from(recent.distances[usize::from(is_write)]);
@@ -248,7 +259,7 @@ impl Stalls {
     pub fn issue(&mut self, step: &Step, place: u32, cycles: u8, is_cautious: bool) {
         let condition = if is_cautious { Condition::ALWAYS } else { step.condition };
         let (issue, mut reach) =
-            (Recent { place, issued: self.now, condition, ..Recent::default() }, 0);
+            (Recent { place, issued: self.now(), condition, ..Recent::default() }, 0);
         self.pass(cycles);
         let is_sure = !is_cautious || step.condition == Condition::ALWAYS;
         let has_barrier = step.has(traits::VARIABLE) || step.control.write_barrier().is_some();
@@ -270,7 +281,7 @@ impl Stalls {
                 self.add_run(run, true, latest(run, true));
             }
         }
-        self.slowest.extend(Recent { reach, ..issue }, self.now);
+        self.slowest.extend(Recent { reach, ..issue }, self.now());
     }
 
     /// Adds `new` for each register of `run`.
@@ -293,7 +304,7 @@ impl Stalls {
     /// Ends all that was on registers which have been written again.
     #[inline(always)]
     fn forget(&mut self, written: Run) {
-        let old = self.now.wrapping_sub(OLD);
+        let old = self.now().wrapping_sub(OLD);
         for register in written.places() {
             for is_result in [false, true] {
                 let it = &mut self.cells[cell(register, is_result)];
@@ -313,8 +324,9 @@ impl Stalls {
     /// Tells whether that has changed anything.
     #[inline(always)]
     fn add(&mut self, cell: usize, new: Recent) -> bool {
+        let now = self.now();
         match self.cells.get_mut(cell) {
-            Some(old) if !old.lasts(self.now) || old.is_like(&new) => {
+            Some(old) if !old.lasts(now) || old.is_like(&new) => {
                 *old = new;
                 true
             }
@@ -325,7 +337,7 @@ impl Stalls {
     #[cold]
     fn spill(&mut self, new: Spilled) -> bool {
         list::retain(&mut self.spilled, |old| !old.is_like(&new));
-        self.spilled.push(new).is_ok() || self.lost.extend(new.recent, self.now)
+        self.spilled.push(new).is_ok() || self.lost.extend(new.recent, self.now())
     }
 
     /// Whether it has one like `new` that lasts as long.
@@ -333,18 +345,20 @@ impl Stalls {
         let own =
             |is_result| Spilled::single(self.cells[cell(new.recent.register.into(), is_result)]);
         let mut all = [own(false), own(true)].into_iter().chain(self.spilled.iter().copied());
-        all.any(|old| old.is_like(new) && old.recent.left(self.now) >= new.recent.left(self.now))
+        all.any(|old| {
+            old.is_like(new) && old.recent.left(self.now()) >= new.recent.left(self.now())
+        })
     }
 
     pub fn join(&mut self, other: &Self) -> bool {
-        let (now, ahead) = (self.now, self.now.wrapping_sub(other.now));
+        let (now, ahead) = (self.now(), self.now().wrapping_sub(other.now()));
         let own = |it: &Recent| Recent { issued: it.issued.wrapping_add(ahead), ..*it };
         let mut has_changed =
             self.slowest.extend(own(&other.slowest), now) | self.lost.extend(own(&other.lost), now);
-        for (cell, new) in other.cells.iter().enumerate().filter(|(_, it)| it.lasts(other.now)) {
+        for (cell, new) in other.cells.iter().enumerate().filter(|(_, it)| it.lasts(other.now())) {
             has_changed |= !self.covers(&Spilled::single(own(new))) && self.add(cell, own(new));
         }
-        for new in other.spilled.iter().filter(|it| it.recent.lasts(other.now)) {
+        for new in other.spilled.iter().filter(|it| it.recent.lasts(other.now())) {
             let new = Spilled { recent: own(&new.recent), ..*new };
             has_changed |= !self.covers(&new) && self.spill(new);
         }

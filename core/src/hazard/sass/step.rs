@@ -1,9 +1,9 @@
 //! What matters of one instruction to those around it.
 
-use gpuisa_tables::sass::timing::{BY_CHIP, Class, Column, Latency, Timing, traits};
+use gpuisa_tables::sass::timing::{BY_CHIP, Class, Column, GUARD, Latency, Timing, traits};
 use gpuisa_tables::sass::{Roles, Row, traits as opcode_traits};
 
-use super::run::{File, Run};
+use super::run::{File, Run, Sketch};
 use crate::inspect::Access;
 use crate::sass::coded::Coded;
 use crate::sass::{Control, Guard, LENGTH, modifier, op};
@@ -111,7 +111,7 @@ pub struct Step {
     pub(super) condition: Condition,
     pub(super) uses: heapless::Vec<Use, 14>,
     /// The sketches of what it only reads, and of what it writes.
-    sketches: [u64; 2],
+    sketches: [Sketch; 2],
     /// Whether the width of a source is only an upper bound, as in a texture instruction. Only a checker asks.
     is_bounded: bool,
     /// A bit for each of the [`CACHED_SOURCES`] that has `.reuse`, and the next for any other operand.
@@ -153,7 +153,7 @@ impl Step {
             class_index,
             condition: Condition::ALWAYS,
             uses: heapless::Vec::new(),
-            sketches: [0; 2],
+            sketches: Default::default(),
             is_bounded: false,
             reused: 0,
             awaited: 0,
@@ -231,7 +231,7 @@ impl Step {
         let is_cached = !writes & (operand.tag() == tag::register(RegisterFile::R.0));
         let source = if is_cached { sources } else { NO_SOURCE };
         self.uses.push(Use { run, reads, writes, is_guard: false, source }).ok();
-        self.sketches[usize::from(writes)] |= run.sketch();
+        self.sketches[usize::from(writes)].add(run);
         if operand.flags().contains(OperandFlags::REUSE) {
             self.reused |= 1 << source.min(CACHED_SOURCES as u8);
         }
@@ -270,9 +270,9 @@ impl Step {
 
     /// The sketches of the registers on which it would clash with a source, and with a result.
     #[inline]
-    pub(super) fn clashing(&self) -> [u64; 2] {
+    pub(super) fn clashing(&self) -> [Sketch; 2] {
         let [read, written] = self.sketches;
-        [written, read | written]
+        [written, read.or(written)]
     }
 
     /// Whether a mender lets all that is in flight finish before it.
@@ -333,7 +333,7 @@ impl Step {
     /// The distances from earlier instructions to its operands, and to its guard.
     #[inline]
     pub(super) fn columns(&self) -> [&'static Column; 2] {
-        let [.., guard] = self.timing.distances;
+        let guard = self.timing.distances[usize::from(GUARD)];
         [self.timing.distances.get(usize::from(self.class.column)).unwrap_or(&guard), guard]
     }
 

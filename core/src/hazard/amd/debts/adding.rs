@@ -3,15 +3,17 @@
 use gpuisa_tables::amd::hazard::{Rule, RuleTraits, Span};
 use gpuisa_tables::picked;
 
-use super::chain::{Chain, END, Head, Link};
+use super::chain::{Chain, END, Link};
 use super::{Debts, only};
 use crate::hazard::amd::debt::Debt;
 
 impl<const ROOM: usize> Debts<ROOM> {
-    /// Adds any debt in place of those that it covers, and tells whether none has covered it.
+    /// Adds any debt in place of those that it covers, and tells whether it is new: none covers it, and it has not lapsed.
     #[inline(never)]
     pub fn add(&mut self, rule: &Rule, debt: Debt) -> bool {
-        if debt.span.is_empty() || self.sketch(rule.number) & debt.span.sketch() != 0 {
+        if u32::from(debt.age) >= self.chain(rule).life {
+            return false;
+        } else if debt.span.is_empty() || self.sketch(rule.number) & debt.span.sketch() != 0 {
             if self.chain(rule).debts().any(|known| known.covers(&debt)) {
                 return false;
             }
@@ -31,7 +33,7 @@ impl<const ROOM: usize> Debts<ROOM> {
         let is_apart =
             || !debt.span.is_empty() && self.sketch(rule.number) & debt.span.sketch() == 0;
         if debt.age == 0
-            && (rule.traits.contains(RuleTraits::FLEETING) || is_apart())
+            && (rule.traits.contains(RuleTraits::BRIEF) || is_apart())
             && let Some(free) = self.take_link()
         {
             return self.put_first(free, rule, debt);
@@ -44,7 +46,7 @@ impl<const ROOM: usize> Debts<ROOM> {
     pub fn renew(&mut self, rule: &Rule, producer: u32) {
         let (debt, Chain { head, now, .. }) =
             (Debt::new(Span::default(), producer), self.chain(rule));
-        if let Some(link) = self.links.get_mut(usize::from(head.first)) {
+        if let Some(link) = self.links.get_mut(usize::from(head.first())) {
             return *link = Link::new(debt, now, END);
         }
         let free = self.take_link().unwrap_or_else(|| self.make_room());
@@ -80,8 +82,8 @@ impl<const ROOM: usize> Debts<ROOM> {
         let Some((link, head)) = link.zip(self.heads.get_mut(usize::from(rule.number))) else {
             return;
         };
-        *link = Link::new(debt, now, head.first);
-        *head = Head { first: free, sketch: head.sketch | debt.span.sketch() };
+        *link = Link::new(debt, now, head.set_first(free));
+        head.sketch |= debt.span.sketch();
         self.rules |= only(rule.number);
     }
 
@@ -89,8 +91,8 @@ impl<const ROOM: usize> Debts<ROOM> {
     #[cold]
     fn sink(&mut self, rule: &Rule, age: u8) {
         let mut rest = Chain { life: age.into(), ..self.chain(rule) };
-        let own = rest.head.first;
-        rest.head.first = self.links.get(usize::from(own)).map_or(END, |link| link.next);
+        let own = rest.head.first();
+        rest.head.set_first(self.links.get(usize::from(own)).map_or(END, |link| link.next));
         let (mut head, younger) = (rest.head, rest.links().last().map_or(END, |(index, _)| index));
         let next = head.attach(&mut self.links, younger, own);
         head.attach(&mut self.links, own, next);
@@ -108,17 +110,25 @@ impl<const ROOM: usize> Debts<ROOM> {
     #[cold]
     #[inline(never)]
     fn make_room(&mut self) -> u8 {
-        let old = *self;
-        self.taken = 0;
-        for rule in picked(old.hazards.rules, old.rules) {
-            let (mut head, mut last) = (Head::EMPTY, END);
-            for (_, link) in old.chain(rule).links() {
-                let own = self.take_link().unwrap_or(END);
-                self.links.get_mut(usize::from(own)).into_iter().for_each(|it| *it = *link);
-                head.attach(&mut self.links, core::mem::replace(&mut last, own), own);
-                head.sketch |= link.span.sketch();
+        self.drop_lapsed();
+        let (rules, mut is_kept) = (picked(self.hazards.rules, self.rules), [false; ROOM]);
+        let kept = rules.clone().flat_map(|rule| self.chain(rule).links());
+        let marked =
+            kept.filter_map(|(index, _)| is_kept.get_mut(usize::from(index)).map(|it| *it = true));
+        self.taken = marked.count() as u8;
+        let mut gaps =
+            (0..END).zip(&is_kept).filter(|(_, is_kept)| !**is_kept).map(|(index, _)| index);
+        for rule in rules {
+            let (mut head, mut last) = (self.chain(rule).head, END);
+            let mut own = head.first();
+            while let Some(&link) = self.links.get(usize::from(own)) {
+                if own >= self.taken {
+                    own = gaps.next().unwrap_or(own);
+                    self.links.get_mut(usize::from(own)).into_iter().for_each(|it| *it = link);
+                    head.attach(&mut self.links, last, own);
+                }
+                (last, own) = (own, link.next);
             }
-            head.attach(&mut self.links, last, END);
             self.set_head(rule, head);
         }
         self.take_link().unwrap_or_else(|| self.merge_two())
@@ -132,10 +142,11 @@ impl<const ROOM: usize> Debts<ROOM> {
         });
         let nearest = pairs.min_by_key(|(_, (later, earlier))| gap(later.1.span, earlier.1.span));
         let Some((rule, ((kept, later), (freed, earlier)))) = nearest else { return END };
-        let Chain { head, now, .. } = self.chain(rule);
+        let Chain { mut head, now, .. } = self.chain(rule);
         let merged = Link::new(later.debt(now).or(earlier.debt(now)), now, earlier.next);
         self.links.get_mut(usize::from(kept)).into_iter().for_each(|it| *it = merged);
-        self.set_head(rule, Head { sketch: head.sketch | merged.span.sketch(), ..head });
+        head.sketch |= merged.span.sketch();
+        self.set_head(rule, head);
         freed
     }
 }

@@ -41,17 +41,31 @@ impl Link {
 pub struct Head {
     /// It takes in the sketch of each debt.
     pub sketch: u64,
-    pub first: u8,
+    /// The complement, so that an empty one is all zeros.
+    not_first: u8,
 }
 
 impl Head {
-    pub const EMPTY: Self = Self { sketch: 0, first: END };
+    pub const EMPTY: Self = Self { sketch: 0, not_first: !END };
+
+    #[inline(always)]
+    pub fn first(&self) -> u8 {
+        !self.not_first
+    }
+
+    /// Gives the index that it had before.
+    #[inline(always)]
+    pub fn set_first(&mut self, first: u8) -> u8 {
+        !core::mem::replace(&mut self.not_first, !first)
+    }
 
     /// Has the link `last`, or with [`END`] itself, lead to `next`. It gives where that led before.
     #[inline(always)]
     pub fn attach(&mut self, links: &mut [Link], last: u8, next: u8) -> u8 {
-        let place = links.get_mut(usize::from(last)).map_or(&mut self.first, |link| &mut link.next);
-        core::mem::replace(place, next)
+        match links.get_mut(usize::from(last)) {
+            Some(link) => core::mem::replace(&mut link.next, next),
+            None => self.set_first(next),
+        }
     }
 }
 
@@ -68,7 +82,7 @@ impl<'a> Chain<'a> {
     /// Its links, with their indices.
     #[inline]
     pub fn links(self) -> impl Iterator<Item = (u8, &'a Link)> + Clone {
-        let mut next = self.head.first;
+        let mut next = self.head.first();
         core::iter::from_fn(move || {
             let link =
                 self.links.get(usize::from(next)).filter(|it| it.lasts(self.now, self.life))?;

@@ -7,7 +7,7 @@ mod adding;
 mod chain;
 
 use gpuisa_tables::amd::hazard::{Hazards, MOST_RULES, Rule, Span};
-use gpuisa_tables::members;
+use gpuisa_tables::{members, picked};
 
 use super::debt::Debt;
 use chain::{Chain, END, Head, Link};
@@ -26,13 +26,13 @@ pub struct Debts<const ROOM: usize> {
     links: [Link; ROOM],
     heads: [Head; MOST_RULES],
     clocks: [u32; CLOCKS],
-    /// The rules whose chains are not empty.
+    /// The rules that have links. All of those may have lapsed.
     rules: u64,
     /// How many links have been taken.
     taken: u8,
     hazards: &'static Hazards,
     /// Whether they last as long as a mender needs them.
-    pub is_mending: bool,
+    is_mending: bool,
 }
 
 /// All that is in flight at one place.
@@ -46,13 +46,23 @@ impl<const ROOM: usize> Debts<ROOM> {
         let links = const { [Link::new(Debt::new(Span { start: 0, end: 0 }, 0), 0, 0); _] };
         Self {
             links,
-            heads: [Head::EMPTY; _],
+            heads: const { [Head::EMPTY; _] },
             clocks: [0; _],
             rules: 0,
             taken: 0,
             hazards,
             is_mending,
         }
+    }
+
+    /// From here on they last as long as a mender needs them. What has lapsed stays so.
+    pub fn start_mending(&mut self) {
+        self.drop_lapsed();
+        self.is_mending = true;
+    }
+
+    fn drop_lapsed(&mut self) {
+        picked(self.hazards.rules, self.rules).for_each(|rule| self.retain(rule, |_| true));
     }
 
     /// Those of these rules that may have debts.
@@ -76,13 +86,13 @@ impl<const ROOM: usize> Debts<ROOM> {
     #[inline]
     pub fn chain(&self, rule: &Rule) -> Chain<'_> {
         let head = self.heads.get(usize::from(rule.number)).copied().unwrap_or(Head::EMPTY);
-        let life = rule.lives.get(usize::from(self.is_mending)).copied().unwrap_or(0);
+        let life = rule.lifetimes.get(usize::from(self.is_mending)).copied().unwrap_or(0);
         Chain { links: &self.links, head, now: self.now(rule), life }
     }
 
     #[inline]
     fn set_head(&mut self, rule: &Rule, head: Head) {
-        if head.first == END {
+        if head.first() == END {
             return self.clear(only(rule.number));
         }
         self.heads.get_mut(usize::from(rule.number)).into_iter().for_each(|it| *it = head);
@@ -103,9 +113,9 @@ impl<const ROOM: usize> Debts<ROOM> {
         }
     }
 
-    /// The same for one rule.
+    /// Makes those of one rule older, and leaves its clock as it is.
     pub fn age(&mut self, rule: &Rule, amount: u8) {
-        let mut next = self.chain(rule).head.first;
+        let mut next = self.chain(rule).head.first();
         while let Some(link) = self.links.get_mut(usize::from(next)) {
             (link.started, next) = (link.started.wrapping_sub(amount.into()), link.next);
         }
@@ -114,8 +124,8 @@ impl<const ROOM: usize> Debts<ROOM> {
     /// Keeps those of a rule that stay.
     #[inline(always)]
     pub fn retain(&mut self, rule: &Rule, mut stays: impl FnMut(&Debt) -> bool) {
-        let Chain { head: Head { first: mut next, .. }, now, life, .. } = self.chain(rule);
-        let (mut kept, mut last) = (Head::EMPTY, END);
+        let Chain { head, now, life, .. } = self.chain(rule);
+        let (mut next, mut kept, mut last) = (head.first(), Head::EMPTY, END);
         while let Some(link) = self.links.get(usize::from(next))
             && link.lasts(now, life)
         {

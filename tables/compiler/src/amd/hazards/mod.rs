@@ -89,8 +89,8 @@ fn emit(rules: &Rules, kinds: &[Option<&[bool]>]) -> Result<String> {
     }
     let counter = |number: usize| {
         let rules_paid = bit_set(rules.rules.iter().map(|it| it.counters >> number & 1 == 1));
-        let cures = bit_set(rules.waits.serves.iter().map(|it| it >> number & 1 == 1));
-        format!("Counter {{ rules: {rules_paid}, cures: {cures} }}")
+        let waits = bit_set(rules.waits.counters_of.iter().map(|it| it >> number & 1 == 1));
+        format!("WaitCounter {{ rules: {rules_paid}, waits: {waits} }}")
     };
     Ok(format!(
         "Hazards {{ rules: &{}, cases: &{}, leads: &{}, bare: {}, ageless: {}, counters: &{}, {}, waits: &{}, \

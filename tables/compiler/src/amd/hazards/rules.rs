@@ -24,7 +24,7 @@ pub struct Case {
     pub meets: Class,
     pub rule: usize,
     /// Whether it can be met without sharing a register.
-    pub reaches: bool,
+    pub may_be_apart: bool,
     pub code: String,
 }
 
@@ -176,20 +176,22 @@ impl Reader<'_> {
             }
         }
         let counts_states = counts.is_none() && life != FOR_EVER;
-        traits.extend(counts_states.then_some("fleeting"));
+        // Beside a debt that covers it, a narrower one would pass for a broken chain.
+        let has_chains = lines.iter().any(|line| line.words.iter().any(|it| it == "not_chained"));
+        traits.extend((counts_states && !has_chains).then_some("brief"));
         let counts = counts.unwrap_or(Class::Fixed(counts_states));
         let (is_ageless, clock) =
             (counts == Class::Fixed(false), intern(&mut self.read.clocks, counts));
         // A counter never passes its highest value, so what lies further back has finished.
         let life = if life == FOR_EVER { u32::MAX } else { life.into() };
-        let lives = [if traits.contains(&"in_order") { most.min(life) } else { life }, life];
+        let lifetimes = [if traits.contains(&"in_order") { most.min(life) } else { life }, life];
         let is_silent = self.read.cases.len() == first;
         let (is_bare, cure) = (side == "-", cure.unwrap_or("SNop".into()));
         if traits.contains(&"entry") && (is_bare || is_silent) {
             traits.push("outlasts_calls");
         }
         let code = format!(
-            "Rule {{ number: {}, side: {}, cases: {:?}, clock: {clock}, lives: {lives:?}, counters: {counters}, \
+            "Rule {{ number: {}, side: {}, cases: {:?}, clock: {clock}, lifetimes: {lifetimes:?}, counters: {counters}, \
              most: {most}, cure: Cure::{cure}, traits: {} }}",
             self.read.rules.len(),
             self.spans.side(side, heading)?,
@@ -225,22 +227,25 @@ impl Reader<'_> {
         }
         let (own, owed) =
             (line.word(2)?, heading.words.get(2).filter(|_| heading.words[0] == "after"));
-        let reaches = own.starts_with('-')
+        if owed.is_some_and(|it| it == "-") && distance != [distance[0]; 4] {
+            return Err(line.error("a debt on no registers has one distance, whatever its pace"));
+        }
+        let may_be_apart = own.starts_with('-')
             || owed.is_some_and(|it| it == "-")
             || relation.is_some_and(|it| it == "beside" || it == "noting");
         let mut side = self.spans.side(own, line)?;
-        if let Some(owed) = owed.filter(|_| !reaches) {
+        if let Some(owed) = owed.filter(|_| !may_be_apart) {
             side += &format!(".beside({})", self.spans.side(owed, heading)?);
         }
         let (meets, rule) = (self.class(line, 1, &[line, heading])?, self.read.rules.len());
         let code = format!(
-            "Case {{ rule: {rule}, side: {side}, distance: {distance:?}, relation: Relation::{}, reaches: {reaches}, \
+            "Case {{ rule: {rule}, side: {side}, distance: {distance:?}, relation: Relation::{}, may_be_apart: {may_be_apart}, \
              outcome: Outcome::{outcome} }}",
             camel_case(relation.map_or("overlapping", String::as_str)),
         );
         let all =
             if outcome.starts_with("Hazard") { &mut self.read.cases } else { &mut self.read.leads };
-        all.push(Case { meets, rule, reaches, code });
+        all.push(Case { meets, rule, may_be_apart, code });
         Ok(if outcome.starts_with("Ends") { 0 } else { distance.into_iter().fold(0, u8::max) })
     }
 }

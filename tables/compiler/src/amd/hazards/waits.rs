@@ -15,8 +15,8 @@ pub struct Waits {
     pub counters: Vec<(String, u32)>,
     /// Each wait's instructions, and its `Wait`.
     pub waits: Vec<(Class, String)>,
-    /// For each wait, the counters that it can be the cure for.
-    pub serves: Vec<u32>,
+    /// Those that each wait has, if it can be a cure.
+    pub counters_of: Vec<u32>,
     /// The counters that some instruction waits for alone, and does no more.
     pub curable: u32,
 }
@@ -43,18 +43,18 @@ impl Waits {
             }
             counts.push((self.find(name, line)?, mask));
         }
-        let cure = blank_word(isa, classes, subject);
+        let blank = blank_word(isa, classes, subject);
         let counters = counts.iter().fold(0u32, |all, (counter, _)| all | 1 << counter);
-        self.curable |= if cure.is_some() && !is_joint { counters } else { 0 };
+        self.curable |= if blank.is_some() && !is_joint { counters } else { 0 };
         let is_idle = words.iter().any(|word| word == IDLE);
         let [serves, needs] = [
             if is_idle { u32::MAX } else { counters },
             if is_idle || is_joint { counters } else { 0 },
         ];
-        self.serves.push(if cure.is_some() { counters } else { 0 });
+        self.counters_of.push(if blank.is_some() { counters } else { 0 });
         let fields = list(counts.iter().map(|count| format!("CountField::new{count:?}")));
         let wait = format!(
-            "Wait {{ cure: {cure:?}, fields: &{fields}, serves: {serves}, needs: {needs} }}"
+            "Wait {{ blank: {blank:?}, fields: &{fields}, serves: {serves}, needs: {needs} }}"
         );
         self.waits.push((classes.parse(&words[1..2], line)?, wait));
         Ok(())

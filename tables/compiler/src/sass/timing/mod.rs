@@ -3,6 +3,7 @@
 #[allow(dead_code, reason = "only `Debug` reads most fields")]
 mod records {
     include!("records.rs");
+    /// The most that a byte tells apart. The tables have their own, which in the compact build is less.
     pub const ROWS: usize = 1 << u8::BITS;
 }
 

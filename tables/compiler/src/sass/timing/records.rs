@@ -76,7 +76,7 @@ pub struct Latency {
     pub reach: [u8; 2],
 }
 
-/// The two ends of each distance, by its index. A byte needs no check as an index of [`ROWS`] in the fast build.
+/// The two ends of each distance, by its index. The fast build fills it up to 256, so that no index needs a check.
 pub type Column = [[u8; 2]; ROWS];
 
 /// All that is known of one architecture.
