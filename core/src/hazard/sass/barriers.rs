@@ -237,6 +237,7 @@ impl Barriers {
         }
     }
 
+    #[cfg_attr(feature = "fast", inline(always))]
     fn add(&mut self, new: Pending, is_cautious: bool) {
         if self.sketches[usize::from(new.is_result)].may_overlap(new.run.sketch()) {
             let outlasts = |old: &Pending| {
