@@ -2,6 +2,8 @@
 
 #[cfg(feature = "hazard")]
 mod control_bits;
+#[cfg(feature = "hazard")]
+mod cures;
 mod labels;
 mod no_ops;
 mod offset_erratum;
