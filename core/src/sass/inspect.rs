@@ -52,7 +52,7 @@ pub(crate) fn registers(isa: &'static Isa, instruction: &Instruction, uses: &mut
         if !roles.is_plain(index) {
             coded.each_intricate(roles, (index, operand), add);
         } else if let Some(register) = single(operand) {
-            add(register, if index < roles.results() { Access::Write } else { Access::Read });
+            add(register, access((row, roles), &coded.word, index));
         }
     }
     coded.guard().into_iter().for_each(|guard| uses.add(guard.predicate, Access::Read, None));

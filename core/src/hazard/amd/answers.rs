@@ -54,7 +54,8 @@ pub fn holding(asks: u32, operation: &Operation, uses: &Uses, setting: &Setting)
 pub fn ask(asks: u32, setting: &Setting, holds: impl Fn(Test) -> Option<bool>) -> Option<u32> {
     let mut holding = asks & setting.holding();
     for bit in members(asks & !SETTINGS) {
-        holding |= u32::from(holds(*TESTS.get(usize::from(bit))?)?) << (bit % 32);
+        let test = *TESTS.get(usize::from(bit))?;
+        holding |= answer(test, holds(test)?);
     }
     Some(holding)
 }

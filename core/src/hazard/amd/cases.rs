@@ -53,17 +53,13 @@ fn each_related(
     subject: &Subject,
     visit: &mut impl FnMut(&Debt, Span),
 ) {
+    let chain = debts.chain(rule);
     if case.side.marks == 0 {
         let is_within = |it: &Debt| it.span.is_empty() || it.span.overlaps(case.side.within);
-        return debts
-            .chain(rule)
-            .debts()
-            .filter(is_within)
-            .for_each(|debt| visit(&debt, debt.span));
+        return chain.debts().filter(is_within).for_each(|debt| visit(&debt, debt.span));
     }
     for span in subject.uses.on(case.side) {
-        debts
-            .chain(rule)
+        chain
             .debts()
             .filter(|debt| meets(case, debt, span, subject))
             .for_each(|debt| visit(&debt, span));

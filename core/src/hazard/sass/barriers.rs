@@ -159,8 +159,8 @@ impl Barriers {
         if let Some(lost) = self.lost.filter(|_| is_cautious) {
             report(lost.hazard(lost.run));
         }
-        // The latest comes first, since its barrier may cover the others.
         let (drains, clashing) = (step.drains(), step.clashing());
+        // The latest comes first, since its barrier may cover the others.
         for pending in self.pending.iter().rev() {
             if (drains
                 || clashing[usize::from(pending.is_result)].may_overlap(pending.run.sketch()))

@@ -13,14 +13,13 @@ impl<const ROOM: usize> Debts<ROOM> {
     pub fn add(&mut self, rule: &Rule, debt: Debt) -> bool {
         if u32::from(debt.age) >= self.chain(rule).life {
             return false;
-        } else if debt.span.is_empty() || self.sketch(rule.number) & debt.span.sketch() != 0 {
+        } else if !self.is_apart(rule, debt.span) {
             if self.chain(rule).debts().any(|known| known.covers(&debt)) {
                 return false;
             }
             self.retain(rule, |known| !debt.covers(known));
         }
-        let free = self.take_link().unwrap_or_else(|| self.make_room());
-        self.put_first(free, rule, debt);
+        self.push(rule, debt);
         if debt.age != 0 {
             self.sink(rule, debt.age);
         }
@@ -30,10 +29,8 @@ impl<const ROOM: usize> Debts<ROOM> {
     /// The same in less time for most. A debt that is soon gone is not worth comparing with the others.
     #[inline(always)]
     pub fn start(&mut self, rule: &Rule, debt: Debt) {
-        let is_apart =
-            || !debt.span.is_empty() && self.sketch(rule.number) & debt.span.sketch() == 0;
         if debt.age == 0
-            && (rule.traits.contains(RuleTraits::BRIEF) || is_apart())
+            && (rule.traits.contains(RuleTraits::BRIEF) || self.is_apart(rule, debt.span))
             && let Some(free) = self.take_link()
         {
             return self.put_first(free, rule, debt);
@@ -47,10 +44,10 @@ impl<const ROOM: usize> Debts<ROOM> {
         let (debt, Chain { head, now, .. }) =
             (Debt::new(Span::default(), producer), self.chain(rule));
         if let Some(link) = self.links.get_mut(usize::from(head.first())) {
-            return *link = Link::new(debt, now, END);
+            *link = Link::new(debt, now, END);
+        } else {
+            self.push(rule, debt);
         }
-        let free = self.take_link().unwrap_or_else(|| self.make_room());
-        self.put_first(free, rule, debt);
     }
 
     /// Adds it as one with those of its rule that it touches.
@@ -74,6 +71,18 @@ impl<const ROOM: usize> Debts<ROOM> {
                 .fold(is_new, |is_new, debt| self.add(rule, debt) | is_new);
         }
         is_new
+    }
+
+    /// If so, `span` has registers, and no debt of the rule is on one of them.
+    #[inline(always)]
+    fn is_apart(&self, rule: &Rule, span: Span) -> bool {
+        !span.is_empty() && self.sketch(rule.number) & span.sketch() == 0
+    }
+
+    #[inline(always)]
+    fn push(&mut self, rule: &Rule, debt: Debt) {
+        let free = self.take_link().unwrap_or_else(|| self.make_room());
+        self.put_first(free, rule, debt);
     }
 
     #[inline(always)]
